@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+
+namespace loam {
+
+// Randomness without a stream: a draw is a pure function of the keys that led to it, so no draw depends
+// on which others were made, or on which thread made them.
+//
+//   Dice(seed).with(Purpose::slide, tick, x, y).coin()
+class Dice {
+ public:
+  explicit constexpr Dice(std::uint64_t seed) : bits_(mix(seed)) {}
+
+  template <class... Keys>
+  constexpr Dice with(Keys... keys) const {
+    Dice keyed = *this;
+    ((keyed.bits_ = mix(keyed.bits_ ^ static_cast<std::uint64_t>(keys))), ...);
+    return keyed;
+  }
+
+  constexpr std::uint64_t bits() const { return bits_; }
+  constexpr bool coin() const { return bits_ >> 63 != 0; }
+  // In [0, 1).
+  constexpr double unit() const {
+    return static_cast<double>(static_cast<std::int64_t>(bits_ >> 11)) * 0x1p-53;
+  }
+  constexpr bool chance(double probability) const { return unit() < probability; }
+  // In [low, high].
+  constexpr int between(int low, int high) const {
+    return low + static_cast<int>((bits_ >> 32) * static_cast<std::uint64_t>(high - low + 1) >> 32);
+  }
+
+ private:
+  // The output function of Steele, Lea and Flood's SplitMix64, with Stafford's constants.
+  static constexpr std::uint64_t mix(std::uint64_t z) {
+    z += 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return z ^ z >> 31;
+  }
+
+  std::uint64_t bits_;
+};
+
+}  // namespace loam

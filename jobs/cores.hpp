@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+namespace loam::jobs {
+
+// The cores that this process may really use: its CPU mask, limited by its cgroup's quota.
+unsigned usable_cores();
+
+// The tightest CPU quota, in cores, of this process's cgroup and its ancestors. Tests pass another root.
+std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
+
+// While it lives, oneTBB may run more threads than there are cores. The limit is process-wide and the
+// smallest one wins, so only an executable holds one, at the largest count that it will ask for.
+class ThreadAllowance {
+ public:
+  explicit ThreadAllowance(unsigned threads);
+  ~ThreadAllowance();
+
+ private:
+  struct Control;
+  std::unique_ptr<Control> control_;
+};
+
+}  // namespace loam::jobs

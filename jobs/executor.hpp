@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "core/function_ref.hpp"
+
+namespace loam::jobs {
+
+// Two cores and short jobs show few interleavings. The test schedules make more of them.
+enum class Schedule : std::uint8_t {
+  normal,
+  shuffled,  // One thread runs whatever is ready in a seeded random order.
+  delayed,   // Jobs sleep for a seeded moment, so that every thread gets a turn.
+};
+
+struct ExecutorOptions {
+  unsigned threads = 0;  // 0 means usable_cores().
+  Schedule schedule = Schedule::normal;
+  std::uint64_t schedule_seed = 0;
+};
+
+using Job = FunctionRef<void(std::size_t)>;
+
+// A world's own threads.
+class Executor {
+ public:
+  explicit Executor(const ExecutorOptions& options = {});
+  ~Executor();
+
+  unsigned threads() const { return threads_; }
+  Schedule schedule() const { return schedule_; }
+  // How many threads have really run a job.
+  unsigned threads_used() const;
+
+  // Runs job(0) to job(count - 1) in any order and on any threads, and returns when all are done.
+  void for_each(std::size_t count, Job job);
+
+  // Runs `work` on the calling thread, inside this executor's arena.
+  void enter(FunctionRef<void()> work);
+
+  // A number below `count`, from the test schedules' seeded sequence.
+  std::size_t pick(std::size_t count);
+
+ private:
+  struct Crew;
+
+  void run_shuffled(std::size_t count, Job job);
+  void run_delayed(std::size_t count, Job job);
+
+  unsigned threads_;
+  Schedule schedule_;
+  std::unique_ptr<Crew> crew_;
+};
+
+}  // namespace loam::jobs

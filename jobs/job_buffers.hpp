@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace loam::jobs {
+
+// One list of requests per job. Jobs fill their own lists in any order; a serial phase reads them by job
+// number, so scheduling never picks an order. The lists keep their memory from tick to tick.
+template <class Request>
+class JobBuffers {
+ public:
+  // Makes room for this many jobs. Call it before they start.
+  void prepare(std::size_t jobs) {
+    if (jobs > lists_.size()) lists_.resize(jobs);
+    if (jobs > jobs_) jobs_ = jobs;
+  }
+
+  std::vector<Request>& operator[](std::size_t job) { return lists_[job].requests; }
+
+  // Hands over every request, by job and then in the order of writing, and leaves the lists empty.
+  template <class Apply>
+  void drain(Apply&& apply) {
+    for (std::size_t job = 0; job < jobs_; ++job) {
+      std::vector<Request>& requests = lists_[job].requests;
+      if (requests.empty()) continue;  // Not writing keeps the line in its job's cache.
+      for (const Request& request : requests) apply(request);
+      requests.clear();
+    }
+    jobs_ = 0;
+  }
+
+ private:
+  struct alignas(64) List {
+    std::vector<Request> requests;
+  };
+
+  std::vector<List> lists_;
+  std::size_t jobs_ = 0;
+};
+
+}  // namespace loam::jobs

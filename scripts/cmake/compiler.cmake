@@ -1,0 +1,20 @@
+# The compiler settings that every Loam target shares.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# A fused multiply-add rounds once where the models round twice.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
+                    -Wnon-virtual-dtor -Wno-missing-field-initializers $<$<BOOL:${LOAM_WERROR}>:-Werror>)
+
+# SSSE3 adds compile time and nothing over SSE4; SVE vectors cannot be members of a struct.
+add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+if(LOAM_SANITIZE)
+  add_compile_options(-fsanitize=${LOAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${LOAM_SANITIZE})
+endif()

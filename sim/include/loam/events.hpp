@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace loam {
+
+/// Organisms and resources share one counter, which never reuses a value.
+using EntityId = std::uint64_t;
+inline constexpr EntityId no_entity = ~EntityId{0};
+
+struct Point {
+  double x = 0;
+  double y = 0;
+
+  friend bool operator==(const Point&, const Point&) = default;
+};
+
+enum class EventType : std::uint8_t {
+  resource_spawned,
+  organism_moved,
+  resource_consumed,
+  energy_changed,
+  organism_born,
+  organism_died,
+};
+
+/// Why energy changed, or why an organism died.
+enum class Cause : std::uint8_t { none, consumption, metabolism, starvation, age };
+
+/// Something that happened to an organism or a resource. Members that a type does not name keep their
+/// defaults.
+struct Event {
+  EventType type{};
+  Cause cause = Cause::none;  ///< energy_changed, organism_died.
+  std::uint64_t tick = 0;
+  EntityId organism = no_entity;
+  EntityId resource = no_entity;  ///< resource_spawned, resource_consumed.
+  EntityId parent = no_entity;    ///< organism_born, unless it is a founder.
+  Point position{};               ///< All but energy_changed. For organism_moved, where to.
+  Point from{};                   ///< organism_moved.
+  double amount = 0;              ///< resource_consumed: what the resource held,
+  double gained = 0;              ///< what the organism took of it,
+  double wasted = 0;              ///< and the rest.
+  double previous = 0;            ///< energy_changed.
+  double current = 0;             ///< energy_changed.
+
+  friend bool operator==(const Event&, const Event&) = default;
+};
+
+/// Hears every event in order, one call at a time, though not always on the same thread.
+using EventListener = std::function<void(const Event&)>;
+
+/// Totals since creation, derived from the events alone.
+struct Metrics {
+  std::uint64_t organisms_born = 0;
+  std::uint64_t deaths_by_starvation = 0;
+  std::uint64_t deaths_by_age = 0;
+  std::uint64_t resources_spawned = 0;
+  std::uint64_t resources_consumed = 0;
+  double energy_consumed = 0;
+  double energy_wasted = 0;
+
+  friend bool operator==(const Metrics&, const Metrics&) = default;
+};
+
+}  // namespace loam

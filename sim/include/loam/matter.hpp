@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace loam {
+
+inline constexpr std::size_t max_materials = 250;
+inline constexpr int max_reach = 32;
+
+/// Only `air` is empty.
+enum class Phase : std::uint8_t { empty, gas, liquid, powder, solid };
+
+struct Material {
+  std::string name;  ///< Lower case.
+  Phase phase = Phase::solid;
+  double density = 1000;  ///< Water is 1000. Liquids and powders are denser than air; a gas may be lighter.
+  int reach = 0;          ///< The cells that a liquid or gas may run sideways in a tick.
+  std::uint32_t color = 0x808080;  ///< 0xRRGGBB.
+  std::string glyph;               ///< One code point in UTF-8, unique. Assigned when empty.
+  std::string decays_to;           ///< Empty for a stable material.
+  double decay_chance = 0;         ///< Per cell and tick.
+
+  friend bool operator==(const Material&, const Material&) = default;
+};
+
+/// Where between[0] and between[1] share an edge, they become become[0] and become[1].
+struct Reaction {
+  std::array<std::string, 2> between;
+  std::array<std::string, 2> become;
+  double chance = 1;  ///< Per contact and tick.
+
+  friend bool operator==(const Reaction&, const Reaction&) = default;
+};
+
+/// A world's materials, and at most one reaction for each pair of them. Their order has no effect.
+struct Matter {
+  std::vector<Material> materials;
+  std::vector<Reaction> reactions;
+
+  friend bool operator==(const Matter&, const Matter&) = default;
+};
+
+/// Air, dirt, stone, gold, ruby, obsidian, sand, oil, water, acid and lava, with their reactions.
+const Matter& built_in_matter();
+
+}  // namespace loam

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loam/matter.hpp"
+
+/// The members are named after the scenario keys, which docs/scenarios.md describes.
+namespace loam {
+
+struct OrganismSettings {
+  std::uint64_t initial_count = 20;
+  std::optional<std::uint64_t> max_count;  ///< If unset, the larger of 1000 and 4 x initial_count.
+  double initial_energy = 50;
+  double max_energy = 100;
+  double radius = 5;
+  double max_speed = 20;
+  double max_turn_rate = 3;
+  double sensor_radius = 60;
+  double wander_jitter = 1.5;
+  double basal_cost = 0.5;
+  double movement_cost = 0.005;
+  double max_age = 600;
+
+  friend bool operator==(const OrganismSettings&, const OrganismSettings&) = default;
+};
+
+struct ResourceSettings {
+  std::uint64_t initial_count = 100;
+  std::uint64_t max_count = 200;
+  double spawn_rate = 2;
+  double energy_value = 30;
+  double radius = 3;
+
+  friend bool operator==(const ResourceSettings&, const ResourceSettings&) = default;
+};
+
+enum class EventDetail : std::uint8_t { essential, verbose };
+
+struct EventSettings {
+  std::uint64_t capacity = 10000;
+  EventDetail detail = EventDetail::essential;
+
+  friend bool operator==(const EventSettings&, const EventSettings&) = default;
+};
+
+/// The organism layer.
+struct LifeSettings {
+  OrganismSettings organisms;
+  ResourceSettings resources;
+  EventSettings events;
+
+  friend bool operator==(const LifeSettings&, const LifeSettings&) = default;
+};
+
+/// Paints a rectangle of cells. Repeated, it is a spring, or with air a drain.
+struct Fill {
+  std::string material;
+  int x = 0;
+  int y = 0;
+  int width = 1;
+  int height = 1;
+  double fraction = 1;      ///< The seeded share of cells that it touches.
+  std::string only;         ///< If not empty, it touches only cells of this material.
+  std::uint64_t at = 0;     ///< It applies at the start of this tick; 0 is creation.
+  std::uint64_t every = 0;  ///< If not 0, it applies again after every so many ticks.
+
+  friend bool operator==(const Fill&, const Fill&) = default;
+};
+
+/// The particle layer.
+struct TerrainSettings {
+  Matter matter = built_in_matter();
+  std::vector<Fill> fills;
+
+  friend bool operator==(const TerrainSettings&, const TerrainSettings&) = default;
+};
+
+/// Everything that decides what a world does. Equal settings give equal bits.
+struct Settings {
+  std::uint32_t seed = 1;
+  std::uint64_t ticks = 1000;  ///< How long the command line runs it. World does not read this.
+  double timestep = 0.1;
+  double width = 500;  ///< A whole number of cells if there is terrain.
+  double height = 500;
+  std::optional<LifeSettings> life;
+  std::optional<TerrainSettings> terrain;
+
+  friend bool operator==(const Settings&, const Settings&) = default;
+};
+
+}  // namespace loam

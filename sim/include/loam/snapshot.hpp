@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loam/events.hpp"
+
+namespace loam {
+
+struct Organism {
+  EntityId id = 0;
+  double x = 0;
+  double y = 0;
+  double vx = 0;
+  double vy = 0;
+  double heading = 0;
+  double age = 0;
+  double energy = 0;
+
+  friend bool operator==(const Organism&, const Organism&) = default;
+};
+
+struct Resource {
+  EntityId id = 0;
+  double x = 0;
+  double y = 0;
+  double remaining = 0;
+
+  friend bool operator==(const Resource&, const Resource&) = default;
+};
+
+/// The organism layer in figures.
+struct LifeSummary {
+  std::uint64_t population = 0;
+  std::uint64_t resources = 0;
+  EntityId next_id = 0;
+  double spawn_carry = 0;
+  std::optional<std::uint64_t> extinction_tick;
+  std::uint64_t events_emitted = 0;
+  Metrics metrics;
+};
+
+/// The particle layer in figures.
+struct TerrainSummary {
+  std::vector<std::uint64_t> counts;  ///< Cells of each material, in the order of the settings' materials.
+  std::uint64_t awake_chunks = 0;
+  std::uint64_t settled_tick = 0;  ///< The last tick that changed a cell.
+};
+
+/// What this World object has done since it was made.
+struct Work {
+  std::uint64_t organism_ticks = 0;  ///< The population at the start of each tick, summed.
+  std::uint64_t cell_moves = 0;
+  std::uint64_t awake_chunk_ticks = 0;
+};
+
+/// A copy of everything in a world.
+struct Snapshot {
+  std::uint64_t tick = 0;
+  std::vector<Organism> organisms;  ///< By ascending id.
+  std::vector<Resource> resources;  ///< By ascending id.
+  std::vector<std::uint8_t> cells;  ///< cells[y * width + x] is an index into the settings' materials.
+
+  friend bool operator==(const Snapshot&, const Snapshot&) = default;
+};
+
+/// A broken invariant.
+struct Violation {
+  std::string invariant;
+  std::string detail;  ///< Names the organism, resource or cell, where there is one.
+};
+
+}  // namespace loam

@@ -1,0 +1,66 @@
+#include "sim/simulation.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/hash.hpp"
+
+namespace loam {
+namespace {
+
+Isa choose_isa(const std::string& name) {
+  try {
+    return Isa::named(name);
+  } catch (const std::invalid_argument& unknown) {
+    throw InputError(unknown.what());
+  }
+}
+
+}  // namespace
+
+Simulation::Simulation(Settings given, Options how, jobs::Schedule schedule, std::uint64_t schedule_seed)
+    : settings(std::move(given)),
+      options(std::move(how)),
+      isa(choose_isa(options.isa)),
+      clock{.dt = settings.timestep},
+      executor({.threads = options.threads, .schedule = schedule, .schedule_seed = schedule_seed}) {
+  build_tick();
+}
+
+Simulation::~Simulation() = default;
+
+void Simulation::step() {
+  if (tick_unfinished_) throw SimulationError(fmt::format("tick {} stopped halfway", clock.tick));
+  tick_unfinished_ = true;
+  ++clock.tick;
+  graph.run(worth_sharing());
+  tick_unfinished_ = false;
+
+  if (options.validate_every == 0 || clock.tick % options.validate_every != 0) return;
+  std::string report;
+  for (const Violation& broken : validate())
+    report += fmt::format("\n  {}: {}", broken.invariant, broken.detail);
+  if (!report.empty())
+    throw SimulationError(fmt::format("the world is invalid at tick {}:{}", clock.tick, report));
+}
+
+void Simulation::run(std::uint64_t ticks) {
+  for (; ticks > 0; --ticks) step();
+}
+
+void Simulation::build_tick() {}
+
+bool Simulation::worth_sharing() const { return false; }
+
+std::string Simulation::state_hash() const {
+  return hash_fields([&](FieldWriter& out) { out.u64(clock.tick); });
+}
+
+std::vector<Violation> Simulation::validate() const { return {}; }
+
+Snapshot Simulation::snapshot() const { return {.tick = clock.tick}; }
+
+Work Simulation::work() const { return {}; }
+
+}  // namespace loam
