@@ -23,23 +23,25 @@ enum class EventType : std::uint8_t {
   energy_changed,
   organism_born,
   organism_died,
+  resource_lost,
+  cell_dug,
 };
 
-/// Why energy changed, or why an organism died.
-enum class Cause : std::uint8_t { none, consumption, metabolism, starvation, age };
+/// Why energy changed, an organism died or a resource was lost.
+enum class Cause : std::uint8_t { none, consumption, metabolism, starvation, age, hazard, burial };
 
 /// Something that happened to an organism or a resource. Members that a type does not name keep their
 /// defaults.
 struct Event {
   EventType type{};
-  Cause cause = Cause::none;  ///< energy_changed, organism_died.
+  Cause cause = Cause::none;  ///< energy_changed, organism_died, resource_lost.
   std::uint64_t tick = 0;
   EntityId organism = no_entity;
-  EntityId resource = no_entity;  ///< resource_spawned, resource_consumed.
+  EntityId resource = no_entity;  ///< resource_spawned, resource_consumed, resource_lost.
   EntityId parent = no_entity;    ///< organism_born, unless it is a founder.
   Point position{};               ///< All but energy_changed. For organism_moved, where to.
   Point from{};                   ///< organism_moved.
-  double amount = 0;              ///< resource_consumed: what the resource held,
+  double amount = 0;              ///< cell_dug: its cost. resource_consumed: what the resource held,
   double gained = 0;              ///< what the organism took of it,
   double wasted = 0;              ///< and the rest.
   double previous = 0;            ///< energy_changed.
@@ -60,6 +62,11 @@ struct Metrics {
   std::uint64_t resources_consumed = 0;
   double energy_consumed = 0;
   double energy_wasted = 0;
+  // These stay 0 without terrain.
+  std::uint64_t deaths_by_hazard = 0;
+  std::uint64_t deaths_by_burial = 0;
+  std::uint64_t resources_lost = 0;  ///< Buried or spoiled.
+  std::uint64_t cells_dug = 0;
 
   friend bool operator==(const Metrics&, const Metrics&) = default;
 };

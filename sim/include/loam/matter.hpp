@@ -23,6 +23,9 @@ struct Material {
   std::string glyph;               ///< One code point in UTF-8, unique. Assigned when empty.
   std::string decays_to;           ///< Empty for a stable material.
   double decay_chance = 0;         ///< Per cell and tick.
+  double drag = 0;                 ///< The share of its speed that an organism loses in it, below 1.
+  double harm = 0;                 ///< The energy that an organism loses in it per unit of time.
+  double dig_cost = 0;             ///< The energy to dig a cell of a powder or solid. With 0, nobody can.
 
   friend bool operator==(const Material&, const Material&) = default;
 };

@@ -37,6 +37,22 @@ struct ResourceSettings {
   friend bool operator==(const ResourceSettings&, const ResourceSettings&) = default;
 };
 
+struct ReproductionSettings {
+  bool enabled = false;
+  double threshold = 0.8;    ///< The share of max_energy at which an organism divides.
+  double child_share = 0.5;  ///< The share of its parent's energy that a child gets.
+  double min_age = 10;
+  double mutation = 0.1;  ///< A child's trait differs from its parent's by up to this share.
+  // Energy per unit of time, for each unit of the trait.
+  double speed_cost = 0.002;
+  double sight_cost = 0.005;
+  double turn_rate_cost = 0.02;
+  double wander_cost = 0.01;
+  bool neutral = false;  ///< A control: traits are inherited, but everybody acts and pays as a founder.
+
+  friend bool operator==(const ReproductionSettings&, const ReproductionSettings&) = default;
+};
+
 enum class EventDetail : std::uint8_t { essential, verbose };
 
 struct EventSettings {
@@ -51,6 +67,7 @@ struct LifeSettings {
   OrganismSettings organisms;
   ResourceSettings resources;
   EventSettings events;
+  ReproductionSettings reproduction;
 
   friend bool operator==(const LifeSettings&, const LifeSettings&) = default;
 };

@@ -9,6 +9,16 @@
 
 namespace loam {
 
+/// What a child inherits. Founders take theirs from the organism settings.
+struct Traits {
+  double speed = 0;      ///< max_speed.
+  double sight = 0;      ///< sensor_radius.
+  double turn_rate = 0;  ///< max_turn_rate.
+  double wander = 0;     ///< wander_jitter.
+
+  friend bool operator==(const Traits&, const Traits&) = default;
+};
+
 struct Organism {
   EntityId id = 0;
   double x = 0;
@@ -18,6 +28,8 @@ struct Organism {
   double heading = 0;
   double age = 0;
   double energy = 0;
+  Traits traits;
+  std::uint64_t generation = 0;  ///< Founders are generation 0.
 
   friend bool operator==(const Organism&, const Organism&) = default;
 };
@@ -40,6 +52,15 @@ struct LifeSummary {
   std::optional<std::uint64_t> extinction_tick;
   std::uint64_t events_emitted = 0;
   Metrics metrics;
+};
+
+/// The living organisms in figures. All 0 if there are none.
+struct Census {
+  double mean_generation = 0;
+  std::uint64_t max_generation = 0;
+  Traits mean;
+  Traits spread;               ///< Standard deviations.
+  std::uint64_t swimmers = 0;  ///< Those in a liquid.
 };
 
 /// The particle layer in figures.

@@ -54,6 +54,8 @@ class World {
   /// Empty without that layer.
   std::optional<LifeSummary> life() const;
   std::optional<TerrainSummary> terrain() const;
+  /// Visits every organism, unlike life().
+  Census census() const;
   /// The last `events.capacity` events, oldest first.
   std::vector<Event> events() const;
   Snapshot snapshot() const;
