@@ -33,7 +33,8 @@ class Bitmap {
   }
 
   void erase(std::size_t index) {
-    if ((words_[index / 64] &= ~bit(index)) == 0) used_words_[index / 64 / 64] &= ~bit(index / 64);
+    words_[index / 64] &= ~bit(index);
+    if (words_[index / 64] == 0) used_words_[index / 64 / 64] &= ~bit(index / 64);
   }
 
   void clear() {

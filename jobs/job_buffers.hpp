@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -13,7 +14,7 @@ class JobBuffers {
   // Makes room for this many jobs. Call it before they start.
   void prepare(std::size_t jobs) {
     if (jobs > lists_.size()) lists_.resize(jobs);
-    if (jobs > jobs_) jobs_ = jobs;
+    jobs_ = std::max(jobs_, jobs);
   }
 
   std::vector<Request>& operator[](std::size_t job) { return lists_[job].requests; }

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace loam {
+
+// The bytes do not hold the fields that were asked for.
+class FieldError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Reads what a FieldWriter wrote. It trusts no length: memory grows only as bytes really arrive.
+class FieldReader {
+ public:
+  // Fills the start of the span and says how many bytes that was. 0 means that there are no more.
+  using Source = std::function<std::size_t(std::span<std::uint8_t>)>;
+
+  explicit FieldReader(Source source) : source_(std::move(source)) {}
+
+  std::uint8_t u8() { return get<std::uint8_t>(); }
+  std::uint32_t u32() { return get<std::uint32_t>(); }
+  std::uint64_t u64() { return get<std::uint64_t>(); }
+  double f64() { return std::bit_cast<double>(u64()); }
+
+  void bytes(std::span<std::uint8_t> data) {
+    while (!data.empty()) {
+      if (at_end()) throw FieldError("it ends in the middle of a field");
+      const std::size_t count = std::min(data.size(), filled_ - used_);
+      std::memcpy(data.data(), &buffer_[used_], count);
+      used_ += count;
+      data = data.subspan(count);
+    }
+  }
+
+  std::string text(std::size_t longest) {
+    const std::size_t length = u32();
+    if (length > longest) throw FieldError("a text is too long");
+    std::string value;
+    while (value.size() < length) value += static_cast<char>(u8());
+    return value;
+  }
+
+  bool at_end() {
+    if (used_ < filled_) return false;
+    used_ = 0;
+    filled_ = source_(buffer_);
+    return filled_ == 0;
+  }
+
+ private:
+  template <std::unsigned_integral Word>
+  Word get() {
+    std::array<std::uint8_t, sizeof(Word)> big_endian{};
+    if (filled_ - used_ >= sizeof(Word)) {
+      std::memcpy(big_endian.data(), &buffer_[used_], sizeof(Word));
+      used_ += sizeof(Word);
+    } else {
+      bytes(big_endian);
+    }
+    std::uint64_t value = 0;
+    for (const std::uint8_t byte : big_endian) value = value << 8 | byte;
+    return static_cast<Word>(value);
+  }
+
+  Source source_;
+  std::array<std::uint8_t, 16384> buffer_{};
+  std::size_t filled_ = 0;
+  std::size_t used_ = 0;
+};
+
+}  // namespace loam

@@ -1,0 +1,108 @@
+// Whatever could give other bits on another machine, library or run is kept out of the simulation.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <regex>
+#include <sstream>
+
+#include "tests/support/source_tree.hpp"
+
+namespace loam::project {
+namespace {
+
+struct Ban {
+  std::regex pattern;
+  const char* replacement;
+  const char* excuse = nullptr;  // A comment with these words, on the line or the one before, lifts the ban.
+};
+
+// A call of one of these functions from the standard library, as opposed to a member or Loam's own.
+std::string library_call(const std::string& names) {
+  return R"((std::|__builtin_|[^\w:.>]::|(return|[^\w\s:.>&*]|\s[*>])\s*)()" + names + R"()[fl]?\()";
+}
+
+const std::vector<Ban>& bans() {
+  static const std::vector<Ban> all = {
+      {std::regex(library_call("a?(sin|cos|tan)h?|atan2|sincos|exp|exp2|expm1|log|log2|log10|log1p|pow|cbrt|"
+                               "hypot|erfc?|[lt]gamma") +
+                  "|hwy/contrib/math"),
+       "core's exact math, or + - * / and sqrt"},
+      {std::regex(library_call("fma|lerp") + R"(|\b(Neg)?Mul(Add|Sub)\(|\bApproximateReciprocal)"),
+       "a separate multiply and add, or a true division"},
+      {std::regex(library_call("s?rand|drand48") +
+                  R"(|<random>|\w_distribution\b|random_device|::shuffle\()"),
+       "Dice or a named random stream"},
+      {std::regex(R"(std::time\(|<ctime>|\bchrono\b|clock_gettime|gettimeofday|\bStopwatch\b)"),
+       "the world's Clock"},
+      {std::regex(R"(\bunordered_(multi)?(map|set)\b|std::hash\b)"),
+       "a sorted vector, std::map or hash_text"},
+      {std::regex(R"((std|ranges)::(sort|partial_sort|nth_element|partition|\w+_heap)\(|priority_queue)"),
+       "stable_sort, or a comment 'No ties' that says why there are none", "No ties"},
+      {std::regex(R"(std::(transform_)?reduce\()"), "a loop, which adds in a fixed order"},
+      {std::regex(R"(\blong double\b)"), "double"},
+  };
+  return all;
+}
+
+bool is_simulation(const std::string& path) {
+  return path.starts_with("core/") || (path.starts_with("sim/") && !path.starts_with("sim/io/"));
+}
+
+std::vector<std::string> banned_calls(const SourceFile& file) {
+  std::vector<std::string> faults;
+  if (!is_simulation(file.path)) return faults;
+  std::istringstream lines(file.text);
+  std::string previous;
+  int number = 0;
+  for (std::string line; std::getline(lines, line); previous = line) {
+    ++number;
+    const std::string code = line.substr(0, line.find("//"));
+    for (const Ban& ban : bans()) {
+      if (!std::regex_search(code, ban.pattern)) continue;
+      if (ban.excuse != nullptr && (previous + line).find(ban.excuse) != std::string::npos) continue;
+      faults.push_back(fmt::format("{}:{}: use {}", file.path, number, ban.replacement));
+    }
+  }
+  return faults;
+}
+
+TEST(BannedCalls, AreAbsentFromTheSimulation) {
+  ASSERT_GT(product_sources().size(), 20U);
+  for (const SourceFile& file : product_sources()) EXPECT_THAT(banned_calls(file), testing::IsEmpty());
+}
+
+TEST(BannedCalls, EachNamesItsReplacement) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"x = std::sin(a);", "exact math"},
+      {"return powf(a, b);", "exact math"},
+      {"x = r * cos(a);", "exact math"},
+      {"x = hn::MulAdd(a, b, c);", "separate multiply"},
+      {"x = std::fma(a, b, c);", "separate multiply"},
+      {"std::normal_distribution<double> noise;", "Dice"},
+      {"x = rand();", "Dice"},
+      {"auto now = std::chrono::steady_clock::now();", "Clock"},
+      {"std::unordered_map<int, int> seen;", "std::map"},
+      {"std::ranges::sort(hits);", "stable_sort"},
+      {"sum = std::reduce(a, b);", "fixed order"},
+      {"long double sum = 0;", "double"},
+  };
+  for (const auto& [code, replacement] : cases) {
+    EXPECT_THAT(
+        banned_calls({"sim/a.cpp", "\n" + code}),
+        testing::ElementsAre(AllOf(testing::StartsWith("sim/a.cpp:2"), testing::HasSubstr(replacement))))
+        << code;
+  }
+}
+
+TEST(BannedCalls, LeaveInnocentCodeAlone) {
+  for (const char* code :
+       {"x = exact::sin(a) + std::sqrt(b);  // Unlike std::sin(a).", "double sin(double a);",
+        "events.log(event);", "// No ties: ids are unique.\nstd::ranges::sort(ids);"}) {
+    EXPECT_THAT(banned_calls({"sim/a.cpp", code}), testing::IsEmpty()) << code;
+  }
+  EXPECT_THAT(banned_calls({"bench/a.cpp", "x = std::log(a);"}), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace loam::project
