@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "core/hash.hpp"
+#include "sim/io/settings/check.hpp"
+#include "sim/io/settings/size.hpp"
 
 namespace loam {
 namespace {
@@ -20,7 +22,7 @@ Isa choose_isa(const std::string& name) {
 }  // namespace
 
 Simulation::Simulation(Settings given, Options how, jobs::Schedule schedule, std::uint64_t schedule_seed)
-    : settings(std::move(given)),
+    : settings(fitting_in_memory(checked(std::move(given)))),
       options(std::move(how)),
       isa(choose_isa(options.isa)),
       clock{.dt = settings.timestep},

@@ -1,0 +1,151 @@
+#include "sim/io/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <numeric>
+#include <utility>
+
+namespace loam {
+namespace {
+
+bool is_control(char letter) { return static_cast<unsigned char>(letter) < 0x20 || letter == 0x7f; }
+bool continues_code_point(char letter) { return (letter & 0xc0) == 0x80; }
+
+// Takes one code point off the front. Empty for bytes that UTF-8 forbids.
+std::optional<char32_t> take_code_point(std::string_view& text) {
+  constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto ones = static_cast<std::size_t>(std::countl_one(lead));
+  if (ones == 1 || ones > 4 || ones > text.size()) return std::nullopt;
+  char32_t point = lead & 0x7fU >> ones;
+  for (std::size_t i = 1; i < ones; ++i) {
+    if (!continues_code_point(text[i])) return std::nullopt;
+    point = point << 6 | (text[i] & 0x3fU);
+  }
+  text.remove_prefix(std::max<std::size_t>(ones, 1));
+  if (point < smallest[ones] || point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) return std::nullopt;
+  return point;
+}
+
+// Insertions, deletions and replacements.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      const std::size_t best = std::min({row[i] + 1, row[i + 1] + 1, diagonal + (letter == to[i] ? 0 : 1)});
+      diagonal = std::exchange(row[i + 1], best);
+    }
+  }
+  return row.back();
+}
+
+std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(trimmed(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::string one_of(std::span<const std::string_view> choices) {
+  std::string list;
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    if (i > 0) list += i + 1 == choices.size() ? " or " : ", ";
+    list += choices[i];
+  }
+  return list;
+}
+
+std::string in_quotes(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    quoted += is_control(letter) ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
+  }
+  return quoted + '"';
+}
+
+std::string excerpt(std::string_view text) {
+  std::size_t length = std::min<std::size_t>(text.size(), 80);
+  while (length > 0 && length < text.size() && continues_code_point(text[length])) --length;
+  std::string shown(text.substr(0, length));
+  std::ranges::replace_if(shown, is_control, ' ');
+  return length < text.size() ? shown + "..." : shown;
+}
+
+std::optional<std::size_t> printable_length(std::string_view text) {
+  std::size_t length = 0;
+  for (; !text.empty(); ++length) {
+    if (is_control(text.front()) || !take_code_point(text)) return std::nullopt;
+  }
+  return length;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  std::string digits = lower_case(trimmed(text));
+  std::erase(digits, '_');
+  if (digits.starts_with('+')) digits.erase(0, 1);
+  // As an exponent, a suffix is exact: 1.1 * 1000 is not 1100.
+  if (digits.ends_with('k')) digits.replace(digits.size() - 1, 1, "e3");
+  if (digits.ends_with('m')) digits.replace(digits.size() - 1, 1, "e6");
+  double number = 0;
+  const char* const end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, number);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return number;
+}
+
+std::string suggestion(std::string_view typed, std::span<const std::string> candidates) {
+  const std::string wanted = lower_case(excerpt(typed));
+  const auto distance = [&](std::string_view candidate) {
+    const std::size_t whole = edit_distance(wanted, candidate);
+    const std::size_t in_another_table = 3 + edit_distance(last_part(wanted), last_part(candidate));
+    if (whole <= std::max<std::size_t>(2, last_part(wanted).size() / 2)) return whole;
+    if (in_another_table <= 4) return in_another_table;
+    const bool part_of_it = wanted.size() > 2 && candidate.find(last_part(wanted)) != std::string::npos;
+    return part_of_it ? 10 + whole : std::string::npos;
+  };
+  const auto nearest = std::ranges::min_element(candidates, {}, distance);
+  if (nearest == candidates.end() || distance(*nearest) == std::string::npos) return "";
+  return fmt::format("; did you mean {}?", *nearest);
+}
+
+std::string with_commas(unsigned long long count) {
+  return count < 1000 ? std::to_string(count)
+                      : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
+}
+
+std::string with_prefix(double amount, std::string_view unit) {
+  constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
+  std::size_t step = 0;
+  for (; amount >= 999.5 && step + 1 < prefixes.size(); ++step) amount /= 1000;
+  return std::string(trimmed(fmt::format("{:.3g} {}{}", amount, prefixes[step], unit)));
+}
+
+}  // namespace loam
