@@ -7,6 +7,7 @@
 #include "core/hash.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/size.hpp"
+#include "sim/particles/terrain.hpp"
 
 namespace loam {
 namespace {
@@ -27,6 +28,7 @@ Simulation::Simulation(Settings given, Options how, jobs::Schedule schedule, std
       isa(choose_isa(options.isa)),
       clock{.dt = settings.timestep},
       executor({.threads = options.threads, .schedule = schedule, .schedule_seed = schedule_seed}) {
+  if (settings.terrain) terrain = std::make_unique<Terrain>(settings, options, isa, clock, executor);
   build_tick();
 }
 
@@ -51,18 +53,30 @@ void Simulation::run(std::uint64_t ticks) {
   for (; ticks > 0; --ticks) step();
 }
 
-void Simulation::build_tick() {}
-
-bool Simulation::worth_sharing() const { return false; }
-
 std::string Simulation::state_hash() const {
-  return hash_fields([&](FieldWriter& out) { out.u64(clock.tick); });
+  return hash_fields([&](FieldWriter& out) {
+    out.u64(clock.tick);
+    if (terrain) terrain->hash(out);
+  });
 }
 
-std::vector<Violation> Simulation::validate() const { return {}; }
+std::vector<Violation> Simulation::validate() const {
+  return terrain ? terrain->validate() : std::vector<Violation>{};
+}
 
-Snapshot Simulation::snapshot() const { return {.tick = clock.tick}; }
+Snapshot Simulation::snapshot() const {
+  Snapshot snapshot{.tick = clock.tick};
+  if (terrain) snapshot.cells = terrain->listed_cells();
+  return snapshot;
+}
 
-Work Simulation::work() const { return {}; }
+Work Simulation::work() const {
+  Work work;
+  if (terrain) {
+    work.cell_moves = terrain->mover.cell_moves();
+    work.awake_chunk_ticks = terrain->mover.awake_chunk_ticks();
+  }
+  return work;
+}
 
 }  // namespace loam

@@ -11,6 +11,8 @@
 
 namespace loam {
 
+class Terrain;
+
 // What a World is behind its public face. Tests, studies and the command line may use it directly.
 class Simulation {
  public:
@@ -34,6 +36,7 @@ class Simulation {
   const Isa isa;
   Clock clock;
   jobs::Executor executor;
+  std::unique_ptr<Terrain> terrain;  // Null without that layer.
   jobs::TaskGraph graph{executor};
 
  private:

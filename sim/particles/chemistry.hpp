@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "jobs/job_buffers.hpp"
+#include "sim/particles/kernel.hpp"
+
+namespace loam {
+
+// The phases in which materials react and decay. They come before any move, so every pair that touches in
+// a picture of the world gets its roll. The search only reads, and so needs no colors.
+class Chemistry {
+ public:
+  Chemistry(Ground& ground, const ParticleKernel& kernel) : ground_(ground), kernel_(kernel) {}
+
+  std::size_t plan();
+  void find_reactions(std::size_t job);
+  void apply_reactions();
+
+ private:
+  bool has_reactants() const;
+  // Returns whether any draw could have changed a cell of the row.
+  bool roll_row(ChunkCoord chunk, int row, std::vector<DeferredStep>& found) const;
+
+  Ground& ground_;
+  ParticleKernel kernel_;
+  bool had_reactants_ = false;
+  jobs::JobBuffers<DeferredStep> found_;
+  std::vector<DeferredStep> steps_;
+};
+
+}  // namespace loam

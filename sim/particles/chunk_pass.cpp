@@ -1,0 +1,61 @@
+#include "sim/particles/chunk_pass.hpp"
+
+#include "core/bitmap.hpp"
+#include "sim/particles/motion_rules.hpp"
+#include "sim/particles/outlook.hpp"
+
+namespace loam {
+
+Outlook ChunkPass::beyond(int row) const {
+  return {ground_.outlooks.items({chunk_.x - 1, chunk_.y})[row][side_index(-1)],
+          ground_.outlooks.items({chunk_.x + 1, chunk_.y})[row][side_index(1)]};
+}
+
+void ChunkPass::refresh_outlook(int row, bool is_causeway) {
+  Outlook outlook = no_outlook;
+  if (is_causeway) {
+    watchful |= bit(row);
+    const Outlook further = beyond(row);
+    for (const int side : {-1, 1}) {
+      outlook[side_index(side)] = least_obstacle(window(row), side, further[side_index(side)], materials());
+    }
+  }
+  if (outlook == outlooks_[row]) return;
+  outlooks_[row] = outlook;
+  record.change.rows |= bit(row);
+}
+
+void ChunkPass::flow(int row, Mask candidates) {
+  const CellCoord start = cell_of(chunk_, 0, row);
+  StepContext context{
+      .materials = materials(),
+      .window = window(row),
+      .row_dice = ground_.dice.with(Purpose::flow, ground_.clock.tick, start.x, start.y),
+      .beyond = beyond(row),
+      .favored_side = ground_.dice.with(Purpose::far_side, start.y).coin() ? 1 : -1,
+  };
+  std::array<Step, chunk_side> steps;
+  int count = 0;
+  for_each_bit(candidates, [&](int column) {
+    context.column = column;
+    const FlowRule rule(context);
+    if (rule.looks_far()) watchful |= bit(row);
+    if (const auto step = step_of(rule.decide(), context)) steps[count++] = *step;
+  });
+  // Two steps may want one cell, and neither side should always win.
+  const bool leftward = context.row_dice.coin();
+  for (int i = 0; i < count; ++i) perform(steps[leftward ? count - 1 - i : i]);
+}
+
+void ChunkPass::perform(const Step& step) {
+  if (step.from.chunk() != chunk_ || step.to.chunk() != chunk_) {
+    deferred_.push_back(step);
+  } else if (step.is_possible(ground_.cells)) {
+    step.write(ground_.cells);
+    record.change |= Change::at(step.from) |= Change::at(step.to);
+    if (step.after[0] != materials().air()) record.raised |= bit(step.from.column());
+    ++record.moves;
+  }
+}
+
+}  // namespace loam
