@@ -1,6 +1,6 @@
 find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL spng libwebp libwebpmux)
+pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL spng libwebp)
 
 include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
 loam_embed_built_ins(${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)

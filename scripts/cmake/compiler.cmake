@@ -18,3 +18,11 @@ if(LOAM_SANITIZE)
   add_compile_options(-fsanitize=${LOAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LOAM_SANITIZE})
 endif()
+
+# mimalloc replaces malloc for the whole process, so only executables take it, and never with a sanitizer.
+function(loam_use_mimalloc executable)
+  if(NOT LOAM_SANITIZE)
+    find_package(mimalloc REQUIRED)
+    target_link_libraries(${executable} PRIVATE mimalloc)
+  endif()
+endfunction()

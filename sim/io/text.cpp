@@ -141,6 +141,10 @@ std::string with_commas(unsigned long long count) {
                       : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
 }
 
+std::string counted(unsigned long long count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
 std::string with_prefix(double amount, std::string_view unit) {
   constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
   std::size_t step = 0;

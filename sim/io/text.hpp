@@ -33,6 +33,8 @@ std::string suggestion(std::string_view typed, std::span<const std::string> cand
 
 // 1,234,567.
 std::string with_commas(unsigned long long count);
+// "1 chunk" or "1,200 chunks".
+std::string counted(unsigned long long count, std::string_view noun);
 // 1.23 GB, or 45.6 M with no unit.
 std::string with_prefix(double amount, std::string_view unit = "");
 

@@ -1,0 +1,8 @@
+if(LOAM_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+  file(GLOB suite CONFIGURE_DEPENDS suite/*.cpp)
+  add_executable(loam_benchmarks ${suite})
+  set_target_properties(loam_benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(loam_benchmarks PRIVATE loam_sim benchmark::benchmark_main)
+  loam_use_mimalloc(loam_benchmarks)
+endif()

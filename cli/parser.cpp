@@ -1,0 +1,86 @@
+// The only file that knows CLI11. It hands every value over as text, since CLI11's own numbers wrap -1
+// and read 010 as 8.
+
+#include "cli/parser.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "loam/error.hpp"
+#include "loam/version.hpp"
+#include "sim/io/text.hpp"
+
+namespace loam::cli {
+namespace {
+
+// Faults in values are gathered, to be reported together.
+void declare(CLI::App& app, const Flag& flag, std::string& faults) {
+  if (flag.value_name.empty() && flag.name.starts_with("-")) {
+    app.add_flag_callback(flag.name, [flag] { flag.take(""); }, flag.help);
+    return;
+  }
+  const auto take = [flag, &faults](const CLI::results_t& texts) {
+    for (const std::string& text : texts) {
+      try {
+        flag.take(text);
+      } catch (const InputError& fault) {
+        faults += fmt::format("{}: {}\n", flag.name, fault.what());
+      }
+    }
+    return true;
+  };
+  CLI::Option* option =
+      app.add_option(flag.name, take, flag.help)->type_name(flag.value_name)->required(flag.required);
+  if (flag.name.starts_with("-")) option->take_all();
+}
+
+void declare(CLI::App& app, Command& command, std::string& faults) {
+  const Help help = command.help();
+  CLI::App* own = app.add_subcommand(std::string(help.name), std::string(help.summary))->group("Commands");
+  for (const Flag& flag : command.flags()) declare(*own, flag, faults);
+  std::string examples = "Examples:";
+  for (const std::string_view example : help.examples) examples += fmt::format("\n  {}", example);
+  own->footer(examples);
+}
+
+[[noreturn]] void refuse_extra(const std::string& word, CLI::App& app) {
+  std::vector<std::string> known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+  const std::string hint = suggestion(word.substr(0, word.find('=')), known);
+  const std::string path = app.get_parent() ? "loam " + app.get_name() : "loam";
+  throw InputError(fmt::format("{} does not take {}{}", path, in_quotes(excerpt(word)),
+                               hint.empty() ? fmt::format("; see {} --help", path) : hint));
+}
+
+}  // namespace
+
+Command* parse(std::span<const std::unique_ptr<Command>> commands, int argc, const char* const* argv) {
+  CLI::App app("Loam runs 2D worlds of organisms and falling sand, with the same bits on any machine.",
+               "loam");
+  app.set_version_flag("--version", fmt::format("loam {}", version));
+  app.footer("Start with `loam show` and `loam run terrarium`. Each command has its own --help.");
+  app.require_subcommand(0, 1)->allow_extras();
+  std::string faults;
+  for (const auto& command : commands) declare(app, *command, faults);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}{}; see --help", faults, error.what()));
+  }
+  if (!app.remaining().empty()) refuse_extra(app.remaining().front(), app);
+  if (app.get_subcommands().empty()) throw InputError("a command is needed\n\n" + app.help());
+  CLI::App& chosen = *app.get_subcommands().front();
+  if (chosen.remaining_size() > 0) refuse_extra(chosen.remaining().front(), chosen);
+  if (!faults.empty()) throw InputError(std::string(trimmed(faults)));
+  return std::ranges::find(commands, chosen.get_name(),
+                           [](const auto& command) { return command->help().name; })
+      ->get();
+}
+
+}  // namespace loam::cli

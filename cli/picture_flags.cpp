@@ -1,0 +1,73 @@
+#include "cli/picture_flags.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/io/text.hpp"
+
+namespace loam::cli {
+namespace {
+
+PixelSize parse_pixel_size(const std::string& text) {
+  const std::vector<std::string> sides = split(lower_case(text), 'x');
+  if (sides.size() > 2)
+    throw InputError(fmt::format("must be like 800 or 800x600, not {}", in_quotes(excerpt(text))));
+  return {static_cast<int>(parse_count(sides.front(), 1, largest_picture_side)),
+          static_cast<int>(parse_count(sides.back(), 1, largest_picture_side))};
+}
+
+Region parse_region(const std::string& text) {
+  const std::vector<std::string> parts = split(text, ',');
+  if (parts.size() != 4 ||
+      !std::ranges::all_of(parts, [](const auto& part) { return parse_number(part).has_value(); })) {
+    throw InputError(fmt::format("must be four numbers, X,Y,WIDTH,HEIGHT, not {}", in_quotes(excerpt(text))));
+  }
+  return {*parse_number(parts[0]), *parse_number(parts[1]), *parse_number(parts[2]), *parse_number(parts[3])};
+}
+
+// Nobody should find a PNG in a file called run.gif.
+Flag picture_path_flag(std::string name, std::string extension, std::filesystem::path& target,
+                       std::string help) {
+  return {
+      std::move(name), "F" + extension, std::move(help), [&target, extension](const std::string& text) {
+        if (!lower_case(text).ends_with(extension)) {
+          throw InputError(fmt::format("must name a {} file, not {}", extension, in_quotes(excerpt(text))));
+        }
+        target = text;
+      }};
+}
+
+}  // namespace
+
+Flags PictureFlags::flags() {
+  return {
+      picture_path_flag("--image", ".png", image_, "Draw the last tick"),
+      picture_path_flag("--video", ".webp", video_, "Draw the run as an animation"),
+      {"--pixels", "W[xH]", "Fit pictures into this size; the default is about 1024",
+       [this](const std::string& text) { size_ = parse_pixel_size(text); }},
+      {"--region", "X,Y,W,H", "Draw only this part, given from its bottom left corner",
+       [this](const std::string& text) { region_ = parse_region(text); }},
+      choice_flag("--color-by", style_.color_by,
+                  {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander"},
+                  "Color organisms by energy, age, generation, speed, sight, turn_rate or wander"),
+      switch_flag("--show-awake", style_.show_awake, "Outline the chunks that are awake"),
+      count_flag("--frame-every", frame_every_, "Take a frame every N ticks; the default gives about 200", 1),
+      count_flag("--fps", frames_per_second_, "Play N frames a second; the default is 25", 1, 60),
+  };
+}
+
+void PictureFlags::add_destinations(std::vector<Destination>& destinations) const {
+  destinations.insert(destinations.end(), {{"--image", image_}, {"--video", video_}});
+}
+
+void PictureFlags::add_recorders(Recorders& recorders, const Settings& settings,
+                                 std::uint64_t start_tick) const {
+  constexpr std::uint64_t usual_frames = 200;
+  const Viewport viewport(settings, region_, size_);
+  if (!image_.empty()) recorders.push_back(image_recorder(image_, viewport, style_));
+  if (video_.empty()) return;
+  const std::uint64_t ticks = std::max(settings.ticks, start_tick + 1) - start_tick;
+  const Pace pace{frame_every_.value_or((ticks + usual_frames - 1) / usual_frames), frames_per_second_};
+  recorders.push_back(video_recorder(video_, viewport, style_, pace));
+}
+
+}  // namespace loam::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "cli/flags.hpp"
+#include "sim/io/output/destinations.hpp"
+#include "sim/io/picture/picture_recorders.hpp"
+
+namespace loam::cli {
+
+// --image, --video, and how they look.
+class PictureFlags {
+ public:
+  Flags flags();
+  void add_destinations(std::vector<Destination>& destinations) const;
+  // Adds those that were asked for. Throws InputError if the region is not inside the world.
+  void add_recorders(Recorders& recorders, const Settings& settings, std::uint64_t start_tick = 0) const;
+
+ private:
+  std::filesystem::path image_;
+  std::filesystem::path video_;
+  std::optional<Region> region_;
+  std::optional<PixelSize> size_;
+  PictureStyle style_;
+  std::optional<std::uint64_t> frame_every_;
+  int frames_per_second_ = Pace{}.frames_per_second;
+};
+
+}  // namespace loam::cli

@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/output_flags.hpp"
+#include "cli/picture_flags.hpp"
+#include "cli/progress.hpp"
+#include "cli/signals.hpp"
+#include "cli/world_flags.hpp"
+#include "jobs/cores.hpp"
+#include "sim/io/output/json.hpp"
+#include "sim/io/output/summary.hpp"
+#include "sim/io/text.hpp"
+
+namespace loam::cli {
+namespace {
+
+class Run : public Command {
+ public:
+  Help help() const override {
+    return {"run",
+            "Run a world",
+            {"loam run meadow --threads 2", "loam run default --ticks 5k --seed 7 --metrics metrics.csv",
+             "loam run mine.toml --set organisms.max_speed=30 --json",
+             "loam run dam-break --video dam.webp --pixels 512 --show-awake"}};
+  }
+
+  Flags flags() override {
+    const Flags how{
+        threads_flag(options_.threads),
+        json_flag(json_),
+        choice_flag("--kernel", options_.kernel, {"tuned", "reference"},
+                    "tuned, or its plain twin: reference"),
+        text_flag("--isa", "NAME", options_.isa, "Use this instruction set instead of the best one"),
+        switch_flag("--no-sleep", options_.sleep, "Visit settled chunks too", false),
+        count_flag("--validate-every", options_.validate_every, "Check the invariants every N ticks"),
+    };
+    return joined({world_.flags(), how, outputs_.flags(), pictures_.flags()});
+  }
+
+  int run() override {
+    const Settings settings = world_.settings();
+    std::vector<Destination> destinations;
+    outputs_.add_destinations(destinations);
+    pictures_.add_destinations(destinations);
+    check_destinations(destinations, world_.name);
+
+    Recorders recorders;
+    outputs_.add_recorders(recorders, options_);
+    pictures_.add_recorders(recorders, settings);
+    const jobs::ThreadAllowance allowance(options_.threads);
+    World world(settings, options_);
+    const Stretch stretch = step_until(settings.ticks, world, recorders);
+
+    fmt::print("{}", json_ ? run_json(world, stretch) + '\n' : run_summary(world_.name, world, stretch));
+    if (world.tick() >= settings.ticks) return exit_success;
+    fmt::print(stderr, "loam: stopped at tick {} of {}\n", with_commas(world.tick()),
+               with_commas(settings.ticks));
+    return stopped_status();
+  }
+
+ private:
+  static Stretch step_until(std::uint64_t tick, World& world, const Recorders& recorders) {
+    catch_stop_signals();
+    Progress progress("ticks", world.tick(), tick);
+    return run_recorded(world, tick, recorders, [&] {
+      progress.set(world.tick());
+      return !stop_requested();
+    });
+  }
+
+  WorldFlags world_;
+  Options options_;
+  OutputFlags outputs_;
+  PictureFlags pictures_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> run_command() { return std::make_unique<Run>(); }
+
+}  // namespace loam::cli

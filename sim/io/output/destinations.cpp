@@ -1,0 +1,68 @@
+#include "sim/io/output/destinations.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <optional>
+#include <system_error>
+
+#include "loam/error.hpp"
+#include "sim/io/text.hpp"
+
+namespace loam {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Devices such as /dev/null may be shared.
+bool same_file(const fs::path& one, const fs::path& other) {
+  std::error_code unreadable;
+  if (one.empty() || other.empty()) return false;
+  if (exists(one, unreadable)) return is_regular_file(one) && equivalent(one, other, unreadable);
+  const fs::path place = weakly_canonical(absolute(one), unreadable);
+  return !unreadable && place == weakly_canonical(absolute(other), unreadable);
+}
+
+std::optional<std::string> why_unwritable(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status found = status(path, error);
+  if (is_directory(found)) return "it is a folder";
+  if (!status_known(found)) return error.message();
+  const fs::path folder = absolute(path).parent_path();
+  if (!is_directory(folder, error)) return fmt::format("there is no folder {}", path.parent_path().string());
+  if (access((exists(found) ? path : folder).c_str(), W_OK) != 0)
+    return std::generic_category().message(errno);
+  return std::nullopt;
+}
+
+std::optional<std::string> fault_of(const Destination& output, std::span<const Destination> earlier,
+                                    const fs::path& input) {
+  if (const auto reason = why_unwritable(output.path)) return "cannot be written: " + *reason;
+  if (exists(output.path) && !output.may_replace_input && same_file(output.path, input)) {
+    return "would overwrite the world that is being run";
+  }
+  if (is_regular_file(output.path) && lower_case(output.path.extension().string()) == ".toml") {
+    return "would overwrite a scenario";
+  }
+  for (const Destination& other : earlier) {
+    if (same_file(output.path, other.path)) return "is also the file of " + other.flag;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void check_destinations(std::span<const Destination> destinations, const fs::path& input) {
+  std::string report;
+  for (std::size_t i = 0; i < destinations.size(); ++i) {
+    const Destination& output = destinations[i];
+    if (output.path.empty()) continue;
+    if (const auto fault = fault_of(output, destinations.first(i), input)) {
+      report += fmt::format("{} {}: {}\n", output.flag, output.path.string(), *fault);
+    }
+  }
+  if (!report.empty()) throw InputError(std::string(trimmed(report)));
+}
+
+}  // namespace loam

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/io/output/output_file.hpp"
+#include "sim/io/output/recorder.hpp"
+
+namespace loam {
+
+// One JSON object, without a line end.
+std::string event_json(const Event& event);
+
+// Writes every event as a line of JSON. A resumed run continues the file.
+//
+// It only gathers events during a tick, so that writing them is not counted as stepping.
+class EventRecorder : public Recorder {
+ public:
+  explicit EventRecorder(std::filesystem::path path);
+
+  // For Options::on_event. The recorder must outlive the world's last tick.
+  EventListener listener();
+
+  void start(const World& world) override;
+  void record(const World& world) override;
+  void sync() override;
+  void finish(const World& world, const Stretch& stretch) override;
+
+ private:
+  void write_waiting();
+
+  std::filesystem::path path_;
+  std::optional<OutputFile> file_;
+  std::vector<Event> waiting_;
+};
+
+}  // namespace loam

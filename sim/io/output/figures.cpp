@@ -1,0 +1,85 @@
+#include "sim/io/output/figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+
+namespace loam {
+namespace {
+
+void append(Figures& figures, Figures more) { std::ranges::move(more, std::back_inserter(figures)); }
+
+Figures trait_figures(std::string_view measure, const Traits& traits) {
+  const auto name = [&](std::string_view trait) { return fmt::format("{}_{}", trait, measure); };
+  return {{name("speed"), traits.speed},
+          {name("sight"), traits.sight},
+          {name("turn_rate"), traits.turn_rate},
+          {name("wander"), traits.wander}};
+}
+
+Figures terrain_figures(const World& world) {
+  const auto terrain = world.terrain();
+  if (!terrain) return {};
+  Figures figures{{"awake_chunks", terrain->awake_chunks}, {"settled_tick", terrain->settled_tick}};
+  const std::vector<Material>& materials = world.settings().terrain->matter.materials;
+  for (std::size_t i = 0; i < materials.size(); ++i) {
+    figures.push_back({"cells_of_" + materials[i].name, terrain->counts[i]});
+  }
+  return figures;
+}
+
+}  // namespace
+
+std::string Figure::text() const {
+  return std::visit([](auto number) { return fmt::format("{}", number); }, value);
+}
+
+Figures metrics_figures(const World& world) {
+  const auto life = world.life();
+  if (!life) return {};
+  const Metrics& metrics = life->metrics;
+  Figures figures{{"organisms_born", metrics.organisms_born},
+                  {"deaths_by_starvation", metrics.deaths_by_starvation},
+                  {"deaths_by_age", metrics.deaths_by_age},
+                  {"resources_spawned", metrics.resources_spawned},
+                  {"resources_consumed", metrics.resources_consumed},
+                  {"energy_consumed", metrics.energy_consumed},
+                  {"energy_wasted", metrics.energy_wasted}};
+  if (!world.settings().terrain) return figures;
+  append(figures, {{"deaths_by_hazard", metrics.deaths_by_hazard},
+                   {"deaths_by_burial", metrics.deaths_by_burial},
+                   {"resources_lost", metrics.resources_lost},
+                   {"cells_dug", metrics.cells_dug}});
+  return figures;
+}
+
+Figures census_figures(const World& world) {
+  const Settings& settings = world.settings();
+  if (!settings.life || (!settings.life->reproduction.enabled && !settings.terrain)) return {};
+  const Census census = world.census();
+  Figures figures{{"generation_mean", census.mean_generation}, {"generation_max", census.max_generation}};
+  append(figures, trait_figures("mean", census.mean));
+  append(figures, trait_figures("spread", census.spread));
+  if (settings.terrain) figures.push_back({"swimmers", census.swimmers});
+  return figures;
+}
+
+Figures all_figures(const World& world) {
+  Figures figures;
+  if (const auto life = world.life())
+    figures = {{"population", life->population}, {"resources", life->resources}};
+  append(figures, metrics_figures(world));
+  append(figures, census_figures(world));
+  append(figures, terrain_figures(world));
+  return figures;
+}
+
+std::string csv_field(std::string_view text) {
+  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
+  std::string field = "\"";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return field + '"';
+}
+
+}  // namespace loam

@@ -1,0 +1,53 @@
+#include "sim/io/output/table_recorder.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "sim/io/output/figures.hpp"
+
+namespace loam {
+namespace {
+
+std::string metrics_header(const World& world) {
+  std::string line = "time";
+  for (const Figure& figure : all_figures(world)) line += ',' + csv_field(figure.name);
+  return line;
+}
+
+std::string metrics_row(const World& world) {
+  std::string line = fmt::format("{}", world.time());
+  for (const Figure& figure : all_figures(world)) line += ',' + figure.text();
+  return line;
+}
+
+}  // namespace
+
+TableRecorder::TableRecorder(std::filesystem::path path, std::uint64_t every, Line header, Line row)
+    : Recorder(every), path_(std::move(path)), header_(std::move(header)), row_(std::move(row)) {}
+
+void TableRecorder::start(const World& world) {
+  const std::string header = fmt::format("tick,{}\n", header_(world));
+  if (world.tick() == 0) {
+    file_.emplace(path_).write(header);
+  } else {
+    // The row at which the earlier run stopped stays only if an unbroken run would have it too.
+    file_ = OutputFile::continued(path_, header, world.tick() - 1);
+  }
+  if (is_due(world.tick())) record(world);
+}
+
+void TableRecorder::record(const World& world) {
+  file_->write(fmt::format("{},{}\n", world.tick(), row_(world)));
+}
+
+void TableRecorder::finish(const World& world, const Stretch& /*stretch*/) {
+  if (!is_due(world.tick())) record(world);
+  file_->flush();
+}
+
+std::unique_ptr<Recorder> metrics_recorder(std::filesystem::path path, std::uint64_t every) {
+  return std::make_unique<TableRecorder>(std::move(path), every, metrics_header, metrics_row);
+}
+
+}  // namespace loam

@@ -1,0 +1,68 @@
+#include "sim/io/picture/picture_recorders.hpp"
+
+#include <utility>
+
+#include "sim/io/picture/animation.hpp"
+#include "sim/io/picture/png.hpp"
+
+namespace loam {
+namespace {
+
+class ImageRecorder : public Recorder {
+ public:
+  ImageRecorder(std::filesystem::path path, const Viewport& viewport, PictureStyle style)
+      : path_(std::move(path)), viewport_(viewport), style_(style) {}
+
+  void finish(const World& world, const Stretch& /*stretch*/) override {
+    write_png(path_, Camera(world, viewport_, style_).take());
+  }
+
+ private:
+  std::filesystem::path path_;
+  Viewport viewport_;
+  PictureStyle style_;
+};
+
+class VideoRecorder : public Recorder {
+ public:
+  VideoRecorder(std::filesystem::path path, const Viewport& viewport, PictureStyle style, Pace pace)
+      : Recorder(pace.ticks_per_frame),
+        path_(std::move(path)),
+        viewport_(viewport),
+        style_(style),
+        milliseconds_(1000 / pace.frames_per_second) {}
+
+  void start(const World& world) override {
+    camera_.emplace(world, viewport_, style_);
+    animation_.emplace(path_, viewport_.width(), viewport_.height());
+    record(world);
+  }
+
+  void record(const World& /*world*/) override { animation_->add(camera_->take(), milliseconds_); }
+
+  void finish(const World& world, const Stretch& /*stretch*/) override {
+    if (!is_due(world.tick())) record(world);
+  }
+
+ private:
+  std::filesystem::path path_;
+  Viewport viewport_;
+  PictureStyle style_;
+  int milliseconds_;
+  std::optional<Camera> camera_;
+  std::optional<Animation> animation_;
+};
+
+}  // namespace
+
+std::unique_ptr<Recorder> image_recorder(std::filesystem::path path, const Viewport& viewport,
+                                         PictureStyle style) {
+  return std::make_unique<ImageRecorder>(std::move(path), viewport, style);
+}
+
+std::unique_ptr<Recorder> video_recorder(std::filesystem::path path, const Viewport& viewport,
+                                         PictureStyle style, Pace pace) {
+  return std::make_unique<VideoRecorder>(std::move(path), viewport, style, pace);
+}
+
+}  // namespace loam
