@@ -22,7 +22,7 @@ namespace loam {
 
 struct Change {
   Mask rows = 0;
-  Mask columns = 0;  // 0 if only an outlook changed, and no cell.
+  Mask columns = 0;  // 0 if the rows need another visit although no cell changed.
 
   static Change at(CellCoord cell) { return {bit(cell.row()), bit(cell.column())}; }
 

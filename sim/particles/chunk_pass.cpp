@@ -34,21 +34,39 @@ void ChunkPass::flow(int row, Mask candidates) {
       .beyond = beyond(row),
       .favored_side = ground_.dice.with(Purpose::far_side, start.y).coin() ? 1 : -1,
   };
-  std::array<Step, chunk_side> steps;
+  std::array<Step, std::size_t{2} * chunk_side> steps;
   int count = 0;
   for_each_bit(candidates, [&](int column) {
     context.column = column;
     const FlowRule rule(context);
     if (rule.looks_far()) watchful |= bit(row);
-    if (const auto step = step_of(rule.decide(), context)) steps[count++] = *step;
+    const StepAction action = rule.decide();
+    if (const auto* leader = std::get_if<MoveTo>(&action)) {
+      steps[count++] = *step_of(action, context);
+      if (const auto second = step_of(rule.follow(*leader), context)) steps[count++] = *second;
+    }
   });
   // Two steps may want one cell, and neither side should always win.
   const bool leftward = context.row_dice.coin();
   for (int i = 0; i < count; ++i) perform(steps[leftward ? count - 1 - i : i]);
 }
 
+// A column sinks one cell a tick. Inside the chunk the rows above see it sinking and leave it alone; a
+// neighbor's stands still until the serial phase, and would be riddled with holes.
+void ChunkPass::tap_neighbor(const Step& step) {
+  Mask& tapped = tapped_[side_index(step.from.chunk().x - chunk_.x)];
+  if ((tapped & bit(step.from.column())) == 0) {
+    tapped |= bit(step.from.column());
+    deferred_.push_back(step);
+  } else {
+    record.change.rows |= bit(step.from.row());  // Keeps the row due, to try again.
+  }
+}
+
 void ChunkPass::perform(const Step& step) {
-  if (step.from.chunk() != chunk_ || step.to.chunk() != chunk_) {
+  if (step.from.chunk() != chunk_) {
+    tap_neighbor(step);
+  } else if (step.to.chunk() != chunk_) {
     deferred_.push_back(step);
   } else if (step.is_possible(ground_.cells)) {
     step.write(ground_.cells);

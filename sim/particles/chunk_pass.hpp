@@ -49,11 +49,13 @@ class ChunkPass {
 
  private:
   Outlook beyond(int row) const;
+  void tap_neighbor(const Step& step);
 
   Ground& ground_;
   ChunkCoord chunk_;
   std::span<Outlook, chunk_side> outlooks_;
   std::vector<DeferredStep>& deferred_;
+  std::array<Mask, 2> tapped_{};  // Columns of the left and right neighbors.
 };
 
 }  // namespace loam

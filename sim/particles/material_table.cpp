@@ -9,6 +9,8 @@ namespace loam {
 namespace {
 
 constexpr int reaction_groups = 7;
+// Without it one falling grain a tick shields a whole face, and a heavy pour builds towers.
+constexpr std::uint8_t powder_spill = 8;
 
 }  // namespace
 
@@ -63,6 +65,7 @@ void MaterialTable::derive_motions() {
     if (material.phase == Phase::liquid || material.phase == Phase::gas) {
       reach_[cell] = motion.reach = static_cast<std::uint8_t>(material.reach);
     }
+    if (!motion.rises()) motion.spill = material.phase == Phase::powder ? powder_spill : motion.reach;
   }
 }
 

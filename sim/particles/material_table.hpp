@@ -30,6 +30,7 @@ struct Motion {
   CellRange displaces;     // What gives way when it slides or runs.
   std::int8_t down = -1;   // Which way it settles: +1 for a gas that is lighter than air.
   std::uint8_t reach = 0;  // 0 for a powder.
+  std::uint8_t spill = 0;  // How far out it may step, past columns of itself that are falling beside it.
 
   bool rises() const { return down > 0; }
 };

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 
@@ -24,64 +25,93 @@ class FlowRule {
  public:
   explicit FlowRule(const StepContext& context)
       : context_(context),
-        motion_(context.materials.motion(context.self())),
-        open_{is_open(-1), is_open(1)} {}
+        self_(context.self()),
+        motion_(context.materials.motion(self_)),
+        left_(exit_toward(-1)),
+        right_(exit_toward(1)) {}
 
   // Whether the answer depends on cells that do not touch this one.
-  bool looks_far() const { return motion_.reach > 0 && (open_[0] || open_[1]); }
+  bool looks_far() const { return motion_.reach > 0 && (left_ != 0 || right_ != 0); }
 
   StepAction decide() const {
-    if ((!open_[0] && !open_[1]) || falls(0, 0)) return Stay{};
-    const Dice dice = context_.dice();
-    // With one open side there is nothing to draw.
-    const bool both = open_[0] && open_[1];
-    const int side = (both ? dice.coin() : open_[1]) ? 1 : -1;
-    if (motion_.rises()) return drift(side, both, dice);
+    if ((left_ == 0 && right_ == 0) || falls(0, 0)) return Stay{};
+    const bool rightward = left_ == 0 || (right_ != 0 && context_.dice(side_roll).coin());
+    const int exit = rightward ? right_ : left_;
+    const int other_exit = rightward ? left_ : right_;
+    if (motion_.rises()) return drift(exit, other_exit);
 
-    if (gives_way(side, -1)) return MoveTo{{side, -1}, pressed_tail(side).value_or(0)};
-    if (both && gives_way(-side, -1)) return MoveTo{{-side, -1}};
-    if (const auto tail = pressed_tail(side)) return MoveTo{{side, 0}, *tail};
-    return run_to_drop(side, both);
+    if (gives_way(exit, -1)) return MoveTo{{exit, -1}, pressed_tail(exit, tail_roll).value_or(0)};
+    if (other_exit != 0 && gives_way(other_exit, -1)) return MoveTo{{other_exit, -1}};
+    if (const auto tail = pressed_tail(exit, tail_roll)) return MoveTo{{exit, 0}, *tail};
+    return run_to_drop(exit, other_exit);
+  }
+
+  // A liquid that moves along its row sends a second cell too, or gentle slopes would take twice as long.
+  StepAction follow(const MoveTo& leader) const {
+    const auto [dx, dy] = leader.target;
+    if (dy != 0 || motion_.rises()) return Stay{};
+    const int side = side_of(dx);
+    if (const auto tail = pressed_tail(dx + side, second_tail_roll)) {
+      if (is_open(dx + side) && !gives_way(dx + side, -1)) return MoveTo{{dx + side, 0}, *tail};
+    } else if (is_self(-side, 0) && gives_way(dx - side, 0)) {
+      return MoveTo{{dx - side, 0}, -side};
+    }
+    return Stay{};
   }
 
  private:
+  enum Roll : std::uint8_t { side_roll, tail_roll, second_tail_roll, waver_roll };
+
   static constexpr int no_way = std::numeric_limits<int>::max();
   static constexpr int out_of_sight = no_way - 2;
 
   struct Way {
     int distance = no_way;
-    int steps = 0;
+    int dx = 0;  // How far this tick's run goes.
   };
 
+  static int side_of(int dx) { return dx > 0 ? 1 : -1; }
+  bool is_self(int dx, int dy) const { return context_.at(dx, dy) == self_; }
   bool gives_way(int dx, int dy) const { return motion_.displaces.contains(context_.at(dx, dy)); }
   bool falls(int dx, int dy) const {
     return context_.materials.falls_through(context_.at(dx, dy), context_.at(dx, dy - 1));
   }
-  // A hole is filled from above if it can be. Needing the side cell keeps a diagonal from slipping between
-  // two corners.
-  bool is_open(int side) const { return gives_way(side, 0) && !falls(side, 1); }
+  // A hole is filled from above if it can be.
+  bool is_open(int dx) const { return gives_way(dx, 0) && !falls(dx, 1); }
+  // The gap in a column of this material that is on its way down. The row is whole across it.
+  bool is_sinking(int dx) const { return gives_way(dx, 0) && is_self(dx, 1); }
+
+  // The open cell at this end of the particle's row, or 0. Every move goes through it, so not even a
+  // diagonal one slips between two corners.
+  int exit_toward(int side) const {
+    int dx = side;
+    while (side * dx < motion_.spill && is_sinking(dx)) dx += side;
+    return is_open(dx) ? dx : 0;
+  }
 
   // A light gas wavers as it rises, and under a ceiling runs as an upturned liquid would.
-  StepAction drift(int side, bool both, Dice dice) const {
-    if (!falls(0, 1)) return run_to_drop(side, both);
-    if (motion_.reach > 0 && (dice.bits() & 1) != 0) return MoveTo{{side, 0}};
+  StepAction drift(int exit, int other_exit) const {
+    if (!falls(0, 1)) return run_to_drop(exit, other_exit);
+    if (motion_.reach > 0 && context_.dice(waver_roll).coin()) return MoveTo{{exit, 0}};
     return Stay{};
   }
 
-  // Weight squeezes a liquid out at the end of its row. The place left is the furthest one in reach with
-  // more liquid on top, so that column sinks. Every exposed row passes on one cell a tick, which makes the
-  // flow grow with the slope: a wall of water slumps, and a pool calms.
+  // Weight squeezes a liquid out at the end of its row. The place left has more liquid on top, so that
+  // column sinks. As every exposed row does this, flow grows with slope: a wall slumps and a pool calms.
   //
   //   ~~~~~~....      ~.~~~~....
   //   ~~~~~~~~..  ->  ~~~~~~~~~.
-  std::optional<int> pressed_tail(int side) const {
-    const Cell self = context_.self();
+  //
+  // The depth is drawn evenly. Favoring deep places is quicker, but raises terraces a reach apart.
+  std::optional<int> pressed_tail(int exit, Roll roll) const {
+    const int deepest = motion_.reach - std::abs(exit);
+    if (deepest < 0) return std::nullopt;
+    const int wanted = context_.dice(roll).between(0, deepest);
     std::optional<int> tail;
-    for (int depth = 0, dx = 0; depth < motion_.reach; ++depth, dx -= side) {
-      const bool pressed = context_.at(dx, 1) == self;
-      if (context_.at(dx, 0) == self) {
-        if (pressed) tail = dx;
-      } else if (!pressed || !gives_way(dx, 0)) {
+    for (int depth = 0, dx = 0; depth <= (tail ? wanted : deepest); ++depth, dx -= side_of(exit)) {
+      if (is_self(dx, 0)) {
+        if (is_self(dx, 1)) tail = dx;
+      } else if (!is_sinking(dx)) {
         break;
       }
     }
@@ -89,28 +119,34 @@ class FlowRule {
   }
 
   // With no weight on it, a liquid moves only toward the nearest drop. That is why pools level and sleep.
-  StepAction run_to_drop(int side, bool both) const {
+  StepAction run_to_drop(int exit, int other_exit) const {
     if (motion_.reach == 0) return Stay{};
-    const Way ahead = way_to_drop(side);
-    const Way behind = both ? way_to_drop(-side) : Way{};
-    if (behind.distance < ahead.distance) return MoveTo{{-side * behind.steps, 0}};
-    if (ahead.distance != no_way) return MoveTo{{side * ahead.steps, 0}};
-    return Stay{};
+    Way way = way_to_drop(side_of(exit));
+    if (other_exit != 0) {
+      if (const Way other = way_to_drop(side_of(other_exit)); other.distance < way.distance) way = other;
+    }
+    if (way.distance == no_way) return Stay{};
+    return MoveTo{{way.dx, 0}};
   }
 
   Way way_to_drop(int side) const {
     const int sight = context_.sight(side);
-    for (int distance = 1; distance <= sight; ++distance) {
-      if (!gives_way(side * distance, 0)) return {};
-      if (gives_way(side * distance, motion_.down)) return {distance, std::min<int>(distance, motion_.reach)};
+    int run = 0;
+    for (int distance = 1, dx = side; distance <= sight; ++distance, dx += side) {
+      if (is_self(dx, 0)) continue;
+      if (!gives_way(dx, 0)) return {};
+      if (distance <= motion_.reach) run = dx;
+      if (gives_way(dx, motion_.down)) return {distance, run};
     }
     if (motion_.rises() || !motion_.displaces.contains(context_.beyond[side_index(side)])) return {};
-    return {side == context_.favored_side ? out_of_sight : out_of_sight + 1, motion_.reach};
+    return {side == context_.favored_side ? out_of_sight : out_of_sight + 1, run};
   }
 
   const StepContext& context_;
+  Cell self_;
   Motion motion_;
-  std::array<bool, 2> open_;
+  int left_;
+  int right_;
 };
 
 }  // namespace loam

@@ -78,9 +78,9 @@ HWY_INLINE Mask flow_candidates(const Weights& weights, const RowWindow& window,
     const CellTest rises = hn::Lt(self, weights.air);
     for (const int side : {-1, 1}) {
       const Cells beside = load_beside(window.row(0), x, side);
-      const CellTest open =
-          hn::And(hn::Lt(beside, lighter), hn::Ne(load_beside(window.row(1), x, side), self));
-      const CellTest slides = hn::Lt(load_beside(window.row(-1), x, side), lighter);
+      const CellTest open = hn::Lt(beside, lighter);
+      const CellTest slides = hn::Or(hn::Lt(load_beside(window.row(-1), x, side), lighter),
+                                     hn::Eq(load_beside(window.row(1), x, side), self));
       const CellTest drifts =
           hn::And(rises, hn::And(hn::Gt(beside, self), hn::Lt(beside, weights.first_solid)));
       candidates |= bits_of(hn::Or(hn::And(open, hn::Or(runs, slides)), drifts), x);

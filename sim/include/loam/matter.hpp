@@ -9,7 +9,7 @@
 namespace loam {
 
 inline constexpr std::size_t max_materials = 250;
-inline constexpr int max_reach = 32;
+inline constexpr int max_reach = 64;
 
 /// Only `air` is empty.
 enum class Phase : std::uint8_t { empty, gas, liquid, powder, solid };
