@@ -9,7 +9,7 @@
 #include <mutex>
 #include <utility>
 
-#include "jobs/phase_time.hpp"
+#include "jobs/stopwatch.hpp"
 #include "sim/io/text.hpp"
 
 namespace loam::cli {

@@ -1,7 +1,7 @@
 #include "jobs/cores.hpp"
 
 #include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +46,7 @@ std::optional<double> cpu_quota(const fs::path& root) {
 
 unsigned usable_cores() {
   static const std::optional<double> quota = cpu_quota();
-  const double in_mask = tbb::info::default_concurrency();
+  const double in_mask = tbb::this_task_arena::max_concurrency();
   return static_cast<unsigned>(std::min(in_mask, std::ceil(quota.value_or(in_mask))));
 }
 

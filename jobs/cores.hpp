@@ -6,7 +6,8 @@
 
 namespace loam::jobs {
 
-// The cores that this process may really use: its CPU mask, limited by its cgroup's quota.
+// The cores that this process may really use: its CPU mask, limited by its cgroup's quota. Inside a
+// host's oneTBB arena, that arena's size stands for the mask.
 unsigned usable_cores();
 
 // The tightest CPU quota, in cores, of this process's cgroup and its ancestors. Tests pass another root.

@@ -82,6 +82,8 @@ unsigned Executor::threads_used() const {
   return std::max(1U, static_cast<unsigned>(used));
 }
 
+unsigned Executor::this_thread() { return std::max(tbb::this_task_arena::current_thread_index(), 0); }
+
 void Executor::for_each(std::size_t count, Job job) {
   if (schedule_ == Schedule::shuffled) {
     run_shuffled(count, job);

@@ -33,6 +33,8 @@ class Executor {
   Schedule schedule() const { return schedule_; }
   // How many threads have really run a job.
   unsigned threads_used() const;
+  // Within a job, which of the executor's threads runs it.
+  static unsigned this_thread();
 
   // Runs job(0) to job(count - 1) in any order and on any threads, and returns when all are done.
   void for_each(std::size_t count, Job job);

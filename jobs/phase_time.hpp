@@ -1,26 +1,32 @@
 #pragma once
 
-#include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace loam::jobs {
 
-// What one phase has cost since timing started.
+// Timing is off until asked for, since reading the clock would dominate a small world's tick.
+enum class Timing : std::uint8_t { off, phases, jobs };
+
+// In seconds since the graph was made.
+struct Interval {
+  unsigned thread = 0;
+  double start = 0;
+  double end = 0;
+
+  double seconds() const { return end - start; }
+};
+
+// One phase in one tick.
 struct PhaseTime {
   std::string name;
   bool parallel = false;
-  std::uint64_t jobs = 0;
-  double seconds = 0;
-};
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
+  Interval whole;
+  double planning = 0;  // The serial seconds at its start, in which it counted its jobs.
+  std::size_t job_count = 0;
+  std::vector<Interval> jobs;  // Under Timing::jobs.
 };
 
 }  // namespace loam::jobs

@@ -12,18 +12,17 @@ namespace loam::jobs {
 namespace flow = tbb::flow;
 
 struct TaskGraph::Phase {
-  PhaseTime time;
   std::vector<std::size_t> after;
-  std::function<std::size_t()> count;  // Empty for a serial phase.
+  std::function<void()> work;  // A serial phase has this, and a parallel one the other two.
+  std::function<std::size_t()> count;
   std::function<void(std::size_t)> job;
 };
 
 // Must be made inside the executor's arena: a flow graph belongs to the arena that it was made in.
 struct TaskGraph::Flow {
   explicit Flow(TaskGraph& owner) {
-    for (Phase& phase : owner.phases_) {
-      auto& node =
-          nodes.emplace_back(graph, [&owner, &phase](flow::continue_msg) { owner.run_phase(phase, true); });
+    for (const Phase& phase : owner.phases_) {
+      auto& node = nodes.emplace_back(graph, [&owner, index = nodes.size()](flow::continue_msg) { owner.run_phase(index, true); });
       if (phase.after.empty()) flow::make_edge(start, node);
       for (const std::size_t earlier : phase.after) flow::make_edge(nodes[earlier], node);
     }
@@ -48,19 +47,18 @@ TaskGraph::TaskGraph(Executor& executor) : executor_(executor) {}
 TaskGraph::~TaskGraph() = default;
 
 TaskGraph::Node TaskGraph::serial(std::string name, const Node& after, std::function<void()> work) {
-  return parallel(std::move(name), after, nullptr,
-                  [work = std::move(work)](std::size_t /*only*/) { work(); });
+  return add({after.phases, std::move(work)}, {std::move(name)});
 }
 
 TaskGraph::Node TaskGraph::parallel(std::string name, const Node& after, std::function<std::size_t()> count,
                                     std::function<void(std::size_t)> job) {
+  return add({after.phases, nullptr, std::move(count), std::move(job)}, {std::move(name), true});
+}
+
+TaskGraph::Node TaskGraph::add(Phase phase, PhaseTime time) {
   assert(!flow_ && "a graph is complete before it first runs");
-  Phase& phase = phases_.emplace_back();
-  phase.time.name = std::move(name);
-  phase.time.parallel = count != nullptr;
-  phase.after = after.phases;
-  phase.count = std::move(count);
-  phase.job = std::move(job);
+  phases_.push_back(std::move(phase));
+  times_.push_back(std::move(time));
   return {{phases_.size() - 1}};
 }
 
@@ -75,26 +73,42 @@ void TaskGraph::run(bool worth_sharing) {
     });
   } else {
     // A phase can only wait for earlier ones, so the order of creation is a valid order.
-    for (Phase& phase : phases_) run_phase(phase, false);
+    for (std::size_t index = 0; index < phases_.size(); ++index) run_phase(index, false);
   }
 }
 
-void TaskGraph::run_phase(Phase& phase, bool shared) {
-  const auto run_jobs = [&] {
-    const std::size_t count = phase.count ? phase.count() : 1;
-    if (shared) {
-      executor_.for_each(count, phase.job);
-    } else {
-      for (std::size_t index = 0; index < count; ++index) phase.job(index);
-    }
-    return count;
-  };
-  if (timing_) {
-    const Stopwatch stopwatch;
-    phase.time.jobs += run_jobs();
-    phase.time.seconds += stopwatch.seconds();
+void TaskGraph::run_phase(std::size_t index, bool shared) {
+  const Phase& phase = phases_[index];
+  if (timing_ != Timing::off) {
+    run_timed(phase, shared, times_[index]);
+  } else if (phase.work) {
+    phase.work();
   } else {
-    run_jobs();
+    run_jobs(phase.count(), phase.job, shared);
+  }
+}
+
+void TaskGraph::run_timed(const Phase& phase, bool shared, PhaseTime& time) {
+  const auto timed = [&](Interval& interval, const auto& work) {
+    interval = {shared ? Executor::this_thread() : 0, watch_.seconds()};
+    work();
+    interval.end = watch_.seconds();
+  };
+  timed(time.whole, [&] {
+    if (phase.work) return phase.work();
+    time.job_count = phase.count();
+    time.planning = watch_.seconds() - time.whole.start;
+    time.jobs.resize(timing_ == Timing::jobs ? time.job_count : 0);
+    if (timing_ == Timing::phases) return run_jobs(time.job_count, phase.job, shared);
+    run_jobs(time.job_count, [&](std::size_t job) { timed(time.jobs[job], [&] { phase.job(job); }); }, shared);
+  });
+}
+
+void TaskGraph::run_jobs(std::size_t count, Job job, bool shared) {
+  if (shared) {
+    executor_.for_each(count, job);
+  } else {
+    for (std::size_t index = 0; index < count; ++index) job(index);
   }
 }
 
@@ -107,20 +121,9 @@ void TaskGraph::run_shuffled() {
       if (!done[phase] && std::ranges::all_of(phases_[phase].after, is_done)) ready.push_back(phase);
     }
     const std::size_t chosen = ready[executor_.pick(ready.size())];
-    run_phase(phases_[chosen], true);
+    run_phase(chosen, true);
     done[chosen] = true;
   }
-}
-
-void TaskGraph::start_timing() {
-  timing_ = true;
-  for (Phase& phase : phases_) phase.time = {.name = phase.time.name, .parallel = phase.time.parallel};
-}
-
-std::vector<PhaseTime> TaskGraph::times() const {
-  std::vector<PhaseTime> times(phases_.size());
-  std::ranges::transform(phases_, times.begin(), &Phase::time);
-  return times;
 }
 
 }  // namespace loam::jobs

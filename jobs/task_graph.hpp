@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "jobs/executor.hpp"
 #include "jobs/phase_time.hpp"
+#include "jobs/stopwatch.hpp"
 
 namespace loam::jobs {
 
@@ -39,21 +41,26 @@ class TaskGraph {
   // except under a test schedule. After an exception, phases may be half done.
   void run(bool worth_sharing);
 
-  // Timing is off until asked for, since reading the clock would dominate a small world's tick.
-  void start_timing();
-  std::vector<PhaseTime> times() const;
+  void set_timing(Timing timing) { timing_ = timing; }
+  // Every phase, with its times in the last run that was timed.
+  std::span<const PhaseTime> times() const { return times_; }
 
  private:
   struct Phase;
   struct Flow;
 
-  void run_phase(Phase& phase, bool shared);
+  Node add(Phase phase, PhaseTime time);
+  void run_phase(std::size_t index, bool shared);
+  void run_timed(const Phase& phase, bool shared, PhaseTime& time);
+  void run_jobs(std::size_t count, Job job, bool shared);
   void run_shuffled();
 
   Executor& executor_;
   std::vector<Phase> phases_;
   std::unique_ptr<Flow> flow_;
-  bool timing_ = false;
+  Timing timing_ = Timing::off;
+  std::vector<PhaseTime> times_;
+  Stopwatch watch_;
 };
 
 }  // namespace loam::jobs

@@ -6,11 +6,18 @@
 
 #include "core/hash.hpp"
 #include "sim/io/settings/check.hpp"
+#include "sim/io/settings/limits.hpp"
 #include "sim/io/settings/size.hpp"
+#include "sim/organisms/invariants.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/organisms/life_hash.hpp"
+#include "sim/organisms/systems/environment.hpp"
 #include "sim/particles/terrain.hpp"
 
 namespace loam {
 namespace {
+
+constexpr std::uint32_t extension_version = 1;
 
 Isa choose_isa(const std::string& name) {
   try {
@@ -20,63 +27,130 @@ Isa choose_isa(const std::string& name) {
   }
 }
 
+unsigned allowed_threads(unsigned threads) {
+  if (threads <= limits::threads) return threads;
+  throw InputError(fmt::format("{} threads are more than the limit of {}", threads, limits::threads));
+}
+
+void check_controller(const Origin& origin, const std::optional<Controller>& given) {
+  if (given && !given->decide) throw InputError("the controller has no decide function");
+  if (given && !origin.settings.life) throw InputError("a controller needs a world with organisms");
+  if (given && given->name.size() > limits::controller_name) {
+    throw InputError(fmt::format("a controller's name has at most {} bytes", limits::controller_name));
+  }
+  if (!origin.state || !origin.state->controller) return;
+  const std::string& needed = *origin.state->controller;
+  if (given && given->name == needed) return;
+  throw InputError(fmt::format("this checkpoint needs the controller \"{}\"{}", needed,
+                               given ? fmt::format(", not \"{}\"", given->name) : "; load it from a program that has it"));
+}
+
 }  // namespace
 
-Simulation::Simulation(Settings given, Options how, jobs::Schedule schedule, std::uint64_t schedule_seed)
-    : settings(fitting_in_memory(checked(std::move(given)))),
-      options(std::move(how)),
+std::string describe(const std::vector<Violation>& violations) {
+  std::string text;
+  for (const Violation& broken : violations) text += fmt::format("\n  {}: {}", broken.invariant, broken.detail);
+  return text;
+}
+
+Simulation::Simulation(const Origin& origin, const Setup& setup)
+    : settings(fitting_in_memory(checked(origin.settings))),
+      options(setup.options),
       isa(choose_isa(options.isa)),
-      clock{.dt = settings.timestep},
-      executor({.threads = options.threads, .schedule = schedule, .schedule_seed = schedule_seed}) {
-  if (settings.terrain) terrain = std::make_unique<Terrain>(settings, options, isa, clock, executor);
+      clock{.tick = origin.tick(), .dt = settings.timestep},
+      executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed}) {
+  check_controller(origin, setup.controller);
+  if (settings.terrain) terrain = std::make_unique<Terrain>(settings, options, isa, clock);
+  if (settings.life) life = std::make_unique<Life>(settings, options, isa, clock, terrain.get(), setup.controller);
+  if (origin.state) {
+    restore(*origin.state);
+  } else {
+    create();
+  }
   build_tick();
 }
 
 Simulation::~Simulation() = default;
 
+void Simulation::create() {
+  if (terrain) terrain->create(*settings.terrain, executor);
+  if (life) environment::populate(life->world);
+}
+
+// The kernels trust the invariants, so a state that breaks one never runs.
+void Simulation::restore(const WorldState& state) {
+  if (terrain) terrain->restore(*state.terrain);
+  if (life) life->world.restore(*state.life);
+  if (const auto broken = validate(); !broken.empty()) throw InputError("the saved world is invalid:" + describe(broken));
+  if (life) environment::index_food(life->world);
+}
+
+void Simulation::require_whole() const {
+  if (tick_unfinished_) throw SimulationError(fmt::format("tick {} stopped halfway, so this world cannot go on", clock.tick));
+}
+
 void Simulation::step() {
-  if (tick_unfinished_) throw SimulationError(fmt::format("tick {} stopped halfway", clock.tick));
+  require_whole();
   tick_unfinished_ = true;
   ++clock.tick;
   graph.run(worth_sharing());
   tick_unfinished_ = false;
 
   if (options.validate_every == 0 || clock.tick % options.validate_every != 0) return;
-  std::string report;
-  for (const Violation& broken : validate())
-    report += fmt::format("\n  {}: {}", broken.invariant, broken.detail);
-  if (!report.empty())
-    throw SimulationError(fmt::format("the world is invalid at tick {}:{}", clock.tick, report));
+  if (const auto broken = validate(); !broken.empty()) {
+    throw SimulationError(fmt::format("the world is invalid at tick {}:{}", clock.tick, describe(broken)));
+  }
 }
 
-void Simulation::run(std::uint64_t ticks) {
-  for (; ticks > 0; --ticks) step();
+Origin Simulation::saved() const {
+  WorldState state{.tick = clock.tick};
+  if (life && life->controller()) state.controller = life->controller()->name;
+  if (life) state.life = life->world.state();
+  if (terrain) state.terrain = terrain->state();
+  return {settings, std::move(state)};
+}
+
+std::vector<Violation> Simulation::validate() const {
+  std::vector<Violation> broken;
+  if (life) broken = violations_in(life->world);
+  if (terrain) std::ranges::move(terrain->validate(), std::back_inserter(broken));
+  return broken;
+}
+
+void Simulation::write_opening(FieldWriter& out) const {
+  for (const char letter : std::string_view("EVOH")) out.u8(letter);
+  out.u32(1);
+  out.u32(settings.seed);
+  for (const double value : {static_cast<double>(clock.tick), clock.time(), clock.dt}) out.f64(value);
 }
 
 std::string Simulation::state_hash() const {
   return hash_fields([&](FieldWriter& out) {
-    out.u64(clock.tick);
+    write_opening(out);
+    if (life) write_kernel_sections(life->world, out);
+    out.u32(extension_version);
+    out.u8((life ? 1 : 0) | (terrain ? 2 : 0));
+    if (life) write_life_extension(life->world, out);
     if (terrain) terrain->hash(out);
   });
 }
 
-std::vector<Violation> Simulation::validate() const {
-  return terrain ? terrain->validate() : std::vector<Violation>{};
+std::string Simulation::life_hash() const {
+  return hash_fields([&](FieldWriter& out) {
+    write_kernel_sections(life->world, out);
+    write_life_extension(life->world, out);
+  });
 }
 
-Snapshot Simulation::snapshot() const {
-  Snapshot snapshot{.tick = clock.tick};
-  if (terrain) snapshot.cells = terrain->listed_cells();
-  return snapshot;
+std::string Simulation::terrain_hash() const {
+  return hash_fields([&](FieldWriter& out) { terrain->hash(out); });
 }
 
-Work Simulation::work() const {
-  Work work;
-  if (terrain) {
-    work.cell_moves = terrain->mover.cell_moves();
-    work.awake_chunk_ticks = terrain->mover.awake_chunk_ticks();
-  }
-  return work;
+std::string Simulation::kernel_hash() const {
+  return hash_fields([&](FieldWriter& out) {
+    write_opening(out);
+    write_kernel_sections(life->world, out);
+  });
 }
 
 }  // namespace loam

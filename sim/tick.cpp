@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
 
@@ -13,6 +14,8 @@ using Node = TaskGraph::Node;
 
 // Below this much work, waking a second thread costs more than it saves.
 constexpr std::size_t chunks_worth_sharing = 24;
+constexpr std::size_t organisms_worth_sharing = 4000;
+constexpr std::size_t cave_dwellers_worth_sharing = 600;
 
 Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
   Painter& painter = terrain.painter;
@@ -38,13 +41,31 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
   return graph.serial("wake after seams", last, update_awake_set);
 }
 
+Node add_life_phases(TaskGraph& graph, Node last, Life& life) {
+  const auto blocks = [&] { return life.blocks(); };
+
+  last = graph.serial("spawn food", last, [&] { life.spawn_food(); });
+  last = graph.parallel("perceive", last, blocks, [&](auto job) { life.look(job); });
+  last = graph.serial("deal draws", last, [&] { life.deal_draws(); });
+  last = graph.parallel("decide and move", last, blocks, [&](auto job) { life.act(job); });
+  last = graph.serial("settle meals", last, [&] { life.settle_meals(); });
+  last = graph.parallel("metabolize", last, blocks, [&](auto job) { life.metabolize(job); });
+  last = graph.serial("births and deaths", last, [&] { life.settle_lives(); });
+  last = graph.parallel("close gaps", last, [&] { return life.plan_gaps(); }, [&](auto job) { life.close_gaps(job); });
+  return graph.serial("finish tick", last, [&] { life.finish_tick(); });
+}
+
 }  // namespace
 
 void Simulation::build_tick() {
   Node last;
   if (terrain) last = add_terrain_phases(graph, last, *terrain);
+  if (life) add_life_phases(graph, last, *life);
 }
 
-bool Simulation::worth_sharing() const { return terrain && terrain->awake_chunks() >= chunks_worth_sharing; }
+bool Simulation::worth_sharing() const {
+  if (terrain && terrain->awake_chunks() >= chunks_worth_sharing) return true;
+  return life && life->world.organisms.size() >= (terrain ? cave_dwellers_worth_sharing : organisms_worth_sharing);
+}
 
 }  // namespace loam

@@ -4,7 +4,7 @@ include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp support/*.cpp)
 add_executable(loam_tests main.cpp ${sources})
-target_link_libraries(loam_tests PRIVATE loam_sim GTest::gmock rapidcheck_gtest)
+target_link_libraries(loam_tests PRIVATE loam_bench GTest::gmock rapidcheck_gtest)
 target_compile_definitions(loam_tests PRIVATE LOAM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The engine under test is fully optimised; the tests themselves only need to compile quickly.
 target_compile_options(loam_tests PRIVATE $<$<CONFIG:Release>:-O0>)

@@ -51,6 +51,7 @@ class MaterialTable {
   // Asserts that there is one.
   Cell find(std::string_view name) const;
   const Material& operator[](Cell cell) const { return materials_[cell]; }
+  const std::vector<Material>& all() const { return materials_; }
   // Where the settings list it.
   std::uint8_t listed_at(Cell cell) const { return listed_at_[cell]; }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/particles/caverns.hpp"
+
 namespace loam {
 
 Terrain::Terrain(const Settings& settings, bool may_sleep, const ParticleKernel& kernel, const Clock& clock)
@@ -10,11 +12,13 @@ Terrain::Terrain(const Settings& settings, bool may_sleep, const ParticleKernel&
       chemistry(ground, kernel),
       mover(ground, kernel) {}
 
-Terrain::Terrain(const Settings& settings, const Options& options, Isa isa, const Clock& clock,
-                 jobs::Executor& executor)
+Terrain::Terrain(const Settings& settings, const Options& options, Isa isa, const Clock& clock)
     : Terrain(settings, options.sleep,
               options.kernel == Kernel::tuned ? tuned_particle_kernel(isa) : reference_particle_kernel(),
-              clock) {
+              clock) {}
+
+void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) {
+  if (settings.generator == Generator::caverns) generate_caverns(settings.caverns, ground, executor);
   painter.paint_due(executor);
 }
 

@@ -17,8 +17,9 @@ namespace loam {
 // The particle layer: its data, and the phases that sim/tick.cpp puts in order.
 class Terrain {
  public:
-  Terrain(const Settings& settings, const Options& options, Isa isa, const Clock& clock,
-          jobs::Executor& executor);
+  // It starts as air: create or restore it next.
+  Terrain(const Settings& settings, const Options& options, Isa isa, const Clock& clock);
+  void create(const TerrainSettings& settings, jobs::Executor& executor);
 
   const MaterialTable& materials() const { return ground.materials; }
   // Outside the world, as far as a chunk's side, this is the wall.
@@ -36,7 +37,7 @@ class Terrain {
   // cells[y * width + x], as indices into the settings' materials.
   std::vector<std::uint8_t> listed_cells() const;
   TerrainState state() const;
-  // Set the clock first. Throws InputError if the state does not fit this world.
+  // The state must fit, and the clock be set.
   void restore(const TerrainState& state);
   void hash(FieldWriter& out) const;
   std::vector<Violation> validate() const;

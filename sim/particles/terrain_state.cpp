@@ -34,20 +34,21 @@ std::ptrdiff_t offset_of(CellCoord cell, const CellGrid& cells) {
   return std::ptrdiff_t{cell.y} * cells.width() + cell.x;
 }
 
-bool fits(const TerrainState& state, const Ground& ground) {
-  const CellGrid& cells = ground.cells;
-  const std::size_t materials = ground.materials.size();
+}  // namespace
+
+bool fits(const TerrainState& state, const Settings& settings) {
+  const std::size_t materials = settings.terrain->matter.materials.size();
   const auto sighting_fits = [&](const Sighting& sighting) {
     const auto [x, y] = sighting.row_start;
-    return x >= 0 && x < cells.width() && x % chunk_side == 0 && y >= 0 && y < cells.height() &&
-           sighting.obstacle < materials;
+    return x >= 0 && x < settings.width && x % chunk_side == 0 && y >= 0 && y < settings.height && sighting.obstacle < materials;
   };
-  return std::ssize(state.cells) == offset_of({0, cells.height()}, cells) &&
-         state.ledger.size() == materials && std::ranges::max(state.cells) < materials &&
-         std::ranges::all_of(state.sightings, sighting_fits);
+  const auto cannot_overflow = [](const Account& account) {
+    return std::ranges::all_of(account.gains, [](std::int64_t gain) { return gain > -(1LL << 62) && gain < 1LL << 62; });
+  };
+  return static_cast<double>(state.cells.size()) == settings.width * settings.height && state.ledger.size() == materials &&
+         std::ranges::max(state.cells) < materials && std::ranges::all_of(state.sightings, sighting_fits) &&
+         std::ranges::all_of(state.ledger, cannot_overflow);
 }
-
-}  // namespace
 
 std::vector<std::uint8_t> Terrain::listed_cells() const {
   std::vector<std::uint8_t> listed(offset_of({0, ground.cells.height()}, ground.cells));
@@ -70,7 +71,6 @@ TerrainState Terrain::state() const {
 }
 
 void Terrain::restore(const TerrainState& state) {
-  if (!fits(state, ground)) throw InputError("the terrain does not fit the world's size and materials");
   PerCell<Cell> numbered{};
   for (Cell cell = 0; cell < materials().wall(); ++cell) {
     numbered[materials().listed_at(cell)] = cell;

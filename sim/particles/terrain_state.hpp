@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/chunk_coord.hpp"
+#include "loam/settings.hpp"
 #include "sim/particles/ledger.hpp"
 
 namespace loam {
@@ -26,5 +27,8 @@ struct TerrainState {
 
   friend bool operator==(const TerrainState&, const TerrainState&) = default;
 };
+
+// Whether a world of these settings could hold it.
+bool fits(const TerrainState& state, const Settings& settings);
 
 }  // namespace loam

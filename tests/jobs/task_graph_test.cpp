@@ -81,19 +81,27 @@ TEST(TaskGraph, AfterAnExceptionNoJoinFiresEarly) {
   EXPECT_THAT(diamond.totals, testing::ElementsAre(120, 120));
 }
 
-TEST(TaskGraph, CountsJobsOnlyOnceTimingStarts) {
+TEST(TaskGraph, TimesPhasesAndJobsOnlyWhenAsked) {
   Diamond diamond({.threads = 2});
+  const PhaseTime& left = diamond.graph.times()[1];
   diamond.graph.run(true);
-  diamond.graph.start_timing();
-  diamond.graph.run(true);
+  EXPECT_EQ(left.name, "left");
+  EXPECT_EQ(left.whole.seconds(), 0);
+
+  diamond.graph.set_timing(Timing::phases);
   diamond.graph.run(false);
-  const std::vector<PhaseTime> times = diamond.graph.times();
-  ASSERT_EQ(times.size(), 4U);
-  EXPECT_EQ(times[1].name, "left");
-  EXPECT_EQ(times[1].jobs, 40U);
-  EXPECT_GT(times[1].seconds, 0);
-  EXPECT_TRUE(times[1].parallel);
-  EXPECT_FALSE(times[3].parallel);
+  EXPECT_EQ(left.job_count, 20U);
+  EXPECT_GT(left.whole.seconds(), 0);
+  EXPECT_TRUE(left.jobs.empty());
+
+  diamond.graph.set_timing(Timing::jobs);
+  diamond.graph.run(true);
+  ASSERT_EQ(left.jobs.size(), 20U);
+  for (const Interval& job : left.jobs) {
+    EXPECT_TRUE(job.start >= left.whole.start && job.end <= left.whole.end && job.thread < 2);
+  }
+  EXPECT_TRUE(left.parallel);
+  EXPECT_FALSE(diamond.graph.times()[3].parallel);
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ struct Metrics {
   // These stay 0 without terrain.
   std::uint64_t deaths_by_hazard = 0;
   std::uint64_t deaths_by_burial = 0;
-  std::uint64_t resources_lost = 0;  ///< Buried or spoiled.
+  std::uint64_t resources_lost = 0;  ///< Spoiled to make room for new ones.
   std::uint64_t cells_dug = 0;
 
   friend bool operator==(const Metrics&, const Metrics&) = default;

@@ -23,6 +23,7 @@ struct OrganismSettings {
   double basal_cost = 0.5;
   double movement_cost = 0.005;
   double max_age = 600;
+  double dig_reserve = 0.25;  ///< With terrain: the share of max_energy that is not spent on tunnels.
 
   friend bool operator==(const OrganismSettings&, const OrganismSettings&) = default;
 };
@@ -87,8 +88,40 @@ struct Fill {
   friend bool operator==(const Fill&, const Fill&) = default;
 };
 
+/// Depths count cells down from the surface.
+struct CavernSettings {
+  double surface = 0.95;  ///< A share of the world's height.
+  double roll = 10;
+  int dirt_depth = 12;
+  int gold_from = 23;
+  double gold_chance = 0.02;  ///< That a cell starts a vein.
+  int vein_min_tries = 3;
+  int vein_max_tries = 6;
+  double vein_chance = 0.7;
+  int ruby_from = 80;
+  int ruby_until = 150;
+  double ruby_chance = 0.003;
+  bool caves = true;
+  double cave_size = 64;   ///< About a chamber's width.
+  double tunnels = 0.075;  ///< How wide they are. With 0 there are none.
+  double chambers = 0.8;   ///< The share of sites that have one.
+  // The shares of chambers that hold each.
+  double lakes = 0.4;
+  double sand_beds = 0.2;
+  double oil_pockets = 0.12;
+  double acid_pockets = 0.1;
+  double lava = 0.75;        ///< Of those below lava_height,
+  double lava_height = 0.2;  ///< which is a share of the world's height.
+
+  friend bool operator==(const CavernSettings&, const CavernSettings&) = default;
+};
+
+enum class Generator : std::uint8_t { empty, caverns };
+
 /// The particle layer.
 struct TerrainSettings {
+  Generator generator = Generator::empty;
+  CavernSettings caverns;
   Matter matter = built_in_matter();
   std::vector<Fill> fills;
 

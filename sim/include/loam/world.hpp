@@ -1,11 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "loam/controller.hpp"
 #include "loam/error.hpp"
 #include "loam/events.hpp"
 #include "loam/settings.hpp"
@@ -17,57 +22,97 @@ enum class Kernel : std::uint8_t { tuned, reference };
 
 /// How a world is computed and watched. Nothing here changes a bit of its state.
 struct Options {
-  unsigned threads = 0;  ///< 0 means the cores that the process may use.
+  unsigned threads = 0;  ///< 0 means the cores that the process may use, or those of the caller's oneTBB arena.
   Kernel kernel = Kernel::tuned;
   std::string isa;                   ///< An instruction set, such as "avx2". Empty means the best one.
   bool sleep = true;                 ///< Whether settled chunks are skipped.
   std::uint64_t validate_every = 0;  ///< If not 0, step() validates every so many ticks.
-  EventListener on_event;            ///< Also hears the events of creation.
+  EventListener on_event;            ///< Also hears the events of creation. It must not use the world.
+};
+
+/// A view of up to 64 x 64 cells.
+struct Chunk {
+  static constexpr int side = 64;
+
+  int x = 0;  ///< Of its bottom left cell.
+  int y = 0;
+  int width = 0;  ///< Less than `side` at the world's edge.
+  int height = 0;
+  std::span<const std::uint8_t> cells;  ///< cells[row * side + column] is an index into `palette`.
+  std::span<const Material> palette;
+
+  const Material& at(int column, int row) const { return palette[cells[row * side + column]]; }
 };
 
 class Simulation;
 
 /// A running world. Use each from one thread at a time; different worlds are independent.
+/// Views are valid until the next step or edit. Asking about a layer that is absent gives an empty answer.
 class World {
  public:
   /// Creates it at tick 0. Throws InputError, listing every fault, if the settings are not allowed.
-  explicit World(Settings settings, Options options = {});
+  explicit World(Settings settings, Options options = {}, std::optional<Controller> controller = {});
   World(World&&) noexcept;
   World& operator=(World&&) noexcept;
   ~World();
 
-  /// Throws SimulationError if validation is due and fails, or if an earlier tick threw.
+  /// Goes on from a checkpoint. Throws InputError with the cause if it cannot.
+  static World load(const std::filesystem::path& path, Options options = {}, std::optional<Controller> controller = {});
+  /// Replaces the file atomically. Throws std::system_error, and then leaves the old file whole.
+  void save(const std::filesystem::path& path) const;
+
+  /// Throws SimulationError if validation is due and fails, if the controller fails, or if an earlier tick threw.
   void step();
   /// Steps this many times.
   void run(std::uint64_t ticks);
 
-  /// Paints cells now, whatever the fill's `at` and `every`. Throws InputError if it does not fit.
+  // Edits between ticks. Each throws InputError, and changes nothing, if it does not fit the world.
+
+  /// Paints cells now, whatever the fill's `at` and `every`.
   void paint(const Fill& fill);
+  /// A founder with `initial_energy`. It ends an extinction.
+  EntityId add_organism(Point position, double heading = 0);
+  /// A resource worth `energy_value`.
+  EntityId add_resource(Point position);
 
   /// As given, with every default and glyph filled in.
   const Settings& settings() const;
   std::uint64_t tick() const;
   double time() const;
+  Work work() const;
 
   /// Whether it has an organism layer whose population has reached 0.
   bool is_extinct() const;
-  /// Empty without that layer.
   std::optional<LifeSummary> life() const;
-  std::optional<TerrainSummary> terrain() const;
   /// Visits every organism, unlike life().
   Census census() const;
-  /// The last `events.capacity` events, oldest first.
-  std::vector<Event> events() const;
-  Snapshot snapshot() const;
-  Work work() const;
+  /// Views of all organisms, block by block.
+  std::vector<OrganismColumns> organisms() const;
+  /// By ascending id.
+  void for_each_resource(const std::function<void(const Resource&)>& visit) const;
+  /// A view of the last `events.capacity` events, oldest first, in two parts.
+  std::array<std::span<const Event>, 2> events() const;
+  /// All within the radius, by distance and then id. Walls hide nothing here.
+  std::vector<Organism> organisms_near(Point center, double radius) const;
+  std::vector<Resource> resources_near(Point center, double radius) const;
 
-  /// 32 hex digits over everything that influences a later tick, apart from the settings.
+  std::optional<TerrainSummary> terrain() const;
+  /// Throws InputError for a cell that is not in the world.
+  const Material& material_at(int x, int y) const;
+  /// Views of the chunks whose cells have changed since the last call with this `seen`. Start with an empty
+  /// one, which gives every chunk.
+  std::vector<Chunk> changed_chunks(std::vector<std::uint64_t>& seen) const;
+
+  Snapshot snapshot() const;
+  /// 32 hex digits over everything that influences a later tick, apart from the settings and the controller.
   std::string state_hash() const;
   /// Reports and never repairs. Empty if all is well.
   std::vector<Violation> validate() const;
 
  private:
   friend class Simulation;
+  explicit World(std::unique_ptr<Simulation> simulation);
+
   std::unique_ptr<Simulation> simulation_;
 };
 

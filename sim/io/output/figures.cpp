@@ -21,7 +21,7 @@ Figures trait_figures(std::string_view measure, const Traits& traits) {
 Figures terrain_figures(const World& world) {
   const auto terrain = world.terrain();
   if (!terrain) return {};
-  Figures figures{{"awake_chunks", terrain->awake_chunks}, {"settled_tick", terrain->settled_tick}};
+  Figures figures{{"settled_tick", terrain->settled_tick}};
   const std::vector<Material>& materials = world.settings().terrain->matter.materials;
   for (std::size_t i = 0; i < materials.size(); ++i) {
     figures.push_back({"cells_of_" + materials[i].name, terrain->counts[i]});

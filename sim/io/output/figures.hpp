@@ -25,7 +25,7 @@ using Figures = std::vector<Figure>;
 Figures metrics_figures(const World& world);
 Figures census_figures(const World& world);
 
-// A flat row of all that describes the world now, without the clock.
+// A flat row of all that describes the world now, without the clock. It depends on the state alone.
 Figures all_figures(const World& world);
 
 // Quoted where CSV needs it.

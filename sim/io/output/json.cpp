@@ -21,6 +21,7 @@ Json json_of(const Figures& figures) {
 }
 
 void add_life(Json& json, const World& world, const LifeSummary& life) {
+  json["kernel_hash"] = Simulation::of(world).kernel_hash();
   json["population"] = life.population;
   json["resources"] = life.resources;
   json["next_id"] = life.next_id;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "jobs/phase_time.hpp"
+#include "jobs/stopwatch.hpp"
 
 namespace loam {
 namespace {

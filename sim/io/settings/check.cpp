@@ -10,6 +10,7 @@
 #include "sim/io/settings/key_table.hpp"
 #include "sim/io/settings/limits.hpp"
 #include "sim/io/text.hpp"
+#include "sim/particles/caverns.hpp"
 
 namespace loam {
 namespace {
@@ -81,6 +82,24 @@ void check_fits(const std::string& table, const Fill& fill, const Settings& sett
   check_axis("y", fill.y, "height", fill.height, settings.height);
 }
 
+void check_caverns(const TerrainSettings& terrain, Faults& faults) {
+  const CavernSettings& caverns = terrain.caverns;
+  check_at_most("terrain.caverns.vein_min_tries", caverns.vein_min_tries, "terrain.caverns.vein_max_tries", caverns.vein_max_tries, faults);
+  check_at_most("terrain.caverns.ruby_from", caverns.ruby_from, "terrain.caverns.ruby_until", caverns.ruby_until, faults);
+  if (const double filled = caverns.lakes + caverns.sand_beds + caverns.oil_pockets + caverns.acid_pockets; filled > 1 + 1e-9) {
+    faults.add_conflict({"terrain.caverns.lakes", "terrain.caverns.sand_beds", "terrain.caverns.oil_pockets", "terrain.caverns.acid_pockets"},
+                        fmt::format("lakes, sand_beds, oil_pockets and acid_pockets add up to {:g}, which is more than 1", filled));
+  }
+  if (terrain.generator != Generator::caverns) return;
+  const std::vector<Material>& materials = terrain.matter.materials;
+  const auto require = [&](const char* name) {
+    if (std::ranges::find(materials, name, &Material::name) != materials.end()) return;
+    faults.add("terrain.generator", fmt::format("caverns need a material named {}", name));
+  };
+  std::ranges::for_each(rock_materials, require);
+  if (caverns.caves) std::ranges::for_each(cave_materials, require);
+}
+
 void check_terrain(const Settings& settings, Faults& faults) {
   check_terrain_side("world.width", settings.width, faults);
   check_terrain_side("world.height", settings.height, faults);
@@ -90,6 +109,7 @@ void check_terrain(const Settings& settings, Faults& faults) {
                fmt::format("there are more than the limit of {}", with_commas(limits::fills)));
   }
   for (std::size_t i = 0; i < fills.size(); ++i) check_fits(fill_table(i), fills[i], settings, faults);
+  check_caverns(*settings.terrain, faults);
   check_matter(settings.terrain->matter, faults);
 }
 

@@ -23,6 +23,7 @@ constexpr Range cell{0, limits::terrain_side};
 constexpr Range cells{1, limits::terrain_side};
 
 constexpr auto details = std::to_array<std::string_view>({"essential", "verbose"});
+constexpr auto generators = std::to_array<std::string_view>({"empty", "caverns"});
 constexpr auto phases = std::to_array<std::string_view>({"empty", "gas", "liquid", "powder", "solid"});
 
 }  // namespace
@@ -49,6 +50,7 @@ Keys keys_of(LifeSettings& life) {
       {"organisms.basal_cost", &life.organisms.basal_cost, non_negative},
       {"organisms.movement_cost", &life.organisms.movement_cost, non_negative},
       {"organisms.max_age", &life.organisms.max_age, positive},
+      {"organisms.dig_reserve", &life.organisms.dig_reserve, share},
       {"resources.initial_count", &life.resources.initial_count, count, grows},
       {"resources.max_count", &life.resources.max_count, {0, limits::cap}, grows},
       {"resources.spawn_rate", &life.resources.spawn_rate, non_negative, grows},
@@ -69,7 +71,33 @@ Keys keys_of(LifeSettings& life) {
   };
 }
 
-Keys keys_of([[maybe_unused]] TerrainSettings& terrain) { return {}; }
+Keys keys_of(TerrainSettings& terrain) {
+  CavernSettings& caverns = terrain.caverns;
+  return {
+      {"terrain.generator", Choice(&terrain.generator, generators)},
+      {"terrain.caverns.surface", &caverns.surface, share},
+      {"terrain.caverns.roll", &caverns.roll, cell},
+      {"terrain.caverns.dirt_depth", &caverns.dirt_depth, cell},
+      {"terrain.caverns.gold_from", &caverns.gold_from, cell},
+      {"terrain.caverns.gold_chance", &caverns.gold_chance, share},
+      {"terrain.caverns.vein_min_tries", &caverns.vein_min_tries, {0, 64}},
+      {"terrain.caverns.vein_max_tries", &caverns.vein_max_tries, {0, 64}},
+      {"terrain.caverns.vein_chance", &caverns.vein_chance, share},
+      {"terrain.caverns.ruby_from", &caverns.ruby_from, cell},
+      {"terrain.caverns.ruby_until", &caverns.ruby_until, cell},
+      {"terrain.caverns.ruby_chance", &caverns.ruby_chance, share},
+      {"terrain.caverns.caves", &caverns.caves},
+      {"terrain.caverns.cave_size", &caverns.cave_size, {16, 10000}},
+      {"terrain.caverns.tunnels", &caverns.tunnels, share},
+      {"terrain.caverns.chambers", &caverns.chambers, share},
+      {"terrain.caverns.lakes", &caverns.lakes, share},
+      {"terrain.caverns.sand_beds", &caverns.sand_beds, share},
+      {"terrain.caverns.oil_pockets", &caverns.oil_pockets, share},
+      {"terrain.caverns.acid_pockets", &caverns.acid_pockets, share},
+      {"terrain.caverns.lava", &caverns.lava, share},
+      {"terrain.caverns.lava_height", &caverns.lava_height, share},
+  };
+}
 
 Keys keys_of(Fill& fill) {
   return {

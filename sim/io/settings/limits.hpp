@@ -8,6 +8,7 @@ namespace loam::limits {
 inline constexpr std::size_t file_bytes = 16'000'000;
 inline constexpr std::size_t key_parts = 16;
 inline constexpr std::size_t name_length = 40;
+inline constexpr std::size_t controller_name = 1000;
 inline constexpr std::size_t fills = 1'000'000;
 inline constexpr unsigned threads = 4096;
 

@@ -1,0 +1,88 @@
+#include "core/exact_math.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+namespace loam::exact {
+namespace {
+
+using namespace constants;
+
+template <std::size_t Count>
+double polynomial(double z, const std::array<double, Count>& terms) {
+  double sum = terms.back();
+  for (std::size_t i = Count - 1; i-- > 0;) sum = terms[i] + z * sum;
+  return sum;
+}
+
+std::int64_t upper_word(double x) { return std::bit_cast<std::int64_t>(std::abs(x)) >> 32; }
+
+// The angle is a + b, where b is what rounding took from a.
+double sin_near_zero(double a, double b, bool reduced) {
+  if (std::abs(a) < 0x1p-27) return a;
+  const double z = a * a;
+  const double v = z * a;
+  const double p = polynomial(z, sin_terms);
+  return reduced ? a - (z * (0.5 * b - v * p) - b - v * sin_cubic) : a + v * (sin_cubic + z * p);
+}
+
+double cos_near_zero(double a, double b) {
+  const double z = a * a;
+  const double p = z * polynomial(z, cos_terms);
+  double part = 0;
+  if (std::abs(a) >= cos_split_from) part = 0.25 * std::bit_cast<double>(upper_word(a) << 32);
+  if (std::abs(a) >= cos_split_until) part = cos_fixed_part;
+  return (1 - part) - ((0.5 * z - part) - (z * p - a * b));
+}
+
+SinCos<double> sin_cos_of_magnitude(double t) {
+  if (t <= quarter_pi) return {sin_near_zero(t, 0, false), cos_near_zero(t, 0)};
+  const double quarters = std::floor(t * two_over_pi + 0.5);
+  const double rest = t - quarters * half_pi_head;
+  const double correction = quarters * half_pi_tail;
+  const double a = rest - correction;
+  const double b = rest - a - correction;
+  const double s = sin_near_zero(a, b, true);
+  const double c = cos_near_zero(a, b);
+  const double quadrant = quarters - 4 * std::floor(quarters * 0.25);
+  if (quadrant == 1) return {c, -s};
+  if (quadrant == 2) return {-s, -c};
+  if (quadrant == 3) return {-c, s};
+  return {s, c};
+}
+
+}  // namespace
+
+SinCos<double> sin_cos(double angle) {
+  const auto [sin, cos] = sin_cos_of_magnitude(std::abs(angle));
+  return {std::signbit(angle) ? -sin : sin, cos};
+}
+
+double atan(double t) {
+  if (t < 0x1p-29) return t;
+  if (t >= 0x1p66) return atan_steep.head + atan_steep.tail;
+  AtanRange range{};
+  for (const AtanRange& next : atan_ranges) {
+    if (t >= next.from) range = next;
+  }
+  const bool steep = t >= atan_steep.from;
+  if (steep) range = atan_steep;
+  const double a = steep ? -1 / t : (t - range.pivot) / (1 + range.pivot * t);
+  const double z = a * a;
+  const double w = z * z;
+  const double s = z * polynomial(w, atan_even_terms) + w * polynomial(w, atan_odd_terms);
+  return range.head - (a * s - range.tail - a);
+}
+
+double atan2(double y, double x) {
+  if (x == 1) return std::copysign(exact::atan(std::abs(y)), y);
+  if (y == 0) return std::signbit(x) ? std::copysign(pi, y) : y;
+  const std::int64_t steepness = (upper_word(y) - upper_word(x)) >> 20;
+  if (x == 0 || steepness > 60) return std::copysign(pi / 2, y);
+  const double angle = x < 0 && steepness < -60 ? 0 : exact::atan(std::abs(y / x));
+  return std::copysign(x > 0 ? angle : pi - (angle - pi_tail), y);
+}
+
+}  // namespace loam::exact

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/field_reader.hpp"
+#include "core/field_writer.hpp"
+#include "sim/origin.hpp"
+
+// A world in a file. docs/checkpoints.md describes the bytes.
+namespace loam::checkpoint {
+
+// The origin must have a state. Atomic and synced; throws std::system_error.
+void write(const std::filesystem::path& path, const Origin& origin);
+// Throws InputError, naming the file and the cause.
+Origin read(const std::filesystem::path& path);
+
+// The fields inside the container. Reading throws FieldError or InputError, and takes memory only for bytes
+// that have really arrived.
+void write_body(const Origin& origin, FieldWriter& out);
+Origin read_body(FieldReader& in);
+
+}  // namespace loam::checkpoint

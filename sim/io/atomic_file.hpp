@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+namespace loam {
+
+// A file that appears whole or not at all. It is written beside its place as NAME.partial, and commit()
+// syncs it and moves it in. Until then, whatever has that name stays as it is. Throws std::system_error.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const std::filesystem::path& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write_at(std::uint64_t offset, std::span<const std::uint8_t> bytes);
+  void commit();
+
+ private:
+  void check(bool succeeded) const;
+
+  std::filesystem::path path_;
+  std::filesystem::path partial_;
+  int descriptor_ = -1;
+  bool committed_ = false;
+};
+
+void write_atomically(const std::filesystem::path& path, std::string_view content);
+
+// Waits until what was written to a file, or renamed in a folder, is on the disk.
+void sync_to_disk(const std::filesystem::path& path);
+
+}  // namespace loam

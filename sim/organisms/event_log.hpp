@@ -1,0 +1,67 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "core/ring_buffer.hpp"
+#include "sim/clock.hpp"
+#include "sim/organisms/life_state.hpp"
+
+namespace loam {
+
+// Every event passes through here, in a serial phase. Nothing else writes the metrics.
+class EventLog {
+ public:
+  EventLog(const Clock& clock, LifeTotals& totals, std::size_t capacity, EventListener listener)
+      : clock_(clock), totals_(totals), ring_(capacity), listener_(std::move(listener)) {}
+
+  // Stamps it with the tick. Inlined, since the caller knows the type.
+  [[gnu::always_inline]] void record(Event event) {
+    event.tick = clock_.tick;
+    ++totals_.events_emitted;
+    count(event, totals_.metrics);
+    ring_.push(event);
+    if (listener_) listener_(event);
+  }
+
+  // Leaves the list empty.
+  void record_all(std::vector<Event>& events) {
+    if (events.empty()) return;
+    for (const Event& event : events) record(event);
+    events.clear();
+  }
+
+  std::array<std::span<const Event>, 2> retained() const { return ring_.oldest_first(); }
+  void retain(const Event& event) { ring_.push(event); }
+
+ private:
+  [[gnu::always_inline]] static void count(const Event& event, Metrics& metrics) {
+    switch (event.type) {
+      case EventType::resource_spawned: ++metrics.resources_spawned; break;
+      case EventType::resource_lost: ++metrics.resources_lost; break;
+      case EventType::organism_born: ++metrics.organisms_born; break;
+      case EventType::organism_died: ++deaths_by(event.cause, metrics); break;
+      case EventType::cell_dug: ++metrics.cells_dug; break;
+      case EventType::resource_consumed:
+        ++metrics.resources_consumed;
+        metrics.energy_consumed += event.gained;
+        metrics.energy_wasted += event.wasted;
+        break;
+      case EventType::organism_moved:
+      case EventType::energy_changed: break;
+    }
+  }
+
+  static std::uint64_t& deaths_by(Cause cause, Metrics& metrics) {
+    if (cause == Cause::age) return metrics.deaths_by_age;
+    if (cause == Cause::hazard) return metrics.deaths_by_hazard;
+    return cause == Cause::burial ? metrics.deaths_by_burial : metrics.deaths_by_starvation;
+  }
+
+  const Clock& clock_;
+  LifeTotals& totals_;
+  RingBuffer<Event> ring_;
+  EventListener listener_;
+};
+
+}  // namespace loam

@@ -1,0 +1,122 @@
+#include "sim/organisms/invariants.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace loam {
+namespace {
+
+class Inspector {
+ public:
+  explicit Inspector(const Ecosystem& world) : world_(world), totals_(world.totals) {}
+
+  std::vector<Violation> inspect() {
+    world_.organisms.for_each([&](const Organism& organism) { check_organism(organism); });
+    lowest_id_ = 0;
+    world_.food.store.for_each([&](const Resource& resource) { check_resource(resource); });
+    check_totals();
+    check_counters();
+    check_ledger();
+    return std::move(broken_);
+  }
+
+ private:
+  template <class... Details>
+  void require(bool holds, std::string_view invariant, fmt::format_string<const Details&...> detail, const Details&... details) {
+    if (holds || std::ranges::find(broken_, invariant, &Violation::invariant) != broken_.end()) [[likely]] return;
+    broken_.push_back({std::string(invariant), fmt::format(detail, details...)});
+  }
+
+  template <class Entity>
+  void check_entity(std::string_view kind, const Entity& it) {
+    require(it.id >= lowest_id_ && it.id < totals_.next_id, "ids ascend", "{} {} is out of order", kind, it.id);
+    lowest_id_ = it.id + 1;
+    for_each_field([&](std::string_view name, auto value) {
+      require(std::isfinite(value), "every number is finite", "{} {} has {} = {}", kind, it.id, name, value);
+    }, it);
+    require(world_.contains({it.x, it.y}), "positions lie in the world",
+            "{} {} is at ({}, {})", kind, it.id, it.x, it.y);
+  }
+
+  void check_amount(std::string_view kind, EntityId id, std::string_view name, double amount) {
+    require(!(amount < 0), "no amount is negative", "{} {} has {} = {}", kind, id, name, amount);
+  }
+
+  void check_organism(const Organism& it) {
+    check_entity("organism", it);
+    check_amount("organism", it.id, "age", it.age);
+    check_amount("organism", it.id, "energy", it.energy);
+    const auto check_trait = [&](std::string_view name, double trait, double founders) {
+      require(trait >= 0 && trait <= founders * trait_range, "traits are in range", "organism {} has {} = {}", it.id, name, trait);
+    };
+    for_each_trait(check_trait, it.traits, world_.rules.founder);
+    require(!(it.energy > world_.rules.organisms.max_energy * (1 + 0x1p-50)), "energy is at most max_energy",
+            "organism {} has energy = {}", it.id, it.energy);
+    require(!(std::abs(it.heading) > 4), "headings are wrapped", "organism {} has heading = {}", it.id, it.heading);
+    grains_held_ += world_.rules.grains.in(it.energy);
+    ++organisms_;
+  }
+
+  void check_resource(const Resource& it) {
+    check_entity("resource", it);
+    check_amount("resource", it.id, "remaining", it.remaining);
+    ++resources_;
+  }
+
+  void check_totals() {
+    for_each_field([&]<class Field>(std::string_view name, const Field& value) {
+      if constexpr (std::is_same_v<Field, double>) {
+        require(std::isfinite(value), "every number is finite", "{} = {}", name, value);
+        require(!(value < 0), "no amount is negative", "{} = {}", name, value);
+      }
+    }, totals_);
+    const std::uint64_t extinction = totals_.extinction_tick.value_or(0);
+    require(extinction <= world_.clock.tick, "extinction is not in the future", "it is at tick {}", extinction);
+    require(totals_.extinction_tick.has_value() == (organisms_ == 0), "extinction means that nobody lives",
+            "{} organisms live, and the extinction tick is {}", organisms_, totals_.extinction_tick ? "set" : "not set");
+    require(organisms_ <= *world_.rules.organisms.max_count && resources_ <= world_.rules.resources.max_count,
+            "the caps hold", "there are {} organisms and {} resources", organisms_, resources_);
+  }
+
+  void check_counters() {
+    constexpr std::string_view invariant = "the counters agree with the stores";
+    const Metrics& metrics = totals_.metrics;
+    const std::uint64_t deaths = metrics.deaths_by_starvation + metrics.deaths_by_age + metrics.deaths_by_hazard + metrics.deaths_by_burial;
+    const std::uint64_t gone = metrics.resources_consumed + metrics.resources_lost;
+    require(metrics.organisms_born - deaths == organisms_ && organisms_ == world_.organisms.size(), invariant,
+            "{} organisms were born and {} died, but {} live", metrics.organisms_born, deaths, organisms_);
+    require(metrics.resources_spawned - gone == resources_ && resources_ == world_.food.store.size(), invariant,
+            "{} resources appeared and {} went, but {} are left", metrics.resources_spawned, gone, resources_);
+    require(metrics.organisms_born + metrics.resources_spawned == totals_.next_id, invariant,
+            "{} ids were given out, but the next is {}", metrics.organisms_born + metrics.resources_spawned, totals_.next_id);
+  }
+
+  void check_ledger() {
+    constexpr std::string_view invariant = "energy balances";
+    const EnergyLedger& ledger = totals_.ledger;
+    const auto excess = [](std::uint64_t held, std::uint64_t due) { return static_cast<double>(static_cast<std::int64_t>(held - due)); };
+    const double per_unit = world_.rules.grains.per_unit();
+    const double unexplained = excess(grains_held_, ledger.founded + ledger.eaten + ledger.inherited - ledger.passed_on - ledger.spent - ledger.lost);
+    require(unexplained == 0, invariant, "the organisms hold {:+g} beyond what was founded, eaten, spent and lost", unexplained / per_unit);
+    // A birth may round by a grain on each side.
+    const double gift = excess(ledger.inherited, ledger.passed_on);
+    require(std::abs(gift) <= 2 * static_cast<double>(totals_.metrics.organisms_born), invariant,
+            "children got {:+g} beyond what their parents passed on", gift / per_unit);
+  }
+
+  const Ecosystem& world_;
+  const LifeTotals& totals_;
+  std::vector<Violation> broken_;
+  EntityId lowest_id_ = 0;
+  std::uint64_t organisms_ = 0;
+  std::uint64_t resources_ = 0;
+  std::uint64_t grains_held_ = 0;
+};
+
+}  // namespace
+
+std::vector<Violation> violations_in(const Ecosystem& world) { return Inspector(world).inspect(); }
+
+}  // namespace loam

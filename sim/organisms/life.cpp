@@ -1,0 +1,140 @@
+#include "sim/organisms/life.hpp"
+
+#include "sim/organisms/systems/environment.hpp"
+
+namespace loam {
+namespace {
+
+template <class Item>
+void prefetch_items(const std::vector<Item>& items) {
+  for (const Item& item : items) __builtin_prefetch(&item);
+}
+
+}  // namespace
+
+Life::Life(const Settings& settings, const Options& options, Isa isa, const Clock& clock, Terrain* terrain,
+           std::optional<Controller> controller)
+    : world(settings, clock, terrain, options.on_event),
+      controller_(std::move(controller)),
+      look_(perception::look({options.kernel, isa})),
+      aim_(decision::aim({options.kernel, isa})),
+      move_(movement::move({options.kernel, isa})),
+      find_meals_(interaction::find_meals({options.kernel, isa})),
+      burn_(metabolism::burn({options.kernel, isa})),
+      find_dying_(death::find_dying({options.kernel, isa})) {}
+
+void Life::spawn_food() {
+  organism_ticks_ += world.organisms.size();
+  blocks_ = world.organisms.size() > 0 ? world.organisms.blocks().size() : 0;
+  if (blocks_ > notes_.size()) notes_.resize(blocks_);
+  environment::spawn_food(world);
+}
+
+void Life::look(std::size_t job) {
+  Notes& notes = notes_[job];
+  notes.seeing = look_(world, block(job), block(job).memory);
+  notes.wanderers = static_cast<std::uint32_t>(block(job).count - notes.seeing.size());
+}
+
+// The k-th wanderer by id gets the tick's k-th draw, so each block leaps to its own place in the stream.
+void Life::deal_draws() {
+  world.food.grid.forget_arrivals();
+  if (controller_) return;
+  std::uint32_t dealt = 0;
+  for (Notes& notes : std::span(notes_).first(blocks_)) notes.first_draw = std::exchange(dealt, dealt + notes.wanderers);
+  draws_ = std::exchange(world.totals.world_stream, world.totals.world_stream.after(dealt));
+}
+
+void Life::act(std::size_t job) {
+  OrganismBlock& organisms = block(job);
+  Notes& notes = notes_[job];
+  alignas(64) Column<double> turn;
+  alignas(64) Column<double> thrust;
+  clear_padding(turn, organisms.count);
+  clear_padding(thrust, organisms.count);
+  const Steering steering{organisms.used(turn), organisms.used(thrust)};
+
+  aim_(organisms, notes.seeing, steering.turn);
+  if (controller_) {
+    decision::consult(*controller_, world, organisms, notes.seeing, steering);
+  } else {
+    decision::forage(world, organisms, notes.seeing, draws_.after(notes.wanderers > 0 ? notes.first_draw : 0), steering);
+  }
+
+  if (world.rules.verbose()) movement::note_starts(organisms, notes.verbose);
+  move_(world, organisms, steering, movement::Bodies(organisms), notes.digs);
+  if (world.rules.verbose()) movement::note_ends(organisms, notes.verbose);
+
+  find_meals_(world, organisms, notes.meals);
+}
+
+void Life::settle_meals() {
+  record_verbose_events();
+  for (std::size_t i = 0; i < blocks_; ++i) {
+    if (i + 2 < blocks_) prefetch_items(notes_[i + 2].meals);
+    if (!notes_[i].meals.empty()) interaction::settle_meals(world, block(i).energy, notes_[i].meals);
+  }
+  for (std::size_t i = 0; world.habitat && i < blocks_; ++i) settle_digs(world, block(i), notes_[i].digs);
+}
+
+void Life::metabolize(std::size_t job) {
+  OrganismBlock& organisms = block(job);
+  Notes& notes = notes_[job];
+  if (!notes.meals.empty()) interaction::clear_away(world.food.grid, notes.meals);
+
+  if (world.rules.verbose()) metabolism::note_starts(organisms, notes.verbose);
+  notes.spent = burn_(world, organisms, organisms.energy, organisms.age);
+  if (world.rules.verbose()) metabolism::note_ends(organisms, notes.verbose);
+
+  if (world.rules.reproduction.enabled) reproduction::conceive(world, organisms, notes.births);
+  notes.dying = find_dying_(world, organisms);
+  notes.deaths = static_cast<std::uint32_t>(notes.dying.size());
+}
+
+void Life::settle_lives() {
+  record_verbose_events();
+  for (std::size_t i = 0; world.rules.reproduction.enabled && i < blocks_; ++i) reproduction::deliver(world, i, notes_[i].births);
+  deaths_ = 0;
+  for (std::size_t i = 0; i < blocks_; ++i) {
+    world.totals.ledger.spent += notes_[i].spent;
+    deaths_ += notes_[i].deaths;
+    if (notes_[i].deaths > 0) death::record(world, block(i), notes_[i].dying);
+  }
+}
+
+// A job for each block, and while the food is compacted, one for each of its columns and parts of its grid.
+std::size_t Life::plan_gaps() {
+  compacting_ = world.food.store.is_worth_compacting();
+  if (!compacting_) return deaths_ > 0 ? blocks_ : 0;
+  world.food.store.begin_compaction();
+  return blocks_ + ResourceStore::column_count + world.food.grid.part_count();
+}
+
+void Life::close_gaps(std::size_t job) {
+  Food& food = world.food;
+  if (job < blocks_) {
+    if (notes_[job].deaths > 0) block(job).remove(notes_[job].dying);
+    if (compacting_) block(job).memory.renumber(block(job).count, food.store);
+  } else if (const std::size_t column = job - blocks_; column < ResourceStore::column_count) {
+    food.store.compact_column(column);
+  } else {
+    food.grid.renumber(column - ResourceStore::column_count, food.store);
+  }
+}
+
+void Life::finish_tick() {
+  if (compacting_) {
+    world.food.store.end_compaction();
+    world.food.grid.end_compaction(world.food.store);
+    environment::index_food(world);
+  }
+  if (deaths_ == 0) return;
+  world.organisms.note_removed(deaths_);
+  if (world.organisms.size() == 0 && !world.totals.extinction_tick) world.totals.extinction_tick = world.clock.tick;
+}
+
+void Life::record_verbose_events() {
+  for (std::size_t i = 0; world.rules.verbose() && i < blocks_; ++i) world.log.record_all(notes_[i].verbose);
+}
+
+}  // namespace loam

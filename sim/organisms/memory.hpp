@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "sim/organisms/column.hpp"
+#include "sim/organisms/food_grid.hpp"
+
+namespace loam {
+
+// What each organism of a block last saw. It is a cache: forgetting it changes no result.
+struct Memory {
+  Column<Slot> food;  // The candidate for the nearest resource, if any.
+  Column<double> food_x;
+  Column<double> food_y;
+  Column<double> clearance;      // No other resource is nearer than this,
+  Column<std::uint32_t> window;  // unless it has just arrived in this window of the grid.
+
+  Point food_at(std::size_t lane) const { return {food_x[lane], food_y[lane]}; }
+
+  void remember(std::size_t lane, Slot slot, const ResourceStore& resources) {
+    set(lane, slot, resources.position_or_nowhere(slot));
+  }
+
+  // The candidate that it had becomes one of the others.
+  void turn_to(std::size_t lane, Point from, Slot slot, const ResourceStore& resources) {
+    if (food[lane] != no_slot && food[lane] != slot) {
+      clearance[lane] = std::min(clearance[lane], std::sqrt(squared_distance(from, food_at(lane))) * (1 - 0x1p-30));
+    }
+    remember(lane, slot, resources);
+  }
+
+  void forget(std::size_t first, std::size_t end) {
+    for (std::size_t lane = first; lane < end; ++lane) {
+      set(lane, no_slot, nowhere);
+      clearance[lane] = 0;
+      window[lane] = 0;
+    }
+  }
+
+  // While the resources are being compacted.
+  void renumber(std::size_t count, const ResourceStore& resources) {
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      const Slot slot = resources.renumbered(food[lane]);
+      set(lane, slot, slot == no_slot ? nowhere : food_at(lane));
+    }
+  }
+
+ private:
+  void set(std::size_t lane, Slot slot, Point position) {
+    food[lane] = slot;
+    food_x[lane] = position.x;
+    food_y[lane] = position.y;
+  }
+};
+
+}  // namespace loam

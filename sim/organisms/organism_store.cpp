@@ -1,0 +1,92 @@
+#include "sim/organisms/organism_store.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "loam/error.hpp"
+
+namespace loam {
+namespace {
+
+// The ranges may overlap.
+void move_lanes(const OrganismBlock& source, std::size_t from, OrganismBlock& target, std::size_t to,
+                std::size_t count) {
+  const auto move = [&](const char* /*name*/, const auto& source_column, auto& target_column) {
+    std::memmove(target_column.data() + to, source_column.data() + from, count * sizeof source_column[0]);
+  };
+  for_each_organism_field(move, source, target);
+  move("food", source.memory.food, target.memory.food);
+  move("food_x", source.memory.food_x, target.memory.food_x);
+  move("food_y", source.memory.food_y, target.memory.food_y);
+  move("clearance", source.memory.clearance, target.memory.clearance);
+  move("window", source.memory.window, target.memory.window);
+}
+
+}  // namespace
+
+OrganismColumns OrganismBlock::columns() const {
+  return {used(id), used(x), used(y), used(vx), used(vy), used(heading), used(age), used(energy), used(traits.speed),
+          used(traits.sight), used(traits.turn_rate), used(traits.wander), used(generation)};
+}
+
+void OrganismBlock::remove(const LaneSet& lanes) {
+  std::size_t kept = 0;
+  std::size_t next = 0;
+  const auto keep_until = [&](std::size_t end) {
+    if (kept != next && end != next) move_lanes(*this, next, *this, kept, end - next);
+    kept += end - next;
+    next = end + 1;
+  };
+  lanes.for_each(keep_until);
+  keep_until(count);
+  count = kept;
+}
+
+std::vector<Organism> OrganismStore::list() const {
+  std::vector<Organism> all;
+  all.reserve(size_);
+  for_each([&](const Organism& organism) { all.push_back(organism); });
+  return all;
+}
+
+void OrganismStore::append(const Organism& organism) {
+  if (organism.id < lowest_new_id_ || organism.id == no_entity) {
+    throw InputError(fmt::format("organism {} is out of order: ids must ascend", organism.id));
+  }
+  lowest_new_id_ = organism.id + 1;
+  if (blocks_.empty() || blocks_.back().count == block_size_) blocks_.emplace_back().memory.forget(0, block_capacity);
+  OrganismBlock& block = blocks_.back();
+  const std::size_t lane = block.count++;
+  for_each_organism_field([&](const char* /*name*/, const auto& field, auto& column) { column[lane] = field; },
+                          organism, block);
+  block.memory.forget(lane, lane + 1);
+  ++size_;
+}
+
+void OrganismStore::note_removed(std::size_t count) {
+  size_ -= count;
+  const bool thin = blocks_.size() > 1 && (blocks_.size() - 1) * block_size_ > size_ + size_ / 2;
+  if (thin) pack();
+}
+
+void OrganismStore::pack() {
+  std::size_t packed = 0;
+  for (const OrganismBlock& source : blocks_) {
+    for (std::size_t from = 0; from < source.count;) {
+      const std::size_t to = packed % block_size_;
+      const std::size_t count = std::min(source.count - from, block_size_ - to);
+      move_lanes(source, from, blocks_[packed / block_size_], to, count);
+      from += count;
+      packed += count;
+    }
+  }
+  blocks_.resize((size_ + block_size_ - 1) / block_size_);
+  for (OrganismBlock& block : blocks_) {
+    block.count = std::min(packed, block_size_);
+    packed -= block.count;
+  }
+}
+
+}  // namespace loam

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "core/bitmap.hpp"
+#include "core/huge_pages.hpp"
+#include "loam/snapshot.hpp"
+
+namespace loam {
+
+// A resource's place in its store. Slots ascend with ids, and stay valid until the store is compacted.
+using Slot = std::uint32_t;
+inline constexpr Slot no_slot = ~Slot{0};
+
+// Compares as neither near nor far.
+inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(), std::numeric_limits<double>::quiet_NaN()};
+
+// Columns of resources by ascending id. Removing one only clears a bit; the gaps are closed in bulk.
+class ResourceStore {
+ public:
+  std::size_t size() const { return size_; }
+  // The slot that the next resource gets.
+  Slot end() const { return static_cast<Slot>(ids_.size()); }
+
+  bool holds(Slot slot) const { return (held_[slot / 32] >> slot % 32 & 1) != 0; }
+  // These three also take no_slot, and do not branch on it.
+  bool has_lost(Slot slot) const { return std::min(slot != no_slot, !holds(slot == no_slot ? 0 : slot)); }
+  const Point& position_or_nowhere(Slot slot) const { return *(slot == no_slot ? &nowhere : &positions_[slot]); }
+  void prefetch(Slot slot) const {
+    const Slot some = slot == no_slot ? 0 : slot;
+    __builtin_prefetch(ids_.data() + some);
+    __builtin_prefetch(positions_.data() + some);
+    __builtin_prefetch(remaining_.data() + some);
+  }
+
+  const EntityId& id(Slot slot) const { return ids_[slot]; }
+  const Point& position(Slot slot) const { return positions_[slot]; }
+  Resource at(Slot slot) const { return {id(slot), position(slot).x, position(slot).y, remaining_[slot]}; }
+
+  // By ascending id.
+  template <class Visit>
+  void for_each_slot(Visit&& visit) const {
+    for (std::size_t word = 0; word < held_.size(); ++word) {
+      for_each_bit(held_[word], [&](int bit) { visit(static_cast<Slot>(word * 32 + bit)); });
+    }
+  }
+
+  template <class Visit>
+  void for_each(Visit&& visit) const {
+    for_each_slot([&](Slot slot) { visit(at(slot)); });
+  }
+
+  std::vector<Resource> list() const;
+
+  // Leaves room for the gaps that so many resources leave between compactions.
+  void reserve(std::size_t resources);
+  // Throws InputError unless its id is above all that came before.
+  Slot append(const Resource& resource);
+  void remove(Slot slot) {
+    held_[slot / 32] &= ~(1U << slot % 32);
+    --size_;
+  }
+  // The store must not be empty.
+  Slot oldest();
+
+  // Closing the gaps takes three steps. In the second, the columns may be compacted at the same time, and
+  // whoever keeps a slot must renumber it.
+  static constexpr std::size_t column_count = 3;
+  bool is_worth_compacting() const { return ids_.size() - size_ > size_ + 1024; }
+  void begin_compaction();
+  void compact_column(std::size_t column);
+  Slot renumbered(Slot slot) const;  // no_slot if it was removed.
+  void end_compaction();
+
+ private:
+  HugeVector<EntityId> ids_;
+  HugeVector<Point> positions_;
+  HugeVector<double> remaining_;
+  std::vector<std::uint32_t> held_{0};
+  std::vector<Slot> held_before_word_;
+  std::size_t size_ = 0;
+  EntityId lowest_new_id_ = 0;
+  Slot oldest_ = 0;  // No resource comes before it.
+};
+
+}  // namespace loam

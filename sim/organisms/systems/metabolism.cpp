@@ -1,0 +1,82 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/organisms/systems/metabolism.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/wide-inl.hpp"
+#include "sim/organisms/systems/metabolism.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loam::HWY_NAMESPACE {
+
+template <class Real>
+HWY_INLINE Real trait_cost(const ReproductionSettings& prices, const TraitColumns& traits, std::size_t lane) {
+  return prices.speed_cost * load<Real>(traits.speed, lane) + prices.sight_cost * load<Real>(traits.sight, lane) +
+         prices.turn_rate_cost * load<Real>(traits.turn_rate, lane) + prices.wander_cost * load<Real>(traits.wander, lane);
+}
+
+// EnergyGrains::in, as whole numbers in doubles.
+template <class Real>
+HWY_INLINE Real grains_in(Real energy, double per_unit) {
+  return floor(choose(energy > 0, energy, Real(0)) * per_unit);
+}
+
+template <class Real>
+std::uint64_t burn_energy(const Ecosystem& world, const OrganismBlock& block, Writes energy, Writes age) {
+  const Rules rules = world.rules;  // A copy, which no store can alias.
+  const TraitColumns& traits = world.traits_of(block);
+  const std::size_t count = block.count;
+  const bool has_terrain = world.habitat.has_value();
+  Column<double> harm;
+  if (has_terrain) {
+    for (std::size_t lane = 0; lane < count; ++lane) harm[lane] = world.habitat->at(block.position(lane)).harm;
+    clear_padding(harm, count);
+  }
+
+  Real spent = 0;
+  for (std::size_t lane = 0; lane < count; lane += lanes<Real>) {
+    const Real vx = load<Real>(block.vx, lane);
+    const Real vy = load<Real>(block.vy, lane);
+    Real cost = rules.organisms.basal_cost + rules.organisms.movement_cost * (vx * vx + vy * vy);
+    if (rules.reproduction.enabled) cost = cost + trait_cost<Real>(rules.reproduction, traits, lane);
+    if (has_terrain) cost = cost + load<Real>(harm, lane);
+    const Real held = load<Real>(energy, lane);
+    const Real left = held - cost * rules.dt;
+    store(energy, lane, left);
+    store(age, lane, load<Real>(age, lane) + rules.dt);
+    const Real burned = grains_in(held, rules.grains.per_unit()) - grains_in(left, rules.grains.per_unit());
+    spent = spent + choose(before<Real>(lane, count), burned, Real(0));
+  }
+  return static_cast<std::uint64_t>(exact_sum(spent));
+}
+
+std::uint64_t burn_tuned(const Ecosystem& world, const OrganismBlock& block, Writes energy, Writes age) {
+  return burn_energy<Wide>(world, block, energy, age);
+}
+
+}  // namespace loam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace loam {
+
+HWY_EXPORT(burn_tuned);
+
+metabolism::Burn* metabolism::burn(KernelChoice choice) {
+  return choice.pick(HWY_STATIC_DISPATCH(burn_energy<double>), HWY_DISPATCH_TABLE(burn_tuned));
+}
+
+void metabolism::note_starts(const OrganismBlock& block, std::vector<Event>& events) {
+  for (std::size_t lane = 0; lane < block.count; ++lane) {
+    events.push_back({.type = EventType::energy_changed,
+                      .cause = Cause::metabolism,
+                      .organism = block.id[lane],
+                      .previous = block.energy[lane]});
+  }
+}
+
+void metabolism::note_ends(const OrganismBlock& block, std::vector<Event>& events) {
+  for (std::size_t lane = 0; lane < block.count; ++lane) events[lane].current = block.energy[lane];
+}
+
+}  // namespace loam
+#endif
