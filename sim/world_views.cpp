@@ -65,7 +65,7 @@ std::array<std::span<const Event>, 2> World::events() const {
 std::vector<Organism> World::organisms_near(Point center, double radius) const {
   check_query(center, radius);
   if (!simulation_->life) return {};
-  return simulation_->life->index.near(simulation_->life->world, center, radius);
+  return simulation_->life->neighbors.near(simulation_->life->world, center, radius);
 }
 
 std::vector<Resource> World::resources_near(Point center, double radius) const {

@@ -30,8 +30,10 @@ class Podium {
   static constexpr std::uint32_t most_buckets = 256 / FoodGrid::bucket_lanes;
   static constexpr std::int32_t lane_mask = 255;
 
+  HWY_INLINE Podium() : first_(hn::Set(tag, std::numeric_limits<std::int32_t>::max())), second_(first_) {}
+
   HWY_INLINE void enter(const FoodGrid::Bucket& bucket, std::uint32_t number, std::int32_t x, std::int32_t y) {
-    for (std::uint32_t lane = 0; lane < FoodGrid::bucket_lanes; lane += hn::MaxLanes(tag)) {
+    for (std::size_t lane = 0; lane < FoodGrid::bucket_lanes; lane += hn::MaxLanes(tag)) {
       const Keys packed = hn::Load(tag, &bucket[lane]);
       const Keys dx = hn::Sub(hn::ShiftRight<16>(packed), hn::Set(tag, x));
       const Keys dy = hn::Sub(hn::And(packed, hn::Set(tag, 0xffff)), hn::Set(tag, y));
@@ -58,8 +60,8 @@ class Podium {
     return numbers;
   }();
 
-  Keys first_ = hn::Set(tag, std::numeric_limits<std::int32_t>::max());
-  Keys second_ = first_;
+  Keys first_;
+  Keys second_;
 };
 
 HWY_INLINE void prefetch_window(const FoodGrid& grid, std::uint32_t window) {

@@ -40,7 +40,7 @@ class Life {
   void finish_tick();
 
   Ecosystem world;
-  OrganismIndex index;
+  OrganismIndex neighbors;
 
  private:
   // What one phase leaves for the next, for one block.

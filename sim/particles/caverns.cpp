@@ -90,7 +90,7 @@ class Excavation {
   std::int64_t count_in(ChunkCoord chunk, Cell wanted) const {
     std::array<std::uint8_t, chunk_side> by_column{};
     for (const CellRow& row : ground_.cells.chunk(chunk)) {
-      for (int column = 0; column < chunk_side; ++column) by_column[column] += row[column] == wanted ? 1 : 0;
+      for (int column = 0; column < chunk_side; ++column) by_column[column] += static_cast<std::uint8_t>(row[column] == wanted);
     }
     return std::accumulate(by_column.begin(), by_column.end(), 0);
   }

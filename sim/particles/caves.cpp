@@ -3,17 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/bitmap.hpp"
-
 namespace loam {
 namespace {
 
-enum CaveKey : std::uint8_t { sites = 16, tunnels, shafts, roughness_key };
+enum CaveKey : std::uint8_t { sites = 16, tunnels, shafts, warp_across, warp_up };
 
-// A chamber's wall lies where its measure is 1. Tunnels keep out of a filled bowl up to this measure, so
-// that little leaks.
+// A chamber's wall lies where its measure is 1. Tunnels keep out of a sound bowl up to this measure.
 constexpr double rim = 1.7;
-constexpr double wobble = 0.35;
+constexpr double sound_bowls = 0.75;
+constexpr double warp = 0.2;  // In cave sizes.
 
 }  // namespace
 
@@ -36,13 +34,14 @@ std::optional<Caves::Chamber> Caves::chamber_at(int site_x, int site_y) const {
   const Dice dice = dice_.with(sites, site_x, site_y);
   const auto between = [&](int key, double low, double high) { return low + (high - low) * dice.with(key).unit(); };
   const double size = settings_.cave_size;
-  const double half_width = size * between(0, 0.35, 0.7);
-  const double half_height = size * between(1, 0.18, 0.3);
-  const double x = size * (2 * site_x + (site_y & 1) + between(2, 0.7, 1.3));
-  const double y = size * (site_y + between(3, 0.42, 0.58));
+  const double scale = between(0, 0.45, 1);
+  const double half_width = size * scale * between(1, 0.6, 0.85);
+  const double half_height = size * scale * 0.36;
+  const double x = size * (2 * site_x + (site_y & 1) + between(2, 0.3, 1.7));
+  const double y = size * (site_y + between(3, 0.15, 0.85));
   const auto column = static_cast<std::size_t>(std::clamp(x, 0.0, static_cast<double>(surface_.size() - 1)));
   if (!dice.with(4).chance(settings_.chambers) || y + half_height > surface_[column] - settings_.dirt_depth) return std::nullopt;
-  return Chamber{x, y, half_width, half_height, y - half_height * between(5, -0.1, 0.4), content_of(dice.with(6), y)};
+  return Chamber{x, y, half_width, half_height, y - half_height * between(5, -0.1, 0.4), content_of(dice.with(6), y), dice.with(7).chance(sound_bowls)};
 }
 
 // Two octaves.
@@ -57,19 +56,20 @@ Caves::Field Caves::field(ChunkCoord chunk, int key, double size) const {
   return sum;
 }
 
-void Caves::carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Field& roughness, std::span<CellRow, chunk_side> rows,
+void Caves::carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Warp& bend, std::span<CellRow, chunk_side> rows,
                           std::array<Mask, chunk_side>& sealed) const {
   const Cell air = ground_.materials.air();
+  const double reach = warp * settings_.cave_size;
   for (int row = 0; row < ground_.cells.rows_in(chunk); ++row) {
     const double y = cell_of(chunk, 0, row).y;
-    const double up = (y - chamber.y) / chamber.half_height;
-    if (up * up > rim + 2 * wobble) continue;
+    if (std::abs(y - chamber.y) > rim * chamber.half_height + 1.2 * reach) continue;
     const bool is_filled = y < chamber.level && chamber.content != air;
     for (int column = 0; column < ground_.cells.columns_in(chunk); ++column) {
-      const double across = (cell_of(chunk, column, 0).x - chamber.x) / chamber.half_width;
-      const double measure = across * across + up * up + wobble * roughness[row][column];
+      const double across = (cell_of(chunk, column, 0).x + reach * bend.across[row][column] - chamber.x) / chamber.half_width;
+      const double up = (y + reach * bend.up[row][column] - chamber.y) / chamber.half_height;
+      const double measure = across * across + up * up;
       if (measure < 1 && (sealed[row] & bit(column)) == 0) rows[row][column] = is_filled ? chamber.content : air;
-      if (measure < rim && is_filled) sealed[row] |= bit(column);
+      if (is_filled && measure < (chamber.is_sound ? rim : 1)) sealed[row] |= bit(column);
     }
   }
 }
@@ -78,21 +78,21 @@ void Caves::carve(ChunkCoord chunk, std::span<CellRow, chunk_side> rows) const {
   const double size = settings_.cave_size;
   const CellCoord corner = cell_of(chunk, 0, 0);
   const auto site = [](double cell, double spacing) { return static_cast<int>(std::floor(cell / spacing)); };
-  const Field roughness = field(chunk, roughness_key, size / 3);
+  const Warp bend{field(chunk, warp_across, size / 4), field(chunk, warp_up, size / 3)};
   std::array<Mask, chunk_side> sealed{};
   for (int site_y = site(corner.y, size) - 1; site_y <= site(corner.y + chunk_side, size) + 1; ++site_y) {
     for (int site_x = site(corner.x, 2 * size) - 2; site_x <= site(corner.x + chunk_side, 2 * size) + 1; ++site_x) {
-      if (const auto chamber = chamber_at(site_x, site_y)) carve_chamber(*chamber, chunk, roughness, rows, sealed);
+      if (const auto chamber = chamber_at(site_x, site_y)) carve_chamber(*chamber, chunk, bend, rows, sealed);
     }
   }
 
   // A tunnel follows the line where a noise is 0.
-  const Field first = field(chunk, tunnels, 1.1 * size);
-  const Field second = field(chunk, shafts, 1.7 * size);
+  const Field first = field(chunk, tunnels, 0.8 * size);
+  const Field second = field(chunk, shafts, 1.2 * size);
   for (int row = 0; row < ground_.cells.rows_in(chunk); ++row) {
     for (int column = 0; column < ground_.cells.columns_in(chunk); ++column) {
       const double away = std::min(std::abs(first[row][column]), 1.6F * std::abs(second[row][column]));
-      const bool is_open = away < settings_.tunnels * (1 + 0.5 * roughness[row][column]);
+      const bool is_open = away < settings_.tunnels * (1 + 0.5 * bend.across[row][column]);
       if (is_open && (sealed[row] & bit(column)) == 0) rows[row][column] = ground_.materials.air();
     }
   }

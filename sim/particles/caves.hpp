@@ -22,13 +22,18 @@ class Caves {
     double x, y, half_width, half_height;
     double level;  // What it holds lies below this height.
     Cell content;
+    bool is_sound;  // Or a tunnel may drain it.
   };
   using Field = std::array<std::array<float, chunk_side>, chunk_side>;
+  // Pushes each cell aside, so that no chamber looks like the ellipse that it is.
+  struct Warp {
+    Field across, up;
+  };
 
   std::optional<Chamber> chamber_at(int site_x, int site_y) const;
   Cell content_of(Dice dice, double y) const;
   Field field(ChunkCoord chunk, int key, double size) const;
-  void carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Field& roughness, std::span<CellRow, chunk_side> rows,
+  void carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Warp& bend, std::span<CellRow, chunk_side> rows,
                      std::array<Mask, chunk_side>& sealed) const;
 
   const CavernSettings& settings_;

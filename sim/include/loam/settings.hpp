@@ -103,7 +103,7 @@ struct CavernSettings {
   double ruby_chance = 0.003;
   bool caves = true;
   double cave_size = 64;   ///< About a chamber's width.
-  double tunnels = 0.075;  ///< How wide they are. With 0 there are none.
+  double tunnels = 0.09;   ///< How wide they are. With 0 there are none.
   double chambers = 0.8;   ///< The share of sites that have one.
   // The shares of chambers that hold each.
   double lakes = 0.4;
