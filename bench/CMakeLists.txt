@@ -2,9 +2,13 @@ find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp report/*.cpp verify/*.cpp soak/*.cpp scale/*.cpp sweep/*.cpp)
 add_library(loam_bench STATIC ${sources})
-target_link_libraries(loam_bench PUBLIC loam_sim PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(loam_bench PUBLIC loam_outputs PRIVATE nlohmann_json::nlohmann_json)
 # Studies only watch the engine, so their own code need not be fast.
 target_compile_options(loam_bench PRIVATE $<$<CONFIG:Release>:-O1>)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${loam_code_options})
+set_source_files_properties(machine.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LOAM_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\";LOAM_FLAGS=\"${flags}\"")
 
 if(LOAM_BENCHMARKS)
   find_package(benchmark REQUIRED)

@@ -1,9 +1,28 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(loam ${sources})
-set_target_properties(loam PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(loam PRIVATE loam_bench CLI11::CLI11)
-loam_use_mimalloc(loam)
-# Parsing a command line takes no time, but optimising CLI11 does.
+add_library(loam_commands OBJECT ${sources})
+target_link_libraries(loam_commands PUBLIC loam_bench PRIVATE CLI11::CLI11)
+# Commands spend their time in the engine, and optimising CLI11 is slow.
+target_compile_options(loam_commands PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+function(loam_add_executable name cluster)
+  add_executable(${name} ${cluster}/cluster.cpp)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE loam_commands ${ARGN})
+  loam_use_mimalloc(${name})
+endfunction()
+
+if(LOAM_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(MPI_CXX_FOUND)
+  loam_add_executable(loam mpi MPI::MPI_CXX)
+else()
+  loam_add_executable(loam no_mpi)
+endif()
+if(LOAM_TESTS)
+  loam_add_executable(loam_without_mpi no_mpi)
+endif()

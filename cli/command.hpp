@@ -33,5 +33,10 @@ class Command {
 // One file each. main.cpp lists them.
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> show_command();
+std::unique_ptr<Command> verify_command();
+std::unique_ptr<Command> diff_command();
+std::unique_ptr<Command> soak_command();
+std::unique_ptr<Command> scale_command();
+std::unique_ptr<Command> sweep_command();
 
 }  // namespace loam::cli

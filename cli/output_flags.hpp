@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "cli/flags.hpp"
@@ -10,19 +11,34 @@
 
 namespace loam::cli {
 
-// The files that describe a run in numbers.
+// The files that describe a run in numbers, and its checkpoint.
 class OutputFlags {
  public:
   Flags flags();
+  // Throws InputError for an interval without its file.
   void add_destinations(std::vector<Destination>& destinations) const;
   // Adds those that were asked for, and has the world's events sent to them.
-  void add_recorders(Recorders& recorders, Options& options) const;
+  void add_recorders(Recorders& recorders, Options& options, bool resumed) const;
+
+  bool traces() const { return !trace_.empty(); }
+  // The command that goes on from the checkpoint and continues the files. Empty without a checkpoint.
+  std::string command_to_go_on() const;
 
  private:
+  // A file that is written every so many ticks.
+  struct Periodic {
+    std::string flag;
+    std::string every_flag;
+    std::filesystem::path path;
+    std::uint64_t every = 0;  // 0 unless it was given.
+  };
+
   std::filesystem::path snapshot_;
-  std::filesystem::path metrics_;
-  std::uint64_t metrics_every_ = 1;
   std::filesystem::path events_;
+  std::filesystem::path trace_;
+  Periodic metrics_{"--metrics", "--metrics-every"};
+  Periodic hashes_{"--hashes", "--hash-every"};
+  Periodic checkpoint_{"--checkpoint", "--checkpoint-every"};
 };
 
 }  // namespace loam::cli

@@ -10,6 +10,7 @@
 #include "sim/io/output/json.hpp"
 #include "sim/io/output/summary.hpp"
 #include "sim/io/text.hpp"
+#include "sim/simulation.hpp"
 
 namespace loam::cli {
 namespace {
@@ -21,6 +22,7 @@ class Run : public Command {
             "Run a world",
             {"loam run meadow --threads 2", "loam run default --ticks 5k --seed 7 --metrics metrics.csv",
              "loam run mine.toml --set organisms.max_speed=30 --json",
+             "loam run terrarium --checkpoint t.loam && loam run t.loam --ticks 10k",
              "loam run dam-break --video dam.webp --pixels 512 --show-awake"}};
   }
 
@@ -32,29 +34,32 @@ class Run : public Command {
                     "tuned, or its plain twin: reference"),
         text_flag("--isa", "NAME", options_.isa, "Use this instruction set instead of the best one"),
         switch_flag("--no-sleep", options_.sleep, "Visit settled chunks too", false),
-        count_flag("--validate-every", options_.validate_every, "Check the invariants every N ticks"),
+        validate_flag(options_.validate_every),
     };
     return joined({world_.flags(), how, outputs_.flags(), pictures_.flags()});
   }
 
   int run() override {
-    const Settings settings = world_.settings();
+    Origin origin = world_.origin();
+    const std::uint64_t last_tick = origin.settings.ticks;
     std::vector<Destination> destinations;
     outputs_.add_destinations(destinations);
     pictures_.add_destinations(destinations);
     check_destinations(destinations, world_.name);
 
     Recorders recorders;
-    outputs_.add_recorders(recorders, options_);
-    pictures_.add_recorders(recorders, settings);
+    outputs_.add_recorders(recorders, options_, origin.state.has_value());
+    pictures_.add_recorders(recorders, origin.settings, origin.tick());
     const jobs::ThreadAllowance allowance(options_.threads);
-    World world(settings, options_);
-    const Stretch stretch = step_until(settings.ticks, world, recorders);
+    World world = Simulation::start(std::exchange(origin, {}), {options_});
+    if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::jobs);
+    const Stretch stretch = step_until(last_tick, world, recorders);
 
     fmt::print("{}", json_ ? run_json(world, stretch) + '\n' : run_summary(world_.name, world, stretch));
-    if (world.tick() >= settings.ticks) return exit_success;
-    fmt::print(stderr, "loam: stopped at tick {} of {}\n", with_commas(world.tick()),
-               with_commas(settings.ticks));
+    if (world.tick() >= last_tick) return exit_success;
+    const std::string command = outputs_.command_to_go_on();
+    fmt::print(stderr, "loam: stopped at tick {} of {}; {}\n", with_commas(world.tick()), with_commas(last_tick),
+               command.empty() ? "a run can go on only if it has --checkpoint" : "go on with: " + command);
     return stopped_status();
   }
 

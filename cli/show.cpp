@@ -25,7 +25,7 @@ class Show : public Command {
 
   int run() override {
     if (!world_.name.empty()) {
-      fmt::print("{}", scenario_text(world_.settings()));
+      fmt::print("{}", scenario_text(world_.origin().settings));
       return exit_success;
     }
     if (!world_.changes().empty() || world_.size != 1) throw InputError("name the WORLD to change and show");

@@ -2,17 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "loam/scenario.hpp"
+#include "sim/checkpoint/checkpoint.hpp"
+#include "sim/checkpoint/container.hpp"
+#include "sim/io/built_ins.hpp"
+#include "sim/io/settings/check.hpp"
 #include "sim/io/settings/limits.hpp"
 #include "sim/io/settings/size.hpp"
+#include "sim/io/text.hpp"
 
 namespace loam::cli {
 
 Flags WorldFlags::flags() {
   return {
-      required(text_flag("WORLD", "", name, "A built-in scenario's name, or a file")),
+      required(text_flag("WORLD", "", name, "A built-in scenario's name, a scenario file or a checkpoint")),
       count_flag("--ticks", ticks, "Run until the clock reads N: 100000, 100_000, 100k or 1e5"),
       count_flag("--seed", seed, "Use this seed", 0, std::numeric_limits<std::uint32_t>::max()),
       {"--set", "KEY=VALUE", "Change a setting, such as organisms.max_speed=30; repeatable",
@@ -21,19 +27,61 @@ Flags WorldFlags::flags() {
   };
 }
 
-std::vector<std::string> WorldFlags::changes() const {
+std::vector<std::string> WorldFlags::changes(const std::vector<std::string>& more) const {
   std::vector<std::string> all = sets;
   if (ticks) all.push_back(fmt::format("ticks={}", *ticks));
   if (seed) all.push_back(fmt::format("seed={}", *seed));
+  all.insert(all.end(), more.begin(), more.end());
   return all;
 }
 
-Settings WorldFlags::settings() const { return tiled(load_scenario(name, changes()), size); }
+bool WorldFlags::is_checkpoint() const {
+  return !find_built_in(name) && (lower_case(name).ends_with(".loam") || checkpoint::has_signature(name));
+}
+
+bool WorldFlags::sets_ticks() const {
+  return std::ranges::any_of(changes(), [](const std::string& change) { return split(change, '=').front() == "ticks"; });
+}
+
+Settings WorldFlags::settings(const std::vector<std::string>& more) const {
+  return checked(tiled(load_scenario(name, changes(more)), size));
+}
+
+Origin WorldFlags::origin() const {
+  if (!is_checkpoint()) return {fitting_in_memory(settings())};
+  Origin origin = checkpoint::read(name);
+  const Settings changed = changes().empty() ? origin.settings : checked(parse_scenario(scenario_text(origin.settings), changes(), name));
+  origin.settings.ticks = changed.ticks;
+  if (changed != origin.settings || size != 1) {
+    throw InputError(fmt::format("{}: a checkpoint keeps its seed, size and settings; only --ticks may change", name));
+  }
+  if (sets_ticks() && changed.ticks < origin.tick()) {
+    throw InputError(fmt::format("{}: its clock already reads {}, and --ticks {} is where a run ends, not how long it is", name, origin.tick(), changed.ticks));
+  }
+  return origin;
+}
+
+std::string WorldFlags::words(const std::vector<std::string>& more) const {
+  std::string text = shell_word(name);
+  for (const std::string& change : changes(more)) text += " --set " + shell_word(change);
+  return size == 1 ? text : fmt::format("{} --size {}", text, size);
+}
 
 Flag threads_flag(unsigned& threads) {
   return count_flag("--threads", threads, "Use N threads; the default, 0, is one for each usable core", 0,
                     limits::threads);
 }
+
+Flag thread_list_flag(std::vector<unsigned>& threads, std::string help) {
+  return {"--threads", "LIST", std::move(help), [&threads](const std::string& text) {
+            const auto counts = parse_count_list(text, 1, limits::threads, limits::threads);
+            threads.assign(counts.begin(), counts.end());
+          }};
+}
+
+Flag validate_flag(std::uint64_t& every) { return count_flag("--validate-every", every, "Check the invariants every N ticks"); }
+
+Flag out_flag(std::filesystem::path& folder) { return required(path_flag("--out", "DIR", folder, "Keep the study and its report in this folder")); }
 
 Flag json_flag(bool& json) { return switch_flag("--json", json, "Print the result as JSON"); }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/flags.hpp"
-#include "loam/settings.hpp"
+#include "sim/origin.hpp"
 
 namespace loam::cli {
 
@@ -15,10 +15,15 @@ struct WorldFlags {
   // WORLD --ticks --seed --set --size
   Flags flags();
 
+  bool is_checkpoint() const;
+  bool sets_ticks() const;
+  // Both throw InputError with every fault. The first is for a scenario, with more "key=value" changes.
+  Settings settings(const std::vector<std::string>& more = {}) const;
+  Origin origin() const;
+  // As they would be typed in a shell.
+  std::string words(const std::vector<std::string>& more = {}) const;
   // All of --set, --ticks and --seed as "key=value".
-  std::vector<std::string> changes() const;
-  // Throws InputError with every fault.
-  Settings settings() const;
+  std::vector<std::string> changes(const std::vector<std::string>& more = {}) const;
 
   std::string name;
   std::optional<std::uint64_t> ticks;
@@ -29,6 +34,9 @@ struct WorldFlags {
 
 // A command that goes above the core count must hold a jobs::ThreadAllowance.
 Flag threads_flag(unsigned& threads);
+Flag thread_list_flag(std::vector<unsigned>& threads, std::string help);
+Flag validate_flag(std::uint64_t& every);
+Flag out_flag(std::filesystem::path& folder);
 Flag json_flag(bool& json);
 
 }  // namespace loam::cli

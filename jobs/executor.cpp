@@ -9,6 +9,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_scheduler_observer.h>
 
 #include <algorithm>
 #include <array>
@@ -16,13 +17,36 @@
 #include <chrono>
 #include <memory_resource>
 #include <numeric>
+#include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "core/dice.hpp"
 #include "jobs/cores.hpp"
+#include "jobs/pinning.hpp"
 
 namespace loam::jobs {
+
+namespace {
+
+class Pinner : public tbb::task_scheduler_observer {
+ public:
+  Pinner(tbb::task_arena& arena, std::vector<int> cpus) : task_scheduler_observer(arena), cpus_(std::move(cpus)) { observe(true); }
+  ~Pinner() override { observe(false); }
+
+  // Workers come and go between ticks, and mostly come back to the same seat.
+  void on_scheduler_entry(bool is_worker) override {
+    thread_local int pinned_to = -1;
+    const int cpu = cpus_[Executor::this_thread() % cpus_.size()];
+    if (is_worker && std::exchange(pinned_to, cpu) != cpu) set_cpu_mask({&cpu, 1});
+  }
+
+ private:
+  std::vector<int> cpus_;
+};
+
+}  // namespace
 
 struct Executor::Crew {
   struct alignas(128) Share {
@@ -64,6 +88,7 @@ struct Executor::Crew {
   }
 
   tbb::task_arena arena;
+  std::optional<Pinner> pinner;
   std::vector<Seat> seats;
   Dice dice;
   std::atomic<std::uint64_t> picks = 0;
@@ -72,7 +97,9 @@ struct Executor::Crew {
 Executor::Executor(const ExecutorOptions& options)
     : threads_(options.threads == 0 ? usable_cores() : options.threads),
       schedule_(options.schedule),
-      crew_(std::make_unique<Crew>(threads_, options.schedule_seed)) {}
+      crew_(std::make_unique<Crew>(threads_, options.schedule_seed)) {
+  if (!options.cpus.empty()) crew_->pinner.emplace(crew_->arena, options.cpus);
+}
 
 Executor::~Executor() = default;
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "core/function_ref.hpp"
 
@@ -11,6 +12,7 @@ namespace loam::jobs {
 // Two cores and short jobs show few interleavings. The test schedules make more of them.
 enum class Schedule : std::uint8_t {
   normal,
+  eager,     // Shares even the smallest tick.
   shuffled,  // One thread runs whatever is ready in a seeded random order.
   delayed,   // Jobs sleep for a seeded moment, so that every thread gets a turn.
 };
@@ -19,6 +21,7 @@ struct ExecutorOptions {
   unsigned threads = 0;  // 0 means usable_cores().
   Schedule schedule = Schedule::normal;
   std::uint64_t schedule_seed = 0;
+  std::vector<int> cpus;  // If there are any, worker i is pinned to cpus[i] for good. The caller is thread 0.
 };
 
 using Job = FunctionRef<void(std::size_t)>;

@@ -66,7 +66,7 @@ void TaskGraph::run(bool worth_sharing) {
   const Schedule schedule = executor_.schedule();
   if (schedule == Schedule::shuffled) {
     run_shuffled();
-  } else if (executor_.threads() > 1 && (worth_sharing || schedule == Schedule::delayed)) {
+  } else if (executor_.threads() > 1 && (worth_sharing || schedule != Schedule::normal)) {
     executor_.enter([this] {
       if (!flow_) flow_ = std::make_unique<Flow>(*this);
       flow_->run();

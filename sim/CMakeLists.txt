@@ -1,13 +1,32 @@
 find_package(tomlplusplus REQUIRED)
-find_package(nlohmann_json REQUIRED)
-pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL spng libwebp)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
 loam_embed_built_ins(${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB outputs CONFIGURE_DEPENDS io/output/*.cpp io/picture/*.cpp)
+list(REMOVE_ITEM sources ${outputs})
+set(third_party tomlplusplus::tomlplusplus PkgConfig::zstd)
+
 add_library(loam_sim STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
 target_include_directories(loam_sim PUBLIC include)
-target_link_libraries(loam_sim PUBLIC loam_jobs PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json
-                                                        PkgConfig::pictures PkgConfig::zstd)
+target_link_libraries(loam_sim PUBLIC loam_jobs PRIVATE ${third_party})
+
+# What other projects link. It is shared so that they need no development package but Loam's own.
+add_library(loam_library SHARED $<TARGET_OBJECTS:loam_sim>)
+add_library(loam::loam ALIAS loam_library)
+set_target_properties(loam_library PROPERTIES OUTPUT_NAME loam EXPORT_NAME loam VERSION ${PROJECT_VERSION}
+                                              SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(loam_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(loam_library PUBLIC cxx_std_20)
+# A controller is part of the simulation, so it must round as the engine does.
+target_compile_options(loam_library INTERFACE -ffp-contract=off)
+target_link_libraries(loam_library PRIVATE loam_jobs ${third_party})
+
+if(LOAM_CLI)
+  find_package(nlohmann_json REQUIRED)
+  pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL spng libwebp)
+  add_library(loam_outputs STATIC ${outputs})
+  target_link_libraries(loam_outputs PUBLIC loam_sim PRIVATE nlohmann_json::nlohmann_json PkgConfig::pictures)
+endif()

@@ -58,10 +58,11 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
       options(setup.options),
       isa(choose_isa(options.isa)),
       clock{.tick = origin.tick(), .dt = settings.timestep},
-      executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed}) {
+      executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
   check_controller(origin, setup.controller);
   if (settings.terrain) terrain = std::make_unique<Terrain>(settings, options, isa, clock);
   if (settings.life) life = std::make_unique<Life>(settings, options, isa, clock, terrain.get(), setup.controller);
+  if (life && setup.block_size != 0) life->world.organisms = OrganismStore(setup.block_size);
   if (origin.state) {
     restore(*origin.state);
   } else {

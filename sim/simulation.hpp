@@ -23,6 +23,8 @@ struct Setup {
   std::optional<Controller> controller;
   jobs::Schedule schedule = jobs::Schedule::normal;
   std::uint64_t schedule_seed = 0;
+  std::size_t block_size = 0;  // Organisms in a job. 0 means the usual.
+  std::vector<int> cpus;
 };
 
 // What a World is behind its public face. Tests, studies and the command line may use it directly.

@@ -1,5 +1,10 @@
 # The compiler settings that every Loam target shares.
 
+# Nobody wants an unoptimised engine by accident. A project that includes this one keeps its own choice.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O3 -DNDEBUG)
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -7,7 +12,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # A fused multiply-add rounds once where the models round twice.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+set(loam_code_options -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+add_compile_options(${loam_code_options})
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
                     -Wnon-virtual-dtor -Wno-missing-field-initializers $<$<BOOL:${LOAM_WERROR}>:-Werror>)
 
@@ -17,6 +23,10 @@ add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SV
 if(LOAM_SANITIZE)
   add_compile_options(-fsanitize=${LOAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LOAM_SANITIZE})
+endif()
+
+if(LOAM_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # mimalloc replaces malloc for the whole process, so only executables take it, and never with a sanitizer.

@@ -149,6 +149,24 @@ Origin read_body(FieldReader& in) {
   return origin;
 }
 
+std::vector<std::uint8_t> to_bytes(const Origin& origin) {
+  std::vector<std::uint8_t> bytes;
+  FieldWriter out([&](std::span<const std::uint8_t> piece) { bytes.insert(bytes.end(), piece.begin(), piece.end()); });
+  write_body(origin, out);
+  out.flush();
+  return bytes;
+}
+
+Origin from_bytes(std::span<const std::uint8_t> bytes) {
+  FieldReader in([&](std::span<std::uint8_t> room) {
+    const std::size_t count = std::min(room.size(), bytes.size());
+    std::copy_n(bytes.begin(), count, room.begin());
+    bytes = bytes.subspan(count);
+    return count;
+  });
+  return read_body(in);
+}
+
 void write(const std::filesystem::path& path, const Origin& origin) {
   write_container(path, [&](FieldWriter& out) { write_body(origin, out); });
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
+#include <vector>
 
 #include "core/field_reader.hpp"
 #include "core/field_writer.hpp"
@@ -18,5 +20,8 @@ Origin read(const std::filesystem::path& path);
 // that have really arrived.
 void write_body(const Origin& origin, FieldWriter& out);
 Origin read_body(FieldReader& in);
+// The same in memory.
+std::vector<std::uint8_t> to_bytes(const Origin& origin);
+Origin from_bytes(std::span<const std::uint8_t> bytes);
 
 }  // namespace loam::checkpoint

@@ -104,8 +104,7 @@ std::string fault_of(std::istream& file, std::uint64_t size) {
 
 }  // namespace
 
-bool is_checkpoint(const fs::path& path) {
-  if (path.extension() == ".loam") return true;
+bool has_signature(const fs::path& path) {
   std::error_code unreadable;
   if (!is_regular_file(path, unreadable)) return false;  // Peeking would eat the start of a pipe.
   std::ifstream file(path, std::ios::binary);

@@ -13,8 +13,8 @@ namespace loam::checkpoint {
 
 inline constexpr std::uint32_t format_version = 1;
 
-// Whether the file starts as a checkpoint does, or is named like one.
-bool is_checkpoint(const std::filesystem::path& path);
+// Whether the file starts as a checkpoint does.
+bool has_signature(const std::filesystem::path& path);
 
 // Atomic and synced. Throws std::system_error.
 void write_container(const std::filesystem::path& path, FunctionRef<void(FieldWriter&)> write);

@@ -91,6 +91,14 @@ std::string in_quotes(std::string_view text) {
   return quoted + '"';
 }
 
+std::string shell_word(const std::string& text) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
+  if (!text.empty() && text.find_first_not_of(plain) == std::string::npos) return text;
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  return word + '\'';
+}
+
 std::string excerpt(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 80);
   while (length > 0 && length < text.size() && continues_code_point(text[length])) --length;

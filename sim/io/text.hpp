@@ -19,6 +19,8 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string one_of(std::span<const std::string_view> choices);
 // In double quotes with TOML's escapes.
 std::string in_quotes(std::string_view text);
+// Quoted if a shell needs it.
+std::string shell_word(const std::string& text);
 // Cut short and without control characters, to be safe in a message.
 std::string excerpt(std::string_view text);
 

@@ -1,11 +1,17 @@
 #include "sim/organisms/ecosystem.hpp"
 
 namespace loam {
+namespace {
+
+// A population that must stay small gets smaller blocks, so that it still makes several jobs.
+std::size_t block_size_for(std::uint64_t most) { return most <= 50'000 ? 256 : block_capacity; }
+
+}  // namespace
 
 Ecosystem::Ecosystem(const Settings& settings, const Clock& world_clock, Terrain* terrain, EventListener listener)
     : clock(world_clock),
       rules(settings),
-      organisms(*rules.organisms.max_count),
+      organisms(block_size_for(*rules.organisms.max_count)),
       food(rules.width, rules.height),
       log(clock, totals, rules.events.capacity, std::move(listener)) {
   if (terrain) habitat.emplace(*terrain);

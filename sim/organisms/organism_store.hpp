@@ -56,8 +56,8 @@ struct alignas(64) OrganismBlock {
 
 class OrganismStore {
  public:
-  // A population that must stay small gets smaller blocks, so that it still makes several jobs.
-  explicit OrganismStore(std::uint64_t most) : block_size_(most <= 50'000 ? 256 : block_capacity) {}
+  // Blocks are filled with up to so many organisms.
+  explicit OrganismStore(std::size_t block_size) : block_size_(block_size) {}
 
   std::size_t size() const { return size_; }
   std::span<OrganismBlock> blocks() { return blocks_; }

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "loam/error.hpp"
+#include "sim/checkpoint/container.hpp"
 #include "sim/io/text.hpp"
 
 namespace loam {
@@ -39,8 +40,15 @@ std::optional<std::string> why_unwritable(const fs::path& path) {
 std::optional<std::string> fault_of(const Destination& output, std::span<const Destination> earlier,
                                     const fs::path& input) {
   if (const auto reason = why_unwritable(output.path)) return "cannot be written: " + *reason;
-  if (exists(output.path) && !output.may_replace_input && same_file(output.path, input)) {
+  const bool holds_checkpoint = is_regular_file(output.path) && checkpoint::has_signature(output.path);
+  if (exists(output.path) && !(output.is_checkpoint && holds_checkpoint) && same_file(output.path, input)) {
     return "would overwrite the world that is being run";
+  }
+  if (holds_checkpoint && !output.is_checkpoint) return "would overwrite a checkpoint";
+  if (output.is_checkpoint) {
+    // It is written beside its place, and then moved there.
+    if (exists(output.path) && !is_regular_file(output.path)) return "cannot be written: it is no plain file";
+    if (const auto reason = why_unwritable(output.path.string() + ".partial")) return "cannot be written: " + *reason;
   }
   if (is_regular_file(output.path) && lower_case(output.path.extension().string()) == ".toml") {
     return "would overwrite a scenario";

@@ -9,7 +9,7 @@ namespace loam {
 struct Destination {
   std::string flag;
   std::filesystem::path path;  // Empty if it was not asked for.
-  bool may_replace_input = false;
+  bool is_checkpoint = false;  // Only a checkpoint may replace one, even the one that is being run.
 };
 
 // Throws InputError for all that cannot be written, or would overwrite a scenario, the input or each other.

@@ -59,14 +59,14 @@ std::string event_json(const Event& event) {
   return fmt::format(R"({{"tick":{},"type":{}}})", event.tick, type_and_fields(event));
 }
 
-EventRecorder::EventRecorder(std::filesystem::path path) : Recorder(1), path_(std::move(path)) {}
+EventRecorder::EventRecorder(std::filesystem::path path, bool resumed) : Recorder(1), path_(std::move(path)), resumed_(resumed) {}
 
 EventListener EventRecorder::listener() {
   return [this](const Event& event) { waiting_.push_back(event); };
 }
 
 void EventRecorder::start(const World& world) {
-  file_ = world.tick() == 0 ? OutputFile(path_) : OutputFile::continued(path_, "", world.tick());
+  file_ = resumed_ ? OutputFile::continued(path_, "", world.tick()) : OutputFile(path_);
   write_waiting();
   waiting_.shrink_to_fit();  // Creation has far more events than a tick.
 }

@@ -18,7 +18,7 @@ std::string event_json(const Event& event);
 // It only gathers events during a tick, so that writing them is not counted as stepping.
 class EventRecorder : public Recorder {
  public:
-  explicit EventRecorder(std::filesystem::path path);
+  EventRecorder(std::filesystem::path path, bool resumed);
 
   // For Options::on_event. The recorder must outlive the world's last tick.
   EventListener listener();
@@ -32,6 +32,7 @@ class EventRecorder : public Recorder {
   void write_waiting();
 
   std::filesystem::path path_;
+  bool resumed_;
   std::optional<OutputFile> file_;
   std::vector<Event> waiting_;
 };

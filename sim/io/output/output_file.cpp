@@ -53,7 +53,7 @@ OutputFile OutputFile::continued(const std::filesystem::path& path, std::string_
     kept = bytes_to_keep(path, header, last_tick);
     resize_file(path, kept);
   }
-  OutputFile file(path, "ab");
+  OutputFile file = appended(path);
   if (kept == 0) file.write(header);
   return file;
 }

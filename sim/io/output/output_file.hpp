@@ -13,6 +13,7 @@ class OutputFile {
  public:
   // Replaces what is there.
   explicit OutputFile(const std::filesystem::path& path) : OutputFile(path, "wb") {}
+  static OutputFile appended(const std::filesystem::path& path) { return {path, "ab"}; }
 
   // For a file of lines whose first number is a tick, in ascending order. It keeps the whole lines up to
   // `last_tick` and writes on from there. A file that is absent is begun with the header. Throws InputError

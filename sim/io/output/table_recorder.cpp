@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/io/output/figures.hpp"
+#include "sim/simulation.hpp"
 
 namespace loam {
 namespace {
@@ -19,6 +20,15 @@ std::string metrics_row(const World& world) {
   std::string line = fmt::format("{}", world.time());
   for (const Figure& figure : all_figures(world)) line += ',' + figure.text();
   return line;
+}
+
+std::string hashes_header(const World& world) {
+  return fmt::format("hash{}{}", world.settings().life ? ",organisms" : "", world.settings().terrain ? ",terrain" : "");
+}
+
+std::string hashes_row(const World& world) {
+  const Simulation& simulation = Simulation::of(world);
+  return world.state_hash() + (simulation.life ? ',' + simulation.life_hash() : "") + (simulation.terrain ? ',' + simulation.terrain_hash() : "");
 }
 
 }  // namespace
@@ -48,6 +58,10 @@ void TableRecorder::finish(const World& world, const Stretch& /*stretch*/) {
 
 std::unique_ptr<Recorder> metrics_recorder(std::filesystem::path path, std::uint64_t every) {
   return std::make_unique<TableRecorder>(std::move(path), every, metrics_header, metrics_row);
+}
+
+std::unique_ptr<Recorder> hashes_recorder(std::filesystem::path path, std::uint64_t every) {
+  return std::make_unique<TableRecorder>(std::move(path), every, hashes_header, hashes_row);
 }
 
 }  // namespace loam

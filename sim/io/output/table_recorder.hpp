@@ -32,5 +32,7 @@ class TableRecorder : public Recorder {
 
 // The table of all_figures().
 std::unique_ptr<Recorder> metrics_recorder(std::filesystem::path path, std::uint64_t every);
+// The hash of the world and of each of its layers.
+std::unique_ptr<Recorder> hashes_recorder(std::filesystem::path path, std::uint64_t every);
 
 }  // namespace loam

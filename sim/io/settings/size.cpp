@@ -96,19 +96,22 @@ Settings tiled(Settings settings, std::uint64_t copies) {
   return settings;
 }
 
+std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, std::uint64_t events) {
+  return 150 * organisms + 60 * resources + sizeof(Event) * events;
+}
+
 double memory_needed(const Settings& settings) {
-  constexpr double per_organism = 150;
-  constexpr double per_resource = 60;
-  constexpr double per_chunk = 1.3 * chunk_side * chunk_side;
+  constexpr double per_chunk = 1.2 * chunk_side * chunk_side;
   double bytes = 0;
   if (const auto& life = settings.life) {
-    bytes += per_organism * static_cast<double>(life->organisms.initial_count) +
-             per_resource * static_cast<double>(life->resources.initial_count) +
-             static_cast<double>(sizeof(Event) * life->events.capacity);
+    // The first tick may bring more food than creation does.
+    const double spawned = life->resources.spawn_rate * settings.timestep;
+    const double food = std::min(static_cast<double>(life->resources.initial_count) + spawned, static_cast<double>(life->resources.max_count));
+    bytes += static_cast<double>(content_bytes(life->organisms.initial_count, static_cast<std::uint64_t>(food), life->events.capacity));
   }
   if (settings.terrain) {
-    bytes += per_chunk * chunks_to_cover(static_cast<int>(settings.width)) *
-             chunks_to_cover(static_cast<int>(settings.height));
+    // The grid has a ring of spare chunks, which outweighs a thin world.
+    bytes += per_chunk * (chunks_to_cover(static_cast<int>(settings.width)) + 2) * (chunks_to_cover(static_cast<int>(settings.height)) + 2);
   }
   return bytes;
 }
@@ -124,11 +127,14 @@ double memory_available() {
   return bytes;
 }
 
+void require_memory(double bytes, std::string_view what) {
+  if (bytes <= memory_available()) return;
+  throw InputError(fmt::format("{} needs about {} of memory, and this process may use {}", what, with_prefix(bytes, "B"), with_prefix(memory_available(), "B")));
+}
+
 Settings fitting_in_memory(Settings settings) {
-  if (memory_needed(settings) <= memory_available()) return settings;
-  throw InputError(fmt::format("this world needs about {} of memory, and this process may use {}",
-                               with_prefix(memory_needed(settings), "B"),
-                               with_prefix(memory_available(), "B")));
+  require_memory(memory_needed(settings), "this world");
+  return settings;
 }
 
 }  // namespace loam

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "loam/settings.hpp"
 
@@ -11,13 +12,17 @@ namespace loam {
 // Throws InputError if that passes a limit.
 Settings tiled(Settings settings, std::uint64_t copies);
 
-// An estimate of the bytes that the world takes once created.
+// Estimates of the bytes that so many things take,
+std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, std::uint64_t events);
+// and that the world takes once created.
 double memory_needed(const Settings& settings);
 
 // The bytes that this process may use: the machine's, or less under a resource limit or a cgroup.
 double memory_available();
 
-// Returns its argument, or throws InputError with the size that it needs.
+// Throws InputError with the size, unless it is available.
+void require_memory(double bytes, std::string_view what);
+// Does that for the world, and returns its argument.
 Settings fitting_in_memory(Settings settings);
 
 }  // namespace loam

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "bench/report/report.hpp"
+#include "bench/soak/checks.hpp"
+#include "core/function_ref.hpp"
+#include "sim/origin.hpp"
+
+namespace loam::bench {
+
+struct SoakPlan {
+  std::string name;
+  Origin origin;
+  Options options;
+  std::filesystem::path folder;
+  std::uint64_t checkpoint_every = 0;  // 0 means twenty times in the soak.
+  Thresholds thresholds;
+};
+
+enum class Verdict : std::uint8_t { pass, fail, unfinished };
+
+struct SoakResult {
+  Verdict verdict = Verdict::unfinished;
+  std::uint64_t tick = 0;
+  std::string hash;
+  unsigned threads = 0;
+  std::vector<Check> checks;
+  std::string bad_state;  // After a broken invariant: the file that holds it,
+  std::string replay;     // and the command that comes to it again.
+  SoakLog log;
+};
+
+// Runs the soak, or what is left of it, and writes its report. `after_tick` is timed with the tick, and
+// interrupts the soak by saying no.
+SoakResult soak(const SoakPlan& plan, FunctionRef<bool(World&)> after_tick);
+
+Report soak_report(const SoakPlan& plan, const SoakResult& result);
+Table table_of(const std::vector<Check>& checks);
+
+}  // namespace loam::bench

@@ -1,0 +1,101 @@
+// The only file that knows MPI. Its default error handler ends the job, so no result is checked here.
+
+#include "cli/cluster.hpp"
+
+#include <mpi.h>
+
+#include <chrono>
+#include <mutex>
+#include <thread>
+
+namespace loam::cli {
+namespace {
+
+constexpr int leader = 0;
+constexpr int message_tag = 1;
+constexpr int farewell_tag = 2;
+
+struct Message {
+  int source;
+  int tag;
+  std::string text;
+};
+
+void send(int rank, int tag, const std::string& text) { MPI_Send(text.data(), static_cast<int>(text.size()), MPI_CHAR, rank, tag, MPI_COMM_WORLD); }
+
+// It polls, since a blocking receive would spin on a core that a world could use.
+Message receive(int source) {
+  MPI_Status status;
+  for (int arrived = 0; MPI_Iprobe(source, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, &status), arrived == 0;) {
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
+  int size = 0;
+  MPI_Get_count(&status, MPI_CHAR, &size);
+  Message message{status.MPI_SOURCE, status.MPI_TAG, std::string(size, '\0')};
+  MPI_Recv(message.text.data(), size, MPI_CHAR, message.source, message.tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  return message;
+}
+
+class MpiCluster : public Cluster {
+ public:
+  MpiCluster() {
+    int granted = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &granted);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
+    MPI_Comm host{};
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &host);
+    MPI_Comm_size(host, &ranks_on_host_);
+    MPI_Comm_free(&host);
+  }
+
+  // However a rank ends, nobody is left waiting for it.
+  ~MpiCluster() override {
+    if (rank_ == leader) {
+      answer_all([](const std::string& /*question*/) { return std::string(); });
+    } else {
+      send(leader, farewell_tag, "");
+    }
+    MPI_Finalize();
+  }
+
+  bool leads() const override { return rank_ == leader; }
+  unsigned ranks() const override { return ranks_; }
+  unsigned ranks_on_this_host() const override { return ranks_on_host_; }
+  void serve(FunctionRef<std::string(const std::string&)> answer) override { answer_all(answer); }
+
+  std::string ask(const std::string& question) override {
+    const std::scoped_lock lock(mutex_);
+    send(leader, message_tag, question);
+    return receive(leader).text;
+  }
+
+ private:
+  void answer_all(FunctionRef<std::string(const std::string&)> answer) {
+    while (departed_ < ranks_ - 1) {
+      const Message message = receive(MPI_ANY_SOURCE);
+      if (message.tag == farewell_tag) {
+        ++departed_;
+        continue;
+      }
+      try {
+        send(message.source, message_tag, answer(message.text));
+      } catch (...) {
+        send(message.source, message_tag, "");
+        throw;
+      }
+    }
+  }
+
+  int rank_ = 0;
+  int ranks_ = 1;
+  int ranks_on_host_ = 1;
+  int departed_ = 0;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+std::unique_ptr<Cluster> join_cluster() { return is_under_mpirun() ? std::make_unique<MpiCluster>() : nullptr; }
+
+}  // namespace loam::cli

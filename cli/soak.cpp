@@ -1,0 +1,74 @@
+#include "bench/soak/soak.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/progress.hpp"
+#include "cli/signals.hpp"
+#include "cli/world_flags.hpp"
+#include "jobs/cores.hpp"
+
+namespace loam::cli {
+namespace {
+
+class Soak : public Command {
+ public:
+  Help help() const override {
+    return {"soak",
+            "Run a world for long, and say whether it stayed healthy. Repeat the command to resume it",
+            {"loam soak terrarium --out soak", "loam soak cascade --ticks 1M --checkpoint-every 100k --out long"}};
+  }
+
+  Flags flags() override {
+    bench::Thresholds& limits = plan_.thresholds;
+    return joined({world_.flags(),
+                   {out_flag(plan_.folder), threads_flag(plan_.options.threads), json_flag(json_),
+                    count_flag("--checkpoint-every", plan_.checkpoint_every, "Save every N ticks; the default is 20 times in all", 1),
+                    number_flag("--max-memory-growth", limits.memory_growth_mb, "Fail if memory keeps growing, by more than X MB; the default is 2"),
+                    number_flag("--max-slowdown", limits.slowdown, "Fail if a unit of work keeps getting slower, by a factor above X; the default is 1.5"),
+                    switch_flag("--allow-idle", limits.allow_idle, "Do not fail a world that is extinct or wholly asleep")}});
+  }
+
+  int run() override {
+    constexpr std::uint64_t usual_ticks = 100'000;
+    if (!world_.sets_ticks()) world_.ticks = usual_ticks;
+    plan_.name = world_.name;
+    plan_.origin = world_.origin();
+    const jobs::ThreadAllowance allowance(plan_.options.threads);
+    const bench::SoakResult result = soak();
+    print(result);
+    if (result.verdict == bench::Verdict::unfinished) return stopped_status();
+    return result.verdict == bench::Verdict::pass ? exit_success : exit_failure;
+  }
+
+ private:
+  bench::SoakResult soak() const {
+    catch_stop_signals();
+    Progress progress("ticks", plan_.origin.tick(), plan_.origin.settings.ticks);
+    return bench::soak(plan_, [&](const World& world) {
+      progress.set(world.tick());
+      return !stop_requested();
+    });
+  }
+
+  void print(const bench::SoakResult& result) const {
+    const bench::Report report = bench::soak_report(plan_, result);
+    if (json_) return fmt::print("{}", to_json(report));
+    const bench::DurationHistogram& times = result.log.tick_times;
+    fmt::print("{}\n\n{}\n", report.headline, to_text(bench::table_of(result.checks)));
+    fmt::print("Tick time: p50 {:.3g} ms, p99 {:.3g} ms, p99.9 {:.3g} ms, worst {:.3g} ms\n", times.quantile(0.5) * 1e3, times.quantile(0.99) * 1e3,
+               times.quantile(0.999) * 1e3, times.worst * 1e3);
+    if (!result.replay.empty()) fmt::print("Bad state: {}\nReplay it: {}\n", result.bad_state, result.replay);
+    fmt::print("Report: {}\n", (plan_.folder / "report.html").string());
+  }
+
+  WorldFlags world_;
+  bench::SoakPlan plan_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> soak_command() { return std::make_unique<Soak>(); }
+
+}  // namespace loam::cli

@@ -1,0 +1,138 @@
+#include "bench/sweep/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+#include <thread>
+
+#include "cli/cluster.hpp"
+#include "cli/command.hpp"
+#include "cli/progress.hpp"
+#include "cli/signals.hpp"
+#include "cli/sweep_flags.hpp"
+#include "cli/world_flags.hpp"
+#include "core/hash.hpp"
+#include "jobs/cores.hpp"
+#include "sim/io/atomic_file.hpp"
+#include "sim/io/text.hpp"
+
+namespace loam::cli {
+namespace {
+
+using bench::RunQueue;
+using bench::RunResult;
+using bench::SweepPlan;
+
+class Sweep : public Command {
+ public:
+  Help help() const override {
+    return {"sweep",
+            "Run many seeds and variants of a world, on one machine or under mpirun",
+            {"loam sweep default --seeds 1..100 --vary organisms.max_speed=10,20,40 --out speeds",
+             "mpirun -n 64 loam sweep terrarium --seeds 1..1000 --out terraria"}};
+  }
+
+  Flags flags() override {
+    return joined({world_.flags(), varied_.flags(),
+                   {out_flag(folder_), threads_flag(options_.threads), json_flag(json_), validate_flag(options_.validate_every)}});
+  }
+
+  int run() override {
+    const std::unique_ptr<Cluster> cluster = join_cluster();
+    const SweepPlan plan = make_plan();
+    if (options_.threads == 0) options_.threads = own_cores(cluster.get());
+    const jobs::ThreadAllowance allowance(options_.threads);
+    catch_stop_signals();
+    if (cluster && !cluster->leads()) return follow(plan, *cluster);
+
+    const bench::StudyFolder folder(folder_, "sweep", plan.identity());
+    RunQueue queue(folder, plan.size());
+    const std::size_t done_before = queue.done();
+    lead(plan, queue, cluster.get());
+    return report(plan, queue, done_before);
+  }
+
+ private:
+  SweepPlan make_plan() const {
+    if (world_.seed && !varied_.seeds.empty()) throw InputError("give --seed or --seeds, not both");
+    if (world_.is_checkpoint()) throw InputError("a sweep needs a scenario, since a checkpoint fixes its seed and settings");
+    const auto load = [&](const std::vector<std::string>& changes) { return world_.settings(changes); };
+    return {varied_.seeds.empty() ? std::vector{SweepPlan({0}, varied_.keys, load).variants().front().seed} : varied_.seeds, varied_.keys, load};
+  }
+
+  // Ranks that are bound to no cores share the host's.
+  static unsigned own_cores(const Cluster* cluster) {
+    const unsigned cores = jobs::usable_cores();
+    return cluster ? std::clamp(std::thread::hardware_concurrency() / cluster->ranks_on_this_host(), 1U, cores) : cores;
+  }
+
+  // Each question opens with this, so that a rank that read another scenario file spoils no row.
+  static std::string password_of(const SweepPlan& plan) { return fmt::format("{:016x}", hash_text(plan.identity())); }
+
+  void lead(const SweepPlan& plan, RunQueue& queue, Cluster* cluster) const {
+    Progress progress("runs", queue.done(), plan.size());
+    const auto exchange = [&](const std::optional<RunResult>& result) {
+      if (stop_requested()) queue.close();
+      const auto next = queue.exchange(result);
+      progress.set(queue.done());
+      return next;
+    };
+    const auto answer = [&, password = cluster ? password_of(plan) : ""](const std::string& question) -> std::string {
+      if (!question.starts_with(password)) return "another sweep";
+      const auto next = exchange(RunResult::from_line(question.substr(password.size())));
+      return next ? std::to_string(*next) : "";
+    };
+    std::future<void> server;
+    if (cluster) server = std::async(std::launch::async, [&] { cluster->serve(answer); });
+    bench::work_on(plan, options_, (plan.size() - queue.done()) / (cluster ? cluster->ranks() : 1), exchange, keep_going);
+    if (cluster) server.get();
+  }
+
+  int follow(const SweepPlan& plan, Cluster& cluster) const {
+    const auto exchange = [&, password = password_of(plan)](const std::optional<RunResult>& result) -> std::optional<std::size_t> {
+      const std::string answer = cluster.ask(password + (result ? result->to_line() : ""));
+      if (answer == "another sweep") throw InputError("this rank read another scenario than rank 0 did");
+      return answer.empty() ? std::nullopt : std::optional(std::stoull(answer));
+    };
+    bench::work_on(plan, options_, plan.size() / cluster.ranks(), exchange, keep_going);
+    return exit_success;
+  }
+
+  std::string command_for(const SweepPlan& plan, std::size_t run) const {
+    WorldFlags lone = world_;
+    lone.seed = plan.seed_of(run);
+    const std::string checks = options_.validate_every > 0 ? fmt::format(" --validate-every {}", options_.validate_every) : "";
+    return fmt::format("loam run {}{}", lone.words(plan.changes_of(run)), checks);
+  }
+
+  int report(const SweepPlan& plan, const RunQueue& queue, std::size_t done_before) const {
+    const bench::Report report = bench::sweep_report(world_.name, plan, queue);
+    write_atomically(folder_ / "runs.csv", to_csv(bench::runs_table(plan, queue)));
+    write_report(report, folder_);
+    bool any_failed = false;
+    for (const auto& result : queue.results()) {
+      if (!result || !result->failed()) continue;
+      fmt::print(stderr, "loam: a run failed: {}\n  repeat it with: {}\n", result->error, command_for(plan, result->run));
+      any_failed = true;
+    }
+    const std::string earlier = done_before > 0 ? fmt::format(" ({} had been done before)", with_commas(done_before)) : "";
+    fmt::print("{}", json_ ? to_json(report)
+                           : fmt::format("{}{}\nRows: {}\nReport: {}\n", report.headline, earlier, (folder_ / "runs.csv").string(), (folder_ / "report.html").string()));
+    if (queue.done() < plan.size()) return stop_requested() ? stopped_status() : exit_failure;
+    return any_failed ? exit_failure : exit_success;
+  }
+
+  static constexpr auto keep_going = [] { return !stop_requested(); };
+
+  WorldFlags world_;
+  SweepFlags varied_;
+  Options options_;
+  std::filesystem::path folder_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> sweep_command() { return std::make_unique<Sweep>(); }
+
+}  // namespace loam::cli
