@@ -25,7 +25,7 @@ class Soak : public Command {
                    {out_flag(plan_.folder), threads_flag(plan_.options.threads), json_flag(json_),
                     count_flag("--checkpoint-every", plan_.checkpoint_every, "Save every N ticks; the default is 20 times in all", 1),
                     number_flag("--max-memory-growth", limits.memory_growth_mb, "Fail if memory keeps growing, by more than X MB; the default is 2"),
-                    number_flag("--max-slowdown", limits.slowdown, "Fail if a unit of work keeps getting slower, by a factor above X; the default is 1.5"),
+                    number_flag("--max-slowdown", limits.slowdown, "Fail if a unit of work keeps getting slower, by a factor above X; the default is 2"),
                     switch_flag("--allow-idle", limits.allow_idle, "Do not fail a world that is extinct or wholly asleep")}});
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "bench/report/report.hpp"
 #include "cli/command.hpp"
 #include "cli/progress.hpp"

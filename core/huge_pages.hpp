@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 namespace loam {
@@ -23,6 +24,9 @@ struct HugePageAllocator {
     return items;
   }
   void deallocate(Item* items, std::size_t count) { std::allocator<Item>().deallocate(items, count); }
+
+  // resize() leaves plain data untouched, so that the job that fills it is the first to write there.
+  void construct(Item* /*place*/) { static_assert(std::is_trivially_copyable_v<Item>); }
 
   friend bool operator==(HugePageAllocator, HugePageAllocator) = default;
 };

@@ -33,7 +33,7 @@ Polynomial multiply(const Polynomial& a, const Polynomial& b) {
 }
 
 // leaps[place][digit] skips digit * 256^place draws.
-using Leaps = std::array<std::array<Polynomial, 256>, 4>;
+using Leaps = std::array<std::array<Polynomial, 256>, 5>;
 
 Leaps tabulate_leaps() {
   Leaps leaps{};
@@ -80,7 +80,7 @@ RandomStream RandomStream::named(std::uint32_t seed, std::string_view name) {
   return stream;
 }
 
-RandomStream RandomStream::after(std::uint32_t draws) const {
+RandomStream RandomStream::after(std::uint64_t draws) const {
   constexpr std::uint32_t cheaper_than_a_leap = 96;
   RandomStream stream = *this;
   for (; draws % 256 != 0 && draws % 256 < cheaper_than_a_leap; --draws) stream.draw();

@@ -34,8 +34,8 @@ struct RandomStream {
     return static_cast<double>(high << 26 | low) * 0x1p-53;
   }
 
-  // The stream as it will be after so many draws, in at most four fixed-cost leaps.
-  RandomStream after(std::uint32_t draws) const;
+  // The stream as it will be after so many draws, fewer than 2^40, in at most five fixed-cost leaps.
+  RandomStream after(std::uint64_t draws) const;
 
   friend bool operator==(const RandomStream&, const RandomStream&) = default;
 };

@@ -17,23 +17,28 @@ class RingBuffer {
     items_.reserve(std::min<std::size_t>(capacity, 1 << 16));
   }
 
-  void push(const Item& item) {
-    if (items_.size() < capacity_) {
-      items_.push_back(item);
-    } else if (capacity_ > 0) {
-      items_[oldest_] = item;
-      if (++oldest_ == capacity_) oldest_ = 0;
-    }
-  }
+  std::size_t capacity() const { return capacity_; }
+
+  // The copy is valid until the next push, even where the capacity is 0.
+  [[gnu::always_inline]] Item& push(const Item& item) { return next_place() = item; }
 
   std::array<std::span<const Item>, 2> oldest_first() const {
     return {std::span(items_).subspan(oldest_), std::span(items_).first(oldest_)};
   }
 
  private:
+  [[gnu::always_inline]] Item& next_place() {
+    if (items_.size() < capacity_) return items_.emplace_back();
+    if (capacity_ == 0) return unkept_;
+    Item& place = items_[oldest_];
+    if (++oldest_ == capacity_) oldest_ = 0;
+    return place;
+  }
+
   std::size_t capacity_;
   std::vector<Item> items_;
   std::size_t oldest_ = 0;
+  Item unkept_{};
 };
 
 }  // namespace loam

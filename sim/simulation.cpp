@@ -83,7 +83,7 @@ void Simulation::restore(const WorldState& state) {
   if (terrain) terrain->restore(*state.terrain);
   if (life) life->world.restore(*state.life);
   if (const auto broken = validate(); !broken.empty()) throw InputError("the saved world is invalid:" + describe(broken));
-  if (life) environment::index_food(life->world);
+  if (life) environment::index_food(life->world, 0);
 }
 
 void Simulation::require_whole() const {

@@ -42,9 +42,13 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
 }
 
 Node add_life_phases(TaskGraph& graph, Node last, Life& life) {
+  FoodIndexer& indexer = life.world.food.indexer;
   const auto blocks = [&] { return life.blocks(); };
 
-  last = graph.serial("spawn food", last, [&] { life.spawn_food(); });
+  last = graph.serial("sow food", last, [&] { life.sow_food(); });
+  last = graph.parallel("place food", last, [&] { return indexer.batch_count(); }, [&](auto job) { life.place_food(job); });
+  last = graph.parallel("index food", last, [&] { return indexer.stripe_count(); }, [&](auto job) { indexer.fill_stripe(job); });
+  last = graph.serial("announce food", last, [&] { life.announce_food(); });
   last = graph.parallel("perceive", last, blocks, [&](auto job) { life.look(job); });
   last = graph.serial("deal draws", last, [&] { life.deal_draws(); });
   last = graph.parallel("decide and move", last, blocks, [&](auto job) { life.act(job); });

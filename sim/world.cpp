@@ -64,15 +64,13 @@ EntityId World::add_organism(Point position, double heading) {
   if (!(std::abs(heading) <= limits::turn_per_tick)) throw InputError(fmt::format("{} is no heading", heading));
   if (world.organisms.size() == world.rules.organisms.max_count) throw InputError("the population is at organisms.max_count");
   world.totals.extinction_tick.reset();
-  return environment::add_founder(world, position, heading, world.rules.organisms.initial_energy);
+  return environment::add_founder(world, position, heading);
 }
 
 EntityId World::add_resource(Point position) {
   Ecosystem& world = with_room_at(*simulation_, position);
   if (world.food.store.size() == world.rules.resources.max_count) throw InputError("the food is at resources.max_count");
-  const EntityId id = environment::add_resource(world, position, world.rules.resources.energy_value);
-  environment::index_food(world);
-  return id;
+  return environment::add_resource(world, position);
 }
 
 std::string World::state_hash() const { return simulation_->state_hash(); }

@@ -9,7 +9,7 @@ namespace loam::bench {
 namespace {
 
 constexpr const char* style_sheet = R"(
-body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 1080px;
+body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 1240px;
        margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
 h1 { font-size: 1.7em; margin-bottom: .5em }
 h2, summary { font-size: 1.15em; font-weight: 600; margin: 1.6em 0 .5em }

@@ -72,14 +72,14 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
               {{"mode", "Mode"}, {"threads", "Threads"}, {"threads_used", ""}, {"size", "Size"}, {"seconds", "Seconds"}, {"seconds_low", "From"}, {"seconds_high", "To"},
                {"confidence", ""}, {"ticks_per_second", "Ticks/s"}, {"organism_ticks_per_second", settings.life ? "Organism-ticks/s" : ""},
                {"moves_per_second", settings.terrain ? "Moves/s" : ""}, {"speedup", "Speed-up"}, {"speedup_low", ""}, {"speedup_high", ""},
-               {"efficiency", "Efficiency"}, {"karp_flatt", "Karp-Flatt"}, {"hash", "Hash"}, {"warnings", "Warnings"}}};
+               {"efficiency", "Efficiency"}, {"karp_flatt", "Karp-Flatt"}, {"warnings", "Warnings"}, {"hash", "Hash"}}};
   for (const ScaleRow& row : result.rows) {
     const Measurement& run = row.repeats.front();
     const auto [seconds, speedup, efficiency, serial_fraction] = gain_of(row, result);
     const auto rate = [time = seconds.value](std::uint64_t count) { return static_cast<double>(count) / time; };
     table.rows.push_back({mode_of(row), std::uint64_t{row.threads}, std::uint64_t{run.threads_used}, plan.size * (row.weak ? row.threads : 1), seconds.value,
                           seconds.low, seconds.high, seconds.confidence, rate(plan.timed_ticks()), rate(run.work.organism_ticks), rate(run.work.cell_moves),
-                          speedup.value, speedup.low, speedup.high, efficiency, unless_absent(serial_fraction), run.hash, warnings_for(row, result, plan.timed_ticks())});
+                          speedup.value, speedup.low, speedup.high, efficiency, unless_absent(serial_fraction), warnings_for(row, result, plan.timed_ticks()), run.hash});
   }
   return table;
 }

@@ -81,8 +81,8 @@ Check check_memory(std::span<const Sample> samples, const Thresholds& thresholds
   if (!trend) return {"memory", Finding::not_judged, "no process ran for long enough"};
   const bool fails = trend->keeps_rising() && trend->rise() > thresholds.memory_growth_mb;
   return {"memory", fails ? Finding::failed : Finding::passed,
-          fmt::format("{} by {:+.2f} MB beyond the world's content; the limit on steady growth is {} MB",
-                      trend->keeps_rising() ? "kept growing," : "changed", trend->rise(), thresholds.memory_growth_mb)};
+          fmt::format("{} by {:+.2f} MB beyond the world's content; the limit is {} MB",
+                      trend->keeps_rising() ? "kept growing," : "changed, with no steady growth,", trend->rise(), thresholds.memory_growth_mb)};
 }
 
 Check check_speed(std::span<const Sample> samples, const Thresholds& thresholds) {
@@ -92,8 +92,8 @@ Check check_speed(std::span<const Sample> samples, const Thresholds& thresholds)
   if (!trend) return {"speed", Finding::not_judged, "no process ran for long enough"};
   const bool fails = trend->keeps_rising() && factor(*trend) > thresholds.slowdown;
   return {"speed", fails ? Finding::failed : Finding::passed,
-          fmt::format("the cost of a unit of work {} by a factor of {:.2f}; the limit on a steady rise is {}",
-                      trend->keeps_rising() ? "kept rising," : "changed", factor(*trend), thresholds.slowdown)};
+          fmt::format("the cost of a unit of work {} by a factor of {:.2f}; the limit is {}",
+                      trend->keeps_rising() ? "kept rising," : "changed, with no steady rise,", factor(*trend), thresholds.slowdown)};
 }
 
 Check check_activity(const World& world, std::span<const Sample> samples, const Thresholds& thresholds) {

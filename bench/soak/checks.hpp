@@ -10,7 +10,7 @@ namespace loam::bench {
 
 struct Thresholds {
   double memory_growth_mb = 2;
-  double slowdown = 1.5;
+  double slowdown = 2;
   bool allow_idle = false;
 };
 

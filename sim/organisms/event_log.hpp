@@ -1,7 +1,8 @@
 #pragma once
 
+#include <array>
+#include <span>
 #include <utility>
-#include <vector>
 
 #include "core/ring_buffer.hpp"
 #include "sim/clock.hpp"
@@ -15,20 +16,24 @@ class EventLog {
   EventLog(const Clock& clock, LifeTotals& totals, std::size_t capacity, EventListener listener)
       : clock_(clock), totals_(totals), ring_(capacity), listener_(std::move(listener)) {}
 
-  // Stamps it with the tick. Inlined, since the caller knows the type.
-  [[gnu::always_inline]] void record(Event event) {
+  // A promise that so many events follow at once. Those that the ring would lose again are then only counted.
+  void expect(std::uint64_t count) {
+    if (!listener_ && count > ring_.capacity()) first_kept_ = totals_.events_emitted + count - ring_.capacity();
+  }
+
+  // The outline has what the metrics need. `complete` adds the rest, if anybody will see it.
+  template <class Complete>
+  [[gnu::always_inline]] void record(const Event& outline, Complete complete) {
+    count(outline, totals_.metrics);
+    if (totals_.events_emitted++ < first_kept_) return;
+    Event& event = ring_.push(outline);
     event.tick = clock_.tick;
-    ++totals_.events_emitted;
-    count(event, totals_.metrics);
-    ring_.push(event);
+    complete(event);
     if (listener_) listener_(event);
   }
 
-  // Leaves the list empty.
-  void record_all(std::vector<Event>& events) {
-    if (events.empty()) return;
-    for (const Event& event : events) record(event);
-    events.clear();
+  [[gnu::always_inline]] void record(const Event& event) {
+    record(event, [](Event& /*whole*/) {});
   }
 
   std::array<std::span<const Event>, 2> retained() const { return ring_.oldest_first(); }
@@ -62,6 +67,7 @@ class EventLog {
   LifeTotals& totals_;
   RingBuffer<Event> ring_;
   EventListener listener_;
+  std::uint64_t first_kept_ = 0;
 };
 
 }  // namespace loam

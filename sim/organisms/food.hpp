@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/organisms/food_grid.hpp"
+#include "sim/organisms/food_indexer.hpp"
 #include "sim/organisms/resource_store.hpp"
 
 namespace loam {
@@ -9,13 +10,9 @@ namespace loam {
 struct Food {
   Food(double width, double height) : grid(width, height) {}
 
-  void remove(Slot slot) {
-    store.remove(slot);
-    grid.erase(slot, store.position(slot));
-  }
-
   ResourceStore store;
   FoodGrid grid;
+  FoodIndexer indexer{store, grid};
 };
 
 }  // namespace loam

@@ -1,6 +1,7 @@
 #include "sim/organisms/food_grid.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <span>
 
@@ -9,7 +10,7 @@ namespace {
 
 // A bit for each lane that passes the test. In this form the compiler makes vector code of it.
 template <class Lanes, class Test>
-std::uint32_t lanes_where(const Lanes& lanes, Test test) {
+std::uint32_t lanes_with(const Lanes& lanes, Test test) {
   static constexpr std::array<std::uint32_t, FoodGrid::bucket_lanes> lane_bits{
       1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 0};
   std::uint32_t found = 0;
@@ -33,32 +34,26 @@ double FoodGrid::side_for(double food, double organisms, double sight) const {
   return std::max(wanted, affordable);
 }
 
-bool FoodGrid::update(const ResourceStore& resources, std::size_t organisms, double sight) {
+bool FoodGrid::refit(std::size_t food, std::size_t organisms, double sight) {
   constexpr double tolerance = 1.4;
-  constexpr Slot lookahead = 16;
   const double side = step_ * steps_per_cell;
-  const double best = side_for(static_cast<double>(resources.size()), static_cast<double>(organisms), sight);
-  const bool afresh = side > best * tolerance || best > side * tolerance;
-  if (afresh) start_afresh(best);
-  for (const Slot end = resources.end(); indexed_ < end; ++indexed_) {
-    if (end - indexed_ > lookahead) prefetch(resources.position(indexed_ + lookahead));
-    if (resources.holds(indexed_)) insert(indexed_, resources.position(indexed_));
-  }
-  return afresh;
+  const double best = side_for(static_cast<double>(food), static_cast<double>(organisms), sight);
+  if (side <= best * tolerance && best <= side * tolerance) return false;
+  start_afresh(best);
+  return true;
 }
 
 void FoodGrid::start_afresh(double side) {
   step_ = side / steps_per_cell;
   steps_per_unit_ = steps_per_cell / side;
   columns_ = static_cast<std::uint32_t>((steps(width_) >> step_bits) + 3);
-  const std::size_t cells = columns_ * ((steps(height_) >> step_bits) + 3);
+  cells_ = columns_ * static_cast<std::uint32_t>((steps(height_) >> step_bits) + 3);
   buckets_.clear();
   slots_.clear();
-  buckets_.reserve(cells + cells / 4);
-  slots_.reserve(cells + cells / 4);
-  add_buckets(cells);
-  arrivals_.assign(cells / 32 + 1, 0);
-  indexed_ = 0;
+  buckets_.reserve(cells_ + cells_ / 2);
+  slots_.reserve(cells_ + cells_ / 2);
+  add_buckets(cells_);
+  arrivals_.assign(cells_ / 32 + 2, 0);
 }
 
 void FoodGrid::add_buckets(std::size_t count) {
@@ -70,46 +65,44 @@ void FoodGrid::add_buckets(std::size_t count) {
   slots_.resize(slots_.size() + count, none);
 }
 
-void FoodGrid::insert(Slot slot, Point position) {
-  const auto [cell, x, y] = place(position);
-  for (const std::uint32_t window : {cell, cell - 1, cell - columns_, cell - columns_ - 1}) {
-    arrivals_[window / 32] |= 1U << window % 32;
+void FoodGrid::mark_arrival(Point position) {
+  const std::uint32_t left = cell_of(position) - 1;
+  for (const std::uint32_t window : {left, left - columns_}) {
+    std::atomic_ref(arrivals_[window / 32]).fetch_or(3U << window % 32, std::memory_order_relaxed);
+    if (window % 32 == 31) std::atomic_ref(arrivals_[window / 32 + 1]).fetch_or(1, std::memory_order_relaxed);
   }
-  any_arrivals_ = true;
+}
 
-  for (std::uint32_t index = cell;; index = next(index)) {
-    if (const auto free = lanes_where(buckets_[index], [](std::int32_t lane) { return lane == vacant; })) {
+bool FoodGrid::try_insert(Slot slot, Point position) {
+  const auto [cell, x, y] = place(position);
+  for (std::uint32_t index = cell; index != 0; index = next(index)) {
+    if (const auto free = lanes_with(buckets_[index], [](std::int32_t lane) { return lane == vacant; })) {
       buckets_[index][std::countr_zero(free)] = x << 16 | y;
       slots_[index][std::countr_zero(free)] = slot;
-      return;
+      return true;
     }
-    if (next(index) != 0) continue;
-    buckets_[index][link_lane] = linked;
-    slots_[index][link_lane] = static_cast<Slot>(buckets_.size());
+  }
+  return false;
+}
+
+void FoodGrid::insert(Slot slot, Point position) {
+  while (!try_insert(slot, position)) {
+    std::uint32_t last = cell_of(position);
+    while (next(last) != 0) last = next(last);
+    buckets_[last][link_lane] = linked;
+    slots_[last][link_lane] = static_cast<Slot>(buckets_.size());
     add_buckets(1);
   }
 }
 
 // The lane keeps its slot, since other jobs may be reading that line.
 void FoodGrid::erase(Slot slot, Point position) {
-  if (slot >= indexed_) return;
   for (std::uint32_t index = place(position).cell;; index = next(index)) {
-    if (const auto found = lanes_where(slots_[index], [&](Slot other) { return other == slot; })) {
+    if (const auto found = lanes_with(slots_[index], [&](Slot other) { return other == slot; })) {
       buckets_[index][std::countr_zero(found)] = vacant;
       return;
     }
   }
-}
-
-void FoodGrid::prefetch(Point position) const {
-  const std::uint32_t cell = place(position).cell;
-  __builtin_prefetch(&buckets_[cell]);
-  __builtin_prefetch(&slots_[cell]);
-}
-
-void FoodGrid::forget_arrivals() {
-  if (any_arrivals_) std::ranges::fill(arrivals_, 0);
-  any_arrivals_ = false;
 }
 
 void FoodGrid::renumber(std::size_t part, const ResourceStore& resources) {
@@ -159,7 +152,7 @@ struct FoodGrid::Search {
     };
     auto index = static_cast<std::uint32_t>((row + 1) * grid.columns_ + column + 1);
     for (; index != 0; index = grid.next(index)) {
-      for_each_bit(lanes_where(grid.buckets_[index], is_inside), [&](int lane) { consider(grid.slot(index, lane)); });
+      for_each_bit(lanes_with(grid.buckets_[index], is_inside), [&](int lane) { consider(grid.slot(index, lane)); });
     }
   }
 

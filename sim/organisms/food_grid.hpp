@@ -13,6 +13,7 @@
 //   | .   |     |
 //   +-----+-----+
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -53,12 +54,21 @@ class FoodGrid {
 
   FoodGrid(double width, double height) : width_(width), height_(height) {}
 
-  // Indexes the store's new resources. If their number or this sight calls for another cell size, it starts
-  // afresh and returns true: the windows then have new names.
-  bool update(const ResourceStore& resources, std::size_t organisms, double sight);
+  // If so much food or this sight calls for another cell size, it empties itself and returns true. The
+  // windows then have new names.
+  bool refit(std::size_t food, std::size_t organisms, double sight);
+
+  std::uint32_t cell_count() const { return cells_; }
+  std::uint32_t cell_of(Point position) const { return place(position).cell; }
+  void insert(Slot slot, Point position);
+  // Fails if it would need a new bucket, so jobs may fill different cells at the same time.
+  bool try_insert(Slot slot, Point position);
   // Jobs may erase different resources at the same time, while nobody searches.
   void erase(Slot slot, Point position);
-  void prefetch(Point position) const;
+  void prefetch(Point position) const {
+    __builtin_prefetch(&buckets_[cell_of(position)]);
+    __builtin_prefetch(&slots_[cell_of(position)]);
+  }
 
   // The resource that is first by (distance, id) of those within `radius` that `accept` takes, or no_slot.
   Slot nearest(const ResourceStore& resources, Point from, double radius, FunctionRef<bool(Slot)> accept) const;
@@ -77,14 +87,14 @@ class FoodGrid {
     return buckets_[index][link_lane] == linked ? slot(index, link_lane) : 0;
   }
 
-  // Whether the window has gained food since forget_arrivals().
+  // Any job may mark the windows in which food has appeared.
+  void mark_arrival(Point position);
   bool has_arrivals(std::uint32_t window) const { return (arrivals_[window / 32] >> window % 32 & 1) != 0; }
-  void forget_arrivals();
+  void forget_arrivals() { std::ranges::fill(arrivals_, 0); }
 
   // While the store is being compacted, each part must be renumbered. They may run at the same time.
   std::size_t part_count() const { return (slots_.size() + buckets_per_part - 1) / buckets_per_part; }
   void renumber(std::size_t part, const ResourceStore& resources);
-  void end_compaction(const ResourceStore& resources) { indexed_ = resources.end(); }
 
  private:
   static constexpr std::size_t buckets_per_part = 2048;
@@ -103,18 +113,16 @@ class FoodGrid {
   double side_for(double food, double organisms, double sight) const;
   void start_afresh(double side);
   void add_buckets(std::size_t count);
-  void insert(Slot slot, Point position);
 
   double width_;
   double height_;
   double step_ = 0;
   double steps_per_unit_ = 0;
   std::uint32_t columns_ = 0;
+  std::uint32_t cells_ = 0;
   HugeVector<Bucket> buckets_;  // The cells row by row, then the spares.
   HugeVector<BucketSlots> slots_;
-  Slot indexed_ = 0;  // The slots before it are in the grid.
   std::vector<std::uint32_t> arrivals_;
-  bool any_arrivals_ = false;
 };
 
 }  // namespace loam

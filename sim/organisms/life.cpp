@@ -1,13 +1,12 @@
 #include "sim/organisms/life.hpp"
 
-#include "sim/organisms/systems/environment.hpp"
-
 namespace loam {
 namespace {
 
+// Each block's lists lie somewhere else in memory, where the processor would not look ahead by itself.
 template <class Item>
 void prefetch_items(const std::vector<Item>& items) {
-  for (const Item& item : items) __builtin_prefetch(&item);
+  for (std::size_t i = 0; i < items.size(); i += std::max<std::size_t>(64 / sizeof(Item), 1)) __builtin_prefetch(&items[i]);
 }
 
 }  // namespace
@@ -23,11 +22,11 @@ Life::Life(const Settings& settings, const Options& options, Isa isa, const Cloc
       burn_(metabolism::burn({options.kernel, isa})),
       find_dying_(death::find_dying({options.kernel, isa})) {}
 
-void Life::spawn_food() {
+void Life::sow_food() {
   organism_ticks_ += world.organisms.size();
   blocks_ = world.organisms.size() > 0 ? world.organisms.blocks().size() : 0;
   if (blocks_ > notes_.size()) notes_.resize(blocks_);
-  environment::spawn_food(world);
+  crop_ = environment::sow(world);
 }
 
 void Life::look(std::size_t job) {
@@ -38,7 +37,7 @@ void Life::look(std::size_t job) {
 
 // The k-th wanderer by id gets the tick's k-th draw, so each block leaps to its own place in the stream.
 void Life::deal_draws() {
-  world.food.grid.forget_arrivals();
+  if (blocks_ > 0) world.food.grid.forget_arrivals();
   if (controller_) return;
   std::uint32_t dealt = 0;
   for (Notes& notes : std::span(notes_).first(blocks_)) notes.first_draw = std::exchange(dealt, dealt + notes.wanderers);
@@ -70,9 +69,17 @@ void Life::act(std::size_t job) {
 
 void Life::settle_meals() {
   record_verbose_events();
+  constexpr std::size_t lookahead = 4;
+  std::size_t meals = 0;
   for (std::size_t i = 0; i < blocks_; ++i) {
-    if (i + 2 < blocks_) prefetch_items(notes_[i + 2].meals);
-    if (!notes_[i].meals.empty()) interaction::settle_meals(world, block(i).energy, notes_[i].meals);
+    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals.slots);
+    if (i + 1 < blocks_) world.food.store.prefetch_held(notes_[i + 1].meals.slots);
+    meals += interaction::settle_contests(world, notes_[i].meals);
+  }
+  world.log.expect(meals);
+  for (std::size_t i = 0; meals > 0 && i < blocks_; ++i) {
+    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals.gains);
+    interaction::announce(world, notes_[i].meals);
   }
   for (std::size_t i = 0; world.habitat && i < blocks_; ++i) settle_digs(world, block(i), notes_[i].digs);
 }
@@ -80,15 +87,16 @@ void Life::settle_meals() {
 void Life::metabolize(std::size_t job) {
   OrganismBlock& organisms = block(job);
   Notes& notes = notes_[job];
-  if (!notes.meals.empty()) interaction::clear_away(world.food.grid, notes.meals);
+  notes.eaten = interaction::digest(world.rules, notes.meals, organisms.energy, world.food.grid);
+  notes.spent = pay_for_digs(world.rules, notes.digs, organisms.energy);
 
   if (world.rules.verbose()) metabolism::note_starts(organisms, notes.verbose);
-  notes.spent = burn_(world, organisms, organisms.energy, organisms.age);
+  notes.spent += burn_(world, organisms, organisms.energy, organisms.age);
   if (world.rules.verbose()) metabolism::note_ends(organisms, notes.verbose);
 
   if (world.rules.reproduction.enabled) reproduction::conceive(world, organisms, notes.births);
   notes.dying = find_dying_(world, organisms);
-  notes.deaths = static_cast<std::uint32_t>(notes.dying.size());
+  notes.deaths = notes.dying.size();
 }
 
 void Life::settle_lives() {
@@ -96,6 +104,7 @@ void Life::settle_lives() {
   for (std::size_t i = 0; world.rules.reproduction.enabled && i < blocks_; ++i) reproduction::deliver(world, i, notes_[i].births);
   deaths_ = 0;
   for (std::size_t i = 0; i < blocks_; ++i) {
+    world.totals.ledger.eaten += notes_[i].eaten;
     world.totals.ledger.spent += notes_[i].spent;
     deaths_ += notes_[i].deaths;
     if (notes_[i].deaths > 0) death::record(world, block(i), notes_[i].dying);
@@ -125,8 +134,7 @@ void Life::close_gaps(std::size_t job) {
 void Life::finish_tick() {
   if (compacting_) {
     world.food.store.end_compaction();
-    world.food.grid.end_compaction(world.food.store);
-    environment::index_food(world);
+    environment::index_food(world, world.food.store.end());
   }
   if (deaths_ == 0) return;
   world.organisms.note_removed(deaths_);
@@ -134,7 +142,10 @@ void Life::finish_tick() {
 }
 
 void Life::record_verbose_events() {
-  for (std::size_t i = 0; world.rules.verbose() && i < blocks_; ++i) world.log.record_all(notes_[i].verbose);
+  for (std::size_t i = 0; world.rules.verbose() && i < blocks_; ++i) {
+    for (const Event& event : notes_[i].verbose) world.log.record(event);
+    notes_[i].verbose.clear();
+  }
 }
 
 }  // namespace loam

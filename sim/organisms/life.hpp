@@ -7,6 +7,7 @@
 #include "sim/organisms/neighbors.hpp"
 #include "sim/organisms/systems/death.hpp"
 #include "sim/organisms/systems/decision.hpp"
+#include "sim/organisms/systems/environment.hpp"
 #include "sim/organisms/systems/interaction.hpp"
 #include "sim/organisms/systems/metabolism.hpp"
 #include "sim/organisms/systems/movement.hpp"
@@ -25,10 +26,12 @@ class Life {
 
   const std::optional<Controller>& controller() const { return controller_; }
   std::uint64_t organism_ticks() const { return organism_ticks_; }
-  // The jobs of each parallel phase but the last.
+  // As many as there were at the start of the tick. Births may add more.
   std::size_t blocks() const { return blocks_; }
 
-  void spawn_food();
+  void sow_food();
+  void place_food(std::size_t job) { environment::place(crop_, job, world, world.food); }
+  void announce_food() { environment::announce(crop_, world); }
   void look(std::size_t job);
   void deal_draws();
   void act(std::size_t job);
@@ -47,11 +50,12 @@ class Life {
   struct alignas(64) Notes {
     std::uint32_t wanderers = 0;
     std::uint32_t first_draw = 0;
-    std::uint32_t deaths = 0;
+    std::uint64_t deaths = 0;
+    std::uint64_t eaten = 0;  // In grains of energy.
     std::uint64_t spent = 0;
-    std::vector<interaction::Meal> meals;
-    std::vector<Event> verbose;
     std::vector<reproduction::Birth> births;
+    interaction::Meals meals;
+    std::vector<Event> verbose;
     std::vector<Dig> digs;
     LaneSet seeing;
     LaneSet dying;
@@ -68,7 +72,8 @@ class Life {
   metabolism::Burn* burn_;
   death::FindDying* find_dying_;
 
-  std::size_t blocks_ = 0;  // At the start of the tick. Births may add more.
+  environment::Crop crop_;
+  std::size_t blocks_ = 0;
   std::vector<Notes> notes_;
   RandomStream draws_;  // The world stream as it was at the start of the tick.
   std::size_t deaths_ = 0;

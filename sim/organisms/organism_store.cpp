@@ -56,7 +56,11 @@ void OrganismStore::append(const Organism& organism) {
     throw InputError(fmt::format("organism {} is out of order: ids must ascend", organism.id));
   }
   lowest_new_id_ = organism.id + 1;
-  if (blocks_.empty() || blocks_.back().count == block_size_) blocks_.emplace_back().memory.forget(0, block_capacity);
+  if (blocks_.empty() || blocks_.back().count == block_size_) {
+    // Vector code computes on the lanes behind the last, so they must hold harmless numbers.
+    std::memset(static_cast<void*>(&blocks_.emplace_back()), 0, sizeof(OrganismBlock));
+    blocks_.back().memory.forget(0, block_capacity);
+  }
   OrganismBlock& block = blocks_.back();
   const std::size_t lane = block.count++;
   for_each_organism_field([&](const char* /*name*/, const auto& field, auto& column) { column[lane] = field; },

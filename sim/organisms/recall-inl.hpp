@@ -7,7 +7,7 @@
 #define LOAM_RECALL_INL
 #endif
 
-#include "core/wide-inl.hpp"
+#include "sim/organisms/lanes-inl.hpp"
 #include "sim/organisms/organism_store.hpp"
 
 HWY_BEFORE_NAMESPACE();

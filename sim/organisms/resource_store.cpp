@@ -25,19 +25,26 @@ void ResourceStore::reserve(std::size_t resources) {
 }
 
 Slot ResourceStore::append(const Resource& resource) {
-  if (resource.id < lowest_new_id_ || resource.id == no_entity) {
-    throw InputError(fmt::format("resource {} is out of order: ids must ascend", resource.id));
+  extend(1, resource.id);
+  set(end() - 1, {resource.x, resource.y}, resource.remaining);
+  return end() - 1;
+}
+
+void ResourceStore::extend(Slot count, EntityId first) {
+  if (first < lowest_new_id_ || first > no_entity - count) throw InputError(fmt::format("resource {} is out of order: ids must ascend", first));
+  if (count >= no_slot - end()) throw SimulationError("the resource store is full");
+  const std::size_t slots = end() + count;
+  held_.resize(slots / 32 + 1);
+  for (std::size_t slot = end(); slot < slots;) {
+    const std::size_t run = std::min(32 - slot % 32, slots - slot);
+    held_[slot / 32] |= ~0U >> (32 - run) << slot % 32;
+    slot += run;
   }
-  const auto slot = static_cast<Slot>(ids_.size());
-  if (slot == no_slot) throw SimulationError("the resource store is full");
-  lowest_new_id_ = resource.id + 1;
-  ids_.push_back(resource.id);
-  positions_.push_back({resource.x, resource.y});
-  remaining_.push_back(resource.remaining);
-  if (slot / 32 == held_.size()) held_.push_back(0);
-  held_[slot / 32] |= 1U << slot % 32;
-  ++size_;
-  return slot;
+  ids_.resize(slots);
+  positions_.resize(slots);
+  remaining_.resize(slots);
+  lowest_new_id_ = first + count;
+  size_ += count;
 }
 
 Slot ResourceStore::oldest() {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "core/bitmap.hpp"
@@ -37,6 +38,10 @@ class ResourceStore {
     __builtin_prefetch(remaining_.data() + some);
   }
 
+  void prefetch_held(std::span<const Slot> slots) const {
+    for (const Slot slot : slots) __builtin_prefetch(&held_[slot / 32]);
+  }
+
   const EntityId& id(Slot slot) const { return ids_[slot]; }
   const Point& position(Slot slot) const { return positions_[slot]; }
   Resource at(Slot slot) const { return {id(slot), position(slot).x, position(slot).y, remaining_[slot]}; }
@@ -60,6 +65,13 @@ class ResourceStore {
   void reserve(std::size_t resources);
   // Throws InputError unless its id is above all that came before.
   Slot append(const Resource& resource);
+  // The same for many, with ids from `first` on. Each must then be set, which jobs may do at the same time.
+  void extend(Slot count, EntityId first);
+  void set(Slot slot, Point position, double remaining) {
+    ids_[slot] = lowest_new_id_ - (end() - slot);
+    positions_[slot] = position;
+    remaining_[slot] = remaining;
+  }
   void remove(Slot slot) {
     held_[slot / 32] &= ~(1U << slot % 32);
     --size_;

@@ -2,7 +2,7 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/death.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/wide-inl.hpp"
+#include "sim/organisms/lanes-inl.hpp"
 #include "sim/organisms/systems/death.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -11,12 +11,9 @@ namespace loam::HWY_NAMESPACE {
 template <class Real>
 LaneSet dying_in(const Ecosystem& world, const OrganismBlock& block) {
   const double max_age = world.rules.organisms.max_age;
-  LaneSet dying;
-  for (std::size_t lane = 0; lane < block.count; lane += lanes<Real>) {
-    const auto spent = bits(load<Real>(block.energy, lane) <= 0) | bits(load<Real>(block.age, lane) >= max_age);
-    if (spent != 0) dying.insert(lane, spent);
-  }
-  dying.trim(block.count);
+  LaneSet dying = lanes_where<Real>(block.count, [&](std::size_t lane) HWY_ATTR {
+    return bits(load<Real>(block.energy, lane) <= 0) | bits(load<Real>(block.age, lane) >= max_age);
+  });
   for (std::size_t lane = 0; world.habitat && lane < block.count; ++lane) {
     if (world.habitat->at(block.position(lane)).blocks) dying.insert(lane);
   }

@@ -7,11 +7,23 @@ namespace loam::environment {
 
 // Throws InputError if the terrain has no room for them.
 void populate(Ecosystem& world);
-void spawn_food(Ecosystem& world);
 
-// Both return the new id. A new resource is found by queries once index_food() has run.
-EntityId add_resource(Ecosystem& world, Point position, double energy);
-EntityId add_founder(Ecosystem& world, Point position, double heading, double energy);
-void index_food(Ecosystem& world);
+// A tick's new resources, in the slots from `first` on.
+struct Crop {
+  Slot first = 0;
+  RandomStream stream;  // As it was before their places were drawn.
+};
+
+// The steps of a tick. The second is a job for each of the indexer's batches, and its stripes follow that.
+Crop sow(Ecosystem& world);
+void place(const Crop& crop, std::size_t job, const Ecosystem& world, Food& food);
+void announce(const Crop& crop, Ecosystem& world);
+
+// Edits between ticks. Both return the new id.
+EntityId add_resource(Ecosystem& world, Point position);
+EntityId add_founder(Ecosystem& world, Point position, double heading);
+
+// Indexes the resources from this slot on. If the grid no longer suits the world, it indexes all anew.
+void index_food(Ecosystem& world, Slot first);
 
 }  // namespace loam::environment

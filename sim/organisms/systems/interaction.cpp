@@ -8,32 +8,34 @@
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 
-using interaction::Meal;
+using interaction::Meals;
 
-void add_meal(const Ecosystem& world, const OrganismBlock& block, std::size_t lane, Slot slot, bool only_choice,
-              std::vector<Meal>& meals) {
-  if (slot == no_slot) return;
-  meals.push_back({static_cast<std::uint32_t>(lane), slot, only_choice, block.id[lane], block.position(lane),
-                   block.energy[lane], world.food.store.at(slot)});
+Meals::Gain gain_of(const Rules& rules, const Meals::Detail& meal) {
+  const double gained = std::min(meal.food.remaining, std::max(0.0, rules.organisms.max_energy - meal.energy));
+  return {gained, meal.food.remaining - gained};
 }
 
-void find_meals_reference(const Ecosystem& world, const OrganismBlock& block, std::vector<Meal>& meals) {
+void add_meal(const Ecosystem& world, const OrganismBlock& block, std::size_t lane, Slot slot, bool only_choice, Meals& meals) {
+  if (slot == no_slot) return;
+  meals.slots.push_back(slot);
+  meals.details.push_back({static_cast<std::uint32_t>(lane), only_choice, block.id[lane], block.position(lane), block.energy[lane], world.food.store.at(slot)});
+  meals.gains.push_back(gain_of(world.rules, meals.details.back()));
+}
+
+void find_meals_reference(const Ecosystem& world, const OrganismBlock& block, Meals& meals) {
   for (std::size_t lane = 0; lane < block.count; ++lane) {
     add_meal(world, block, lane, world.nearest_food(block.position(lane), world.rules.reach), false, meals);
   }
 }
 
 // Perception has just checked every memory, so few organisms need a query.
-void find_meals_tuned(const Ecosystem& world, const OrganismBlock& block, std::vector<Meal>& meals) {
+void find_meals_tuned(const Ecosystem& world, const OrganismBlock& block, Meals& meals) {
   const Memory& memory = block.memory;
   const double reach = world.rules.reach;
-  LaneSet hopeful;
-  for (std::size_t lane = 0; lane < block.count; lane += lanes<Wide>) {
+  const LaneList diners(lanes_where<Wide>(block.count, [&](std::size_t lane) HWY_ATTR {
     const Recall recalled = recall<Wide>(block, lane, reach);
-    hopeful.insert(lane, recalled.within | recalled.unsure);
-  }
-  hopeful.trim(block.count);
-  const LaneList diners(hopeful);
+    return recalled.within | recalled.unsure;
+  }));
   for (const std::size_t lane : diners) {
     world.food.store.prefetch(memory.food[lane]);
     __builtin_prefetch(&block.id[lane]);
@@ -52,31 +54,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace loam {
-namespace {
-
-void eat(Ecosystem& world, const interaction::Meal& meal, double& energy) {
-  const Rules& rules = world.rules;
-  const double amount = meal.food.remaining;
-  const double gained = std::min(amount, std::max(0.0, rules.organisms.max_energy - meal.energy));
-  const double fed = energy = meal.energy + gained;
-  world.food.store.remove(meal.slot);
-  world.totals.ledger.eaten += rules.grains.in(fed) - rules.grains.in(meal.energy);
-  world.log.record({.type = EventType::resource_consumed,
-                    .organism = meal.organism,
-                    .resource = meal.food.id,
-                    .position = meal.position,
-                    .amount = amount,
-                    .gained = gained,
-                    .wasted = amount - gained});
-  if (!rules.verbose()) return;
-  world.log.record({.type = EventType::energy_changed,
-                    .cause = Cause::consumption,
-                    .organism = meal.organism,
-                    .previous = meal.energy,
-                    .current = fed});
-}
-
-}  // namespace
 
 HWY_EXPORT(find_meals_tuned);
 
@@ -84,23 +61,58 @@ interaction::FindMeals* interaction::find_meals(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(find_meals_reference), HWY_DISPATCH_TABLE(find_meals_tuned));
 }
 
-void interaction::settle_meals(Ecosystem& world, Writes energy, std::span<Meal> meals) {
-  for (Meal& meal : meals) {
-    if (!world.food.store.holds(meal.slot)) {
-      meal.slot = meal.only_choice ? no_slot : world.nearest_food(meal.position, world.rules.reach);
-      if (meal.slot == no_slot) continue;
-      meal.food = world.food.store.at(meal.slot);
+std::size_t interaction::settle_contests(Ecosystem& world, Meals& meals) {
+  ResourceStore& store = world.food.store;
+  const std::size_t before = store.size();
+  for (std::size_t i = 0; i < meals.slots.size(); ++i) {
+    Slot& slot = meals.slots[i];
+    if (!store.holds(slot)) [[unlikely]] {
+      Meals::Detail& meal = meals.details[i];
+      slot = meal.only_choice ? no_slot : world.nearest_food(meal.position, world.rules.reach);
+      if (slot == no_slot) continue;
+      meal.food = store.at(slot);
+      meals.gains[i] = HWY_STATIC_DISPATCH(gain_of)(world.rules, meal);
     }
-    eat(world, meal, energy[meal.lane]);
+    store.remove(slot);
+  }
+  return before - store.size();
+}
+
+void interaction::announce(Ecosystem& world, const Meals& meals) {
+  const bool verbose = world.rules.verbose();
+  for (std::size_t i = 0; i < meals.slots.size(); ++i) {
+    if (meals.slots[i] == no_slot) continue;
+    const auto [gained, wasted] = meals.gains[i];
+    const Meals::Detail& meal = meals.details[i];
+    world.log.record({.type = EventType::resource_consumed, .gained = gained, .wasted = wasted}, [&](Event& event) {
+      event.organism = meal.organism;
+      event.resource = meal.food.id;
+      event.position = meal.position;
+      event.amount = meal.food.remaining;
+    });
+    if (!verbose) continue;
+    world.log.record({.type = EventType::energy_changed,
+                      .cause = Cause::consumption,
+                      .organism = meal.organism,
+                      .previous = meal.energy,
+                      .current = meal.energy + gained});
   }
 }
 
-void interaction::clear_away(FoodGrid& grid, std::vector<Meal>& meals) {
-  for (const Meal& meal : meals) grid.prefetch({meal.food.x, meal.food.y});
-  for (const Meal& meal : meals) {
-    if (meal.slot != no_slot) grid.erase(meal.slot, {meal.food.x, meal.food.y});
+std::uint64_t interaction::digest(const Rules& rules, Meals& meals, Writes energy, FoodGrid& grid) {
+  for (const Meals::Detail& meal : meals.details) grid.prefetch({meal.food.x, meal.food.y});
+  std::uint64_t grains = 0;
+  for (std::size_t i = 0; i < meals.slots.size(); ++i) {
+    if (meals.slots[i] == no_slot) continue;
+    const Meals::Detail& meal = meals.details[i];
+    energy[meal.lane] = meal.energy + meals.gains[i].gained;
+    grains += rules.grains.in(energy[meal.lane]) - rules.grains.in(meal.energy);
+    grid.erase(meals.slots[i], {meal.food.x, meal.food.y});
   }
-  meals.clear();
+  meals.slots.clear();
+  meals.gains.clear();
+  meals.details.clear();
+  return grains;
 }
 
 }  // namespace loam

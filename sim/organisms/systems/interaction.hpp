@@ -7,24 +7,37 @@
 // System 5: organisms eat. Blocks find their meals at the same time, and contests are settled by id.
 namespace loam::interaction {
 
-// It carries copies, so that the serial phase waits for no cache line of a store.
-struct Meal {
-  std::uint32_t lane;
-  Slot slot;         // no_slot once it has come to nothing.
-  bool only_choice;  // Nothing else is in reach, so a loser need not look again.
-  EntityId organism;
-  Point position;
-  double energy;
-  Resource food;
+// One block's meals. They are copies, so that the serial phase reads no store; and they come in three
+// lists, so that each of its passes reads only what it needs.
+struct Meals {
+  struct Gain {
+    double gained;
+    double wasted;
+  };
+  struct Detail {
+    std::uint32_t lane;
+    bool only_choice;  // Nothing else is in reach, so a loser need not look again.
+    EntityId organism;
+    Point position;
+    double energy;
+    Resource food;
+  };
+
+  std::vector<Slot> slots;  // no_slot once a meal has come to nothing.
+  std::vector<Gain> gains;
+  std::vector<Detail> details;
 };
 
-using FindMeals = void(const Ecosystem& world, const OrganismBlock& block, std::vector<Meal>& meals);
+using FindMeals = void(const Ecosystem& world, const OrganismBlock& block, Meals& meals);
 FindMeals* find_meals(KernelChoice choice);
 
-// Serial. The loser of a contest falls through to its next hit.
-void settle_meals(Ecosystem& world, Writes energy, std::span<Meal> meals);
+// Serial: first every block's contests, then every block's events. The loser of a contest falls through to
+// its next hit. It returns how many ate.
+std::size_t settle_contests(Ecosystem& world, Meals& meals);
+void announce(Ecosystem& world, const Meals& meals);
 
-// Takes what was eaten out of the grid, and leaves the list empty. Blocks may do this at the same time.
-void clear_away(FoodGrid& grid, std::vector<Meal>& meals);
+// Feeds the winners, takes their food out of the grid, and leaves the lists empty. Blocks may do this at the
+// same time. Returns the grains of energy that they gained.
+std::uint64_t digest(const Rules& rules, Meals& meals, Writes energy, FoodGrid& grid);
 
 }  // namespace loam::interaction
