@@ -20,8 +20,13 @@ using exact::sin_cos;
 using exact::wrap;
 
 HWY_INLINE Wide wrap(Wide angle) {
-  return angle - exact::two_pi * floor((angle + exact::pi) / exact::two_pi);
+  const Wide shifted = angle + exact::pi;
+  if (HWY_UNLIKELY(any(abs(angle) > 9))) return angle - exact::two_pi * floor(shifted / exact::two_pi);
+  // The floor is then -1, 0 or 1, and no quotient rounds across 0 or 1.
+  return angle - (only_if(shifted >= exact::two_pi, exact::two_pi) ^ only_if(shifted < 0, -exact::two_pi));
 }
+
+HWY_INLINE Wide sign_of(Wide value) { return value & -0.0; }
 
 template <std::size_t Count>
 HWY_INLINE Wide polynomial(Wide z, const std::array<double, Count>& terms) {
@@ -41,10 +46,10 @@ HWY_INLINE Wide sin_near_zero(Wide a, Wide b, WideMask reduced) {
 
 HWY_INLINE Wide cos_near_zero(Wide a, Wide b) {
   using namespace exact::constants;
-  const Wide upper_word = hn::And(a.raw, Wide(std::bit_cast<double>(0x7fffffff00000000)).raw);
+  const Wide upper_word = a & std::bit_cast<double>(0x7fffffff00000000);
   const Wide z = a * a;
   const Wide p = z * polynomial(z, cos_terms);
-  Wide part = choose(upper_word >= cos_split_from, 0.25 * upper_word, 0);
+  Wide part = only_if(upper_word >= cos_split_from, 0.25 * upper_word);
   part = choose(upper_word >= cos_split_until, cos_fixed_part, part);
   return (1 - part) - ((0.5 * z - part) - (z * p - a * b));
 }
@@ -53,7 +58,7 @@ HWY_INLINE exact::SinCos<Wide> sin_cos(Wide angle) {
   using namespace exact::constants;
   const Wide t = abs(angle);
   const WideMask reduced = t > quarter_pi;
-  const Wide quarters = choose(reduced, floor(t * two_over_pi + 0.5), 0);
+  const Wide quarters = only_if(reduced, floor(t * two_over_pi + 0.5));
   const Wide rest = t - quarters * half_pi_head;
   const Wide correction = quarters * half_pi_tail;
   const Wide a = rest - correction;
@@ -63,11 +68,12 @@ HWY_INLINE exact::SinCos<Wide> sin_cos(Wide angle) {
 
   const Wide quadrant = quarters - 4 * floor(quarters * 0.25);
   const WideMask odd = abs(quadrant - 2) == 1;
-  const WideMask opposite = quadrant >= 2;
-  const Wide sin = choose(odd, c, s);
-  const Wide cos = choose(odd, -s, c);
-  const auto sign_of_angle = hn::Xor(angle.raw, t.raw);
-  return {hn::Xor(choose(opposite, -sin, sin).raw, sign_of_angle), choose(opposite, -cos, cos)};
+  const Wide flip = only_if(quadrant >= 2, -0.0);
+  return {choose(odd, c, s) ^ flip ^ sign_of(angle), choose(odd, -s, c) ^ flip};
+}
+
+constexpr double flipped(double a, double b) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(a) ^ std::bit_cast<std::uint64_t>(b));
 }
 
 // For 2^-29 <= t < 2^66.
@@ -76,10 +82,14 @@ HWY_INLINE Wide atan_of_ordinary(Wide t) {
   Wide pivot = 0;
   Wide head = 0;
   Wide tail = 0;
+  // Each range that t reaches flips the bits in which its constants differ from the last one's.
+  AtanRange last{};
   for (const AtanRange& range : atan_ranges) {
-    pivot = choose(t >= range.from, range.pivot, pivot);
-    head = choose(t >= range.from, range.head, head);
-    tail = choose(t >= range.from, range.tail, tail);
+    const WideMask reached = t >= range.from;
+    pivot = pivot ^ only_if(reached, flipped(range.pivot, last.pivot));
+    head = head ^ only_if(reached, flipped(range.head, last.head));
+    tail = tail ^ only_if(reached, flipped(range.tail, last.tail));
+    last = range;
   }
   const WideMask steep = t >= atan_steep.from;
   const Wide a = choose(steep, -1, t - pivot) / choose(steep, t, 1 + pivot * t);
@@ -100,11 +110,10 @@ HWY_INLINE Wide atan2_lane_by_lane(Wide y, Wide x) {
 
 HWY_INLINE Wide atan2(Wide y, Wide x) {
   // Every special case lies on or next to an axis.
-  const WideMask near_axis = hn::Or(abs(y) <= abs(x) * 0x1p-27, abs(x) <= abs(y) * 0x1p-57);
-  if (HWY_UNLIKELY(!hn::AllFalse(Doubles(), near_axis))) return atan2_lane_by_lane(y, x);
+  if (HWY_UNLIKELY(any((abs(y) <= abs(x) * 0x1p-27) | (abs(x) <= abs(y) * 0x1p-57)))) return atan2_lane_by_lane(y, x);
   const Wide angle = atan_of_ordinary(abs(y / x));
   const Wide upper = choose(x > 0, angle, exact::pi - (angle - exact::constants::pi_tail));
-  return hn::CopySign(upper.raw, y.raw);
+  return upper ^ sign_of(y);
 }
 
 }  // namespace loam::HWY_NAMESPACE

@@ -23,9 +23,9 @@ using Column = std::array<Value, block_capacity>;
 using Reads = std::span<const double>;
 using Writes = std::span<double>;
 
-// Vector code computes on the lanes behind the last, up to a multiple of 8.
-inline void clear_padding(Column<double>& column, std::size_t count) {
-  for (; count % 8 != 0; ++count) column[count] = 0;
+// Vector code computes on the lanes behind the last, up to a multiple of 16.
+inline void clear_padding(Writes column, std::size_t count) {
+  for (; count % 16 != 0; ++count) column[count] = 0;
 }
 
 // Some of a block's organisms.
@@ -51,6 +51,9 @@ class LaneSet {
 
   // Inserts `lane`, or with the bits of a vector comparison, any of the lanes that start there.
   void insert(std::size_t lane, std::uint64_t bits = 1) { words_[lane / 64] |= bits << lane % 64; }
+  void insert_all(const LaneSet& lanes) {
+    for (std::size_t word = 0; word < words_.size(); ++word) words_[word] |= lanes.words_[word];
+  }
   void erase_all(const LaneSet& lanes) {
     for (std::size_t word = 0; word < words_.size(); ++word) words_[word] &= ~lanes.words_[word];
   }

@@ -17,6 +17,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/function_ref.hpp"
@@ -89,7 +90,7 @@ class FoodGrid {
 
   // Any job may mark the windows in which food has appeared.
   void mark_arrival(Point position);
-  bool has_arrivals(std::uint32_t window) const { return (arrivals_[window / 32] >> window % 32 & 1) != 0; }
+  std::span<const std::uint32_t> arrivals() const { return arrivals_; }
   void forget_arrivals() { std::ranges::fill(arrivals_, 0); }
 
   // While the store is being compacted, each part must be renumbered. They may run at the same time.

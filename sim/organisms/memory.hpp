@@ -20,7 +20,7 @@ struct Memory {
   Point food_at(std::size_t lane) const { return {food_x[lane], food_y[lane]}; }
 
   void remember(std::size_t lane, Slot slot, const ResourceStore& resources) {
-    set(lane, slot, resources.position_or_nowhere(slot));
+    set(lane, slot, slot == no_slot ? nowhere : resources.position(slot));
   }
 
   // The candidate that it had becomes one of the others.
@@ -31,6 +31,7 @@ struct Memory {
     remember(lane, slot, resources);
   }
 
+  // Also for lanes that fall out of use, since vector code takes their slots and windows as indices.
   void forget(std::size_t first, std::size_t end) {
     for (std::size_t lane = first; lane < end; ++lane) {
       set(lane, no_slot, nowhere);

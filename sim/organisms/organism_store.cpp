@@ -41,6 +41,7 @@ void OrganismBlock::remove(const LaneSet& lanes) {
   };
   lanes.for_each(keep_until);
   keep_until(count);
+  memory.forget(kept, count);
   count = kept;
 }
 
@@ -89,6 +90,7 @@ void OrganismStore::pack() {
   blocks_.resize((size_ + block_size_ - 1) / block_size_);
   for (OrganismBlock& block : blocks_) {
     block.count = std::min(packed, block_size_);
+    block.memory.forget(block.count, block_size_);
     packed -= block.count;
   }
 }

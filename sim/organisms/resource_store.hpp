@@ -28,16 +28,16 @@ class ResourceStore {
   Slot end() const { return static_cast<Slot>(ids_.size()); }
 
   bool holds(Slot slot) const { return (held_[slot / 32] >> slot % 32 & 1) != 0; }
-  // These three also take no_slot, and do not branch on it.
-  bool has_lost(Slot slot) const { return std::min(slot != no_slot, !holds(slot == no_slot ? 0 : slot)); }
-  const Point& position_or_nowhere(Slot slot) const { return *(slot == no_slot ? &nowhere : &positions_[slot]); }
-  void prefetch(Slot slot) const {
-    const Slot some = slot == no_slot ? 0 : slot;
-    __builtin_prefetch(ids_.data() + some);
-    __builtin_prefetch(positions_.data() + some);
-    __builtin_prefetch(remaining_.data() + some);
-  }
+  // The same as a bitmap, which is never empty.
+  std::span<const std::uint32_t> held() const { return held_; }
 
+  // These also take no_slot, which they do not branch on.
+  void prefetch_position(Slot slot) const { __builtin_prefetch(positions_.data() + std::min(slot, end())); }
+  void prefetch(Slot slot) const {
+    prefetch_position(slot);
+    __builtin_prefetch(ids_.data() + std::min(slot, end()));
+    __builtin_prefetch(remaining_.data() + std::min(slot, end()));
+  }
   void prefetch_held(std::span<const Slot> slots) const {
     for (const Slot slot : slots) __builtin_prefetch(&held_[slot / 32]);
   }

@@ -11,7 +11,7 @@ namespace loam::HWY_NAMESPACE {
 template <class Real>
 LaneSet dying_in(const Ecosystem& world, const OrganismBlock& block) {
   const double max_age = world.rules.organisms.max_age;
-  LaneSet dying = lanes_where<Real>(block.count, [&](std::size_t lane) HWY_ATTR {
+  LaneSet dying = lanes_where<lanes<Real>>(block.count, [&](std::size_t lane) HWY_ATTR {
     return bits(load<Real>(block.energy, lane) <= 0) | bits(load<Real>(block.age, lane) >= max_age);
   });
   for (std::size_t lane = 0; world.habitat && lane < block.count; ++lane) {

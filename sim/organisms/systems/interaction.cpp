@@ -32,7 +32,7 @@ void find_meals_reference(const Ecosystem& world, const OrganismBlock& block, Me
 void find_meals_tuned(const Ecosystem& world, const OrganismBlock& block, Meals& meals) {
   const Memory& memory = block.memory;
   const double reach = world.rules.reach;
-  const LaneList diners(lanes_where<Wide>(block.count, [&](std::size_t lane) HWY_ATTR {
+  const LaneList diners(lanes_where<lanes<Wide>>(block.count, [&](std::size_t lane) HWY_ATTR {
     const Recall recalled = recall<Wide>(block, lane, reach);
     return recalled.within | recalled.unsure;
   }));

@@ -17,7 +17,7 @@ HWY_INLINE Real trait_cost(const ReproductionSettings& prices, const TraitColumn
 // EnergyGrains::in, as whole numbers in doubles.
 template <class Real>
 HWY_INLINE Real grains_in(Real energy, double per_unit) {
-  return floor(choose(energy > 0, energy, Real(0)) * per_unit);
+  return floor(only_if(energy > 0, energy) * per_unit);
 }
 
 template <class Real>
@@ -32,6 +32,7 @@ std::uint64_t burn_energy(const Ecosystem& world, const OrganismBlock& block, Wr
     clear_padding(harm, count);
   }
 
+  clear_padding(energy, count);  // Then it has nothing to spend.
   Real spent = 0;
   for (std::size_t lane = 0; lane < count; lane += lanes<Real>) {
     const Real vx = load<Real>(block.vx, lane);
@@ -43,8 +44,7 @@ std::uint64_t burn_energy(const Ecosystem& world, const OrganismBlock& block, Wr
     const Real left = held - cost * rules.dt;
     store(energy, lane, left);
     store(age, lane, load<Real>(age, lane) + rules.dt);
-    const Real burned = grains_in(held, rules.grains.per_unit()) - grains_in(left, rules.grains.per_unit());
-    spent = spent + choose(before<Real>(lane, count), burned, Real(0));
+    spent = spent + (grains_in(held, rules.grains.per_unit()) - grains_in(left, rules.grains.per_unit()));
   }
   return static_cast<std::uint64_t>(exact_sum(spent));
 }

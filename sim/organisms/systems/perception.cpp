@@ -12,55 +12,66 @@
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 
-// Those whose food has gone, or near whom food has appeared.
-HWY_INLINE LaneSet outdated(const Food& food, const Memory& memory, std::size_t count) {
-  LaneSet lanes;
-  for (std::size_t first = 0; first < count; first += 64) {
+// The lanes whose index names a bit of this value. An index of no_slot names none.
+HWY_INLINE LaneSet lanes_naming(const std::uint32_t* bitmap, bool value, const Column<std::uint32_t>& indices, std::size_t count) {
+  constexpr hn::CappedTag<std::uint32_t, 16> tag;
+  return lanes_where<hn::MaxLanes(tag)>(count, [&](std::size_t lane) HWY_ATTR {
+    const auto index = hn::LoadU(tag, &indices[lane]);
+    const auto is_named = hn::Ne(index, hn::Set(tag, no_slot));
+    const auto word = hn::BitCast(hn::RebindToSigned<decltype(tag)>(), hn::IfThenElseZero(is_named, hn::ShiftRight<5>(index)));
+    const auto bit = hn::And(hn::Shr(hn::GatherIndex(tag, bitmap, word), hn::And(index, hn::Set(tag, 31))), hn::Set(tag, 1));
     std::uint64_t found = 0;
-    for (std::size_t lane = HWY_MIN(first + 64, count); lane-- > first;) {
-      const bool gone = food.store.has_lost(memory.food[lane]);
-      found = found * 2 + (bits(gone) | bits(food.grid.has_arrivals(memory.window[lane])));
-    }
-    lanes.insert(first, found);
-  }
-  return lanes;
+    hn::StoreMaskBits(tag, hn::And(is_named, hn::Eq(bit, hn::Set(tag, value ? 1 : 0))), reinterpret_cast<std::uint8_t*>(&found));
+    return found;
+  });
 }
 
 // Each loop asks for the cache lines that the next one reads.
-HWY_INLINE void glance_again(const Food& food, const OrganismBlock& block, const LaneList& lanes, Memory& memory) {
+HWY_INLINE void glance_again(const Food& food, const OrganismBlock& block, const LaneList& lanes, const LaneSet& gone, Memory& memory) {
   constexpr std::size_t lookahead = 8;
+  struct Change {
+    std::size_t lane;
+    const Slot* nearest;
+  };
   Column<FoodGrid::Place> windows;
-  Column<const Slot*> nearest;
+  Column<Change> changes;
+  std::size_t changed = 0;
   for (std::size_t i = 0; i < lanes.size() + lookahead; ++i) {
     if (i < lanes.size()) {
       windows[i] = food.grid.window_around(block.position(lanes[i]));
       prefetch_window(food.grid, windows[i].cell);
     }
     if (i < lookahead) continue;
-    const std::size_t ready = i - lookahead;
-    const Glimpse glimpse = glance(food.grid, windows[ready]);
-    memory.window[lanes[ready]] = windows[ready].cell;
-    memory.clearance[lanes[ready]] = glimpse.clearance;
-    __builtin_prefetch(nearest[ready] = glimpse.nearest);
+    const std::size_t lane = lanes[i - lookahead];
+    const Glimpse glimpse = glance(food.grid, windows[i - lookahead]);
+    memory.window[lane] = windows[i - lookahead].cell;
+    memory.clearance[lane] = glimpse.clearance;
+    // Only the nearest can be within the clearance. If the old one is, that saves two cache misses.
+    const bool is_inside = squared_distance(block.position(lane), memory.food_at(lane)) < glimpse.clearance * abs(glimpse.clearance);
+    const bool is_same = (bits(is_inside) & ~bits(gone.contains(lane))) != 0;
+    changes[changed] = {lane, glimpse.nearest};
+    changed += is_same ? 0 : 1;
+    __builtin_prefetch(is_same ? &no_slot : glimpse.nearest);
   }
-  for (std::size_t i = 0; i < lanes.size(); ++i) __builtin_prefetch(&food.store.position_or_nowhere(*nearest[i]));
-  for (std::size_t i = 0; i < lanes.size(); ++i) memory.remember(lanes[i], *nearest[i], food.store);
+  for (const Change& change : std::span(changes).first(changed)) food.store.prefetch_position(*change.nearest);
+  for (const Change& change : std::span(changes).first(changed)) memory.remember(change.lane, *change.nearest, food.store);
 }
 
 LaneSet look_tuned(const Ecosystem& world, const OrganismBlock& block, Memory& memory) {
   const Reads sight = world.traits_of(block).sight;
   LaneSet seeing;
-  LaneSet unsure = outdated(world.food, memory, block.count);
-  for (std::size_t lane = 0; lane < block.count; lane += lanes<Wide>) {
+  LaneSet unsure = lanes_where<lanes<Wide>>(block.count, [&](std::size_t lane) HWY_ATTR {
     const Recall recalled = recall(block, lane, load<Wide>(sight, lane));
     seeing.insert(lane, recalled.within);
-    unsure.insert(lane, recalled.unsure);
-  }
+    return recalled.unsure;
+  });
   seeing.trim(block.count);
-  unsure.trim(block.count);
+  const LaneSet gone = lanes_naming(world.food.store.held().data(), false, memory.food, block.count);
+  unsure.insert_all(gone);
+  unsure.insert_all(lanes_naming(world.food.grid.arrivals().data(), true, memory.window, block.count));
 
   const LaneList glancing(unsure);
-  glance_again(world.food, block, glancing, memory);
+  glance_again(world.food, block, glancing, gone, memory);
   seeing.erase_all(unsure);
   unsure = {};
   for (const std::size_t lane : glancing) {
