@@ -26,6 +26,22 @@ class Dice {
     return static_cast<double>(static_cast<std::int64_t>(bits_ >> 11)) * 0x1p-53;
   }
   constexpr bool chance(double probability) const { return unit() < probability; }
+  // 64 independent chances. Each compares a draw with the probability digit by digit and stops at the first
+  // that differs, so together they take about eight draws.
+  constexpr std::uint64_t chances(double probability) const {
+    constexpr std::uint64_t all = ~std::uint64_t{0};
+    if (probability >= 1) return all;
+    std::uint64_t hits = 0;
+    std::uint64_t undecided = all;
+    auto digits = static_cast<std::uint64_t>(probability * 0x1p63) << 1;
+    for (int place = 0; undecided != 0 && digits != 0; ++place, digits <<= 1) {
+      const std::uint64_t draw = with(place).bits();
+      const std::uint64_t digit = digits >> 63 != 0 ? all : 0;
+      hits |= undecided & digit & ~draw;
+      undecided &= ~(digit ^ draw);
+    }
+    return hits;
+  }
   // In [low, high].
   constexpr int between(int low, int high) const {
     return low + static_cast<int>((bits_ >> 32) * static_cast<std::uint64_t>(high - low + 1) >> 32);

@@ -39,7 +39,9 @@ struct WideMask {
 };
 
 template <class Real>
-constexpr std::size_t lanes = std::is_same_v<Real, Wide> ? 2 * half_width : 1;
+constexpr bool is_tuned = std::is_same_v<Real, Wide>;
+template <class Real>
+constexpr std::size_t lanes = is_tuned<Real> ? 2 * half_width : 1;
 
 HWY_INLINE Wide operator+(Wide a, Wide b) { return {hn::Add(a.low, b.low), hn::Add(a.high, b.high)}; }
 HWY_INLINE Wide operator-(Wide a, Wide b) { return {hn::Sub(a.low, b.low), hn::Sub(a.high, b.high)}; }
@@ -96,7 +98,7 @@ HWY_INLINE double exact_sum(Wide values) { return hn::GetLane(hn::SumOfLanes(Dou
 // These may run past the span's end, up to a multiple of 16: the memory behind it must be padded.
 template <class Real>
 HWY_INLINE Real load(std::span<const double> column, std::size_t index) {
-  if constexpr (std::is_same_v<Real, Wide>) {
+  if constexpr (is_tuned<Real>) {
     return {hn::LoadU(Doubles(), column.data() + index), hn::LoadU(Doubles(), column.data() + index + half_width)};
   } else {
     return column[index];

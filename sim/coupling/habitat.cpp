@@ -33,6 +33,7 @@ Habitat::Habitat(Terrain& terrain) : terrain_(terrain), cells_(terrain.ground.ce
     const bool blocks = material.phase == Phase::solid || material.phase == Phase::powder;
     media_[cell] = {material.drag, material.harm, material.dig_cost, blocks, material.phase == Phase::liquid};
   }
+  std::ranges::transform(media_, blocks_.begin(), &Medium::blocks);
 }
 
 std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
@@ -41,13 +42,15 @@ std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
   CellCoord cell{x.cell, y.cell};
   // Negative while the line meets an upright border first.
   double lead = x.to_border * y.length - y.to_border * x.length;
+  const std::array lead_gains{-x.length, y.length};
   for (int left = std::abs(x.last - x.cell) + std::abs(y.last - y.cell); left > 0; --left) {
     const CellCoord before = cell;
-    const bool sideways = cell.y == y.last || (cell.x != x.last && lead < 0);
-    cell.x += sideways ? x.step : 0;
-    cell.y += sideways ? 0 : y.step;
-    lead += sideways ? y.length : -x.length;
-    if (at(cell).blocks) return Obstacle{cell, before};
+    // As arithmetic, since no processor could predict the staircase.
+    const int sideways = static_cast<int>(cell.y == y.last) | (static_cast<int>(cell.x != x.last) & static_cast<int>(lead < 0));
+    cell.x += x.step & -sideways;
+    cell.y += y.step & (sideways - 1);
+    lead += lead_gains[sideways];
+    if (blocks_[cells_[cell]] != 0) return Obstacle{cell, before};
   }
   return std::nullopt;
 }

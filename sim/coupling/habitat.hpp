@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -42,7 +44,14 @@ class Habitat {
   // Follows the line from cell to cell across edges, never across a corner, so no wall is too thin to stop
   // it. It does not look at the cell that it starts in.
   std::optional<Obstacle> first_obstacle(Point from, Point to) const;
-  bool is_clear(Point from, Point to) const { return !at(from).blocks && !at(to).blocks && !first_obstacle(from, to); }
+  bool is_clear(Point from, Point to) const { return !at(from).blocks && !first_obstacle(from, to); }
+  // A shortcut for the commonest line: true only if it ends in a neighboring cell and nothing nearby blocks.
+  bool is_free_step(Point from, Point to) const {
+    if (std::max(std::abs(to.x - from.x), std::abs(to.y - from.y)) >= 1 || std::min(to.x, to.y) < 0) return false;
+    const CellCoord a = cell_at(from);
+    const CellCoord b = cell_at(to);
+    return (blocks_[cells_[a]] | blocks_[cells_[b]] | blocks_[cells_[{a.x, b.y}]] | blocks_[cells_[{b.x, a.y}]]) == 0;
+  }
 
   bool has_room() const;
   // A place in a habitable cell, each as likely as any other. There must be room.
@@ -65,6 +74,7 @@ class Habitat {
   Terrain& terrain_;
   const CellGrid& cells_;
   PerCell<Medium> media_;
+  PerCell<std::uint8_t> blocks_{};
   // A cache, which only a world with little room ever needs.
   std::vector<Tally> tallies_;
   std::optional<std::uint64_t> tallied_tick_;

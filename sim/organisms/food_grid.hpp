@@ -67,8 +67,8 @@ class FoodGrid {
   // Jobs may erase different resources at the same time, while nobody searches.
   void erase(Slot slot, Point position);
   void prefetch(Point position) const {
-    __builtin_prefetch(&buckets_[cell_of(position)]);
-    __builtin_prefetch(&slots_[cell_of(position)]);
+    prefetch_line(&buckets_[cell_of(position)]);
+    prefetch_line(&slots_[cell_of(position)]);
   }
 
   // The resource that is first by (distance, id) of those within `radius` that `accept` takes, or no_slot.

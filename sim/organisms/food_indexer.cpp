@@ -35,7 +35,7 @@ void FoodIndexer::fill_stripe(std::size_t job) {
       next = static_cast<const std::uint8_t*>(std::memchr(next, static_cast<int>(job), end - next));
       if (next == nullptr) break;
       slots[count] = static_cast<Slot>(first_ + (next - stripe_of_.data()));
-      __builtin_prefetch(&resources_.position(slots[count]));
+      prefetch_line(&resources_.position(slots[count]));
     }
     for (const Slot slot : std::span(slots).first(count)) grid_.prefetch(resources_.position(slot));
     for (const Slot slot : std::span(slots).first(count)) grid_.mark_arrival(resources_.position(slot));
@@ -52,6 +52,7 @@ void FoodIndexer::finish() {
 }
 
 void FoodIndexer::do_the_rest() {
+  stripes_ = std::min<std::size_t>(stripes_, 1);
   for (std::size_t job = 0; job < batch_count(); ++job) sort_batch(job);
   for (std::size_t job = 0; job < stripe_count(); ++job) fill_stripe(job);
   finish();

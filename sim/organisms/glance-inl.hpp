@@ -66,7 +66,7 @@ class Podium {
 
 HWY_INLINE void prefetch_window(const FoodGrid& grid, std::uint32_t window) {
   for (const std::uint32_t cell : {window, window + 1, window + grid.columns(), window + grid.columns() + 1}) {
-    __builtin_prefetch(&grid.bucket(cell));
+    prefetch_line(&grid.bucket(cell));
   }
 }
 

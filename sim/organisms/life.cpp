@@ -6,7 +6,7 @@ namespace {
 // Each block's lists lie somewhere else in memory, where the processor would not look ahead by itself.
 template <class Item>
 void prefetch_items(const std::vector<Item>& items) {
-  for (std::size_t i = 0; i < items.size(); i += std::max<std::size_t>(64 / sizeof(Item), 1)) __builtin_prefetch(&items[i]);
+  for (std::size_t i = 0; i < items.size(); i += std::max<std::size_t>(64 / sizeof(Item), 1)) prefetch_line(&items[i]);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ std::vector<Resource> ResourceStore::list() const {
 }
 
 void ResourceStore::reserve(std::size_t resources) {
-  const std::size_t slots = resources + resources / 2;
+  const std::size_t slots = 2 * resources + resources / 4;
   ids_.reserve(slots);
   positions_.reserve(slots);
   remaining_.reserve(slots);

@@ -9,6 +9,7 @@
 
 #include "core/bitmap.hpp"
 #include "core/huge_pages.hpp"
+#include "core/prefetch.hpp"
 #include "loam/snapshot.hpp"
 
 namespace loam {
@@ -32,14 +33,14 @@ class ResourceStore {
   std::span<const std::uint32_t> held() const { return held_; }
 
   // These also take no_slot, which they do not branch on.
-  void prefetch_position(Slot slot) const { __builtin_prefetch(positions_.data() + std::min(slot, end())); }
+  void prefetch_position(Slot slot) const { prefetch_line(positions_.data() + std::min(slot, end())); }
   void prefetch(Slot slot) const {
     prefetch_position(slot);
-    __builtin_prefetch(ids_.data() + std::min(slot, end()));
-    __builtin_prefetch(remaining_.data() + std::min(slot, end()));
+    prefetch_line(ids_.data() + std::min(slot, end()));
+    prefetch_line(remaining_.data() + std::min(slot, end()));
   }
   void prefetch_held(std::span<const Slot> slots) const {
-    for (const Slot slot : slots) __builtin_prefetch(&held_[slot / 32]);
+    for (const Slot slot : slots) prefetch_line(&held_[slot / 32]);
   }
 
   const EntityId& id(Slot slot) const { return ids_[slot]; }

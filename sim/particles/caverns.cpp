@@ -17,22 +17,6 @@ namespace {
 
 enum CavernKey : std::uint8_t { hills, bumps, gold_key, ruby_key };
 
-// 64 independent trials. Each compares a draw with the chance digit by digit, and stops at the first that
-// differs, so a row takes about eight draws and not 64.
-Mask trials(Dice dice, double chance) {
-  if (chance >= 1) return all_bits;
-  Mask hits = 0;
-  Mask undecided = all_bits;
-  auto digits = static_cast<std::uint64_t>(chance * 0x1p63) << 1;
-  for (int place = 0; undecided != 0 && digits != 0; ++place, digits <<= 1) {
-    const Mask draw = dice.with(place).bits();
-    const Mask digit = digits >> 63 != 0 ? all_bits : 0;
-    hits |= undecided & digit & ~draw;
-    undecided &= ~(digit ^ draw);
-  }
-  return hits;
-}
-
 std::vector<int> surface_of(const CavernSettings& settings, const Ground& ground) {
   const Dice dice = ground.dice.with(Purpose::caverns);
   const Noise broad(dice.with(hills), 72, 1);
@@ -117,14 +101,14 @@ class Excavation {
     const Mask inside = all_bits >> (chunk_side - ground_.cells.columns_in(chunk));
     const Dice dice = dice_.with(start.x, start.y);
     if (start.y + settings_.ruby_until >= settings_.surface * ground_.cells.height() - settings_.roll - 2) {
-      for_each_bit(trials(dice.with(ruby_key), settings_.ruby_chance) & inside, [&](int column) {
+      for_each_bit(dice.with(ruby_key).chances(settings_.ruby_chance) & inside, [&](int column) {
         const int depth = depth_of({start.x + column, start.y});
         Cell& cell = ground_.cells.chunk(chunk)[row][column];
         if (depth >= settings_.ruby_from && depth <= settings_.ruby_until && is_rock(cell)) cell = ruby_;
       });
     }
     const Dice veins = dice.with(gold_key);
-    for_each_bit(trials(veins, settings_.gold_chance) & inside, [&](int column) {
+    for_each_bit(veins.chances(settings_.gold_chance) & inside, [&](int column) {
       const CellCoord seed{start.x + column, start.y};
       if (depth_of(seed) >= settings_.gold_from) lay_vein(seed, veins.with(chunk_side + column), spills);
     });

@@ -1,14 +1,16 @@
 #include "sim/particles/painter.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
+#include <utility>
 
 #include "core/hash.hpp"
 
 namespace loam {
 namespace {
 
-constexpr std::size_t strokes_per_job = 32;
+constexpr std::size_t strokes_per_job = 8;
 
 bool is_due(const Fill& fill, std::uint64_t tick) {
   return tick == fill.at || (tick > fill.at && fill.every != 0 && (tick - fill.at) % fill.every == 0);
@@ -18,6 +20,19 @@ bool is_due(const Fill& fill, std::uint64_t tick) {
 std::pair<int, int> clip(int start, int length, int chunk) {
   const int first = start - chunk * chunk_side;
   return {std::max(first, 0), std::min(first + length, chunk_side)};
+}
+
+// Eight cells at a time: a byte's top bit says whether it is 0, and a product gathers those bits.
+Mask cells_of(const CellRow& row, Cell cell) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  static_assert(std::endian::native == std::endian::little);
+  Mask found = 0;
+  for (int first = 0; const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 8>>(row)) {
+    const std::uint64_t unlike = word ^ cell * ones;
+    const std::uint64_t alike = ~(((unlike & 0x7f * ones) + 0x7f * ones) | unlike) & 0x80 * ones;
+    found |= alike * 0x0002040810204081 >> 56 << std::exchange(first, first + 8);
+  }
+  return found;
 }
 
 }  // namespace
@@ -100,20 +115,19 @@ Change Painter::apply(const Stroke& stroke, std::vector<Replacement>& replaced) 
   const auto [left, right] = clip(brush.fill.x, brush.fill.width, stroke.chunk.x);
   const auto [bottom, top] = clip(brush.fill.y, brush.fill.height, stroke.chunk.y);
   const Dice dice = brush.dice.with(ground_.clock.tick, stroke.chunk.x, stroke.chunk.y);
+  const Mask columns = all_bits >> (chunk_side - (right - left)) << left;
   Change change;
   Replacement run{paint, paint, 0};
   for (int y = bottom; y < top; ++y) {
     CellRow& row = ground_.cells.chunk(stroke.chunk)[y];
-    for (int x = left; x < right; ++x) {
-      const Cell cell = row[x];
-      if (cell == paint || cell != brush.only.value_or(cell)) continue;
-      if (brush.fill.fraction < 1 && !dice.with(y * chunk_side + x).chance(brush.fill.fraction)) continue;
-      if (cell != run.before && run.count != 0) replaced.push_back(std::exchange(run, {cell, paint, 0}));
-      run.before = cell;
+    Mask touched = columns & ~cells_of(row, paint) & (brush.only ? cells_of(row, *brush.only) : all_bits);
+    if (touched != 0) touched &= dice.with(y).chances(brush.fill.fraction);
+    if (touched != 0) change |= {bit(y), touched};
+    for_each_bit(touched, [&](int x) {
+      if (row[x] != run.before && run.count != 0) replaced.push_back(std::exchange(run, {row[x], paint, 0}));
+      run.before = std::exchange(row[x], paint);
       ++run.count;
-      row[x] = paint;
-      change |= {bit(y), bit(x)};
-    }
+    });
   }
   if (run.count != 0) replaced.push_back(run);
   return change;

@@ -97,7 +97,7 @@ Settings tiled(Settings settings, std::uint64_t copies) {
 }
 
 std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, std::uint64_t events) {
-  return 150 * organisms + 60 * resources + sizeof(Event) * events;
+  return 150 * organisms + 90 * resources + sizeof(Event) * events;
 }
 
 double memory_needed(const Settings& settings) {

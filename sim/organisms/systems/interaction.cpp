@@ -38,8 +38,8 @@ void find_meals_tuned(const Ecosystem& world, const OrganismBlock& block, Meals&
   }));
   for (const std::size_t lane : diners) {
     world.food.store.prefetch(memory.food[lane]);
-    __builtin_prefetch(&block.id[lane]);
-    __builtin_prefetch(&block.energy[lane]);
+    prefetch_line(&block.id[lane]);
+    prefetch_line(&block.energy[lane]);
   }
   for (const std::size_t lane : diners) {
     const Point position = block.position(lane);

@@ -44,10 +44,17 @@ void slow_by_drag(const Habitat& habitat, const OrganismBlock& block, Writes thr
   for (std::size_t lane = 0; lane < block.count; ++lane) thrust[lane] *= 1 - habitat.at(block.position(lane)).drag;
 }
 
+template <class Real>
 void advance_through_terrain(const Ecosystem& world, const OrganismBlock& block, const Bodies& bodies, std::vector<Dig>& digs) {
   const double dt = world.rules.dt;
   const double reserve = world.rules.organisms.dig_reserve * world.rules.organisms.max_energy;
   for (std::size_t lane = 0; lane < block.count; ++lane) {
+    const Point to{block.x[lane] + block.vx[lane] * dt, block.y[lane] + block.vy[lane] * dt};
+    if (is_tuned<Real> && world.habitat->is_free_step(block.position(lane), to)) {
+      bodies.x[lane] = to.x;
+      bodies.y[lane] = to.y;
+      continue;
+    }
     const Walker walker{block.position(lane), block.heading[lane], block.energy[lane], reserve};
     const Arrival arrival = stride(*world.habitat, walker, {block.vx[lane] * dt, block.vy[lane] * dt});
     bodies.x[lane] = arrival.position.x;
@@ -66,7 +73,7 @@ void move_bodies(const Ecosystem& world, const OrganismBlock& block, const Steer
   turn_bodies<Real>(rules.dt, traits.turn_rate, steering.turn, bodies);
   set_velocities<Real>(rules, traits.speed, steering.thrust, bodies);
   if (world.habitat) {
-    advance_through_terrain(world, block, bodies, digs);
+    advance_through_terrain<Real>(world, block, bodies, digs);
   } else {
     advance<Real>(bodies.x, bodies.vx, bodies.size(), rules.dt, rules.width);
     advance<Real>(bodies.y, bodies.vy, bodies.size(), rules.dt, rules.height);

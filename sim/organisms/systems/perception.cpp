@@ -51,7 +51,7 @@ HWY_INLINE void glance_again(const Food& food, const OrganismBlock& block, const
     const bool is_same = (bits(is_inside) & ~bits(gone.contains(lane))) != 0;
     changes[changed] = {lane, glimpse.nearest};
     changed += is_same ? 0 : 1;
-    __builtin_prefetch(is_same ? &no_slot : glimpse.nearest);
+    prefetch_line(is_same ? &no_slot : glimpse.nearest);
   }
   for (const Change& change : std::span(changes).first(changed)) food.store.prefetch_position(*change.nearest);
   for (const Change& change : std::span(changes).first(changed)) memory.remember(change.lane, *change.nearest, food.store);

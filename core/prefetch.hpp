@@ -1,0 +1,11 @@
+#pragma once
+
+namespace loam {
+
+// Asks for the cache line. The address need not be valid.
+inline void prefetch_line(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // g++ takes a function that only prefetches for one without effect, and drops its calls.
+}
+
+}  // namespace loam
