@@ -1,15 +1,24 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(TBB REQUIRED)
+find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp support/*.cpp)
 add_executable(loam_tests main.cpp ${sources})
-target_link_libraries(loam_tests PRIVATE loam_bench GTest::gmock rapidcheck_gtest)
-target_compile_definitions(loam_tests PRIVATE LOAM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(loam_tests PRIVATE loam_bench GTest::gmock rapidcheck_gtest TBB::tbb nlohmann_json::nlohmann_json)
+add_dependencies(loam_tests loam loam_without_mpi)
+target_compile_definitions(loam_tests PRIVATE LOAM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LOAM_BINARY_DIR="${PROJECT_BINARY_DIR}")
 # The engine under test is fully optimised; the tests themselves only need to compile quickly.
 target_compile_options(loam_tests PRIVATE $<$<CONFIG:Release>:-O0>)
-target_precompile_headers(loam_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h>)
+target_precompile_headers(loam_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h> <nlohmann/json.hpp> <filesystem>)
 gtest_discover_tests(loam_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+add_test(NAME Example.ThriftyForager COMMAND thrifty_forager)
+add_test(NAME Example.SandPainter COMMAND sand_painter)
+
+add_executable(planted_race race/planted_race.cpp)
+target_link_libraries(planted_race PRIVATE loam_jobs)
 
 # A folder of tests is one translation unit. A Highway kernel includes itself, so it stands alone.
 option(LOAM_UNITY_TESTS "Compile each folder of tests as one unit" ON)

@@ -1,0 +1,3 @@
+add_executable(loam_fuzz_checkpoint checkpoint_fuzzer.cpp)
+target_link_libraries(loam_fuzz_checkpoint PRIVATE loam_sim)
+target_link_options(loam_fuzz_checkpoint PRIVATE -fsanitize=fuzzer)

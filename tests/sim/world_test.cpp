@@ -1,0 +1,162 @@
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/dice.hpp"
+#include "tests/support/allocations.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "tests/support/worlds.hpp"
+
+namespace loam::test {
+namespace {
+
+std::string hash_after(const std::string& name, std::uint64_t ticks, const Options& options = {}) {
+  World world(load_scenario(name), options);
+  world.run(ticks);
+  return world.state_hash();
+}
+
+TEST(World, SplittingARunAndWatchingItChangeNothing) {
+  for (const char* name : {"default", "terrarium"}) {
+    World world(load_scenario(name));
+    world.run(137);
+    world.state_hash();
+    world.validate();
+    world.organisms_near({100, 100}, 50);
+    world.run(163);
+    EXPECT_EQ(world.time(), 300 * 0.1);
+    EXPECT_EQ(world.state_hash(), hash_after(name, 300));
+  }
+}
+
+TEST(World, SeveralRunAtOnceInsideAHostsArena) {
+  std::vector<std::string> hashes(4);
+  tbb::task_arena(3).execute([&] {
+    EXPECT_LE(Simulation::of(World(load_scenario("default"))).executor.threads(), 3U);
+    tbb::parallel_for(0U, 4U, [&](unsigned threads) { hashes[threads] = hash_after("terrarium", 100, {.threads = threads}); });
+  });
+  EXPECT_THAT(hashes, testing::Each(hash_after("terrarium", 100)));
+}
+
+TEST(World, ASteadyTickAllocatesNothing) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer has its own operator new";
+#endif
+  const std::vector<std::string> small{"world.width=8000", "world.height=8000", "organisms.initial_count=5000", "resources.initial_count=25000", "resources.max_count=25000"};
+  for (const Settings& settings : {load_scenario("pasture", small), load_scenario("downpour"), load_scenario("foraging")}) {
+    World world(settings, {.threads = 2});
+    const std::uint64_t at_start = allocation_count();
+    world.run(2000);
+    const std::uint64_t warm = allocation_count();
+    world.run(300);
+    EXPECT_GT(warm, at_start);
+    EXPECT_EQ(allocation_count(), warm) << settings.width;
+  }
+}
+
+TEST(World, ColumnsAreViewsOfTheOrganisms) {
+  World world(load_scenario("default", {"organisms.initial_count=700"}));
+  world.run(30);
+  std::vector<std::pair<EntityId, double>> viewed;
+  for (const OrganismColumns& block : world.organisms()) {
+    for (std::size_t i = 0; i < block.size(); ++i) viewed.emplace_back(block.id[i], block.energy[i]);
+  }
+  std::vector<std::pair<EntityId, double>> copied;
+  for (const Organism& organism : world.snapshot().organisms) copied.emplace_back(organism.id, organism.energy);
+  EXPECT_EQ(viewed, copied);
+  std::vector<Resource> visited;
+  world.for_each_resource([&](const Resource& resource) { visited.push_back(resource); });
+  EXPECT_EQ(visited, world.snapshot().resources);
+}
+
+template <class Entity>
+std::vector<Entity> brute_force(std::vector<Entity> all, Point center, double radius) {
+  const auto distance = [&](const Entity& it) { return (it.x - center.x) * (it.x - center.x) + (it.y - center.y) * (it.y - center.y); };
+  std::erase_if(all, [&](const Entity& it) { return distance(it) > radius * radius; });
+  std::ranges::stable_sort(all, {}, distance);
+  return all;
+}
+
+TEST(World, NeighborsAreThoseThatBruteForceFinds) {
+  World world(load_scenario("default", {"world.width=2000", "organisms.initial_count=200", "resources.initial_count=900", "resources.max_count=900"}));
+  for (int i = 0; i < 100; ++i) {
+    const Dice dice = Dice(4).with(i);
+    const Point center{dice.with(0).unit() * 2400 - 200, dice.with(1).unit() * 700 - 100};
+    const double radius = i == 0 ? std::numeric_limits<double>::infinity() : 300 * dice.with(2).unit();
+    if (i % 2 == 0) world.step();
+    if (i % 7 == 0) world.add_organism({100, 100});
+    ASSERT_EQ(world.organisms_near(center, radius), brute_force(world.snapshot().organisms, center, radius));
+    ASSERT_EQ(world.resources_near(center, radius), brute_force(world.snapshot().resources, center, radius));
+  }
+}
+
+TEST(World, ABadEditIsRefusedAndChangesNothing) {
+  World world(load_scenario("default", {"resources.max_count=100"}));
+  const std::string before = world.state_hash();
+  EXPECT_THAT([&] { world.add_organism({-1, 5}); }, throws_with("outside the world"));
+  EXPECT_THAT([&] { world.add_organism({5, 5}, std::nan("")); }, throws_with("no heading"));
+  EXPECT_THAT([&] { world.add_resource({5, 5}); }, throws_with("resources.max_count"));
+  EXPECT_THAT([&] { world.paint({.material = "sand"}); }, throws_with("no terrain"));
+  EXPECT_THAT([&] { world.material_at(0, 0); }, throws_with("no cell"));
+  EXPECT_EQ(world.state_hash(), before);
+  EXPECT_THAT([] { World(box(10, 10)).add_resource({1, 1}); }, throws_with("no organism layer"));
+}
+
+void zigzag(const Perception& seen, const Random& random, const Steering& steering) {
+  for (std::size_t i = 0; i < seen.size(); ++i) {
+    steering.turn[i] = seen.food_bearing[i] + random.unit(seen.id[i]) - 0.5;
+    steering.thrust[i] = 3 * random.unit(seen.id[i], 1) - 1;
+  }
+}
+
+TEST(Controller, GivesTheSameBitsOnAnyThreadsAndAfterLoading) {
+  const Controller controller{"zigzag", zigzag};
+  const Settings settings = load_scenario("terrarium");
+  World alone(settings, {.threads = 1, .kernel = Kernel::reference}, controller);
+  World shared = Simulation::start({settings}, {.options = {.threads = 8}, .controller = controller, .block_size = 100});
+  shared.run(40);
+  const ScratchFolder folder;
+  shared.save(folder / "a.loam");
+  shared = World::load(folder / "a.loam", {.threads = 3}, controller);
+  shared.run(40);
+  alone.run(80);
+  EXPECT_EQ(shared.state_hash(), alone.state_hash());
+  EXPECT_NE(shared.state_hash(), hash_after("terrarium", 80));
+  EXPECT_THAT([&] { World::load(folder / "a.loam"); }, throws_with("needs the controller \"zigzag\""));
+  EXPECT_THAT([&] { World::load(folder / "a.loam", {}, Controller{"other", zigzag}); }, throws_with("not \"other\""));
+}
+
+TEST(Controller, SeesDistanceAndBearingAndIsHeldToItsLimits) {
+  std::vector<double> told;
+  World world(barren(), {}, Controller{"probe", [&](const Perception& seen, const Random& /*random*/, const Steering& steering) {
+                                         told = {seen.food_distance[0], seen.food_bearing[0], seen.food_distance[1], seen.food_bearing[1]};
+                                         steering.turn[0] = 1e300;
+                                         steering.thrust[0] = 7;
+                                       }});
+  world.add_resource({130, 140});
+  world.add_organism({100, 100});
+  world.add_organism({400, 400});
+  world.step();
+  EXPECT_THAT(told, testing::ElementsAre(50, testing::DoubleEq(std::atan2(4, 3)), std::numeric_limits<double>::infinity(), 0));
+  const Organism first = world.snapshot().organisms[0];
+  EXPECT_DOUBLE_EQ(first.heading, 0.3);
+  EXPECT_DOUBLE_EQ(std::hypot(first.vx, first.vy), 20);
+  EXPECT_EQ(world.snapshot().organisms[1].x, 400);
+}
+
+TEST(Controller, ItsFailureIsAClearErrorAndEndsTheWorld) {
+  const Controller sloppy{"sloppy", [](const Perception& /*seen*/, const Random& /*random*/, const Steering& steering) { steering.thrust[2] = std::nan(""); }};
+  World small(load_scenario("default"), {}, sloppy);
+  EXPECT_THAT([&] { small.step(); }, throws_with<SimulationError>("at tick 1, the controller \"sloppy\" gave organism 102 a turn of 0 and a thrust of nan"));
+
+  const Controller angry{"angry", [](const auto&... /*all*/) { throw std::runtime_error("no"); }};
+  World large(load_scenario("terrarium"), {.threads = 2}, angry);
+  EXPECT_THAT([&] { large.step(); }, throws_with<SimulationError>("\"angry\" threw: no"));
+  EXPECT_THAT([&] { large.step(); }, throws_with<SimulationError>("stopped halfway"));
+  EXPECT_THAT([&] { large.save("never.loam"); }, throws_with<SimulationError>("stopped halfway"));
+}
+
+}  // namespace
+}  // namespace loam::test

@@ -1,0 +1,72 @@
+#include "tests/support/worlds.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace loam::test {
+
+Settings box(int width, int height, const std::string& more) {
+  return parse_scenario(more, {fmt::format("world.width={}", width), fmt::format("world.height={}", height), "terrain.generator=empty"});
+}
+
+Settings barren(const std::vector<std::string>& changes) {
+  return parse_scenario("organisms.initial_count = 0\nresources = { initial_count = 0, spawn_rate = 0 }", changes);
+}
+
+void draw(World& world, CellCoord corner, const Picture& picture) {
+  const std::vector<Material>& materials = world.settings().terrain->matter.materials;
+  int y = corner.y + static_cast<int>(picture.size());
+  for (const std::string& row : picture) {
+    --y;
+    for (int x = corner.x; const char glyph : row) {
+      const auto material = std::ranges::find(materials, std::string(1, glyph), &Material::glyph);
+      ASSERT_NE(material, materials.end()) << glyph;
+      world.paint({.material = material->name, .x = x++, .y = y});
+    }
+  }
+}
+
+Picture picture_of(const World& world, CellCoord corner, int width, int height) {
+  Picture picture;
+  for (int y = corner.y + height - 1; y >= corner.y; --y) {
+    std::string& row = picture.emplace_back();
+    for (int x = corner.x; x < corner.x + width; ++x) row += world.material_at(x, y).glyph;
+  }
+  return picture;
+}
+
+std::uint64_t count_of(const World& world, const std::string& material) {
+  const std::vector<Material>& materials = world.settings().terrain->matter.materials;
+  return std::ranges::count(world.snapshot().cells, std::ranges::find(materials, material, &Material::name) - materials.begin());
+}
+
+bool settle(World& world, std::uint64_t most_ticks) {
+  for (; most_ticks > 0 && world.terrain()->awake_chunks > 0; --most_ticks) world.step();
+  return world.terrain()->awake_chunks == 0;
+}
+
+std::vector<Event> Recording::of(EventType type) const {
+  std::vector<Event> found = events;
+  std::erase_if(found, [&](const Event& event) { return event.type != type; });
+  return found;
+}
+
+World Stage::stage(const Picture& picture, const std::string& more, std::uint32_t seed) {
+  width_ = static_cast<int>(picture.front().size());
+  height_ = static_cast<int>(picture.size());
+  corner_ = {GetParam().x - width_ / 2, GetParam().y - height_ / 2};
+  Settings settings = box(side, side, more);
+  settings.seed = seed;
+  settings.terrain->fills.push_back({.material = "stone", .width = side, .height = side});
+  World world(settings, {.threads = 1});
+  draw(world, corner_, picture);
+  return world;
+}
+
+std::string name_of_place(const testing::TestParamInfo<CellCoord>& place) {
+  constexpr std::array names = {"InsideAChunk", "AcrossAnUprightBorder", "AcrossALevelBorder", "AtACorner"};
+  return names.at(place.index);
+}
+
+}  // namespace loam::test
