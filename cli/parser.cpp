@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/isa.hpp"
 #include "loam/error.hpp"
 #include "loam/version.hpp"
 #include "sim/io/text.hpp"
@@ -44,6 +45,12 @@ void declare(CLI::App& app, Command& command, std::string& faults) {
   own->footer(examples);
 }
 
+std::string version_text() {
+  std::string text = fmt::format("loam {}\ninstruction sets:", version);
+  for (const Isa isa : Isa::available()) text += ' ' + isa.name();
+  return text;
+}
+
 [[noreturn]] void refuse_extra(const std::string& word, CLI::App& app) {
   std::vector<std::string> known;
   for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
@@ -59,7 +66,7 @@ void declare(CLI::App& app, Command& command, std::string& faults) {
 Command* parse(std::span<const std::unique_ptr<Command>> commands, int argc, const char* const* argv) {
   CLI::App app("Loam runs 2D worlds of organisms and falling sand, with the same bits on any machine.",
                "loam");
-  app.set_version_flag("--version", fmt::format("loam {}", version));
+  app.set_version_flag("--version", version_text());
   app.footer("Start with `loam show` and `loam run terrarium`. Each command has its own --help.");
   app.require_subcommand(0, 1)->allow_extras();
   std::string faults;

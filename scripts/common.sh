@@ -5,11 +5,13 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-product_packages=(g++ cmake ninja-build pkg-config libtbb-dev libxxhash-dev libmimalloc-dev libhwy-dev libfmt-dev
-  libtomlplusplus-dev libcli11-dev nlohmann-json3-dev libzstd-dev libspng-dev libwebp-dev)
+library_packages=(libtbb-dev libxxhash-dev libhwy-dev libfmt-dev libtomlplusplus-dev libzstd-dev)
+command_packages=(libmimalloc-dev libcli11-dev nlohmann-json3-dev libspng-dev libwebp-dev)
+product_packages=(g++ cmake ninja-build pkg-config "${library_packages[@]}" "${command_packages[@]}")
 test_packages=("${product_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
-  libopenmpi-dev openmpi-bin git)
-export test_packages
+  libopenmpi-dev openmpi-bin)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+export test_packages lint_packages
 
 say() { printf '%s\n' "$*" >&2; }
 

@@ -67,6 +67,7 @@ std::string warnings_for(const ScaleRow& row, const ScaleResult& result, std::ui
   if (seconds.high - seconds.low > noise_limit * seconds.value) warnings.emplace_back("noisy");
   if (row.threads > 1 && is_short_of_jobs(row, ticks)) warnings.emplace_back("short of jobs");
   if (row.weak && has_unequal_work(row, base_of(row, result))) warnings.emplace_back("unequal work");
+  if (row.repeats.front().ends_idle) warnings.emplace_back("ends idle");
   return fmt::format("{}", fmt::join(warnings, ", "));
 }
 

@@ -47,6 +47,7 @@ std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std
   const Work after = world.work();
   result.work = {after.organism_ticks - before.organism_ticks, after.cell_moves - before.cell_moves, after.awake_chunk_ticks - before.awake_chunk_ticks};
   result.threads_used = simulation.executor.threads_used();
+  result.ends_idle = world.life() ? world.is_extinct() : world.terrain()->awake_chunks == 0;
   result.hash = world.state_hash();
   return result;
 }

@@ -31,6 +31,7 @@ struct Measurement {
   unsigned threads_used = 0;
   std::string hash;
   std::vector<PhaseCost> phases;
+  bool ends_idle = false;  // Extinct, or with its terrain asleep.
 };
 
 // Creates the world, runs `warmup` ticks, and times the rest up to settings.ticks. Empty if `keep_going` says no.

@@ -48,7 +48,7 @@ TEST(Scaling, AWorldOfOneJobIsPredictedNotToSpeedUp) {
   EXPECT_EQ(tiny.work.organism_ticks, 8U * 20);
   EXPECT_DOUBLE_EQ(predicted_speedup(tiny, 64), 1);
   const Measurement large = profile("rain");
-  EXPECT_THAT(predicted_speedup(large, 2), AllOf(testing::Gt(1), testing::Le(2)));
+  EXPECT_THAT(predicted_speedup(large, 2), testing::AllOf(testing::Gt(1), testing::Le(2)));
 }
 
 }  // namespace

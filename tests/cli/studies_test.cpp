@@ -25,7 +25,7 @@ TEST_F(Studies, VerifyEndsWithTheHashOfARun) {
 TEST_F(Studies, DiffFailsOnADifference) {
   const Outcome outcome = sh("loam run dam-break --ticks 1 --checkpoint a.loam; loam run a.loam --ticks 2 --checkpoint b.loam; loam diff a.loam b.loam");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("the clock, tick: 1 against 2"), HasSubstr("cell (")));
+  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("the clock, tick: 1 against 2"), HasSubstr("cell (")));
 }
 
 TEST_F(Studies, ASmallLivingWorldSoaksFor100000Ticks) {
@@ -33,7 +33,7 @@ TEST_F(Studies, ASmallLivingWorldSoaksFor100000Ticks) {
   EXPECT_EQ(report["verdict"], "pass");
   EXPECT_EQ(report["tick"], 100'000);
   EXPECT_GT(report["samples"].back()["population"], 20);
-  EXPECT_THAT(folder.read("soak/report.html"), AllOf(HasSubstr("PASS at tick 100,000, with hash " + report["hash"].get<std::string>()), HasSubstr("<svg")));
+  EXPECT_THAT(folder.read("soak/report.html"), testing::AllOf(HasSubstr("PASS at tick 100,000, with hash " + report["hash"].get<std::string>()), HasSubstr("<svg")));
 }
 
 TEST_F(Studies, ASoakSurvivesAKillAndExitsByItsVerdict) {
@@ -59,13 +59,13 @@ TEST_F(Studies, ASweepsRowsAreInOrderAndEqualLoneRuns) {
   output(fmt::format("loam {} --out a", sweep));
   const std::string hash = json("loam run default --ticks 300 --seed 2 --set organisms.max_speed=40 --set reproduction.enabled=true --json")["hash"];
   EXPECT_EQ(output("sed -n '1p; 15p' a/runs.csv | cut -d, -f1-5"), "seed,organisms.max_speed,reproduction.enabled,hash,outcome\n2,40,true," + hash + ",alive\n");
-  EXPECT_THAT(folder.read("a/report.html"), AllOf(HasSubstr("16 runs finished"), HasSubstr("organisms.max_speed</text>")));
+  EXPECT_THAT(folder.read("a/report.html"), testing::AllOf(HasSubstr("16 runs finished"), HasSubstr("organisms.max_speed</text>")));
 }
 
 TEST_F(Studies, ASweepChecksEveryVariantBeforeItStarts) {
   const Outcome outcome = sh("loam sweep default --vary organisms.radius=1,900,-1 --out a");
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("radius=900"), HasSubstr("radius=-1")));
+  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("radius=900"), HasSubstr("radius=-1")));
   EXPECT_FALSE(exists(folder / "a"));
 }
 

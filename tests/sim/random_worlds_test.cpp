@@ -94,6 +94,8 @@ void edit(std::span<World> worlds, Picker& pick) {
   }
 }
 
+std::string name_of_kind(const testing::TestParamInfo<int>& kind) { return std::array{"Organisms", "Terrain", "Both"}.at(kind.index); }
+
 class RandomWorlds : public testing::TestWithParam<int> {};
 
 TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
@@ -117,7 +119,7 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, RandomWorlds, testing::Range(0, 3), [](const auto& kind) { return std::array{"Organisms", "Terrain", "Both"}.at(kind.index); });
+INSTANTIATE_TEST_SUITE_P(Of, RandomWorlds, testing::Range(0, 3), name_of_kind);
 
 }  // namespace
 }  // namespace loam::test

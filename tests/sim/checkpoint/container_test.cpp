@@ -46,9 +46,9 @@ TEST_F(Container, GivesBackWhatWasWritten) {
     while (!in.at_end() && in.u64() == Dice(matching).bits()) ++matching;
   });
   EXPECT_EQ(matching, 100'000);
-  EXPECT_TRUE(is_checkpoint(path));
-  EXPECT_FALSE(is_checkpoint(folder.write("world.toml", "seed = 1\n")));
-  EXPECT_FALSE(is_checkpoint(folder.write("empty.toml", "")));
+  EXPECT_TRUE(has_signature(path));
+  EXPECT_FALSE(has_signature(folder.write("world.toml", "seed = 1\n")));
+  EXPECT_FALSE(has_signature(folder.write("empty.toml", "")));
 }
 
 TEST_F(Container, RefusesEveryCutAndEveryFlippedBit) {

@@ -5,15 +5,6 @@
 namespace loam::test {
 namespace {
 
-bool same_pixels(const Image& one, const Image& other) {
-  for (int y = 0; y < one.height(); ++y) {
-    for (int x = 0; x < one.width(); ++x) {
-      if (one(x, y) != other(x, y)) return false;
-    }
-  }
-  return true;
-}
-
 TEST(Picture, ShowsCellsTheRightWayUp) {
   const World world(load_scenario("dam-break"));
   Camera camera(world, Viewport(world.settings(), {}, PixelSize{256, 256}), {});
@@ -34,13 +25,13 @@ TEST(Picture, RedrawingWhatChangedEqualsDrawingAll) {
       kept.update();
       TerrainPicture fresh(*Simulation::of(world).terrain, viewport);
       fresh.update();
-      ASSERT_TRUE(same_pixels(kept.image(), fresh.image())) << pixels;
+      ASSERT_TRUE(kept.image() == fresh.image()) << pixels;
     }
     ASSERT_TRUE(settle(world, 5000));
     kept.update();
     EXPECT_EQ(kept.update(), 0U);
     world.paint({.material = "lava", .x = 100, .y = 635});
-    EXPECT_THAT(kept.update(), AllOf(testing::Gt(0U), testing::Le(all_tiles / 2 + 1)));
+    EXPECT_THAT(kept.update(), testing::AllOf(testing::Gt(0U), testing::Le(all_tiles / 2 + 1)));
   }
 }
 
@@ -49,10 +40,10 @@ TEST(Picture, EachOptionChangesIt) {
   world.run(300);
   const auto take = [&](std::optional<Region> region, PictureStyle style) { return Image(Camera(world, Viewport(world.settings(), region, PixelSize{512, 256}), style).take()); };
   const Image plain = take({}, {});
-  EXPECT_TRUE(same_pixels(plain, take({}, {})));
-  EXPECT_FALSE(same_pixels(plain, take({}, {.color_by = ColorBy::sight})));
-  EXPECT_FALSE(same_pixels(plain, take({}, {.show_awake = true})));
-  EXPECT_FALSE(same_pixels(plain, take(Region{0, 0, 512, 256}, {})));
+  EXPECT_TRUE(plain == take({}, {}));
+  EXPECT_FALSE(plain == take({}, {.color_by = ColorBy::sight}));
+  EXPECT_FALSE(plain == take({}, {.show_awake = true}));
+  EXPECT_FALSE(plain == take(Region{0, 0, 512, 256}, {}));
 }
 
 TEST(Picture, AHugeWorldIsScaledDown) {

@@ -61,7 +61,7 @@ TEST(Scenario, EachFaultIsNamedWithItsFileLineAndKey) {
 
 TEST(Scenario, AllFaultsComeTogether) {
   EXPECT_THAT([] { parse_scenario("seed = -1\n[organisms]\nradios = 1\nmax_age = 0", {"timestep=fast"}); },
-              testing::ThrowsMessage<InputError>(AllOf(testing::HasSubstr("seed"), testing::HasSubstr("radios"), testing::HasSubstr("max_age"), testing::HasSubstr("timestep"))));
+              testing::ThrowsMessage<InputError>(testing::AllOf(testing::HasSubstr("seed"), testing::HasSubstr("radios"), testing::HasSubstr("max_age"), testing::HasSubstr("timestep"))));
 }
 
 TEST(Scenario, SettingsMadeInCodeAreCheckedAlike) {

@@ -72,7 +72,7 @@ TEST(Selection, LowersSightFromAHighStart) { EXPECT_THAT(evolved_sight(150, fals
 TEST(Selection, LeavesATraitWithoutEffectToDrift) {
   for (const int founders : {12, 150}) {
     const std::vector<double> factors = evolved_sight(founders, true);
-    EXPECT_THAT(factors, AllOf(testing::Contains(testing::Gt(1)), testing::Contains(testing::Lt(1))));
+    EXPECT_THAT(factors, testing::AllOf(testing::Contains(testing::Gt(1)), testing::Contains(testing::Lt(1))));
     EXPECT_NEAR(std::accumulate(factors.begin(), factors.end(), 0.0) / 10, 1, 0.1);
   }
 }

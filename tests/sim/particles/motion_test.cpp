@@ -76,7 +76,7 @@ TEST_P(Particles, TwoParticlesRacingForOneCellBothSurvive) {
     ASSERT_THAT(after, ElementsAre(testing::AnyOf("s..", "..s"), "#s#"));
     left_wins += after[0] == "..s" ? 1 : 0;
   }
-  EXPECT_THAT(left_wins, AllOf(testing::Ge(8), testing::Le(32)));
+  EXPECT_THAT(left_wins, testing::AllOf(testing::Ge(8), testing::Le(32)));
 }
 
 TEST_P(Particles, SixtyFourDropsMakeTwoFlatRowsAndOneMoreLiesOnTop) {
@@ -146,7 +146,7 @@ TEST_P(Particles, AnEditWakesWhatItTouchesAndOnlyChangesRaiseVersions) {
   draw(world, {corner().x, corner().y + 2}, {".."});
   ASSERT_TRUE(settle(world, 20));
   EXPECT_EQ(view(world).back().size() - glyphs_in(view(world).back(), '.'), 2U);
-  EXPECT_THAT(world.changed_chunks(seen), testing::SizeIs(AllOf(testing::Ge(1U), testing::Le(4U))));
+  EXPECT_THAT(world.changed_chunks(seen), testing::SizeIs(testing::AllOf(testing::Ge(1U), testing::Le(4U))));
 }
 
 INSTANTIATE_TEST_SUITE_P(Everywhere, Particles, every_place(), name_of_place);

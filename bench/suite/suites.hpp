@@ -1,0 +1,9 @@
+#pragma once
+
+// Each registers its benchmarks.
+namespace loam::bench {
+
+void add_tick_benchmarks();
+void add_state_benchmarks();
+
+}  // namespace loam::bench

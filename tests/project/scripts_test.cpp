@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include "tests/support/shell.hpp"
+
+namespace loam::project {
+namespace {
+
+class Scripts : public test::Shell {
+ protected:
+  // Gates a program that claims these seconds and this hash against one that claims 1 and "aa".
+  test::Outcome gate(const std::string& seconds, const std::string& hash) const {
+    const auto program = [](const std::string& time, const std::string& digest) {
+      return fmt::format("#!/bin/bash\necho x >>$0.runs\nprintf '{{\\n  \"hash\": \"{}\",\\n  \"seconds\": %s,\\n}}' {}\n", digest, time);
+    };
+    folder.write("old", program("1", "aa"));
+    folder.write("new", program(seconds, hash));
+    return sh("chmod +x old new; " LOAM_SOURCE_DIR "/scripts/gate ./old ./new rain");
+  }
+};
+
+TEST_F(Scripts, TheGateFailsOnlyASureSlowdownOrAnotherHash) {
+  EXPECT_THAT(gate("1.02", "aa").out, testing::StartsWith("PASS: NEW takes +2.0% time"));
+  EXPECT_EQ(gate("1.05", "aa").status, 1);
+  EXPECT_EQ(gate("$(( $(wc -l <$0.runs) % 2 ? 60 : 190 ))e-2", "aa").status, 0) << "too noisy to tell";
+  EXPECT_THAT(gate("0.5", "bb").err, testing::HasSubstr("the hashes differ"));
+}
+
+TEST_F(Scripts, TheGateReadsTheRealProgram) {
+  EXPECT_THAT(output(LOAM_SOURCE_DIR "/scripts/gate --pairs 3 --tolerance 100000 loam loam default --ticks 9"),
+              testing::HasSubstr(json("loam run default --ticks 9 --json")["hash"].get<std::string>()));
+}
+
+TEST_F(Scripts, TheGoldensHoldAndAnotherSeedBreaksThem) {
+  output(LOAM_SOURCE_DIR "/scripts/goldens loam");
+  folder.write("reseeded", "#!/bin/bash\n[[ $1 == run ]] && set -- run default --seed 2\nexec loam \"$@\"");
+  EXPECT_THAT(sh("chmod +x reseeded; " LOAM_SOURCE_DIR "/scripts/goldens ./reseeded || echo failed").out, testing::HasSubstr("failed"));
+}
+
+}  // namespace
+}  // namespace loam::project
