@@ -15,7 +15,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 
-using exact::atan2;
 using exact::sin_cos;
 using exact::wrap;
 
@@ -108,7 +107,9 @@ HWY_INLINE Wide atan2_lane_by_lane(Wide y, Wide x) {
   return load<Wide>(ys, 0);
 }
 
-HWY_INLINE Wide atan2(Wide y, Wide x) {
+HWY_INLINE double angle_of(double x, double y) { return exact::atan2(y, x); }
+
+HWY_INLINE Wide angle_of(Wide x, Wide y) {
   // Every special case lies on or next to an axis.
   if (HWY_UNLIKELY(any((abs(y) <= abs(x) * 0x1p-27) | (abs(x) <= abs(y) * 0x1p-57)))) return atan2_lane_by_lane(y, x);
   const Wide angle = atan_of_ordinary(abs(y / x));

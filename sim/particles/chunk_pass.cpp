@@ -51,11 +51,20 @@ void ChunkPass::flow(int row, Mask candidates) {
   for (int i = 0; i < count; ++i) perform(steps[leftward ? count - 1 - i : i]);
 }
 
+// A chunk that goes second sees its neighbor's cells after they fell, and so sees weight a tick before its
+// owner does. A thin stream has too little for both, and would lean toward the border.
+bool ChunkPass::yields_to_neighbor(const Step& step) const {
+  const auto is_same = [&](int dx) { return ground_.cells[step.from + Offset{dx, 1}] == step.before[0]; };
+  const bool goes_second = ground_.first_column() != (chunk_.x & 1);
+  return goes_second && !is_same(-1) && !is_same(1) &&
+         ground_.dice.with(Purpose::tap, ground_.clock.tick, step.from.x, step.from.y).coin();
+}
+
 // A column sinks one cell a tick. Inside the chunk the rows above see it sinking and leave it alone; a
 // neighbor's stands still until the serial phase, and would be riddled with holes.
 void ChunkPass::tap_neighbor(const Step& step) {
   Mask& tapped = tapped_[side_index(step.from.chunk().x - chunk_.x)];
-  if ((tapped & bit(step.from.column())) == 0) {
+  if ((tapped & bit(step.from.column())) == 0 && !yields_to_neighbor(step)) {
     tapped |= bit(step.from.column());
     deferred_.push_back(step);
   } else {

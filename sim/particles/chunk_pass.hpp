@@ -49,6 +49,7 @@ class ChunkPass {
 
  private:
   Outlook beyond(int row) const;
+  bool yields_to_neighbor(const Step& step) const;
   void tap_neighbor(const Step& step);
 
   Ground& ground_;

@@ -25,6 +25,10 @@ struct Ground {
     ledger[materials.air()][Source::generated] = std::int64_t{cells.width()} * cells.height();
   }
 
+  // Whether even or odd columns of chunks move first in this tick. It is a coin, so that no border has a
+  // favored side.
+  int first_column() const { return dice.with(Purpose::color_order, clock.tick).coin() ? 1 : 0; }
+
   void book(Source source, Cell before, Cell after, std::int64_t count = 1) {
     ledger[before][source] -= count;
     ledger[after][source] += count;

@@ -53,7 +53,7 @@ class FlowRule {
     const int side = side_of(dx);
     if (const auto tail = pressed_tail(dx + side, second_tail_roll)) {
       if (is_open(dx + side) && !gives_way(dx + side, -1)) return MoveTo{{dx + side, 0}, *tail};
-    } else if (is_self(-side, 0) && gives_way(dx - side, 0)) {
+    } else if (is_self(-side, 0) && is_open(dx - side)) {
       return MoveTo{{dx - side, 0}, -side};
     }
     return Stay{};
@@ -122,8 +122,11 @@ class FlowRule {
   StepAction run_to_drop(int exit, int other_exit) const {
     if (motion_.reach == 0) return Stay{};
     Way way = way_to_drop(side_of(exit));
-    if (other_exit != 0) {
-      if (const Way other = way_to_drop(side_of(other_exit)); other.distance < way.distance) way = other;
+    if (way.distance == no_way && other_exit == 0) return Stay{};
+    if (const Way other = way_to_drop(-side_of(exit)); other.distance < way.distance) {
+      // The far end of its own puddle goes that way. If both ends pulled, the puddle would get nowhere.
+      if (other_exit == 0) return Stay{};
+      way = other;
     }
     if (way.distance == no_way) return Stay{};
     return MoveTo{{way.dx, 0}};

@@ -13,9 +13,7 @@ std::size_t Mover::plan(jobs::ChunkSet& chunks) {
 }
 
 std::size_t Mover::plan_turn(int turn) {
-  // A coin says whether even or odd columns go first, so that no border has a favored side.
-  const bool odd_first = ground_.dice.with(Purpose::color_order, ground_.clock.tick).coin();
-  const std::size_t jobs = plan(ground_.activity.awake().color(odd_first ? turn ^ 1 : turn));
+  const std::size_t jobs = plan(ground_.activity.awake().color(turn ^ ground_.first_column()));
   crossings_[turn].prepare(jobs);
   awake_chunk_ticks_ += planned_->size();
   return jobs;
@@ -42,10 +40,18 @@ std::uint64_t Mover::move_chunk(ChunkCoord chunk, std::size_t job, std::vector<D
   return pass.record.moves;
 }
 
+// A drop may run toward a hole while its own weight presses the cell beneath it into that hole. If both
+// happened, drop and hole would trade places for ever.
+bool Mover::still_has_cause(const DeferredStep& step) const {
+  const Cell mover = step.before[0];
+  if (step.pressed) return ground_.cells[step.from + Offset{0, 1}] == mover;
+  return !ground_.materials.falls_through(mover, ground_.cells[step.from + Offset{0, -1}]);
+}
+
 void Mover::apply_crossings() {
   for (auto& steps : crossings_) {
     steps.drain([&](const DeferredStep& step) {
-      if (!step.is_possible(ground_.cells)) return;
+      if (!step.is_possible(ground_.cells) || !still_has_cause(step)) return;
       ground_.commit(step);
       ++tallies_[0].moves;
     });

@@ -36,6 +36,7 @@ class Mover {
 
   std::size_t plan(jobs::ChunkSet& chunks);
   std::uint64_t move_chunk(ChunkCoord chunk, std::size_t job, std::vector<DeferredStep>& deferred);
+  bool still_has_cause(const DeferredStep& step) const;
 
   Ground& ground_;
   ParticleKernel kernel_;

@@ -21,7 +21,8 @@ enum class Purpose : std::uint8_t {
   color_order,
   reaction_order,
   fill,
-  caverns
+  caverns,
+  tap
 };
 
 struct Offset {
@@ -102,6 +103,7 @@ struct Step {
   CellCoord to;
   std::array<Cell, 2> before;
   std::array<Cell, 2> after;
+  bool pressed = false;  // Its own material lay on top of `from`.
 
   bool is_possible(const CellGrid& cells) const { return cells[from] == before[0] && cells[to] == before[1]; }
 
@@ -121,7 +123,8 @@ inline std::optional<Step> step_of(const StepAction& action, const StepContext& 
     return Step{here + Offset{from_dx, 0},
                 here + to,
                 {self, context.at(to.dx, to.dy)},
-                {self_becomes, target_becomes}};
+                {self_becomes, target_becomes},
+                context.at(from_dx, 1) == self};
   };
   if (const auto* move = std::get_if<MoveTo>(&action)) {
     return step(move->tail_dx, move->target, context.at(move->target.dx, move->target.dy), self);

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 using Running = Shell;
 
 TEST_F(Running, TheSummaryGivesOutcomeSpeedMachineAndHash) {
-  EXPECT_THAT(output("loam run famine --threads 3"), testing::AllOf(HasSubstr("extinct at tick 501"), HasSubstr("organism-ticks/s"), HasSubstr("1 of 3 threads"),
+  EXPECT_THAT(output("loam run famine --threads 3"), testing::AllOf(HasSubstr("extinct at tick 500"), HasSubstr("organism-ticks/s"), HasSubstr("1 of 3 threads"),
                                                            HasSubstr(json("loam run famine --json")["hash"].get<std::string>())));
 }
 

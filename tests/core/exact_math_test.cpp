@@ -15,7 +15,7 @@ std::array<double, 4> wide_results(double y, double x) {
     return all.back();
   };
   const auto [sin, cos] = sin_cos(Wide(y));
-  return {last(wrap(Wide(y))), last(sin), last(cos), last(atan2(Wide(y), Wide(x)))};
+  return {last(wrap(Wide(y))), last(sin), last(cos), last(angle_of(Wide(x), Wide(y)))};
 }
 
 }  // namespace loam::HWY_NAMESPACE

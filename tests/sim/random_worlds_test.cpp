@@ -96,11 +96,28 @@ void edit(std::span<World> worlds, Picker& pick) {
 
 std::string name_of_kind(const testing::TestParamInfo<int>& kind) { return std::array{"Organisms", "Terrain", "Both"}.at(kind.index); }
 
+int seed_count() {
+  const char* wanted = std::getenv("LOAM_SEEDS");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
+  return wanted ? std::stoi(wanted) : 60;
+}
+
+TEST(RandomTerrain, LeftAloneComesToRest) {
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    Picker pick(seed);
+    Settings settings{.seed = static_cast<std::uint32_t>(seed)};
+    add_terrain(settings, pick);
+    settings.terrain->matter.reactions = built_in_matter().reactions;
+    for (Material& material : settings.terrain->matter.materials) material.decay_chance = 0;
+    for (Fill& fill : settings.terrain->fills) fill.at = fill.every = 0;
+    World world(settings, {.threads = 1});
+    EXPECT_TRUE(settle(world, 30'000)) << "seed " << seed << ", which is:\n" << scenario_text(settings);
+  }
+}
+
 class RandomWorlds : public testing::TestWithParam<int> {};
 
 TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
-  const char* wanted = std::getenv("LOAM_SEEDS");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
-  for (int seed = GetParam(); seed < (wanted ? std::atoi(wanted) : 60); seed += 3) {
+  for (int seed = GetParam(); seed < seed_count(); seed += 3) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     Picker pick(seed);
     Settings settings{.seed = static_cast<std::uint32_t>(seed), .ticks = 120};

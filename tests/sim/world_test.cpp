@@ -45,10 +45,10 @@ TEST(World, ASteadyTickAllocatesNothing) {
   GTEST_SKIP() << "AddressSanitizer has its own operator new";
 #endif
   const std::vector<std::string> small{"world.width=8000", "world.height=8000", "organisms.initial_count=5000", "resources.initial_count=25000", "resources.max_count=25000"};
-  for (const Settings& settings : {load_scenario("pasture", small), load_scenario("downpour"), load_scenario("foraging")}) {
+  for (const Settings& settings : {load_scenario("pasture", small), load_scenario("downpour"), load_scenario("foraging", {"organisms.max_age=1e9"})}) {
     World world(settings, {.threads = 2});
     const std::uint64_t at_start = allocation_count();
-    world.run(2000);
+    world.run(settings.width == 500 ? 50'000 : 2000);
     const std::uint64_t warm = allocation_count();
     world.run(300);
     EXPECT_GT(warm, at_start);

@@ -14,7 +14,7 @@ void aim_at_food(const OrganismBlock& block, const LaneSet& seeing, Writes turn)
     if (!seeing.contains_any(lane, lanes<Real>)) continue;
     const Real dx = load<Real>(block.memory.food_x, lane) - load<Real>(block.x, lane);
     const Real dy = load<Real>(block.memory.food_y, lane) - load<Real>(block.y, lane);
-    store(turn, lane, wrap(atan2(dy, dx) - load<Real>(block.heading, lane)));
+    store(turn, lane, wrap(angle_of(dx, dy) - load<Real>(block.heading, lane)));
   }
 }
 
