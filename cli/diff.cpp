@@ -12,18 +12,22 @@ namespace {
 
 class Diff : public Command {
  public:
-  Help help() const override { return {"diff", "Name where two checkpoints differ", {"loam diff laptop.loam cluster.loam"}}; }
+  Help help() const override {
+    return {"diff", "Name where two checkpoints differ", {"loam diff laptop.loam cluster.loam"}};
+  }
 
   Flags flags() override {
-    return {required(path_flag("A", "", one_, "A checkpoint")), required(path_flag("B", "", other_, "Another")), json_flag(json_)};
+    return {required(path_flag("A", "", one_, "A checkpoint")),
+            required(path_flag("B", "", other_, "Another")), json_flag(json_)};
   }
 
   int run() override {
     const Origin one = checkpoint::read(one_);
     const std::vector<bench::Difference> differences = bench::differences(one, checkpoint::read(other_));
     bench::Table found{"differences", "", {{"place"}, {"field"}, {"a"}, {"b"}, {"count"}}};
-    std::string text = fmt::format("The checkpoints {} tick {}{}\n", differences.empty() ? "hold the same world at" : "differ; A is at", with_commas(one.tick()),
-                                   differences.empty() ? "" : ":");
+    std::string text = fmt::format("The checkpoints {} tick {}{}\n",
+                                   differences.empty() ? "hold the same world at" : "differ; A is at",
+                                   with_commas(one.tick()), differences.empty() ? "" : ":");
     for (const bench::Difference& it : differences) {
       found.rows.push_back({it.place, it.field, it.one, it.other, it.count});
       text += fmt::format("  {}\n", it.text());

@@ -69,13 +69,16 @@ std::uint64_t parse_count(std::string_view text, std::uint64_t low, std::uint64_
   return static_cast<std::uint64_t>(number);
 }
 
-std::vector<std::uint64_t> parse_count_list(std::string_view text, std::uint64_t low, std::uint64_t high, std::size_t most) {
+std::vector<std::uint64_t> parse_count_list(std::string_view text, std::uint64_t low, std::uint64_t high,
+                                            std::size_t most) {
   std::set<std::uint64_t> counts;
   for (const std::string& part : split(text, ',')) {
     const std::size_t dots = part.find("..");
     const std::uint64_t first = parse_count(trimmed(part.substr(0, dots)), low, high);
-    const std::uint64_t last = dots == std::string::npos ? first : parse_count(trimmed(part.substr(dots + 2)), first, high);
-    if (last - first >= most - counts.size()) throw InputError(fmt::format("lists more than the limit of {}", with_commas(most)));
+    const std::uint64_t last =
+        dots == std::string::npos ? first : parse_count(trimmed(part.substr(dots + 2)), first, high);
+    if (last - first >= most - counts.size())
+      throw InputError(fmt::format("lists more than the limit of {}", with_commas(most)));
     for (std::uint64_t count = first; count <= last; ++count) counts.insert(count);
   }
   return {counts.begin(), counts.end()};

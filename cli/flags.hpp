@@ -35,7 +35,8 @@ inline constexpr std::uint64_t largest_count = 1'000'000'000'000'000;
 std::uint64_t parse_count(std::string_view text, std::uint64_t low = 0, std::uint64_t high = largest_count);
 
 // Reads "1,2,4" or "1..100" or a mix, into at most `most` distinct counts in ascending order.
-std::vector<std::uint64_t> parse_count_list(std::string_view text, std::uint64_t low, std::uint64_t high, std::size_t most);
+std::vector<std::uint64_t> parse_count_list(std::string_view text, std::uint64_t low, std::uint64_t high,
+                                            std::size_t most);
 
 // The target is an integer that holds `high`, or an optional one.
 template <class Target>

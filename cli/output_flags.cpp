@@ -17,31 +17,38 @@ Flags OutputFlags::flags() {
       path_flag(metrics_.flag, "F.csv", metrics_.path, "Write a row of figures for each tick"),
       count_flag(metrics_.every_flag, metrics_.every, "Write that row only every N ticks", 1),
       path_flag("--events", "F.jsonl", events_, "Write every event"),
-      path_flag(hashes_.flag, "F.csv", hashes_.path, "Write the hash of the world and of each layer for each tick"),
+      path_flag(hashes_.flag, "F.csv", hashes_.path,
+                "Write the hash of the world and of each layer for each tick"),
       count_flag(hashes_.every_flag, hashes_.every, "Write those only every N ticks", 1),
-      path_flag(checkpoint_.flag, "F.loam", checkpoint_.path, "Save the world at the end, or when a signal stops it"),
+      path_flag(checkpoint_.flag, "F.loam", checkpoint_.path,
+                "Save the world at the end, or when a signal stops it"),
       count_flag(checkpoint_.every_flag, checkpoint_.every, "Save it every N ticks too", 1),
       path_flag("--trace", "F.json", trace_, "Write when each phase and job ran, for Perfetto"),
   };
 }
 
 void OutputFlags::add_destinations(std::vector<Destination>& destinations) const {
-  destinations.insert(destinations.end(), {{"--snapshot", snapshot_}, {"--events", events_}, {"--trace", trace_}});
+  destinations.insert(destinations.end(),
+                      {{"--snapshot", snapshot_}, {"--events", events_}, {"--trace", trace_}});
   for (const Periodic* file : {&metrics_, &hashes_, &checkpoint_}) {
-    if (file->every != 0 && file->path.empty()) throw InputError(fmt::format("{} needs {}", file->every_flag, file->flag));
+    if (file->every != 0 && file->path.empty())
+      throw InputError(fmt::format("{} needs {}", file->every_flag, file->flag));
     destinations.push_back({file->flag, file->path, file == &checkpoint_});
   }
 }
 
 void OutputFlags::add_recorders(Recorders& recorders, Options& options, bool resumed) const {
-  if (!metrics_.path.empty()) recorders.push_back(metrics_recorder(metrics_.path, std::max<std::uint64_t>(metrics_.every, 1)));
-  if (!hashes_.path.empty()) recorders.push_back(hashes_recorder(hashes_.path, std::max<std::uint64_t>(hashes_.every, 1)));
+  if (!metrics_.path.empty())
+    recorders.push_back(metrics_recorder(metrics_.path, std::max<std::uint64_t>(metrics_.every, 1)));
+  if (!hashes_.path.empty())
+    recorders.push_back(hashes_recorder(hashes_.path, std::max<std::uint64_t>(hashes_.every, 1)));
   if (!events_.empty()) {
     auto events = std::make_unique<EventRecorder>(events_, resumed);
     options.on_event = events->listener();
     recorders.push_back(std::move(events));
   }
-  if (!checkpoint_.path.empty()) recorders.push_back(checkpoint_recorder(checkpoint_.path, checkpoint_.every, recorders));
+  if (!checkpoint_.path.empty())
+    recorders.push_back(checkpoint_recorder(checkpoint_.path, checkpoint_.every, recorders));
   if (!snapshot_.empty()) recorders.push_back(snapshot_recorder(snapshot_));
   if (traces()) recorders.push_back(trace_recorder(trace_));
 }
@@ -49,7 +56,8 @@ void OutputFlags::add_recorders(Recorders& recorders, Options& options, bool res
 std::string OutputFlags::command_to_go_on() const {
   if (checkpoint_.path.empty()) return "";
   std::string command = "loam run " + shell_word(checkpoint_.path);
-  for (const Periodic& file : {checkpoint_, metrics_, hashes_, Periodic{"--events", "", events_}, Periodic{"--snapshot", "", snapshot_}}) {
+  for (const Periodic& file : {checkpoint_, metrics_, hashes_, Periodic{"--events", "", events_},
+                               Periodic{"--snapshot", "", snapshot_}}) {
     if (!file.path.empty()) command += fmt::format(" {} {}", file.flag, shell_word(file.path));
     if (file.every != 0) command += fmt::format(" {} {}", file.every_flag, file.every);
   }

@@ -58,7 +58,8 @@ class Run : public Command {
     fmt::print("{}", json_ ? run_json(world, stretch) + '\n' : run_summary(world_.name, world, stretch));
     if (world.tick() >= last_tick) return exit_success;
     const std::string command = outputs_.command_to_go_on();
-    fmt::print(stderr, "loam: stopped at tick {} of {}; {}\n", with_commas(world.tick()), with_commas(last_tick),
+    fmt::print(stderr, "loam: stopped at tick {} of {}; {}\n", with_commas(world.tick()),
+               with_commas(last_tick),
                command.empty() ? "a run can go on only if it has --checkpoint" : "go on with: " + command);
     return stopped_status();
   }

@@ -20,16 +20,23 @@ class Scale : public Command {
   Help help() const override {
     return {"scale",
             "Measure strong and weak scaling over thread counts, and predict it to 64 cores",
-            {"loam scale meadow --out study", "loam scale downpour --size 16 --threads 1,2,4,8 --warmup 100 --pin compact --out study"}};
+            {"loam scale meadow --out study",
+             "loam scale downpour --size 16 --threads 1,2,4,8 --warmup 100 --pin compact --out study"}};
   }
 
   Flags flags() override {
-    return joined({world_.flags(),
-                   {out_flag(folder_), thread_list_flag(plan_.threads, "Compare these thread counts; the default doubles up to the machine's"),
-                    choice_flag("--mode", mode_, {"both", "strong", "weak"}, "both, the default; strong; or weak, which grows --size with the threads"),
-                    count_flag("--repeats", plan_.repeats, "Time each row N times; the default is 5", 1, 1000),
-                    count_flag("--warmup", plan_.warmup, "Leave the first N ticks untimed"),
-                    choice_flag("--pin", plan_.pinning, {"none", "compact", "spread"}, "Pin threads to cores: compact or spread"), json_flag(json_)}});
+    return joined(
+        {world_.flags(),
+         {out_flag(folder_),
+          thread_list_flag(plan_.threads,
+                           "Compare these thread counts; the default doubles up to the machine's"),
+          choice_flag("--mode", mode_, {"both", "strong", "weak"},
+                      "both, the default; strong; or weak, which grows --size with the threads"),
+          count_flag("--repeats", plan_.repeats, "Time each row N times; the default is 5", 1, 1000),
+          count_flag("--warmup", plan_.warmup, "Leave the first N ticks untimed"),
+          choice_flag("--pin", plan_.pinning, {"none", "compact", "spread"},
+                      "Pin threads to cores: compact or spread"),
+          json_flag(json_)}});
   }
 
   int run() override {
@@ -47,7 +54,8 @@ class Scale : public Command {
     write_atomically(folder / "phases.csv", to_csv(bench::phase_table(plan_, *result)));
     write_report(report, folder_);
     fmt::print("{}", json_ ? to_json(report)
-                           : fmt::format("{}\n{}\n{}\nReport: {}\n", to_text(table), report.headline, bench::prediction_text(*result), (folder / "report.html").string()));
+                           : fmt::format("{}\n{}\n{}\nReport: {}\n", to_text(table), report.headline,
+                                         bench::prediction_text(*result), (folder / "report.html").string()));
     return result->hashes_agree() ? exit_success : exit_failure;
   }
 
@@ -66,9 +74,11 @@ class Scale : public Command {
     plan_.strong = world_.origin();
     plan_.runs_strong = mode_ != Mode::weak;
     if (plan_.strong.tick() + plan_.warmup >= plan_.strong.settings.ticks) {
-      throw InputError(fmt::format("no tick is left to time: --ticks must be more than {}", with_commas(plan_.strong.tick() + plan_.warmup)));
+      throw InputError(fmt::format("no tick is left to time: --ticks must be more than {}",
+                                   with_commas(plan_.strong.tick() + plan_.warmup)));
     }
-    if (plan_.strong.state && mode_ == Mode::weak) throw InputError("weak scaling needs a scenario, since a checkpoint cannot grow");
+    if (plan_.strong.state && mode_ == Mode::weak)
+      throw InputError("weak scaling needs a scenario, since a checkpoint cannot grow");
     if (plan_.strong.state || mode_ == Mode::strong) return;
     for (const unsigned count : threads) {
       WorldFlags grown = world_;

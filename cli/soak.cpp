@@ -16,17 +16,23 @@ class Soak : public Command {
   Help help() const override {
     return {"soak",
             "Run a world for long, and say whether it stayed healthy. Repeat the command to resume it",
-            {"loam soak terrarium --out soak", "loam soak cascade --ticks 1M --checkpoint-every 100k --out long"}};
+            {"loam soak terrarium --out soak",
+             "loam soak cascade --ticks 1M --checkpoint-every 100k --out long"}};
   }
 
   Flags flags() override {
     bench::Thresholds& limits = plan_.thresholds;
-    return joined({world_.flags(),
-                   {out_flag(plan_.folder), threads_flag(plan_.options.threads), json_flag(json_),
-                    count_flag("--checkpoint-every", plan_.checkpoint_every, "Save every N ticks; the default is 20 times in all", 1),
-                    number_flag("--max-memory-growth", limits.memory_growth_mb, "Fail if memory keeps growing, by more than X MB; the default is 2"),
-                    number_flag("--max-slowdown", limits.slowdown, "Fail if a unit of work keeps getting slower, by a factor above X; the default is 2"),
-                    switch_flag("--allow-idle", limits.allow_idle, "Do not fail a world that is extinct or wholly asleep")}});
+    return joined(
+        {world_.flags(),
+         {out_flag(plan_.folder), threads_flag(plan_.options.threads), json_flag(json_),
+          count_flag("--checkpoint-every", plan_.checkpoint_every,
+                     "Save every N ticks; the default is 20 times in all", 1),
+          number_flag("--max-memory-growth", limits.memory_growth_mb,
+                      "Fail if memory keeps growing, by more than X MB; the default is 2"),
+          number_flag("--max-slowdown", limits.slowdown,
+                      "Fail if a unit of work keeps getting slower, by a factor above X; the default is 2"),
+          switch_flag("--allow-idle", limits.allow_idle,
+                      "Do not fail a world that is extinct or wholly asleep")}});
   }
 
   int run() override {
@@ -56,8 +62,9 @@ class Soak : public Command {
     if (json_) return fmt::print("{}", to_json(report));
     const bench::DurationHistogram& times = result.log.tick_times;
     fmt::print("{}\n\n{}\n", report.headline, to_text(bench::table_of(result.checks)));
-    fmt::print("Tick time: p50 {:.3g} ms, p99 {:.3g} ms, p99.9 {:.3g} ms, worst {:.3g} ms\n", times.quantile(0.5) * 1e3, times.quantile(0.99) * 1e3,
-               times.quantile(0.999) * 1e3, times.worst * 1e3);
+    fmt::print("Tick time: p50 {:.3g} ms, p99 {:.3g} ms, p99.9 {:.3g} ms, worst {:.3g} ms\n",
+               times.quantile(0.5) * 1e3, times.quantile(0.99) * 1e3, times.quantile(0.999) * 1e3,
+               times.worst * 1e3);
     if (!result.replay.empty()) fmt::print("Bad state: {}\nReplay it: {}\n", result.bad_state, result.replay);
     fmt::print("Report: {}\n", (plan_.folder / "report.html").string());
   }

@@ -33,8 +33,10 @@ class Sweep : public Command {
   }
 
   Flags flags() override {
-    return joined({world_.flags(), varied_.flags(),
-                   {out_flag(folder_), threads_flag(options_.threads), json_flag(json_), validate_flag(options_.validate_every)}});
+    return joined({world_.flags(),
+                   varied_.flags(),
+                   {out_flag(folder_), threads_flag(options_.threads), json_flag(json_),
+                    validate_flag(options_.validate_every)}});
   }
 
   int run() override {
@@ -55,19 +57,26 @@ class Sweep : public Command {
  private:
   SweepPlan make_plan() const {
     if (world_.seed && !varied_.seeds.empty()) throw InputError("give --seed or --seeds, not both");
-    if (world_.is_checkpoint()) throw InputError("a sweep needs a scenario, since a checkpoint fixes its seed and settings");
+    if (world_.is_checkpoint())
+      throw InputError("a sweep needs a scenario, since a checkpoint fixes its seed and settings");
     const auto load = [&](const std::vector<std::string>& changes) { return world_.settings(changes); };
-    return {varied_.seeds.empty() ? std::vector{SweepPlan({0}, varied_.keys, load).variants().front().seed} : varied_.seeds, varied_.keys, load};
+    return {varied_.seeds.empty() ? std::vector{SweepPlan({0}, varied_.keys, load).variants().front().seed}
+                                  : varied_.seeds,
+            varied_.keys, load};
   }
 
   // Ranks that are bound to no cores share the host's.
   static unsigned own_cores(const Cluster* cluster) {
     const unsigned cores = jobs::usable_cores();
-    return cluster ? std::clamp(std::thread::hardware_concurrency() / cluster->ranks_on_this_host(), 1U, cores) : cores;
+    return cluster
+               ? std::clamp(std::thread::hardware_concurrency() / cluster->ranks_on_this_host(), 1U, cores)
+               : cores;
   }
 
   // Each question opens with this, so that a rank that read another scenario file spoils no row.
-  static std::string password_of(const SweepPlan& plan) { return fmt::format("{:016x}", hash_text(plan.identity())); }
+  static std::string password_of(const SweepPlan& plan) {
+    return fmt::format("{:016x}", hash_text(plan.identity()));
+  }
 
   void lead(const SweepPlan& plan, RunQueue& queue, Cluster* cluster) const {
     Progress progress("runs", queue.done(), plan.size());
@@ -77,19 +86,22 @@ class Sweep : public Command {
       progress.set(queue.done());
       return next;
     };
-    const auto answer = [&, password = cluster ? password_of(plan) : ""](const std::string& question) -> std::string {
+    const auto answer = [&, password = cluster ? password_of(plan)
+                                               : ""](const std::string& question) -> std::string {
       if (!question.starts_with(password)) return "another sweep";
       const auto next = exchange(RunResult::from_line(question.substr(password.size())));
       return next ? std::to_string(*next) : "";
     };
     std::future<void> server;
     if (cluster) server = std::async(std::launch::async, [&] { cluster->serve(answer); });
-    bench::work_on(plan, options_, (plan.size() - queue.done()) / (cluster ? cluster->ranks() : 1), exchange, keep_going);
+    bench::work_on(plan, options_, (plan.size() - queue.done()) / (cluster ? cluster->ranks() : 1), exchange,
+                   keep_going);
     if (cluster) server.get();
   }
 
   int follow(const SweepPlan& plan, Cluster& cluster) const {
-    const auto exchange = [&, password = password_of(plan)](const std::optional<RunResult>& result) -> std::optional<std::size_t> {
+    const auto exchange = [&, password = password_of(plan)](
+                              const std::optional<RunResult>& result) -> std::optional<std::size_t> {
       const std::string answer = cluster.ask(password + (result ? result->to_line() : ""));
       if (answer == "another sweep") throw InputError("this rank read another scenario than rank 0 did");
       return answer.empty() ? std::nullopt : std::optional(std::stoull(answer));
@@ -101,7 +113,8 @@ class Sweep : public Command {
   std::string command_for(const SweepPlan& plan, std::size_t run) const {
     WorldFlags lone = world_;
     lone.seed = plan.seed_of(run);
-    const std::string checks = options_.validate_every > 0 ? fmt::format(" --validate-every {}", options_.validate_every) : "";
+    const std::string checks =
+        options_.validate_every > 0 ? fmt::format(" --validate-every {}", options_.validate_every) : "";
     return fmt::format("loam run {}{}", lone.words(plan.changes_of(run)), checks);
   }
 
@@ -112,12 +125,16 @@ class Sweep : public Command {
     bool any_failed = false;
     for (const auto& result : queue.results()) {
       if (!result || !result->failed()) continue;
-      fmt::print(stderr, "loam: a run failed: {}\n  repeat it with: {}\n", result->error, command_for(plan, result->run));
+      fmt::print(stderr, "loam: a run failed: {}\n  repeat it with: {}\n", result->error,
+                 command_for(plan, result->run));
       any_failed = true;
     }
-    const std::string earlier = done_before > 0 ? fmt::format(" ({} had been done before)", with_commas(done_before)) : "";
-    fmt::print("{}", json_ ? to_json(report)
-                           : fmt::format("{}{}\nRows: {}\nReport: {}\n", report.headline, earlier, (folder_ / "runs.csv").string(), (folder_ / "report.html").string()));
+    const std::string earlier =
+        done_before > 0 ? fmt::format(" ({} had been done before)", with_commas(done_before)) : "";
+    fmt::print("{}", json_
+                         ? to_json(report)
+                         : fmt::format("{}{}\nRows: {}\nReport: {}\n", report.headline, earlier,
+                                       (folder_ / "runs.csv").string(), (folder_ / "report.html").string()));
     if (queue.done() < plan.size()) return stop_requested() ? stopped_status() : exit_failure;
     return any_failed ? exit_failure : exit_success;
   }

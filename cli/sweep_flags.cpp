@@ -32,12 +32,16 @@ std::vector<std::string> split_values(std::string_view text) {
 
 bench::VariedKey parse_varied_key(std::string_view text) {
   const std::size_t equals = text.find('=');
-  if (equals == std::string_view::npos) throw InputError(fmt::format("must be like organisms.max_speed=10,20,40, not {}", in_quotes(excerpt(text))));
-  bench::VariedKey varied{std::string(trimmed(text.substr(0, equals))), split_values(text.substr(equals + 1))};
+  if (equals == std::string_view::npos)
+    throw InputError(
+        fmt::format("must be like organisms.max_speed=10,20,40, not {}", in_quotes(excerpt(text))));
+  bench::VariedKey varied{std::string(trimmed(text.substr(0, equals))),
+                          split_values(text.substr(equals + 1))};
   std::set<std::string> seen;
   for (const std::string& value : varied.values) {
     if (value.empty()) throw InputError(fmt::format("{} has an empty value", excerpt(varied.key)));
-    if (!seen.insert(value).second) throw InputError(fmt::format("{} has the value {} twice", excerpt(varied.key), excerpt(value)));
+    if (!seen.insert(value).second)
+      throw InputError(fmt::format("{} has the value {} twice", excerpt(varied.key), excerpt(value)));
   }
   return varied;
 }
@@ -46,9 +50,11 @@ bench::VariedKey parse_varied_key(std::string_view text) {
 
 Flags SweepFlags::flags() {
   return {
-      {"--seeds", "LIST", "Run each variant with these seeds, such as 1..100 or 3,5,8; the default is the scenario's own",
+      {"--seeds", "LIST",
+       "Run each variant with these seeds, such as 1..100 or 3,5,8; the default is the scenario's own",
        [this](const std::string& text) {
-         const auto list = parse_count_list(text, 0, std::numeric_limits<std::uint32_t>::max(), bench::most_runs);
+         const auto list =
+             parse_count_list(text, 0, std::numeric_limits<std::uint32_t>::max(), bench::most_runs);
          seeds.assign(list.begin(), list.end());
        }},
       {"--vary", "KEY=A,B,C", "Try each of these values; repeat it to try every combination",

@@ -24,7 +24,9 @@ class Verify : public Command {
   }
 
   Flags flags() override {
-    return joined({world_.flags(), {thread_list_flag(threads_, "Compare these thread counts with 1; the default is 2,3,8"), json_flag(json_)}});
+    return joined({world_.flags(),
+                   {thread_list_flag(threads_, "Compare these thread counts with 1; the default is 2,3,8"),
+                    json_flag(json_)}});
   }
 
   int run() override {
@@ -50,25 +52,36 @@ class Verify : public Command {
   }
 
   void print(std::span<const bench::Way> ways, const bench::Verification& result, bool finished) const {
-    bench::Table runs{"ways", "", {{"way", "Way"}, {"threads_used", "Threads that took part"}, {"agrees", "Agrees"}}};
+    bench::Table runs{
+        "ways", "", {{"way", "Way"}, {"threads_used", "Threads that took part"}, {"agrees", "Agrees"}}};
     for (std::size_t i = 0; i < ways.size(); ++i) {
       const bool agrees = std::ranges::count(result.divergences, ways[i].name, &bench::Divergence::way) == 0;
       runs.rows.push_back({ways[i].name, std::uint64_t{result.threads_used[i]}, agrees});
     }
-    bench::Table found{"differences", "", {{"way"}, {"place"}, {"field"}, {"expected"}, {"found"}, {"count"}}};
+    bench::Table found{
+        "differences", "", {{"way"}, {"place"}, {"field"}, {"expected"}, {"found"}, {"count"}}};
     std::string text;
     for (const auto& [way, differences] : result.divergences) {
-      text += fmt::format("At tick {}, \"{}\" differs from \"{}\":\n", with_commas(result.tick), way, ways.front().name);
+      text += fmt::format("At tick {}, \"{}\" differs from \"{}\":\n", with_commas(result.tick), way,
+                          ways.front().name);
       for (const bench::Difference& it : differences) {
         found.rows.push_back({way, it.place, it.field, it.one, it.other, it.count});
         text += fmt::format("  {}\n", it.text());
       }
     }
     if (text.empty()) {
-      text = fmt::format("{} {} ways agree at every tick up to {}: hash {}\n", finished ? "All" : "Stopped early. So far, all", ways.size(), with_commas(result.tick), result.hash);
+      text = fmt::format("{} {} ways agree at every tick up to {}: hash {}\n",
+                         finished ? "All" : "Stopped early. So far, all", ways.size(),
+                         with_commas(result.tick), result.hash);
     }
-    const bench::Facts facts{"", "", {{"agree", "", result.divergences.empty()}, {"finished", "", finished}, {"tick", "", result.tick}, {"hash", "", result.hash}}};
-    fmt::print("{}", json_ ? to_json(bench::Report{.blocks = {facts, runs, found}}) : to_text(runs) + '\n' + text);
+    const bench::Facts facts{"",
+                             "",
+                             {{"agree", "", result.divergences.empty()},
+                              {"finished", "", finished},
+                              {"tick", "", result.tick},
+                              {"hash", "", result.hash}}};
+    fmt::print("{}",
+               json_ ? to_json(bench::Report{.blocks = {facts, runs, found}}) : to_text(runs) + '\n' + text);
   }
 
   WorldFlags world_;

@@ -40,7 +40,8 @@ bool WorldFlags::is_checkpoint() const {
 }
 
 bool WorldFlags::sets_ticks() const {
-  return std::ranges::any_of(changes(), [](const std::string& change) { return split(change, '=').front() == "ticks"; });
+  return std::ranges::any_of(changes(),
+                             [](const std::string& change) { return split(change, '=').front() == "ticks"; });
 }
 
 Settings WorldFlags::settings(const std::vector<std::string>& more) const {
@@ -50,13 +51,18 @@ Settings WorldFlags::settings(const std::vector<std::string>& more) const {
 Origin WorldFlags::origin() const {
   if (!is_checkpoint()) return {fitting_in_memory(settings())};
   Origin origin = checkpoint::read(name);
-  const Settings changed = changes().empty() ? origin.settings : checked(parse_scenario(scenario_text(origin.settings), changes(), name));
+  const Settings changed = changes().empty()
+                               ? origin.settings
+                               : checked(parse_scenario(scenario_text(origin.settings), changes(), name));
   origin.settings.ticks = changed.ticks;
   if (changed != origin.settings || size != 1) {
-    throw InputError(fmt::format("{}: a checkpoint keeps its seed, size and settings; only --ticks may change", name));
+    throw InputError(
+        fmt::format("{}: a checkpoint keeps its seed, size and settings; only --ticks may change", name));
   }
   if (sets_ticks() && changed.ticks < origin.tick()) {
-    throw InputError(fmt::format("{}: its clock already reads {}, and --ticks {} is where a run ends, not how long it is", name, origin.tick(), changed.ticks));
+    throw InputError(
+        fmt::format("{}: its clock already reads {}, and --ticks {} is where a run ends, not how long it is",
+                    name, origin.tick(), changed.ticks));
   }
   return origin;
 }
@@ -79,9 +85,13 @@ Flag thread_list_flag(std::vector<unsigned>& threads, std::string help) {
           }};
 }
 
-Flag validate_flag(std::uint64_t& every) { return count_flag("--validate-every", every, "Check the invariants every N ticks"); }
+Flag validate_flag(std::uint64_t& every) {
+  return count_flag("--validate-every", every, "Check the invariants every N ticks");
+}
 
-Flag out_flag(std::filesystem::path& folder) { return required(path_flag("--out", "DIR", folder, "Keep the study and its report in this folder")); }
+Flag out_flag(std::filesystem::path& folder) {
+  return required(path_flag("--out", "DIR", folder, "Keep the study and its report in this folder"));
+}
 
 Flag json_flag(bool& json) { return switch_flag("--json", json, "Print the result as JSON"); }
 

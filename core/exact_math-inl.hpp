@@ -39,7 +39,8 @@ HWY_INLINE Wide sin_near_zero(Wide a, Wide b, WideMask reduced) {
   const Wide z = a * a;
   const Wide v = z * a;
   const Wide p = polynomial(z, sin_terms);
-  const Wide sin = choose(reduced, a - (z * (0.5 * b - v * p) - b - v * sin_cubic), a + v * (sin_cubic + z * p));
+  const Wide sin =
+      choose(reduced, a - (z * (0.5 * b - v * p) - b - v * sin_cubic), a + v * (sin_cubic + z * p));
   return choose(abs(a) < 0x1p-27, a, sin);
 }
 
@@ -111,7 +112,8 @@ HWY_INLINE double angle_of(double x, double y) { return exact::atan2(y, x); }
 
 HWY_INLINE Wide angle_of(Wide x, Wide y) {
   // Every special case lies on or next to an axis.
-  if (HWY_UNLIKELY(any((abs(y) <= abs(x) * 0x1p-27) | (abs(x) <= abs(y) * 0x1p-57)))) return atan2_lane_by_lane(y, x);
+  if (HWY_UNLIKELY(any((abs(y) <= abs(x) * 0x1p-27) | (abs(x) <= abs(y) * 0x1p-57))))
+    return atan2_lane_by_lane(y, x);
   const Wide angle = atan_of_ordinary(abs(y / x));
   const Wide upper = choose(x > 0, angle, exact::pi - (angle - exact::constants::pi_tail));
   return upper ^ sign_of(y);

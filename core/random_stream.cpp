@@ -40,7 +40,8 @@ Leaps tabulate_leaps() {
   Polynomial unit{0b100, 0};  // A draw is two steps.
   for (auto& place : leaps) {
     place[0] = {1, 0};
-    for (std::size_t digit = 1; digit < place.size(); ++digit) place[digit] = multiply(place[digit - 1], unit);
+    for (std::size_t digit = 1; digit < place.size(); ++digit)
+      place[digit] = multiply(place[digit - 1], unit);
     unit = multiply(place.back(), unit);
   }
   return leaps;

@@ -57,8 +57,12 @@ HWY_INLINE WideMask operator<=(Wide a, Wide b) { return {hn::Le(a.low, b.low), h
 HWY_INLINE WideMask operator==(Wide a, Wide b) { return {hn::Eq(a.low, b.low), hn::Eq(a.high, b.high)}; }
 HWY_INLINE WideMask operator>(Wide a, Wide b) { return b < a; }
 HWY_INLINE WideMask operator>=(Wide a, Wide b) { return b <= a; }
-HWY_INLINE WideMask operator|(WideMask a, WideMask b) { return {hn::Or(a.low, b.low), hn::Or(a.high, b.high)}; }
-HWY_INLINE bool any(WideMask condition) { return !hn::AllFalse(Doubles(), hn::Or(condition.low, condition.high)); }
+HWY_INLINE WideMask operator|(WideMask a, WideMask b) {
+  return {hn::Or(a.low, b.low), hn::Or(a.high, b.high)};
+}
+HWY_INLINE bool any(WideMask condition) {
+  return !hn::AllFalse(Doubles(), hn::Or(condition.low, condition.high));
+}
 
 using std::abs;
 using std::floor;
@@ -93,13 +97,16 @@ HWY_INLINE std::uint64_t bits(WideMask condition) {
 
 // The order of the additions differs between instruction sets, so the sum must be exact.
 HWY_INLINE double exact_sum(double value) { return value; }
-HWY_INLINE double exact_sum(Wide values) { return hn::GetLane(hn::SumOfLanes(Doubles(), hn::Add(values.low, values.high))); }
+HWY_INLINE double exact_sum(Wide values) {
+  return hn::GetLane(hn::SumOfLanes(Doubles(), hn::Add(values.low, values.high)));
+}
 
 // These may run past the span's end, up to a multiple of 16: the memory behind it must be padded.
 template <class Real>
 HWY_INLINE Real load(std::span<const double> column, std::size_t index) {
   if constexpr (is_tuned<Real>) {
-    return {hn::LoadU(Doubles(), column.data() + index), hn::LoadU(Doubles(), column.data() + index + half_width)};
+    return {hn::LoadU(Doubles(), column.data() + index),
+            hn::LoadU(Doubles(), column.data() + index + half_width)};
   } else {
     return column[index];
   }

@@ -27,6 +27,7 @@ std::uint64_t survivors(const std::optional<loam::Controller>& controller) {
 int main() {
   const std::uint64_t built_in = survivors(std::nullopt);
   const std::uint64_t thrifty = survivors(loam::Controller{"thrifty", stroll});
-  std::cout << "Of 60 organisms, " << built_in << " survive as built-in foragers and " << thrifty << " as thrifty ones\n";
+  std::cout << "Of 60 organisms, " << built_in << " survive as built-in foragers and " << thrifty
+            << " as thrifty ones\n";
   return thrifty > built_in ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -32,7 +32,10 @@ namespace {
 
 class Pinner : public tbb::task_scheduler_observer {
  public:
-  Pinner(tbb::task_arena& arena, std::vector<int> cpus) : task_scheduler_observer(arena), cpus_(std::move(cpus)) { observe(true); }
+  Pinner(tbb::task_arena& arena, std::vector<int> cpus)
+      : task_scheduler_observer(arena), cpus_(std::move(cpus)) {
+    observe(true);
+  }
   ~Pinner() override { observe(false); }
 
   // Workers come and go between ticks, and mostly come back to the same seat.

@@ -20,7 +20,8 @@ using CpuMask = std::array<cpu_set_t, 8192 / CPU_SETSIZE>;
 
 std::vector<int> cpus_in_mask() {
   CpuMask mask{};
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) throw std::system_error(errno, std::generic_category(), "reading the CPU mask");
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0)
+    throw std::system_error(errno, std::generic_category(), "reading the CPU mask");
   std::vector<int> cpus;
   for (int cpu = 0; cpu < static_cast<int>(8 * sizeof mask); ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
@@ -31,7 +32,8 @@ std::vector<int> cpus_in_mask() {
 void set_cpu_mask(std::span<const int> cpus) {
   CpuMask mask{};
   for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
-  if (sched_setaffinity(0, sizeof mask, mask.data()) != 0) throw std::system_error(errno, std::generic_category(), "pinning a thread");
+  if (sched_setaffinity(0, sizeof mask, mask.data()) != 0)
+    throw std::system_error(errno, std::generic_category(), "pinning a thread");
 }
 
 std::vector<Cpu> topology_of(std::span<const int> cpus, const std::filesystem::path& root) {

@@ -22,7 +22,8 @@ struct TaskGraph::Phase {
 struct TaskGraph::Flow {
   explicit Flow(TaskGraph& owner) {
     for (const Phase& phase : owner.phases_) {
-      auto& node = nodes.emplace_back(graph, [&owner, index = nodes.size()](flow::continue_msg) { owner.run_phase(index, true); });
+      auto& node = nodes.emplace_back(
+          graph, [&owner, index = nodes.size()](flow::continue_msg) { owner.run_phase(index, true); });
       if (phase.after.empty()) flow::make_edge(start, node);
       for (const std::size_t earlier : phase.after) flow::make_edge(nodes[earlier], node);
     }
@@ -100,7 +101,8 @@ void TaskGraph::run_timed(const Phase& phase, bool shared, PhaseTime& time) {
     time.planning = watch_.seconds() - time.whole.start;
     time.jobs.resize(timing_ == Timing::jobs ? time.job_count : 0);
     if (timing_ == Timing::phases) return run_jobs(time.job_count, phase.job, shared);
-    run_jobs(time.job_count, [&](std::size_t job) { timed(time.jobs[job], [&] { phase.job(job); }); }, shared);
+    run_jobs(
+        time.job_count, [&](std::size_t job) { timed(time.jobs[job], [&] { phase.job(job); }); }, shared);
   });
 }
 

@@ -41,15 +41,17 @@ void check_controller(const Origin& origin, const std::optional<Controller>& giv
   if (!origin.state || !origin.state->controller) return;
   const std::string& needed = *origin.state->controller;
   if (given && given->name == needed) return;
-  throw InputError(fmt::format("this checkpoint needs the controller \"{}\"{}", needed,
-                               given ? fmt::format(", not \"{}\"", given->name) : "; load it from a program that has it"));
+  throw InputError(
+      fmt::format("this checkpoint needs the controller \"{}\"{}", needed,
+                  given ? fmt::format(", not \"{}\"", given->name) : "; load it from a program that has it"));
 }
 
 }  // namespace
 
 std::string describe(const std::vector<Violation>& violations) {
   std::string text;
-  for (const Violation& broken : violations) text += fmt::format("\n  {}: {}", broken.invariant, broken.detail);
+  for (const Violation& broken : violations)
+    text += fmt::format("\n  {}: {}", broken.invariant, broken.detail);
   return text;
 }
 
@@ -61,7 +63,8 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
       executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
   check_controller(origin, setup.controller);
   if (settings.terrain) terrain = std::make_unique<Terrain>(settings, options, isa, clock);
-  if (settings.life) life = std::make_unique<Life>(settings, options, isa, clock, terrain.get(), setup.controller);
+  if (settings.life)
+    life = std::make_unique<Life>(settings, options, isa, clock, terrain.get(), setup.controller);
   if (life && setup.block_size != 0) life->world.organisms = OrganismStore(setup.block_size);
   if (origin.state) {
     restore(*origin.state);
@@ -82,12 +85,14 @@ void Simulation::create() {
 void Simulation::restore(const WorldState& state) {
   if (terrain) terrain->restore(*state.terrain);
   if (life) life->world.restore(*state.life);
-  if (const auto broken = validate(); !broken.empty()) throw InputError("the saved world is invalid:" + describe(broken));
+  if (const auto broken = validate(); !broken.empty())
+    throw InputError("the saved world is invalid:" + describe(broken));
   if (life) environment::index_food(life->world, 0);
 }
 
 void Simulation::require_whole() const {
-  if (tick_unfinished_) throw SimulationError(fmt::format("tick {} stopped halfway, so this world cannot go on", clock.tick));
+  if (tick_unfinished_)
+    throw SimulationError(fmt::format("tick {} stopped halfway, so this world cannot go on", clock.tick));
 }
 
 void Simulation::step() {

@@ -46,8 +46,11 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life) {
   const auto blocks = [&] { return life.blocks(); };
 
   last = graph.serial("sow food", last, [&] { life.sow_food(); });
-  last = graph.parallel("place food", last, [&] { return indexer.batch_count(); }, [&](auto job) { life.place_food(job); });
-  last = graph.parallel("index food", last, [&] { return indexer.stripe_count(); }, [&](auto job) { indexer.fill_stripe(job); });
+  last = graph.parallel(
+      "place food", last, [&] { return indexer.batch_count(); }, [&](auto job) { life.place_food(job); });
+  last = graph.parallel(
+      "index food", last, [&] { return indexer.stripe_count(); },
+      [&](auto job) { indexer.fill_stripe(job); });
   last = graph.serial("announce food", last, [&] { life.announce_food(); });
   last = graph.parallel("perceive", last, blocks, [&](auto job) { life.look(job); });
   last = graph.serial("deal draws", last, [&] { life.deal_draws(); });
@@ -55,7 +58,8 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life) {
   last = graph.serial("settle meals", last, [&] { life.settle_meals(); });
   last = graph.parallel("metabolize", last, blocks, [&](auto job) { life.metabolize(job); });
   last = graph.serial("births and deaths", last, [&] { life.settle_lives(); });
-  last = graph.parallel("close gaps", last, [&] { return life.plan_gaps(); }, [&](auto job) { life.close_gaps(job); });
+  last = graph.parallel(
+      "close gaps", last, [&] { return life.plan_gaps(); }, [&](auto job) { life.close_gaps(job); });
   return graph.serial("finish tick", last, [&] { life.finish_tick(); });
 }
 
@@ -69,7 +73,8 @@ void Simulation::build_tick() {
 
 bool Simulation::worth_sharing() const {
   if (terrain && terrain->awake_chunks() >= chunks_worth_sharing) return true;
-  return life && life->world.organisms.size() >= (terrain ? cave_dwellers_worth_sharing : organisms_worth_sharing);
+  return life &&
+         life->world.organisms.size() >= (terrain ? cave_dwellers_worth_sharing : organisms_worth_sharing);
 }
 
 }  // namespace loam

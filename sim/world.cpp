@@ -22,9 +22,11 @@ Ecosystem& with_room_at(Simulation& simulation, Point position) {
   simulation.require_whole();
   if (!simulation.life) throw InputError("this world has no organism layer to add to");
   Ecosystem& world = simulation.life->world;
-  if (!world.contains(position)) throw InputError(fmt::format("({}, {}) is outside the world", position.x, position.y));
+  if (!world.contains(position))
+    throw InputError(fmt::format("({}, {}) is outside the world", position.x, position.y));
   if (world.habitat && !world.habitat->at(position).is_habitable()) {
-    throw InputError(fmt::format("({}, {}) is in a cell that is solid, powder or harmful", position.x, position.y));
+    throw InputError(
+        fmt::format("({}, {}) is in a cell that is solid, powder or harmful", position.x, position.y));
   }
   return world;
 }
@@ -61,15 +63,18 @@ void World::paint(const Fill& fill) {
 
 EntityId World::add_organism(Point position, double heading) {
   Ecosystem& world = with_room_at(*simulation_, position);
-  if (!(std::abs(heading) <= limits::turn_per_tick)) throw InputError(fmt::format("{} is no heading", heading));
-  if (world.organisms.size() == world.rules.organisms.max_count) throw InputError("the population is at organisms.max_count");
+  if (!(std::abs(heading) <= limits::turn_per_tick))
+    throw InputError(fmt::format("{} is no heading", heading));
+  if (world.organisms.size() == world.rules.organisms.max_count)
+    throw InputError("the population is at organisms.max_count");
   world.totals.extinction_tick.reset();
   return environment::add_founder(world, position, heading);
 }
 
 EntityId World::add_resource(Point position) {
   Ecosystem& world = with_room_at(*simulation_, position);
-  if (world.food.store.size() == world.rules.resources.max_count) throw InputError("the food is at resources.max_count");
+  if (world.food.store.size() == world.rules.resources.max_count)
+    throw InputError("the food is at resources.max_count");
   return environment::add_resource(world, position);
 }
 

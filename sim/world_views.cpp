@@ -17,7 +17,8 @@ static_assert(Chunk::side == chunk_side && sizeof(CellRow) == chunk_side);
 
 void check_query(Point center, double radius) {
   if (std::isfinite(center.x) && std::isfinite(center.y) && radius >= 0) return;
-  throw InputError(fmt::format("a query needs a finite center and a radius of 0 or more, not ({}, {}) and {}", center.x, center.y, radius));
+  throw InputError(fmt::format("a query needs a finite center and a radius of 0 or more, not ({}, {}) and {}",
+                               center.x, center.y, radius));
 }
 
 }  // namespace
@@ -36,7 +37,9 @@ Work World::work() const {
   return work;
 }
 
-bool World::is_extinct() const { return simulation_->life && simulation_->life->world.totals.extinction_tick; }
+bool World::is_extinct() const {
+  return simulation_->life && simulation_->life->world.totals.extinction_tick;
+}
 
 std::optional<LifeSummary> World::life() const {
   return simulation_->life ? std::optional(summary_of(simulation_->life->world)) : std::nullopt;
@@ -96,8 +99,12 @@ std::vector<Chunk> World::changed_chunks(std::vector<std::uint64_t>& seen) const
   cells.for_each_chunk([&](ChunkCoord chunk) {
     if (std::exchange(*version++, terrain->version(chunk)) == terrain->version(chunk)) return;
     const auto rows = cells.chunk(chunk);
-    changed.push_back({chunk.x * chunk_side, chunk.y * chunk_side, cells.columns_in(chunk), cells.rows_in(chunk),
-                       {reinterpret_cast<const Cell*>(rows.data()), rows.size_bytes()}, terrain->materials().all()});
+    changed.push_back({chunk.x * chunk_side,
+                       chunk.y * chunk_side,
+                       cells.columns_in(chunk),
+                       cells.rows_in(chunk),
+                       {reinterpret_cast<const Cell*>(rows.data()), rows.size_bytes()},
+                       terrain->materials().all()});
   });
   return changed;
 }

@@ -66,7 +66,9 @@ std::string html_of(const Table& table) {
 
 std::string html_of(const Plot& plot) { return to_svg(plot); }
 
-std::string html_of(const Paragraph& paragraph) { return fmt::format("<p>{}</p>\n", escaped(paragraph.text)); }
+std::string html_of(const Paragraph& paragraph) {
+  return fmt::format("<p>{}</p>\n", escaped(paragraph.text));
+}
 
 std::string html_of(const Listing& listing) {
   return folded(listing.title, fmt::format("<pre>{}</pre>\n", escaped(listing.text)));
@@ -85,8 +87,8 @@ std::string to_html(const Report& report) {
       "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
       "<title>{0}</title>\n<style>{1}</style>\n</head>\n<body>\n"
       "<h1>{0}</h1>\n<p class='verdict {2}'>{3}</p>\n{4}</body>\n</html>\n",
-      escaped(report.title), style_sheet, tones[static_cast<std::size_t>(report.tone)], escaped(report.headline),
-      body);
+      escaped(report.title), style_sheet, tones[static_cast<std::size_t>(report.tone)],
+      escaped(report.headline), body);
 }
 
 }  // namespace loam::bench

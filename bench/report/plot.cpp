@@ -34,19 +34,21 @@ struct Pen {
   std::string line(const std::string& path) const {
     if (stroke == Stroke::points || path.empty()) return "";
     const char* dashes = stroke == Stroke::predicted ? "6 4" : "none";
-    return fmt::format("<path d='{}' fill='none' stroke='{}' stroke-width='{}' stroke-dasharray='{}' "
-                       "stroke-linejoin='round' stroke-linecap='round'/>\n",
-                       path, ink(), stroke == Stroke::guide ? 1 : 1.6, dashes);
+    return fmt::format(
+        "<path d='{}' fill='none' stroke='{}' stroke-width='{}' stroke-dasharray='{}' "
+        "stroke-linejoin='round' stroke-linecap='round'/>\n",
+        path, ink(), stroke == Stroke::guide ? 1 : 1.6, dashes);
   }
 
   std::string marker(double x, double y) const {
     if (stroke != Stroke::measured && stroke != Stroke::points) return "";
-    return fmt::format("<path d='M{:.1f} {:.1f}{}' fill='{}'/>\n", x, y, markers[number % markers.size()], ink());
+    return fmt::format("<path d='M{:.1f} {:.1f}{}' fill='{}'/>\n", x, y, markers[number % markers.size()],
+                       ink());
   }
 
   std::string error_bar(double x, double from, double to) const {
-    return fmt::format("<path d='M{:.1f} {:.1f}h8m-4 0V{:.1f}m-4 0h8' fill='none' stroke='{}'/>\n", x - 4, from,
-                       to, ink());
+    return fmt::format("<path d='M{:.1f} {:.1f}h8m-4 0V{:.1f}m-4 0h8' fill='none' stroke='{}'/>\n", x - 4,
+                       from, to, ink());
   }
 };
 
@@ -105,11 +107,12 @@ class Drawing {
       frame += fmt::format("M{} {:.1f}h-4", frame_left, down(value));
       body_ += label_at(frame_left - 8, down(value) + 4, "end", label);
     }
-    body_ += fmt::format("<path d='{}' stroke='#e6e6e6'/>\n<path d='{}' fill='none' stroke='#222222'/>\n", grid,
-                         frame);
+    body_ += fmt::format("<path d='{}' stroke='#e6e6e6'/>\n<path d='{}' fill='none' stroke='#222222'/>\n",
+                         grid, frame);
     body_ += label_at(frame_left, 18, "start", plot_.title, " font-size='14' font-weight='bold'");
     body_ += label_at((frame_left + frame_right) / 2, frame_bottom + 38, "middle", plot_.x.label);
-    body_ += label_at(-(frame_top + frame_bottom) / 2, 16, "middle", plot_.y.label, " transform='rotate(-90)'");
+    body_ +=
+        label_at(-(frame_top + frame_bottom) / 2, 16, "middle", plot_.y.label, " transform='rotate(-90)'");
   }
 
   void draw_series(const Series& series, const Pen& pen) {

@@ -27,7 +27,8 @@ struct JsonBlock {
     Json& rows = root[table.key] = Json::array();
     for (const auto& row : table.rows) {
       Json& object = rows.emplace_back();
-      for (std::size_t i = 0; i < row.size(); ++i) object[table.columns[i].key] = std::visit(JsonValue(), row[i]);
+      for (std::size_t i = 0; i < row.size(); ++i)
+        object[table.columns[i].key] = std::visit(JsonValue(), row[i]);
     }
   }
 

@@ -56,7 +56,8 @@ std::string readable(const Value& value) {
 }
 
 bool Table::is_numeric(std::size_t column) const {
-  return std::ranges::none_of(rows, [&](const auto& row) { return holds_alternative<std::string>(row[column]); });
+  return std::ranges::none_of(rows,
+                              [&](const auto& row) { return holds_alternative<std::string>(row[column]); });
 }
 
 std::string to_text(const Table& table) {

@@ -14,19 +14,24 @@ constexpr double noise_limit = 0.1;
 constexpr double work_tolerance = 0.1;
 constexpr double jobs_per_thread = 4;
 
-const ScaleRow& base_of(const ScaleRow& row, const ScaleResult& result) { return *std::ranges::find(result.rows, row.weak, &ScaleRow::weak); }
+const ScaleRow& base_of(const ScaleRow& row, const ScaleResult& result) {
+  return *std::ranges::find(result.rows, row.weak, &ScaleRow::weak);
+}
 
 // Judged by the parallel phase that takes longest.
 bool is_short_of_jobs(const ScaleRow& row, std::uint64_t ticks) {
   const Measurement& run = row.repeats.front();
-  const auto heaviest = std::ranges::max(run.phases, {}, [](const PhaseCost& phase) { return phase.jobs > 0 ? phase.seconds : 0; });
-  return run.threads_used < row.threads || static_cast<double>(heaviest.jobs) < jobs_per_thread * row.threads * static_cast<double>(ticks);
+  const auto heaviest = std::ranges::max(
+      run.phases, {}, [](const PhaseCost& phase) { return phase.jobs > 0 ? phase.seconds : 0; });
+  return run.threads_used < row.threads ||
+         static_cast<double>(heaviest.jobs) < jobs_per_thread * row.threads * static_cast<double>(ticks);
 }
 
 bool has_unequal_work(const ScaleRow& row, const ScaleRow& base) {
-  const auto differs = [&](std::uint64_t Work::*kind) {
+  const auto differs = [&](std::uint64_t Work::* kind) {
     const double expected = static_cast<double>(base.repeats.front().work.*kind) * row.threads;
-    return std::abs(static_cast<double>(row.repeats.front().work.*kind) - expected) > work_tolerance * expected;
+    return std::abs(static_cast<double>(row.repeats.front().work.*kind) - expected) >
+           work_tolerance * expected;
   };
   return differs(&Work::organism_ticks) || differs(&Work::cell_moves) || differs(&Work::awake_chunk_ticks);
 }
@@ -40,7 +45,9 @@ double predicted_seconds(const Measurement& profile, unsigned cores) {
 }  // namespace
 
 Gain gain_of(const ScaleRow& row, const ScaleResult& result, std::optional<std::size_t> phase) {
-  const auto seconds_of = [&](const Measurement& run) { return phase ? run.phases[*phase].seconds : run.seconds; };
+  const auto seconds_of = [&](const Measurement& run) {
+    return phase ? run.phases[*phase].seconds : run.seconds;
+  };
   const double threads = row.threads;
   std::vector<double> times;
   std::vector<double> base_times;
@@ -71,11 +78,15 @@ std::string warnings_for(const ScaleRow& row, const ScaleResult& result, std::ui
   return fmt::format("{}", fmt::join(warnings, ", "));
 }
 
-double predicted_speedup(const Measurement& profile, unsigned cores) { return predicted_seconds(profile, 1) / predicted_seconds(profile, cores); }
+double predicted_speedup(const Measurement& profile, unsigned cores) {
+  return predicted_seconds(profile, 1) / predicted_seconds(profile, cores);
+}
 
 // The one that is furthest behind perfect sharing.
 const PhaseCost& limiting_phase(const Measurement& profile) {
-  return *std::ranges::max_element(profile.phases, {}, [](const PhaseCost& phase) { return phase.bound.back() - phase.bound.front() / most_predicted_cores; });
+  return *std::ranges::max_element(profile.phases, {}, [](const PhaseCost& phase) {
+    return phase.bound.back() - phase.bound.front() / most_predicted_cores;
+  });
 }
 
 }  // namespace loam::bench

@@ -34,8 +34,9 @@ struct Measurement {
   bool ends_idle = false;  // Extinct, or with its terrain asleep.
 };
 
-// Creates the world, runs `warmup` ticks, and times the rest up to settings.ticks. Empty if `keep_going` says no.
-std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std::uint64_t warmup, jobs::Timing timing,
-                                   FunctionRef<bool()> keep_going);
+// Creates the world, runs `warmup` ticks, and times the rest up to settings.ticks. Empty if `keep_going` says
+// no.
+std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std::uint64_t warmup,
+                                   jobs::Timing timing, FunctionRef<bool()> keep_going);
 
 }  // namespace loam::bench

@@ -17,7 +17,8 @@ std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::ui
   std::uint64_t done = 0;
   const auto run = [&](const Origin& origin, unsigned threads, jobs::Timing timing) {
     if (!cpus.empty()) jobs::set_cpu_mask(std::span(cpus).first(1));
-    auto measured = measure(origin, {.options = {.threads = threads}, .cpus = cpus}, plan.warmup, timing, [&] { return keep_going(done); });
+    auto measured = measure(origin, {.options = {.threads = threads}, .cpus = cpus}, plan.warmup, timing,
+                            [&] { return keep_going(done); });
     if (!cpus.empty()) jobs::set_cpu_mask(mask);
     ++done;
     return measured;

@@ -30,24 +30,29 @@ Trend trend_of(std::span<const Sample> stretch, FunctionRef<double(const Sample&
   Trend trend{};
   for (std::size_t part = 0; part < trend.parts.size(); ++part) {
     std::vector<double> values;
-    for (std::size_t i = stretch.size() * (part + 1) / 5; i < stretch.size() * (part + 2) / 5; ++i) values.push_back(measure(stretch[i]));
+    for (std::size_t i = stretch.size() * (part + 1) / 5; i < stretch.size() * (part + 2) / 5; ++i)
+      values.push_back(measure(stretch[i]));
     trend.parts[part] = quantile(values, 0.25);
   }
   return trend;
 }
 
 // Of the stretches that are long enough, the one that looks worst.
-std::optional<Trend> worst_trend(std::span<const Sample> samples, double fewest_seconds, FunctionRef<double(const Sample&)> measure,
+std::optional<Trend> worst_trend(std::span<const Sample> samples, double fewest_seconds,
+                                 FunctionRef<double(const Sample&)> measure,
                                  FunctionRef<double(const Trend&)> size) {
   const auto badness = [&](const Trend& trend) { return std::pair(trend.keeps_rising(), size(trend)); };
   std::optional<Trend> worst;
   while (!samples.empty()) {
-    const auto end = std::ranges::find_if(samples, [&](const Sample& it) { return it.stretch != samples[0].stretch; });
+    const auto end =
+        std::ranges::find_if(samples, [&](const Sample& it) { return it.stretch != samples[0].stretch; });
     const std::span<const Sample> stretch(samples.begin(), end);
     samples = samples.subspan(stretch.size());
     double seconds = 0;
     for (const Sample& sample : stretch) seconds += sample.seconds;
-    if (stretch.size() < fewest_samples || stretch.back().tick - stretch.front().tick < fewest_ticks || seconds < fewest_seconds) continue;
+    if (stretch.size() < fewest_samples || stretch.back().tick - stretch.front().tick < fewest_ticks ||
+        seconds < fewest_seconds)
+      continue;
     const Trend trend = trend_of(stretch, measure);
     if (!worst || badness(trend) > badness(*worst)) worst = trend;
   }
@@ -76,30 +81,38 @@ std::optional<std::string> idleness_of(const World& world, bool is_awake) {
 }  // namespace
 
 Check check_memory(std::span<const Sample> samples, const Thresholds& thresholds) {
-  const auto megabytes = [](const Sample& it) { return (static_cast<double>(it.resident_bytes) - static_cast<double>(it.content_bytes)) / 1e6; };
+  const auto megabytes = [](const Sample& it) {
+    return (static_cast<double>(it.resident_bytes) - static_cast<double>(it.content_bytes)) / 1e6;
+  };
   const auto trend = worst_trend(samples, 0, megabytes, [](const Trend& it) { return it.rise(); });
   if (!trend) return {"memory", Finding::not_judged, "no process ran for long enough"};
   const bool fails = trend->keeps_rising() && trend->rise() > thresholds.memory_growth_mb;
   return {"memory", fails ? Finding::failed : Finding::passed,
           fmt::format("{} by {:+.2f} MB beyond the world's content; the limit is {} MB",
-                      trend->keeps_rising() ? "kept growing," : "changed, with no steady growth,", trend->rise(), thresholds.memory_growth_mb)};
+                      trend->keeps_rising() ? "kept growing," : "changed, with no steady growth,",
+                      trend->rise(), thresholds.memory_growth_mb)};
 }
 
 Check check_speed(std::span<const Sample> samples, const Thresholds& thresholds) {
   constexpr double fewest_seconds = 0.5;
   const auto factor = [](const Trend& it) { return it.parts.back() / it.parts.front(); };
-  const auto trend = worst_trend(samples, fewest_seconds, [](const Sample& it) { return it.unit_cost; }, factor);
+  const auto trend =
+      worst_trend(samples, fewest_seconds, [](const Sample& it) { return it.unit_cost; }, factor);
   if (!trend) return {"speed", Finding::not_judged, "no process ran for long enough"};
   const bool fails = trend->keeps_rising() && factor(*trend) > thresholds.slowdown;
   return {"speed", fails ? Finding::failed : Finding::passed,
           fmt::format("the cost of a unit of work {} by a factor of {:.2f}; the limit is {}",
-                      trend->keeps_rising() ? "kept rising," : "changed, with no steady rise,", factor(*trend), thresholds.slowdown)};
+                      trend->keeps_rising() ? "kept rising," : "changed, with no steady rise,",
+                      factor(*trend), thresholds.slowdown)};
 }
 
 Check check_activity(const World& world, std::span<const Sample> samples, const Thresholds& thresholds) {
   // A world that has just been loaded has every chunk awake, so the last sample speaks for it.
   const auto idleness = idleness_of(world, samples.empty() || samples.back().awake_chunks > 0);
-  if (!idleness) return {"activity", Finding::passed, world.life() ? with_commas(world.life()->population) + " organisms live" : "the terrain still moves"};
+  if (!idleness)
+    return {
+        "activity", Finding::passed,
+        world.life() ? with_commas(world.life()->population) + " organisms live" : "the terrain still moves"};
   if (thresholds.allow_idle) return {"activity", Finding::passed, *idleness + ", which --allow-idle permits"};
   return {"activity", Finding::failed, *idleness + ", which soaks nothing; --allow-idle permits it"};
 }

@@ -25,12 +25,14 @@ constexpr std::size_t kept_checkpoints = 2;
 std::string identity_of(const Origin& origin) {
   std::string text = scenario_text(origin.settings);
   if (!origin.state) return text;
-  return fmt::format("from tick {}, state {}\n{}", origin.tick(), hash_fields([&](FieldWriter& out) { checkpoint::write_body(origin, out); }), text);
+  return fmt::format("from tick {}, state {}\n{}", origin.tick(),
+                     hash_fields([&](FieldWriter& out) { checkpoint::write_body(origin, out); }), text);
 }
 
 // In steps of one organism. A visit to a chunk and a move cost about this much beside it.
 double units_of(const Work& work) {
-  return static_cast<double>(work.organism_ticks) + 20 * static_cast<double>(work.awake_chunk_ticks) + static_cast<double>(work.cell_moves) / 4;
+  return static_cast<double>(work.organism_ticks) + 20 * static_cast<double>(work.awake_chunk_ticks) +
+         static_cast<double>(work.cell_moves) / 4;
 }
 
 class Soak {
@@ -39,7 +41,8 @@ class Soak {
       : plan_(plan),
         end_(plan.origin.settings.ticks),
         sample_every_((end_ - plan.origin.tick() + sample_count - 1) / sample_count),
-        checkpoint_every_(plan.checkpoint_every > 0 ? plan.checkpoint_every : sample_every_ * (sample_count / usual_checkpoints)),
+        checkpoint_every_(plan.checkpoint_every > 0 ? plan.checkpoint_every
+                                                    : sample_every_ * (sample_count / usual_checkpoints)),
         fresh_(Simulation::start(plan.origin, {plan.options})),
         folder_(plan.folder, "soak", identity_of(plan.origin)),
         log_(SoakLog::read(folder_ / "log.json")),
@@ -68,7 +71,9 @@ class Soak {
   }
 
  private:
-  std::filesystem::path checkpoint_at(std::uint64_t tick) const { return folder_ / fmt::format("checkpoint-{}.loam", tick); }
+  std::filesystem::path checkpoint_at(std::uint64_t tick) const {
+    return folder_ / fmt::format("checkpoint-{}.loam", tick);
+  }
   bool is_unfinished() const { return log_.breakage.empty() && !is_idle_ && world_.tick() < end_; }
 
   // If the newer checkpoint is damaged, the older one will do.
@@ -106,13 +111,16 @@ class Soak {
   void take_sample() {
     constexpr double units_of_an_empty_tick = 10;
     const double units = units_of(world_.work());
-    const double units_per_tick = (units - std::exchange(units_, units)) / static_cast<double>(recent_ticks_) + units_of_an_empty_tick;
+    const double units_per_tick =
+        (units - std::exchange(units_, units)) / static_cast<double>(recent_ticks_) + units_of_an_empty_tick;
     const LifeSummary life = world_.life().value_or(LifeSummary{});
     const auto [older, newer] = world_.events();
-    log_.samples.push_back({world_.tick(), log_.stretches, recent_seconds_, recent_times_.quantile(0.5), recent_times_.quantile(0.99),
-                              recent_times_.quantile(0.25) / units_per_tick, resident_bytes(),
-                              most_content_ = std::max(most_content_, content_bytes(life.population, life.resources, older.size() + newer.size())),
-                              life.population, world_.terrain().value_or(TerrainSummary{}).awake_chunks, world_.state_hash()});
+    log_.samples.push_back(
+        {world_.tick(), log_.stretches, recent_seconds_, recent_times_.quantile(0.5),
+         recent_times_.quantile(0.99), recent_times_.quantile(0.25) / units_per_tick, resident_bytes(),
+         most_content_ = std::max(
+             most_content_, content_bytes(life.population, life.resources, older.size() + newer.size())),
+         life.population, world_.terrain().value_or(TerrainSummary{}).awake_chunks, world_.state_hash()});
     recent_times_ = {};
     recent_seconds_ = 0;
     recent_ticks_ = 0;
@@ -128,24 +136,33 @@ class Soak {
     log_.write(folder_ / "log.json");
     for (const auto& file : std::filesystem::directory_iterator(folder_.path())) {
       const std::string name = file.path().filename();
-      const bool is_ours = name.starts_with("checkpoint-") && (name.ends_with(".loam") || name.ends_with(".loam.partial"));
+      const bool is_ours =
+          name.starts_with("checkpoint-") && (name.ends_with(".loam") || name.ends_with(".loam.partial"));
       if (is_ours && file != checkpoint_at(kept.front()) && file != checkpoint_at(kept.back())) remove(file);
     }
   }
 
   SoakResult result() const {
-    SoakResult result{.tick = world_.tick(), .threads = Simulation::of(world_).executor.threads(), .log = log_};
-    Check invariants{"invariants", Finding::passed, fmt::format("they held at each of {}", counted(log_.samples.size(), "sample"))};
+    SoakResult result{
+        .tick = world_.tick(), .threads = Simulation::of(world_).executor.threads(), .log = log_};
+    Check invariants{"invariants", Finding::passed,
+                     fmt::format("they held at each of {}", counted(log_.samples.size(), "sample"))};
     if (log_.breakage.empty()) {
       result.hash = world_.state_hash();
     } else {
-      invariants = {"invariants", Finding::failed, fmt::format("broken at tick {}: {}", with_commas(log_.broken_tick), in_one_line(log_.breakage))};
+      invariants = {
+          "invariants", Finding::failed,
+          fmt::format("broken at tick {}: {}", with_commas(log_.broken_tick), in_one_line(log_.breakage))};
       result.tick = log_.broken_tick;
       result.bad_state = folder_ / "failed.loam";
-      result.replay = fmt::format("loam run {} --ticks {} --validate-every 1", shell_word(checkpoint_at(log_.checkpoints.back())), log_.broken_tick);
+      result.replay = fmt::format("loam run {} --ticks {} --validate-every 1",
+                                  shell_word(checkpoint_at(log_.checkpoints.back())), log_.broken_tick);
     }
-    result.checks = {invariants, check_activity(world_, log_.samples, plan_.thresholds), check_memory(log_.samples, plan_.thresholds), check_speed(log_.samples, plan_.thresholds)};
-    const bool failed = std::ranges::any_of(result.checks, [](const Check& check) { return check.finding == Finding::failed; });
+    result.checks = {invariants, check_activity(world_, log_.samples, plan_.thresholds),
+                     check_memory(log_.samples, plan_.thresholds),
+                     check_speed(log_.samples, plan_.thresholds)};
+    const bool failed = std::ranges::any_of(
+        result.checks, [](const Check& check) { return check.finding == Finding::failed; });
     if (!is_unfinished()) result.verdict = failed ? Verdict::fail : Verdict::pass;
     return result;
   }
@@ -177,7 +194,8 @@ class Soak {
 
 SoakResult soak(const SoakPlan& plan, FunctionRef<bool(World&)> after_tick) {
   if (plan.origin.settings.ticks <= plan.origin.tick()) {
-    throw InputError(fmt::format("there is nothing to soak: the clock reads {}, so --ticks must be more", with_commas(plan.origin.tick())));
+    throw InputError(fmt::format("there is nothing to soak: the clock reads {}, so --ticks must be more",
+                                 with_commas(plan.origin.tick())));
   }
   return Soak(plan).run(after_tick);
 }

@@ -10,9 +10,11 @@
 
 namespace loam::bench {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes, content_bytes, population, awake_chunks, hash)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes,
+                                   content_bytes, population, awake_chunks, hash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DurationHistogram, counts, worst)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, stretches, checkpoints, samples, tick_times, breakage, broken_tick)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, stretches, checkpoints, samples, tick_times, breakage,
+                                   broken_tick)
 
 SoakLog SoakLog::read(const std::filesystem::path& path) {
   if (!exists(path)) return {};
@@ -23,6 +25,8 @@ SoakLog SoakLog::read(const std::filesystem::path& path) {
   }
 }
 
-void SoakLog::write(const std::filesystem::path& path) const { write_atomically(path, nlohmann::json(*this).dump()); }
+void SoakLog::write(const std::filesystem::path& path) const {
+  write_atomically(path, nlohmann::json(*this).dump());
+}
 
 }  // namespace loam::bench

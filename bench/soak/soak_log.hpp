@@ -34,7 +34,7 @@ struct SoakLog {
   std::vector<std::uint64_t> checkpoints;  // The ticks of those that are kept, oldest first.
   std::vector<Sample> samples;
   DurationHistogram tick_times;
-  std::string breakage;  // The broken invariants, if there are any,
+  std::string breakage;           // The broken invariants, if there are any,
   std::uint64_t broken_tick = 0;  // and when they were found.
 };
 

@@ -15,16 +15,19 @@ Value unless_empty(const std::string& text) { return text.empty() ? Value() : te
 
 std::string headline_of(const SoakPlan& plan, const SoakResult& result) {
   if (result.verdict == Verdict::unfinished) {
-    return fmt::format("UNFINISHED at tick {} of {}. Repeat the command to go on.", with_commas(result.tick), with_commas(plan.origin.settings.ticks));
+    return fmt::format("UNFINISHED at tick {} of {}. Repeat the command to go on.", with_commas(result.tick),
+                       with_commas(plan.origin.settings.ticks));
   }
   const auto failed = std::ranges::find(result.checks, Finding::failed, &Check::finding);
-  if (failed == result.checks.end()) return fmt::format("PASS at tick {}, with hash {}", with_commas(result.tick), result.hash);
+  if (failed == result.checks.end())
+    return fmt::format("PASS at tick {}, with hash {}", with_commas(result.tick), result.hash);
   return fmt::format("FAIL at tick {}, on {}: {}", with_commas(result.tick), failed->name, failed->detail);
 }
 
 Facts outcome_of(const SoakPlan& plan, const SoakResult& result) {
   constexpr std::array verdicts = {"pass", "fail", "unfinished"};
-  return {"", "",
+  return {"",
+          "",
           {{"verdict", "", std::string(verdicts[static_cast<std::size_t>(result.verdict)])},
            {"hash", "Final hash", unless_empty(result.hash)},
            {"world", "World", plan.name},
@@ -39,15 +42,20 @@ Facts outcome_of(const SoakPlan& plan, const SoakResult& result) {
 }
 
 Facts tick_times_of(const DurationHistogram& times) {
-  return {"tick_ms", "Tick time, in milliseconds",
-          {{"p50", "p50", times.quantile(0.5) * 1e3}, {"p99", "p99", times.quantile(0.99) * 1e3},
-           {"p999", "p99.9", times.quantile(0.999) * 1e3}, {"worst", "Worst", times.worst * 1e3}}};
+  return {"tick_ms",
+          "Tick time, in milliseconds",
+          {{"p50", "p50", times.quantile(0.5) * 1e3},
+           {"p99", "p99", times.quantile(0.99) * 1e3},
+           {"p999", "p99.9", times.quantile(0.999) * 1e3},
+           {"worst", "Worst", times.worst * 1e3}}};
 }
 
 template <class Number>
-Series series_of(const std::vector<Sample>& samples, std::string name, Number Sample::*member, double scale = 1) {
+Series series_of(const std::vector<Sample>& samples, std::string name, Number Sample::* member,
+                 double scale = 1) {
   Series series{std::move(name), {}, Stroke::line};
-  for (const Sample& sample : samples) series.points.push_back({static_cast<double>(sample.tick), static_cast<double>(sample.*member) * scale});
+  for (const Sample& sample : samples)
+    series.points.push_back({static_cast<double>(sample.tick), static_cast<double>(sample.*member) * scale});
   return series;
 }
 
@@ -55,20 +63,34 @@ void add_plots(Report& report, const Settings& settings, const std::vector<Sampl
   const auto add = [&](const char* key, const char* title, const char* unit, std::vector<Series> series) {
     report.blocks.emplace_back(Plot{key, title, {"Tick"}, {unit, Scale::from_zero}, std::move(series)});
   };
-  add("tick-time", "Tick time", "Milliseconds", {series_of(samples, "p50", &Sample::p50, 1e3), series_of(samples, "p99", &Sample::p99, 1e3)});
-  add("unit-cost", "Cost of a unit of work", "Nanoseconds", {series_of(samples, "", &Sample::unit_cost, 1e9)});
+  add("tick-time", "Tick time", "Milliseconds",
+      {series_of(samples, "p50", &Sample::p50, 1e3), series_of(samples, "p99", &Sample::p99, 1e3)});
+  add("unit-cost", "Cost of a unit of work", "Nanoseconds",
+      {series_of(samples, "", &Sample::unit_cost, 1e9)});
   add("memory", "Resident memory", "MB", {series_of(samples, "", &Sample::resident_bytes, 1e-6)});
-  if (settings.life) add("population", "Population", "Organisms", {series_of(samples, "", &Sample::population)});
-  if (settings.terrain) add("awake-chunks", "Awake chunks", "Chunks", {series_of(samples, "", &Sample::awake_chunks)});
+  if (settings.life)
+    add("population", "Population", "Organisms", {series_of(samples, "", &Sample::population)});
+  if (settings.terrain)
+    add("awake-chunks", "Awake chunks", "Chunks", {series_of(samples, "", &Sample::awake_chunks)});
 }
 
 Table trail_of(const std::vector<Sample>& samples) {
-  Table table{"samples", "Samples and the trail of hashes",
-              {{"tick", "Tick"}, {"stretch", "Process"}, {"p50_ms", "p50, ms"}, {"p99_ms", "p99, ms"}, {"unit_cost_ns", "Unit cost, ns"},
-               {"resident_bytes", "Resident bytes"}, {"population", "Population"}, {"awake_chunks", "Awake chunks"}, {"hash", "Hash"}},
-              {}, true};
+  Table table{"samples",
+              "Samples and the trail of hashes",
+              {{"tick", "Tick"},
+               {"stretch", "Process"},
+               {"p50_ms", "p50, ms"},
+               {"p99_ms", "p99, ms"},
+               {"unit_cost_ns", "Unit cost, ns"},
+               {"resident_bytes", "Resident bytes"},
+               {"population", "Population"},
+               {"awake_chunks", "Awake chunks"},
+               {"hash", "Hash"}},
+              {},
+              true};
   for (const Sample& it : samples) {
-    table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9, it.resident_bytes, it.population, it.awake_chunks, it.hash});
+    table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9,
+                          it.resident_bytes, it.population, it.awake_chunks, it.hash});
   }
   return table;
 }
@@ -78,16 +100,22 @@ Table trail_of(const std::vector<Sample>& samples) {
 Table table_of(const std::vector<Check>& checks) {
   constexpr std::array findings = {"passed", "not judged", "failed"};
   Table table{"checks", "Checks", {{"check", "Check"}, {"result", "Result"}, {"detail", "Detail"}}};
-  for (const Check& check : checks) table.rows.push_back({check.name, std::string(findings[static_cast<std::size_t>(check.finding)]), check.detail});
+  for (const Check& check : checks)
+    table.rows.push_back(
+        {check.name, std::string(findings[static_cast<std::size_t>(check.finding)]), check.detail});
   return table;
 }
 
 Report soak_report(const SoakPlan& plan, const SoakResult& result) {
   constexpr std::array tones = {Tone::good, Tone::bad, Tone::undecided};
-  Report report{"Soak of " + plan.name, tones[static_cast<std::size_t>(result.verdict)], headline_of(plan, result),
+  Report report{"Soak of " + plan.name,
+                tones[static_cast<std::size_t>(result.verdict)],
+                headline_of(plan, result),
                 {outcome_of(plan, result), table_of(result.checks), tick_times_of(result.log.tick_times)}};
   add_plots(report, plan.origin.settings, result.log.samples);
-  report.blocks.insert(report.blocks.end(), {machine_facts(), trail_of(result.log.samples), Listing{"scenario", "Scenario", scenario_text(plan.origin.settings)}});
+  report.blocks.insert(report.blocks.end(),
+                       {machine_facts(), trail_of(result.log.samples),
+                        Listing{"scenario", "Scenario", scenario_text(plan.origin.settings)}});
   return report;
 }
 

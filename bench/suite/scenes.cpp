@@ -12,7 +12,10 @@ Settings dense_mix() {
   std::vector<Fill>& fills = settings.terrain->fills;
   fills.clear();
   for (const Material& material : settings.terrain->matter.materials) {
-    fills.push_back({.material = material.name, .width = 512, .height = 512, .fraction = 1.0 / static_cast<double>(fills.size() + 1)});
+    fills.push_back({.material = material.name,
+                     .width = 512,
+                     .height = 512,
+                     .fraction = 1.0 / static_cast<double>(fills.size() + 1)});
   }
   return settings;
 }
@@ -34,10 +37,14 @@ std::vector<Scene> hard_scenes() {
       {"dense-mix", dense_mix(), 0, 30},
       {"terrarium", load_scenario("terrarium"), 200, 100},
       {"meadow", load_scenario("meadow"), 0, 30},
-      {"crowded", load_scenario("meadow", {"world.width=1500", "world.height=1500", "resources.spawn_rate=50k"}), 0, 20},
+      {"crowded",
+       load_scenario("meadow", {"world.width=1500", "world.height=1500", "resources.spawn_rate=50k"}), 0, 20},
       {"sparse", load_scenario("meadow", {"world.width=1e6", "world.height=1e6"}), 0, 30},
       {"dying", load_scenario("meadow", {"organisms.initial_energy=3", "resources.energy_value=1"}), 10, 10},
-      {"breeding", load_scenario("meadow", {"reproduction.enabled=true", "reproduction.min_age=0", "reproduction.threshold=0.6"}), 0, 30},
+      {"breeding",
+       load_scenario("meadow",
+                     {"reproduction.enabled=true", "reproduction.min_age=0", "reproduction.threshold=0.6"}),
+       0, 30},
   };
 }
 

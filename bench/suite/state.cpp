@@ -37,14 +37,16 @@ void time_saving(benchmark::State& state, const Settings& settings) {
 // One copy of each cell, or of each organism's columns.
 void time_memcpy(benchmark::State& state, const Settings& settings) {
   const bool of_cells = settings.terrain.has_value();
-  const auto items = of_cells ? static_cast<std::size_t>(settings.width * settings.height) : settings.life->organisms.initial_count;
+  const auto items = of_cells ? static_cast<std::size_t>(settings.width * settings.height)
+                              : settings.life->organisms.initial_count;
   const std::vector<char> source(items * (of_cells ? 1 : sizeof(OrganismBlock) / block_capacity), 1);
   std::vector<char> target(source.size());
   while (state.KeepRunning()) {
     benchmark::DoNotOptimize(std::memcpy(target.data(), source.data(), source.size()));
     benchmark::ClobberMemory();
   }
-  state.counters[of_cells ? "awake_cells" : "organisms"] = {static_cast<double>(items), benchmark::Counter::kIsIterationInvariantRate};
+  state.counters[of_cells ? "awake_cells" : "organisms"] = {static_cast<double>(items),
+                                                            benchmark::Counter::kIsIterationInvariantRate};
 }
 
 // From the allocation of the cells to the last ore.
@@ -58,7 +60,8 @@ void time_caverns(benchmark::State& state, const Settings& settings) {
   state.SetLabel(World(settings).state_hash());
 }
 
-void add_state(const std::string& name, void (*time)(benchmark::State&, const Settings&), const Settings& settings) {
+void add_state(const std::string& name, void (*time)(benchmark::State&, const Settings&),
+               const Settings& settings) {
   benchmark::RegisterBenchmark(name.c_str(), time, settings)->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 

@@ -15,19 +15,22 @@ namespace {
 
 void add_rates(benchmark::State& state, const Work& work) {
   const auto add = [&](const char* name, std::uint64_t count) {
-    if (count > 0) state.counters[name] = {static_cast<double>(count), benchmark::Counter::kIsIterationInvariantRate};
+    if (count > 0)
+      state.counters[name] = {static_cast<double>(count), benchmark::Counter::kIsIterationInvariantRate};
   };
   add("organisms", work.organism_ticks);
   add("moves", work.cell_moves);
   add("awake_cells", work.awake_chunk_ticks * chunk_side * chunk_side);
 }
 
-void time_ticks(benchmark::State& state, const Scene& scene, const Options& options, std::optional<std::size_t> phase) {
+void time_ticks(benchmark::State& state, const Scene& scene, const Options& options,
+                std::optional<std::size_t> phase) {
   Origin origin{scene.settings};
   origin.settings.ticks = scene.warmup + scene.ticks;
   Measurement run;
   while (state.KeepRunning()) {
-    run = *measure(origin, {options}, scene.warmup, phase ? jobs::Timing::phases : jobs::Timing::off, [] { return true; });
+    run = *measure(origin, {options}, scene.warmup, phase ? jobs::Timing::phases : jobs::Timing::off,
+                   [] { return true; });
     state.SetIterationTime(phase ? run.phases[*phase].seconds : run.seconds);
   }
   if (run.ends_idle) state.SkipWithError("the scene fell asleep or died out");
@@ -35,14 +38,19 @@ void time_ticks(benchmark::State& state, const Scene& scene, const Options& opti
   state.SetLabel(run.hash);
 }
 
-void add_ticks(const std::string& name, const Scene& scene, const Options& options, std::optional<std::size_t> phase = {}) {
-  benchmark::RegisterBenchmark(name.c_str(), time_ticks, scene, options, phase)->UseManualTime()->Iterations(3)->Unit(benchmark::kMillisecond);
+void add_ticks(const std::string& name, const Scene& scene, const Options& options,
+               std::optional<std::size_t> phase = {}) {
+  benchmark::RegisterBenchmark(name.c_str(), time_ticks, scene, options, phase)
+      ->UseManualTime()
+      ->Iterations(3)
+      ->Unit(benchmark::kMillisecond);
 }
 
 void add_phases(const Scene& scene) {
   const World world(scene.settings);
   const auto phases = Simulation::of(world).graph.times();
-  for (std::size_t i = 0; i < phases.size(); ++i) add_ticks(fmt::format("phase/{}/{}", scene.name, phases[i].name), scene, {.threads = 1}, i);
+  for (std::size_t i = 0; i < phases.size(); ++i)
+    add_ticks(fmt::format("phase/{}/{}", scene.name, phases[i].name), scene, {.threads = 1}, i);
 }
 
 }  // namespace
@@ -50,7 +58,8 @@ void add_phases(const Scene& scene) {
 void add_tick_benchmarks() {
   for (const Scene& scene : hard_scenes()) {
     add_ticks(fmt::format("kernel/{}/tuned", scene.name), scene, {.threads = 1});
-    add_ticks(fmt::format("kernel/{}/reference", scene.name), scene, {.threads = 1, .kernel = Kernel::reference});
+    add_ticks(fmt::format("kernel/{}/reference", scene.name), scene,
+              {.threads = 1, .kernel = Kernel::reference});
     if (scene.name == "wildfire" || scene.name == "breeding") add_phases(scene);
   }
   for (const std::uint64_t size : {1, 4, 10}) {

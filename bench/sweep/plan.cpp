@@ -22,15 +22,17 @@ std::size_t count_variants(const std::vector<VariedKey>& keys, std::size_t seeds
     variants *= static_cast<double>(values.size());
   }
   if (variants > most_variants || variants * static_cast<double>(seeds) > most_runs) {
-    throw InputError(fmt::format("a sweep has at most {} variants and {} runs, and this one has {:.0f} and {:.0f}", with_commas(most_variants),
-                                 with_commas(most_runs), variants, variants * static_cast<double>(seeds)));
+    throw InputError(fmt::format(
+        "a sweep has at most {} variants and {} runs, and this one has {:.0f} and {:.0f}",
+        with_commas(most_variants), with_commas(most_runs), variants, variants * static_cast<double>(seeds)));
   }
   return static_cast<std::size_t>(variants);
 }
 
 }  // namespace
 
-SweepPlan::SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> keys, FunctionRef<Settings(const std::vector<std::string>&)> load)
+SweepPlan::SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> keys,
+                     FunctionRef<Settings(const std::vector<std::string>&)> load)
     : seeds_(std::move(seeds)), keys_(std::move(keys)) {
   constexpr std::size_t most_faults = 20;
   const std::size_t count = count_variants(keys_, seeds_.size());
@@ -42,7 +44,8 @@ SweepPlan::SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> ke
       variants_.push_back(fitting_in_memory(load(changes)));
     } catch (const InputError& faults) {
       for (const std::string& fault : split(faults.what(), '\n')) {
-        if (seen.insert(fault).second) report += fmt::format("{} (with {})\n", fault, fmt::join(changes, ", "));
+        if (seen.insert(fault).second)
+          report += fmt::format("{} (with {})\n", fault, fmt::join(changes, ", "));
       }
       if (changes.empty()) throw;
     }
@@ -59,7 +62,8 @@ std::size_t SweepPlan::choice_of(std::size_t run, std::size_t key) const {
 std::vector<std::string> SweepPlan::changes_of(std::size_t run) const {
   std::vector<std::string> changes;
   changes.reserve(keys_.size());
-  for (std::size_t key = 0; key < keys_.size(); ++key) changes.push_back(keys_[key].key + '=' + keys_[key].values[choice_of(run, key)]);
+  for (std::size_t key = 0; key < keys_.size(); ++key)
+    changes.push_back(keys_[key].key + '=' + keys_[key].values[choice_of(run, key)]);
   return changes;
 }
 

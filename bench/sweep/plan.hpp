@@ -20,8 +20,10 @@ struct VariedKey {
 // Seeds times the values of each key. The first key changes slowest, and the seed fastest.
 class SweepPlan {
  public:
-  // `load` gives the settings with these "key=value" changes. Throws InputError with the faults of all variants.
-  SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> keys, FunctionRef<Settings(const std::vector<std::string>&)> load);
+  // `load` gives the settings with these "key=value" changes. Throws InputError with the faults of all
+  // variants.
+  SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> keys,
+            FunctionRef<Settings(const std::vector<std::string>&)> load);
 
   const std::vector<VariedKey>& keys() const { return keys_; }
   std::size_t seed_count() const { return seeds_.size(); }

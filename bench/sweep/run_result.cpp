@@ -12,7 +12,8 @@ std::string outcome_of(const World& world) {
 
 Figures figures_of(const World& world) {
   Figures figures{{"tick", world.tick()}};
-  if (const auto life = world.life(); life && life->extinction_tick) figures.push_back({"extinction_tick", *life->extinction_tick});
+  if (const auto life = world.life(); life && life->extinction_tick)
+    figures.push_back({"extinction_tick", *life->extinction_tick});
   for (Figure& figure : all_figures(world)) figures.push_back(std::move(figure));
   return figures;
 }
@@ -20,8 +21,13 @@ Figures figures_of(const World& world) {
 }  // namespace
 
 std::string RunResult::to_line() const {
-  nlohmann::ordered_json json{{"run", run}, {"outcome", outcome}, {"hash", hash}, {"error", error}, {"figures", nlohmann::ordered_json::object()}};
-  for (const Figure& figure : figures) std::visit([&](auto number) { json["figures"][figure.name] = number; }, figure.value);
+  nlohmann::ordered_json json{{"run", run},
+                              {"outcome", outcome},
+                              {"hash", hash},
+                              {"error", error},
+                              {"figures", nlohmann::ordered_json::object()}};
+  for (const Figure& figure : figures)
+    std::visit([&](auto number) { json["figures"][figure.name] = number; }, figure.value);
   return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
@@ -39,7 +45,8 @@ std::optional<RunResult> RunResult::from_line(std::string_view line) {
   }
 }
 
-std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, const Options& options, FunctionRef<bool()> keep_going) {
+std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, const Options& options,
+                                     FunctionRef<bool()> keep_going) {
   try {
     World world(settings, options);
     while (world.tick() < settings.ticks) {

@@ -25,6 +25,7 @@ struct RunResult {
 };
 
 // Whatever goes wrong becomes a failed result. Empty if `keep_going` says no.
-std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, const Options& options, FunctionRef<bool()> keep_going);
+std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, const Options& options,
+                                     FunctionRef<bool()> keep_going);
 
 }  // namespace loam::bench

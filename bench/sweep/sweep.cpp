@@ -47,7 +47,8 @@ unsigned worlds_at_once(const SweepPlan& plan, unsigned threads, std::size_t run
   return static_cast<unsigned>(std::clamp<std::size_t>(runs_left, 1, threads));
 }
 
-void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_left, Exchange exchange, FunctionRef<bool()> keep_going) {
+void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_left, Exchange exchange,
+             FunctionRef<bool()> keep_going) {
   const unsigned workers = worlds_at_once(plan, options.threads, runs_left);
   Options each = options;
   each.threads /= workers;

@@ -43,7 +43,8 @@ class RunQueue {
 unsigned worlds_at_once(const SweepPlan& plan, unsigned threads, std::size_t runs_left);
 
 // Performs runs until the exchange has no more, or `keep_going` says no.
-void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_left, Exchange exchange, FunctionRef<bool()> keep_going);
+void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_left, Exchange exchange,
+             FunctionRef<bool()> keep_going);
 
 // A row for each run that has a result.
 Table runs_table(const SweepPlan& plan, const RunQueue& queue);

@@ -21,7 +21,9 @@ const Figure* find_figure(const std::optional<RunResult>& result, const std::str
   return found == result->figures.end() ? nullptr : &*found;
 }
 
-double number_of(const Figure& figure) { return std::visit([](auto number) { return static_cast<double>(number); }, figure.value); }
+double number_of(const Figure& figure) {
+  return std::visit([](auto number) { return static_cast<double>(number); }, figure.value);
+}
 
 // Variants may differ in what they have to tell.
 std::vector<std::string> figure_names(const SweepPlan& plan, const Results& results) {
@@ -38,7 +40,8 @@ std::vector<std::string> figure_names(const SweepPlan& plan, const Results& resu
 // The most telling of the figures that differ between runs.
 std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& results) {
   constexpr std::size_t most = 6;
-  std::vector<std::string> names{"population", "extinction_tick", "resources_consumed", "speed_mean", "sight_mean", "settled_tick"};
+  std::vector<std::string> names{"population", "extinction_tick", "resources_consumed",
+                                 "speed_mean", "sight_mean",      "settled_tick"};
   for (const std::string& name : figure_names(plan, results)) {
     if (std::ranges::find(names, name) == names.end()) names.push_back(name);
   }
@@ -57,40 +60,51 @@ std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& 
 }
 
 // For each value of a key, the outcome of each seed, averaged over the other keys.
-std::vector<std::vector<double>> by_value_and_seed(const SweepPlan& plan, const Results& results, std::size_t key, const std::string& outcome) {
+std::vector<std::vector<double>> by_value_and_seed(const SweepPlan& plan, const Results& results,
+                                                   std::size_t key, const std::string& outcome) {
   std::map<std::pair<std::size_t, std::uint32_t>, std::vector<double>> groups;
   for (std::size_t run = 0; run < results.size(); ++run) {
-    if (const Figure* figure = find_figure(results[run], outcome)) groups[{plan.choice_of(run, key), plan.seed_of(run)}].push_back(number_of(*figure));
+    if (const Figure* figure = find_figure(results[run], outcome))
+      groups[{plan.choice_of(run, key), plan.seed_of(run)}].push_back(number_of(*figure));
   }
   std::vector<std::vector<double>> means(plan.keys()[key].values.size());
   for (const auto& [group, values] : groups) means[group.first].push_back(estimate_mean(values).value);
   return means;
 }
 
-Plot plot_against_key(const SweepPlan& plan, const Results& results, std::size_t key, const std::string& outcome, Table& summary) {
+Plot plot_against_key(const SweepPlan& plan, const Results& results, std::size_t key,
+                      const std::string& outcome, Table& summary) {
   const auto& [name, values] = plan.keys()[key];
-  const bool numeric = std::ranges::all_of(values, [](const std::string& value) { return parse_number(value).has_value(); });
+  const bool numeric =
+      std::ranges::all_of(values, [](const std::string& value) { return parse_number(value).has_value(); });
   Series series{"", {}, numeric ? Stroke::measured : Stroke::points};
   const auto groups = by_value_and_seed(plan, results, key, outcome);
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (groups[i].empty()) continue;
     const Estimate mean = estimate_mean(groups[i]);
-    series.points.push_back({numeric ? *parse_number(values[i]) : static_cast<double>(i), mean.value, mean.low, mean.high});
-    summary.rows.push_back({name, values[i], outcome, std::uint64_t{groups[i].size()}, mean.value, mean.low, mean.high});
+    series.points.push_back(
+        {numeric ? *parse_number(values[i]) : static_cast<double>(i), mean.value, mean.low, mean.high});
+    summary.rows.push_back(
+        {name, values[i], outcome, std::uint64_t{groups[i].size()}, mean.value, mean.low, mean.high});
   }
   std::ranges::stable_sort(series.points, {}, &PlotPoint::x);
-  return {"", outcome, {name, Scale::linear, numeric ? std::vector<std::string>{} : values}, {outcome}, {series}};
+  return {
+      "", outcome, {name, Scale::linear, numeric ? std::vector<std::string>{} : values}, {outcome}, {series}};
 }
 
-Plot plot_against_seed(const SweepPlan& plan, const Results& results, const std::string& outcome, Table& summary) {
+Plot plot_against_seed(const SweepPlan& plan, const Results& results, const std::string& outcome,
+                       Table& summary) {
   Series series{"", {}, Stroke::points};
   std::vector<double> values;
   for (std::size_t run = 0; run < results.size(); ++run) {
     const Figure* figure = find_figure(results[run], outcome);
-    if (figure) series.points.push_back({static_cast<double>(plan.seed_of(run)), values.emplace_back(number_of(*figure))});
+    if (figure)
+      series.points.push_back(
+          {static_cast<double>(plan.seed_of(run)), values.emplace_back(number_of(*figure))});
   }
   const Estimate mean = estimate_mean(values);
-  summary.rows.push_back({Value(), Value(), outcome, std::uint64_t{values.size()}, mean.value, mean.low, mean.high});
+  summary.rows.push_back(
+      {Value(), Value(), outcome, std::uint64_t{values.size()}, mean.value, mean.low, mean.high});
   return {"", outcome, {"seed"}, {outcome}, {series}};
 }
 
@@ -107,7 +121,8 @@ Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
   for (const auto& result : queue.results()) {
     if (!result) continue;
     std::vector<Value>& row = table.rows.emplace_back(1, std::uint64_t{plan.seed_of(result->run)});
-    for (std::size_t key = 0; key < plan.keys().size(); ++key) row.emplace_back(plan.keys()[key].values[plan.choice_of(result->run, key)]);
+    for (std::size_t key = 0; key < plan.keys().size(); ++key)
+      row.emplace_back(plan.keys()[key].values[plan.choice_of(result->run, key)]);
     row.insert(row.end(), {result->hash, result->outcome});
     for (const std::string& name : figures) {
       const Figure* figure = find_figure(result, name);
@@ -120,27 +135,55 @@ Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
 
 Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQueue& queue) {
   const Results& results = queue.results();
-  const std::uint64_t failed = std::ranges::count_if(results, [](const auto& result) { return result && result->failed(); });
+  const std::uint64_t failed =
+      std::ranges::count_if(results, [](const auto& result) { return result && result->failed(); });
   Report report{"Sweep of " + name, Tone::good, fmt::format("{} finished", counted(plan.size(), "run"))};
-  if (failed > 0) report = {report.title, Tone::bad, fmt::format("{} of {} failed; runs.csv gives the causes", with_commas(failed), counted(plan.size(), "run"))};
+  if (failed > 0)
+    report = {report.title, Tone::bad,
+              fmt::format("{} of {} failed; runs.csv gives the causes", with_commas(failed),
+                          counted(plan.size(), "run"))};
   if (queue.done() < plan.size()) {
-    report = {report.title, Tone::undecided, fmt::format("UNFINISHED after {} of {}. Repeat the command to go on.", with_commas(queue.done()), counted(plan.size(), "run"))};
+    report = {report.title, Tone::undecided,
+              fmt::format("UNFINISHED after {} of {}. Repeat the command to go on.",
+                          with_commas(queue.done()), counted(plan.size(), "run"))};
   }
-  report.blocks = {Facts{"", "", {{"world", "World", name}, {"seeds", "Seeds", std::uint64_t{plan.seed_count()}}, {"variants", "Variants", std::uint64_t{plan.variants().size()}},
-                                  {"runs", "", std::uint64_t{plan.size()}}, {"done", "", std::uint64_t{queue.done()}}, {"failed", "", failed}}}};
+  report.blocks = {Facts{"",
+                         "",
+                         {{"world", "World", name},
+                          {"seeds", "Seeds", std::uint64_t{plan.seed_count()}},
+                          {"variants", "Variants", std::uint64_t{plan.variants().size()}},
+                          {"runs", "", std::uint64_t{plan.size()}},
+                          {"done", "", std::uint64_t{queue.done()}},
+                          {"failed", "", failed}}}};
   if (!plan.keys().empty()) {
-    report.blocks.emplace_back(Paragraph{"A point is a mean over seeds, and its bar Student's 95% interval. Each seed is first averaged over the other varied keys. "
-                                         "Only runs that died out have an extinction_tick."});
+    report.blocks.emplace_back(
+        Paragraph{"A point is a mean over seeds, and its bar Student's 95% interval. Each seed is first "
+                  "averaged over the other varied keys. "
+                  "Only runs that died out have an extinction_tick."});
   }
 
-  Table summary{"summary", "Means over seeds", {{"key", "Key"}, {"value", "Value"}, {"outcome", "Outcome"}, {"seeds", "Seeds"}, {"mean", "Mean"}, {"low", "From"}, {"high", "To"}}, {}, true};
+  Table summary{"summary",
+                "Means over seeds",
+                {{"key", "Key"},
+                 {"value", "Value"},
+                 {"outcome", "Outcome"},
+                 {"seeds", "Seeds"},
+                 {"mean", "Mean"},
+                 {"low", "From"},
+                 {"high", "To"}},
+                {},
+                true};
   const std::vector<std::string> outcomes = outcomes_to_plot(plan, results);
   for (std::size_t key = 0; key < std::max<std::size_t>(plan.keys().size(), 1); ++key) {
     for (const std::string& outcome : outcomes) {
-      report.blocks.emplace_back(plan.keys().empty() ? plot_against_seed(plan, results, outcome, summary) : plot_against_key(plan, results, key, outcome, summary));
+      report.blocks.emplace_back(plan.keys().empty()
+                                     ? plot_against_seed(plan, results, outcome, summary)
+                                     : plot_against_key(plan, results, key, outcome, summary));
     }
   }
-  report.blocks.insert(report.blocks.end(), {summary, machine_facts(), Listing{"scenario", "Scenario of the first run", scenario_text(plan.settings_of(0))}});
+  report.blocks.insert(report.blocks.end(), {summary, machine_facts(),
+                                             Listing{"scenario", "Scenario of the first run",
+                                                     scenario_text(plan.settings_of(0))}});
   return report;
 }
 

@@ -25,7 +25,8 @@ std::size_t small_blocks(const Settings& settings) {
 // Often at first, when most is in motion, and at intervals that fall on no round number.
 bool resumes_after(std::uint64_t ticks) { return std::has_single_bit(ticks) || ticks % 97 == 0; }
 
-std::vector<Divergence> divergences_of(std::span<const World> worlds, std::span<const Way> ways, bool in_full) {
+std::vector<Divergence> divergences_of(std::span<const World> worlds, std::span<const Way> ways,
+                                       bool in_full) {
   std::vector<Divergence> found;
   const std::string hash = worlds[0].state_hash();
   for (std::size_t i = 1; i < worlds.size(); ++i) {
@@ -43,30 +44,45 @@ std::vector<Way> ways_to_run(const Settings& settings, std::span<const unsigned>
   const std::size_t block_size = small_blocks(settings);
   std::vector<Way> ways{{"1 thread", {{.threads = 1}}}};
   for (const unsigned threads : thread_counts) {
-    if (threads > 1) ways.push_back({counted(threads, "thread"), {.options = {.threads = threads}, .schedule = eager}});
+    if (threads > 1)
+      ways.push_back({counted(threads, "thread"), {.options = {.threads = threads}, .schedule = eager}});
   }
-  ways.push_back({"shuffled jobs", {.options = {.threads = 1}, .schedule = shuffled, .schedule_seed = settings.seed, .block_size = block_size}});
-  ways.push_back({"delayed jobs", {.options = {.threads = delayed_threads}, .schedule = delayed, .schedule_seed = settings.seed, .block_size = block_size}});
+  ways.push_back({"shuffled jobs",
+                  {.options = {.threads = 1},
+                   .schedule = shuffled,
+                   .schedule_seed = settings.seed,
+                   .block_size = block_size}});
+  ways.push_back({"delayed jobs",
+                  {.options = {.threads = delayed_threads},
+                   .schedule = delayed,
+                   .schedule_seed = settings.seed,
+                   .block_size = block_size}});
   ways.push_back({"reference kernels", {{.kernel = Kernel::reference}}});
   const std::vector<Isa> sets = Isa::available();
-  for (const Isa isa : std::span(sets).subspan(1)) ways.push_back({isa.name() + " kernels", {{.isa = isa.name()}}});
+  for (const Isa isa : std::span(sets).subspan(1))
+    ways.push_back({isa.name() + " kernels", {{.isa = isa.name()}}});
   if (settings.terrain) ways.push_back({"no sleep", {{.sleep = false}}});
   ways.push_back({"save and resume", {}, true});
   return ways;
 }
 
-Verification verify(const Origin& origin, std::span<const Way> ways, FunctionRef<bool(std::span<World>)> after_tick) {
-  require_memory(memory_needed(origin.settings) * static_cast<double>(ways.size() + 2), fmt::format("running this world in {} ways", ways.size()));
+Verification verify(const Origin& origin, std::span<const Way> ways,
+                    FunctionRef<bool(std::span<World>)> after_tick) {
+  require_memory(memory_needed(origin.settings) * static_cast<double>(ways.size() + 2),
+                 fmt::format("running this world in {} ways", ways.size()));
   std::vector<World> worlds;
   for (const Way& way : ways) worlds.push_back(Simulation::start(origin, way.setup));
   Verification result{.threads_used = std::vector<unsigned>(ways.size(), 1)};
 
-  while ((result.divergences = divergences_of(worlds, ways, false)).empty() && worlds[0].tick() < origin.settings.ticks) {
+  while ((result.divergences = divergences_of(worlds, ways, false)).empty() &&
+         worlds[0].tick() < origin.settings.ticks) {
     for (std::size_t i = 0; i < worlds.size(); ++i) {
       worlds[i].step();
-      result.threads_used[i] = std::max(result.threads_used[i], Simulation::of(worlds[i]).executor.threads_used());
+      result.threads_used[i] =
+          std::max(result.threads_used[i], Simulation::of(worlds[i]).executor.threads_used());
       if (!ways[i].resumes || !resumes_after(worlds[i].tick() - origin.tick())) continue;
-      worlds[i] = Simulation::start(checkpoint::from_bytes(checkpoint::to_bytes(Simulation::of(worlds[i]).saved())), ways[i].setup);
+      worlds[i] = Simulation::start(
+          checkpoint::from_bytes(checkpoint::to_bytes(Simulation::of(worlds[i]).saved())), ways[i].setup);
     }
     if (!after_tick(worlds)) break;
   }

@@ -34,6 +34,7 @@ struct Verification {
 };
 
 // Steps all ways together until the clock reads settings.ticks, any of them differs, or `after_tick` says no.
-Verification verify(const Origin& origin, std::span<const Way> ways, FunctionRef<bool(std::span<World>)> after_tick);
+Verification verify(const Origin& origin, std::span<const Way> ways,
+                    FunctionRef<bool(std::span<World>)> after_tick);
 
 }  // namespace loam::bench

@@ -21,7 +21,9 @@ struct Message {
   std::string text;
 };
 
-void send(int rank, int tag, const std::string& text) { MPI_Send(text.data(), static_cast<int>(text.size()), MPI_CHAR, rank, tag, MPI_COMM_WORLD); }
+void send(int rank, int tag, const std::string& text) {
+  MPI_Send(text.data(), static_cast<int>(text.size()), MPI_CHAR, rank, tag, MPI_COMM_WORLD);
+}
 
 // It polls, since a blocking receive would spin on a core that a world could use.
 Message receive(int source) {
@@ -32,7 +34,8 @@ Message receive(int source) {
   int size = 0;
   MPI_Get_count(&status, MPI_CHAR, &size);
   Message message{status.MPI_SOURCE, status.MPI_TAG, std::string(size, '\0')};
-  MPI_Recv(message.text.data(), size, MPI_CHAR, message.source, message.tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Recv(message.text.data(), size, MPI_CHAR, message.source, message.tag, MPI_COMM_WORLD,
+           MPI_STATUS_IGNORE);
   return message;
 }
 
@@ -96,6 +99,8 @@ class MpiCluster : public Cluster {
 
 }  // namespace
 
-std::unique_ptr<Cluster> join_cluster() { return is_under_mpirun() ? std::make_unique<MpiCluster>() : nullptr; }
+std::unique_ptr<Cluster> join_cluster() {
+  return is_under_mpirun() ? std::make_unique<MpiCluster>() : nullptr;
+}
 
 }  // namespace loam::cli

@@ -25,7 +25,9 @@ void each_field(auto& stream, Is<Event> auto& it) {
   stream(it.amount, it.gained, it.wasted, it.previous, it.current);
 }
 
-void each_field(auto& stream, Is<Sighting> auto& it) { stream(it.row_start.x, it.row_start.y, it.to_the_right, it.obstacle); }
+void each_field(auto& stream, Is<Sighting> auto& it) {
+  stream(it.row_start.x, it.row_start.y, it.to_the_right, it.obstacle);
+}
 
 void each_field(auto& stream, Is<Account> auto& it) {
   for (auto& gain : it.gains) stream(gain);
@@ -114,7 +116,8 @@ struct Reader {
   void list(auto& items, std::uint64_t most) {
     const std::uint64_t count = in.u64();
     if (count > most) throw FieldError("a list is longer than its scenario allows");
-    if (static_cast<double>(count * sizeof items[0]) > memory_available()) throw FieldError("a list is larger than this machine's memory");
+    if (static_cast<double>(count * sizeof items[0]) > memory_available())
+      throw FieldError("a list is larger than this machine's memory");
     while (items.size() < count) each_field(*this, items.emplace_back());
   }
   void cells(std::vector<std::uint8_t>& bytes, std::uint64_t count) {
@@ -137,7 +140,8 @@ void write_body(const Origin& origin, FieldWriter& out) {
 }
 
 Origin read_body(FieldReader& in) {
-  Origin origin{fitting_in_memory(checked(parse_scenario(in.text(longest_scenario), {}, "its scenario"))), WorldState{}};
+  Origin origin{fitting_in_memory(checked(parse_scenario(in.text(longest_scenario), {}, "its scenario"))),
+                WorldState{}};
   WorldState& state = *origin.state;
   if (origin.settings.life) state.life = LifeState{};
   if (origin.settings.terrain) state.terrain = TerrainState{};
@@ -145,13 +149,15 @@ Origin read_body(FieldReader& in) {
   each_field_of_state(reader, origin.settings, state);
   if (!in.at_end()) throw FieldError("there are bytes after its last field");
   if (static_cast<double>(state.tick) > limits::ticks) throw FieldError("its clock is past the limit");
-  if (state.terrain && !fits(*state.terrain, origin.settings)) throw FieldError("its terrain does not fit its scenario");
+  if (state.terrain && !fits(*state.terrain, origin.settings))
+    throw FieldError("its terrain does not fit its scenario");
   return origin;
 }
 
 std::vector<std::uint8_t> to_bytes(const Origin& origin) {
   std::vector<std::uint8_t> bytes;
-  FieldWriter out([&](std::span<const std::uint8_t> piece) { bytes.insert(bytes.end(), piece.begin(), piece.end()); });
+  FieldWriter out(
+      [&](std::span<const std::uint8_t> piece) { bytes.insert(bytes.end(), piece.begin(), piece.end()); });
   write_body(origin, out);
   out.flush();
   return bytes;

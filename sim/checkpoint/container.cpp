@@ -136,7 +136,8 @@ void read_container(const fs::path& path, FunctionRef<void(FieldReader&)> read) 
   if (error) throw InputError(fmt::format("cannot read {}: {}", path.string(), error.message()));
   std::ifstream file(path, std::ios::binary);
   if (!file) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
+    throw InputError(
+        fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
   }
   try {
     const std::string fault = fault_of(file, size);

@@ -8,7 +8,10 @@ void settle_digs(Ecosystem& world, const OrganismBlock& block, std::span<Dig> di
     if (!medium.blocks) continue;
     world.habitat->dig(cell);
     cost = medium.dig_cost;
-    world.log.record({.type = EventType::cell_dug, .organism = block.id[lane], .position = {cell.x + 0.5, cell.y + 0.5}, .amount = cost});
+    world.log.record({.type = EventType::cell_dug,
+                      .organism = block.id[lane],
+                      .position = {cell.x + 0.5, cell.y + 0.5},
+                      .amount = cost});
   }
 }
 

@@ -46,7 +46,8 @@ std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
   for (int left = std::abs(x.last - x.cell) + std::abs(y.last - y.cell); left > 0; --left) {
     const CellCoord before = cell;
     // As arithmetic, since no processor could predict the staircase.
-    const int sideways = static_cast<int>(cell.y == y.last) | (static_cast<int>(cell.x != x.last) & static_cast<int>(lead < 0));
+    const int sideways = static_cast<int>(cell.y == y.last) |
+                         (static_cast<int>(cell.x != x.last) & static_cast<int>(lead < 0));
     cell.x += x.step & -sideways;
     cell.y += y.step & (sideways - 1);
     lead += lead_gains[sideways];

@@ -47,10 +47,12 @@ class Habitat {
   bool is_clear(Point from, Point to) const { return !at(from).blocks && !first_obstacle(from, to); }
   // A shortcut for the commonest line: true only if it ends in a neighboring cell and nothing nearby blocks.
   bool is_free_step(Point from, Point to) const {
-    if (std::max(std::abs(to.x - from.x), std::abs(to.y - from.y)) >= 1 || std::min(to.x, to.y) < 0) return false;
+    if (std::max(std::abs(to.x - from.x), std::abs(to.y - from.y)) >= 1 || std::min(to.x, to.y) < 0)
+      return false;
     const CellCoord a = cell_at(from);
     const CellCoord b = cell_at(to);
-    return (blocks_[cells_[a]] | blocks_[cells_[b]] | blocks_[cells_[{a.x, b.y}]] | blocks_[cells_[{b.x, a.y}]]) == 0;
+    return (blocks_[cells_[a]] | blocks_[cells_[b]] | blocks_[cells_[{a.x, b.y}]] |
+            blocks_[cells_[{b.x, a.y}]]) == 0;
   }
 
   bool has_room() const;

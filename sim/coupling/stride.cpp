@@ -7,7 +7,9 @@
 namespace loam {
 namespace {
 
-bool can_dig(const Medium& medium, double spare_energy) { return medium.dig_cost > 0 && medium.dig_cost < spare_energy; }
+bool can_dig(const Medium& medium, double spare_energy) {
+  return medium.dig_cost > 0 && medium.dig_cost < spare_energy;
+}
 
 // The share of a stride at which it enters a cell that it crosses, and at which it leaves.
 std::pair<double, double> crossing(double from, double offset, int cell) {
@@ -31,14 +33,16 @@ Point stop_in(CellCoord cell, Point from, Point offset) {
 Arrival stride(const Habitat& habitat, const Walker& walker, Point offset) {
   const Point from = walker.position;
   if (const Medium& around = habitat.at(from); around.blocks) {
-    return {from, walker.heading, can_dig(around, walker.energy) ? std::optional(Habitat::cell_at(from)) : std::nullopt};
+    return {from, walker.heading,
+            can_dig(around, walker.energy) ? std::optional(Habitat::cell_at(from)) : std::nullopt};
   }
   const Point to{from.x + offset.x, from.y + offset.y};
   const auto obstacle = habitat.first_obstacle(from, to);
   if (!obstacle) return {to, walker.heading};
 
   const Point stop = stop_in(obstacle->before, from, offset);
-  if (can_dig(habitat.at(obstacle->cell), walker.energy - walker.reserve)) return {stop, walker.heading, obstacle->cell};
+  if (can_dig(habitat.at(obstacle->cell), walker.energy - walker.reserve))
+    return {stop, walker.heading, obstacle->cell};
   const bool upright = obstacle->cell.x != obstacle->before.x;
   return {stop, exact::wrap(upright ? exact::pi - walker.heading : -walker.heading)};
 }

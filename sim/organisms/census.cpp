@@ -8,7 +8,7 @@ namespace loam {
 LifeSummary summary_of(const Ecosystem& world) {
   const LifeTotals& totals = world.totals;
   return {world.organisms.size(), world.food.store.size(), totals.next_id, totals.spawn_carry,
-          totals.extinction_tick, totals.events_emitted, totals.metrics};
+          totals.extinction_tick, totals.events_emitted,   totals.metrics};
 }
 
 // Sums are of the distance from the founders, so a trait that has not changed has a spread of exactly 0.

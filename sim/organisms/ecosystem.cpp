@@ -8,14 +8,16 @@ std::size_t block_size_for(std::uint64_t most) { return most <= 50'000 ? 256 : b
 
 }  // namespace
 
-Ecosystem::Ecosystem(const Settings& settings, const Clock& world_clock, Terrain* terrain, EventListener listener)
+Ecosystem::Ecosystem(const Settings& settings, const Clock& world_clock, Terrain* terrain,
+                     EventListener listener)
     : clock(world_clock),
       rules(settings),
       organisms(block_size_for(*rules.organisms.max_count)),
       food(rules.width, rules.height),
       log(clock, totals, rules.events.capacity, std::move(listener)) {
   if (terrain) habitat.emplace(*terrain);
-  for_each_trait([](const char* /*name*/, double trait, Column<double>& column) { column.fill(trait); }, rules.founder, founders);
+  for_each_trait([](const char* /*name*/, double trait, Column<double>& column) { column.fill(trait); },
+                 rules.founder, founders);
 }
 
 LifeState Ecosystem::state() const {

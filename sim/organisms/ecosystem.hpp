@@ -21,7 +21,9 @@ struct Ecosystem {
 
   // With terrain the far edges are in the wall.
   bool contains(Point point) const {
-    const auto within = [&](double place, double side) { return place >= 0 && (habitat ? place < side : place <= side); };
+    const auto within = [&](double place, double side) {
+      return place >= 0 && (habitat ? place < side : place <= side);
+    };
     return within(point.x, rules.width) && within(point.y, rules.height);
   }
 
@@ -34,7 +36,8 @@ struct Ecosystem {
 
   // The models' query: the first resource by (distance, id) that is within the radius and in view.
   Slot nearest_food(Point from, double radius) const {
-    return food.grid.nearest(food.store, from, radius, [&](Slot slot) { return is_visible(from, food.store.position(slot)); });
+    return food.grid.nearest(food.store, from, radius,
+                             [&](Slot slot) { return is_visible(from, food.store.position(slot)); });
   }
 
   const Clock& clock;

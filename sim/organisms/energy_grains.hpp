@@ -11,7 +11,8 @@ namespace loam {
 // any order and never drift, so the ledger balances exactly.
 class EnergyGrains {
  public:
-  explicit EnergyGrains(double max_energy) : per_unit_(std::ldexp(1, std::min(26 - std::ilogb(max_energy), 1000))) {}
+  explicit EnergyGrains(double max_energy)
+      : per_unit_(std::ldexp(1, std::min(26 - std::ilogb(max_energy), 1000))) {}
 
   double per_unit() const { return per_unit_; }
 
@@ -22,7 +23,7 @@ class EnergyGrains {
 
   // Sets `energy` to `left`, and returns the grains that it lost.
   std::uint64_t lower(double& energy, double left) const {
-    const std::uint64_t lost = in(energy) - in(left);
+    const std::uint64_t lost = in(energy)-in(left);
     energy = left;
     return lost;
   }

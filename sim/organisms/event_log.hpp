@@ -18,7 +18,8 @@ class EventLog {
 
   // A promise that so many events follow at once. Those that the ring would lose again are then only counted.
   void expect(std::uint64_t count) {
-    if (!listener_ && count > ring_.capacity()) first_kept_ = totals_.events_emitted + count - ring_.capacity();
+    if (!listener_ && count > ring_.capacity())
+      first_kept_ = totals_.events_emitted + count - ring_.capacity();
   }
 
   // The outline has what the metrics need. `complete` adds the rest, if anybody will see it.

@@ -129,8 +129,10 @@ struct FoodGrid::Search {
   // Returns whether the square that it searched holds the whole world.
   bool scan(double radius) {
     const double half = radius * (1 + 0x1p-40);
-    const Point low{std::clamp(from.x - half, 0.0, grid.width_), std::clamp(from.y - half, 0.0, grid.height_)};
-    const Point high{std::clamp(from.x + half, 0.0, grid.width_), std::clamp(from.y + half, 0.0, grid.height_)};
+    const Point low{std::clamp(from.x - half, 0.0, grid.width_),
+                    std::clamp(from.y - half, 0.0, grid.height_)};
+    const Point high{std::clamp(from.x + half, 0.0, grid.width_),
+                     std::clamp(from.y + half, 0.0, grid.height_)};
     const Box box{grid.steps(low.x), grid.steps(low.y), grid.steps(high.x), grid.steps(high.y)};
     for (std::int64_t row = box.bottom >> step_bits; row <= box.top >> step_bits; ++row) {
       for (std::int64_t column = box.left >> step_bits; column <= box.right >> step_bits; ++column) {
@@ -142,7 +144,8 @@ struct FoodGrid::Search {
 
   void scan_cell(std::int64_t column, std::int64_t row, const Box& box) {
     const auto within = [](std::int64_t edge, std::int64_t cell) {
-      return static_cast<std::int32_t>(std::clamp<std::int64_t>(edge - (cell << step_bits), 0, steps_per_cell));
+      return static_cast<std::int32_t>(
+          std::clamp<std::int64_t>(edge - (cell << step_bits), 0, steps_per_cell));
     };
     const auto is_inside = [left = within(box.left, column), right = within(box.right, column),
                             bottom = within(box.bottom, row), top = within(box.top, row)](std::int32_t lane) {
@@ -152,7 +155,8 @@ struct FoodGrid::Search {
     };
     auto index = static_cast<std::uint32_t>((row + 1) * grid.columns_ + column + 1);
     for (; index != 0; index = grid.next(index)) {
-      for_each_bit(lanes_with(grid.buckets_[index], is_inside), [&](int lane) { consider(grid.slot(index, lane)); });
+      for_each_bit(lanes_with(grid.buckets_[index], is_inside),
+                   [&](int lane) { consider(grid.slot(index, lane)); });
     }
   }
 

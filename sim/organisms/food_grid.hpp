@@ -72,7 +72,8 @@ class FoodGrid {
   }
 
   // The resource that is first by (distance, id) of those within `radius` that `accept` takes, or no_slot.
-  Slot nearest(const ResourceStore& resources, Point from, double radius, FunctionRef<bool(Slot)> accept) const;
+  Slot nearest(const ResourceStore& resources, Point from, double radius,
+               FunctionRef<bool(Slot)> accept) const;
 
   // A window is named by its lower left cell.
   Place window_around(Point point) const {
@@ -102,13 +103,16 @@ class FoodGrid {
   struct alignas(64) BucketSlots : std::array<Slot, bucket_lanes> {};
   struct Search;
 
-  std::int64_t steps(double coordinate) const { return static_cast<std::int64_t>(coordinate * steps_per_unit_); }
+  std::int64_t steps(double coordinate) const {
+    return static_cast<std::int64_t>(coordinate * steps_per_unit_);
+  }
   // A border of empty cells surrounds the world, so that no window is cut off.
   Place place(Point point, int border = steps_per_cell) const {
     const std::int64_t x = steps(point.x) + border;
     const std::int64_t y = steps(point.y) + border;
     return {static_cast<std::uint32_t>((y >> step_bits) * columns_ + (x >> step_bits)),
-            static_cast<std::int32_t>(x & (steps_per_cell - 1)), static_cast<std::int32_t>(y & (steps_per_cell - 1))};
+            static_cast<std::int32_t>(x & (steps_per_cell - 1)),
+            static_cast<std::int32_t>(y & (steps_per_cell - 1))};
   }
 
   double side_for(double food, double organisms, double sight) const;

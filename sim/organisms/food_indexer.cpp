@@ -10,18 +10,21 @@ void FoodIndexer::plan(Slot first) {
   constexpr std::size_t resources_per_stripe = 256;
   first_ = first;
   stripe_of_.resize(resources_.end() - first);
-  stripes_ = std::min<std::size_t>((stripe_of_.size() + resources_per_stripe - 1) / resources_per_stripe, no_stripe);
+  stripes_ =
+      std::min<std::size_t>((stripe_of_.size() + resources_per_stripe - 1) / resources_per_stripe, no_stripe);
   overflow_.prepare(stripes_);
 }
 
 FoodIndexer::Batch FoodIndexer::batch(std::size_t job) const {
-  return {static_cast<Slot>(first_ + job * batch_size), static_cast<Slot>(first_ + std::min((job + 1) * batch_size, stripe_of_.size()))};
+  return {static_cast<Slot>(first_ + job * batch_size),
+          static_cast<Slot>(first_ + std::min((job + 1) * batch_size, stripe_of_.size()))};
 }
 
 void FoodIndexer::sort_batch(std::size_t job) {
   const std::uint64_t stripes_per_cell = (std::uint64_t{stripes_} << 32) / grid_.cell_count();  // In 2^-32.
   for (auto [slot, end] = batch(job); slot < end; ++slot) {
-    const auto stripe = static_cast<std::uint8_t>(grid_.cell_of(resources_.position(slot)) * stripes_per_cell >> 32);
+    const auto stripe =
+        static_cast<std::uint8_t>(grid_.cell_of(resources_.position(slot)) * stripes_per_cell >> 32);
     stripe_of_[slot - first_] = resources_.holds(slot) ? stripe : no_stripe;
   }
 }

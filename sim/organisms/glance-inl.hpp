@@ -32,7 +32,8 @@ class Podium {
 
   HWY_INLINE Podium() : first_(hn::Set(tag, std::numeric_limits<std::int32_t>::max())), second_(first_) {}
 
-  HWY_INLINE void enter(const FoodGrid::Bucket& bucket, std::uint32_t number, std::int32_t x, std::int32_t y) {
+  HWY_INLINE void enter(const FoodGrid::Bucket& bucket, std::uint32_t number, std::int32_t x,
+                        std::int32_t y) {
     for (std::size_t lane = 0; lane < FoodGrid::bucket_lanes; lane += hn::MaxLanes(tag)) {
       const Keys packed = hn::Load(tag, &bucket[lane]);
       const Keys dx = hn::Sub(hn::ShiftRight<16>(packed), hn::Set(tag, x));
@@ -65,7 +66,8 @@ class Podium {
 };
 
 HWY_INLINE void prefetch_window(const FoodGrid& grid, std::uint32_t window) {
-  for (const std::uint32_t cell : {window, window + 1, window + grid.columns(), window + grid.columns() + 1}) {
+  for (const std::uint32_t cell :
+       {window, window + 1, window + grid.columns(), window + grid.columns() + 1}) {
     prefetch_line(&grid.bucket(cell));
   }
 }
@@ -89,7 +91,8 @@ HWY_INLINE Glimpse glance(const FoodGrid& grid, FoodGrid::Place window) {
     }
   }
   const auto [first, second] = podium.result();
-  const std::int32_t edge = HWY_MIN(HWY_MIN(window.x, 2 * side - window.x), HWY_MIN(window.y, 2 * side - window.y));
+  const std::int32_t edge =
+      HWY_MIN(HWY_MIN(window.x, 2 * side - window.x), HWY_MIN(window.y, 2 * side - window.y));
   const std::int32_t rival = HWY_MIN(second & ~Podium::lane_mask, edge * edge);
   const std::uint32_t origin = first & Podium::lane_mask;
   const Slot* nearest = &grid.slot(buckets[origin / FoodGrid::bucket_lanes], origin % FoodGrid::bucket_lanes);

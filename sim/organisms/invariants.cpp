@@ -24,20 +24,26 @@ class Inspector {
 
  private:
   template <class... Details>
-  void require(bool holds, std::string_view invariant, fmt::format_string<const Details&...> detail, const Details&... details) {
-    if (holds || std::ranges::find(broken_, invariant, &Violation::invariant) != broken_.end()) [[likely]] return;
+  void require(bool holds, std::string_view invariant, fmt::format_string<const Details&...> detail,
+               const Details&... details) {
+    if (holds || std::ranges::find(broken_, invariant, &Violation::invariant) != broken_.end()) [[likely]]
+      return;
     broken_.push_back({std::string(invariant), fmt::format(detail, details...)});
   }
 
   template <class Entity>
   void check_entity(std::string_view kind, const Entity& it) {
-    require(it.id >= lowest_id_ && it.id < totals_.next_id, "ids ascend", "{} {} is out of order", kind, it.id);
+    require(it.id >= lowest_id_ && it.id < totals_.next_id, "ids ascend", "{} {} is out of order", kind,
+            it.id);
     lowest_id_ = it.id + 1;
-    for_each_field([&](std::string_view name, auto value) {
-      require(std::isfinite(value), "every number is finite", "{} {} has {} = {}", kind, it.id, name, value);
-    }, it);
-    require(world_.contains({it.x, it.y}), "positions lie in the world",
-            "{} {} is at ({}, {})", kind, it.id, it.x, it.y);
+    for_each_field(
+        [&](std::string_view name, auto value) {
+          require(std::isfinite(value), "every number is finite", "{} {} has {} = {}", kind, it.id, name,
+                  value);
+        },
+        it);
+    require(world_.contains({it.x, it.y}), "positions lie in the world", "{} {} is at ({}, {})", kind, it.id,
+            it.x, it.y);
   }
 
   void check_amount(std::string_view kind, EntityId id, std::string_view name, double amount) {
@@ -49,12 +55,14 @@ class Inspector {
     check_amount("organism", it.id, "age", it.age);
     check_amount("organism", it.id, "energy", it.energy);
     const auto check_trait = [&](std::string_view name, double trait, double founders) {
-      require(trait >= 0 && trait <= founders * trait_range, "traits are in range", "organism {} has {} = {}", it.id, name, trait);
+      require(trait >= 0 && trait <= founders * trait_range, "traits are in range", "organism {} has {} = {}",
+              it.id, name, trait);
     };
     for_each_trait(check_trait, it.traits, world_.rules.founder);
     require(!(it.energy > world_.rules.organisms.max_energy * (1 + 0x1p-50)), "energy is at most max_energy",
             "organism {} has energy = {}", it.id, it.energy);
-    require(!(std::abs(it.heading) > 4), "headings are wrapped", "organism {} has heading = {}", it.id, it.heading);
+    require(!(std::abs(it.heading) > 4), "headings are wrapped", "organism {} has heading = {}", it.id,
+            it.heading);
     grains_held_ += world_.rules.grains.in(it.energy);
     ++organisms_;
   }
@@ -66,16 +74,20 @@ class Inspector {
   }
 
   void check_totals() {
-    for_each_field([&]<class Field>(std::string_view name, const Field& value) {
-      if constexpr (std::is_same_v<Field, double>) {
-        require(std::isfinite(value), "every number is finite", "{} = {}", name, value);
-        require(!(value < 0), "no amount is negative", "{} = {}", name, value);
-      }
-    }, totals_);
+    for_each_field(
+        [&]<class Field>(std::string_view name, const Field& value) {
+          if constexpr (std::is_same_v<Field, double>) {
+            require(std::isfinite(value), "every number is finite", "{} = {}", name, value);
+            require(!(value < 0), "no amount is negative", "{} = {}", name, value);
+          }
+        },
+        totals_);
     const std::uint64_t extinction = totals_.extinction_tick.value_or(0);
-    require(extinction <= world_.clock.tick, "extinction is not in the future", "it is at tick {}", extinction);
+    require(extinction <= world_.clock.tick, "extinction is not in the future", "it is at tick {}",
+            extinction);
     require(totals_.extinction_tick.has_value() == (organisms_ == 0), "extinction means that nobody lives",
-            "{} organisms live, and the extinction tick is {}", organisms_, totals_.extinction_tick ? "set" : "not set");
+            "{} organisms live, and the extinction tick is {}", organisms_,
+            totals_.extinction_tick ? "set" : "not set");
     require(organisms_ <= *world_.rules.organisms.max_count && resources_ <= world_.rules.resources.max_count,
             "the caps hold", "there are {} organisms and {} resources", organisms_, resources_);
   }
@@ -83,23 +95,31 @@ class Inspector {
   void check_counters() {
     constexpr std::string_view invariant = "the counters agree with the stores";
     const Metrics& metrics = totals_.metrics;
-    const std::uint64_t deaths = metrics.deaths_by_starvation + metrics.deaths_by_age + metrics.deaths_by_hazard + metrics.deaths_by_burial;
+    const std::uint64_t deaths = metrics.deaths_by_starvation + metrics.deaths_by_age +
+                                 metrics.deaths_by_hazard + metrics.deaths_by_burial;
     const std::uint64_t gone = metrics.resources_consumed + metrics.resources_lost;
     require(metrics.organisms_born - deaths == organisms_ && organisms_ == world_.organisms.size(), invariant,
             "{} organisms were born and {} died, but {} live", metrics.organisms_born, deaths, organisms_);
-    require(metrics.resources_spawned - gone == resources_ && resources_ == world_.food.store.size(), invariant,
-            "{} resources appeared and {} went, but {} are left", metrics.resources_spawned, gone, resources_);
+    require(metrics.resources_spawned - gone == resources_ && resources_ == world_.food.store.size(),
+            invariant, "{} resources appeared and {} went, but {} are left", metrics.resources_spawned, gone,
+            resources_);
     require(metrics.organisms_born + metrics.resources_spawned == totals_.next_id, invariant,
-            "{} ids were given out, but the next is {}", metrics.organisms_born + metrics.resources_spawned, totals_.next_id);
+            "{} ids were given out, but the next is {}", metrics.organisms_born + metrics.resources_spawned,
+            totals_.next_id);
   }
 
   void check_ledger() {
     constexpr std::string_view invariant = "energy balances";
     const EnergyLedger& ledger = totals_.ledger;
-    const auto excess = [](std::uint64_t held, std::uint64_t due) { return static_cast<double>(static_cast<std::int64_t>(held - due)); };
+    const auto excess = [](std::uint64_t held, std::uint64_t due) {
+      return static_cast<double>(static_cast<std::int64_t>(held - due));
+    };
     const double per_unit = world_.rules.grains.per_unit();
-    const double unexplained = excess(grains_held_, ledger.founded + ledger.eaten + ledger.inherited - ledger.passed_on - ledger.spent - ledger.lost);
-    require(unexplained == 0, invariant, "the organisms hold {:+g} beyond what was founded, eaten, spent and lost", unexplained / per_unit);
+    const double unexplained = excess(grains_held_, ledger.founded + ledger.eaten + ledger.inherited -
+                                                        ledger.passed_on - ledger.spent - ledger.lost);
+    require(unexplained == 0, invariant,
+            "the organisms hold {:+g} beyond what was founded, eaten, spent and lost",
+            unexplained / per_unit);
     // A birth may round by a grain on each side.
     const double gift = excess(ledger.inherited, ledger.passed_on);
     require(std::abs(gift) <= 2 * static_cast<double>(totals_.metrics.organisms_born), invariant,

@@ -20,7 +20,8 @@ HWY_INLINE LaneSet lanes_where(std::size_t count, Test test) {
   LaneSet found;
   for (std::size_t first = 0; first < count; first += 64) {
     std::uint64_t word = 0;
-    for (std::size_t lane = first, end = HWY_MIN(first + 64, padded); lane < end; lane += Lanes) word |= test(lane) << lane % 64;
+    for (std::size_t lane = first, end = HWY_MIN(first + 64, padded); lane < end; lane += Lanes)
+      word |= test(lane) << lane % 64;
     found.insert(first, word);
   }
   found.trim(count);

@@ -6,7 +6,8 @@ namespace {
 // Each block's lists lie somewhere else in memory, where the processor would not look ahead by itself.
 template <class Item>
 void prefetch_items(const std::vector<Item>& items) {
-  for (std::size_t i = 0; i < items.size(); i += std::max<std::size_t>(64 / sizeof(Item), 1)) prefetch_line(&items[i]);
+  for (std::size_t i = 0; i < items.size(); i += std::max<std::size_t>(64 / sizeof(Item), 1))
+    prefetch_line(&items[i]);
 }
 
 }  // namespace
@@ -40,7 +41,8 @@ void Life::deal_draws() {
   if (blocks_ > 0) world.food.grid.forget_arrivals();
   if (controller_) return;
   std::uint32_t dealt = 0;
-  for (Notes& notes : std::span(notes_).first(blocks_)) notes.first_draw = std::exchange(dealt, dealt + notes.wanderers);
+  for (Notes& notes : std::span(notes_).first(blocks_))
+    notes.first_draw = std::exchange(dealt, dealt + notes.wanderers);
   draws_ = std::exchange(world.totals.world_stream, world.totals.world_stream.after(dealt));
 }
 
@@ -57,7 +59,8 @@ void Life::act(std::size_t job) {
   if (controller_) {
     decision::consult(*controller_, world, organisms, notes.seeing, steering);
   } else {
-    decision::forage(world, organisms, notes.seeing, draws_.after(notes.wanderers > 0 ? notes.first_draw : 0), steering);
+    decision::forage(world, organisms, notes.seeing, draws_.after(notes.wanderers > 0 ? notes.first_draw : 0),
+                     steering);
   }
 
   if (world.rules.verbose()) movement::note_starts(organisms, notes.verbose);
@@ -101,7 +104,8 @@ void Life::metabolize(std::size_t job) {
 
 void Life::settle_lives() {
   record_verbose_events();
-  for (std::size_t i = 0; world.rules.reproduction.enabled && i < blocks_; ++i) reproduction::deliver(world, i, notes_[i].births);
+  for (std::size_t i = 0; world.rules.reproduction.enabled && i < blocks_; ++i)
+    reproduction::deliver(world, i, notes_[i].births);
   deaths_ = 0;
   for (std::size_t i = 0; i < blocks_; ++i) {
     world.totals.ledger.eaten += notes_[i].eaten;
@@ -138,7 +142,8 @@ void Life::finish_tick() {
   }
   if (deaths_ == 0) return;
   world.organisms.note_removed(deaths_);
-  if (world.organisms.size() == 0 && !world.totals.extinction_tick) world.totals.extinction_tick = world.clock.tick;
+  if (world.organisms.size() == 0 && !world.totals.extinction_tick)
+    world.totals.extinction_tick = world.clock.tick;
 }
 
 void Life::record_verbose_events() {

@@ -6,11 +6,14 @@ namespace loam {
 namespace {
 
 void write_numbers(FieldWriter& out, std::same_as<double> auto... numbers) {
-  if (!(std::isfinite(numbers) && ...)) throw SimulationError("the state holds a number that is not finite, so it has no hash");
+  if (!(std::isfinite(numbers) && ...))
+    throw SimulationError("the state holds a number that is not finite, so it has no hash");
   (out.f64(numbers + 0.0), ...);  // -0 becomes +0.
 }
 
-void write_low_halves(FieldWriter& out, std::integral auto... counts) { (out.u32(static_cast<std::uint32_t>(counts)), ...); }
+void write_low_halves(FieldWriter& out, std::integral auto... counts) {
+  (out.u32(static_cast<std::uint32_t>(counts)), ...);
+}
 
 void write_streams(const Ecosystem& world, FieldWriter& out) {
   const auto unused = [&](const char* name) { return RandomStream::named(world.rules.seed, name); };
@@ -52,9 +55,11 @@ void write_kernel_sections(const Ecosystem& world, FieldWriter& out) {
 
 void write_life_extension(const Ecosystem& world, FieldWriter& out) {
   write_numbers(out, world.totals.spawn_carry);
-  for_each_field([&]<class Field>(const char* /*name*/, const Field& field) {
-    if constexpr (std::is_same_v<Field, std::uint64_t>) out.u64(field);
-  }, world.totals);
+  for_each_field(
+      [&]<class Field>(const char* /*name*/, const Field& field) {
+        if constexpr (std::is_same_v<Field, std::uint64_t>) out.u64(field);
+      },
+      world.totals);
   world.organisms.for_each([&](const Organism& it) {
     write_low_halves(out, it.id >> 32);
     write_numbers(out, it.traits.speed, it.traits.sight, it.traits.turn_rate, it.traits.wander);

@@ -26,7 +26,8 @@ struct Memory {
   // The candidate that it had becomes one of the others.
   void turn_to(std::size_t lane, Point from, Slot slot, const ResourceStore& resources) {
     if (food[lane] != no_slot && food[lane] != slot) {
-      clearance[lane] = std::min(clearance[lane], std::sqrt(squared_distance(from, food_at(lane))) * (1 - 0x1p-30));
+      clearance[lane] =
+          std::min(clearance[lane], std::sqrt(squared_distance(from, food_at(lane))) * (1 - 0x1p-30));
     }
     remember(lane, slot, resources);
   }

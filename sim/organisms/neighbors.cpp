@@ -11,7 +11,8 @@ namespace {
 template <class Entity>
 void sort_by_distance(std::vector<Entity>& found, Point center) {
   // No ties: ids are unique.
-  std::ranges::sort(found, {}, [&](const Entity& it) { return std::pair(squared_distance(center, {it.x, it.y}), it.id); });
+  std::ranges::sort(
+      found, {}, [&](const Entity& it) { return std::pair(squared_distance(center, {it.x, it.y}), it.id); });
 }
 
 }  // namespace
@@ -64,7 +65,8 @@ std::vector<Organism> OrganismIndex::near(const Ecosystem& world, Point center, 
   for (std::size_t row = line_of(center.y - half, rows_); row <= line_of(center.y + half, rows_); ++row) {
     for (std::size_t i = starts_[row * columns_ + left]; i < starts_[row * columns_ + right + 1]; ++i) {
       const OrganismBlock& block = world.organisms.blocks()[entries_[i].block];
-      if (squared_distance(center, block.position(entries_[i].lane)) <= radius * radius) found.push_back(block.at(entries_[i].lane));
+      if (squared_distance(center, block.position(entries_[i].lane)) <= radius * radius)
+        found.push_back(block.at(entries_[i].lane));
     }
   }
   sort_by_distance(found, center);

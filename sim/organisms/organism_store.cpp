@@ -27,8 +27,19 @@ void move_lanes(const OrganismBlock& source, std::size_t from, OrganismBlock& ta
 }  // namespace
 
 OrganismColumns OrganismBlock::columns() const {
-  return {used(id), used(x), used(y), used(vx), used(vy), used(heading), used(age), used(energy), used(traits.speed),
-          used(traits.sight), used(traits.turn_rate), used(traits.wander), used(generation)};
+  return {used(id),
+          used(x),
+          used(y),
+          used(vx),
+          used(vy),
+          used(heading),
+          used(age),
+          used(energy),
+          used(traits.speed),
+          used(traits.sight),
+          used(traits.turn_rate),
+          used(traits.wander),
+          used(generation)};
 }
 
 void OrganismBlock::remove(const LaneSet& lanes) {
@@ -64,8 +75,8 @@ void OrganismStore::append(const Organism& organism) {
   }
   OrganismBlock& block = blocks_.back();
   const std::size_t lane = block.count++;
-  for_each_organism_field([&](const char* /*name*/, const auto& field, auto& column) { column[lane] = field; },
-                          organism, block);
+  for_each_organism_field(
+      [&](const char* /*name*/, const auto& field, auto& column) { column[lane] = field; }, organism, block);
   block.memory.forget(lane, lane + 1);
   ++size_;
 }

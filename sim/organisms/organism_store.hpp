@@ -46,7 +46,9 @@ struct alignas(64) OrganismBlock {
   Point position(std::size_t lane) const { return {x[lane], y[lane]}; }
   Organism at(std::size_t lane) const {
     Organism organism;
-    for_each_organism_field([&](const char* /*name*/, auto& field, const auto& column) { field = column[lane]; }, organism, *this);
+    for_each_organism_field(
+        [&](const char* /*name*/, auto& field, const auto& column) { field = column[lane]; }, organism,
+        *this);
     return organism;
   }
   OrganismColumns columns() const;

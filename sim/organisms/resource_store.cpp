@@ -31,7 +31,8 @@ Slot ResourceStore::append(const Resource& resource) {
 }
 
 void ResourceStore::extend(Slot count, EntityId first) {
-  if (first < lowest_new_id_ || first > no_entity - count) throw InputError(fmt::format("resource {} is out of order: ids must ascend", first));
+  if (first < lowest_new_id_ || first > no_entity - count)
+    throw InputError(fmt::format("resource {} is out of order: ids must ascend", first));
   if (count >= no_slot - end()) throw SimulationError("the resource store is full");
   const std::size_t slots = end() + count;
   held_.resize(slots / 32 + 1);

@@ -19,7 +19,8 @@ using Slot = std::uint32_t;
 inline constexpr Slot no_slot = ~Slot{0};
 
 // Compares as neither near nor far.
-inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(), std::numeric_limits<double>::quiet_NaN()};
+inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(),
+                               std::numeric_limits<double>::quiet_NaN()};
 
 // Columns of resources by ascending id. Removing one only clears a bit; the gaps are closed in bulk.
 class ResourceStore {

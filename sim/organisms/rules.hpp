@@ -22,7 +22,8 @@ struct Rules : LifeSettings {
         width(settings.width),
         height(settings.height),
         reach(organisms.radius + resources.radius),
-        founder{organisms.max_speed, organisms.sensor_radius, organisms.max_turn_rate, organisms.wander_jitter},
+        founder{organisms.max_speed, organisms.sensor_radius, organisms.max_turn_rate,
+                organisms.wander_jitter},
         grains(organisms.max_energy) {}
 
   bool verbose() const { return events.detail == EventDetail::verbose; }

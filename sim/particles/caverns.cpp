@@ -33,7 +33,10 @@ std::vector<int> surface_of(const CavernSettings& settings, const Ground& ground
 class Excavation {
  public:
   Excavation(const CavernSettings& settings, Ground& ground)
-      : settings_(settings), ground_(ground), surface_(surface_of(settings, ground)), caves_(settings, ground, surface_) {}
+      : settings_(settings),
+        ground_(ground),
+        surface_(surface_of(settings, ground)),
+        caves_(settings, ground, surface_) {}
 
   // A job is a column of chunks.
   void run(jobs::Executor& executor) {
@@ -42,7 +45,8 @@ class Excavation {
     tallies_.prepare(columns);
     ground_.activity.prepare(columns);
     executor.for_each(columns, [&](std::size_t job) { generate_column(job); });
-    tallies_.drain([&](const Tally& tally) { ground_.book(Source::generated, air_, tally.cell, tally.count); });
+    tallies_.drain(
+        [&](const Tally& tally) { ground_.book(Source::generated, air_, tally.cell, tally.count); });
     spills_.drain([&](CellCoord place) {
       const Cell before = ground_.cells[place];
       place_gold(ground_.cells[place]);
@@ -74,7 +78,8 @@ class Excavation {
   std::int64_t count_in(ChunkCoord chunk, Cell wanted) const {
     std::array<std::uint8_t, chunk_side> by_column{};
     for (const CellRow& row : ground_.cells.chunk(chunk)) {
-      for (int column = 0; column < chunk_side; ++column) by_column[column] += static_cast<std::uint8_t>(row[column] == wanted);
+      for (int column = 0; column < chunk_side; ++column)
+        by_column[column] += static_cast<std::uint8_t>(row[column] == wanted);
     }
     return std::accumulate(by_column.begin(), by_column.end(), 0);
   }
@@ -85,7 +90,8 @@ class Excavation {
   void lay_strata(ChunkCoord chunk) {
     const int columns = ground_.cells.columns_in(chunk);
     const CellCoord corner = cell_of(chunk, 0, 0);
-    const int all_stone_below = std::ranges::min(std::span(surface_).subspan(corner.x, columns)) - settings_.dirt_depth;
+    const int all_stone_below =
+        std::ranges::min(std::span(surface_).subspan(corner.x, columns)) - settings_.dirt_depth;
     for (int y = 0; y < ground_.cells.rows_in(chunk); ++y) {
       CellRow& row = ground_.cells.chunk(chunk)[y];
       std::fill_n(row.begin(), columns, stone_);

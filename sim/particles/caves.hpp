@@ -33,8 +33,8 @@ class Caves {
   std::optional<Chamber> chamber_at(int site_x, int site_y) const;
   Cell content_of(Dice dice, double y) const;
   Field field(ChunkCoord chunk, int key, double size) const;
-  void carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Warp& bend, std::span<CellRow, chunk_side> rows,
-                     std::array<Mask, chunk_side>& sealed) const;
+  void carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Warp& bend,
+                     std::span<CellRow, chunk_side> rows, std::array<Mask, chunk_side>& sealed) const;
 
   const CavernSettings& settings_;
   const Ground& ground_;

@@ -33,7 +33,9 @@ class CellGrid {
   bool contains(ChunkCoord chunk) const {
     return chunk.x >= 0 && chunk.y >= 0 && chunk.x * chunk_side < width_ && chunk.y * chunk_side < height_;
   }
-  bool contains(CellCoord cell) const { return cell.x >= 0 && cell.y >= 0 && cell.x < width_ && cell.y < height_; }
+  bool contains(CellCoord cell) const {
+    return cell.x >= 0 && cell.y >= 0 && cell.x < width_ && cell.y < height_;
+  }
   // How much of a chunk lies inside the world.
   int columns_in(ChunkCoord chunk) const { return std::min(chunk_side, width_ - chunk.x * chunk_side); }
   int rows_in(ChunkCoord chunk) const { return std::min(chunk_side, height_ - chunk.y * chunk_side); }

@@ -29,7 +29,8 @@ class Noise {
       std::array<double, 2> knots{};
       for (int column = 0, last = -1; column < chunk_side; ++column) {
         const Blend across = blend(chunk.x * chunk_side + column, width_);
-        if (std::exchange(last, across.knot) != across.knot) knots = {knot(last, knot_y), knot(last + 1, knot_y)};
+        if (std::exchange(last, across.knot) != across.knot)
+          knots = {knot(last, knot_y), knot(last + 1, knot_y)};
         row[column] = mix(knots[0], knots[1], across.share);
       }
       return row;
@@ -43,7 +44,8 @@ class Noise {
         above = row_of_knots(last + 1);
       }
       Row values;
-      for (int column = 0; column < chunk_side; ++column) values[column] = mix(below[column], above[column], upward.share);
+      for (int column = 0; column < chunk_side; ++column)
+        values[column] = mix(below[column], above[column], upward.share);
       visit(row, values);
     }
   }

@@ -40,13 +40,16 @@ bool fits(const TerrainState& state, const Settings& settings) {
   const std::size_t materials = settings.terrain->matter.materials.size();
   const auto sighting_fits = [&](const Sighting& sighting) {
     const auto [x, y] = sighting.row_start;
-    return x >= 0 && x < settings.width && x % chunk_side == 0 && y >= 0 && y < settings.height && sighting.obstacle < materials;
+    return x >= 0 && x < settings.width && x % chunk_side == 0 && y >= 0 && y < settings.height &&
+           sighting.obstacle < materials;
   };
   const auto cannot_overflow = [](const Account& account) {
-    return std::ranges::all_of(account.gains, [](std::int64_t gain) { return gain > -(1LL << 62) && gain < 1LL << 62; });
+    return std::ranges::all_of(account.gains,
+                               [](std::int64_t gain) { return gain > -(1LL << 62) && gain < 1LL << 62; });
   };
-  return static_cast<double>(state.cells.size()) == settings.width * settings.height && state.ledger.size() == materials &&
-         std::ranges::max(state.cells) < materials && std::ranges::all_of(state.sightings, sighting_fits) &&
+  return static_cast<double>(state.cells.size()) == settings.width * settings.height &&
+         state.ledger.size() == materials && std::ranges::max(state.cells) < materials &&
+         std::ranges::all_of(state.sightings, sighting_fits) &&
          std::ranges::all_of(state.ledger, cannot_overflow);
 }
 

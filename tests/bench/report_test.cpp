@@ -68,10 +68,11 @@ TEST(Report, TextStaysTextInEveryPlaceOfThePage) {
 
 TEST(Report, IsWrittenAsAPageJsonAndFigures) {
   const test::ScratchFolder folder;
-  write_report({.headline = "Fine",
-                .blocks = {Facts{"", "", {{"ratio", "Ratio", 0.1}}}, Facts{"m", "", {{"path", "", "a\"\xff"}}},
-                           Table{"rows", "", {{"n", "N"}}, {{std::uint64_t{3}}}}, Plot{.key = "speed"}}},
-               folder.path());
+  write_report(
+      {.headline = "Fine",
+       .blocks = {Facts{"", "", {{"ratio", "Ratio", 0.1}}}, Facts{"m", "", {{"path", "", "a\"\xff"}}},
+                  Table{"rows", "", {{"n", "N"}}, {{std::uint64_t{3}}}}, Plot{.key = "speed"}}},
+      folder.path());
   std::string json = folder.read("report.json");
   std::erase_if(json, [](char letter) { return letter == ' ' || letter == '\n'; });
   EXPECT_EQ(json, R"({"ratio":0.1,"m":{"path":"a\"�"},"rows":[{"n":3}]})");

@@ -5,15 +5,18 @@
 namespace loam::bench {
 namespace {
 
-ScaleRow timed_row(bool weak, unsigned threads, const std::vector<double>& seconds, std::uint64_t work = 100, std::uint64_t jobs = 1'000'000) {
+ScaleRow timed_row(bool weak, unsigned threads, const std::vector<double>& seconds, std::uint64_t work = 100,
+                   std::uint64_t jobs = 1'000'000) {
   ScaleRow row{weak, threads};
-  for (const double time : seconds) row.repeats.push_back({time, {.organism_ticks = work}, threads, "h", {{"all", true, jobs, time}}});
+  for (const double time : seconds)
+    row.repeats.push_back({time, {.organism_ticks = work}, threads, "h", {{"all", true, jobs, time}}});
   return row;
 }
 
 TEST(Scaling, DerivesSpeedUpEfficiencyAndTheSerialFraction) {
   // Amdahl's law with a fifth of the work serial.
-  const ScaleResult result{{timed_row(false, 1, {10, 9, 11}), timed_row(false, 4, {4, 4, 4}), timed_row(true, 1, {10, 10, 10}), timed_row(true, 4, {16, 16, 16})}};
+  const ScaleResult result{{timed_row(false, 1, {10, 9, 11}), timed_row(false, 4, {4, 4, 4}),
+                            timed_row(true, 1, {10, 10, 10}), timed_row(true, 4, {16, 16, 16})}};
   for (const std::size_t row : {1, 3}) {
     const Gain gain = gain_of(result.rows[row], result);
     EXPECT_EQ(gain.speedup.value, 2.5);
@@ -25,7 +28,9 @@ TEST(Scaling, DerivesSpeedUpEfficiencyAndTheSerialFraction) {
 }
 
 TEST(Scaling, WarnsOfRowsThatCannotBeTrusted) {
-  const auto warnings = [](const ScaleRow& row) { return warnings_for(row, {{timed_row(row.weak, 1, {1, 1}), row}}, 10); };
+  const auto warnings = [](const ScaleRow& row) {
+    return warnings_for(row, {{timed_row(row.weak, 1, {1, 1}), row}}, 10);
+  };
   EXPECT_EQ(warnings(timed_row(false, 1, {1, 1.05})), "");
   EXPECT_EQ(warnings(timed_row(false, 1, {1, 1.5})), "noisy");
   EXPECT_EQ(warnings(timed_row(false, jobs::usable_cores() + 1, {1, 1})), "oversubscribed");
@@ -35,7 +40,8 @@ TEST(Scaling, WarnsOfRowsThatCannotBeTrusted) {
 }
 
 TEST(Scaling, FailsIfTheHashesOfOneProblemDiffer) {
-  ScaleResult result{{timed_row(false, 1, {1}), timed_row(false, 2, {1}), timed_row(true, 2, {1, 1})}, {.hash = "h"}};
+  ScaleResult result{{timed_row(false, 1, {1}), timed_row(false, 2, {1}), timed_row(true, 2, {1, 1})},
+                     {.hash = "h"}};
   result.rows[2].repeats[0].hash = result.rows[2].repeats[1].hash = "larger";
   EXPECT_TRUE(result.hashes_agree());
   result.rows[1].repeats[0].hash = "wrong";
@@ -43,7 +49,10 @@ TEST(Scaling, FailsIfTheHashesOfOneProblemDiffer) {
 }
 
 TEST(Scaling, AWorldOfOneJobIsPredictedNotToSpeedUp) {
-  const auto profile = [](const std::string& name) { return *measure({load_scenario(name, {"ticks=10"})}, {{.threads = 1}}, 2, jobs::Timing::jobs, [] { return true; }); };
+  const auto profile = [](const std::string& name) {
+    return *measure({load_scenario(name, {"ticks=10"})}, {{.threads = 1}}, 2, jobs::Timing::jobs,
+                    [] { return true; });
+  };
   const Measurement tiny = profile("default");
   EXPECT_EQ(tiny.work.organism_ticks, 8U * 20);
   EXPECT_DOUBLE_EQ(predicted_speedup(tiny, 64), 1);

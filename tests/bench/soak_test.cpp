@@ -22,11 +22,14 @@ class Soaking : public test::Shell {
   static constexpr auto undisturbed = [](World& /*world*/) { return true; };
 };
 
-Finding finding_on(const SoakResult& result, const std::string& check) { return std::ranges::find(result.checks, check, &Check::name)->finding; }
+Finding finding_on(const SoakResult& result, const std::string& check) {
+  return std::ranges::find(result.checks, check, &Check::name)->finding;
+}
 
 TEST_F(Soaking, ALeakFailsIt) {
   std::vector<std::vector<char>> leak;
-  const SoakResult result = soak(plan(), [&](World& /*world*/) { return !leak.emplace_back(8000, 'x').empty(); });
+  const SoakResult result =
+      soak(plan(), [&](World& /*world*/) { return !leak.emplace_back(8000, 'x').empty(); });
   EXPECT_EQ(result.verdict, Verdict::fail);
   EXPECT_EQ(finding_on(result, "memory"), Finding::failed);
 }
@@ -46,7 +49,8 @@ TEST_F(Soaking, ABrokenInvariantIsSavedApartAndStaysFailed) {
     return true;
   });
   EXPECT_EQ(result.verdict, Verdict::fail);
-  EXPECT_THAT(result.checks[0].detail, HasSubstr("broken at tick 1,002: no amount is negative: organism 104 has age"));
+  EXPECT_THAT(result.checks[0].detail,
+              HasSubstr("broken at tick 1,002: no amount is negative: organism 104 has age"));
   EXPECT_THAT(result.replay, HasSubstr("checkpoint-900.loam --ticks 1002 --validate-every 1"));
   output(result.replay + " --checkpoint good.loam");
   EXPECT_THAT(sh("loam diff good.loam soak/failed.loam").out, HasSubstr("organism 104, age"));
@@ -60,18 +64,21 @@ TEST_F(Soaking, InterruptedItIsNoPassAndRepeatedItGoesOn) {
   folder.write("soak/checkpoint-1234.loam", "damaged");
 
   std::uint64_t first_tick = 0;
-  const SoakResult second = soak(plan(), [&](World& world) { return (first_tick = first_tick == 0 ? world.tick() : first_tick) > 0; });
+  const SoakResult second = soak(
+      plan(), [&](World& world) { return (first_tick = first_tick == 0 ? world.tick() : first_tick) > 0; });
   EXPECT_EQ(first_tick, 1201U);
   EXPECT_EQ(second.verdict, Verdict::pass);
   EXPECT_EQ(second.hash, json("loam run foraging --ticks 3000 --json")["hash"]);
   ASSERT_EQ(second.log.samples.size(), 500U);
   for (std::size_t i = 0; i < 500; ++i) ASSERT_EQ(second.log.samples[i].tick, 6 * (i + 1));
   EXPECT_EQ(output("ls soak | grep checkpoint"), "checkpoint-2850.loam\ncheckpoint-3000.loam\n");
-  EXPECT_THAT([&] { soak(plan("foraging", 4000), undisturbed); }, test::throws_with("it holds a different study, with \"ticks = 3000\""));
+  EXPECT_THAT([&] { soak(plan("foraging", 4000), undisturbed); },
+              test::throws_with("it holds a different study, with \"ticks = 3000\""));
 }
 
 TEST_F(Soaking, AnIdleWorldFailsUnlessThatIsAllowed) {
-  for (const auto& [name, words] : {std::pair("default", "extinct since tick 6,000"), std::pair("dam-break", "wholly asleep")}) {
+  for (const auto& [name, words] :
+       {std::pair("default", "extinct since tick 6,000"), std::pair("dam-break", "wholly asleep")}) {
     SoakPlan idle = plan(name, 10'000);
     idle.folder = folder / name;
     for (int repeat = 0; repeat < 2; ++repeat) {
@@ -86,12 +93,18 @@ TEST_F(Soaking, AnIdleWorldFailsUnlessThatIsAllowed) {
 
 std::vector<Sample> samples_with(FunctionRef<double(int)> cost, int per_stretch = 500) {
   std::vector<Sample> samples(500);
-  for (int i = 0; i < 500; ++i) samples[i] = {.tick = 200U * i, .stretch = static_cast<std::uint64_t>(1 + i / per_stretch), .seconds = 0.1, .unit_cost = cost(i)};
+  for (int i = 0; i < 500; ++i)
+    samples[i] = {.tick = 200U * i,
+                  .stretch = static_cast<std::uint64_t>(1 + i / per_stretch),
+                  .seconds = 0.1,
+                  .unit_cost = cost(i)};
   return samples;
 }
 
 TEST(SoakTrends, NoiseIsNoTrend) {
-  const auto finding = [](FunctionRef<double(int)> cost) { return check_speed(samples_with(cost), {}).finding; };
+  const auto finding = [](FunctionRef<double(int)> cost) {
+    return check_speed(samples_with(cost), {}).finding;
+  };
   EXPECT_EQ(finding([](int i) { return 1 + 9 * Dice(i).unit(); }), Finding::passed);
   EXPECT_EQ(finding([](int i) { return i < 280 ? 1 : 5; }), Finding::passed) << "a neighbor moves in";
   EXPECT_EQ(finding([](int i) { return std::min(i, 100) + 1; }), Finding::passed) << "warm-up";
@@ -99,7 +112,8 @@ TEST(SoakTrends, NoiseIsNoTrend) {
 }
 
 TEST(SoakTrends, AreJudgedWithinOneProcess) {
-  EXPECT_EQ(check_speed(samples_with([](int i) { return 1 << i / 100; }, 100), {}).finding, Finding::passed) << "each machine is slower than the last";
+  EXPECT_EQ(check_speed(samples_with([](int i) { return 1 << i / 100; }, 100), {}).finding, Finding::passed)
+      << "each machine is slower than the last";
   EXPECT_EQ(check_speed(samples_with([](int i) { return i + 1; }, 20), {}).finding, Finding::not_judged);
   EXPECT_EQ(check_memory(samples_with([](int i) { return i + 1; }, 20), {}).finding, Finding::not_judged);
 }

@@ -43,7 +43,8 @@ TEST(Statistics, TheIntervalOfAMeanIsStudents) {
 TEST(DurationHistogram, KnowsQuantilesWithinOnePercent) {
   DurationHistogram histogram;
   for (const double microseconds : one_to(10'000)) histogram.add(microseconds * 1e-6);
-  for (const double share : {0.5, 0.99, 0.999}) EXPECT_NEAR(histogram.quantile(share) / (share * 0.01), 1, 0.01);
+  for (const double share : {0.5, 0.99, 0.999})
+    EXPECT_NEAR(histogram.quantile(share) / (share * 0.01), 1, 0.01);
   histogram.add(0);
   histogram.add(1e6);
   EXPECT_EQ(histogram.worst, 1e6);

@@ -37,13 +37,22 @@ TEST(Verify, NamesTheTickOrganismAndFieldOfOneWrongBit) {
 }
 
 TEST(Verify, NamesACell) {
-  const Verification result = verify_with_fault("dam-break", [](Simulation& it) { it.terrain->ground.cells[{200, 130}] ^= 1; });
+  const Verification result =
+      verify_with_fault("dam-break", [](Simulation& it) { it.terrain->ground.cells[{200, 130}] ^= 1; });
   EXPECT_EQ(only_difference(result).text(), "cell (200, 130), material: air against oil");
 }
 
 TEST(Verify, NamesAStreamAndALedger) {
-  EXPECT_EQ(only_difference(verify_with_fault("default", [](Simulation& it) { it.life->world.totals.world_stream.words[2] ^= 1; })).field, "world_stream");
-  EXPECT_EQ(only_difference(verify_with_fault("dam-break", [](Simulation& it) { it.terrain->ground.ledger[0][Source::dug] ^= 1; })).text(), "the ledger of air, dug: none against 1");
+  EXPECT_EQ(only_difference(
+                verify_with_fault("default",
+                                  [](Simulation& it) { it.life->world.totals.world_stream.words[2] ^= 1; }))
+                .field,
+            "world_stream");
+  EXPECT_EQ(only_difference(
+                verify_with_fault("dam-break",
+                                  [](Simulation& it) { it.terrain->ground.ledger[0][Source::dug] ^= 1; }))
+                .text(),
+            "the ledger of air, dug: none against 1");
 }
 
 TEST(Verify, ReportsHowManyThreadsTookPart) {
@@ -60,7 +69,8 @@ TEST(Differences, NameWhoIsMissingAndWhichSettingDiffers) {
   other.settings.ticks = 5;
   EXPECT_THAT(differences(one, other), testing::IsEmpty());
   other.settings.life->organisms.max_age = 7;
-  other.state->life->resources.erase(other.state->life->resources.begin() + 3, other.state->life->resources.begin() + 6);
+  other.state->life->resources.erase(other.state->life->resources.begin() + 3,
+                                     other.state->life->resources.begin() + 6);
   const std::vector<Difference> found = differences(one, other);
   ASSERT_EQ(found.size(), 2U);
   EXPECT_THAT(found[0].text(), testing::HasSubstr("max_age = 7"));

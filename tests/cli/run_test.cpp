@@ -11,31 +11,39 @@ using testing::HasSubstr;
 using Running = Shell;
 
 TEST_F(Running, TheSummaryGivesOutcomeSpeedMachineAndHash) {
-  EXPECT_THAT(output("loam run famine --threads 3"), testing::AllOf(HasSubstr("extinct at tick 500"), HasSubstr("organism-ticks/s"), HasSubstr("1 of 3 threads"),
-                                                           HasSubstr(json("loam run famine --json")["hash"].get<std::string>())));
+  EXPECT_THAT(output("loam run famine --threads 3"),
+              testing::AllOf(HasSubstr("extinct at tick 500"), HasSubstr("organism-ticks/s"),
+                             HasSubstr("1 of 3 threads"),
+                             HasSubstr(json("loam run famine --json")["hash"].get<std::string>())));
 }
 
 TEST_F(Running, JsonHasItsDocumentedKeys) {
   const auto result = json("loam run terrarium --ticks 5 --json");
-  for (const char* key : {"version", "isa", "threads", "start_tick", "tick", "hash", "seconds", "kernel_hash", "population", "resources", "extinction_tick", "events_emitted",
-                          "metrics", "organism_ticks", "cell_moves", "awake_chunk_ticks"}) {
+  for (const char* key : {"version", "isa", "threads", "start_tick", "tick", "hash", "seconds", "kernel_hash",
+                          "population", "resources", "extinction_tick", "events_emitted", "metrics",
+                          "organism_ticks", "cell_moves", "awake_chunk_ticks"}) {
     EXPECT_TRUE(result.contains(key)) << key;
   }
   EXPECT_EQ(result["terrain"]["settled_tick"], 5);
   EXPECT_GT(result["terrain"]["counts"]["stone"], 100'000);
-  EXPECT_EQ(json("loam run terrarium --ticks 5 --json --kernel reference --no-sleep --validate-every 1")["hash"], result["hash"]);
+  EXPECT_EQ(
+      json("loam run terrarium --ticks 5 --json --kernel reference --no-sleep --validate-every 1")["hash"],
+      result["hash"]);
 }
 
 TEST_F(Running, ShowPrintsAScenarioThatRunsAlike) {
   EXPECT_THAT(output("loam show"), HasSubstr("dam-break   A block of water"));
-  EXPECT_EQ(json("loam show Cascade --size 2 --seed 4 >'é b.toml'; loam run 'é b.toml' --ticks 50 --json")["hash"], json("loam run cascade --size 2 --seed 4 --ticks 50 --json")["hash"]);
+  EXPECT_EQ(
+      json("loam show Cascade --size 2 --seed 4 >'é b.toml'; loam run 'é b.toml' --ticks 50 --json")["hash"],
+      json("loam run cascade --size 2 --seed 4 --ticks 50 --json")["hash"]);
 }
 
 TEST_F(Running, ASnapshotHasRowsFromTheTopAndNamesStayText) {
   folder.write("a.toml", R"(world = { width = 3, height = 2 }
 materials.'a"b\' = { phase = "solid", glyph = "é" }
 terrain.fill = [{ material = 'a"b\', x = 0, y = 0, width = 1, height = 1 }])");
-  const auto terrain = json("loam run a.toml --snapshot s.json --metrics m.csv >/dev/null; cat s.json")["terrain"];
+  const auto terrain =
+      json("loam run a.toml --snapshot s.json --metrics m.csv >/dev/null; cat s.json")["terrain"];
   EXPECT_EQ(terrain["rows"], nlohmann::json({"...", "é.."}));
   EXPECT_EQ(terrain["legend"]["é"], R"(a"b\)");
   EXPECT_THAT(folder.read("m.csv"), HasSubstr(R"("cells_of_a""b\")"));
@@ -48,13 +56,16 @@ TEST_F(Running, TheEventFileHoldsEveryEventWhateverTheRing) {
 }
 
 TEST_F(Running, PicturesAreWrittenInTheirFormats) {
-  output("loam run terrarium --ticks 20 --image a.png --video a.webp --pixels 200 --frame-every 5 --color-by speed --show-awake");
+  output(
+      "loam run terrarium --ticks 20 --image a.png --video a.webp --pixels 200 --frame-every 5 --color-by "
+      "speed --show-awake");
   EXPECT_EQ(folder.read("a.png").substr(16, 8), std::string("\0\0\0\xc8\0\0\0\x64", 8));
   EXPECT_EQ(output("grep -aoF ANMF a.webp | wc -l"), "5\n");
 }
 
 TEST_F(Running, ATraceHasATrackForEachThreadWithJobsInsidePhases) {
-  const auto events = json("loam run rain --ticks 3 --threads 2 --trace t.json >/dev/null; cat t.json")["traceEvents"];
+  const auto events =
+      json("loam run rain --ticks 3 --threads 2 --trace t.json >/dev/null; cat t.json")["traceEvents"];
   std::set<std::string> tracks;
   nlohmann::json phase;
   int jobs = 0;
@@ -64,7 +75,8 @@ TEST_F(Running, ATraceHasATrackForEachThreadWithJobsInsidePhases) {
     if (event.value("cat", "") != "job") continue;
     ++jobs;
     EXPECT_GE(event["ts"], phase["ts"]);
-    EXPECT_LE(event["ts"].get<double>() + event["dur"].get<double>(), phase["ts"].get<double>() + phase["dur"].get<double>() + 1e-6);
+    EXPECT_LE(event["ts"].get<double>() + event["dur"].get<double>(),
+              phase["ts"].get<double>() + phase["dur"].get<double>() + 1e-6);
   }
   EXPECT_THAT(tracks, testing::ElementsAre("thread 0", "thread 1", "ticks"));
   EXPECT_GT(jobs, 100);
@@ -73,7 +85,9 @@ TEST_F(Running, ATraceHasATrackForEachThreadWithJobsInsidePhases) {
 TEST_F(Running, BadInputIsRefusedWithStatus2BeforeAnythingIsWritten) {
   folder.write("bad.toml", "[organisms]\nradios = 1");
   folder.write("mine.toml", "[organisms]");
-  output("loam run default --ticks 9 --checkpoint c.loam; head -c 200 c.loam >cut.loam; cp mine.toml text.loam; truncate -s 17M big.toml");
+  output(
+      "loam run default --ticks 9 --checkpoint c.loam; head -c 200 c.loam >cut.loam; cp mine.toml text.loam; "
+      "truncate -s 17M big.toml");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"run bad.toml", "bad.toml:2: organisms.radios: unknown key; did you mean organisms.radius?"},
       {"run terarium", "did you mean terrarium?"},
@@ -106,7 +120,9 @@ TEST_F(Running, WhatIsWithinTheLimitsRunsUnderACapAndWhatIsNotIsRefused) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer needs terabytes of addresses";
 #endif
-  EXPECT_EQ(json("ulimit -v 2000000 -t 60; loam run default --set world.width=1e7 --set world.height=1e7 --threads 2 --json")["tick"], 1000);
+  EXPECT_EQ(json("ulimit -v 2000000 -t 60; loam run default --set world.width=1e7 --set world.height=1e7 "
+                 "--threads 2 --json")["tick"],
+            1000);
   EXPECT_EQ(json("ulimit -t 60; loam run rain --threads 1000 --ticks 3 --json")["threads"], 1000);
   const Outcome outcome = sh("ulimit -v 2000000 -t 5; loam run meadow --size 100");
   EXPECT_EQ(outcome.status, 2);

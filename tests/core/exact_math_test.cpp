@@ -65,18 +65,22 @@ TEST(ExactMath, Atan2KnowsItsSpecialCases) {
 
 TEST(ExactMath, VectorsGiveTheSameBitsOnEveryInstructionSet) {
   std::vector<double> values;
-  for (const double edge : {0.0, 0x1p-60, 0x1p-29, 0x1p-27, 0x1.33333p-2, 0.4375, 0.6875, 0x1.90001p-1, pi / 4, 1.0, 1.1875, pi / 2, 2.4375, pi, 2 * pi, 9.0, 3 * pi, 1e9}) {
-    for (const double near : {edge, edge * (1 + 0x1p-52), edge * (1 - 0x1p-52)}) values.insert(values.end(), {near, -near});
+  for (const double edge : {0.0, 0x1p-60, 0x1p-29, 0x1p-27, 0x1.33333p-2, 0.4375, 0.6875, 0x1.90001p-1,
+                            pi / 4, 1.0, 1.1875, pi / 2, 2.4375, pi, 2 * pi, 9.0, 3 * pi, 1e9}) {
+    for (const double near : {edge, edge * (1 + 0x1p-52), edge * (1 - 0x1p-52)})
+      values.insert(values.end(), {near, -near});
   }
   for (int i = 0; i < 100; ++i) values.push_back(Dice(3).with(i).unit() * 20 - 10);
   using Bits = std::array<std::uint64_t, 4>;
   for (const Isa isa : Isa::available()) {
     for (const double y : values) {
       for (const double x : values) {
-        const std::array plain{exact::wrap(y) + 0.0, exact::sin_cos(y).sin, exact::sin_cos(y).cos, exact::atan2(y, x)};
+        const std::array plain{exact::wrap(y) + 0.0, exact::sin_cos(y).sin, exact::sin_cos(y).cos,
+                               exact::atan2(y, x)};
         std::array wide = isa.select(HWY_DISPATCH_TABLE(wide_results))(y, x);
         wide[0] += 0.0;
-        ASSERT_EQ(std::bit_cast<Bits>(wide), std::bit_cast<Bits>(plain)) << isa.name() << ' ' << y << ' ' << x;
+        ASSERT_EQ(std::bit_cast<Bits>(wide), std::bit_cast<Bits>(plain))
+            << isa.name() << ' ' << y << ' ' << x;
       }
     }
   }

@@ -19,8 +19,11 @@ TEST(Pinning, TakesPhysicalCoresBeforeTheirSiblings) {
     root.write(topology + "physical_package_id", std::to_string(cpu / 4));
     root.write(topology + "core_id", std::to_string(cpu / 2 % 2));
   }
-  const auto order = [&](const std::vector<int>& mask, Pinning pinning) { return pinning_order(topology_of(mask, root.path()), pinning); };
-  EXPECT_THAT(order({0, 1, 2, 3, 4, 5, 6, 7}, Pinning::compact), testing::ElementsAre(0, 2, 4, 6, 1, 3, 5, 7));
+  const auto order = [&](const std::vector<int>& mask, Pinning pinning) {
+    return pinning_order(topology_of(mask, root.path()), pinning);
+  };
+  EXPECT_THAT(order({0, 1, 2, 3, 4, 5, 6, 7}, Pinning::compact),
+              testing::ElementsAre(0, 2, 4, 6, 1, 3, 5, 7));
   EXPECT_THAT(order({0, 1, 2, 3, 4, 5, 6, 7}, Pinning::spread), testing::ElementsAre(0, 4, 2, 6, 1, 5, 3, 7));
   EXPECT_THAT(order({2, 3, 5}, Pinning::compact), testing::ElementsAre(2, 5, 3));
   EXPECT_THAT(order({2, 3, 5}, Pinning::none), testing::IsEmpty());

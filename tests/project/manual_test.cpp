@@ -60,18 +60,23 @@ TEST_P(ManualPage, HasExamplesThatWorkAndLinksThatLead) {
   for (const std::string& link : matches_in(text, R"(\]\((?!https:)([^)#]+))")) {
     EXPECT_TRUE(exists(LOAM_SOURCE_DIR / fs::path(GetParam()).parent_path() / link)) << link;
   }
-  EXPECT_TRUE(GetParam() == "README.md" || page("README.md").find('(' + GetParam() + ')') != std::string::npos);
+  EXPECT_TRUE(GetParam() == "README.md" ||
+              page("README.md").find('(' + GetParam() + ')') != std::string::npos);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, ManualPage, testing::ValuesIn(pages()), [](const auto& path) { return fs::path(path.param).stem().string(); });
+INSTANTIATE_TEST_SUITE_P(Each, ManualPage, testing::ValuesIn(pages()),
+                         [](const auto& path) { return fs::path(path.param).stem().string(); });
 
 TEST_F(Manual, NamesEveryKeyAndBuiltIn) {
   const std::string text = page("docs/scenarios.md");
   Settings settings = load_scenario("terrarium");
   for_each_table(settings, [&](const std::string& /*table*/, const Keys& keys) {
-    for (const Key& key : keys) EXPECT_NE(text.find(fmt::format("{}`", key.name.substr(key.name.rfind('.') + 1))), std::string::npos) << key.name;
+    for (const Key& key : keys)
+      EXPECT_NE(text.find(fmt::format("{}`", key.name.substr(key.name.rfind('.') + 1))), std::string::npos)
+          << key.name;
   });
-  for (const BuiltInScenario& scenario : built_in_scenarios()) EXPECT_NE(text.find(fmt::format("`{}`", scenario.name)), std::string::npos) << scenario.name;
+  for (const BuiltInScenario& scenario : built_in_scenarios())
+    EXPECT_NE(text.find(fmt::format("`{}`", scenario.name)), std::string::npos) << scenario.name;
 }
 
 TEST_F(Manual, NamesEveryFlagOfEveryCommand) {
@@ -79,7 +84,8 @@ TEST_F(Manual, NamesEveryFlagOfEveryCommand) {
   for (const char* command : {"run", "show", "verify", "diff", "soak", "scale", "sweep"}) {
     const std::string help = output(fmt::format("loam {} --help", command));
     EXPECT_THAT(help, testing::HasSubstr(fmt::format("Examples:\n  loam {}", command)));
-    for (const std::string& flag : matches_in(help, R"(\n  (--[a-z-]+))")) EXPECT_NE(text.find('`' + flag), std::string::npos) << flag;
+    for (const std::string& flag : matches_in(help, R"(\n  (--[a-z-]+))"))
+      EXPECT_NE(text.find('`' + flag), std::string::npos) << flag;
   }
 }
 

@@ -10,7 +10,9 @@ class Scripts : public test::Shell {
   // Gates a program that claims these seconds and this hash against one that claims 1 and "aa".
   test::Outcome gate(const std::string& seconds, const std::string& hash) const {
     const auto program = [](const std::string& time, const std::string& digest) {
-      return fmt::format("#!/bin/bash\necho x >>$0.runs\nprintf '{{\\n  \"hash\": \"{}\",\\n  \"seconds\": %s,\\n}}' {}\n", digest, time);
+      return fmt::format(
+          "#!/bin/bash\necho x >>$0.runs\nprintf '{{\\n  \"hash\": \"{}\",\\n  \"seconds\": %s,\\n}}' {}\n",
+          digest, time);
     };
     folder.write("old", program("1", "aa"));
     folder.write("new", program(seconds, hash));
@@ -26,14 +28,16 @@ TEST_F(Scripts, TheGateFailsOnlyASureSlowdownOrAnotherHash) {
 }
 
 TEST_F(Scripts, TheGateReadsTheRealProgram) {
-  EXPECT_THAT(output(LOAM_SOURCE_DIR "/scripts/gate --pairs 3 --tolerance 100000 loam loam default --ticks 9"),
-              testing::HasSubstr(json("loam run default --ticks 9 --json")["hash"].get<std::string>()));
+  EXPECT_THAT(
+      output(LOAM_SOURCE_DIR "/scripts/gate --pairs 3 --tolerance 100000 loam loam default --ticks 9"),
+      testing::HasSubstr(json("loam run default --ticks 9 --json")["hash"].get<std::string>()));
 }
 
 TEST_F(Scripts, TheGoldensHoldAndAnotherSeedBreaksThem) {
   output(LOAM_SOURCE_DIR "/scripts/goldens loam");
   folder.write("reseeded", "#!/bin/bash\n[[ $1 == run ]] && set -- run default --seed 2\nexec loam \"$@\"");
-  EXPECT_THAT(sh("chmod +x reseeded; " LOAM_SOURCE_DIR "/scripts/goldens ./reseeded || echo failed").out, testing::HasSubstr("failed"));
+  EXPECT_THAT(sh("chmod +x reseeded; " LOAM_SOURCE_DIR "/scripts/goldens ./reseeded || echo failed").out,
+              testing::HasSubstr("failed"));
 }
 
 }  // namespace

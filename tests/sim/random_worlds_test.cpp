@@ -49,15 +49,25 @@ class Picker {
 void add_terrain(Settings& settings, Picker& pick) {
   settings.width = pick.between(20, 270);
   settings.height = pick.between(20, 140);
-  settings.terrain = TerrainSettings{.generator = pick.chance(0.3) ? Generator::caverns : Generator::empty, .caverns = {.cave_size = 24, .tunnels = 0.3}};
+  settings.terrain = TerrainSettings{.generator = pick.chance(0.3) ? Generator::caverns : Generator::empty,
+                                     .caverns = {.cave_size = 24, .tunnels = 0.3}};
   auto& [materials, reactions] = settings.terrain->matter;
   for (int i = pick.chance(0.15) ? 200 : pick.between(0, 6); i > 0; --i) {
     const auto phase = static_cast<Phase>(pick.between(1, 4));
     const double density = phase == Phase::gas ? 0.4 * pick.between(1, 5) : 500.0 * pick.between(1, 6);
-    Material material{.name = fmt::format("m{}", i), .phase = phase, .density = density, .reach = pick.between(0, 64), .dig_cost = pick.between(0, 2) / 2.0};
-    if (pick.chance(0.3)) std::tie(material.decays_to, material.decay_chance) = std::pair(pick.material(settings), pick.around(1e-4, 0.5));
+    Material material{.name = fmt::format("m{}", i),
+                      .phase = phase,
+                      .density = density,
+                      .reach = pick.between(0, 64),
+                      .dig_cost = pick.between(0, 2) / 2.0};
+    if (pick.chance(0.3))
+      std::tie(material.decays_to, material.decay_chance) =
+          std::pair(pick.material(settings), pick.around(1e-4, 0.5));
     materials.push_back(material);
-    if (pick.chance(0.5)) reactions.push_back({{material.name, pick.material(settings)}, {pick.material(settings), pick.material(settings)}, pick.around(1e-3, 1)});
+    if (pick.chance(0.5))
+      reactions.push_back({{material.name, pick.material(settings)},
+                           {pick.material(settings), pick.material(settings)},
+                           pick.around(1e-3, 1)});
   }
   for (int i = pick.between(2, 12); i > 0; --i) settings.terrain->fills.push_back(pick.fill(settings));
   settings.terrain->fills.push_back({.material = "air", .x = 5, .y = 5, .width = 10, .height = 10});
@@ -65,23 +75,38 @@ void add_terrain(Settings& settings, Picker& pick) {
 
 void add_life(Settings& settings, Picker& pick) {
   const double scale = settings.terrain ? 0.2 : pick.around(1e-6, 1e8);
-  if (!settings.terrain) std::tie(settings.width, settings.height) = std::pair(scale * pick.around(50, 3000), scale * pick.around(50, 3000));
+  if (!settings.terrain)
+    std::tie(settings.width, settings.height) =
+        std::pair(scale * pick.around(50, 3000), scale * pick.around(50, 3000));
   settings.timestep = pick.around(0.02, 1);
   LifeSettings life;
-  life.organisms = {.initial_count = static_cast<std::uint64_t>(pick.around(1, 400)), .radius = scale * pick.around(0.1, 20), .max_speed = scale * pick.around(1, 500),
-                    .max_turn_rate = pick.around(0.1, 300), .sensor_radius = scale * pick.around(1, 2000), .wander_jitter = pick.around(0.1, 300),
-                    .movement_cost = pick.around(1e-7, 1e-3) / scale / scale, .max_age = pick.around(3, 300)};
-  life.resources = {.initial_count = static_cast<std::uint64_t>(pick.around(1, 1500)), .spawn_rate = pick.around(0.1, 3000), .radius = scale};
+  life.organisms = {.initial_count = static_cast<std::uint64_t>(pick.around(1, 400)),
+                    .radius = scale * pick.around(0.1, 20),
+                    .max_speed = scale * pick.around(1, 500),
+                    .max_turn_rate = pick.around(0.1, 300),
+                    .sensor_radius = scale * pick.around(1, 2000),
+                    .wander_jitter = pick.around(0.1, 300),
+                    .movement_cost = pick.around(1e-7, 1e-3) / scale / scale,
+                    .max_age = pick.around(3, 300)};
+  life.resources = {.initial_count = static_cast<std::uint64_t>(pick.around(1, 1500)),
+                    .spawn_rate = pick.around(0.1, 3000),
+                    .radius = scale};
   life.resources.max_count = life.resources.initial_count + pick.between(0, 1500);
-  life.events = {static_cast<std::uint64_t>(pick.between(0, 300)), pick.chance(0.2) ? EventDetail::verbose : EventDetail::essential};
-  life.reproduction = {.enabled = pick.chance(0.5), .min_age = 1, .mutation = pick.around(0.01, 0.9), .speed_cost = 0, .sight_cost = 1e-4 / scale};
+  life.events = {static_cast<std::uint64_t>(pick.between(0, 300)),
+                 pick.chance(0.2) ? EventDetail::verbose : EventDetail::essential};
+  life.reproduction = {.enabled = pick.chance(0.5),
+                       .min_age = 1,
+                       .mutation = pick.around(0.01, 0.9),
+                       .speed_cost = 0,
+                       .sight_cost = 1e-4 / scale};
   settings.life = life;
 }
 
 void edit(std::span<World> worlds, Picker& pick) {
   const Settings& settings = worlds[0].settings();
   const Point place{settings.width * pick.around(0.01, 1), settings.height * pick.around(0.01, 1)};
-  const std::optional<Fill> fill = settings.terrain && pick.chance(0.05) ? std::optional(pick.fill(settings)) : std::nullopt;
+  const std::optional<Fill> fill =
+      settings.terrain && pick.chance(0.05) ? std::optional(pick.fill(settings)) : std::nullopt;
   const int addition = settings.life ? pick.between(0, 9) : -1;
   for (World& world : worlds) {
     if (fill) world.paint(*fill);
@@ -89,12 +114,15 @@ void edit(std::span<World> worlds, Picker& pick) {
       if (addition == 0) world.add_resource(place);
       if (addition == 1) world.add_organism(place, 1);
     } catch (const InputError& refusal) {
-      EXPECT_THAT(refusal.what(), testing::AnyOf(testing::HasSubstr("max_count"), testing::HasSubstr("solid")));
+      EXPECT_THAT(refusal.what(),
+                  testing::AnyOf(testing::HasSubstr("max_count"), testing::HasSubstr("solid")));
     }
   }
 }
 
-std::string name_of_kind(const testing::TestParamInfo<int>& kind) { return std::array{"Organisms", "Terrain", "Both"}.at(kind.index); }
+std::string name_of_kind(const testing::TestParamInfo<int>& kind) {
+  return std::array{"Organisms", "Terrain", "Both"}.at(kind.index);
+}
 
 int seed_count() {
   const char* wanted = std::getenv("LOAM_SEEDS");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
@@ -124,14 +152,18 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
     if (GetParam() != 0) add_terrain(settings, pick);
     if (GetParam() != 1) add_life(settings, pick);
     settings = checked(settings);
-    std::vector<bench::Way> ways = bench::ways_to_run(settings, std::array{static_cast<unsigned>(pick.between(2, 5))});
-    if (seed >= 6) std::erase_if(ways, [](const bench::Way& way) { return way.setup.schedule == jobs::Schedule::delayed; });
+    std::vector<bench::Way> ways =
+        bench::ways_to_run(settings, std::array{static_cast<unsigned>(pick.between(2, 5))});
+    if (seed >= 6)
+      std::erase_if(ways,
+                    [](const bench::Way& way) { return way.setup.schedule == jobs::Schedule::delayed; });
     const bench::Verification result = bench::verify({settings}, ways, [&](std::span<World> worlds) {
       edit(worlds, pick);
       EXPECT_EQ(describe(worlds[0].validate()), "");
       return !HasFailure();
     });
-    for (const auto& [way, differences] : result.divergences) FAIL() << way << " at tick " << result.tick << ": " << differences.at(0).text();
+    for (const auto& [way, differences] : result.divergences)
+      FAIL() << way << " at tick " << result.tick << ": " << differences.at(0).text();
     ASSERT_EQ(result.tick, 120U);
   }
 }

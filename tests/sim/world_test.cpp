@@ -35,7 +35,9 @@ TEST(World, SeveralRunAtOnceInsideAHostsArena) {
   std::vector<std::string> hashes(4);
   tbb::task_arena(3).execute([&] {
     EXPECT_LE(Simulation::of(World(load_scenario("default"))).executor.threads(), 3U);
-    tbb::parallel_for(0U, 4U, [&](unsigned threads) { hashes[threads] = hash_after("terrarium", 100, {.threads = threads}); });
+    tbb::parallel_for(0U, 4U, [&](unsigned threads) {
+      hashes[threads] = hash_after("terrarium", 100, {.threads = threads});
+    });
   });
   EXPECT_THAT(hashes, testing::Each(hash_after("terrarium", 100)));
 }
@@ -44,8 +46,11 @@ TEST(World, ASteadyTickAllocatesNothing) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer has its own operator new";
 #endif
-  const std::vector<std::string> small{"world.width=8000", "world.height=8000", "organisms.initial_count=5000", "resources.initial_count=25000", "resources.max_count=25000"};
-  for (const Settings& settings : {load_scenario("pasture", small), load_scenario("downpour"), load_scenario("foraging", {"organisms.max_age=1e9"})}) {
+  const std::vector<std::string> small{"world.width=8000", "world.height=8000",
+                                       "organisms.initial_count=5000", "resources.initial_count=25000",
+                                       "resources.max_count=25000"};
+  for (const Settings& settings : {load_scenario("pasture", small), load_scenario("downpour"),
+                                   load_scenario("foraging", {"organisms.max_age=1e9"})}) {
     World world(settings, {.threads = 2});
     const std::uint64_t at_start = allocation_count();
     world.run(settings.width == 500 ? 50'000 : 2000);
@@ -64,7 +69,8 @@ TEST(World, ColumnsAreViewsOfTheOrganisms) {
     for (std::size_t i = 0; i < block.size(); ++i) viewed.emplace_back(block.id[i], block.energy[i]);
   }
   std::vector<std::pair<EntityId, double>> copied;
-  for (const Organism& organism : world.snapshot().organisms) copied.emplace_back(organism.id, organism.energy);
+  for (const Organism& organism : world.snapshot().organisms)
+    copied.emplace_back(organism.id, organism.energy);
   EXPECT_EQ(viewed, copied);
   std::vector<Resource> visited;
   world.for_each_resource([&](const Resource& resource) { visited.push_back(resource); });
@@ -73,14 +79,17 @@ TEST(World, ColumnsAreViewsOfTheOrganisms) {
 
 template <class Entity>
 std::vector<Entity> brute_force(std::vector<Entity> all, Point center, double radius) {
-  const auto distance = [&](const Entity& it) { return (it.x - center.x) * (it.x - center.x) + (it.y - center.y) * (it.y - center.y); };
+  const auto distance = [&](const Entity& it) {
+    return (it.x - center.x) * (it.x - center.x) + (it.y - center.y) * (it.y - center.y);
+  };
   std::erase_if(all, [&](const Entity& it) { return distance(it) > radius * radius; });
   std::ranges::stable_sort(all, {}, distance);
   return all;
 }
 
 TEST(World, NeighborsAreThoseThatBruteForceFinds) {
-  World world(load_scenario("default", {"world.width=2000", "organisms.initial_count=200", "resources.initial_count=900", "resources.max_count=900"}));
+  World world(load_scenario("default", {"world.width=2000", "organisms.initial_count=200",
+                                        "resources.initial_count=900", "resources.max_count=900"}));
   for (int i = 0; i < 100; ++i) {
     const Dice dice = Dice(4).with(i);
     const Point center{dice.with(0).unit() * 2400 - 200, dice.with(1).unit() * 700 - 100};
@@ -115,7 +124,8 @@ TEST(Controller, GivesTheSameBitsOnAnyThreadsAndAfterLoading) {
   const Controller controller{"zigzag", zigzag};
   const Settings settings = load_scenario("terrarium");
   World alone(settings, {.threads = 1, .kernel = Kernel::reference}, controller);
-  World shared = Simulation::start({settings}, {.options = {.threads = 8}, .controller = controller, .block_size = 100});
+  World shared =
+      Simulation::start({settings}, {.options = {.threads = 8}, .controller = controller, .block_size = 100});
   shared.run(40);
   const ScratchFolder folder;
   shared.save(folder / "a.loam");
@@ -125,21 +135,26 @@ TEST(Controller, GivesTheSameBitsOnAnyThreadsAndAfterLoading) {
   EXPECT_EQ(shared.state_hash(), alone.state_hash());
   EXPECT_NE(shared.state_hash(), hash_after("terrarium", 80));
   EXPECT_THAT([&] { World::load(folder / "a.loam"); }, throws_with("needs the controller \"zigzag\""));
-  EXPECT_THAT([&] { World::load(folder / "a.loam", {}, Controller{"other", zigzag}); }, throws_with("not \"other\""));
+  EXPECT_THAT([&] { World::load(folder / "a.loam", {}, Controller{"other", zigzag}); },
+              throws_with("not \"other\""));
 }
 
 TEST(Controller, SeesDistanceAndBearingAndIsHeldToItsLimits) {
   std::vector<double> told;
-  World world(barren(), {}, Controller{"probe", [&](const Perception& seen, const Random& /*random*/, const Steering& steering) {
-                                         told = {seen.food_distance[0], seen.food_bearing[0], seen.food_distance[1], seen.food_bearing[1]};
-                                         steering.turn[0] = 1e300;
-                                         steering.thrust[0] = 7;
-                                       }});
+  World world(
+      barren(), {},
+      Controller{"probe", [&](const Perception& seen, const Random& /*random*/, const Steering& steering) {
+                   told = {seen.food_distance[0], seen.food_bearing[0], seen.food_distance[1],
+                           seen.food_bearing[1]};
+                   steering.turn[0] = 1e300;
+                   steering.thrust[0] = 7;
+                 }});
   world.add_resource({130, 140});
   world.add_organism({100, 100});
   world.add_organism({400, 400});
   world.step();
-  EXPECT_THAT(told, testing::ElementsAre(50, testing::DoubleEq(std::atan2(4, 3)), std::numeric_limits<double>::infinity(), 0));
+  EXPECT_THAT(told, testing::ElementsAre(50, testing::DoubleEq(std::atan2(4, 3)),
+                                         std::numeric_limits<double>::infinity(), 0));
   const Organism first = world.snapshot().organisms[0];
   EXPECT_DOUBLE_EQ(first.heading, 0.3);
   EXPECT_DOUBLE_EQ(std::hypot(first.vx, first.vy), 20);
@@ -147,9 +162,12 @@ TEST(Controller, SeesDistanceAndBearingAndIsHeldToItsLimits) {
 }
 
 TEST(Controller, ItsFailureIsAClearErrorAndEndsTheWorld) {
-  const Controller sloppy{"sloppy", [](const Perception& /*seen*/, const Random& /*random*/, const Steering& steering) { steering.thrust[2] = std::nan(""); }};
+  const Controller sloppy{"sloppy", [](const Perception& /*seen*/, const Random& /*random*/,
+                                       const Steering& steering) { steering.thrust[2] = std::nan(""); }};
   World small(load_scenario("default"), {}, sloppy);
-  EXPECT_THAT([&] { small.step(); }, throws_with<SimulationError>("at tick 1, the controller \"sloppy\" gave organism 102 a turn of 0 and a thrust of nan"));
+  EXPECT_THAT([&] { small.step(); },
+              throws_with<SimulationError>(
+                  "at tick 1, the controller \"sloppy\" gave organism 102 a turn of 0 and a thrust of nan"));
 
   const Controller angry{"angry", [](const auto&... /*all*/) { throw std::runtime_error("no"); }};
   World large(load_scenario("terrarium"), {.threads = 2}, angry);

@@ -7,11 +7,13 @@
 namespace loam::test {
 
 Settings box(int width, int height, const std::string& more) {
-  return parse_scenario(more, {fmt::format("world.width={}", width), fmt::format("world.height={}", height), "terrain.generator=empty"});
+  return parse_scenario(more, {fmt::format("world.width={}", width), fmt::format("world.height={}", height),
+                               "terrain.generator=empty"});
 }
 
 Settings barren(const std::vector<std::string>& changes) {
-  return parse_scenario("organisms.initial_count = 0\nresources = { initial_count = 0, spawn_rate = 0 }", changes);
+  return parse_scenario("organisms.initial_count = 0\nresources = { initial_count = 0, spawn_rate = 0 }",
+                        changes);
 }
 
 void draw(World& world, CellCoord corner, const Picture& picture) {
@@ -38,7 +40,8 @@ Picture picture_of(const World& world, CellCoord corner, int width, int height) 
 
 std::uint64_t count_of(const World& world, const std::string& material) {
   const std::vector<Material>& materials = world.settings().terrain->matter.materials;
-  return std::ranges::count(world.snapshot().cells, std::ranges::find(materials, material, &Material::name) - materials.begin());
+  return std::ranges::count(world.snapshot().cells,
+                            std::ranges::find(materials, material, &Material::name) - materials.begin());
 }
 
 bool settle(World& world, std::uint64_t most_ticks) {

@@ -51,7 +51,9 @@ class Stage : public testing::TestWithParam<CellCoord> {
 };
 
 // Inside a chunk, on an upright border, on a level one, and on a corner.
-inline auto every_place() { return testing::Values(CellCoord{96, 96}, CellCoord{64, 96}, CellCoord{96, 64}, CellCoord{64, 64}); }
+inline auto every_place() {
+  return testing::Values(CellCoord{96, 96}, CellCoord{64, 96}, CellCoord{96, 64}, CellCoord{64, 64});
+}
 std::string name_of_place(const testing::TestParamInfo<CellCoord>& place);
 
 template <class Error = InputError>

@@ -102,9 +102,9 @@ struct CavernSettings {
   int ruby_until = 150;
   double ruby_chance = 0.003;
   bool caves = true;
-  double cave_size = 64;   ///< About a chamber's width.
-  double tunnels = 0.09;   ///< How wide they are. With 0 there are none.
-  double chambers = 0.8;   ///< The share of sites that have one.
+  double cave_size = 64;  ///< About a chamber's width.
+  double tunnels = 0.09;  ///< How wide they are. With 0 there are none.
+  double chambers = 0.8;  ///< The share of sites that have one.
   // The shares of chambers that hold each.
   double lakes = 0.4;
   double sand_beds = 0.2;

@@ -22,7 +22,8 @@ enum class Kernel : std::uint8_t { tuned, reference };
 
 /// How a world is computed and watched. Nothing here changes a bit of its state.
 struct Options {
-  unsigned threads = 0;  ///< 0 means the cores that the process may use, or those of the caller's oneTBB arena.
+  unsigned threads =
+      0;  ///< 0 means the cores that the process may use, or those of the caller's oneTBB arena.
   Kernel kernel = Kernel::tuned;
   std::string isa;                   ///< An instruction set, such as "avx2". Empty means the best one.
   bool sleep = true;                 ///< Whether settled chunks are skipped.
@@ -57,11 +58,13 @@ class World {
   ~World();
 
   /// Goes on from a checkpoint. Throws InputError with the cause if it cannot.
-  static World load(const std::filesystem::path& path, Options options = {}, std::optional<Controller> controller = {});
+  static World load(const std::filesystem::path& path, Options options = {},
+                    std::optional<Controller> controller = {});
   /// Replaces the file atomically. Throws std::system_error, and then leaves the old file whole.
   void save(const std::filesystem::path& path) const;
 
-  /// Throws SimulationError if validation is due and fails, if the controller fails, or if an earlier tick threw.
+  /// Throws SimulationError if validation is due and fails, if the controller fails, or if an earlier tick
+  /// threw.
   void step();
   /// Steps this many times.
   void run(std::uint64_t ticks);

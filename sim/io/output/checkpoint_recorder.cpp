@@ -29,7 +29,8 @@ class CheckpointRecorder : public Recorder {
 
 }  // namespace
 
-std::unique_ptr<Recorder> checkpoint_recorder(std::filesystem::path path, std::uint64_t every, const Recorders& others) {
+std::unique_ptr<Recorder> checkpoint_recorder(std::filesystem::path path, std::uint64_t every,
+                                              const Recorders& others) {
   return std::make_unique<CheckpointRecorder>(std::move(path), every, others);
 }
 

@@ -48,7 +48,8 @@ std::optional<std::string> fault_of(const Destination& output, std::span<const D
   if (output.is_checkpoint) {
     // It is written beside its place, and then moved there.
     if (exists(output.path) && !is_regular_file(output.path)) return "cannot be written: it is no plain file";
-    if (const auto reason = why_unwritable(output.path.string() + ".partial")) return "cannot be written: " + *reason;
+    if (const auto reason = why_unwritable(output.path.string() + ".partial"))
+      return "cannot be written: " + *reason;
   }
   if (is_regular_file(output.path) && lower_case(output.path.extension().string()) == ".toml") {
     return "would overwrite a scenario";

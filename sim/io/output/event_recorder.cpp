@@ -59,7 +59,8 @@ std::string event_json(const Event& event) {
   return fmt::format(R"({{"tick":{},"type":{}}})", event.tick, type_and_fields(event));
 }
 
-EventRecorder::EventRecorder(std::filesystem::path path, bool resumed) : Recorder(1), path_(std::move(path)), resumed_(resumed) {}
+EventRecorder::EventRecorder(std::filesystem::path path, bool resumed)
+    : Recorder(1), path_(std::move(path)), resumed_(resumed) {}
 
 EventListener EventRecorder::listener() {
   return [this](const Event& event) { waiting_.push_back(event); };

@@ -23,12 +23,14 @@ std::string metrics_row(const World& world) {
 }
 
 std::string hashes_header(const World& world) {
-  return fmt::format("hash{}{}", world.settings().life ? ",organisms" : "", world.settings().terrain ? ",terrain" : "");
+  return fmt::format("hash{}{}", world.settings().life ? ",organisms" : "",
+                     world.settings().terrain ? ",terrain" : "");
 }
 
 std::string hashes_row(const World& world) {
   const Simulation& simulation = Simulation::of(world);
-  return world.state_hash() + (simulation.life ? ',' + simulation.life_hash() : "") + (simulation.terrain ? ',' + simulation.terrain_hash() : "");
+  return world.state_hash() + (simulation.life ? ',' + simulation.life_hash() : "") +
+         (simulation.terrain ? ',' + simulation.terrain_hash() : "");
 }
 
 }  // namespace

@@ -17,7 +17,9 @@ class TraceRecorder : public Recorder {
   explicit TraceRecorder(std::filesystem::path path) : Recorder(1), path_(std::move(path)) {}
 
   void start(const World& world) override {
-    file_.emplace(path_).write(R"({"traceEvents":[)" "\n" R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"loam"}})");
+    file_.emplace(path_).write(R"({"traceEvents":[)"
+                               "\n"
+                               R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"loam"}})");
     name_track(tick_track, "ticks");
     for (unsigned thread = 0; thread < Simulation::of(world).executor.threads(); ++thread) {
       name_track(track_of(thread), fmt::format("thread {}", thread));
@@ -26,7 +28,8 @@ class TraceRecorder : public Recorder {
 
   void record(const World& world) override {
     const auto phases = Simulation::of(world).graph.times();
-    write_slice(tick_track, "tick", "tick", {0, phases.front().whole.start, phases.back().whole.end}, world.tick());
+    write_slice(tick_track, "tick", "tick", {0, phases.front().whole.start, phases.back().whole.end},
+                world.tick());
     for (const jobs::PhaseTime& phase : phases) {
       if (phase.parallel && phase.job_count == 0) continue;
       write_slice(track_of(phase.whole.thread), "phase", phase.name, phase.whole, world.tick());
@@ -46,15 +49,21 @@ class TraceRecorder : public Recorder {
   static unsigned track_of(unsigned thread) { return thread + 2; }
 
   void name_track(unsigned track, std::string_view name) {
-    file_->write(fmt::format(",\n" R"({{"ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":"{}"}}}})", track, name));
+    file_->write(
+        fmt::format(",\n"
+                    R"({{"ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":"{}"}}}})",
+                    track, name));
   }
 
   // Both ends are rounded to nanoseconds first, so that slices still nest.
-  void write_slice(unsigned track, std::string_view kind, std::string_view name, const jobs::Interval& time, std::uint64_t number) {
+  void write_slice(unsigned track, std::string_view kind, std::string_view name, const jobs::Interval& time,
+                   std::uint64_t number) {
     const auto start = static_cast<double>(std::llround(time.start * 1e9));
     const auto end = static_cast<double>(std::llround(time.end * 1e9));
-    file_->write(fmt::format(",\n" R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"{}":{}}}}})",
-                             track, kind, name, start / 1e3, (end - start) / 1e3, kind == "job" ? "job" : "tick", number));
+    file_->write(fmt::format(
+        ",\n"
+        R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"{}":{}}}}})",
+        track, kind, name, start / 1e3, (end - start) / 1e3, kind == "job" ? "job" : "tick", number));
   }
 
   std::filesystem::path path_;
@@ -63,6 +72,8 @@ class TraceRecorder : public Recorder {
 
 }  // namespace
 
-std::unique_ptr<Recorder> trace_recorder(std::filesystem::path path) { return std::make_unique<TraceRecorder>(std::move(path)); }
+std::unique_ptr<Recorder> trace_recorder(std::filesystem::path path) {
+  return std::make_unique<TraceRecorder>(std::move(path));
+}
 
 }  // namespace loam

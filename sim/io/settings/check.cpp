@@ -84,11 +84,17 @@ void check_fits(const std::string& table, const Fill& fill, const Settings& sett
 
 void check_caverns(const TerrainSettings& terrain, Faults& faults) {
   const CavernSettings& caverns = terrain.caverns;
-  check_at_most("terrain.caverns.vein_min_tries", caverns.vein_min_tries, "terrain.caverns.vein_max_tries", caverns.vein_max_tries, faults);
-  check_at_most("terrain.caverns.ruby_from", caverns.ruby_from, "terrain.caverns.ruby_until", caverns.ruby_until, faults);
-  if (const double filled = caverns.lakes + caverns.sand_beds + caverns.oil_pockets + caverns.acid_pockets; filled > 1 + 1e-9) {
-    faults.add_conflict({"terrain.caverns.lakes", "terrain.caverns.sand_beds", "terrain.caverns.oil_pockets", "terrain.caverns.acid_pockets"},
-                        fmt::format("lakes, sand_beds, oil_pockets and acid_pockets add up to {:g}, which is more than 1", filled));
+  check_at_most("terrain.caverns.vein_min_tries", caverns.vein_min_tries, "terrain.caverns.vein_max_tries",
+                caverns.vein_max_tries, faults);
+  check_at_most("terrain.caverns.ruby_from", caverns.ruby_from, "terrain.caverns.ruby_until",
+                caverns.ruby_until, faults);
+  if (const double filled = caverns.lakes + caverns.sand_beds + caverns.oil_pockets + caverns.acid_pockets;
+      filled > 1 + 1e-9) {
+    faults.add_conflict(
+        {"terrain.caverns.lakes", "terrain.caverns.sand_beds", "terrain.caverns.oil_pockets",
+         "terrain.caverns.acid_pockets"},
+        fmt::format("lakes, sand_beds, oil_pockets and acid_pockets add up to {:g}, which is more than 1",
+                    filled));
   }
   if (terrain.generator != Generator::caverns) return;
   const std::vector<Material>& materials = terrain.matter.materials;

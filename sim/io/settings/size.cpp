@@ -106,12 +106,15 @@ double memory_needed(const Settings& settings) {
   if (const auto& life = settings.life) {
     // The first tick may bring more food than creation does.
     const double spawned = life->resources.spawn_rate * settings.timestep;
-    const double food = std::min(static_cast<double>(life->resources.initial_count) + spawned, static_cast<double>(life->resources.max_count));
-    bytes += static_cast<double>(content_bytes(life->organisms.initial_count, static_cast<std::uint64_t>(food), life->events.capacity));
+    const double food = std::min(static_cast<double>(life->resources.initial_count) + spawned,
+                                 static_cast<double>(life->resources.max_count));
+    bytes += static_cast<double>(content_bytes(life->organisms.initial_count,
+                                               static_cast<std::uint64_t>(food), life->events.capacity));
   }
   if (settings.terrain) {
     // The grid has a ring of spare chunks, which outweighs a thin world.
-    bytes += per_chunk * (chunks_to_cover(static_cast<int>(settings.width)) + 2) * (chunks_to_cover(static_cast<int>(settings.height)) + 2);
+    bytes += per_chunk * (chunks_to_cover(static_cast<int>(settings.width)) + 2) *
+             (chunks_to_cover(static_cast<int>(settings.height)) + 2);
   }
   return bytes;
 }
@@ -129,7 +132,8 @@ double memory_available() {
 
 void require_memory(double bytes, std::string_view what) {
   if (bytes <= memory_available()) return;
-  throw InputError(fmt::format("{} needs about {} of memory, and this process may use {}", what, with_prefix(bytes, "B"), with_prefix(memory_available(), "B")));
+  throw InputError(fmt::format("{} needs about {} of memory, and this process may use {}", what,
+                               with_prefix(bytes, "B"), with_prefix(memory_available(), "B")));
 }
 
 Settings fitting_in_memory(Settings settings) {

@@ -20,7 +20,9 @@ LaneSet dying_in(const Ecosystem& world, const OrganismBlock& block) {
   return dying;
 }
 
-LaneSet find_dying_tuned(const Ecosystem& world, const OrganismBlock& block) { return dying_in<Wide>(world, block); }
+LaneSet find_dying_tuned(const Ecosystem& world, const OrganismBlock& block) {
+  return dying_in<Wide>(world, block);
+}
 
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -18,7 +18,9 @@ void aim_at_food(const OrganismBlock& block, const LaneSet& seeing, Writes turn)
   }
 }
 
-void aim_tuned(const OrganismBlock& block, const LaneSet& seeing, Writes turn) { aim_at_food<Wide>(block, seeing, turn); }
+void aim_tuned(const OrganismBlock& block, const LaneSet& seeing, Writes turn) {
+  aim_at_food<Wide>(block, seeing, turn);
+}
 
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -32,8 +34,8 @@ decision::Aim* decision::aim(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(aim_at_food<double>), HWY_DISPATCH_TABLE(aim_tuned));
 }
 
-void decision::forage(const Ecosystem& world, const OrganismBlock& block, const LaneSet& seeing, RandomStream stream,
-                      const Steering& steering) {
+void decision::forage(const Ecosystem& world, const OrganismBlock& block, const LaneSet& seeing,
+                      RandomStream stream, const Steering& steering) {
   const Reads wander = world.traits_of(block).wander;
   const double dt = world.rules.dt;
   std::ranges::fill(steering.thrust, 1);

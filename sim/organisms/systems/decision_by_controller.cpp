@@ -11,14 +11,18 @@
 
 namespace loam {
 
-Random::Random(std::uint32_t seed, std::uint64_t tick) : key_(Dice(seed).with(LifePurpose::controller, tick).bits()) {}
+Random::Random(std::uint32_t seed, std::uint64_t tick)
+    : key_(Dice(seed).with(LifePurpose::controller, tick).bits()) {}
 
-double Random::unit(EntityId organism, std::uint64_t draw) const { return Dice(key_).with(organism, draw).unit(); }
+double Random::unit(EntityId organism, std::uint64_t draw) const {
+  return Dice(key_).with(organism, draw).unit();
+}
 
 void decision::consult(const Controller& controller, const Ecosystem& world, const OrganismBlock& block,
                        const LaneSet& seeing, const Steering& steering) {
   const auto failure = [&](const std::string& what) {
-    return SimulationError(fmt::format("at tick {}, the controller \"{}\" {}", world.clock.tick, controller.name, what));
+    return SimulationError(
+        fmt::format("at tick {}, the controller \"{}\" {}", world.clock.tick, controller.name, what));
   };
   if (block.count == 0) return;
   Column<double> distance;
@@ -31,7 +35,8 @@ void decision::consult(const Controller& controller, const Ecosystem& world, con
     steering.turn[lane] = steering.thrust[lane] = 0;
   }
 
-  const Perception seen{block.columns(), world.clock.tick, world.rules.dt, block.used(distance), block.used(bearing)};
+  const Perception seen{block.columns(), world.clock.tick, world.rules.dt, block.used(distance),
+                        block.used(bearing)};
   try {
     controller.decide(seen, Random(world.rules.seed, world.clock.tick), steering);
   } catch (const std::exception& error) {
@@ -44,7 +49,8 @@ void decision::consult(const Controller& controller, const Ecosystem& world, con
     double& turn = steering.turn[lane];
     double& thrust = steering.thrust[lane];
     if (!std::isfinite(turn) || !std::isfinite(thrust)) {
-      throw failure(fmt::format("gave organism {} a turn of {} and a thrust of {}; both must be finite", block.id[lane], turn, thrust));
+      throw failure(fmt::format("gave organism {} a turn of {} and a thrust of {}; both must be finite",
+                                block.id[lane], turn, thrust));
     }
     turn = std::clamp(turn, -exact::pi, exact::pi);
     thrust = std::clamp(thrust, 0.0, 1.0);

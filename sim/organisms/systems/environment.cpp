@@ -26,7 +26,8 @@ void announce_resource(Ecosystem& world, Slot slot) {
 }
 
 void append_resource(Ecosystem& world, Point position) {
-  announce_resource(world, world.food.store.append({world.totals.next_id++, position.x, position.y, world.rules.resources.energy_value}));
+  announce_resource(world, world.food.store.append({world.totals.next_id++, position.x, position.y,
+                                                    world.rules.resources.energy_value}));
 }
 
 // Otherwise food in sealed caves would hold the cap for ever.
@@ -48,7 +49,8 @@ Slot take_due_food(Ecosystem& world) {
   double& carry = world.totals.spawn_carry;
   carry += world.rules.resources.spawn_rate * world.rules.dt;
   if (carry < 1 || (world.habitat && !world.habitat->has_room())) return 0;
-  const double due = std::min(std::floor(carry), static_cast<double>(world.habitat ? cap : cap - world.food.store.size()));
+  const double due =
+      std::min(std::floor(carry), static_cast<double>(world.habitat ? cap : cap - world.food.store.size()));
   carry -= due;
   return static_cast<Slot>(due);
 }
@@ -66,7 +68,8 @@ double typical_sight(const Ecosystem& world) {
 }
 
 void plan_index(Ecosystem& world, Slot first) {
-  if (world.food.grid.refit(world.food.store.size(), world.organisms.size(), std::max(typical_sight(world), world.rules.reach))) {
+  if (world.food.grid.refit(world.food.store.size(), world.organisms.size(),
+                            std::max(typical_sight(world), world.rules.reach))) {
     for (OrganismBlock& block : world.organisms.blocks()) block.memory.forget(0, block.count);
     first = 0;
   }
@@ -77,15 +80,18 @@ void plan_index(Ecosystem& world, Slot first) {
 
 void populate(Ecosystem& world) {
   const Rules& rules = world.rules;
-  if (world.habitat && !world.habitat->has_room() && rules.organisms.initial_count + rules.resources.initial_count > 0) {
+  if (world.habitat && !world.habitat->has_room() &&
+      rules.organisms.initial_count + rules.resources.initial_count > 0) {
     throw InputError("organisms and food have no room: every cell is solid, powder or harmful");
   }
-  RandomStream& food_stream = world.totals.environment_stream = RandomStream::named(rules.seed, "environment");
+  RandomStream& food_stream = world.totals.environment_stream =
+      RandomStream::named(rules.seed, "environment");
   RandomStream& stream = world.totals.world_stream = RandomStream::named(rules.seed, "world");
   world.log.expect(rules.resources.initial_count + rules.organisms.initial_count);
 
   world.food.store.reserve(rules.resources.initial_count);
-  for (std::uint64_t i = 0; i < rules.resources.initial_count; ++i) append_resource(world, draw_place(world, food_stream));
+  for (std::uint64_t i = 0; i < rules.resources.initial_count; ++i)
+    append_resource(world, draw_place(world, food_stream));
   world.organisms.reserve(rules.organisms.initial_count);
   for (std::uint64_t i = 0; i < rules.organisms.initial_count; ++i) {
     const Point place = draw_place(world, stream);
@@ -105,7 +111,8 @@ Crop sow(Ecosystem& world) {
   if (world.habitat) spoil_oldest(world, count);
   store.extend(count, world.totals.next_id);
   if (world.habitat) {
-    for (Slot slot = crop.first; slot < store.end(); ++slot) store.set(slot, draw_place(world, stream), world.rules.resources.energy_value);
+    for (Slot slot = crop.first; slot < store.end(); ++slot)
+      store.set(slot, draw_place(world, stream), world.rules.resources.energy_value);
   } else {
     stream = stream.after(std::uint64_t{2} * count);
   }
@@ -118,7 +125,8 @@ void place(const Crop& crop, std::size_t job, const Ecosystem& world, Food& food
   const auto [batch_first, end] = food.indexer.batch(job);
   if (const Slot first = std::max(batch_first, crop.first); !world.habitat && first < end) {
     RandomStream stream = crop.stream.after(std::uint64_t{2} * (first - crop.first));
-    for (Slot slot = first; slot < end; ++slot) food.store.set(slot, draw_open_place(world.rules, stream), world.rules.resources.energy_value);
+    for (Slot slot = first; slot < end; ++slot)
+      food.store.set(slot, draw_open_place(world.rules, stream), world.rules.resources.energy_value);
   }
   food.indexer.sort_batch(job);
 }

@@ -11,14 +11,17 @@ namespace loam::HWY_NAMESPACE {
 using interaction::Meals;
 
 Meals::Gain gain_of(const Rules& rules, const Meals::Detail& meal) {
-  const double gained = std::min(meal.food.remaining, std::max(0.0, rules.organisms.max_energy - meal.energy));
+  const double gained =
+      std::min(meal.food.remaining, std::max(0.0, rules.organisms.max_energy - meal.energy));
   return {gained, meal.food.remaining - gained};
 }
 
-void add_meal(const Ecosystem& world, const OrganismBlock& block, std::size_t lane, Slot slot, bool only_choice, Meals& meals) {
+void add_meal(const Ecosystem& world, const OrganismBlock& block, std::size_t lane, Slot slot,
+              bool only_choice, Meals& meals) {
   if (slot == no_slot) return;
   meals.slots.push_back(slot);
-  meals.details.push_back({static_cast<std::uint32_t>(lane), only_choice, block.id[lane], block.position(lane), block.energy[lane], world.food.store.at(slot)});
+  meals.details.push_back({static_cast<std::uint32_t>(lane), only_choice, block.id[lane],
+                           block.position(lane), block.energy[lane], world.food.store.at(slot)});
   meals.gains.push_back(gain_of(world.rules, meals.details.back()));
 }
 
@@ -43,7 +46,8 @@ void find_meals_tuned(const Ecosystem& world, const OrganismBlock& block, Meals&
   }
   for (const std::size_t lane : diners) {
     const Point position = block.position(lane);
-    const bool known = recall(block, lane, reach).unsure == 0 && world.is_visible(position, memory.food_at(lane));
+    const bool known =
+        recall(block, lane, reach).unsure == 0 && world.is_visible(position, memory.food_at(lane));
     const Slot slot = known ? memory.food[lane] : world.nearest_food(position, reach);
     add_meal(world, block, lane, slot, memory.clearance[lane] > reach, meals);
   }
@@ -84,12 +88,13 @@ void interaction::announce(Ecosystem& world, const Meals& meals) {
     if (meals.slots[i] == no_slot) continue;
     const auto [gained, wasted] = meals.gains[i];
     const Meals::Detail& meal = meals.details[i];
-    world.log.record({.type = EventType::resource_consumed, .gained = gained, .wasted = wasted}, [&](Event& event) {
-      event.organism = meal.organism;
-      event.resource = meal.food.id;
-      event.position = meal.position;
-      event.amount = meal.food.remaining;
-    });
+    world.log.record({.type = EventType::resource_consumed, .gained = gained, .wasted = wasted},
+                     [&](Event& event) {
+                       event.organism = meal.organism;
+                       event.resource = meal.food.id;
+                       event.position = meal.position;
+                       event.amount = meal.food.remaining;
+                     });
     if (!verbose) continue;
     world.log.record({.type = EventType::energy_changed,
                       .cause = Cause::consumption,

@@ -10,8 +10,10 @@ namespace loam::HWY_NAMESPACE {
 
 template <class Real>
 HWY_INLINE Real trait_cost(const ReproductionSettings& prices, const TraitColumns& traits, std::size_t lane) {
-  return prices.speed_cost * load<Real>(traits.speed, lane) + prices.sight_cost * load<Real>(traits.sight, lane) +
-         prices.turn_rate_cost * load<Real>(traits.turn_rate, lane) + prices.wander_cost * load<Real>(traits.wander, lane);
+  return prices.speed_cost * load<Real>(traits.speed, lane) +
+         prices.sight_cost * load<Real>(traits.sight, lane) +
+         prices.turn_rate_cost * load<Real>(traits.turn_rate, lane) +
+         prices.wander_cost * load<Real>(traits.wander, lane);
 }
 
 // EnergyGrains::in, as whole numbers in doubles.
@@ -28,7 +30,8 @@ std::uint64_t burn_energy(const Ecosystem& world, const OrganismBlock& block, Wr
   const bool has_terrain = world.habitat.has_value();
   Column<double> harm;
   if (has_terrain) {
-    for (std::size_t lane = 0; lane < count; ++lane) harm[lane] = world.habitat->at(block.position(lane)).harm;
+    for (std::size_t lane = 0; lane < count; ++lane)
+      harm[lane] = world.habitat->at(block.position(lane)).harm;
     clear_padding(harm, count);
   }
 

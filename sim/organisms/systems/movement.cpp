@@ -15,7 +15,8 @@ template <class Real>
 HWY_INLINE void turn_bodies(double dt, Reads turn_rate, Reads turn, const Bodies& bodies) {
   for (std::size_t lane = 0; lane < bodies.size(); lane += lanes<Real>) {
     const Real most = load<Real>(turn_rate, lane) * dt;
-    store(bodies.heading, lane, wrap(load<Real>(bodies.heading, lane) + clamp(load<Real>(turn, lane), -most, most)));
+    store(bodies.heading, lane,
+          wrap(load<Real>(bodies.heading, lane) + clamp(load<Real>(turn, lane), -most, most)));
   }
 }
 
@@ -41,11 +42,13 @@ HWY_INLINE void advance(Writes position, Reads velocity, std::size_t count, doub
 }
 
 void slow_by_drag(const Habitat& habitat, const OrganismBlock& block, Writes thrust) {
-  for (std::size_t lane = 0; lane < block.count; ++lane) thrust[lane] *= 1 - habitat.at(block.position(lane)).drag;
+  for (std::size_t lane = 0; lane < block.count; ++lane)
+    thrust[lane] *= 1 - habitat.at(block.position(lane)).drag;
 }
 
 template <class Real>
-void advance_through_terrain(const Ecosystem& world, const OrganismBlock& block, const Bodies& bodies, std::vector<Dig>& digs) {
+void advance_through_terrain(const Ecosystem& world, const OrganismBlock& block, const Bodies& bodies,
+                             std::vector<Dig>& digs) {
   const double dt = world.rules.dt;
   const double reserve = world.rules.organisms.dig_reserve * world.rules.organisms.max_energy;
   for (std::size_t lane = 0; lane < block.count; ++lane) {
@@ -65,8 +68,8 @@ void advance_through_terrain(const Ecosystem& world, const OrganismBlock& block,
 }
 
 template <class Real>
-void move_bodies(const Ecosystem& world, const OrganismBlock& block, const Steering& steering, const Bodies& bodies,
-                 std::vector<Dig>& digs) {
+void move_bodies(const Ecosystem& world, const OrganismBlock& block, const Steering& steering,
+                 const Bodies& bodies, std::vector<Dig>& digs) {
   const Rules& rules = world.rules;
   const TraitColumns& traits = world.traits_of(block);
   if (world.habitat) slow_by_drag(*world.habitat, block, steering.thrust);
@@ -80,8 +83,8 @@ void move_bodies(const Ecosystem& world, const OrganismBlock& block, const Steer
   }
 }
 
-void move_tuned(const Ecosystem& world, const OrganismBlock& block, const Steering& steering, const Bodies& bodies,
-                std::vector<Dig>& digs) {
+void move_tuned(const Ecosystem& world, const OrganismBlock& block, const Steering& steering,
+                const Bodies& bodies, std::vector<Dig>& digs) {
   move_bodies<Wide>(world, block, steering, bodies, digs);
 }
 
@@ -99,7 +102,8 @@ movement::Move* movement::move(KernelChoice choice) {
 
 void movement::note_starts(const OrganismBlock& block, std::vector<Event>& events) {
   for (std::size_t lane = 0; lane < block.count; ++lane) {
-    events.push_back({.type = EventType::organism_moved, .organism = block.id[lane], .from = block.position(lane)});
+    events.push_back(
+        {.type = EventType::organism_moved, .organism = block.id[lane], .from = block.position(lane)});
   }
 }
 

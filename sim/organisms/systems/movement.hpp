@@ -12,7 +12,12 @@ namespace loam::movement {
 // What movement writes.
 struct Bodies {
   explicit Bodies(OrganismBlock& block)
-      : x(block.used(block.x)), y(block.y), vx(block.vx), vy(block.vy), heading(block.heading), clearance(block.memory.clearance) {}
+      : x(block.used(block.x)),
+        y(block.y),
+        vx(block.vx),
+        vy(block.vy),
+        heading(block.heading),
+        clearance(block.memory.clearance) {}
 
   std::size_t size() const { return x.size(); }
 
@@ -21,8 +26,8 @@ struct Bodies {
 };
 
 // With terrain, it also lists the cells that they want to dig.
-using Move = void(const Ecosystem& world, const OrganismBlock& block, const Steering& steering, const Bodies& bodies,
-                  std::vector<Dig>& digs);
+using Move = void(const Ecosystem& world, const OrganismBlock& block, const Steering& steering,
+                  const Bodies& bodies, std::vector<Dig>& digs);
 Move* move(KernelChoice choice);
 
 // The verbose events. The first call comes before the move, and the second after it.

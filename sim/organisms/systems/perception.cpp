@@ -13,21 +13,26 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 
 // The lanes whose index names a bit of this value. An index of no_slot names none.
-HWY_INLINE LaneSet lanes_naming(const std::uint32_t* bitmap, bool value, const Column<std::uint32_t>& indices, std::size_t count) {
+HWY_INLINE LaneSet lanes_naming(const std::uint32_t* bitmap, bool value, const Column<std::uint32_t>& indices,
+                                std::size_t count) {
   constexpr hn::CappedTag<std::uint32_t, 16> tag;
   return lanes_where<hn::MaxLanes(tag)>(count, [&](std::size_t lane) HWY_ATTR {
     const auto index = hn::LoadU(tag, &indices[lane]);
     const auto is_named = hn::Ne(index, hn::Set(tag, no_slot));
-    const auto word = hn::BitCast(hn::RebindToSigned<decltype(tag)>(), hn::IfThenElseZero(is_named, hn::ShiftRight<5>(index)));
-    const auto bit = hn::And(hn::Shr(hn::GatherIndex(tag, bitmap, word), hn::And(index, hn::Set(tag, 31))), hn::Set(tag, 1));
+    const auto word = hn::BitCast(hn::RebindToSigned<decltype(tag)>(),
+                                  hn::IfThenElseZero(is_named, hn::ShiftRight<5>(index)));
+    const auto bit = hn::And(hn::Shr(hn::GatherIndex(tag, bitmap, word), hn::And(index, hn::Set(tag, 31))),
+                             hn::Set(tag, 1));
     std::uint64_t found = 0;
-    hn::StoreMaskBits(tag, hn::And(is_named, hn::Eq(bit, hn::Set(tag, value ? 1 : 0))), reinterpret_cast<std::uint8_t*>(&found));
+    hn::StoreMaskBits(tag, hn::And(is_named, hn::Eq(bit, hn::Set(tag, value ? 1 : 0))),
+                      reinterpret_cast<std::uint8_t*>(&found));
     return found;
   });
 }
 
 // Each loop asks for the cache lines that the next one reads.
-HWY_INLINE void glance_again(const Food& food, const OrganismBlock& block, const LaneList& lanes, const LaneSet& gone, Memory& memory) {
+HWY_INLINE void glance_again(const Food& food, const OrganismBlock& block, const LaneList& lanes,
+                             const LaneSet& gone, Memory& memory) {
   constexpr std::size_t lookahead = 8;
   struct Change {
     std::size_t lane;
@@ -47,14 +52,17 @@ HWY_INLINE void glance_again(const Food& food, const OrganismBlock& block, const
     memory.window[lane] = windows[i - lookahead].cell;
     memory.clearance[lane] = glimpse.clearance;
     // Only the nearest can be within the clearance. If the old one is, that saves two cache misses.
-    const bool is_inside = squared_distance(block.position(lane), memory.food_at(lane)) < glimpse.clearance * abs(glimpse.clearance);
+    const bool is_inside = squared_distance(block.position(lane), memory.food_at(lane)) <
+                           glimpse.clearance * abs(glimpse.clearance);
     const bool is_same = (bits(is_inside) & ~bits(gone.contains(lane))) != 0;
     changes[changed] = {lane, glimpse.nearest};
     changed += is_same ? 0 : 1;
     prefetch_line(is_same ? &no_slot : glimpse.nearest);
   }
-  for (const Change& change : std::span(changes).first(changed)) food.store.prefetch_position(*change.nearest);
-  for (const Change& change : std::span(changes).first(changed)) memory.remember(change.lane, *change.nearest, food.store);
+  for (const Change& change : std::span(changes).first(changed))
+    food.store.prefetch_position(*change.nearest);
+  for (const Change& change : std::span(changes).first(changed))
+    memory.remember(change.lane, *change.nearest, food.store);
 }
 
 LaneSet look_tuned(const Ecosystem& world, const OrganismBlock& block, Memory& memory) {
@@ -82,7 +90,8 @@ LaneSet look_tuned(const Ecosystem& world, const OrganismBlock& block, Memory& m
 
   if (world.habitat) {
     seeing.for_each([&](std::size_t lane) {
-      if (!unsure.contains(lane) && !world.is_visible(block.position(lane), memory.food_at(lane))) unsure.insert(lane);
+      if (!unsure.contains(lane) && !world.is_visible(block.position(lane), memory.food_at(lane)))
+        unsure.insert(lane);
     });
   }
   seeing.erase_all(unsure);

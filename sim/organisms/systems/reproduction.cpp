@@ -8,7 +8,9 @@
 namespace loam::reproduction {
 namespace {
 
-std::uint64_t vacancies(const Ecosystem& world) { return *world.rules.organisms.max_count - world.organisms.size(); }
+std::uint64_t vacancies(const Ecosystem& world) {
+  return *world.rules.organisms.max_count - world.organisms.size();
+}
 
 // The mean of a mutation is 0, so a trait that has no effect has no trend.
 Organism child_of(const Organism& parent, const Rules& rules, Dice dice) {
@@ -50,7 +52,10 @@ void deliver(Ecosystem& world, std::size_t block, std::vector<Birth>& births) {
     world.totals.ledger.inherited += grains.in(child.energy);
     child.id = world.totals.next_id++;
     world.organisms.append(child);
-    world.log.record({.type = EventType::organism_born, .organism = child.id, .parent = parent, .position = {child.x, child.y}});
+    world.log.record({.type = EventType::organism_born,
+                      .organism = child.id,
+                      .parent = parent,
+                      .position = {child.x, child.y}});
   }
   births.clear();
 }

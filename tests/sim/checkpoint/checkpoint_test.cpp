@@ -16,15 +16,18 @@ TEST(Checkpoint, EveryBuiltInGoesOnAsIfUnbroken) {
     const Settings settings = load_scenario(std::string(scenario.name));
     const bool is_large = settings.width * settings.height > 1e6;
     World unbroken(settings, {.threads = 1});
-    for (const std::uint64_t tick : is_large ? std::vector<std::uint64_t>{2} : std::vector<std::uint64_t>{0, 37, 230}) {
+    for (const std::uint64_t tick :
+         is_large ? std::vector<std::uint64_t>{2} : std::vector<std::uint64_t>{0, 37, 230}) {
       unbroken.run(tick - unbroken.tick());
       unbroken.save(folder / "a.loam");
       World resumed = World::load(folder / "a.loam", {.threads = 3});
       for (int ticks = is_large ? 3 : 30; ticks > 0; --ticks, unbroken.step(), resumed.step()) {
-        ASSERT_EQ(resumed.state_hash(), unbroken.state_hash()) << scenario.name << " at tick " << unbroken.tick();
+        ASSERT_EQ(resumed.state_hash(), unbroken.state_hash())
+            << scenario.name << " at tick " << unbroken.tick();
       }
       EXPECT_EQ(resumed.settings(), unbroken.settings());
-      EXPECT_TRUE(Simulation::of(resumed).saved().state == Simulation::of(unbroken).saved().state) << scenario.name;
+      EXPECT_TRUE(Simulation::of(resumed).saved().state == Simulation::of(unbroken).saved().state)
+          << scenario.name;
     }
   }
 }
@@ -42,9 +45,11 @@ TEST(Checkpoint, AFileOfVersion1StillOpensWhole) {
 TEST(Checkpoint, AStateThatBreaksAnInvariantNeverRuns) {
   Origin origin = checkpoint::read(version_1);
   origin.state->life->organisms[0].x = 1e9;
-  EXPECT_THAT([&] { Simulation::start(checkpoint::from_bytes(checkpoint::to_bytes(origin))); }, throws_with("positions lie in the world"));
+  EXPECT_THAT([&] { Simulation::start(checkpoint::from_bytes(checkpoint::to_bytes(origin))); },
+              throws_with("positions lie in the world"));
   origin.state->terrain->cells[7] = 200;
-  EXPECT_THAT([&] { checkpoint::from_bytes(checkpoint::to_bytes(origin)); }, throws_with<FieldError>("terrain does not fit"));
+  EXPECT_THAT([&] { checkpoint::from_bytes(checkpoint::to_bytes(origin)); },
+              throws_with<FieldError>("terrain does not fit"));
 }
 
 TEST(Checkpoint, DamageBehindTheChecksumIsRefusedOrHarmless) {
@@ -53,7 +58,8 @@ TEST(Checkpoint, DamageBehindTheChecksumIsRefusedOrHarmless) {
   int refused = 0;
   for (int i = 0; i < 200; ++i) {
     std::vector<std::uint8_t> bytes = whole;
-    bytes[Dice(i).between(first_field, static_cast<int>(bytes.size()) - 1)] ^= static_cast<std::uint8_t>(1 << i % 8);
+    bytes[Dice(i).between(first_field, static_cast<int>(bytes.size()) - 1)] ^=
+        static_cast<std::uint8_t>(1 << i % 8);
     try {
       World world = Simulation::start(checkpoint::from_bytes(bytes));
       world.run(3);

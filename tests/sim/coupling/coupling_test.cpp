@@ -8,12 +8,15 @@ namespace {
 
 // Nobody in it yet, and nobody pays for moving.
 Settings habitat(std::vector<std::string> changes = {}) {
-  changes.insert(changes.begin(), {"terrain.generator=empty", "world.width=128", "world.height=128", "organisms.radius=1", "resources.radius=1",
-                                   "organisms.wander_jitter=0", "organisms.movement_cost=0", "organisms.basal_cost=0"});
+  changes.insert(changes.begin(), {"terrain.generator=empty", "world.width=128", "world.height=128",
+                                   "organisms.radius=1", "resources.radius=1", "organisms.wander_jitter=0",
+                                   "organisms.movement_cost=0", "organisms.basal_cost=0"});
   return barren(changes);
 }
 
-void add_wall(World& world, const std::string& material, int x, int width = 1) { world.paint({.material = material, .x = x, .width = width, .height = 128}); }
+void add_wall(World& world, const std::string& material, int x, int width = 1) {
+  world.paint({.material = material, .x = x, .width = width, .height = 128});
+}
 Organism first_of(const World& world) { return world.snapshot().organisms.at(0); }
 
 TEST(Coupling, NoSpeedPassesAThinWallOrAStaircase) {
@@ -24,7 +27,8 @@ TEST(Coupling, NoSpeedPassesAThinWallOrAStaircase) {
     for (int i = 0; i < 200; ++i) world.add_organism({40.0 + i % 24, 10 + 0.5 * (i % 7)}, exact::pi / 4 * i);
     for (int tick = 0; tick < 300; ++tick) {
       world.step();
-      for (const Organism& it : world.snapshot().organisms) ASSERT_TRUE(it.x < 64 && std::floor(it.x) > std::floor(it.y) && it.y >= 0) << speed;
+      for (const Organism& it : world.snapshot().organisms)
+        ASSERT_TRUE(it.x < 64 && std::floor(it.x) > std::floor(it.y) && it.y >= 0) << speed;
     }
     EXPECT_EQ(world.life()->population, 200U);
   }
@@ -140,15 +144,20 @@ TEST(Coupling, BuriedFoodKeepsUntilItSpoils) {
 }
 
 TEST(Coupling, EverythingStartsAndSpawnsInHabitableCellsHoweverFew) {
-  Settings settings = habitat({"organisms.initial_count=50", "resources.initial_count=50", "resources.spawn_rate=100"});
-  settings.terrain->fills = {{.material = "stone", .width = 128, .height = 128}, {.material = "lava", .width = 128, .height = 30},
-                             {.material = "air", .x = 5, .y = 70}, {.material = "water", .x = 100, .y = 40}};
+  Settings settings =
+      habitat({"organisms.initial_count=50", "resources.initial_count=50", "resources.spawn_rate=100"});
+  settings.terrain->fills = {{.material = "stone", .width = 128, .height = 128},
+                             {.material = "lava", .width = 128, .height = 30},
+                             {.material = "air", .x = 5, .y = 70},
+                             {.material = "water", .x = 100, .y = 40}};
   Recording heard;
   World world(settings, heard.options());
   world.run(10);
   std::map<std::pair<int, int>, int> cells;
-  for (const Event& event : heard.events) ++cells[{static_cast<int>(event.position.x), static_cast<int>(event.position.y)}];
-  EXPECT_THAT(cells, testing::ElementsAre(testing::Pair(std::pair(5, 70), testing::Gt(60)), testing::Pair(std::pair(100, 40), testing::Gt(60))));
+  for (const Event& event : heard.events)
+    ++cells[{static_cast<int>(event.position.x), static_cast<int>(event.position.y)}];
+  EXPECT_THAT(cells, testing::ElementsAre(testing::Pair(std::pair(5, 70), testing::Gt(60)),
+                                          testing::Pair(std::pair(100, 40), testing::Gt(60))));
 
   world.paint({.material = "stone", .width = 128, .height = 128});
   const std::uint64_t spawned = world.life()->metrics.resources_spawned;

@@ -38,7 +38,9 @@ TEST(Picture, RedrawingWhatChangedEqualsDrawingAll) {
 TEST(Picture, EachOptionChangesIt) {
   World world(load_scenario("terrarium"));
   world.run(300);
-  const auto take = [&](std::optional<Region> region, PictureStyle style) { return Image(Camera(world, Viewport(world.settings(), region, PixelSize{512, 256}), style).take()); };
+  const auto take = [&](std::optional<Region> region, PictureStyle style) {
+    return Image(Camera(world, Viewport(world.settings(), region, PixelSize{512, 256}), style).take());
+  };
   const Image plain = take({}, {});
   EXPECT_TRUE(plain == take({}, {}));
   EXPECT_FALSE(plain == take({}, {.color_by = ColorBy::sight}));

@@ -14,10 +14,16 @@ TEST(Scenario, EveryBuiltInReadsBackFromItsFullText) {
 }
 
 TEST(Scenario, AsPeopleSaveAndTypeItGivesTheCleanResult) {
-  const Settings clean = parse_scenario("ticks = 1000\n[organisms]\nmax_speed = 20.0\n[[terrain.fill]]\nmaterial = 'water'\nx = 0\ny = 0\nwidth = 5\nheight = 5\n");
-  EXPECT_EQ(parse_scenario("\xEF\xBB\xBFticks = 1e3\r\n[organisms]\r\nmax_speed = 20\r\n[[terrain.fill]]\r\nmaterial = 'Water'\r\nx = 0\r\ny = 0\r\nwidth = 5.0\r\nheight = 5"), clean);
+  const Settings clean = parse_scenario(
+      "ticks = 1000\n[organisms]\nmax_speed = 20.0\n[[terrain.fill]]\nmaterial = 'water'\nx = 0\ny = "
+      "0\nwidth = 5\nheight = 5\n");
+  EXPECT_EQ(parse_scenario(
+                "\xEF\xBB\xBFticks = 1e3\r\n[organisms]\r\nmax_speed = 20\r\n[[terrain.fill]]\r\nmaterial = "
+                "'Water'\r\nx = 0\r\ny = 0\r\nwidth = 5.0\r\nheight = 5"),
+            clean);
   EXPECT_EQ(load_scenario("Dam-Break"), load_scenario("dam-break"));
-  for (const std::string count : {"100000", "100_000", "100k", "1e5"}) EXPECT_EQ(load_scenario("default", {"ticks=" + count}).ticks, 100'000U);
+  for (const std::string count : {"100000", "100_000", "100k", "1e5"})
+    EXPECT_EQ(load_scenario("default", {"ticks=" + count}).ticks, 100'000U);
 }
 
 TEST(Scenario, EitherTableBringsTheDefaultsOfBoth) {
@@ -26,7 +32,10 @@ TEST(Scenario, EitherTableBringsTheDefaultsOfBoth) {
 }
 
 TEST(Scenario, ItsOwnMatterChangesAndReplacesTheBuiltIn) {
-  const Matter matter = parse_scenario("[terrain]\n[materials.Water]\nreach = 3\n[[reactions]]\nbetween = ['lava', 'water']\nbecome = ['sand', 'air']").terrain->matter;
+  const Matter matter = parse_scenario(
+                            "[terrain]\n[materials.Water]\nreach = 3\n[[reactions]]\nbetween = ['lava', "
+                            "'water']\nbecome = ['sand', 'air']")
+                            .terrain->matter;
   const Material& water = *std::ranges::find(matter.materials, "water", &Material::name);
   EXPECT_EQ(std::pair(water.reach, water.density), std::pair(3, 1000.0));
   ASSERT_EQ(matter.reactions.size(), 2U);
@@ -36,7 +45,8 @@ TEST(Scenario, ItsOwnMatterChangesAndReplacesTheBuiltIn) {
 TEST(Scenario, EachFaultIsNamedWithItsFileLineAndKey) {
   const std::string fill = "[[terrain.fill]]\nx = 0\ny = 0\nheight = 1\n";
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"[organisms]\nmax_sped = 3", "a.toml:2: organisms.max_sped: unknown key; did you mean organisms.max_speed?"},
+      {"[organisms]\nmax_sped = 3",
+       "a.toml:2: organisms.max_sped: unknown key; did you mean organisms.max_speed?"},
       {"[organisms]\nmax_speed = true", "a.toml:2: organisms.max_speed: must be a number"},
       {"[organisms]\nmax_speed = nan", "not nan"},
       {"[organisms]\nmax_speed = 1e200", "must be a number from 0 to 1e+30"},
@@ -45,7 +55,8 @@ TEST(Scenario, EachFaultIsNamedWithItsFileLineAndKey) {
       {"[organisms]\ninitial_energy = 101", "is more than organisms.max_energy"},
       {"[organisms]\nradius = 250", "below half the world's shorter side"},
       {"[reproduction]\nenabled = true", "needs an [organisms] or [resources] table"},
-      {fill + "width = 1\nmaterial = 'watr'", "a.toml:6: terrain.fill[0].material: unknown material \"watr\"; did you mean water?"},
+      {fill + "width = 1\nmaterial = 'watr'",
+       "a.toml:6: terrain.fill[0].material: unknown material \"watr\"; did you mean water?"},
       {fill + "width = 501\nmaterial = 'sand'", "reaches outside the world"},
       {fill + "width = 1", "terrain.fill[0].material: is missing"},
       {"world.width = 10.5\n[terrain]", "must be a whole number"},
@@ -56,12 +67,16 @@ TEST(Scenario, EachFaultIsNamedWithItsFileLineAndKey) {
       {"[organisms", "a.toml:1:"},
       {std::string(100'000, '[').insert(0, "a = "), "a.toml:1:"},
   };
-  for (const auto& [text, message] : cases) EXPECT_THAT([&input = text] { parse_scenario(input, {}, "a.toml"); }, throws_with(message)) << text.substr(0, 80);
+  for (const auto& [text, message] : cases)
+    EXPECT_THAT([&input = text] { parse_scenario(input, {}, "a.toml"); }, throws_with(message))
+        << text.substr(0, 80);
 }
 
 TEST(Scenario, AllFaultsComeTogether) {
   EXPECT_THAT([] { parse_scenario("seed = -1\n[organisms]\nradios = 1\nmax_age = 0", {"timestep=fast"}); },
-              testing::ThrowsMessage<InputError>(testing::AllOf(testing::HasSubstr("seed"), testing::HasSubstr("radios"), testing::HasSubstr("max_age"), testing::HasSubstr("timestep"))));
+              testing::ThrowsMessage<InputError>(
+                  testing::AllOf(testing::HasSubstr("seed"), testing::HasSubstr("radios"),
+                                 testing::HasSubstr("max_age"), testing::HasSubstr("timestep"))));
 }
 
 TEST(Scenario, SettingsMadeInCodeAreCheckedAlike) {

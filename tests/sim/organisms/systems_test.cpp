@@ -62,7 +62,14 @@ TEST_P(Placed, TheLoserOfAContestFallsThroughToItsNextHit) {
   world.step();
   const std::vector<Event> meals = heard.of(EventType::resource_consumed);
   ASSERT_THAT(meals, ElementsAre(Field(&Event::resource, near), Field(&Event::resource, far)));
-  EXPECT_EQ(meals[1], (Event{.type = EventType::resource_consumed, .tick = 1, .organism = 3, .resource = far, .position = {100, 100}, .amount = 30, .gained = 10, .wasted = 20}));
+  EXPECT_EQ(meals[1], (Event{.type = EventType::resource_consumed,
+                             .tick = 1,
+                             .organism = 3,
+                             .resource = far,
+                             .position = {100, 100},
+                             .amount = 30,
+                             .gained = 10,
+                             .wasted = 20}));
   EXPECT_EQ(world.snapshot().organisms[2].energy, 90 - 0.5 * 0.1);
 }
 
@@ -83,8 +90,12 @@ TEST_P(Placed, VerboseEventsComeInTheModelsOrder) {
   world.step();
   std::vector<std::pair<EventType, Cause>> kinds;
   for (const Event& event : heard.events) kinds.emplace_back(event.type, event.cause);
-  EXPECT_EQ(kinds, (decltype(kinds){{resource_spawned, Cause::none}, {organism_moved, Cause::none}, {resource_consumed, Cause::none},
-                                    {energy_changed, Cause::consumption}, {energy_changed, Cause::metabolism}, {organism_died, Cause::age}}));
+  EXPECT_EQ(kinds, (decltype(kinds){{resource_spawned, Cause::none},
+                                    {organism_moved, Cause::none},
+                                    {resource_consumed, Cause::none},
+                                    {energy_changed, Cause::consumption},
+                                    {energy_changed, Cause::metabolism},
+                                    {organism_died, Cause::age}}));
   EXPECT_EQ(heard.events[1].from, (Point{100, 100}));
   EXPECT_EQ(heard.events[1].position, (Point{102, 100}));
   EXPECT_EQ(heard.events[4].previous, 80);
@@ -92,11 +103,14 @@ TEST_P(Placed, VerboseEventsComeInTheModelsOrder) {
   EXPECT_EQ(world.life()->extinction_tick, 1U);
 }
 
-INSTANTIATE_TEST_SUITE_P(With, Placed, testing::Values(Kernel::tuned, Kernel::reference), [](const auto& way) { return way.index == 0 ? "Tuned" : "Reference"; });
+INSTANTIATE_TEST_SUITE_P(With, Placed, testing::Values(Kernel::tuned, Kernel::reference),
+                         [](const auto& way) { return way.index == 0 ? "Tuned" : "Reference"; });
 
 TEST(EventRing, HoldsTheLastEventsWhetherOrNotAnybodyListens) {
   for (const int capacity : {0, 1, 37, 1000}) {
-    const Settings settings = load_scenario("default", {"organisms.initial_count=300", "resources.spawn_rate=900", "events.capacity=" + std::to_string(capacity)});
+    const Settings settings =
+        load_scenario("default", {"organisms.initial_count=300", "resources.spawn_rate=900",
+                                  "events.capacity=" + std::to_string(capacity)});
     Recording all;
     World heard(settings, all.options());
     World unheard(settings);
@@ -104,7 +118,9 @@ TEST(EventRing, HoldsTheLastEventsWhetherOrNotAnybodyListens) {
       const auto [older, newer] = unheard.events();
       std::vector<Event> kept(older.begin(), older.end());
       kept.insert(kept.end(), newer.begin(), newer.end());
-      ASSERT_EQ(kept, std::vector(all.events.end() - std::min<std::ptrdiff_t>(capacity, std::ssize(all.events)), all.events.end()));
+      ASSERT_EQ(kept,
+                std::vector(all.events.end() - std::min<std::ptrdiff_t>(capacity, std::ssize(all.events)),
+                            all.events.end()));
     }
     EXPECT_EQ(unheard.life()->events_emitted, all.events.size());
     EXPECT_EQ(unheard.state_hash(), heard.state_hash());

@@ -6,17 +6,21 @@ namespace loam::test {
 namespace {
 
 Settings caverns(int width, int height, const std::vector<std::string>& settings = {}) {
-  std::vector<std::string> changes{fmt::format("world.width={}", width), fmt::format("world.height={}", height)};
+  std::vector<std::string> changes{fmt::format("world.width={}", width),
+                                   fmt::format("world.height={}", height)};
   for (const std::string& setting : settings) changes.push_back("terrain.caverns." + setting);
   return load_scenario("caverns", changes);
 }
 
 TEST(Caverns, AreTheSameAtAnyThreadCountAndForAnyShape) {
-  for (const auto& [width, height] : {std::pair(640, 640), std::pair(333, 71), std::pair(65, 500), std::pair(1, 1)}) {
+  for (const auto& [width, height] :
+       {std::pair(640, 640), std::pair(333, 71), std::pair(65, 500), std::pair(1, 1)}) {
     const World alone(caverns(width, height), {.threads = 1});
     EXPECT_EQ(describe(alone.validate()), "");
     EXPECT_EQ(World(caverns(width, height), {.threads = 3}).snapshot(), alone.snapshot());
-    EXPECT_EQ(Simulation::start({caverns(width, height)}, {.schedule = jobs::Schedule::shuffled}).state_hash(), alone.state_hash());
+    EXPECT_EQ(
+        Simulation::start({caverns(width, height)}, {.schedule = jobs::Schedule::shuffled}).state_hash(),
+        alone.state_hash());
   }
 }
 
@@ -53,11 +57,13 @@ TEST(Caverns, OreIsAsCommonOnChunkBordersAsInside) {
 TEST(Caverns, OreNeverLandsInAir) {
   const World bare(caverns(200, 200, {"gold_chance=0", "ruby_chance=0"}));
   const World rich(caverns(200, 200, {"gold_chance=0.9", "gold_from=0", "ruby_chance=0.5", "ruby_from=0"}));
-  for (const char* material : {"air", "water", "sand", "lava"}) EXPECT_EQ(count_of(rich, material), count_of(bare, material));
+  for (const char* material : {"air", "water", "sand", "lava"})
+    EXPECT_EQ(count_of(rich, material), count_of(bare, material));
 }
 
 TEST(Caverns, ASmallOneLooksLikeThis) {
-  const World world(caverns(70, 24, {"surface=0.9", "roll=3", "dirt_depth=2", "gold_from=4", "cave_size=16"}));
+  const World world(
+      caverns(70, 24, {"surface=0.9", "roll=3", "dirt_depth=2", "gold_from=4", "cave_size=16"}));
   const Picture expected{
       "......................................................................",
       "......................................................................",
@@ -90,7 +96,8 @@ TEST(Caverns, ASmallOneLooksLikeThis) {
 TEST(Caverns, TheBuiltInHasEverythingAndComesToRest) {
   for (int seed = 1; seed <= 5; ++seed) {
     World world(load_scenario("caverns", {"seed=" + std::to_string(seed)}));
-    for (const char* material : {"water", "sand", "oil", "acid", "lava", "gold", "ruby"}) EXPECT_TRUE(seed > 1 || count_of(world, material) > 0) << material;
+    for (const char* material : {"water", "sand", "oil", "acid", "lava", "gold", "ruby"})
+      EXPECT_TRUE(seed > 1 || count_of(world, material) > 0) << material;
     EXPECT_TRUE(settle(world, world.settings().ticks)) << seed;
   }
 }

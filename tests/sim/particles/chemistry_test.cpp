@@ -15,12 +15,14 @@ materials.obsidian.glyph = "O"
 )";
 
 std::string with_reaction(const std::string& become, double chance = 1) {
-  return fmt::format("{}reactions = [{{ between = ['alpha', 'beta'], become = [{}], chance = {} }}]", crystals, become, chance);
+  return fmt::format("{}reactions = [{{ between = ['alpha', 'beta'], become = [{}], chance = {} }}]",
+                     crystals, become, chance);
 }
 
 class Reactions : public Stage {
  protected:
-  void expect_in_all_directions(const std::string& before, const std::string& after, const std::string& more) {
+  void expect_in_all_directions(const std::string& before, const std::string& after,
+                                const std::string& more) {
     const auto arranged = [](const std::string& pair, int direction) {
       const std::string one(1, pair[direction % 2]);
       const std::string other(1, pair[1 - direction % 2]);
@@ -62,7 +64,8 @@ TEST_P(Reactions, ACellTakesPartInOneATick) {
 TEST_P(Reactions, APairRollsItsChanceOnceATick) {
   World world = stage(Picture(1, "#"), with_reaction("'gamma', 'delta'", 0.3));
   constexpr int pairs = 50 * 60;
-  for (int i = 0; i < pairs; ++i) draw(world, {corner().x - 61 + i % 50 * 3, corner().y - 60 + i / 50 * 2}, {"AB"});
+  for (int i = 0; i < pairs; ++i)
+    draw(world, {corner().x - 61 + i % 50 * 3, corner().y - 60 + i / 50 * 2}, {"AB"});
   world.step();
   EXPECT_NEAR(static_cast<double>(count_of(world, "gamma")), 0.3 * pairs, 90);
 }
@@ -75,7 +78,8 @@ TEST(Decay, HappensWithItsChanceAndIsBooked) {
   world.run(2);
   EXPECT_NEAR(static_cast<double>(count_of(world, "ice")), 8100, 150);
   const Terrain& terrain = *Simulation::of(world).terrain;
-  EXPECT_EQ(terrain.ground.ledger[terrain.materials().find("stone")][Source::decayed], count_of(world, "stone"));
+  EXPECT_EQ(terrain.ground.ledger[terrain.materials().find("stone")][Source::decayed],
+            count_of(world, "stone"));
   EXPECT_TRUE(settle(world, 500));
   EXPECT_EQ(count_of(world, "stone"), 10'000U);
 }
@@ -90,7 +94,8 @@ TEST(Decay, APendingChanceKeepsOnlyItsOwnChunkAwake) {
 
 TEST(Materials, TwoHundredLiquidsSortByDensity) {
   std::string text;
-  for (int i = 0; i < 230; ++i) text += fmt::format("materials.m{} = {{ phase = 'liquid', density = {} }}\n", i, 10 + i * 37 % 230);
+  for (int i = 0; i < 230; ++i)
+    text += fmt::format("materials.m{} = {{ phase = 'liquid', density = {} }}\n", i, 10 + i * 37 % 230);
   World world(box(1, 230, text));
   for (int i = 0; i < 230; ++i) world.paint({.material = fmt::format("m{}", i), .y = i});
   ASSERT_TRUE(settle(world, 2000));
@@ -111,7 +116,8 @@ TEST(MaterialLedger, CatchesACellThatChangedUnbooked) {
   ASSERT_EQ(describe(world.validate()), "");
   Terrain& terrain = *Simulation::of(world).terrain;
   terrain.ground.cells[{3, 3}] = terrain.materials().find("sand");
-  EXPECT_THAT(describe(world.validate()), testing::HasSubstr("each material balances: sand has 1 cells, but its ledger says 0"));
+  EXPECT_THAT(describe(world.validate()),
+              testing::HasSubstr("each material balances: sand has 1 cells, but its ledger says 0"));
   terrain.ground.cells[{3, 3}] = 254;
   EXPECT_THAT(describe(world.validate()), testing::HasSubstr("every cell is a material: cell (3, 3)"));
   terrain.ground.activity.set_settled_tick(999);
@@ -129,7 +135,8 @@ TEST(Fills, ApplyInOrderAtTheirTicksToTheirShare) {
   std::string history;
   for (; world.tick() < 9; world.step()) history += world.material_at(70, 70).name[0];
   EXPECT_EQ(history, "aaaggrrgg");
-  EXPECT_THAT([&] { world.paint({.material = "sand", .x = 99, .width = 2}); }, throws_with("outside the world"));
+  EXPECT_THAT([&] { world.paint({.material = "sand", .x = 99, .width = 2}); },
+              throws_with("outside the world"));
 }
 
 }  // namespace

@@ -31,12 +31,14 @@ class Particles : public Stage {
 std::ptrdiff_t glyphs_in(const std::string& row, char glyph) { return std::ranges::count(row, glyph); }
 
 TEST_P(Particles, PassesNoThinWallOrFloor) {
-  const Picture picture{"...#~~~#...", "...#sss#...", "...#####...", "...#vvv#...", "...#####...", "..........."};
+  const Picture picture{"...#~~~#...", "...#sss#...", "...#####...",
+                        "...#vvv#...", "...#####...", "..........."};
   EXPECT_EQ(settled(picture), picture);
 }
 
 TEST_P(Particles, PassesNoStaircaseThatTouchesOnlyAtCorners) {
-  for (const Picture& picture : {Picture{"#~~~~~", ".#~~~~", "..#~~~", "...#ss", "....#s", ".....#"}, Picture{"sssss#", "ssss#.", "sss#..", "LL#...", "L#....", "#....."},
+  for (const Picture& picture : {Picture{"#~~~~~", ".#~~~~", "..#~~~", "...#ss", "....#s", ".....#"},
+                                 Picture{"sssss#", "ssss#.", "sss#..", "LL#...", "L#....", "#....."},
                                  Picture{".....#", "....#v", "...#vv", "..#vvv", ".#vvvv", "#vvvvv"}}) {
     const Picture after = settled(picture);
     for (std::size_t y = 0; y < picture.size(); ++y) {
@@ -66,10 +68,13 @@ TEST_P(Particles, ALightGasRisesByAtMostOneCellATick) {
   EXPECT_EQ(view(world).front(), "v");
 }
 
-TEST_P(Particles, GasesLayerAroundAir) { EXPECT_THAT(settled({"ffff", "....", "....", "vvvv"}), ElementsAre("vvvv", "....", "....", "ffff")); }
+TEST_P(Particles, GasesLayerAroundAir) {
+  EXPECT_THAT(settled({"ffff", "....", "....", "vvvv"}), ElementsAre("vvvv", "....", "....", "ffff"));
+}
 
 TEST_P(Particles, TwoParticlesRacingForOneCellBothSurvive) {
-  for (std::uint32_t seed = 1; seed <= 10; ++seed) EXPECT_THAT(settled({"s.s", "#.#"}, seed), ElementsAre(testing::AnyOf("s..", "..s"), "#s#"));
+  for (std::uint32_t seed = 1; seed <= 10; ++seed)
+    EXPECT_THAT(settled({"s.s", "#.#"}, seed), ElementsAre(testing::AnyOf("s..", "..s"), "#s#"));
 }
 
 TEST_P(Particles, SixtyFourDropsMakeTwoFlatRowsAndOneMoreLiesOnTop) {
@@ -85,8 +90,10 @@ TEST_P(Particles, SixtyFourDropsMakeTwoFlatRowsAndOneMoreLiesOnTop) {
 }
 
 TEST_P(Particles, OilEndsFlatOnWaterAndSandUnderBoth) {
-  const Picture after = settled({"ssssssssssss", "~~~~~~~~~~~~", "oooooo~~~~~~", "oooooo~~~~~~", "............", "............"});
-  EXPECT_THAT(after, ElementsAre("............", "............", "oooooooooooo", "~~~~~~~~~~~~", "~~~~~~~~~~~~", "ssssssssssss"));
+  const Picture after = settled(
+      {"ssssssssssss", "~~~~~~~~~~~~", "oooooo~~~~~~", "oooooo~~~~~~", "............", "............"});
+  EXPECT_THAT(after, ElementsAre("............", "............", "oooooooooooo", "~~~~~~~~~~~~",
+                                 "~~~~~~~~~~~~", "ssssssssssss"));
 }
 
 TEST_P(Particles, SandHeapsWithSlopesOfOneInOne) {
@@ -119,7 +126,8 @@ TEST_P(Particles, ASymmetricPourDriftsNeitherWay) {
       World world = stage(picture, "", seed);
       world.run(80);
       double lean = 0;
-      for (const std::string& row : view(world)) lean += static_cast<double>(glyphs_in(row.substr(31), glyph) - glyphs_in(row.substr(0, 30), glyph));
+      for (const std::string& row : view(world))
+        lean += static_cast<double>(glyphs_in(row.substr(31), glyph) - glyphs_in(row.substr(0, 30), glyph));
       leans.push_back(lean);
     }
     const double spread = std::sqrt(std::inner_product(leans.begin(), leans.end(), leans.begin(), 0.0));
