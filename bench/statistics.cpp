@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 
 namespace loam::bench {
@@ -39,7 +40,7 @@ Estimate estimate_median(std::vector<double> values) {
   // Each value falls below the true median like a coin. Dropping k values from each end loses the cases
   // where at most k fall on one side. The binomial terms are logarithms, since 2^-n underflows.
   const auto n = static_cast<double>(values.size());
-  double log_term = -n * std::log(2);
+  double log_term = -n * std::numbers::ln2;
   double confidence = 1 - 2 * std::exp(log_term);
   std::size_t dropped = 0;
   for (;; ++dropped) {

@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(loam_commands OBJECT ${sources})
 target_link_libraries(loam_commands PUBLIC loam_bench PRIVATE CLI11::CLI11)
+target_compile_definitions(loam_commands PRIVATE $<$<NOT:$<BOOL:${LOAM_SANITIZE}>>:LOAM_MIMALLOC>)
 # Commands spend their time in the engine, and optimising CLI11 is slow.
 target_compile_options(loam_commands PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)

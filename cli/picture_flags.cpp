@@ -25,7 +25,7 @@ Region parse_region(const std::string& text) {
 }
 
 // Nobody should find a PNG in a file called run.gif.
-Flag picture_path_flag(std::string name, std::string extension, std::filesystem::path& target,
+Flag picture_path_flag(std::string name, const std::string& extension, std::filesystem::path& target,
                        std::string help) {
   return {
       std::move(name), "F" + extension, std::move(help), [&target, extension](const std::string& text) {

@@ -1,6 +1,9 @@
 #include "bench/soak/soak.hpp"
 
 #include <fmt/core.h>
+#ifdef LOAM_MIMALLOC
+#include <mimalloc.h>
+#endif
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
@@ -40,6 +43,10 @@ class Soak : public Command {
     if (!world_.sets_ticks()) world_.ticks = usual_ticks;
     plan_.name = world_.name;
     plan_.origin = world_.origin();
+#ifdef LOAM_MIMALLOC
+    // What each save frees would otherwise stay resident, and pile up like a leak.
+    mi_option_set(mi_option_decommit_delay, 0);
+#endif
     const jobs::ThreadAllowance allowance(plan_.options.threads);
     const bench::SoakResult result = soak();
     print(result);
@@ -59,7 +66,10 @@ class Soak : public Command {
 
   void print(const bench::SoakResult& result) const {
     const bench::Report report = bench::soak_report(plan_, result);
-    if (json_) return fmt::print("{}", to_json(report));
+    if (json_) {
+      fmt::print("{}", to_json(report));
+      return;
+    }
     const bench::DurationHistogram& times = result.log.tick_times;
     fmt::print("{}\n\n{}\n", report.headline, to_text(bench::table_of(result.checks)));
     fmt::print("Tick time: p50 {:.3g} ms, p99 {:.3g} ms, p99.9 {:.3g} ms, worst {:.3g} ms\n",

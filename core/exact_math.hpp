@@ -5,11 +5,12 @@
 
 #include <array>
 #include <cmath>
+#include <numbers>
 
 namespace loam::exact {
 
-inline constexpr double pi = 3.141592653589793;
-inline constexpr double two_pi = 6.283185307179586;
+inline constexpr double pi = std::numbers::pi;
+inline constexpr double two_pi = 2 * pi;
 
 template <class Real>
 struct SinCos {

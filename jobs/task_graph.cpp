@@ -95,14 +95,16 @@ void TaskGraph::run_timed(const Phase& phase, bool shared, PhaseTime& time) {
     work();
     interval.end = watch_.seconds();
   };
+  if (phase.work) {
+    timed(time.whole, phase.work);
+    return;
+  }
+  const auto timed_job = [&](std::size_t job) { timed(time.jobs[job], [&] { phase.job(job); }); };
   timed(time.whole, [&] {
-    if (phase.work) return phase.work();
     time.job_count = phase.count();
     time.planning = watch_.seconds() - time.whole.start;
     time.jobs.resize(timing_ == Timing::jobs ? time.job_count : 0);
-    if (timing_ == Timing::phases) return run_jobs(time.job_count, phase.job, shared);
-    run_jobs(
-        time.job_count, [&](std::size_t job) { timed(time.jobs[job], [&] { phase.job(job); }); }, shared);
+    run_jobs(time.job_count, timing_ == Timing::jobs ? Job(timed_job) : Job(phase.job), shared);
   });
 }
 

@@ -82,6 +82,7 @@ void Simulation::create() {
 }
 
 // The kernels trust the invariants, so a state that breaks one never runs.
+// NOLINTNEXTLINE(readability-make-member-function-const): it rewrites the layers that it owns.
 void Simulation::restore(const WorldState& state) {
   if (terrain) terrain->restore(*state.terrain);
   if (life) life->world.restore(*state.life);

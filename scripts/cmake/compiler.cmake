@@ -17,6 +17,9 @@ add_compile_options(${loam_code_options})
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
                     -Wnon-virtual-dtor -Wno-missing-field-initializers $<$<BOOL:${LOAM_WERROR}>:-Werror>)
 
+# clang reports a deprecation inside libstdc++ 12's own stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
 # SSSE3 adds compile time and nothing over SSE4; SVE vectors cannot be members of a struct.
 add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 

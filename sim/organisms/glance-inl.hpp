@@ -39,7 +39,8 @@ class Podium {
       const Keys dx = hn::Sub(hn::ShiftRight<16>(packed), hn::Set(tag, x));
       const Keys dy = hn::Sub(hn::And(packed, hn::Set(tag, 0xffff)), hn::Set(tag, y));
       const Keys distance = hn::AndNot(hn::Set(tag, lane_mask), hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)));
-      const Keys key = hn::Or(distance, hn::Load(tag, &origins[number * FoodGrid::bucket_lanes + lane]));
+      const Keys key =
+          hn::Or(distance, hn::Load(tag, &origins[std::size_t{number} * FoodGrid::bucket_lanes + lane]));
       second_ = hn::Min(second_, hn::Max(first_, key));
       first_ = hn::Min(first_, key);
     }

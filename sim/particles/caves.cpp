@@ -26,7 +26,8 @@ Cell Caves::content_of(Dice dice, double y) const {
   for (const auto& [share, name] :
        {std::pair(settings_.lakes, "water"), std::pair(settings_.sand_beds, "sand"),
         std::pair(settings_.oil_pockets, "oil"), std::pair(settings_.acid_pockets, "acid")}) {
-    if ((roll -= share) < 0) return materials.find(name);
+    roll -= share;
+    if (roll < 0) return materials.find(name);
   }
   return materials.air();
 }

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <string_view>
 
 namespace loam {
@@ -20,7 +19,11 @@ struct Account {
   std::int64_t& operator[](Source source) { return gains[static_cast<std::size_t>(source)]; }
   std::int64_t operator[](Source source) const { return gains[static_cast<std::size_t>(source)]; }
   // Unsigned, so that a damaged account wraps and fails to balance.
-  std::uint64_t total() const { return std::accumulate(gains.begin(), gains.end(), std::uint64_t{0}); }
+  std::uint64_t total() const {
+    std::uint64_t sum = 0;
+    for (const std::int64_t gain : gains) sum += gain;
+    return sum;
+  }
 
   friend bool operator==(const Account&, const Account&) = default;
 };

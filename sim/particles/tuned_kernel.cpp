@@ -12,6 +12,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
+namespace {
 
 struct Fall {
   Mask fell = 0;
@@ -140,6 +141,7 @@ Mask unstable_cells(const MaterialTable& materials, const RowWindow& window) {
 
 ParticleKernel particle_kernel() { return {move_chunk, drop_bottom_row, unstable_cells}; }
 
+}  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -68,7 +68,7 @@ TEST_F(Soaking, InterruptedItIsNoPassAndRepeatedItGoesOn) {
       plan(), [&](World& world) { return (first_tick = first_tick == 0 ? world.tick() : first_tick) > 0; });
   EXPECT_EQ(first_tick, 1201U);
   EXPECT_EQ(second.verdict, Verdict::pass);
-  EXPECT_EQ(second.hash, json("loam run foraging --ticks 3000 --json")["hash"]);
+  EXPECT_EQ(second.hash, json("loam run foraging --ticks 3000 --json")["hash"].get<std::string>());
   ASSERT_EQ(second.log.samples.size(), 500U);
   for (std::size_t i = 0; i < 500; ++i) ASSERT_EQ(second.log.samples[i].tick, 6 * (i + 1));
   EXPECT_EQ(output("ls soak | grep checkpoint"), "checkpoint-2850.loam\ncheckpoint-3000.loam\n");
@@ -94,7 +94,7 @@ TEST_F(Soaking, AnIdleWorldFailsUnlessThatIsAllowed) {
 std::vector<Sample> samples_with(FunctionRef<double(int)> cost, int per_stretch = 500) {
   std::vector<Sample> samples(500);
   for (int i = 0; i < 500; ++i)
-    samples[i] = {.tick = 200U * i,
+    samples[i] = {.tick = std::uint64_t{200} * i,
                   .stretch = static_cast<std::uint64_t>(1 + i / per_stretch),
                   .seconds = 0.1,
                   .unit_cost = cost(i)};

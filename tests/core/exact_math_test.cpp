@@ -6,6 +6,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
+namespace {
 
 // wrap(y), sin(y), cos(y) and atan2(y, x), from the last lane.
 std::array<double, 4> wide_results(double y, double x) {
@@ -18,6 +19,7 @@ std::array<double, 4> wide_results(double y, double x) {
   return {last(wrap(Wide(y))), last(sin), last(cos), last(angle_of(Wide(x), Wide(y)))};
 }
 
+}  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

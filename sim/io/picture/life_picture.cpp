@@ -46,14 +46,20 @@ class Brush {
       : frame_(frame), viewport_(viewport), radius_(radius * viewport.scale()) {}
 
   void dot(Point center, Rgb color) {
-    if (radius_ < speck_radius) return speck(center, color, 0.2);
+    if (radius_ < speck_radius) {
+      speck(center, color, 0.2);
+      return;
+    }
     around(center, radius_ + 1, [&](Rgb& pixel, double dx, double dy) {
       pixel = mixed(pixel, color, 0.85 * coverage(length(dx, dy) - radius_));
     });
   }
 
   void drop(Point center, double heading, Rgb color) {
-    if (radius_ < speck_radius) return speck(center, color, 0.8);
+    if (radius_ < speck_radius) {
+      speck(center, color, 0.8);
+      return;
+    }
     const Point ahead{std::cos(heading), std::sin(heading)};
     const double outline = std::min(1.0, radius_ / 4);
     around(center, tail_length * radius_ + 2, [&](Rgb& pixel, double dx, double dy) {

@@ -7,6 +7,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
+namespace {
 
 template <class Real>
 LaneSet dying_in(const Ecosystem& world, const OrganismBlock& block) {
@@ -24,6 +25,7 @@ LaneSet find_dying_tuned(const Ecosystem& world, const OrganismBlock& block) {
   return dying_in<Wide>(world, block);
 }
 
+}  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

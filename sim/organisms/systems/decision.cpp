@@ -7,6 +7,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
+namespace {
 
 template <class Real>
 void aim_at_food(const OrganismBlock& block, const LaneSet& seeing, Writes turn) {
@@ -22,6 +23,7 @@ void aim_tuned(const OrganismBlock& block, const LaneSet& seeing, Writes turn) {
   aim_at_food<Wide>(block, seeing, turn);
 }
 
+}  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

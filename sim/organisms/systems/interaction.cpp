@@ -7,6 +7,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
+namespace {
 
 using interaction::Meals;
 
@@ -53,6 +54,7 @@ void find_meals_tuned(const Ecosystem& world, const OrganismBlock& block, Meals&
   }
 }
 
+}  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

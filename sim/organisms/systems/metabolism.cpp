@@ -7,6 +7,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
+namespace {
 
 template <class Real>
 HWY_INLINE Real trait_cost(const ReproductionSettings& prices, const TraitColumns& traits, std::size_t lane) {
@@ -56,6 +57,7 @@ std::uint64_t burn_tuned(const Ecosystem& world, const OrganismBlock& block, Wri
   return burn_energy<Wide>(world, block, energy, age);
 }
 
+}  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

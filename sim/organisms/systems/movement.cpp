@@ -8,6 +8,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
+namespace {
 
 using movement::Bodies;
 
@@ -88,6 +89,7 @@ void move_tuned(const Ecosystem& world, const OrganismBlock& block, const Steeri
   move_bodies<Wide>(world, block, steering, bodies, digs);
 }
 
+}  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

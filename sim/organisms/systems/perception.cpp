@@ -11,6 +11,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
+namespace {
 
 // The lanes whose index names a bit of this value. An index of no_slot names none.
 HWY_INLINE LaneSet lanes_naming(const std::uint32_t* bitmap, bool value, const Column<std::uint32_t>& indices,
@@ -104,6 +105,7 @@ LaneSet look_tuned(const Ecosystem& world, const OrganismBlock& block, Memory& m
   return seeing;
 }
 
+}  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -89,6 +89,7 @@ TEST_P(Placed, VerboseEventsComeInTheModelsOrder) {
   heard.events.clear();
   world.step();
   std::vector<std::pair<EventType, Cause>> kinds;
+  kinds.reserve(heard.events.size());
   for (const Event& event : heard.events) kinds.emplace_back(event.type, event.cause);
   EXPECT_EQ(kinds, (decltype(kinds){{resource_spawned, Cause::none},
                                     {organism_moved, Cause::none},

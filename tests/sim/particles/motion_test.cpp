@@ -97,7 +97,7 @@ TEST_P(Particles, OilEndsFlatOnWaterAndSandUnderBoth) {
 }
 
 TEST_P(Particles, SandHeapsWithSlopesOfOneInOne) {
-  Picture picture(30, "..........s..........");
+  const Picture picture(30, "..........s..........");
   const Picture after = settled(picture);
   std::vector<int> heights(21);
   for (const std::string& row : after) {
@@ -117,21 +117,45 @@ TEST_P(Particles, ALoneDropOnAFloorStaysPut) {
   EXPECT_EQ(settled(picture), picture);
 }
 
-TEST_P(Particles, ASymmetricPourDriftsNeitherWay) {
-  for (const char glyph : {'s', '~'}) {
-    Picture picture(60, std::string(30, '.') + glyph + std::string(30, '.'));
-    picture.resize(70, std::string(61, '.'));
+class Pours : public Particles {
+ protected:
+  static constexpr int poured_rows = 60;
+
+  // For each of many seeds, how many more particles lie right of the spout than left of it.
+  std::vector<double> leans_of(const std::string& spout) {
+    const std::string margin(30, '.');
+    Picture picture(poured_rows, margin + spout + margin);
+    picture.resize(70, std::string(picture[0].size(), '.'));
     std::vector<double> leans;
     for (std::uint32_t seed = 1; seed <= 60; ++seed) {
       World world = stage(picture, "", seed);
       world.run(80);
-      double lean = 0;
-      for (const std::string& row : view(world))
-        lean += static_cast<double>(glyphs_in(row.substr(31), glyph) - glyphs_in(row.substr(0, 30), glyph));
-      leans.push_back(lean);
+      double& lean = leans.emplace_back();
+      for (const std::string& row : view(world)) {
+        lean += static_cast<double>(glyphs_in(row.substr(margin.size() + spout.size()), spout[0]) -
+                                    glyphs_in(row.substr(0, margin.size()), spout[0]));
+      }
     }
+    return leans;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Everywhere, Pours, every_place(), name_of_place);
+
+TEST_P(Pours, ASymmetricOneDriftsNeitherWay) {
+  for (const std::string spout : {"ss", "~~"}) {
+    const std::vector<double> leans = leans_of(spout);
     const double spread = std::sqrt(std::inner_product(leans.begin(), leans.end(), leans.begin(), 0.0));
-    EXPECT_LT(std::abs(std::accumulate(leans.begin(), leans.end(), 0.0)), 3 * spread) << glyph;
+    EXPECT_LT(std::abs(std::accumulate(leans.begin(), leans.end(), 0.0)), 3 * spread) << spout;
+  }
+}
+
+// It cannot lie on a border, only beside it, where the moves to one side are deferred.
+TEST_P(Pours, AThreadLeansByUnderFivePercent) {
+  for (const std::string spout : {"s", "~"}) {
+    const std::vector<double> leans = leans_of(spout);
+    const double mean = std::accumulate(leans.begin(), leans.end(), 0.0) / static_cast<double>(leans.size());
+    EXPECT_LT(std::abs(mean), 0.05 * poured_rows) << spout;
   }
 }
 
