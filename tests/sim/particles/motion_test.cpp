@@ -143,7 +143,7 @@ class Pours : public Particles {
 INSTANTIATE_TEST_SUITE_P(Everywhere, Pours, every_place(), name_of_place);
 
 TEST_P(Pours, ASymmetricOneDriftsNeitherWay) {
-  for (const std::string spout : {"ss", "~~"}) {
+  for (const std::string spout : {"s..s", "~..~", "~~"}) {
     const std::vector<double> leans = leans_of(spout);
     const double spread = std::sqrt(std::inner_product(leans.begin(), leans.end(), leans.begin(), 0.0));
     EXPECT_LT(std::abs(std::accumulate(leans.begin(), leans.end(), 0.0)), 3 * spread) << spout;
