@@ -9,7 +9,7 @@
 #include "cli/world_flags.hpp"
 #include "jobs/cores.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/io/settings/size.hpp"
+#include "sim/io/settings/memory.hpp"
 #include "sim/io/text.hpp"
 
 namespace loam::cli {

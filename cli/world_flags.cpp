@@ -11,6 +11,7 @@
 #include "sim/io/built_ins.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/limits.hpp"
+#include "sim/io/settings/memory.hpp"
 #include "sim/io/settings/size.hpp"
 #include "sim/io/text.hpp"
 

@@ -16,7 +16,7 @@ int main() {
   loam::World world(settings);
 
   std::vector<std::string> picture(height, std::string(width, '?'));
-  std::vector<std::uint64_t> seen;
+  loam::SeenChunks seen;
   std::size_t chunks_read = 0;
   for (int frame = 0; frame < 600; ++frame) {
     if (frame < 400)
@@ -32,7 +32,8 @@ int main() {
   }
 
   for (int y = 20; y >= 0; --y) std::cout << picture[y].substr(0, 90) << '\n';
-  std::cout << "Read " << chunks_read << " chunks instead of " << 600 * seen.size() << '\n';
+  std::cout << "Read " << chunks_read << " chunks instead of "
+            << 600 * (width / loam::Chunk::side) * (height / loam::Chunk::side) << '\n';
   return picture[0][40] == world.material_at(40, 0).glyph[0] && world.material_at(40, 0).name == "sand"
              ? EXIT_SUCCESS
              : EXIT_FAILURE;

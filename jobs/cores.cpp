@@ -27,8 +27,8 @@ std::optional<double> quota_of(const fs::path& group) {
 
 }  // namespace
 
-std::optional<double> cpu_quota(const fs::path& root) {
-  std::optional<double> tightest;
+std::vector<fs::path> cgroups(const fs::path& root) {
+  std::vector<fs::path> groups;
   std::ifstream memberships(root / "proc/self/cgroup");
   std::string hierarchy;
   std::string controllers;
@@ -36,10 +36,15 @@ std::optional<double> cpu_quota(const fs::path& root) {
   while (std::getline(memberships, hierarchy, ':') && std::getline(memberships, controllers, ':') &&
          std::getline(memberships, path)) {
     fs::path group = root / "sys/fs/cgroup" / controllers;
-    for (const fs::path& part : fs::path(path)) {
-      group /= part.relative_path();
-      if (const auto quota = quota_of(group)) tightest = std::min(*quota, tightest.value_or(*quota));
-    }
+    for (const fs::path& part : fs::path(path)) groups.push_back(group /= part.relative_path());
+  }
+  return groups;
+}
+
+std::optional<double> cpu_quota(const fs::path& root) {
+  std::optional<double> tightest;
+  for (const fs::path& group : cgroups(root)) {
+    if (const auto quota = quota_of(group)) tightest = std::min(*quota, tightest.value_or(*quota));
   }
   return tightest;
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace loam::jobs {
 
@@ -10,7 +11,9 @@ namespace loam::jobs {
 // host's oneTBB arena, that arena's size stands for the mask.
 unsigned usable_cores();
 
-// The tightest CPU quota, in cores, of this process's cgroup and its ancestors. Tests pass another root.
+// The folders of this process's cgroups and their ancestors. Tests pass another root.
+std::vector<std::filesystem::path> cgroups(const std::filesystem::path& root = "/");
+// The tightest CPU quota among them, in cores.
 std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
 
 // While it lives, oneTBB may run more threads than there are cores. The limit is process-wide and the

@@ -7,6 +7,7 @@
 
 #include "jobs/executor.hpp"
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
@@ -29,6 +30,12 @@
 namespace loam::jobs {
 
 namespace {
+
+// oneTBB prints a warning about an arena that is larger than the process may fill.
+int allowed_by_host(unsigned threads) {
+  const std::size_t most = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return static_cast<int>(std::min<std::size_t>(threads, most));
+}
 
 class Pinner : public tbb::task_scheduler_observer {
  public:
@@ -61,7 +68,7 @@ struct Executor::Crew {
     std::atomic<bool> used = false;
   };
 
-  Crew(unsigned threads, std::uint64_t seed) : arena(static_cast<int>(threads)), seats(threads), dice(seed) {}
+  Crew(unsigned threads, std::uint64_t seed) : arena(allowed_by_host(threads)), seats(threads), dice(seed) {}
 
   void share_out(std::size_t count, Job job) {
     // Sibling nodes of a graph may fan out at once, so each call has its own shares, on the stack if they

@@ -7,7 +7,7 @@
 #include "core/hash.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/limits.hpp"
-#include "sim/io/settings/size.hpp"
+#include "sim/io/settings/memory.hpp"
 #include "sim/organisms/invariants.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/life_hash.hpp"
@@ -92,17 +92,22 @@ void Simulation::restore(const WorldState& state) {
 }
 
 void Simulation::require_whole() const {
-  if (tick_unfinished_)
-    throw SimulationError(fmt::format("tick {} stopped halfway, so this world cannot go on", clock.tick));
+  if (is_whole_) return;
+  throw SimulationError(fmt::format("tick {} stopped halfway, so this world cannot go on", clock.tick));
+}
+
+void Simulation::change(FunctionRef<void()> work) {
+  require_whole();
+  is_whole_ = false;
+  work();
+  is_whole_ = true;
 }
 
 void Simulation::step() {
-  require_whole();
-  tick_unfinished_ = true;
-  ++clock.tick;
-  graph.run(worth_sharing());
-  tick_unfinished_ = false;
-
+  change([&] {
+    ++clock.tick;
+    graph.run(worth_sharing());
+  });
   if (options.validate_every == 0 || clock.tick % options.validate_every != 0) return;
   if (const auto broken = validate(); !broken.empty()) {
     throw SimulationError(fmt::format("the world is invalid at tick {}:{}", clock.tick, describe(broken)));
@@ -132,6 +137,7 @@ void Simulation::write_opening(FieldWriter& out) const {
 }
 
 std::string Simulation::state_hash() const {
+  require_whole();
   return hash_fields([&](FieldWriter& out) {
     write_opening(out);
     if (life) write_kernel_sections(life->world, out);

@@ -23,7 +23,7 @@ struct Setup {
   std::optional<Controller> controller;
   jobs::Schedule schedule = jobs::Schedule::normal;
   std::uint64_t schedule_seed = 0;
-  std::size_t block_size = 0;  // Organisms in a job. 0 means the usual.
+  std::size_t block_size = 0;  // Organisms in a job, up to block_capacity. 0 means the usual.
   std::vector<int> cpus;
 };
 
@@ -41,7 +41,9 @@ class Simulation {
   static const Simulation& of(const World& world) { return *world.simulation_; }
 
   void step();
-  // Throws SimulationError if a tick stopped halfway.
+  // Makes a tick or an edit. If that throws, the world is no longer whole.
+  void change(FunctionRef<void()> work);
+  // Throws SimulationError if a change stopped halfway.
   void require_whole() const;
 
   Origin saved() const;
@@ -57,6 +59,7 @@ class Simulation {
   const Settings settings;
   const Options options;
   const Isa isa;
+  const std::shared_ptr<const void> identity = std::make_shared<char>();  // No other world has it.
   Clock clock;
   jobs::Executor executor;
   std::unique_ptr<Terrain> terrain;  // Each is null without that layer.
@@ -70,7 +73,7 @@ class Simulation {
   bool worth_sharing() const;
   void write_opening(FieldWriter& out) const;
 
-  bool tick_unfinished_ = false;
+  bool is_whole_ = true;
 };
 
 // "invariant: detail", each on a line of its own after a line break.

@@ -68,14 +68,18 @@ EntityId World::add_organism(Point position, double heading) {
   if (world.organisms.size() == world.rules.organisms.max_count)
     throw InputError("the population is at organisms.max_count");
   world.totals.extinction_tick.reset();
-  return environment::add_founder(world, position, heading);
+  const EntityId id = world.totals.next_id;
+  simulation_->change([&] { environment::add_founder(world, position, heading); });
+  return id;
 }
 
 EntityId World::add_resource(Point position) {
   Ecosystem& world = with_room_at(*simulation_, position);
   if (world.food.store.size() == world.rules.resources.max_count)
     throw InputError("the food is at resources.max_count");
-  return environment::add_resource(world, position);
+  const EntityId id = world.totals.next_id;
+  simulation_->change([&] { environment::add_resource(world, position); });
+  return id;
 }
 
 std::string World::state_hash() const { return simulation_->state_hash(); }

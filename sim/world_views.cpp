@@ -89,13 +89,17 @@ const Material& World::material_at(int x, int y) const {
   return terrain->materials()[terrain->at({x, y})];
 }
 
-std::vector<Chunk> World::changed_chunks(std::vector<std::uint64_t>& seen) const {
+std::vector<Chunk> World::changed_chunks(SeenChunks& seen) const {
   const auto& terrain = simulation_->terrain;
   if (!terrain) return {};
   const CellGrid& cells = terrain->ground.cells;
-  seen.resize(static_cast<std::size_t>(cells.chunk_columns()) * cells.chunk_rows(), ~std::uint64_t{0});
+  if (seen.world_.lock() != simulation_->identity) {
+    seen.world_ = simulation_->identity;
+    seen.versions_.assign(static_cast<std::size_t>(cells.chunk_columns()) * cells.chunk_rows(),
+                          ~std::uint64_t{0});
+  }
   std::vector<Chunk> changed;
-  auto version = seen.begin();
+  auto version = seen.versions_.begin();
   cells.for_each_chunk([&](ChunkCoord chunk) {
     if (std::exchange(*version++, terrain->version(chunk)) == terrain->version(chunk)) return;
     const auto rows = cells.chunk(chunk);
@@ -110,6 +114,7 @@ std::vector<Chunk> World::changed_chunks(std::vector<std::uint64_t>& seen) const
 }
 
 Snapshot World::snapshot() const {
+  simulation_->require_whole();
   Snapshot snapshot{.tick = tick()};
   if (const auto& life = simulation_->life) {
     snapshot.organisms = life->world.organisms.list();

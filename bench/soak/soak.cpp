@@ -10,7 +10,7 @@
 #include "jobs/stopwatch.hpp"
 #include "loam/scenario.hpp"
 #include "sim/checkpoint/checkpoint.hpp"
-#include "sim/io/settings/size.hpp"
+#include "sim/io/settings/memory.hpp"
 #include "sim/io/text.hpp"
 #include "sim/simulation.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "core/hash.hpp"
 #include "loam/scenario.hpp"
-#include "sim/io/settings/size.hpp"
+#include "sim/io/settings/memory.hpp"
 #include "sim/io/text.hpp"
 
 namespace loam::bench {

@@ -5,7 +5,7 @@
 
 #include "jobs/executor.hpp"
 #include "sim/io/atomic_file.hpp"
-#include "sim/io/settings/size.hpp"
+#include "sim/io/settings/memory.hpp"
 
 namespace loam::bench {
 

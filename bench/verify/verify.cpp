@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "sim/checkpoint/checkpoint.hpp"
-#include "sim/io/settings/size.hpp"
+#include "sim/io/settings/memory.hpp"
 #include "sim/io/text.hpp"
 
 namespace loam::bench {

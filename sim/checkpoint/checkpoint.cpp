@@ -9,7 +9,7 @@
 #include "sim/checkpoint/container.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/limits.hpp"
-#include "sim/io/settings/size.hpp"
+#include "sim/io/settings/memory.hpp"
 
 namespace loam::checkpoint {
 namespace {

@@ -75,7 +75,7 @@ class Life {
   environment::Crop crop_;
   std::size_t blocks_ = 0;
   std::vector<Notes> notes_;
-  RandomStream draws_;  // The world stream as it was at the start of the tick.
+  RandomStream draws_;  // Where this tick's wanderers start in the world stream.
   std::size_t deaths_ = 0;
   bool compacting_ = false;
   std::uint64_t organism_ticks_ = 0;

@@ -54,7 +54,6 @@ struct WakeRequest {
   ChunkCoord chunk;
   bool awake;
 };
-using WakeRequests = std::vector<WakeRequest>;
 
 class Activity {
  public:

@@ -1,7 +1,7 @@
 // Feeds the checkpoint reader what lies behind the checksum. Whatever it accepts must also run.
 
 #include "sim/checkpoint/checkpoint.hpp"
-#include "sim/io/settings/size.hpp"
+#include "sim/io/settings/memory.hpp"
 #include "sim/simulation.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name.

@@ -113,6 +113,42 @@ TEST(World, ABadEditIsRefusedAndChangesNothing) {
   EXPECT_THAT([] { World(box(10, 10)).add_resource({1, 1}); }, throws_with("no organism layer"));
 }
 
+TEST(World, WithNoLayerItIsRefused) {
+  EXPECT_THAT([] { World{Settings{}}; }, throws_with("the world is empty"));
+}
+
+TEST(World, AListenerThatThrowsDuringAnEditEndsIt) {
+  World world(barren({"resources.max_count=5"}),
+              {.on_event = [](const Event& /*event*/) { throw std::runtime_error("deaf"); }});
+  EXPECT_THROW(world.add_resource({1, 1}), std::runtime_error);
+  EXPECT_THAT([&] { world.step(); }, throws_with<SimulationError>("stopped halfway"));
+  EXPECT_THROW(world.state_hash(), SimulationError);
+}
+
+TEST(World, ChunksSeenInAnotherWorldAreAllNew) {
+  SeenChunks seen;
+  World world(box(128, 64));
+  EXPECT_EQ(world.changed_chunks(seen).size(), 2U);
+  EXPECT_EQ(world.changed_chunks(seen).size(), 0U);
+  world = World(box(128, 64));
+  EXPECT_EQ(world.changed_chunks(seen).size(), 2U);
+}
+
+TEST(World, AHugeRingOfEventsTakesItsMemoryAsItFills) {
+  EXPECT_EQ(World(load_scenario("default", {"events.capacity=1e9"})).events()[0].size(), 120U);
+}
+
+TEST(Controller, IsToldTheFoundersTraitsInANeutralRun) {
+  const auto probe = [](const Perception& seen, const Random& /*random*/, const Steering& /*steering*/) {
+    EXPECT_THAT(std::vector(seen.sight.begin(), seen.sight.end()), testing::Each(60));
+  };
+  World world(load_scenario("default", {"reproduction.enabled=true", "reproduction.neutral=true",
+                                        "reproduction.min_age=0", "organisms.initial_energy=100"}),
+              {}, Controller{"probe", probe});
+  world.run(3);
+  EXPECT_GT(world.census().spread.sight, 0);
+}
+
 void zigzag(const Perception& seen, const Random& random, const Steering& steering) {
   for (std::size_t i = 0; i < seen.size(); ++i) {
     steering.turn[i] = seen.food_bearing[i] + random.unit(seen.id[i]) - 0.5;

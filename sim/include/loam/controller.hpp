@@ -20,7 +20,8 @@ struct OrganismColumns {
   std::size_t size() const { return id.size(); }
 };
 
-/// What a block of organisms knows at the start of a tick.
+/// What a block of organisms knows at the start of a tick. The traits are those in effect, which under
+/// `reproduction.neutral` are the founders'.
 struct Perception : OrganismColumns {
   std::uint64_t tick = 0;
   double timestep = 0;

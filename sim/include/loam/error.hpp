@@ -10,7 +10,7 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A world that cannot go on: a broken invariant, or a tick that stopped halfway.
+/// A run that failed: a broken invariant, or a tick that stopped halfway.
 class SimulationError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

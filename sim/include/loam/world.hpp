@@ -39,16 +39,26 @@ struct Chunk {
   int y = 0;
   int width = 0;  ///< Less than `side` at the world's edge.
   int height = 0;
-  std::span<const std::uint8_t> cells;  ///< cells[row * side + column] is an index into `palette`.
-  std::span<const Material> palette;
+  /// cells[row * side + column] is an index into `palette`. Beyond `width` and `height` it is not.
+  std::span<const std::uint8_t> cells;
+  std::span<const Material> palette;  ///< In no promised order.
 
   const Material& at(int column, int row) const { return palette[cells[row * side + column]]; }
+};
+
+/// What one reader of World::changed_chunks has seen.
+class SeenChunks {
+  friend class World;
+  std::weak_ptr<const void> world_;
+  std::vector<std::uint64_t> versions_;
 };
 
 class Simulation;
 
 /// A running world. Use each from one thread at a time; different worlds are independent.
 /// Views are valid until the next step or edit. Asking about a layer that is absent gives an empty answer.
+/// If a controller or listener throws, the tick or edit is left half done. From then on, stepping, editing,
+/// saving, hashing and snapshot() throw SimulationError.
 class World {
  public:
   /// Creates it at tick 0. Throws InputError, listing every fault, if the settings are not allowed.
@@ -63,15 +73,15 @@ class World {
   /// Replaces the file atomically. Throws std::system_error, and then leaves the old file whole.
   void save(const std::filesystem::path& path) const;
 
-  /// Throws SimulationError if validation is due and fails, if the controller fails, or if an earlier tick
-  /// threw.
+  /// Throws SimulationError if validation is due and fails, or if the controller fails.
   void step();
   /// Steps this many times.
   void run(std::uint64_t ticks);
 
   // Edits between ticks. Each throws InputError, and changes nothing, if it does not fit the world.
 
-  /// Paints cells now, whatever the fill's `at` and `every`.
+  /// Paints cells now, whatever the fill's `at` and `every`. Which cells a `fraction` takes depends on the
+  /// tick, so painting it twice between two ticks adds nothing.
   void paint(const Fill& fill);
   /// A founder with `initial_energy`. It ends an extinction.
   EntityId add_organism(Point position, double heading = 0);
@@ -102,9 +112,9 @@ class World {
   std::optional<TerrainSummary> terrain() const;
   /// Throws InputError for a cell that is not in the world.
   const Material& material_at(int x, int y) const;
-  /// Views of the chunks whose cells have changed since the last call with this `seen`. Start with an empty
-  /// one, which gives every chunk.
-  std::vector<Chunk> changed_chunks(std::vector<std::uint64_t>& seen) const;
+  /// Views of the chunks whose cells have changed since the last call with this `seen`. One that is new, or
+  /// was last used with another world, gives every chunk.
+  std::vector<Chunk> changed_chunks(SeenChunks& seen) const;
 
   Snapshot snapshot() const;
   /// 32 hex digits over everything that influences a later tick, apart from the settings and the controller.

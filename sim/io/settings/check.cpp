@@ -134,6 +134,8 @@ void check(Settings& settings, Faults& faults) {
 }
 
 Settings checked(Settings settings) {
+  if (!settings.life && !settings.terrain)
+    throw InputError("the world is empty; it needs life, terrain or both");
   Faults faults;
   check(settings, faults);
   faults.raise();

@@ -17,8 +17,6 @@
 namespace loam {
 namespace {
 
-constexpr int default_reach = 8;
-
 // Whether the key is that table or lies in it.
 bool is_within(std::string_view key, std::string_view table) {
   return key.starts_with(table) &&
@@ -193,8 +191,6 @@ class Reader {
   void finish_material(Material& material) {
     const std::string table = material_table(material.name);
     const auto written = [&](std::string_view name) { return faults_.was_written(full_name(table, name)); };
-    const bool flows = material.phase == Phase::liquid || material.phase == Phase::gas;
-    if (flows && material.reach == 0 && !written("reach")) material.reach = default_reach;
     if (material.phase != Phase::solid && !complete_.contains(table) && !written("density")) {
       faults_.add(full_name(table, "density"), "is missing; water is 1000 and air 1.2");
     }

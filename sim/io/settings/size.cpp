@@ -1,17 +1,11 @@
 #include "sim/io/settings/size.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <utility>
 
 #include "core/chunk_coord.hpp"
 #include "loam/error.hpp"
-#include "loam/events.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/key_table.hpp"
 #include "sim/io/settings/limits.hpp"
@@ -50,24 +44,6 @@ void repeat_fills(std::vector<Fill>& fills, CellCoord tile, int columns, int row
   }
 }
 
-// The tightest limit of this process's cgroup and its ancestors. No limit reads "max", or is huge.
-double cgroup_memory() {
-  namespace fs = std::filesystem;
-  double tightest = limits::largest;
-  std::ifstream memberships("/proc/self/cgroup");
-  for (std::string line; std::getline(memberships, line);) {
-    const std::vector<std::string> fields = split(line, ':');
-    fs::path group = fs::path("/sys/fs/cgroup") / fields.at(1);
-    for (const fs::path& part : fs::path(fields.at(2))) {
-      group /= part.relative_path();
-      for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
-        if (double bytes = 0; std::ifstream(group / file) >> bytes) tightest = std::min(tightest, bytes);
-      }
-    }
-  }
-  return tightest;
-}
-
 }  // namespace
 
 Settings tiled(Settings settings, std::uint64_t copies) {
@@ -93,51 +69,6 @@ Settings tiled(Settings settings, std::uint64_t copies) {
     repeat_fills(settings.terrain->fills, {static_cast<int>(tile_width), static_cast<int>(tile_height)},
                  columns, rows);
   }
-  return settings;
-}
-
-std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, std::uint64_t events) {
-  return 150 * organisms + 90 * resources + sizeof(Event) * events;
-}
-
-double memory_needed(const Settings& settings) {
-  constexpr double per_chunk = 1.2 * chunk_side * chunk_side;
-  double bytes = 0;
-  if (const auto& life = settings.life) {
-    // The first tick may bring more food than creation does.
-    const double spawned = life->resources.spawn_rate * settings.timestep;
-    const double food = std::min(static_cast<double>(life->resources.initial_count) + spawned,
-                                 static_cast<double>(life->resources.max_count));
-    bytes += static_cast<double>(content_bytes(life->organisms.initial_count,
-                                               static_cast<std::uint64_t>(food), life->events.capacity));
-  }
-  if (settings.terrain) {
-    // The grid has a ring of spare chunks, which outweighs a thin world.
-    bytes += per_chunk * (chunks_to_cover(static_cast<int>(settings.width)) + 2) *
-             (chunks_to_cover(static_cast<int>(settings.height)) + 2);
-  }
-  return bytes;
-}
-
-double memory_available() {
-  static const double machine =
-      std::min(cgroup_memory(), static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
-  double bytes = machine;
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
-      bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-  }
-  return bytes;
-}
-
-void require_memory(double bytes, std::string_view what) {
-  if (bytes <= memory_available()) return;
-  throw InputError(fmt::format("{} needs about {} of memory, and this process may use {}", what,
-                               with_prefix(bytes, "B"), with_prefix(memory_available(), "B")));
-}
-
-Settings fitting_in_memory(Settings settings) {
-  require_memory(memory_needed(settings), "this world");
   return settings;
 }
 

@@ -5,18 +5,10 @@
 #include <exception>
 #include <limits>
 
-#include "core/dice.hpp"
 #include "core/exact_math.hpp"
 #include "sim/organisms/systems/decision.hpp"
 
 namespace loam {
-
-Random::Random(std::uint32_t seed, std::uint64_t tick)
-    : key_(Dice(seed).with(LifePurpose::controller, tick).bits()) {}
-
-double Random::unit(EntityId organism, std::uint64_t draw) const {
-  return Dice(key_).with(organism, draw).unit();
-}
 
 void decision::consult(const Controller& controller, const Ecosystem& world, const OrganismBlock& block,
                        const LaneSet& seeing, const Steering& steering) {
@@ -35,8 +27,11 @@ void decision::consult(const Controller& controller, const Ecosystem& world, con
     steering.turn[lane] = steering.thrust[lane] = 0;
   }
 
-  const Perception seen{block.columns(), world.clock.tick, world.rules.dt, block.used(distance),
-                        block.used(bearing)};
+  Perception seen{block.columns(), world.clock.tick, world.rules.dt, block.used(distance),
+                  block.used(bearing)};
+  for_each_trait(
+      [&](const char* /*name*/, auto& told, const auto& in_effect) { told = block.used(in_effect); }, seen,
+      world.traits_of(block));
   try {
     controller.decide(seen, Random(world.rules.seed, world.clock.tick), steering);
   } catch (const std::exception& error) {

@@ -138,13 +138,12 @@ void announce(const Crop& crop, Ecosystem& world) {
   for (Slot slot = crop.first; slot < end; ++slot) announce_resource(world, slot);
 }
 
-EntityId add_resource(Ecosystem& world, Point position) {
+void add_resource(Ecosystem& world, Point position) {
   append_resource(world, position);
   index_food(world, world.food.store.end() - 1);
-  return world.totals.next_id - 1;
 }
 
-EntityId add_founder(Ecosystem& world, Point position, double heading) {
+void add_founder(Ecosystem& world, Point position, double heading) {
   const EntityId id = world.totals.next_id++;
   const double energy = world.rules.organisms.initial_energy;
   world.organisms.append({.id = id,
@@ -155,7 +154,6 @@ EntityId add_founder(Ecosystem& world, Point position, double heading) {
                           .traits = world.rules.founder});
   world.totals.ledger.founded += world.rules.grains.in(energy);
   world.log.record({.type = EventType::organism_born, .organism = id, .position = position});
-  return id;
 }
 
 void index_food(Ecosystem& world, Slot first) {

@@ -19,9 +19,9 @@ Crop sow(Ecosystem& world);
 void place(const Crop& crop, std::size_t job, const Ecosystem& world, Food& food);
 void announce(const Crop& crop, Ecosystem& world);
 
-// Edits between ticks. Both return the new id.
-EntityId add_resource(Ecosystem& world, Point position);
-EntityId add_founder(Ecosystem& world, Point position, double heading);
+// Edits between ticks.
+void add_resource(Ecosystem& world, Point position);
+void add_founder(Ecosystem& world, Point position, double heading);
 
 // Indexes the resources from this slot on. If the grid no longer suits the world, it indexes all anew.
 void index_food(Ecosystem& world, Slot first);

@@ -162,7 +162,7 @@ TEST_P(Pours, AThreadLeansByUnderFivePercent) {
 TEST_P(Particles, AnEditWakesWhatItTouchesAndOnlyChangesRaiseVersions) {
   World world = stage({"s~", "##", "..", ".."});
   ASSERT_TRUE(settle(world, 10));
-  std::vector<std::uint64_t> seen;
+  SeenChunks seen;
   world.changed_chunks(seen);
   world.paint({.material = "stone", .width = 10, .height = 10});
   world.run(50);
