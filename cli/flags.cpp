@@ -74,9 +74,11 @@ std::vector<std::uint64_t> parse_count_list(std::string_view text, std::uint64_t
   std::set<std::uint64_t> counts;
   for (const std::string& part : split(text, ',')) {
     const std::size_t dots = part.find("..");
+    if (part.find('-', 1) != std::string::npos) refuse_value("like 1..5 or 3,5,8", text);
     const std::uint64_t first = parse_count(trimmed(part.substr(0, dots)), low, high);
     const std::uint64_t last =
-        dots == std::string::npos ? first : parse_count(trimmed(part.substr(dots + 2)), first, high);
+        dots == std::string::npos ? first : parse_count(trimmed(part.substr(dots + 2)), low, high);
+    if (last < first) refuse_value("a rising range, like 1..5", part);
     if (last - first >= most - counts.size())
       throw InputError(fmt::format("lists more than the limit of {}", with_commas(most)));
     for (std::uint64_t count = first; count <= last; ++count) counts.insert(count);

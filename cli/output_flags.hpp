@@ -20,6 +20,7 @@ class OutputFlags {
   // Adds those that were asked for, and has the world's events sent to them.
   void add_recorders(Recorders& recorders, Options& options, bool resumed) const;
 
+  bool copies_the_world() const { return !checkpoint_.path.empty() || !snapshot_.empty(); }
   bool traces() const { return !trace_.empty(); }
   // The command that goes on from the checkpoint and continues the files. Empty without a checkpoint.
   std::string command_to_go_on() const;

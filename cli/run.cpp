@@ -9,6 +9,7 @@
 #include "jobs/cores.hpp"
 #include "sim/io/output/json.hpp"
 #include "sim/io/output/summary.hpp"
+#include "sim/io/settings/memory.hpp"
 #include "sim/io/text.hpp"
 #include "sim/simulation.hpp"
 
@@ -42,6 +43,9 @@ class Run : public Command {
   int run() override {
     Origin origin = world_.origin();
     const std::uint64_t last_tick = origin.settings.ticks;
+    if (outputs_.copies_the_world()) require_memory_for_a_copy(origin.settings);
+    if (origin.state && !world_.sets_ticks() && origin.tick() >= last_tick)
+      fmt::print(stderr, "loam: this checkpoint's run is at its end; a larger --ticks goes on\n");
     std::vector<Destination> destinations;
     outputs_.add_destinations(destinations);
     pictures_.add_destinations(destinations);

@@ -1,15 +1,14 @@
 #include "bench/soak/soak.hpp"
 
 #include <fmt/core.h>
-#ifdef LOAM_MIMALLOC
-#include <mimalloc.h>
-#endif
 
+#include "cli/allocator.hpp"
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "cli/world_flags.hpp"
 #include "jobs/cores.hpp"
+#include "sim/io/settings/memory.hpp"
 
 namespace loam::cli {
 namespace {
@@ -43,10 +42,8 @@ class Soak : public Command {
     if (!world_.sets_ticks()) world_.ticks = usual_ticks;
     plan_.name = world_.name;
     plan_.origin = world_.origin();
-#ifdef LOAM_MIMALLOC
-    // What each save frees would otherwise stay resident, and pile up like a leak.
-    mi_option_set(mi_option_decommit_delay, 0);
-#endif
+    require_memory_for_a_copy(plan_.origin.settings);
+    keep_no_free_memory();  // What each save frees would otherwise pile up like a leak.
     const jobs::ThreadAllowance allowance(plan_.options.threads);
     const bench::SoakResult result = soak();
     print(result);

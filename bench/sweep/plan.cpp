@@ -74,7 +74,8 @@ Settings SweepPlan::settings_of(std::size_t run) const {
 }
 
 std::string SweepPlan::identity() const {
-  std::string text = fmt::format("seeds {}\n", fmt::join(seeds_, ","));
+  std::string text =
+      fmt::format("{}\nwith seed {}\n", counted(seeds_.size(), "seed"), fmt::join(seeds_, "\nwith seed "));
   for (const auto& [key, values] : keys_) text += fmt::format("vary {}={}\n", key, fmt::join(values, ","));
   const std::string all = hash_fields([&](FieldWriter& out) {
     for (std::size_t run = 0; run < size(); run += seeds_.size()) out.text(scenario_text(settings_of(run)));

@@ -134,11 +134,12 @@ std::string suggestion(std::string_view typed, std::span<const std::string> cand
   const std::string wanted = lower_case(excerpt(typed));
   const auto distance = [&](std::string_view candidate) {
     const std::size_t whole = edit_distance(wanted, candidate);
-    const std::size_t in_another_table = 3 + edit_distance(last_part(wanted), last_part(candidate));
-    if (whole <= std::max<std::size_t>(2, last_part(wanted).size() / 2)) return whole;
-    if (in_another_table <= 4) return in_another_table;
+    const std::size_t in_another_table = edit_distance(last_part(wanted), last_part(candidate));
     const bool part_of_it = wanted.size() > 2 && candidate.find(last_part(wanted)) != std::string::npos;
-    return part_of_it ? 10 + whole : std::string::npos;
+    if (whole <= std::max<std::size_t>(2, last_part(wanted).size() / 2)) return whole;
+    if (in_another_table == 0) return std::size_t{3};
+    if (part_of_it) return 10 + whole;
+    return in_another_table == 1 ? 100 : std::string::npos;
   };
   const auto nearest = std::ranges::min_element(candidates, {}, distance);
   if (nearest == candidates.end() || distance(*nearest) == std::string::npos) return "";

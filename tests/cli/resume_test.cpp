@@ -54,6 +54,19 @@ TEST_F(Resuming, ASignalFinishesTheTickSavesAndSaysHowToGoOn) {
   }
 }
 
+TEST_F(Resuming, AFileOfAnotherRunOrWithAGapIsRefusedAndKept) {
+  output("loam run default --ticks 100 --checkpoint a.loam");
+  for (const std::string other : {"--seed 2 --ticks 150", "--ticks 50"}) {
+    for (const std::string flag : {"--metrics", "--hashes", "--events"}) {
+      output(fmt::format("loam run default {} {} other; cp other before", other, flag));
+      const Outcome refused = sh(fmt::format("loam run a.loam --ticks 110 {} other", flag));
+      EXPECT_EQ(refused.status, 2) << other << flag;
+      EXPECT_THAT(refused.err, testing::HasSubstr("not from this run"));
+      output("cmp other before");
+    }
+  }
+}
+
 TEST_F(Resuming, CountersCoverOnlyThisProcess) {
   const auto result =
       json("loam run default --ticks 100 --checkpoint a.loam >/dev/null; loam run a.loam --ticks 130 --json");

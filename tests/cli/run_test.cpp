@@ -129,6 +129,20 @@ TEST_F(Running, WhatIsWithinTheLimitsRunsUnderACapAndWhatIsNotIsRefused) {
   EXPECT_THAT(outcome.err, HasSubstr("of memory, and this process may use 2.05 GB"));
 }
 
+TEST_F(Running, MemoryThatRunsOutIsAFailureAndNoCrash) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer cannot start under a limit on address space";
+#endif
+  const Outcome grown =
+      sh("ulimit -v 400000; loam run default --threads 1 --set resources.max_count=1e9 --set "
+         "resources.spawn_rate=5e6");
+  EXPECT_EQ(grown.status, 1);
+  EXPECT_EQ(grown.err, "loam: out of memory\n");
+  const Outcome unsaveable = sh("ulimit -v 400000; loam run rain --size 200 --checkpoint a.loam");
+  EXPECT_EQ(unsaveable.status, 2);
+  EXPECT_THAT(unsaveable.err, HasSubstr("running and saving this world needs about"));
+}
+
 TEST_F(Running, AFullDiskIsAFailureThatNamesTheFile) {
   const Outcome outcome = sh("loam run default --metrics /dev/full");
   EXPECT_EQ(outcome.status, 1);

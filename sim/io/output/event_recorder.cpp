@@ -67,7 +67,12 @@ EventListener EventRecorder::listener() {
 }
 
 void EventRecorder::start(const World& world) {
-  file_ = resumed_ ? OutputFile::continued(path_, "", world.tick()) : OutputFile(path_);
+  const auto fits = [&](const Seam& seam) {
+    const auto [older, newer] = world.events();
+    if (!seam.last_kept || older.empty()) return true;
+    return seam.last_kept->text == event_json(newer.empty() ? older.back() : newer.back());
+  };
+  file_ = resumed_ ? OutputFile::continued(path_, "", world.tick(), fits) : OutputFile(path_);
   write_waiting();
   waiting_.shrink_to_fit();  // Creation has far more events than a tick.
 }

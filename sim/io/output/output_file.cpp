@@ -24,19 +24,24 @@ std::optional<std::uint64_t> tick_of(std::string_view line) {
   return tick;
 }
 
+InputError refusal(const std::filesystem::path& path) {
+  return InputError{fmt::format("{}: cannot be continued, since it is not from this run up to its checkpoint",
+                                path.string())};
+}
+
 // A last line without its end was cut short by a kill.
-std::uintmax_t bytes_to_keep(const std::filesystem::path& path, std::string_view header,
-                             std::uint64_t last_tick) {
+Seam seam_of(const std::filesystem::path& path, std::string_view header, std::uint64_t last_tick) {
   std::ifstream file(path, std::ios::binary);
-  std::uintmax_t bytes = 0;
-  for (std::string line; std::getline(file, line) && !file.eof(); bytes += line.size() + 1) {
-    const bool is_header = bytes == 0 && !header.empty();
-    if (is_header ? line + '\n' != header : !tick_of(line)) {
-      throw InputError(fmt::format("{}: cannot be continued, since it is not from this run", path.string()));
-    }
-    if (!is_header && tick_of(line) > last_tick) break;
+  Seam seam;
+  for (std::string line; std::getline(file, line) && !file.eof(); seam.offset += line.size() + 1) {
+    const bool is_header = seam.offset == 0 && !header.empty();
+    const std::optional<std::uint64_t> tick = tick_of(line);
+    if (is_header ? line + '\n' != header : !tick) throw refusal(path);
+    if (is_header) continue;
+    (tick > last_tick ? seam.first_cut : seam.last_kept) = Seam::Line{*tick, line};
+    if (seam.first_cut) break;
   }
-  return bytes;
+  return seam;
 }
 
 }  // namespace
@@ -47,10 +52,12 @@ OutputFile::OutputFile(std::filesystem::path path, const char* mode)
 }
 
 OutputFile OutputFile::continued(const std::filesystem::path& path, std::string_view header,
-                                 std::uint64_t last_tick) {
+                                 std::uint64_t last_tick, FunctionRef<bool(const Seam&)> fits) {
   std::uintmax_t kept = 0;
   if (is_regular_file(path)) {
-    kept = bytes_to_keep(path, header, last_tick);
+    const Seam seam = seam_of(path, header, last_tick);
+    if (!fits(seam)) throw refusal(path);
+    kept = seam.offset;
     resize_file(path, kept);
   }
   OutputFile file = appended(path);

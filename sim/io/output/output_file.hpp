@@ -4,9 +4,25 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 
+#include "core/function_ref.hpp"
+
 namespace loam {
+
+// Where a resumed run would join a file of lines.
+struct Seam {
+  struct Line {
+    std::uint64_t tick = 0;
+    std::string text;
+  };
+
+  std::uintmax_t offset = 0;
+  std::optional<Line> last_kept;
+  std::optional<Line> first_cut;
+};
 
 // A file that is written from front to back. Every failure throws std::system_error with its path.
 class OutputFile {
@@ -17,9 +33,10 @@ class OutputFile {
 
   // For a file of lines whose first number is a tick, in ascending order. It keeps the whole lines up to
   // `last_tick` and writes on from there. A file that is absent is begun with the header. Throws InputError
-  // for a file that opens otherwise than with that header, or than with a tick if there is none.
+  // for a file that opens otherwise than with that header, or than with a tick if there is none, and if
+  // `fits` says no.
   static OutputFile continued(const std::filesystem::path& path, std::string_view header,
-                              std::uint64_t last_tick);
+                              std::uint64_t last_tick, FunctionRef<bool(const Seam&)> fits);
 
   void write(std::string_view bytes);
   // Changes bytes that were written before, and flushes.

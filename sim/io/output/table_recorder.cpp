@@ -43,15 +43,21 @@ void TableRecorder::start(const World& world) {
   if (world.tick() == 0) {
     file_.emplace(path_).write(header);
   } else {
+    const auto fits = [&](const Seam& seam) {
+      if (!seam.first_cut) return !seam.last_kept || seam.last_kept->tick + every() > world.tick();
+      return seam.first_cut->tick > world.tick() || seam.first_cut->text == line_of(world);
+    };
     // The row at which the earlier run stopped stays only if an unbroken run would have it too.
-    file_ = OutputFile::continued(path_, header, world.tick() - 1);
+    file_ = OutputFile::continued(path_, header, world.tick() - 1, fits);
   }
   if (is_due(world.tick())) record(world);
 }
 
-void TableRecorder::record(const World& world) {
-  file_->write(fmt::format("{},{}\n", world.tick(), row_(world)));
+std::string TableRecorder::line_of(const World& world) const {
+  return fmt::format("{},{}", world.tick(), row_(world));
 }
+
+void TableRecorder::record(const World& world) { file_->write(line_of(world) + '\n'); }
 
 void TableRecorder::finish(const World& world, const Stretch& /*stretch*/) {
   if (!is_due(world.tick())) record(world);

@@ -24,6 +24,8 @@ class TableRecorder : public Recorder {
   void finish(const World& world, const Stretch& stretch) override;
 
  private:
+  std::string line_of(const World& world) const;
+
   std::filesystem::path path_;
   Line header_;
   Line row_;

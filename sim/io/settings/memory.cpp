@@ -76,4 +76,8 @@ Settings fitting_in_memory(Settings settings) {
   return settings;
 }
 
+void require_memory_for_a_copy(const Settings& settings) {
+  require_memory(2 * memory_needed(settings), "running and saving this world");
+}
+
 }  // namespace loam

@@ -20,5 +20,7 @@ double memory_available();
 void require_memory(double bytes, std::string_view what);
 // Does that for the world, and returns its argument.
 Settings fitting_in_memory(Settings settings);
+// And for the world with the copy that a checkpoint or snapshot is written from.
+void require_memory_for_a_copy(const Settings& settings);
 
 }  // namespace loam

@@ -47,6 +47,7 @@ TEST(Scenario, EachFaultIsNamedWithItsFileLineAndKey) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"[organisms]\nmax_sped = 3",
        "a.toml:2: organisms.max_sped: unknown key; did you mean organisms.max_speed?"},
+      {"[organisms]\nspeed = 3", "did you mean organisms.max_speed?"},
       {"[organisms]\nmax_speed = true", "a.toml:2: organisms.max_speed: must be a number"},
       {"[organisms]\nmax_speed = nan", "not nan"},
       {"[organisms]\nmax_speed = 1e200", "must be a number from 0 to 1e+30"},
