@@ -56,17 +56,17 @@ std::optional<Caves::Chamber> Caves::chamber_at(int site_x, int site_y) const {
                  dice.with(7).chance(sound_bowls)};
 }
 
-// Two octaves.
 Caves::Field Caves::field(ChunkCoord chunk, int key, double size) const {
   Field sum{};
-  for (const auto& [octave, weight] : {std::pair(1, 1.0), std::pair(4, 0.2)}) {
+  const auto add_octave = [&](int octave, double weight) {
     const double height = std::max(size / octave, 2.0);
-    Noise(dice_.with(key, octave), 1.6 * height, height)
-        .over(chunk, [&, weight = weight](int row, const auto& values) {
-          for (int column = 0; column < chunk_side; ++column)
-            sum[row][column] += static_cast<float>(values[column] * weight);
-        });
-  }
+    Noise(dice_.with(key, octave), 1.6 * height, height).over(chunk, [&](int row, const auto& values) {
+      for (int column = 0; column < chunk_side; ++column)
+        sum[row][column] += static_cast<float>(values[column] * weight);
+    });
+  };
+  add_octave(1, 1.0);
+  add_octave(4, 0.2);
   return sum;
 }
 
