@@ -51,7 +51,7 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life) {
   last = graph.parallel(
       "index food", last, [&] { return indexer.stripe_count(); },
       [&](auto job) { indexer.fill_stripe(job); });
-  last = graph.serial("announce food", last, [&] { life.announce_food(); });
+  last = graph.serial("finish index", last, [&] { indexer.finish(); });
   last = graph.parallel("perceive", last, blocks, [&](auto job) { life.look(job); });
   last = graph.serial("deal draws", last, [&] { life.deal_draws(); });
   last = graph.parallel("decide and move", last, blocks, [&](auto job) { life.act(job); });

@@ -22,11 +22,19 @@ class EventLog {
       first_kept_ = totals_.events_emitted + count - ring_.capacity();
   }
 
+  // While this holds, `tally` does all that `record` would, in a tighter loop.
+  bool only_counts() const { return totals_.events_emitted < first_kept_; }
+  [[gnu::always_inline]] void tally(const Event& outline) {
+    count(outline, totals_.metrics);
+    ++totals_.events_emitted;
+  }
+
   // The outline has what the metrics need. `complete` adds the rest, if anybody will see it.
   template <class Complete>
   [[gnu::always_inline]] void record(const Event& outline, Complete complete) {
-    count(outline, totals_.metrics);
-    if (totals_.events_emitted++ < first_kept_) return;
+    const bool unseen = only_counts();
+    tally(outline);
+    if (unseen) return;
     Event& event = ring_.push(outline);
     event.tick = clock_.tick;
     complete(event);

@@ -4,6 +4,8 @@ namespace loam {
 namespace {
 
 // Each block's lists lie somewhere else in memory, where the processor would not look ahead by itself.
+constexpr std::size_t lookahead = 4;  // In blocks.
+
 template <class Item>
 void prefetch_items(const std::vector<Item>& items) {
   for (std::size_t i = 0; i < items.size(); i += std::max<std::size_t>(64 / sizeof(Item), 1))
@@ -71,19 +73,15 @@ void Life::act(std::size_t job) {
 }
 
 void Life::settle_meals() {
-  record_verbose_events();
-  constexpr std::size_t lookahead = 4;
   std::size_t meals = 0;
   for (std::size_t i = 0; i < blocks_; ++i) {
-    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals.slots);
-    if (i + 1 < blocks_) world.food.store.prefetch_held(notes_[i + 1].meals.slots);
+    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals.claims);
+    if (i + 1 < blocks_) {
+      for (const auto& claim : notes_[i + 1].meals.claims) world.food.store.prefetch_held(claim.slot);
+    }
     meals += interaction::settle_contests(world, notes_[i].meals);
   }
-  world.log.expect(meals);
-  for (std::size_t i = 0; meals > 0 && i < blocks_; ++i) {
-    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals.gains);
-    interaction::announce(world, notes_[i].meals);
-  }
+  announce_food_and_meals(meals);
   for (std::size_t i = 0; world.habitat && i < blocks_; ++i) settle_digs(world, block(i), notes_[i].digs);
 }
 
@@ -144,6 +142,17 @@ void Life::finish_tick() {
   world.organisms.note_removed(deaths_);
   if (world.organisms.size() == 0 && !world.totals.extinction_tick)
     world.totals.extinction_tick = world.clock.tick;
+}
+
+// New food waits until the meals are counted, since they may push its events out of the ring.
+void Life::announce_food_and_meals(std::size_t meals) {
+  world.log.expect(world.food.store.end() - crop_.first + meals);
+  environment::announce(crop_, world);
+  record_verbose_events();
+  for (std::size_t i = 0; meals > 0 && i < blocks_; ++i) {
+    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals.gains);
+    interaction::announce(world, notes_[i].meals);
+  }
 }
 
 void Life::record_verbose_events() {

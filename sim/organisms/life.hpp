@@ -31,7 +31,6 @@ class Life {
 
   void sow_food();
   void place_food(std::size_t job) { environment::place(crop_, job, world, world.food); }
-  void announce_food() { environment::announce(crop_, world); }
   void look(std::size_t job);
   void deal_draws();
   void act(std::size_t job);
@@ -62,6 +61,7 @@ class Life {
   };
 
   OrganismBlock& block(std::size_t index) { return world.organisms.blocks()[index]; }
+  void announce_food_and_meals(std::size_t meals);
   void record_verbose_events();
 
   std::optional<Controller> controller_;

@@ -30,6 +30,7 @@ class ResourceStore {
   Slot end() const { return static_cast<Slot>(ids_.size()); }
 
   bool holds(Slot slot) const { return (held_[slot / 32] >> slot % 32 & 1) != 0; }
+  void prefetch_held(Slot slot) const { prefetch_line(&held_[slot / 32]); }
   // The same as a bitmap, which is never empty.
   std::span<const std::uint32_t> held() const { return held_; }
 
@@ -39,9 +40,6 @@ class ResourceStore {
     prefetch_position(slot);
     prefetch_line(ids_.data() + std::min(slot, end()));
     prefetch_line(remaining_.data() + std::min(slot, end()));
-  }
-  void prefetch_held(std::span<const Slot> slots) const {
-    for (const Slot slot : slots) prefetch_line(&held_[slot / 32]);
   }
 
   const EntityId& id(Slot slot) const { return ids_[slot]; }

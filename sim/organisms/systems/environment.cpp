@@ -132,10 +132,11 @@ void place(const Crop& crop, std::size_t job, const Ecosystem& world, Food& food
 }
 
 void announce(const Crop& crop, Ecosystem& world) {
-  world.food.indexer.finish();
   const Slot end = world.food.store.end();
-  world.log.expect(end - crop.first);
-  for (Slot slot = crop.first; slot < end; ++slot) announce_resource(world, slot);
+  Slot slot = crop.first;
+  for (; slot < end && world.log.only_counts(); ++slot)
+    world.log.tally({.type = EventType::resource_spawned});
+  for (; slot < end; ++slot) announce_resource(world, slot);
 }
 
 void add_resource(Ecosystem& world, Point position) {

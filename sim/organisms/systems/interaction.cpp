@@ -20,9 +20,9 @@ Meals::Gain gain_of(const Rules& rules, const Meals::Detail& meal) {
 void add_meal(const Ecosystem& world, const OrganismBlock& block, std::size_t lane, Slot slot,
               bool only_choice, Meals& meals) {
   if (slot == no_slot) return;
-  meals.slots.push_back(slot);
-  meals.details.push_back({static_cast<std::uint32_t>(lane), only_choice, block.id[lane],
-                           block.position(lane), block.energy[lane], world.food.store.at(slot)});
+  meals.claims.push_back({slot, only_choice});
+  meals.details.push_back({static_cast<std::uint32_t>(lane), block.id[lane], block.position(lane),
+                           block.energy[lane], world.food.store.at(slot)});
   meals.gains.push_back(gain_of(world.rules, meals.details.back()));
 }
 
@@ -70,11 +70,11 @@ interaction::FindMeals* interaction::find_meals(KernelChoice choice) {
 std::size_t interaction::settle_contests(Ecosystem& world, Meals& meals) {
   ResourceStore& store = world.food.store;
   const std::size_t before = store.size();
-  for (std::size_t i = 0; i < meals.slots.size(); ++i) {
-    Slot& slot = meals.slots[i];
+  for (std::size_t i = 0; i < meals.claims.size(); ++i) {
+    auto& [slot, only_choice] = meals.claims[i];
     if (!store.holds(slot)) [[unlikely]] {
       Meals::Detail& meal = meals.details[i];
-      slot = meal.only_choice ? no_slot : world.nearest_food(meal.position, world.rules.reach);
+      slot = only_choice ? no_slot : world.nearest_food(meal.position, world.rules.reach);
       if (slot == no_slot) continue;
       meal.food = store.at(slot);
       meals.gains[i] = HWY_STATIC_DISPATCH(gain_of)(world.rules, meal);
@@ -86,37 +86,44 @@ std::size_t interaction::settle_contests(Ecosystem& world, Meals& meals) {
 
 void interaction::announce(Ecosystem& world, const Meals& meals) {
   const bool verbose = world.rules.verbose();
-  for (std::size_t i = 0; i < meals.slots.size(); ++i) {
-    if (meals.slots[i] == no_slot) continue;
-    const auto [gained, wasted] = meals.gains[i];
+  const auto outline = [&](std::size_t i) {
+    return Event{.type = EventType::resource_consumed,
+                 .gained = meals.gains[i].gained,
+                 .wasted = meals.gains[i].wasted};
+  };
+  std::size_t i = 0;
+  for (; i < meals.claims.size() && !verbose && world.log.only_counts(); ++i) {
+    if (meals.claims[i].slot != no_slot) world.log.tally(outline(i));
+  }
+  for (; i < meals.claims.size(); ++i) {
+    if (meals.claims[i].slot == no_slot) continue;
     const Meals::Detail& meal = meals.details[i];
-    world.log.record({.type = EventType::resource_consumed, .gained = gained, .wasted = wasted},
-                     [&](Event& event) {
-                       event.organism = meal.organism;
-                       event.resource = meal.food.id;
-                       event.position = meal.position;
-                       event.amount = meal.food.remaining;
-                     });
+    world.log.record(outline(i), [&](Event& event) {
+      event.organism = meal.organism;
+      event.resource = meal.food.id;
+      event.position = meal.position;
+      event.amount = meal.food.remaining;
+    });
     if (!verbose) continue;
     world.log.record({.type = EventType::energy_changed,
                       .cause = Cause::consumption,
                       .organism = meal.organism,
                       .previous = meal.energy,
-                      .current = meal.energy + gained});
+                      .current = meal.energy + meals.gains[i].gained});
   }
 }
 
 std::uint64_t interaction::digest(const Rules& rules, Meals& meals, Writes energy, FoodGrid& grid) {
   for (const Meals::Detail& meal : meals.details) grid.prefetch({meal.food.x, meal.food.y});
   std::uint64_t grains = 0;
-  for (std::size_t i = 0; i < meals.slots.size(); ++i) {
-    if (meals.slots[i] == no_slot) continue;
+  for (std::size_t i = 0; i < meals.claims.size(); ++i) {
+    if (meals.claims[i].slot == no_slot) continue;
     const Meals::Detail& meal = meals.details[i];
     energy[meal.lane] = meal.energy + meals.gains[i].gained;
     grains += rules.grains.in(energy[meal.lane]) - rules.grains.in(meal.energy);
-    grid.erase(meals.slots[i], {meal.food.x, meal.food.y});
+    grid.erase(meals.claims[i].slot, {meal.food.x, meal.food.y});
   }
-  meals.slots.clear();
+  meals.claims.clear();
   meals.gains.clear();
   meals.details.clear();
   return grains;

@@ -10,20 +10,23 @@ namespace loam::interaction {
 // One block's meals. They are copies, so that the serial phase reads no store; and they come in three
 // lists, so that each of its passes reads only what it needs.
 struct Meals {
+  struct Claim {
+    Slot slot;         // no_slot once the meal has come to nothing.
+    bool only_choice;  // Nothing else is in reach, so a loser need not look again.
+  };
   struct Gain {
     double gained;
     double wasted;
   };
   struct Detail {
     std::uint32_t lane;
-    bool only_choice;  // Nothing else is in reach, so a loser need not look again.
     EntityId organism;
     Point position;
     double energy;
     Resource food;
   };
 
-  std::vector<Slot> slots;  // no_slot once a meal has come to nothing.
+  std::vector<Claim> claims;
   std::vector<Gain> gains;
   std::vector<Detail> details;
 };

@@ -108,10 +108,16 @@ INSTANTIATE_TEST_SUITE_P(With, Placed, testing::Values(Kernel::tuned, Kernel::re
                          [](const auto& way) { return way.index == 0 ? "Tuned" : "Reference"; });
 
 TEST(EventRing, HoldsTheLastEventsWhetherOrNotAnybodyListens) {
-  for (const int capacity : {0, 1, 37, 1000}) {
-    const Settings settings =
-        load_scenario("default", {"organisms.initial_count=300", "resources.spawn_rate=900",
-                                  "events.capacity=" + std::to_string(capacity)});
+  for (const auto& [capacity, detail] : {std::pair{0, "essential"},
+                                         {1, "essential"},
+                                         {37, "essential"},
+                                         {1000, "essential"},
+                                         {1, "verbose"},
+                                         {37, "verbose"},
+                                         {1000, "verbose"}}) {
+    const Settings settings = load_scenario(
+        "default", {"organisms.initial_count=300", "resources.spawn_rate=900",
+                    "events.capacity=" + std::to_string(capacity), std::string("events.detail=") + detail});
     Recording all;
     World heard(settings, all.options());
     World unheard(settings);
