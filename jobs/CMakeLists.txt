@@ -3,3 +3,8 @@ find_package(TBB REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(loam_jobs STATIC ${sources})
 target_link_libraries(loam_jobs PUBLIC loam_core PRIVATE TBB::tbb)
+
+# oneTBB 2021.8's flow graph casts a task after destroying it, which UBSan reports from within its header.
+if(LOAM_SANITIZE MATCHES undefined)
+  set_source_files_properties(task_graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
+endif()

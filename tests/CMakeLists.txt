@@ -12,7 +12,11 @@ target_compile_definitions(loam_tests PRIVATE LOAM_SOURCE_DIR="${PROJECT_SOURCE_
 # The engine under test is fully optimised; the tests themselves only need to compile quickly.
 target_compile_options(loam_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_precompile_headers(loam_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h> <nlohmann/json.hpp> <filesystem>)
-gtest_discover_tests(loam_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+
+set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+gtest_discover_tests(loam_tests TEST_FILTER -*Soak* ${discovery})
+# AddressSanitizer holds freed memory back, which a soak sees as growth.
+gtest_discover_tests(loam_tests TEST_FILTER *Soak* ${discovery} ENVIRONMENT ASAN_OPTIONS=quarantine_size_mb=0)
 
 add_test(NAME Example.ThriftyForager COMMAND thrifty_forager)
 add_test(NAME Example.SandPainter COMMAND sand_painter)
