@@ -41,7 +41,7 @@ class Simulation {
   static const Simulation& of(const World& world) { return *world.simulation_; }
 
   void step();
-  // Makes a tick or an edit. If that throws, the world is no longer whole.
+  // Makes a tick or an edit. If that throws, the world is left half changed, and cannot go on.
   void change(FunctionRef<void()> work);
   // Throws SimulationError if a change stopped halfway.
   void require_whole() const;

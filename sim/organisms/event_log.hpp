@@ -22,19 +22,11 @@ class EventLog {
       first_kept_ = totals_.events_emitted + count - ring_.capacity();
   }
 
-  // While this holds, `tally` does all that `record` would, in a tighter loop.
-  bool only_counts() const { return totals_.events_emitted < first_kept_; }
-  [[gnu::always_inline]] void tally(const Event& outline) {
-    count(outline, totals_.metrics);
-    ++totals_.events_emitted;
-  }
-
   // The outline has what the metrics need. `complete` adds the rest, if anybody will see it.
   template <class Complete>
   [[gnu::always_inline]] void record(const Event& outline, Complete complete) {
-    const bool unseen = only_counts();
-    tally(outline);
-    if (unseen) return;
+    count(outline, totals_.metrics);
+    if (totals_.events_emitted++ < first_kept_) return;
     Event& event = ring_.push(outline);
     event.tick = clock_.tick;
     complete(event);
@@ -43,6 +35,14 @@ class EventLog {
 
   [[gnu::always_inline]] void record(const Event& event) {
     record(event, [](Event& /*whole*/) {});
+  }
+
+  // `record_item` records the events of one item. The first loop compiles to little more than counting.
+  template <class RecordItem>
+  [[gnu::flatten]] void record_each(std::size_t items, RecordItem record_item) {
+    std::size_t item = 0;
+    for (; item < items && totals_.events_emitted < first_kept_; ++item) record_item(item);
+    for (; item < items; ++item) record_item(item);
   }
 
   std::array<std::span<const Event>, 2> retained() const { return ring_.oldest_first(); }

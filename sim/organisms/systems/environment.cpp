@@ -132,11 +132,8 @@ void place(const Crop& crop, std::size_t job, const Ecosystem& world, Food& food
 }
 
 void announce(const Crop& crop, Ecosystem& world) {
-  const Slot end = world.food.store.end();
-  Slot slot = crop.first;
-  for (; slot < end && world.log.only_counts(); ++slot)
-    world.log.tally({.type = EventType::resource_spawned});
-  for (; slot < end; ++slot) announce_resource(world, slot);
+  world.log.record_each(world.food.store.end() - crop.first,
+                        [&](std::size_t i) { announce_resource(world, crop.first + static_cast<Slot>(i)); });
 }
 
 void add_resource(Ecosystem& world, Point position) {

@@ -23,7 +23,7 @@ void announce(const Crop& crop, Ecosystem& world);
 void add_resource(Ecosystem& world, Point position);
 void add_founder(Ecosystem& world, Point position, double heading);
 
-// Indexes the resources from this slot on. If the grid no longer suits the world, it indexes all anew.
+// Indexes the resources from this slot on. If the grid does not suit the world, it indexes all anew.
 void index_food(Ecosystem& world, Slot first);
 
 }  // namespace loam::environment

@@ -86,31 +86,24 @@ std::size_t interaction::settle_contests(Ecosystem& world, Meals& meals) {
 
 void interaction::announce(Ecosystem& world, const Meals& meals) {
   const bool verbose = world.rules.verbose();
-  const auto outline = [&](std::size_t i) {
-    return Event{.type = EventType::resource_consumed,
-                 .gained = meals.gains[i].gained,
-                 .wasted = meals.gains[i].wasted};
-  };
-  std::size_t i = 0;
-  for (; i < meals.claims.size() && !verbose && world.log.only_counts(); ++i) {
-    if (meals.claims[i].slot != no_slot) world.log.tally(outline(i));
-  }
-  for (; i < meals.claims.size(); ++i) {
-    if (meals.claims[i].slot == no_slot) continue;
+  world.log.record_each(meals.claims.size(), [&](std::size_t i) {
+    if (meals.claims[i].slot == no_slot) return;
+    const auto [gained, wasted] = meals.gains[i];
     const Meals::Detail& meal = meals.details[i];
-    world.log.record(outline(i), [&](Event& event) {
-      event.organism = meal.organism;
-      event.resource = meal.food.id;
-      event.position = meal.position;
-      event.amount = meal.food.remaining;
-    });
-    if (!verbose) continue;
+    world.log.record({.type = EventType::resource_consumed, .gained = gained, .wasted = wasted},
+                     [&](Event& event) {
+                       event.organism = meal.organism;
+                       event.resource = meal.food.id;
+                       event.position = meal.position;
+                       event.amount = meal.food.remaining;
+                     });
+    if (!verbose) return;
     world.log.record({.type = EventType::energy_changed,
                       .cause = Cause::consumption,
                       .organism = meal.organism,
                       .previous = meal.energy,
-                      .current = meal.energy + meals.gains[i].gained});
-  }
+                      .current = meal.energy + gained});
+  });
 }
 
 std::uint64_t interaction::digest(const Rules& rules, Meals& meals, Writes energy, FoodGrid& grid) {
