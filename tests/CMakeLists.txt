@@ -21,6 +21,11 @@ gtest_discover_tests(loam_tests TEST_FILTER *Soak* ${discovery} ENVIRONMENT ASAN
 add_test(NAME Example.ThriftyForager COMMAND thrifty_forager)
 add_test(NAME Example.SandPainter COMMAND sand_painter)
 
+add_executable(every_function release/every_function.cpp)
+target_link_libraries(every_function PRIVATE loam::loam)
+add_test(NAME Release010.AProgramOfItsPublicInterfaceKeepsItsResults
+         COMMAND every_function ${CMAKE_CURRENT_SOURCE_DIR}/data/0.1.0/steered.loam every_function.loam)
+
 add_executable(planted_race race/planted_race.cpp)
 target_link_libraries(planted_race PRIVATE loam_jobs)
 

@@ -1,0 +1,84 @@
+// What users stored with 0.1.0 opens, whole, and goes on. Terrain may go on under newer rules, so only worlds
+// without it are held to later hashes.
+
+#include <fmt/format.h>
+
+#include "tests/support/shell.hpp"
+
+namespace loam::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Release010 : public Shell {
+ protected:
+  void SetUp() override {
+    copy(LOAM_SOURCE_DIR "/tests/data/0.1.0", folder.path(), std::filesystem::copy_options::recursive);
+  }
+
+  // Later releases may add keys.
+  void expect_snapshot_of(const std::string& name, const std::vector<std::string>& but_for) const {
+    const auto found =
+        json(fmt::format("loam run {}.loam --snapshot s.json >/dev/null; cat s.json", name)).flatten();
+    auto stored = nlohmann::json::parse(folder.read(name + ".json")).flatten();
+    for (const char* of_the_process :
+         {"/version", "/isa", "/threads", "/start_tick", "/seconds", "/cell_moves", "/organism_ticks",
+          "/awake_chunk_ticks", "/terrain/awake_chunks"})
+      stored.erase(of_the_process);
+    for (const std::string& key : but_for) stored.erase(key);
+    ASSERT_GT(stored.size(), 15U);
+    for (const auto& item : stored.items())
+      ASSERT_EQ(found.at(item.key()), item.value()) << name << item.key();
+  }
+};
+
+TEST_F(Release010, CheckpointsWithoutTerrainOpenWholeAndKeepTheirHashes) {
+  for (const auto& [name, hash] : {std::pair("foragers", "66947ad9ada8803e9bf05fb566831772"),
+                                   std::pair("breeders", "789747dbd5de867928976a3e51b39590"),
+                                   std::pair("extinct", "6db85c33d7525e601a1b1bb25e372cc0")}) {
+    expect_snapshot_of(name, {});
+    EXPECT_EQ(json(fmt::format("loam run {}.loam --ticks 1000 --json", name))["hash"], hash);
+  }
+}
+
+TEST_F(Release010, CheckpointsWithTerrainOpenWholeAndGoOnWithBalancedLedgers) {
+  for (const char* name : {"matter", "pond"}) {
+    expect_snapshot_of(name, {"/hash"});
+    const auto result = json(fmt::format("loam run {}.loam --ticks 600 --validate-every 1 --json", name));
+    EXPECT_GT(result["terrain"]["settled_tick"], 500);
+  }
+}
+
+TEST_F(Release010, TheFilesOfAKilledRunAreContinued) {
+  const std::string files =
+      "--ticks 900 --metrics metrics.csv --metrics-every 100 --hashes hashes.csv --hash-every 10 --events "
+      "events.jsonl";
+  output(fmt::format("loam run foragers.toml {0}; cd killed; loam run run.loam {0}", files));
+  output("for file in metrics.csv hashes.csv events.jsonl; do cmp $file killed/$file; done");
+}
+
+TEST_F(Release010, HalfDoneSoaksGoOn) {
+  for (const char* words : {"foragers.toml --out soak-foragers", "foragers.loam --out soak-resumed"}) {
+    const auto report = json(fmt::format("loam soak {} --ticks 300k --max-slowdown 100 --json", words));
+    EXPECT_EQ(report["hash"], "b243d9c52eb7c5e35806ffa77fcf6f56");
+    EXPECT_EQ(report["samples"].size(), 500U);
+    EXPECT_EQ(report["samples"][20]["stretch"], 1);
+  }
+  const auto report = json("loam soak pond.toml --ticks 10k --out soak-pond --max-slowdown 100 --json");
+  EXPECT_EQ(report["tick"], 10'000);
+  EXPECT_EQ(report["samples"][49]["stretch"], 1);
+  EXPECT_EQ(report["samples"][50]["stretch"], 2);
+}
+
+TEST_F(Release010, HalfDoneSweepsDoOnlyWhatIsMissing) {
+  EXPECT_THAT(output("loam sweep breeders.toml --ticks 8k --seeds 1..10 --vary resources.spawn_rate=0.2,2 "
+                     "--out sweep-breeders"),
+              HasSubstr("20 runs finished (9 had been done before)"));
+  EXPECT_EQ(output("cut -d, -f1-15 sweep-breeders/runs.csv"), output("cut -d, -f1-15 sweep-breeders.csv"));
+  EXPECT_THAT(output("loam sweep matter.toml --ticks 500 --seeds 1..4 --vary materials.water.reach=2,16 "
+                     "--out sweep-matter"),
+              HasSubstr("8 runs finished (3 had been done before)"));
+}
+
+}  // namespace
+}  // namespace loam::test
