@@ -8,6 +8,8 @@
 
 #include <new>
 
+// mimalloc is built as C, so its own operator new can only abort when memory runs out. Not every build of it
+// replaces free(), so whatever is allocated here is freed here.
 namespace {
 
 void* or_throw(void* memory) {
@@ -15,17 +17,37 @@ void* or_throw(void* memory) {
   return memory;
 }
 
+void* aligned(std::size_t size, std::align_val_t alignment) {
+  return mi_malloc_aligned(size, static_cast<std::size_t>(alignment));
+}
+
 }  // namespace
 
-// mimalloc is built as C, so its own operator new can only abort when memory runs out.
-// NOLINTBEGIN(misc-new-delete-overloads): its operator delete frees these.
 void* operator new(std::size_t size) { return or_throw(mi_malloc(size)); }
-void* operator new(std::size_t size, std::align_val_t alignment) {
-  return or_throw(mi_malloc_aligned(size, static_cast<std::size_t>(alignment)));
-}
-// NOLINTEND(misc-new-delete-overloads)
+void* operator new[](std::size_t size) { return or_throw(mi_malloc(size)); }
+void* operator new(std::size_t size, std::align_val_t to) { return or_throw(aligned(size, to)); }
+void* operator new[](std::size_t size, std::align_val_t to) { return or_throw(aligned(size, to)); }
 
-void loam::cli::keep_no_free_memory() { mi_option_set(mi_option_decommit_delay, 0); }
+void operator delete(void* memory) noexcept { mi_free(memory); }
+void operator delete[](void* memory) noexcept { mi_free(memory); }
+void operator delete(void* memory, std::size_t /*size*/) noexcept { mi_free(memory); }
+void operator delete[](void* memory, std::size_t /*size*/) noexcept { mi_free(memory); }
+void operator delete(void* memory, std::align_val_t /*to*/) noexcept { mi_free(memory); }
+void operator delete[](void* memory, std::align_val_t /*to*/) noexcept { mi_free(memory); }
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*to*/) noexcept {
+  mi_free(memory);
+}
+void operator delete[](void* memory, std::size_t /*size*/, std::align_val_t /*to*/) noexcept {
+  mi_free(memory);
+}
+
+void loam::cli::keep_no_free_memory() {
+#if MI_MALLOC_VERSION >= 212
+  mi_option_set(mi_option_purge_delay, 0);
+#else
+  mi_option_set(mi_option_decommit_delay, 0);
+#endif
+}
 
 #else
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/report/report.hpp"
 #include "bench/verify/difference.hpp"

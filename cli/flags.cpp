@@ -1,6 +1,6 @@
 #include "cli/flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "cli/output_flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/io/output/checkpoint_recorder.hpp"
 #include "sim/io/output/event_recorder.hpp"

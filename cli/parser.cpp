@@ -3,7 +3,7 @@
 
 #include "cli/parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 
@@ -40,9 +40,18 @@ void declare(CLI::App& app, Command& command, std::string& faults) {
   const Help help = command.help();
   CLI::App* own = app.add_subcommand(std::string(help.name), std::string(help.summary))->group("Commands");
   for (const Flag& flag : command.flags()) declare(*own, flag, faults);
-  std::string examples = "Examples:";
-  for (const std::string_view example : help.examples) examples += fmt::format("\n  {}", example);
-  own->footer(examples);
+}
+
+// As a footer, newer versions of CLI11 would wrap them.
+void print_examples(const Command& command) {
+  fmt::print("Examples:\n");
+  for (const std::string_view example : command.help().examples) fmt::print("  {}\n", example);
+}
+
+Command* command_of(const CLI::App& app, std::span<const std::unique_ptr<Command>> commands) {
+  const auto chosen = std::ranges::find_if(
+      commands, [&](const auto& command) { return app.got_subcommand(std::string(command->help().name)); });
+  return chosen == commands.end() ? nullptr : chosen->get();
 }
 
 std::string version_text() {
@@ -74,6 +83,10 @@ Command* parse(std::span<const std::unique_ptr<Command>> commands, int argc, con
 
   try {
     app.parse(argc, argv);
+  } catch (const CLI::CallForHelp& request) {
+    app.exit(request);
+    if (const Command* command = command_of(app, commands)) print_examples(*command);
+    return nullptr;
   } catch (const CLI::Success& request) {
     app.exit(request);
     return nullptr;
@@ -85,9 +98,7 @@ Command* parse(std::span<const std::unique_ptr<Command>> commands, int argc, con
   CLI::App& chosen = *app.get_subcommands().front();
   if (chosen.remaining_size() > 0) refuse_extra(chosen.remaining().front(), chosen);
   if (!faults.empty()) throw InputError(std::string(trimmed(faults)));
-  return std::ranges::find(commands, chosen.get_name(),
-                           [](const auto& command) { return command->help().name; })
-      ->get();
+  return command_of(app, commands);
 }
 
 }  // namespace loam::cli

@@ -1,6 +1,6 @@
 #include "cli/picture_flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/io/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "bench/scale/scale.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/study_folder.hpp"
 #include "cli/command.hpp"

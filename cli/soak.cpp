@@ -1,6 +1,6 @@
 #include "bench/soak/soak.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/allocator.hpp"
 #include "cli/command.hpp"

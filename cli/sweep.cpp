@@ -1,7 +1,8 @@
 #include "bench/sweep/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 #include <thread>
 

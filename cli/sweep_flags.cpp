@@ -1,6 +1,6 @@
 #include "cli/sweep_flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <set>

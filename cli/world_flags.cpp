@@ -1,6 +1,6 @@
 #include "cli/world_flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -7,6 +7,10 @@
 #include <cmath>
 #include <numbers>
 
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__
+#error "Loam's results would change: take -ffast-math off its targets"
+#endif
+
 namespace loam::exact {
 
 inline constexpr double pi = std::numbers::pi;

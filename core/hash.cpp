@@ -1,12 +1,16 @@
 #include "core/hash.hpp"
 
-#include <fmt/core.h>
-#define XXH_STATIC_LINKING_ONLY
+#include <fmt/format.h>
+// The state may lie on the stack only if the code is compiled in: a shared library's may have another size.
+#define XXH_INLINE_ALL
 #include <xxhash.h>
+
+#include "core/float_mode.hpp"
 
 namespace loam {
 
 std::string hash_fields(FunctionRef<void(FieldWriter&)> write) {
+  const DefaultFloatMode mode;
   XXH3_state_t state;
   XXH3_128bits_reset(&state);
   FieldWriter writer(

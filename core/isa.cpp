@@ -1,6 +1,7 @@
 #include "core/isa.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/targets.h>
 
 #include <algorithm>

@@ -22,11 +22,13 @@ target_include_directories(loam_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT
 target_compile_features(loam_library PUBLIC cxx_std_20)
 # A controller is part of the simulation, so it must round as the engine does.
 target_compile_options(loam_library INTERFACE -ffp-contract=off)
+# The library keeps its own copies of inline functions, since a host's may be compiled with -ffast-math.
+target_link_options(loam_library PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(loam_library PRIVATE loam_jobs ${third_party})
 
 if(LOAM_CLI)
   find_package(nlohmann_json REQUIRED)
-  pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL spng libwebp)
+  pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL libpng libwebp)
   add_library(loam_outputs STATIC ${outputs})
   target_link_libraries(loam_outputs PUBLIC loam_sim PRIVATE nlohmann_json::nlohmann_json PkgConfig::pictures)
 endif()

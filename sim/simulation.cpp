@@ -1,9 +1,10 @@
 #include "sim/simulation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
+#include "core/float_mode.hpp"
 #include "core/hash.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/limits.hpp"
@@ -76,6 +77,11 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
 
 Simulation::~Simulation() = default;
 
+World Simulation::start(const Origin& origin, const Setup& setup) {
+  const DefaultFloatMode mode;
+  return World(std::make_unique<Simulation>(origin, setup));
+}
+
 void Simulation::create() {
   if (terrain) terrain->create(*settings.terrain, executor);
   if (life) environment::populate(life->world);
@@ -98,6 +104,7 @@ void Simulation::require_whole() const {
 
 void Simulation::change(FunctionRef<void()> work) {
   require_whole();
+  const DefaultFloatMode mode;
   is_whole_ = false;
   work();
   is_whole_ = true;
@@ -123,6 +130,7 @@ Origin Simulation::saved() const {
 }
 
 std::vector<Violation> Simulation::validate() const {
+  const DefaultFloatMode mode;
   std::vector<Violation> broken;
   if (life) broken = violations_in(life->world);
   if (terrain) std::ranges::move(terrain->validate(), std::back_inserter(broken));

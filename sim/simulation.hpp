@@ -34,9 +34,7 @@ class Simulation {
   Simulation(const Origin& origin, const Setup& setup);
   ~Simulation();
 
-  static World start(const Origin& origin, const Setup& setup = {}) {
-    return World(std::make_unique<Simulation>(origin, setup));
-  }
+  static World start(const Origin& origin, const Setup& setup = {});
   static Simulation& of(World& world) { return *world.simulation_; }
   static const Simulation& of(const World& world) { return *world.simulation_; }
 

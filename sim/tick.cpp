@@ -1,6 +1,6 @@
 // The tick's table of contents.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"

@@ -2,11 +2,12 @@
 
 #include "loam/world.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
 
+#include "core/float_mode.hpp"
 #include "sim/checkpoint/checkpoint.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/limits.hpp"
@@ -57,6 +58,7 @@ void World::run(std::uint64_t ticks) {
 
 void World::paint(const Fill& fill) {
   simulation_->require_whole();
+  const DefaultFloatMode mode;
   const Fill allowed = checked(fill, settings());
   simulation_->terrain->painter.paint_now(allowed, simulation_->executor);
 }

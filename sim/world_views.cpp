@@ -1,9 +1,10 @@
 // What a World lets its user read.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
+#include "core/float_mode.hpp"
 #include "loam/world.hpp"
 #include "sim/organisms/census.hpp"
 #include "sim/organisms/life.hpp"
@@ -45,7 +46,10 @@ std::optional<LifeSummary> World::life() const {
   return simulation_->life ? std::optional(summary_of(simulation_->life->world)) : std::nullopt;
 }
 
-Census World::census() const { return simulation_->life ? census_of(simulation_->life->world) : Census{}; }
+Census World::census() const {
+  const DefaultFloatMode mode;
+  return simulation_->life ? census_of(simulation_->life->world) : Census{};
+}
 
 std::vector<OrganismColumns> World::organisms() const {
   if (!simulation_->life) return {};
@@ -68,12 +72,14 @@ std::array<std::span<const Event>, 2> World::events() const {
 std::vector<Organism> World::organisms_near(Point center, double radius) const {
   check_query(center, radius);
   if (!simulation_->life) return {};
+  const DefaultFloatMode mode;
   return simulation_->life->neighbors.near(simulation_->life->world, center, radius);
 }
 
 std::vector<Resource> World::resources_near(Point center, double radius) const {
   check_query(center, radius);
   if (!simulation_->life) return {};
+  const DefaultFloatMode mode;
   return loam::resources_near(simulation_->life->world.food, center, radius);
 }
 

@@ -1,6 +1,6 @@
 #include "bench/soak/soak_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 // Whole ticks and single phases. Every iteration creates its world anew and times the same ticks.
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

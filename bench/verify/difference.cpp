@@ -1,6 +1,7 @@
 #include "bench/verify/difference.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

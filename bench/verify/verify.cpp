@@ -1,6 +1,6 @@
 #include "bench/verify/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -8,20 +8,25 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include_directories(${PROJECT_SOURCE_DIR})
 
-# A fused multiply-add rounds once where the models round twice.
-set(loam_code_options -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
-add_compile_options(${loam_code_options})
+# These follow a host's own flags and undo its -ffast-math. A fused multiply-add rounds once where the models
+# round twice. They are one group, or CMake would drop those that the host has given earlier.
+set(loam_code_options "-fno-fast-math -ffp-contract=off -fno-math-errno -fno-semantic-interposition")
+add_compile_options("SHELL:${loam_code_options}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
                     -Wnon-virtual-dtor -Wno-missing-field-initializers $<$<BOOL:${LOAM_WERROR}>:-Werror>)
 
 # clang reports a deprecation inside libstdc++ 12's own stable_sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
-# SSSE3 adds compile time and nothing over SSE4; SVE vectors cannot be members of a struct.
-add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+# The same instruction sets with every Highway. Others add compile time and nothing over these, and SVE vectors
+# cannot be members of a struct. `scalar` is wanted even where the compiler may assume more.
+add_compile_definitions(
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))"
+  HWY_COMPILE_ALL_ATTAINABLE)
 
 if(LOAM_SANITIZE)
   add_compile_options(-fsanitize=${LOAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -1,9 +1,10 @@
 #include "sim/checkpoint/checkpoint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "core/float_mode.hpp"
 #include "loam/error.hpp"
 #include "loam/scenario.hpp"
 #include "sim/checkpoint/container.hpp"
@@ -140,6 +141,7 @@ void write_body(const Origin& origin, FieldWriter& out) {
 }
 
 Origin read_body(FieldReader& in) {
+  const DefaultFloatMode mode;
   Origin origin{fitting_in_memory(checked(parse_scenario(in.text(longest_scenario), {}, "its scenario"))),
                 WorldState{}};
   WorldState& state = *origin.state;

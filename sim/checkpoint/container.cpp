@@ -1,10 +1,12 @@
 #include "sim/checkpoint/container.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <fstream>
 #include <memory>
+#include <new>
 #include <vector>
 
 #include "core/hash.hpp"
@@ -31,6 +33,7 @@ std::size_t read_some(std::istream& file, std::span<std::uint8_t> room) {
 
 void compress(FunctionRef<void(FieldWriter&)> write, FunctionRef<void(Bytes)> emit) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (!zstd) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_compressionLevel, fastest_level);
   std::vector<std::uint8_t> packed(ZSTD_CStreamOutSize());
   const auto feed = [&](Bytes plain, ZSTD_EndDirective directive) {
@@ -51,6 +54,7 @@ void compress(FunctionRef<void(FieldWriter&)> write, FunctionRef<void(Bytes)> em
 
 void decompress(std::istream& file, FunctionRef<void(FieldReader&)> read) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (!zstd) throw std::bad_alloc();
   ZSTD_DCtx_setParameter(zstd.get(), ZSTD_d_windowLogMax, largest_window_log);
   std::vector<std::uint8_t> packed(ZSTD_DStreamInSize());
   ZSTD_inBuffer in{packed.data(), 0, 0};
@@ -59,6 +63,7 @@ void decompress(std::istream& file, FunctionRef<void(FieldReader&)> read) {
     do {
       if (in.pos == in.size) in = {packed.data(), read_some(file, packed), 0};
       const std::size_t result = ZSTD_decompressStream(zstd.get(), &out, &in);
+      if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
       if (ZSTD_isError(result) != 0) throw FieldError(ZSTD_getErrorName(result));
     } while (out.pos == 0 && in.size > 0);
     return out.pos;

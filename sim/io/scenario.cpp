@@ -1,9 +1,10 @@
 #include "loam/scenario.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
+#include "core/float_mode.hpp"
 #include "sim/io/built_ins.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/settings/limits.hpp"
@@ -46,6 +47,7 @@ Settings load_scenario(const std::string& name_or_path, const std::vector<std::s
 
 Settings parse_scenario(std::string_view text, const std::vector<std::string>& changes,
                         std::string_view name) {
+  const DefaultFloatMode mode;
   return read_settings(entries_of_file(text, name), changes, name);
 }
 

@@ -1,6 +1,6 @@
 #include "sim/organisms/organism_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "sim/organisms/resource_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

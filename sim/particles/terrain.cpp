@@ -1,6 +1,6 @@
 #include "sim/particles/terrain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/particles/caverns.hpp"
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/shell.hpp"
 
@@ -12,10 +12,10 @@ class Studies : public Shell {
   static constexpr const char* sweep =
       "sweep default --ticks 300 --seeds 1..4 --vary organisms.max_speed=10,40 --vary "
       "reproduction.enabled=false,true";
-  // Leak checks would report Open MPI's own.
+  // Leak checks would report Open MPI's own. From version 5 on, its launcher refuses to keep to loopback.
   static constexpr const char* mpirun =
       "ASAN_OPTIONS=detect_leaks=0 mpirun -n 3 --allow-run-as-root --oversubscribe --bind-to none --mca pml "
-      "ob1 --mca btl self,vader --mca oob_tcp_if_include lo";
+      "ob1 --mca btl self,vader $([[ $(mpirun --version) != *' 4.'* ]] || echo --mca oob_tcp_if_include lo)";
 };
 
 TEST_F(Studies, VerifyEndsWithTheHashOfARun) {

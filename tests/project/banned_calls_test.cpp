@@ -1,6 +1,6 @@
 // Whatever could give other bits on another machine, library or run is kept out of the simulation.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <regex>

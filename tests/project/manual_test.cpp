@@ -5,7 +5,7 @@
 //   ```bash   is too, but each world is cut short to a few ticks.
 //   ```console and other blocks are not run.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 
@@ -84,8 +84,9 @@ TEST_F(Manual, NamesEveryFlagOfEveryCommand) {
   for (const char* command : {"run", "show", "verify", "diff", "soak", "scale", "sweep"}) {
     const std::string help = output(fmt::format("loam {} --help", command));
     EXPECT_THAT(help, testing::HasSubstr(fmt::format("Examples:\n  loam {}", command)));
-    for (const std::string& flag : matches_in(help, R"(\n  (--[a-z-]+))"))
-      EXPECT_NE(text.find('`' + flag), std::string::npos) << flag;
+    const std::vector<std::string> flags = matches_in(help, R"(\n {2,10}(--[a-z-]+))");
+    EXPECT_FALSE(flags.empty());
+    for (const std::string& flag : flags) EXPECT_NE(text.find('`' + flag), std::string::npos) << flag;
   }
 }
 

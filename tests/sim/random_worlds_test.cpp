@@ -1,6 +1,6 @@
 // One seed picks a whole world, its edits and the ways to run it. LOAM_SEEDS=N tries N of them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdlib>

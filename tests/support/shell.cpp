@@ -1,6 +1,6 @@
 #include "tests/support/shell.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include "sim/io/text.hpp"

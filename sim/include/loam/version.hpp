@@ -5,6 +5,6 @@
 namespace loam {
 
 /// The build takes the project's version from this line.
-inline constexpr std::string_view version = "0.1.0";
+inline constexpr std::string_view version = "0.2.0";
 
 }  // namespace loam

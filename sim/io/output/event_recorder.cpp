@@ -1,6 +1,6 @@
 #include "sim/io/output/event_recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

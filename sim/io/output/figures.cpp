@@ -1,6 +1,6 @@
 #include "sim/io/output/figures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "sim/io/output/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

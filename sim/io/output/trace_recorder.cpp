@@ -1,6 +1,6 @@
 #include "sim/io/output/trace_recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "sim/io/picture/viewport.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -3,7 +3,7 @@
 
 #include "sim/io/settings/key_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/io/settings/limits.hpp"
 

@@ -1,6 +1,6 @@
 #include "sim/io/settings/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "sim/io/settings/reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

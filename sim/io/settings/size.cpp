@@ -1,6 +1,6 @@
 #include "sim/io/settings/size.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

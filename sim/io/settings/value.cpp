@@ -1,6 +1,6 @@
 #include "sim/io/settings/value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/io/text.hpp"
 

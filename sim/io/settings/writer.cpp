@@ -1,5 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "core/float_mode.hpp"
 #include "loam/scenario.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/key_table.hpp"
@@ -53,6 +54,7 @@ std::string terrain_text(TerrainSettings& terrain) {
 }  // namespace
 
 std::string scenario_text(const Settings& settings) {
+  const DefaultFloatMode mode;
   Settings full = checked(settings);
   std::string text = tables_of(keys_of(full));
   if (full.life) text += tables_of(keys_of(*full.life));
