@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <string>
 
 #include "bench/report/report.hpp"
 
@@ -8,6 +10,7 @@ namespace loam::bench {
 
 // The hardware and the build, for a report.
 Facts machine_facts();
+std::string cpu_name(const std::filesystem::path& cpuinfo = "/proc/cpuinfo");
 
 std::uint64_t resident_bytes();
 

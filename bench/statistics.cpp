@@ -55,7 +55,7 @@ Estimate estimate_median(std::vector<double> values) {
 Estimate estimate_mean(const std::vector<double>& values) {
   const auto n = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
-  if (values.size() < 2) return {mean, mean, mean};
+  if (values.size() < 2) return {mean, unknown, unknown};
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   const double margin = student_t(values.size() - 1) * std::sqrt(squares / (n - 1) / n);

@@ -21,7 +21,7 @@ struct Estimate {
 // with 95% confidence; five values or fewer cannot reach that, and give their range.
 Estimate estimate_median(std::vector<double> values);
 
-// With Student's 95% interval. One value has no interval.
+// With Student's 95% interval. One value has none: its ends are NaN.
 Estimate estimate_mean(const std::vector<double>& values);
 
 // Counts durations in buckets 2% wide, so that its size does not depend on how many there were.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,7 +10,6 @@
 #include <system_error>
 
 #include "loam/error.hpp"
-#include "sim/io/atomic_file.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/text.hpp"
 
@@ -26,45 +24,62 @@ std::pair<std::string, std::string> first_unequal_lines(const std::string& one, 
   return {line_in(one), line_in(other)};
 }
 
-StudyFolder::StudyFolder(std::filesystem::path path, const std::string& kind, const std::string& identity)
+StudyFolder::StudyFolder(std::filesystem::path path, const std::string& kind, const std::string& identity,
+                         std::vector<std::string> files)
     : path_(std::move(path)) {
   std::error_code error;
   create_directories(path_, error);
   if (!error && access(path_.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
   if (error)
     throw InputError(fmt::format("--out {}: cannot be written: {}", path_.string(), error.message()));
-  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+  const std::filesystem::path label = path_ / "study.txt";
+  if (has("study.txt") && !is_regular_file(label)) refuse("its study.txt is no plain file");
+  if (!has("study.txt") || is_empty(label)) {
+    files.insert(files.end(), {"report.html", "report.json"});
+    for (const std::string& name : files) {
+      if (has(name)) refuse(fmt::format("it has a {} that this {} did not write", name, kind));
+    }
+  }
+  label_ = open(label.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (label_ < 0) refuse("its study.txt cannot be written: " + std::generic_category().message(errno));
   try {
     claim(kind, identity);
   } catch (...) {
-    close(lock_);
+    close(label_);
     throw;
   }
 }
 
-StudyFolder::~StudyFolder() { close(lock_); }
+StudyFolder::~StudyFolder() { close(label_); }
 
+std::string StudyFolder::free_checkpoint_name(const std::string& stem) const {
+  std::string name = stem + ".loam";
+  for (int number = 2; has(name); ++number) name = fmt::format("{}-{}.loam", stem, number);
+  return name;
+}
+
+// The label is written in place, since replacing it would leave the lock on a file without a name.
 void StudyFolder::claim(const std::string& kind, const std::string& identity) const {
-  const auto refusal = [&](const std::string& why) {
-    return InputError(fmt::format("--out {}: {}; choose another folder", path_.string(), why));
-  };
-  // Some cluster file systems have no locks, which is no reason to stop.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw refusal("another process is using it");
+  if (!try_lock(label_)) refuse("another process is using it");
   const std::filesystem::path label = path_ / "study.txt";
   const std::string wanted = fmt::format("loam {}\n{}", kind, identity);
-  if (!exists(label)) {
-    for (const char* name : {"report.html", "report.json", "runs.csv", "scaling.csv"}) {
-      if (exists(path_ / name)) throw refusal(fmt::format("it has a {} that no study of Loam's wrote", name));
-    }
-    write_atomically(label, wanted);
-    return;
-  }
   const std::string found = read_file(label, std::numeric_limits<std::int32_t>::max());
   if (found == wanted) return;
-  const auto [theirs, ours] = first_unequal_lines(found, wanted);
-  throw refusal(fmt::format("it holds a different study, with {} where this {} has {}",
-                            in_quotes(excerpt(theirs)), kind, in_quotes(excerpt(ours))));
+  if (!found.empty()) {
+    const auto [theirs, ours] = first_unequal_lines(found, wanted);
+    refuse(fmt::format("it holds a different study, with {} where this {} has {}", in_quotes(excerpt(theirs)),
+                       kind, in_quotes(excerpt(ours))));
+  }
+  errno = ENOSPC;  // What a short write means.
+  if (write(label_, wanted.data(), wanted.size()) == std::ssize(wanted) && fsync(label_) == 0) return;
+  const int error = errno;
+  resize_file(label, 0);
+  throw std::system_error(error, std::generic_category(), "cannot write " + label.string());
+}
+
+void StudyFolder::refuse(const std::string& why) const {
+  throw InputError(fmt::format("--out {}: {}; choose another folder", path_.string(), why));
 }
 
 }  // namespace loam::bench

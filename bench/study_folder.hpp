@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace loam::bench {
 
@@ -9,8 +10,11 @@ namespace loam::bench {
 // what the study is, so that repeating a command goes on with it and nothing else ever mixes in.
 class StudyFolder {
  public:
-  // Makes it if need be. Throws InputError if it cannot be written, is in use, or holds another study.
-  StudyFolder(std::filesystem::path path, const std::string& kind, const std::string& identity);
+  // Makes it if need be. `files` names all that the study writes beside its report, but for free names.
+  // Throws InputError if it cannot be written, is in use, or holds another study or somebody else's file of
+  // those.
+  StudyFolder(std::filesystem::path path, const std::string& kind, const std::string& identity,
+              std::vector<std::string> files);
   StudyFolder(const StudyFolder&) = delete;
   StudyFolder& operator=(const StudyFolder&) = delete;
   ~StudyFolder();
@@ -18,11 +22,16 @@ class StudyFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
 
+  // The first of STEM.loam, STEM-2.loam and so on that no file has.
+  std::string free_checkpoint_name(const std::string& stem) const;
+
  private:
+  bool has(const std::string& name) const { return exists(symlink_status(path_ / name)); }
   void claim(const std::string& kind, const std::string& identity) const;
+  [[noreturn]] void refuse(const std::string& why) const;
 
   std::filesystem::path path_;
-  int lock_ = -1;
+  int label_ = -1;  // study.txt, which is also the lock.
 };
 
 // The first line at which two texts part, as each has it.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/function_ref.hpp"
 
@@ -16,7 +17,8 @@ class Cluster {
 
   virtual bool leads() const = 0;
   virtual unsigned ranks() const = 0;
-  virtual unsigned ranks_on_this_host() const = 0;
+  // The cores of this rank's CPU mask, less what it owes to ranks whose masks overlap it.
+  virtual unsigned own_cores() const = 0;
 
   // For the leader, on any one thread. Returns once every other rank has left.
   virtual void serve(FunctionRef<std::string(const std::string&)> answer) = 0;
@@ -24,13 +26,19 @@ class Cluster {
   virtual std::string ask(const std::string& question) = 0;
 };
 
-// Null outside mpirun. A build without MPI throws InputError inside it. The build picks mpi/ or no_mpi/.
+// Null for a lone process. A build without MPI throws InputError for any other. The build picks mpi/ or
+// no_mpi/.
 std::unique_ptr<Cluster> join_cluster();
 
-inline bool is_under_mpirun() {
+// Whether a launcher started this process, and does not say that it started no other.
+inline bool is_one_of_several_tasks() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets a variable.
-  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
-  return is_set("OMPI_COMM_WORLD_SIZE") || is_set("PMIX_RANK") || is_set("PMI_RANK");
+  const auto variable = [](const char* name) { return std::getenv(name); };
+  if (!variable("OMPI_COMM_WORLD_SIZE") && !variable("PMIX_RANK") && !variable("PMI_RANK")) return false;
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* tasks = variable(name)) return std::string_view(tasks) != "1";
+  }
+  return true;
 }
 
 }  // namespace loam::cli

@@ -38,6 +38,16 @@ Flag required(Flag flag) {
   return flag;
 }
 
+Flag repeatable(Flag flag) {
+  flag.repeatable = true;
+  return flag;
+}
+
+Flags serving(const std::vector<std::string>& names, Flags flags) {
+  for (Flag& flag : flags) flag.serves = names;
+  return flags;
+}
+
 Flag switch_flag(std::string name, bool& target, std::string help, bool value) {
   return {std::move(name), "", std::move(help),
           [&target, value](const std::string& /*text*/) { target = value; }};

@@ -17,12 +17,16 @@ struct Flag {
   std::string help;
   std::function<void(const std::string&)> take;  // Called for each use. May throw InputError.
   bool required = false;
+  bool repeatable = false;          // Otherwise the last use counts, with a warning.
+  std::vector<std::string> serves;  // It has no effect without one of these flags, and then gets a warning.
 };
 
 using Flags = std::vector<Flag>;
 
 Flags joined(std::initializer_list<Flags> groups);
 Flag required(Flag flag);
+Flag repeatable(Flag flag);
+Flags serving(const std::vector<std::string>& names, Flags flags);
 
 Flag switch_flag(std::string name, bool& target, std::string help, bool value = true);
 Flag text_flag(std::string name, std::string value_name, std::string& target, std::string help);

@@ -1,10 +1,18 @@
+#include <sys/resource.h>
+#include <sys/stat.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <mutex>
 #include <new>
+#include <string_view>
 #include <system_error>
 
 #include "cli/parser.hpp"
+#include "cli/signals.hpp"
 #include "loam/error.hpp"
 
 namespace loam::cli {
@@ -21,9 +29,46 @@ int dispatch(int argc, const char* const* argv) {
   return status;
 }
 
-int complain(const char* message, int status) {
-  std::fprintf(stderr, "loam: %s\n", message);
+int complain(const char* message, int status, bool blames_threads = false) {
+  std::fprintf(stderr, "loam: %s%s\n", message,
+               blames_threads
+                   ? "; ask for fewer threads with --threads, or raise the limits of ulimit -v and -u"
+                   : "");
   return status;
+}
+
+// Each thread reserves tens of megabytes of addresses, so under a limit they may be what used them up.
+bool threads_share_limited_addresses() {
+  rlimit addresses{};
+  struct stat threads{};  // The folder has two links, and one more for each thread.
+  return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY &&
+         stat("/proc/self/task", &threads) == 0 && threads.st_nlink > 3;
+}
+
+// Says what the exception in flight is, and returns the exit status for it.
+int explain_exception() {
+  try {
+    throw;
+  } catch (const InputError& error) {
+    return complain(error.what(), exit_bad_input);
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory", exit_failure, threads_share_limited_addresses());
+  } catch (const std::exception& error) {
+    return complain(error.what(), exit_failure, std::string_view(error.what()).starts_with("pthread_create"));
+  }
+}
+
+// Only one thread says how the process ends. Any other waits here for that.
+void claim_the_last_word() {
+  static std::recursive_mutex word;
+  word.lock();
+}
+
+// oneTBB's workers start each other, so when one cannot, the exception is on a thread that catches nothing.
+[[noreturn]] void end_with_the_cause() {
+  claim_the_last_word();
+  if (!std::current_exception()) std::abort();
+  std::_Exit(explain_exception());
 }
 
 }  // namespace
@@ -31,13 +76,14 @@ int complain(const char* message, int status) {
 
 int main(int argc, char** argv) {
   using namespace loam::cli;
+  std::set_terminate(end_with_the_cause);
   try {
-    return dispatch(argc, argv);
-  } catch (const loam::InputError& error) {
-    return complain(error.what(), exit_bad_input);
-  } catch (const std::bad_alloc&) {
-    return complain("out of memory", exit_failure);
-  } catch (const std::exception& error) {
-    return complain(error.what(), exit_failure);
+    const int status = dispatch(argc, argv);
+    claim_the_last_word();
+    pass_on_ctrl_c();
+    return status;
+  } catch (const std::exception&) {
+    claim_the_last_word();
+    return explain_exception();
   }
 }

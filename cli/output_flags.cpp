@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
+#include "cli/messages.hpp"
 #include "sim/io/output/checkpoint_recorder.hpp"
 #include "sim/io/output/event_recorder.hpp"
 #include "sim/io/output/json.hpp"
@@ -10,20 +14,38 @@
 #include "sim/io/text.hpp"
 
 namespace loam::cli {
+namespace {
+
+// Any name will do, but the ending of another format suggests that the user expects that one.
+Flag output_flag(const std::string& name, const std::string& extension, std::filesystem::path& target,
+                 std::string help) {
+  static constexpr std::array formats{".csv", ".tsv",  ".xlsx", ".parquet", ".json", ".jsonl", ".toml",
+                                      ".png", ".webp", ".html", ".loam",    ".gz",   ".zst"};
+  Flag flag = path_flag(name, "F" + extension, target, std::move(help));
+  flag.take = [name, extension, &target, store = flag.take](const std::string& text) {
+    store(text);
+    const std::string ending = lower_case(target.extension().string());
+    if (ending != extension && std::ranges::find(formats, ending) != formats.end())
+      warn(fmt::format("{} writes a {} file, although its name is {}", name, extension, excerpt(text)));
+  };
+  return flag;
+}
+
+}  // namespace
 
 Flags OutputFlags::flags() {
   return {
-      path_flag("--snapshot", "F.json", snapshot_, "Write every organism, resource and cell at the end"),
-      path_flag(metrics_.flag, "F.csv", metrics_.path, "Write a row of figures for each tick"),
+      output_flag("--snapshot", ".json", snapshot_, "Write every organism, resource and cell at the end"),
+      output_flag(metrics_.flag, ".csv", metrics_.path, "Write a row of figures for each tick"),
       count_flag(metrics_.every_flag, metrics_.every, "Write that row only every N ticks", 1),
-      path_flag("--events", "F.jsonl", events_, "Write every event"),
-      path_flag(hashes_.flag, "F.csv", hashes_.path,
-                "Write the hash of the world and of each layer for each tick"),
+      output_flag("--events", ".jsonl", events_, "Write every event"),
+      output_flag(hashes_.flag, ".csv", hashes_.path,
+                  "Write the hash of the world and of each layer for each tick"),
       count_flag(hashes_.every_flag, hashes_.every, "Write those only every N ticks", 1),
-      path_flag(checkpoint_.flag, "F.loam", checkpoint_.path,
-                "Save the world at the end, or when a signal stops it"),
+      output_flag(checkpoint_.flag, ".loam", checkpoint_.path,
+                  "Save the world at the end, or when a signal stops it"),
       count_flag(checkpoint_.every_flag, checkpoint_.every, "Save it every N ticks too", 1),
-      path_flag("--trace", "F.json", trace_, "Write when each phase and job ran, for Perfetto"),
+      output_flag("--trace", ".json", trace_, "Write when each phase and job ran, for Perfetto"),
   };
 }
 
@@ -37,13 +59,13 @@ void OutputFlags::add_destinations(std::vector<Destination>& destinations) const
   }
 }
 
-void OutputFlags::add_recorders(Recorders& recorders, Options& options, bool resumed) const {
+void OutputFlags::add_recorders(Recorders& recorders, Options& options) const {
   if (!metrics_.path.empty())
     recorders.push_back(metrics_recorder(metrics_.path, std::max<std::uint64_t>(metrics_.every, 1)));
   if (!hashes_.path.empty())
     recorders.push_back(hashes_recorder(hashes_.path, std::max<std::uint64_t>(hashes_.every, 1)));
   if (!events_.empty()) {
-    auto events = std::make_unique<EventRecorder>(events_, resumed);
+    auto events = std::make_unique<EventRecorder>(events_);
     options.on_event = events->listener();
     recorders.push_back(std::move(events));
   }

@@ -18,7 +18,7 @@ class OutputFlags {
   // Throws InputError for an interval without its file.
   void add_destinations(std::vector<Destination>& destinations) const;
   // Adds those that were asked for, and has the world's events sent to them.
-  void add_recorders(Recorders& recorders, Options& options, bool resumed) const;
+  void add_recorders(Recorders& recorders, Options& options) const;
 
   bool copies_the_world() const { return !checkpoint_.path.empty() || !snapshot_.empty(); }
   bool traces() const { return !trace_.empty(); }

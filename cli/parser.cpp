@@ -4,9 +4,11 @@
 #include "cli/parser.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 
+#include "cli/messages.hpp"
 #include "core/isa.hpp"
 #include "loam/error.hpp"
 #include "loam/version.hpp"
@@ -54,6 +56,20 @@ Command* command_of(const CLI::App& app, std::span<const std::unique_ptr<Command
   return chosen == commands.end() ? nullptr : chosen->get();
 }
 
+void warn_of_flags_without_effect(const CLI::App& app, Command& command) {
+  for (const Flag& flag : command.flags()) {
+    const CLI::results_t& texts = app.get_option(flag.name)->results();
+    if (texts.empty()) continue;
+    if (!flag.repeatable && std::ranges::count(texts, texts.back()) < std::ssize(texts)) {
+      warn(fmt::format("{} is given more than once, and only the last counts: {}", flag.name,
+                       excerpt(texts.back())));
+    }
+    const auto is_given = [&](const std::string& name) { return app.count(name) > 0; };
+    if (!flag.serves.empty() && std::ranges::none_of(flag.serves, is_given))
+      warn(fmt::format("{} has no effect without {}", flag.name, fmt::join(flag.serves, " or ")));
+  }
+}
+
 std::string version_text() {
   std::string text = fmt::format("loam {}\ninstruction sets:", version);
   for (const Isa isa : Isa::available()) text += ' ' + isa.name();
@@ -98,7 +114,9 @@ Command* parse(std::span<const std::unique_ptr<Command>> commands, int argc, con
   CLI::App& chosen = *app.get_subcommands().front();
   if (chosen.remaining_size() > 0) refuse_extra(chosen.remaining().front(), chosen);
   if (!faults.empty()) throw InputError(std::string(trimmed(faults)));
-  return command_of(app, commands);
+  Command* command = command_of(app, commands);
+  warn_of_flags_without_effect(chosen, *command);
+  return command;
 }
 
 }  // namespace loam::cli

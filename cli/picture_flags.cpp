@@ -39,9 +39,11 @@ Flag picture_path_flag(std::string name, const std::string& extension, std::file
 }  // namespace
 
 Flags PictureFlags::flags() {
-  return {
+  const Flags files{
       picture_path_flag("--image", ".png", image_, "Draw the last tick"),
       picture_path_flag("--video", ".webp", video_, "Draw the run as an animation"),
+  };
+  const Flags looks{
       {"--pixels", "W[xH]", "Fit pictures into this size; the default is about 1024",
        [this](const std::string& text) { size_ = parse_pixel_size(text); }},
       {"--region", "X,Y,W,H", "Draw only this part, given from its bottom left corner",
@@ -50,9 +52,12 @@ Flags PictureFlags::flags() {
                   {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander"},
                   "Color organisms by energy, age, generation, speed, sight, turn_rate or wander"),
       switch_flag("--show-awake", style_.show_awake, "Outline the chunks that are awake"),
+  };
+  const Flags pace{
       count_flag("--frame-every", frame_every_, "Take a frame every N ticks; the default gives about 200", 1),
       count_flag("--fps", frames_per_second_, "Play N frames a second; the default is 25", 1, 60),
   };
+  return joined({files, serving({"--image", "--video"}, looks), serving({"--video"}, pace)});
 }
 
 void PictureFlags::add_destinations(std::vector<Destination>& destinations) const {

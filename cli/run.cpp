@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/messages.hpp"
 #include "cli/output_flags.hpp"
 #include "cli/picture_flags.hpp"
 #include "cli/progress.hpp"
@@ -45,30 +46,42 @@ class Run : public Command {
     const std::uint64_t last_tick = origin.settings.ticks;
     if (outputs_.copies_the_world()) require_memory_for_a_copy(origin.settings);
     if (origin.state && !world_.sets_ticks() && origin.tick() >= last_tick)
-      fmt::print(stderr, "loam: this checkpoint's run is at its end; a larger --ticks goes on\n");
+      tell("this checkpoint's run is at its end; a larger --ticks goes on");
     std::vector<Destination> destinations;
     outputs_.add_destinations(destinations);
     pictures_.add_destinations(destinations);
     check_destinations(destinations, world_.name);
 
     Recorders recorders;
-    outputs_.add_recorders(recorders, options_, origin.state.has_value());
+    Options recorded = options_;
+    outputs_.add_recorders(recorders, recorded);
     pictures_.add_recorders(recorders, origin.settings, origin.tick());
     const jobs::ThreadAllowance allowance(options_.threads);
-    World world = Simulation::start(std::exchange(origin, {}), {options_});
+    if (origin.state) take_over_files(recorders, origin);
+    World world = Simulation::start(std::exchange(origin, {}), {recorded});
     if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::jobs);
     const Stretch stretch = step_until(last_tick, world, recorders);
 
     fmt::print("{}", json_ ? run_json(world, stretch) + '\n' : run_summary(world_.name, world, stretch));
     if (world.tick() >= last_tick) return exit_success;
     const std::string command = outputs_.command_to_go_on();
-    fmt::print(stderr, "loam: stopped at tick {} of {}; {}\n", with_commas(world.tick()),
-               with_commas(last_tick),
-               command.empty() ? "a run can go on only if it has --checkpoint" : "go on with: " + command);
+    tell(fmt::format(
+        "stopped at tick {} of {}; {}", with_commas(world.tick()), with_commas(last_tick),
+        command.empty() ? "a run can go on only if it has --checkpoint" : "go on with: " + command));
     return stopped_status();
   }
 
  private:
+  // All of them or none: one that is refused leaves the others as they were.
+  void take_over_files(const Recorders& recorders, const Origin& origin) const {
+    const auto tell_now = [](const std::string& text) { tell(text); };
+    std::vector<std::string> cuts;
+    for (const auto& recorder : recorders) cuts.push_back(recorder->take_over({origin, options_, tell_now}));
+    for (const std::string& cut : cuts) {
+      if (!cut.empty()) tell(cut);
+    }
+  }
+
   static Stretch step_until(std::uint64_t tick, World& world, const Recorders& recorders) {
     catch_stop_signals();
     Progress progress("ticks", world.tick(), tick);

@@ -4,6 +4,7 @@
 
 #include "bench/study_folder.hpp"
 #include "cli/command.hpp"
+#include "cli/messages.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "cli/world_flags.hpp"
@@ -42,10 +43,12 @@ class Scale : public Command {
   int run() override {
     complete_plan();
     const jobs::ThreadAllowance allowance(plan_.threads.back());
-    const bench::StudyFolder folder(folder_, "scale", "");
+    const bench::StudyFolder folder(
+        folder_, "scale", "",
+        {"scaling.csv", "phases.csv", "speedup.svg", "efficiency.svg", "prediction.svg"});
     const auto result = measure();
     if (!result) {
-      fmt::print(stderr, "loam: stopped; a scaling study keeps nothing until it is whole\n");
+      tell("stopped; a scaling study keeps nothing until it is whole");
       return stopped_status();
     }
     const bench::Report report = bench::scale_report(plan_, *result);

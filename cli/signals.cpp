@@ -1,22 +1,75 @@
 #include "cli/signals.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <initializer_list>
 
 namespace loam::cli {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+std::atomic<Clock::time_point> first_caught_at = Clock::time_point();
 std::atomic<int> caught_signal = 0;
+std::atomic<bool> was_ctrl_c = false;
+
+void end_by(int number) {
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+// One cause often sends two signals: timeout(1) signals the process and then its group, and a hang-up comes
+// from the shell and again when that has exited.
+Clock::duration echo_time(int number) { return std::chrono::milliseconds(number == SIGHUP ? 1000 : 100); }
+
+// Writing to a terminal that has gone would fail the run before it has saved.
+void silence_lost_terminal() {
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (isatty(stream) == 0 && errno == EIO) dup2(open("/dev/null", O_WRONLY), stream);
+  }
+}
+
+void on_stop_signal(int number, siginfo_t* sender, void* /*context*/) {
+  const int interrupted_errno = errno;
+  const Clock::time_point now = Clock::now();
+  if (Clock::time_point first; first_caught_at.compare_exchange_strong(first, now)) {
+    was_ctrl_c = number == SIGINT && sender->si_code == SI_KERNEL;
+    caught_signal = number;
+  } else if (now - first > echo_time(number)) {
+    end_by(number);
+  }
+  silence_lost_terminal();
+  errno = interrupted_errno;
+}
+
+bool is_ignored(int number) {
+  struct sigaction inherited{};
+  sigaction(number, nullptr, &inherited);
+  return inherited.sa_handler == SIG_IGN;
+}
 
 }  // namespace
 
 void catch_stop_signals() {
-  for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int caught) { caught_signal = caught; });
+  struct sigaction action{};
+  action.sa_sigaction = on_stop_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  if (!is_ignored(SIGHUP)) sigaction(SIGHUP, &action, nullptr);  // Under nohup, the run goes on.
 }
 
 bool stop_requested() { return caught_signal.load(std::memory_order_relaxed) != 0; }
 
 int stopped_status() { return 128 + caught_signal; }
+
+void pass_on_ctrl_c() {
+  if (was_ctrl_c) end_by(SIGINT);
+}
 
 }  // namespace loam::cli

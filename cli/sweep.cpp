@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <future>
-#include <thread>
 
 #include "cli/cluster.hpp"
 #include "cli/command.hpp"
+#include "cli/messages.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "cli/sweep_flags.hpp"
@@ -43,12 +43,13 @@ class Sweep : public Command {
   int run() override {
     const std::unique_ptr<Cluster> cluster = join_cluster();
     const SweepPlan plan = make_plan();
-    if (options_.threads == 0) options_.threads = own_cores(cluster.get());
+    if (options_.threads == 0) options_.threads = cluster ? cluster->own_cores() : jobs::usable_cores();
     const jobs::ThreadAllowance allowance(options_.threads);
     catch_stop_signals();
     if (cluster && !cluster->leads()) return follow(plan, *cluster);
 
-    const bench::StudyFolder folder(folder_, "sweep", plan.identity());
+    warn_of_twins(plan);
+    const bench::StudyFolder folder(folder_, "sweep", plan.identity(), {"journal.jsonl", "runs.csv"});
     RunQueue queue(folder, plan.size());
     const std::size_t done_before = queue.done();
     lead(plan, queue, cluster.get());
@@ -66,12 +67,17 @@ class Sweep : public Command {
             varied_.keys, load};
   }
 
-  // Ranks that are bound to no cores share the host's.
-  static unsigned own_cores(const Cluster* cluster) {
-    const unsigned cores = jobs::usable_cores();
-    return cluster
-               ? std::clamp(std::thread::hardware_concurrency() / cluster->ranks_on_this_host(), 1U, cores)
-               : cores;
+  static void warn_of_twins(const SweepPlan& plan) {
+    for (std::size_t key = 0; key < plan.keys().size(); ++key) {
+      const auto& [name, values] = plan.keys()[key];
+      for (std::size_t choice = 0; choice < values.size(); ++choice) {
+        if (const auto twin = plan.twin_of(key, choice)) {
+          warn(fmt::format(
+              "--vary {}: {} and {} give the same variant; it runs twice, and counts once in the means",
+              excerpt(name), excerpt(values[*twin]), excerpt(values[choice])));
+        }
+      }
+    }
   }
 
   // Each question opens with this, so that a rank that read another scenario file spoils no row.
@@ -120,14 +126,14 @@ class Sweep : public Command {
   }
 
   int report(const SweepPlan& plan, const RunQueue& queue, std::size_t done_before) const {
-    const bench::Report report = bench::sweep_report(world_.name, plan, queue);
+    const bench::Report report = bench::sweep_report(world_.name, plan, queue, options_.threads);
     write_atomically(folder_ / "runs.csv", to_csv(bench::runs_table(plan, queue)));
     write_report(report, folder_);
     bool any_failed = false;
     for (const auto& result : queue.results()) {
       if (!result || !result->failed()) continue;
-      fmt::print(stderr, "loam: a run failed: {}\n  repeat it with: {}\n", result->error,
-                 command_for(plan, result->run));
+      tell(fmt::format("a run failed: {}\n  repeat it with: {}", result->error,
+                       command_for(plan, result->run)));
       any_failed = true;
     }
     const std::string earlier =

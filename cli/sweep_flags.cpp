@@ -57,8 +57,8 @@ Flags SweepFlags::flags() {
              parse_count_list(text, 0, std::numeric_limits<std::uint32_t>::max(), bench::most_runs);
          seeds.assign(list.begin(), list.end());
        }},
-      {"--vary", "KEY=A,B,C", "Try each of these values; repeat it to try every combination",
-       [this](const std::string& text) { keys.push_back(parse_varied_key(text)); }},
+      repeatable({"--vary", "KEY=A,B,C", "Try each of these values; repeat it to try every combination",
+                  [this](const std::string& text) { keys.push_back(parse_varied_key(text)); }}),
   };
 }
 

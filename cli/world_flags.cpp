@@ -22,8 +22,8 @@ Flags WorldFlags::flags() {
       required(text_flag("WORLD", "", name, "A built-in scenario's name, a scenario file or a checkpoint")),
       count_flag("--ticks", ticks, "Run until the clock reads N: 100000, 100_000, 100k or 1e5"),
       count_flag("--seed", seed, "Use this seed", 0, std::numeric_limits<std::uint32_t>::max()),
-      {"--set", "KEY=VALUE", "Change a setting, such as organisms.max_speed=30; repeatable",
-       [this](const std::string& change) { sets.push_back(change); }},
+      repeatable({"--set", "KEY=VALUE", "Change a setting, such as organisms.max_speed=30; repeatable",
+                  [this](const std::string& change) { sets.push_back(change); }}),
       count_flag("--size", size, "Repeat the scene over N times the area", 1),
   };
 }

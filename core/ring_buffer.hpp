@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "core/resident_bytes.hpp"
+
 namespace loam {
 
 // The last `capacity` items pushed.
@@ -18,6 +20,7 @@ class RingBuffer {
   }
 
   std::size_t capacity() const { return capacity_; }
+  std::uint64_t held_bytes() const { return resident_bytes_of(items_); }
 
   // The copy is valid until the next push, even where the capacity is 0.
   [[gnu::always_inline]] Item& push(const Item& item) { return next_place() = item; }

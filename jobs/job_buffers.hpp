@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "core/resident_bytes.hpp"
+
 namespace loam::jobs {
 
 // One list of requests per job. Jobs fill their own lists in any order; a serial phase reads them by job
@@ -29,6 +31,12 @@ class JobBuffers {
       requests.clear();
     }
     jobs_ = 0;
+  }
+
+  std::uint64_t held_bytes() const {
+    std::uint64_t bytes = resident_bytes_of(lists_);
+    for (const List& list : lists_) bytes += resident_bytes_of(list.requests);
+    return bytes;
   }
 
  private:

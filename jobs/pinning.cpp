@@ -13,8 +13,7 @@
 namespace loam::jobs {
 namespace {
 
-// Room for 8192 CPUs, the most that Linux supports.
-using CpuMask = std::array<cpu_set_t, 8192 / CPU_SETSIZE>;
+using CpuMask = std::array<cpu_set_t, most_cpus / CPU_SETSIZE>;
 
 }  // namespace
 
@@ -46,6 +45,12 @@ std::vector<Cpu> topology_of(std::span<const int> cpus, const std::filesystem::p
     std::ifstream(folder / "topology/core_id") >> cpu.core;
   }
   return found;
+}
+
+unsigned fair_share(std::span<const int> mask, std::span<const int> users) {
+  double share = 1e-6;  // Three thirds are one.
+  for (const int cpu : mask) share += 1.0 / users[cpu];
+  return std::max(1U, static_cast<unsigned>(share));
 }
 
 std::vector<int> pinning_order(std::span<const Cpu> cpus, Pinning pinning) {

@@ -7,6 +7,9 @@
 
 namespace loam::jobs {
 
+// As many as Linux supports.
+inline constexpr int most_cpus = 8192;
+
 struct Cpu {
   int number = 0;
   int package = 0;
@@ -17,6 +20,10 @@ struct Cpu {
 // Those that the calling thread may run on. Tests pass other numbers and another root.
 std::vector<int> cpus_in_mask();
 std::vector<Cpu> topology_of(std::span<const int> cpus, const std::filesystem::path& root = "/");
+
+// The whole cores, and at least one, that fall to a process with this mask, where `users[cpu]` processes
+// share each CPU.
+unsigned fair_share(std::span<const int> mask, std::span<const int> users);
 
 enum class Pinning : std::uint8_t { none, compact, spread };
 

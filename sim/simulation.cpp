@@ -137,6 +137,10 @@ std::vector<Violation> Simulation::validate() const {
   return broken;
 }
 
+std::uint64_t Simulation::held_bytes() const {
+  return (life ? life->held_bytes() : 0) + (terrain ? terrain->held_bytes() : 0);
+}
+
 void Simulation::write_opening(FieldWriter& out) const {
   for (const char letter : std::string_view("EVOH")) out.u8(letter);
   out.u32(1);

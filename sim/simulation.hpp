@@ -46,6 +46,8 @@ class Simulation {
 
   Origin saved() const;
   std::vector<Violation> validate() const;
+  // The resident memory of the stores and lists that grow with what the world holds and does.
+  std::uint64_t held_bytes() const;
 
   // The state hash covers both layers. These give the hash of one, which the world must have.
   std::string state_hash() const;

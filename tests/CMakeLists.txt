@@ -26,6 +26,10 @@ target_link_libraries(every_function PRIVATE loam::loam)
 add_test(NAME Release010.AProgramOfItsPublicInterfaceKeepsItsResults
          COMMAND every_function ${CMAKE_CURRENT_SOURCE_DIR}/data/0.1.0/steered.loam every_function.loam)
 
+# scripts/try-packages builds it inside another project.
+add_executable(print_hash EXCLUDE_FROM_ALL host/print_hash.cpp)
+target_link_libraries(print_hash PRIVATE loam::loam)
+
 add_executable(planted_race race/planted_race.cpp)
 target_link_libraries(planted_race PRIVATE loam_jobs)
 

@@ -81,9 +81,8 @@ std::optional<std::string> idleness_of(const World& world, bool is_awake) {
 }  // namespace
 
 Check check_memory(std::span<const Sample> samples, const Thresholds& thresholds) {
-  // Stores grow by doubling, so the content may take twice its size.
   const auto megabytes = [](const Sample& it) {
-    return (static_cast<double>(it.resident_bytes) - 2 * static_cast<double>(it.content_bytes)) / 1e6;
+    return (static_cast<double>(it.resident_bytes) - static_cast<double>(it.held_bytes)) / 1e6;
   };
   const auto trend = worst_trend(samples, 0, megabytes, [](const Trend& it) { return it.rise(); });
   if (!trend) return {"memory", Finding::not_judged, "no process ran for long enough"};

@@ -12,7 +12,7 @@
 namespace loam::bench {
 
 struct SoakPlan {
-  std::string name;
+  std::string name;  // The path of its checkpoint, if it starts from one.
   Origin origin;
   Options options;
   std::filesystem::path folder;

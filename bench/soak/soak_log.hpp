@@ -18,7 +18,7 @@ struct Sample {
   double p99 = 0;
   double unit_cost = 0;  // A quick tick's seconds for each unit of work. Noise only ever adds time.
   std::uint64_t resident_bytes = 0;
-  std::uint64_t content_bytes = 0;  // What organisms, food and retained events account for.
+  std::uint64_t held_bytes = 0;  // The part of those in the world's stores and lists that grow.
   std::uint64_t population = 0;
   std::uint64_t awake_chunks = 0;
   std::string hash;
@@ -31,11 +31,14 @@ struct SoakLog {
   void write(const std::filesystem::path& path) const;
 
   std::uint64_t stretches = 0;
-  std::vector<std::uint64_t> checkpoints;  // The ticks of those that are kept, oldest first.
+  std::vector<std::uint64_t> checkpoints;     // The ticks of those that are kept, oldest first,
+  std::vector<std::string> checkpoint_files;  // and their names.
+  std::vector<std::string> spare_files;       // The soak's own too, but being written or removed.
   std::vector<Sample> samples;
   DurationHistogram tick_times;
   std::string breakage;           // The broken invariants, if there are any,
-  std::uint64_t broken_tick = 0;  // and when they were found.
+  std::uint64_t broken_tick = 0;  // when they were found,
+  std::string broken_file;        // and the name of that state.
 };
 
 }  // namespace loam::bench

@@ -4,11 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/hash.hpp"
-#include "loam/scenario.hpp"
+#include "loam/error.hpp"
 #include "sim/io/settings/memory.hpp"
+#include "sim/io/settings/writer.hpp"
 #include "sim/io/text.hpp"
 
 namespace loam::bench {
@@ -52,12 +54,36 @@ SweepPlan::SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> ke
     }
   }
   if (!report.empty()) throw InputError(std::string(trimmed(report)));
+  for (std::size_t key = 0; key < keys_.size(); ++key) twins_.push_back(find_twins(key));
+}
+
+// How many variants in a row share a value of the key.
+std::size_t SweepPlan::variants_per_value(std::size_t key) const {
+  std::size_t count = 1;
+  for (std::size_t later = key + 1; later < keys_.size(); ++later) count *= keys_[later].values.size();
+  return count;
+}
+
+std::vector<std::optional<std::size_t>> SweepPlan::find_twins(std::size_t key) const {
+  std::vector<std::optional<std::size_t>> twins(keys_[key].values.size());
+  std::map<std::uint64_t, std::size_t> first_with_text;
+  for (std::size_t choice = 0; choice < twins.size(); ++choice) {
+    const std::string text = lasting_scenario_text(variants_[choice * variants_per_value(key)]);
+    const auto [first, is_new] = first_with_text.emplace(hash_text(text), choice);
+    if (!is_new) twins[choice] = first->second;
+  }
+  return twins;
+}
+
+bool SweepPlan::is_repeat(std::size_t run) const {
+  for (std::size_t key = 0; key < keys_.size(); ++key) {
+    if (twin_of(key, choice_of(run, key))) return true;
+  }
+  return false;
 }
 
 std::size_t SweepPlan::choice_of(std::size_t run, std::size_t key) const {
-  std::size_t rest = run / seeds_.size();
-  for (std::size_t later = key + 1; later < keys_.size(); ++later) rest /= keys_[later].values.size();
-  return rest % keys_[key].values.size();
+  return run / seeds_.size() / variants_per_value(key) % keys_[key].values.size();
 }
 
 std::vector<std::string> SweepPlan::changes_of(std::size_t run) const {
@@ -79,9 +105,10 @@ std::string SweepPlan::identity() const {
       fmt::format("{}\nwith seed {}\n", counted(seeds_.size(), "seed"), fmt::join(seeds_, "\nwith seed "));
   for (const auto& [key, values] : keys_) text += fmt::format("vary {}={}\n", key, fmt::join(values, ","));
   const std::string all = hash_fields([&](FieldWriter& out) {
-    for (std::size_t run = 0; run < size(); run += seeds_.size()) out.text(scenario_text(settings_of(run)));
+    for (std::size_t run = 0; run < size(); run += seeds_.size())
+      out.text(lasting_scenario_text(settings_of(run)));
   });
-  return fmt::format("{}{}\nall variants {}\n", text, scenario_text(settings_of(0)), all);
+  return fmt::format("{}{}\nall variants {}\n", text, lasting_scenario_text(settings_of(0)), all);
 }
 
 }  // namespace loam::bench

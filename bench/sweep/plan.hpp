@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,13 +37,24 @@ class SweepPlan {
   std::vector<std::string> changes_of(std::size_t run) const;
   Settings settings_of(std::size_t run) const;
 
+  // For a value that only spells an earlier one of its key otherwise, as 0.10 does 0.1, that one.
+  std::optional<std::size_t> twin_of(std::size_t key, std::size_t choice) const {
+    return twins_[key][choice];
+  }
+  // Whether the run has such a value, and so only repeats another.
+  bool is_repeat(std::size_t run) const;
+
   // Equal only for sweeps with equal runs.
   std::string identity() const;
 
  private:
+  std::size_t variants_per_value(std::size_t key) const;
+  std::vector<std::optional<std::size_t>> find_twins(std::size_t key) const;
+
   std::vector<std::uint32_t> seeds_;
   std::vector<VariedKey> keys_;
   std::vector<Settings> variants_;
+  std::vector<std::vector<std::optional<std::size_t>>> twins_;
 };
 
 }  // namespace loam::bench

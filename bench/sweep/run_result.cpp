@@ -18,6 +18,12 @@ Figures figures_of(const World& world) {
   return figures;
 }
 
+// The census of nobody reads 0, which a mean over runs would take for selection.
+RunResult without_empty_census(RunResult result) {
+  if (result.outcome == "extinct") std::erase_if(result.figures, describes_the_living);
+  return result;
+}
+
 }  // namespace
 
 std::string RunResult::to_line() const {
@@ -39,10 +45,16 @@ std::optional<RunResult> RunResult::from_line(std::string_view line) {
       result.figures.push_back({item.key(), item.value().get<double>()});
       if (item.value().is_number_unsigned()) result.figures.back().value = item.value().get<std::uint64_t>();
     }
-    return result;
+    return without_empty_census(std::move(result));  // 0.1.0 wrote it.
   } catch (const nlohmann::ordered_json::exception&) {
     return std::nullopt;
   }
+}
+
+bool RunResult::could_be_cut_short(std::string_view line) {
+  constexpr std::string_view opening = R"({"run":)";
+  line = line.substr(0, line.find('\0'));
+  return opening.starts_with(line) || (line.starts_with(opening) && !nlohmann::ordered_json::accept(line));
 }
 
 std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, const Options& options,
@@ -53,7 +65,7 @@ std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, 
       if (!keep_going()) return std::nullopt;
       world.step();
     }
-    return RunResult{run, outcome_of(world), world.state_hash(), figures_of(world)};
+    return without_empty_census({run, outcome_of(world), world.state_hash(), figures_of(world)});
   } catch (const std::exception& error) {
     return RunResult{.run = run, .outcome = "failed", .error = error.what()};
   }

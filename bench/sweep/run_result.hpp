@@ -20,8 +20,10 @@ struct RunResult {
 
   // As the journal holds it, and as ranks send it.
   std::string to_line() const;
-  // Empty for a line that a kill cut short.
+  // Empty for a line that is no whole result.
   static std::optional<RunResult> from_line(std::string_view line);
+  // Whether a kill or a power cut may have left this of one.
+  static bool could_be_cut_short(std::string_view line);
 };
 
 // Whatever goes wrong becomes a failed result. Empty if `keep_going` says no.

@@ -1,11 +1,14 @@
 #include "bench/sweep/sweep.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <fstream>
 
 #include "jobs/executor.hpp"
 #include "sim/io/atomic_file.hpp"
 #include "sim/io/settings/memory.hpp"
+#include "sim/io/text.hpp"
 
 namespace loam::bench {
 
@@ -15,6 +18,10 @@ RunQueue::RunQueue(const StudyFolder& folder, std::size_t runs) : results_(runs)
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     auto result = RunResult::from_line(line);
+    if (!result && !RunResult::could_be_cut_short(line)) {
+      throw InputError(fmt::format("{}: this sweep did not write the line {}; move the file away",
+                                   path.string(), in_quotes(excerpt(line))));
+    }
     if (!result || result->run >= runs || result->failed() || results_[result->run]) continue;
     kept += line + '\n';
     results_[result->run] = std::move(result);

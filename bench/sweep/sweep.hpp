@@ -19,7 +19,7 @@ using Exchange = FunctionRef<std::optional<std::size_t>(const std::optional<RunR
 // Hands out the runs that are missing, and writes down each result as it comes. Any thread may use it.
 class RunQueue {
  public:
-  // Reads the folder's journal. Runs that failed count as missing.
+  // Reads the folder's journal. Runs that failed count as missing. Throws InputError for a foreign line.
   RunQueue(const StudyFolder& folder, std::size_t runs);
 
   std::optional<std::size_t> exchange(const std::optional<RunResult>& result);
@@ -48,6 +48,6 @@ void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_lef
 
 // A row for each run that has a result.
 Table runs_table(const SweepPlan& plan, const RunQueue& queue);
-Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQueue& queue);
+Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQueue& queue, unsigned threads);
 
 }  // namespace loam::bench

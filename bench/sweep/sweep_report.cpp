@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <span>
 
 #include "bench/machine.hpp"
 #include "bench/statistics.hpp"
@@ -59,17 +60,49 @@ std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& 
   return varying;
 }
 
-// For each value of a key, the outcome of each seed, averaged over the other keys.
-std::vector<std::vector<double>> by_value_and_seed(const SweepPlan& plan, const Results& results,
-                                                   std::size_t key, const std::string& outcome) {
-  std::map<std::pair<std::size_t, std::uint32_t>, std::vector<double>> groups;
-  for (std::size_t run = 0; run < results.size(); ++run) {
-    if (const Figure* figure = find_figure(results[run], outcome))
-      groups[{plan.choice_of(run, key), plan.seed_of(run)}].push_back(number_of(*figure));
+// The runs behind one mean. Not every run has every outcome.
+class Group {
+ public:
+  void add(std::uint32_t seed, const Figure* outcome) {
+    ++runs_;
+    if (!outcome) return;
+    by_seed_[seed].push_back(number_of(*outcome));
+    ++counted_;
   }
-  std::vector<std::vector<double>> means(plan.keys()[key].values.size());
-  for (const auto& [group, values] : groups) means[group.first].push_back(estimate_mean(values).value);
-  return means;
+
+  std::uint64_t runs() const { return runs_; }
+  std::uint64_t counted() const { return counted_; }
+
+  // Runs of one seed are not independent, so each seed counts once.
+  Estimate mean() const {
+    std::vector<double> means;
+    for (const auto& [seed, values] : by_seed_) means.push_back(estimate_mean(values).value);
+    return estimate_mean(means);
+  }
+
+  std::vector<Value> summary_row(const Value& key, const Value& value, const std::string& outcome) const {
+    const Estimate estimate = mean();
+    return {key,          value, outcome,        std::uint64_t{by_seed_.size()},
+            counted_,     runs_, estimate.value, estimate.low,
+            estimate.high};
+  }
+
+ private:
+  std::map<std::uint32_t, std::vector<double>> by_seed_;
+  std::uint64_t runs_ = 0;
+  std::uint64_t counted_ = 0;
+};
+
+std::string title_of(const std::string& outcome, std::span<const Group> groups) {
+  std::uint64_t having = 0;
+  std::uint64_t runs = 0;
+  for (const Group& group : groups) {
+    having += group.counted();
+    runs += group.runs();
+  }
+  return having == runs
+             ? outcome
+             : fmt::format("{}, from {} of {}", outcome, with_commas(having), counted(runs, "run"));
 }
 
 Plot plot_against_key(const SweepPlan& plan, const Results& results, std::size_t key,
@@ -77,35 +110,38 @@ Plot plot_against_key(const SweepPlan& plan, const Results& results, std::size_t
   const auto& [name, values] = plan.keys()[key];
   const bool numeric =
       std::ranges::all_of(values, [](const std::string& value) { return parse_number(value).has_value(); });
+  std::vector<Group> groups(values.size());
+  for (std::size_t run = 0; run < results.size(); ++run) {
+    if (results[run] && !plan.is_repeat(run))
+      groups[plan.choice_of(run, key)].add(plan.seed_of(run), find_figure(results[run], outcome));
+  }
   Series series{"", {}, numeric ? Stroke::measured : Stroke::points};
-  const auto groups = by_value_and_seed(plan, results, key, outcome);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (groups[i].empty()) continue;
-    const Estimate mean = estimate_mean(groups[i]);
+    if (groups[i].counted() == 0) continue;
+    const Estimate mean = groups[i].mean();
     series.points.push_back(
         {numeric ? *parse_number(values[i]) : static_cast<double>(i), mean.value, mean.low, mean.high});
-    summary.rows.push_back(
-        {name, values[i], outcome, std::uint64_t{groups[i].size()}, mean.value, mean.low, mean.high});
+    summary.rows.push_back(groups[i].summary_row(name, values[i], outcome));
   }
   std::ranges::stable_sort(series.points, {}, &PlotPoint::x);
-  return {
-      "", outcome, {name, Scale::linear, numeric ? std::vector<std::string>{} : values}, {outcome}, {series}};
+  return {"",
+          title_of(outcome, groups),
+          {name, Scale::linear, numeric ? std::vector<std::string>{} : values},
+          {outcome},
+          {series}};
 }
 
 Plot plot_against_seed(const SweepPlan& plan, const Results& results, const std::string& outcome,
                        Table& summary) {
   Series series{"", {}, Stroke::points};
-  std::vector<double> values;
+  Group all;
   for (std::size_t run = 0; run < results.size(); ++run) {
     const Figure* figure = find_figure(results[run], outcome);
-    if (figure)
-      series.points.push_back(
-          {static_cast<double>(plan.seed_of(run)), values.emplace_back(number_of(*figure))});
+    if (results[run]) all.add(plan.seed_of(run), figure);
+    if (figure) series.points.push_back({static_cast<double>(plan.seed_of(run)), number_of(*figure)});
   }
-  const Estimate mean = estimate_mean(values);
-  summary.rows.push_back(
-      {Value(), Value(), outcome, std::uint64_t{values.size()}, mean.value, mean.low, mean.high});
-  return {"", outcome, {"seed"}, {outcome}, {series}};
+  summary.rows.push_back(all.summary_row({}, {}, outcome));
+  return {"", title_of(outcome, {&all, 1}), {"seed"}, {outcome}, {series}};
 }
 
 }  // namespace
@@ -133,7 +169,7 @@ Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
   return table;
 }
 
-Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQueue& queue) {
+Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQueue& queue, unsigned threads) {
   const Results& results = queue.results();
   const std::uint64_t failed =
       std::ranges::count_if(results, [](const auto& result) { return result && result->failed(); });
@@ -152,14 +188,19 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
                          {{"world", "World", name},
                           {"seeds", "Seeds", std::uint64_t{plan.seed_count()}},
                           {"variants", "Variants", std::uint64_t{plan.variants().size()}},
+                          {"threads", "Threads", std::uint64_t{threads}},
                           {"runs", "", std::uint64_t{plan.size()}},
                           {"done", "", std::uint64_t{queue.done()}},
                           {"failed", "", failed}}}};
   if (!plan.keys().empty()) {
     report.blocks.emplace_back(
-        Paragraph{"A point is a mean over seeds, and its bar Student's 95% interval. Each seed is first "
-                  "averaged over the other varied keys. "
-                  "Only runs that died out have an extinction_tick."});
+        Paragraph{"A point is a mean over seeds, and its bar Student's 95% interval, which one seed does not "
+                  "have. Each seed is first averaged over the other varied keys."});
+  }
+  if (plan.variants().front().life) {
+    report.blocks.emplace_back(Paragraph{
+        "Only runs that died out have an extinction_tick, and only the others have traits. The table "
+        "of means says how many runs each is taken over."});
   }
 
   Table summary{"summary",
@@ -168,11 +209,11 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
                  {"value", "Value"},
                  {"outcome", "Outcome"},
                  {"seeds", "Seeds"},
+                 {"runs", "Runs in the mean"},
+                 {"runs_done", "Runs done"},
                  {"mean", "Mean"},
                  {"low", "From"},
-                 {"high", "To"}},
-                {},
-                true};
+                 {"high", "To"}}};
   const std::vector<std::string> outcomes = outcomes_to_plot(plan, results);
   for (std::size_t key = 0; key < std::max<std::size_t>(plan.keys().size(), 1); ++key) {
     for (const std::string& outcome : outcomes) {
@@ -181,6 +222,8 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
                                      : plot_against_key(plan, results, key, outcome, summary));
     }
   }
+  constexpr std::size_t most_rows_unfolded = 40;
+  summary.folded = summary.rows.size() > most_rows_unfolded;
   report.blocks.insert(report.blocks.end(), {summary, machine_facts(),
                                              Listing{"scenario", "Scenario of the first run",
                                                      scenario_text(plan.settings_of(0))}});

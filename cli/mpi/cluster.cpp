@@ -4,9 +4,15 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <chrono>
 #include <mutex>
 #include <thread>
+#include <vector>
+
+#include "cli/messages.hpp"
+#include "jobs/cores.hpp"
+#include "jobs/pinning.hpp"
 
 namespace loam::cli {
 namespace {
@@ -39,6 +45,17 @@ Message receive(int source) {
   return message;
 }
 
+unsigned share_of_host() {
+  const std::vector<int> mask = jobs::cpus_in_mask();
+  std::vector<int> users(jobs::most_cpus);
+  for (const int cpu : mask) users[cpu] = 1;
+  MPI_Comm host{};
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  MPI_Allreduce(MPI_IN_PLACE, users.data(), jobs::most_cpus, MPI_INT, MPI_SUM, host);
+  MPI_Comm_free(&host);
+  return std::min(jobs::fair_share(mask, users), jobs::usable_cores());
+}
+
 class MpiCluster : public Cluster {
  public:
   MpiCluster() {
@@ -46,10 +63,7 @@ class MpiCluster : public Cluster {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &granted);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
-    MPI_Comm host{};
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &host);
-    MPI_Comm_size(host, &ranks_on_host_);
-    MPI_Comm_free(&host);
+    own_cores_ = share_of_host();
   }
 
   // However a rank ends, nobody is left waiting for it.
@@ -64,7 +78,7 @@ class MpiCluster : public Cluster {
 
   bool leads() const override { return rank_ == leader; }
   unsigned ranks() const override { return ranks_; }
-  unsigned ranks_on_this_host() const override { return ranks_on_host_; }
+  unsigned own_cores() const override { return own_cores_; }
   void serve(FunctionRef<std::string(const std::string&)> answer) override { answer_all(answer); }
 
   std::string ask(const std::string& question) override {
@@ -92,7 +106,7 @@ class MpiCluster : public Cluster {
 
   int rank_ = 0;
   int ranks_ = 1;
-  int ranks_on_host_ = 1;
+  unsigned own_cores_ = 1;
   int departed_ = 0;
   std::mutex mutex_;
 };
@@ -100,7 +114,14 @@ class MpiCluster : public Cluster {
 }  // namespace
 
 std::unique_ptr<Cluster> join_cluster() {
-  return is_under_mpirun() ? std::make_unique<MpiCluster>() : nullptr;
+  if (!is_one_of_several_tasks()) return nullptr;
+  auto cluster = std::make_unique<MpiCluster>();
+  if (cluster->ranks() == 1) {
+    warn(
+        "this rank started as an MPI singleton and sees no other, so it runs the whole sweep alone; start it "
+        "with the mpirun of the MPI that loam was built with, or with srun --mpi=pmix");
+  }
+  return cluster;
 }
 
 }  // namespace loam::cli

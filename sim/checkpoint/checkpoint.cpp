@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "core/float_mode.hpp"
+#include "core/hash.hpp"
 #include "loam/error.hpp"
 #include "loam/scenario.hpp"
 #include "sim/checkpoint/container.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/limits.hpp"
 #include "sim/io/settings/memory.hpp"
+#include "sim/io/settings/writer.hpp"
 
 namespace loam::checkpoint {
 namespace {
@@ -189,6 +191,16 @@ Origin read(const std::filesystem::path& path) {
     }
   });
   return origin;
+}
+
+std::string fingerprint(const std::filesystem::path& path, const Settings& settings) {
+  return hash_fields([&](FieldWriter& out) {
+    out.text(lasting_scenario_text(settings));
+    read_container(path, [&](FieldReader& in) {
+      in.text(longest_scenario);
+      while (!in.at_end()) out.u8(in.u8());
+    });
+  });
 }
 
 }  // namespace loam::checkpoint

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/field_reader.hpp"
@@ -15,6 +16,10 @@ namespace loam::checkpoint {
 void write(const std::filesystem::path& path, const Origin& origin);
 // Throws InputError, naming the file and the cause.
 Origin read(const std::filesystem::path& path);
+
+// A hash of the file's state with these settings. It is taken from the stored bytes, so that it stays the
+// same when the format or the keys grow. Throws as read() does.
+std::string fingerprint(const std::filesystem::path& path, const Settings& settings);
 
 // The fields inside the container. Reading throws FieldError or InputError, and takes memory only for bytes
 // that have really arrived.

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace loam {
 
-// A file that appears whole or not at all. It is written beside its place as NAME.partial, and commit()
-// syncs it and moves it in. Until then, whatever has that name stays as it is. Throws std::system_error.
+// A file that appears whole or not at all. It is written as a draft of its own beside its place, and commit()
+// syncs it and moves it in. Until then, whatever has that name stays as it is; the new file takes over its
+// permissions. Throws std::system_error.
 class AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& path);
@@ -20,12 +22,13 @@ class AtomicFile {
   void commit();
 
  private:
+  std::string descriptor_path() const;
   void check(bool succeeded) const;
 
   std::filesystem::path path_;
-  std::filesystem::path partial_;
+  std::filesystem::path draft_;
   int descriptor_ = -1;
-  bool committed_ = false;
+  bool has_draft_name_ = false;
 };
 
 void write_atomically(const std::filesystem::path& path, std::string_view content);

@@ -1,6 +1,7 @@
 #include "sim/io/files.hpp"
 
 #include <fmt/format.h>
+#include <sys/file.h>
 
 #include <array>
 #include <cerrno>
@@ -30,5 +31,13 @@ std::string read_file(const std::filesystem::path& path, std::size_t byte_limit)
   }
   return text;
 }
+
+std::filesystem::path final_place(std::filesystem::path path) {
+  // exists() throws for a loop of links.
+  while (is_symlink(path) && !exists(path)) path = path.parent_path() / read_symlink(path);
+  return weakly_canonical(absolute(path));
+}
+
+bool try_lock(int descriptor) { return flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
 }  // namespace loam

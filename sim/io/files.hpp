@@ -9,4 +9,11 @@ namespace loam {
 // Throws InputError if it cannot be read or is longer than the limit. A pipe will do.
 std::string read_file(const std::filesystem::path& path, std::size_t byte_limit);
 
+// Where writing to the path would lead, through every link, even one whose target is not there yet.
+std::filesystem::path final_place(std::filesystem::path path);
+
+// Locks a file until it is closed, on NFS for other hosts too. Returns false if somebody else has. Some
+// cluster file systems have no locks, which is no reason to stop.
+bool try_lock(int descriptor);
+
 }  // namespace loam

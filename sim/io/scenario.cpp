@@ -18,8 +18,10 @@ namespace {
   std::vector<std::string> names;
   for (const BuiltInScenario& scenario : built_in_scenarios()) names.emplace_back(scenario.name);
   std::error_code unreadable;
-  if (std::filesystem::exists(name + ".toml", unreadable)) names = {name + ".toml"};
-  throw InputError(fmt::format("{}: no such file or built-in scenario{}", name, suggestion(name, names)));
+  const std::string hint = std::filesystem::exists(name + ".toml", unreadable)
+                               ? fmt::format("; did you mean {}.toml?", name)
+                               : suggestion(name, names);
+  throw InputError(fmt::format("{}: no such file or built-in scenario{}", name, hint));
 }
 
 }  // namespace

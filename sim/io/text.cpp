@@ -31,18 +31,26 @@ std::optional<char32_t> take_code_point(std::string_view& text) {
   return point;
 }
 
-// Insertions, deletions and replacements.
+// Insertions, deletions, replacements, and swaps of two neighbors.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 0; i < to.size(); ++i) {
-      const std::size_t best = std::min({row[i] + 1, row[i + 1] + 1, diagonal + (letter == to[i] ? 0 : 1)});
-      diagonal = std::exchange(row[i + 1], best);
+  std::vector<std::vector<std::size_t>> edits(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  std::iota(edits[0].begin(), edits[0].end(), 0);
+  for (std::size_t i = 1; i <= from.size(); ++i) {
+    edits[i][0] = i;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      const std::size_t replaced = edits[i - 1][j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
+      edits[i][j] = std::min({edits[i - 1][j] + 1, edits[i][j - 1] + 1, replaced});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1])
+        edits[i][j] = std::min(edits[i][j], edits[i - 2][j - 2] + 1);
     }
   }
-  return row.back();
+  return edits.back().back();
+}
+
+// Whether the text is in the name from the start of one of its words, as "speed" is in "max_speed".
+bool starts_a_word_of(std::string_view text, std::string_view name) {
+  const std::size_t start = name.find(text);
+  return start == 0 || (start != std::string::npos && name.find_first_of("._- ", start - 1) == start - 1);
 }
 
 std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
@@ -132,18 +140,28 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::string suggestion(std::string_view typed, std::span<const std::string> candidates) {
   const std::string wanted = lower_case(excerpt(typed));
+  const std::string_view word = last_part(wanted);
+  const std::size_t slips = word.size() / 3;
   const auto distance = [&](std::string_view candidate) {
     const std::size_t whole = edit_distance(wanted, candidate);
-    const std::size_t in_another_table = edit_distance(last_part(wanted), last_part(candidate));
-    const bool part_of_it = wanted.size() > 2 && candidate.find(last_part(wanted)) != std::string::npos;
-    if (whole <= std::max<std::size_t>(2, last_part(wanted).size() / 2)) return whole;
+    const std::size_t in_another_table = edit_distance(word, last_part(candidate));
+    const bool part_of_it = word.size() > 2 && starts_a_word_of(word, candidate);
+    if (whole <= slips) return whole;
     if (in_another_table == 0) return std::size_t{3};
     if (part_of_it) return 10 + whole;
-    return in_another_table == 1 ? 100 : std::string::npos;
+    return in_another_table == 1 && slips > 0 ? 100 : std::string::npos;
   };
   const auto nearest = std::ranges::min_element(candidates, {}, distance);
   if (nearest == candidates.end() || distance(*nearest) == std::string::npos) return "";
   return fmt::format("; did you mean {}?", *nearest);
+}
+
+std::string suggestion_or_list(std::string_view typed, std::span<const std::string> candidates,
+                               std::string_view opening) {
+  std::string nearest = suggestion(typed, candidates);
+  if (!nearest.empty() || candidates.empty()) return nearest;
+  return fmt::format("; {} {}", opening,
+                     one_of(std::vector<std::string_view>(candidates.begin(), candidates.end())));
 }
 
 std::string with_commas(unsigned long long count) {

@@ -32,6 +32,9 @@ std::optional<double> parse_number(std::string_view text);
 
 // "; did you mean X?" for the candidate that is a likely slip away, or nothing.
 std::string suggestion(std::string_view typed, std::span<const std::string> candidates);
+// Where there is none, "; OPENING a, b or c".
+std::string suggestion_or_list(std::string_view typed, std::span<const std::string> candidates,
+                               std::string_view opening);
 
 // 1,234,567.
 std::string with_commas(unsigned long long count);

@@ -46,6 +46,7 @@ class EventLog {
   }
 
   std::array<std::span<const Event>, 2> retained() const { return ring_.oldest_first(); }
+  std::uint64_t held_bytes() const { return ring_.held_bytes(); }
   void retain(const Event& event) { ring_.push(event); }
 
  private:

@@ -22,6 +22,7 @@
 
 #include "core/function_ref.hpp"
 #include "core/huge_pages.hpp"
+#include "core/resident_bytes.hpp"
 #include "sim/organisms/resource_store.hpp"
 
 namespace loam {
@@ -59,6 +60,7 @@ class FoodGrid {
   // windows then have new names.
   bool refit(std::size_t food, std::size_t organisms, double sight);
 
+  std::uint64_t held_bytes() const { return resident_bytes_of(buckets_, slots_, arrivals_); }
   std::uint32_t cell_count() const { return cells_; }
   std::uint32_t cell_of(Point position) const { return place(position).cell; }
   void insert(Slot slot, Point position);

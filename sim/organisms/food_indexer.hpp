@@ -33,6 +33,8 @@ class FoodIndexer {
   // All steps after the plan, on this thread.
   void do_the_rest();
 
+  std::uint64_t held_bytes() const { return resident_bytes_of(stripe_of_) + overflow_.held_bytes(); }
+
  private:
   static constexpr std::size_t batch_size = 512;
   static constexpr std::uint8_t no_stripe = 255;

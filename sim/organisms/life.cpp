@@ -25,6 +25,16 @@ Life::Life(const Settings& settings, const Options& options, Isa isa, const Cloc
       burn_(metabolism::burn({options.kernel, isa})),
       find_dying_(death::find_dying({options.kernel, isa})) {}
 
+std::uint64_t Life::held_bytes() const {
+  const Food& food = world.food;
+  std::uint64_t bytes = world.organisms.held_bytes() + food.store.held_bytes() + food.grid.held_bytes() +
+                        food.indexer.held_bytes() + world.log.held_bytes() + resident_bytes_of(notes_);
+  for (const Notes& it : notes_)
+    bytes +=
+        resident_bytes_of(it.births, it.meals.claims, it.meals.gains, it.meals.details, it.verbose, it.digs);
+  return bytes;
+}
+
 void Life::sow_food() {
   organism_ticks_ += world.organisms.size();
   blocks_ = world.organisms.size() > 0 ? world.organisms.blocks().size() : 0;

@@ -26,6 +26,7 @@ class Life {
 
   const std::optional<Controller>& controller() const { return controller_; }
   std::uint64_t organism_ticks() const { return organism_ticks_; }
+  std::uint64_t held_bytes() const;
   // As many as there were at the start of the tick. Births may add more.
   std::size_t blocks() const { return blocks_; }
 

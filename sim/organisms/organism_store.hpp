@@ -9,6 +9,7 @@
 #include <span>
 
 #include "core/huge_pages.hpp"
+#include "core/resident_bytes.hpp"
 #include "loam/controller.hpp"
 #include "sim/organisms/column.hpp"
 #include "sim/organisms/life_state.hpp"
@@ -62,6 +63,7 @@ class OrganismStore {
   explicit OrganismStore(std::size_t block_size) : block_size_(block_size) {}
 
   std::size_t size() const { return size_; }
+  std::uint64_t held_bytes() const { return resident_bytes_of(blocks_); }
   std::span<OrganismBlock> blocks() { return blocks_; }
   std::span<const OrganismBlock> blocks() const { return blocks_; }
 

@@ -10,6 +10,7 @@
 #include "core/bitmap.hpp"
 #include "core/huge_pages.hpp"
 #include "core/prefetch.hpp"
+#include "core/resident_bytes.hpp"
 #include "loam/snapshot.hpp"
 
 namespace loam {
@@ -26,6 +27,9 @@ inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(),
 class ResourceStore {
  public:
   std::size_t size() const { return size_; }
+  std::uint64_t held_bytes() const {
+    return resident_bytes_of(ids_, positions_, remaining_, held_, held_before_word_);
+  }
   // The slot that the next resource gets.
   Slot end() const { return static_cast<Slot>(ids_.size()); }
 

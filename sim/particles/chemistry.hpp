@@ -18,6 +18,8 @@ class Chemistry {
   void find_reactions(std::size_t job);
   void apply_reactions();
 
+  std::uint64_t held_bytes() const { return found_.held_bytes() + resident_bytes_of(steps_); }
+
  private:
   bool has_reactants() const;
   // Returns whether any draw could have changed a cell of the row.

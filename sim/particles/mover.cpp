@@ -74,6 +74,12 @@ void Mover::drop_seams(std::size_t job) {
   }
 }
 
+std::uint64_t Mover::held_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& crossings : crossings_) bytes += crossings.held_bytes();
+  return bytes;
+}
+
 std::uint64_t Mover::cell_moves() const {
   std::uint64_t moves = 0;
   for (const Tally& tally : tallies_) moves += tally.moves;

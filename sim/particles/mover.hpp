@@ -28,6 +28,7 @@ class Mover {
 
   std::uint64_t cell_moves() const;
   std::uint64_t awake_chunk_ticks() const { return awake_chunk_ticks_; }
+  std::uint64_t held_bytes() const;
 
  private:
   struct alignas(64) Tally {

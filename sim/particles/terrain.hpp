@@ -29,6 +29,7 @@ class Terrain {
   bool is_awake(ChunkCoord chunk) const { return ground.activity.awake().contains(chunk); }
   std::size_t awake_chunks() const { return ground.activity.awake().size(); }
   std::uint64_t count(Cell material) const { return ground.ledger[material].total(); }
+  std::uint64_t held_bytes() const { return chemistry.held_bytes() + mover.held_bytes(); }
 
   // For a serial phase: turns a cell inside the world into air, books it, and wakes what it held back.
   void dig(CellCoord cell);

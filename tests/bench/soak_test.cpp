@@ -81,8 +81,10 @@ TEST_F(Soaking, AnIdleWorldFailsUnlessThatIsAllowed) {
        {std::pair("default", "extinct since tick 6,000"), std::pair("dam-break", "wholly asleep")}) {
     SoakPlan idle = plan(name, 10'000);
     idle.folder = folder / name;
+    const std::uint64_t failed_at = soak(idle, undisturbed).tick;
     for (int repeat = 0; repeat < 2; ++repeat) {
       const SoakResult result = soak(idle, undisturbed);
+      EXPECT_EQ(result.tick, failed_at);
       EXPECT_EQ(result.verdict, Verdict::fail);
       EXPECT_THAT(result.checks[1].detail, HasSubstr(words));
     }

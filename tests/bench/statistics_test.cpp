@@ -37,7 +37,8 @@ TEST(Statistics, TheIntervalOfAMedianHasTheRanksOfTheSignTest) {
 TEST(Statistics, TheIntervalOfAMeanIsStudents) {
   EXPECT_NEAR(estimate_mean(one_to(5)).high, 3 + 2.776 * std::sqrt(2.5 / 5), 1e-3);
   EXPECT_NEAR(estimate_mean(one_to(21)).low, 11 - 2.086 * std::sqrt(38.5 / 21), 3e-3);
-  EXPECT_EQ(estimate_mean({4}).high, 4);
+  EXPECT_EQ(estimate_mean({4}).value, 4);
+  EXPECT_TRUE(std::isnan(estimate_mean({4}).low) && std::isnan(estimate_mean({4}).high));
 }
 
 TEST(DurationHistogram, KnowsQuantilesWithinOnePercent) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/dice.hpp"
 #include "tests/support/shell.hpp"
 
 namespace loam::test {
@@ -43,10 +44,12 @@ TEST_F(Resuming, AlsoAfterAKill) {
 }
 
 TEST_F(Resuming, ASignalFinishesTheTickSavesAndSaysHowToGoOn) {
-  for (const auto& [signal, status] : {std::pair("INT", 130), std::pair("TERM", 143)}) {
+  for (const auto& [signal, status] :
+       {std::pair("INT", 130), std::pair("TERM", 143), std::pair("HUP", 129)}) {
     output("rm -f a.*");
     const Outcome stopped =
-        interrupt(fmt::format("loam run {} --ticks 1e9 {}", world, files("a")), "[ -s a.csv ]", signal);
+        interrupt(fmt::format("env --default-signal=HUP loam run {} --ticks 1e9 {}", world, files("a")),
+                  "[ -s a.csv ]", signal);
     EXPECT_EQ(stopped.status, status);
     EXPECT_THAT(stopped.err, testing::HasSubstr("go on with: loam run a.loam --checkpoint a.loam --metrics "
                                                 "a.csv --hashes a.hashes --hash-every 7 --events a.jsonl"));
@@ -64,6 +67,91 @@ TEST_F(Resuming, AFileOfAnotherRunOrWithAGapIsRefusedAndKept) {
       EXPECT_THAT(refused.err, testing::HasSubstr("not from this run"));
       output("cmp other before");
     }
+  }
+}
+
+TEST_F(Resuming, AForeignFileIsRefusedAlsoWithoutARowOrEventAtTheCheckpoint) {
+  const std::string ringless = "loam run default --set events.capacity=0";
+  output(ringless + " --ticks 105 --checkpoint a.loam; " + ringless + " --ticks 0 --checkpoint zero.loam");
+  const auto expect_refusal = [&](const std::string& maker, const std::string& flag, const char* checkpoint) {
+    output(fmt::format("{} {} other; cp other before", maker, flag));
+    const Outcome refused = sh(fmt::format("loam run {} --ticks 106 {} other", checkpoint, flag));
+    EXPECT_THAT(refused.err, testing::HasSubstr("not from this run")) << maker << flag;
+    output("cmp other before");
+  };
+  for (const std::string flag : {"--metrics-every 10 --metrics", "--hash-every 10 --hashes", "--events"}) {
+    for (const char* other :
+         {" --seed 9 --ticks 100", " --seed 9 --ticks 105", " --seed 9 --ticks 300", " --ticks 80",
+          " --set organisms.max_energy=90 --ticks 105", " --set organisms.max_age=20 --ticks 300"})
+      expect_refusal(ringless + other, flag, "a.loam");
+    expect_refusal(ringless + " --seed 9", flag, "zero.loam");
+  }
+}
+
+TEST_F(Resuming, TextThatNoRunWroteIsRefusedAndKept) {
+  for (const std::string flag : {"--metrics", "--events"}) {
+    for (const char* change : {"printf notes >f", "echo 7 notes >f", "printf notes >>f", "echo notes >>f"}) {
+      output(
+          fmt::format("loam run default --ticks 50 --checkpoint a.loam {} f; {}; cp f before", flag, change));
+      EXPECT_EQ(sh(fmt::format("loam run a.loam --ticks 60 {} f", flag)).status, 2) << flag << change;
+      output("cmp f before");
+    }
+  }
+}
+
+TEST_F(Resuming, OneRefusalLeavesEveryFileAsItWas) {
+  output(
+      "loam run default --ticks 50 --checkpoint a.loam; loam run default --metrics m.csv; cp m.csv before\n"
+      "loam run default --seed 2 --events e.jsonl");
+  const Outcome refused = sh("loam run a.loam --ticks 60 --metrics m.csv --hashes h.csv --events e.jsonl");
+  EXPECT_THAT(refused.err, testing::StartsWith("loam: e.jsonl: cannot be continued"));
+  output("cmp m.csv before; [ ! -e h.csv ]");
+}
+
+TEST_F(Resuming, SaysWhatItCuts) {
+  output("loam run default --ticks 5000 --checkpoint a.loam; loam run default --ticks 8000 --metrics m.csv");
+  EXPECT_EQ(sh("loam run a.loam --ticks 5100 --metrics m.csv").err,
+            "loam: m.csv: cutting 3,000 lines past the checkpoint, from tick 5,001 to 8,000\n");
+  output("loam run default --ticks 5100 --metrics n.csv; cmp m.csv n.csv");
+}
+
+TEST_F(Resuming, AFileThatAResumedRunBeganGoesOnToo) {
+  output("loam run default --set events.capacity=0 --ticks 50 --checkpoint a.loam; cp a.loam b.loam");
+  output(fmt::format("loam run b.loam --ticks 300 {}", files("b")));
+  output(fmt::format("loam run a.loam --ticks 120 {0}; cp a.jsonl whole; sed -i '$d' a.jsonl", files("a")));
+  EXPECT_EQ(sh(fmt::format("loam run a.loam --ticks 300 {}", files("a"))).status, 2);
+  output(fmt::format("mv whole a.jsonl; loam run a.loam --ticks 300 {}", files("a")));
+  output("cmp a.csv b.csv; cmp a.jsonl b.jsonl; cmp a.hashes b.hashes");
+}
+
+TEST_F(Resuming, AKillBeforeTheFirstRowLosesNothing) {
+  output(fmt::format("loam run {} --ticks 100 {}; mkfifo pipe", world, files("a")));
+  // It blocks on opening the trace, once it has taken over the other files and begun the new one.
+  const Outcome killed = interrupt(
+      "loam run a.loam --ticks 200 --metrics a.csv --hashes a.hashes --hash-every 7 --events new.jsonl "
+      "--trace pipe",
+      "[ -e new.jsonl ]", "KILL");
+  EXPECT_EQ(killed.status, 137);
+  EXPECT_EQ(output("tail -qn1 a.csv a.hashes | cut -d, -f1"), "100\n100\n");
+  expect_to_go_on_unbroken();
+}
+
+TEST_F(Resuming, ChainsOfRandomKillsEndAsAnUnbrokenRun) {
+  for (const int capacity : {0, 50}) {
+    const std::string start = fmt::format("loam run {} --set events.capacity={}", world, capacity);
+    const std::string each = " --metrics-every 10 ";
+    output("rm -f a.*; " + start + " --ticks 3" + each + files("a"));
+    for (int kill = 0; kill < 25; ++kill) {
+      const Dice dice = Dice(capacity).with(kill);
+      const Outcome killed = interrupt(fmt::format("loam run a.loam --ticks 1e9 --checkpoint-every {}{}{}",
+                                                   dice.between(1, 400), each, files("a")),
+                                       fmt::format("sleep {}e-3", dice.with(1).between(1, 120)), "KILL");
+      ASSERT_EQ(killed.status, 137) << killed.err;
+    }
+    const auto end = json("loam diff a.loam a.loam --json")["tick"].get<int>() + 50;
+    output(fmt::format("loam run a.loam --ticks {0}{1}{2}; {3} --ticks {0}{1}{4}", end, each, files("a"),
+                       start, files("b")));
+    output("cmp a.csv b.csv; cmp a.jsonl b.jsonl; cmp a.hashes b.hashes; loam diff a.loam b.loam");
   }
 }
 

@@ -17,6 +17,46 @@ TEST_F(Running, TheSummaryGivesOutcomeSpeedMachineAndHash) {
                              HasSubstr(json("loam run famine --json")["hash"].get<std::string>())));
 }
 
+TEST_F(Running, TheSummaryDoesNotCountFoundersAsBorn) {
+  EXPECT_THAT(output("loam run famine"), HasSubstr("extinct at tick 500; 10 founders, 10 starved\n"));
+  const std::string breeders = "loam run default --set reproduction.enabled=true";
+  const int born = json(breeders + " --json")["metrics"]["organisms_born"].get<int>() - 20;
+  ASSERT_GT(born, 0);
+  EXPECT_THAT(output(breeders), HasSubstr(fmt::format("; 20 founders, {} born", born)));
+}
+
+TEST_F(Running, AVideoPlaysAtTheRateThatWasAskedFor) {
+  for (const int fps : {7, 25, 60}) {
+    output(fmt::format("loam run foraging --ticks {} --frame-every 1 --fps {} --video a.webp --pixels 100",
+                       3 * fps - 1, fps));
+    const std::string video = folder.read("a.webp");
+    const auto number_at = [&](std::size_t at) {
+      return (video[at] & 0xff) | (video[at + 1] & 0xff) << 8 | (video[at + 2] & 0xff) << 16;
+    };
+    int milliseconds = 0;
+    for (std::size_t chunk = 12; chunk < video.size(); chunk += 8 + (number_at(chunk + 4) + 1) / 2 * 2) {
+      if (video.substr(chunk, 4) == "ANMF") milliseconds += number_at(chunk + 20);
+    }
+    EXPECT_EQ(milliseconds, 3000) << fps;
+  }
+}
+
+TEST_F(Running, AHarmlessMistakeGetsAWarningAndRuns) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"--snapshot s.csv", "--snapshot writes a .json file, although its name is s.csv"},
+      {"--metrics m.JSON", "--metrics writes a .csv file, although its name is m.JSON"},
+      {"--frame-every 5 --image a.png", "--frame-every has no effect without --video"},
+      {"--show-awake", "--show-awake has no effect without --image or --video"},
+      {"--seed 1 --seed 2", "--seed is given more than once, and only the last counts: 2"},
+      {"--seed 2 --seed 2 --set ticks=3 --set timestep=1 --events e.log --pixels 50 --image a.png", ""},
+  };
+  for (const auto& [words, warning] : cases) {
+    const Outcome outcome = sh("loam run famine " + words);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.err, warning.empty() ? "" : "loam: warning: " + warning + '\n');
+  }
+}
+
 TEST_F(Running, JsonHasItsDocumentedKeys) {
   const auto result = json("loam run terrarium --ticks 5 --json");
   for (const char* key : {"version", "isa", "threads", "start_tick", "tick", "hash", "seconds", "kernel_hash",

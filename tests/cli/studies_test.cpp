@@ -1,5 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "jobs/cores.hpp"
+#include "jobs/pinning.hpp"
 #include "tests/support/shell.hpp"
 
 namespace loam::test {
@@ -43,6 +46,25 @@ TEST_F(Studies, ASmallLivingWorldSoaksFor100000Ticks) {
                                                               HasSubstr("<svg")));
 }
 
+TEST_F(Studies, ASoakAccountsForWhatAGrowingWorldHolds) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer's shadow memory grows with the world";
+#endif
+  folder.write("growing.toml", R"(world = { width = 6000, height = 6000 }
+organisms = { initial_count = 100, max_count = 1e6, basal_cost = 0, movement_cost = 0 }
+resources = { initial_count = 20000, max_count = 200000, spawn_rate = 1500 }
+reproduction = { enabled = true, min_age = 1, speed_cost = 0, sight_cost = 0, turn_rate_cost = 0, wander_cost = 0 })");
+  EXPECT_EQ(
+      json("loam soak growing.toml --ticks 1500 --threads 1 --max-slowdown 100 --out soak --json")["verdict"],
+      "pass");
+  const auto samples = json("cat soak/log.json")["samples"];
+  const auto growth = [&](const char* key) {
+    return samples[499][key].get<double>() - samples[100][key].get<double>();
+  };
+  EXPECT_GT(growth("resident_bytes"), 10e6);
+  EXPECT_NEAR(growth("held_bytes") / growth("resident_bytes"), 1, 0.25);
+}
+
 TEST_F(Studies, ASoakSurvivesAKillAndExitsByItsVerdict) {
   const std::string soak = "loam soak cascade --ticks 20k --out soak";
   EXPECT_EQ(interrupt(soak, "ls soak/checkpoint-?000.loam", "KILL").status, 137);
@@ -77,6 +99,44 @@ TEST_F(Studies, ASweepsRowsAreInOrderAndEqualLoneRuns) {
               testing::AllOf(HasSubstr("16 runs finished"), HasSubstr("organisms.max_speed</text>")));
 }
 
+TEST_F(Studies, AnExtinctRunHasNoTraitsAndMeansSayOverHowManyRuns) {
+  // Without mutation, everybody who ever lives has the speed that was set.
+  const auto report = json(
+      "loam sweep default --ticks 3000 --seeds 1..12 --set resources.spawn_rate=0.3 --set "
+      "reproduction.enabled=true "
+      "--set reproduction.mutation=0 --vary organisms.max_speed=19,20 --out a --json");
+  int means = 0;
+  for (const auto& row : report["summary"]) {
+    if (row["outcome"] != "speed_mean") continue;
+    const std::string speed = row["value"];
+    EXPECT_EQ(row["mean"], std::stod(speed));
+    EXPECT_EQ(row["runs"], json(fmt::format("grep -c '^[0-9]*,{},[0-9a-f]*,alive' a/runs.csv", speed)));
+    EXPECT_LT(row["runs"], 12);
+    EXPECT_EQ(row["runs_done"], 12);
+    ++means;
+  }
+  EXPECT_EQ(means, 2);
+  EXPECT_EQ(output("head -1 a/runs.csv | cut -d, -f16,25; grep extinct, a/runs.csv | cut -d, -f16- | uniq"),
+            "generation_mean,wander_spread\n,,,,,,,,,,\n");
+}
+
+TEST_F(Studies, OneSeedHasNoInterval) {
+  const auto row = json("loam sweep default --vary organisms.max_speed=10,20 --out a --json")["summary"][0];
+  EXPECT_TRUE(row["mean"].is_number() && row["low"].is_null() && row["high"].is_null()) << row;
+}
+
+TEST_F(Studies, AValueThatIsGivenTwiceGetsAWarningAndCountsOnce) {
+  const Outcome outcome =
+      sh("loam sweep default --seeds 7 --seeds 1..3 --vary organisms.max_speed=10,20 --vary "
+         "timestep=0.1,0.2,0.10 --out a --json");
+  EXPECT_THAT(outcome.err,
+              testing::AllOf(HasSubstr("--seeds is given more than once, and only the last counts: 1..3"),
+                             HasSubstr("--vary timestep: 0.1 and 0.10 give the same variant")));
+  EXPECT_EQ(nlohmann::json::parse(outcome.out)["summary"],
+            json("loam sweep default --seeds 1..3 --vary organisms.max_speed=10,20 --vary timestep=0.1,0.2 "
+                 "--out b --json")["summary"]);
+}
+
 TEST_F(Studies, ASweepChecksEveryVariantBeforeItStarts) {
   const Outcome outcome = sh("loam sweep default --vary organisms.radius=1,900,-1 --out a");
   EXPECT_EQ(outcome.status, 2);
@@ -109,6 +169,29 @@ TEST_F(Studies, ThreeMpiRanksGiveTheSameRows) {
   output(fmt::format("loam {0} --out a; {1} loam {0} --out b; cmp a/runs.csv b/runs.csv", sweep, mpirun));
   EXPECT_EQ(output("wc -l <b/journal.jsonl"), "16\n");
   EXPECT_EQ(sh(fmt::format("{} loam {} --seed 9 --out b", mpirun, "sweep default")).status, 2);
+}
+
+TEST_F(Studies, ALauncherWithOneTaskIsNoCluster) {
+  for (const char* program : {"loam", "loam_without_mpi"}) {
+    const Outcome outcome = sh(fmt::format("PMI_RANK=0 PMI_SIZE=1 {0} {1} --out {0}", program, sweep));
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.err, "");
+  }
+}
+
+TEST_F(Studies, ARankThatStartsAsASingletonIsToldSo) {
+  EXPECT_THAT(sh(fmt::format("ASAN_OPTIONS=detect_leaks=0 PMI_RANK=1 PMI_SIZE=4 loam {} --out a", sweep)).err,
+              HasSubstr("started as an MPI singleton"));
+}
+
+TEST_F(Studies, ARanksThreadsFollowItsCpuMask) {
+  const std::vector<int> cpus = jobs::cpus_in_mask();
+  const auto threads_within = [&](std::size_t count) {
+    return json(fmt::format("taskset -c {} env {} loam {} --out a --json",
+                            fmt::join(std::span(cpus).first(count), ","), mpirun, sweep))["threads"];
+  };
+  EXPECT_EQ(threads_within(1), 1);
+  EXPECT_EQ(threads_within(cpus.size()), std::clamp<std::size_t>(cpus.size() / 3, 1, jobs::usable_cores()));
 }
 
 TEST_F(Studies, ABuildWithoutMpiSaysSoUnderMpirun) {

@@ -41,5 +41,13 @@ TEST(Pinning, HoldsEachWorkerToItsCpu) {
   EXPECT_THAT(masks, testing::Each(testing::ElementsAre(cpu)));
 }
 
+TEST(FairShare, FollowsTheMaskAndWhoElseIsInIt) {
+  const std::vector<int> users{3, 3, 3, 3, 3, 3, 1, 1, 1, 1, 0, 0};
+  EXPECT_EQ(fair_share(std::vector{0, 1, 2, 3, 4, 5}, users), 2U)
+      << "three ranks share six of the host's CPUs";
+  EXPECT_EQ(fair_share(std::vector{6, 7, 8, 9}, users), 4U) << "a rank has its own";
+  EXPECT_EQ(fair_share(std::vector{0}, users), 1U);
+}
+
 }  // namespace
 }  // namespace loam::jobs

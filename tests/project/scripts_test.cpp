@@ -40,5 +40,20 @@ TEST_F(Scripts, TheGoldensHoldAndAnotherSeedBreaksThem) {
               testing::HasSubstr("failed"));
 }
 
+TEST_F(Scripts, APackageThatAptLacksIsNamedWithTheOtherWay) {
+  folder.write("bin/dpkg-query", "#!/bin/bash\nexit 1");
+  folder.write("bin/sudo", "#!/bin/bash\nexec \"$@\"");
+  folder.write("bin/apt-get", "#!/bin/bash\necho \"$*\" >>calls");
+  folder.write("bin/apt-cache", "#!/bin/bash\n[[ $2 == libhwy-dev ]] || echo '  Candidate: 1.0'");
+  const std::string need = "chmod +x bin/*; PATH=$PWD/bin:$PATH; source " LOAM_SOURCE_DIR
+                           "/scripts/common.sh; need cmake libhwy-dev";
+  const test::Outcome outcome = sh("CONDA_PREFIX=; " + need);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, testing::AllOf(testing::HasSubstr("apt does not have: libhwy-dev\n"),
+                                          testing::HasSubstr("environment.yml")));
+  output("mkdir -p env/include/{hwy,toml++}; CONDA_PREFIX=env; " + need);
+  EXPECT_EQ(folder.read("calls"), "-qq update\n");
+}
+
 }  // namespace
 }  // namespace loam::project

@@ -75,6 +75,7 @@ TEST_F(Release010, HalfDoneSweepsDoOnlyWhatIsMissing) {
                      "--out sweep-breeders"),
               HasSubstr("20 runs finished (9 had been done before)"));
   EXPECT_EQ(output("cut -d, -f1-15 sweep-breeders/runs.csv"), output("cut -d, -f1-15 sweep-breeders.csv"));
+  EXPECT_EQ(output("grep extinct, sweep-breeders/runs.csv | cut -d, -f16-19 | uniq"), ",,,\n");
   EXPECT_THAT(output("loam sweep matter.toml --ticks 500 --seeds 1..4 --vary materials.water.reach=2,16 "
                      "--out sweep-matter"),
               HasSubstr("8 runs finished (3 had been done before)"));

@@ -2,6 +2,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <limits>
 
 #include "core/dice.hpp"
@@ -210,6 +211,21 @@ TEST(Controller, ItsFailureIsAClearErrorAndEndsTheWorld) {
   EXPECT_THAT([&] { large.step(); }, throws_with<SimulationError>("\"angry\" threw: no"));
   EXPECT_THAT([&] { large.step(); }, throws_with<SimulationError>("stopped halfway"));
   EXPECT_THAT([&] { large.save("never.loam"); }, throws_with<SimulationError>("stopped halfway"));
+}
+
+TEST(World, AHostsRoundingModeChangesNoBitAndIsKept) {
+  const auto hash = [] {
+    World world(load_scenario("default", {"organisms.initial_count=5000", "organisms.basal_cost=0.3"}),
+                {.threads = 3});
+    world.run(20);
+    return world.state_hash();
+  };
+  const std::string usual = hash();
+  std::fesetround(FE_UPWARD);
+  const std::string in_host = hash();
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(in_host, usual);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ class CheckpointRecorder : public Recorder {
       : Recorder(every), path_(std::move(path)), others_(others) {}
 
   void record(const World& world) override {
-    for (const auto& other : others_) other->sync();
+    for (const auto& other : others_) other->sync(world);
     world.save(path_);
     saved_tick_ = world.tick();
   }

@@ -9,6 +9,8 @@
 
 #include "loam/error.hpp"
 #include "sim/checkpoint/container.hpp"
+#include "sim/io/files.hpp"
+#include "sim/io/output/output_file.hpp"
 #include "sim/io/text.hpp"
 
 namespace loam {
@@ -19,10 +21,9 @@ namespace fs = std::filesystem;
 // Devices such as /dev/null may be shared.
 bool same_file(const fs::path& one, const fs::path& other) {
   std::error_code unreadable;
-  if (one.empty() || other.empty()) return false;
-  if (exists(one, unreadable)) return is_regular_file(one) && equivalent(one, other, unreadable);
-  const fs::path place = weakly_canonical(absolute(one), unreadable);
-  return !unreadable && place == weakly_canonical(absolute(other), unreadable);
+  if (exists(one)) return is_regular_file(one) && equivalent(one, other, unreadable);
+  return status(other, unreadable).type() == fs::file_type::not_found &&
+         final_place(one) == final_place(other);
 }
 
 std::optional<std::string> why_unwritable(const fs::path& path) {
@@ -30,10 +31,13 @@ std::optional<std::string> why_unwritable(const fs::path& path) {
   const fs::file_status found = status(path, error);
   if (is_directory(found)) return "it is a folder";
   if (!status_known(found)) return error.message();
-  const fs::path folder = absolute(path).parent_path();
-  if (!is_directory(folder, error)) return fmt::format("there is no folder {}", path.parent_path().string());
+  if (standard_stream_at(path)) return std::nullopt;
+  const fs::path folder = (exists(found) ? absolute(path) : final_place(path)).parent_path();
+  if (!is_directory(folder, error))
+    return fmt::format("there is no folder {}", (is_symlink(path) ? folder : path.parent_path()).string());
   if (access((exists(found) ? path : folder).c_str(), W_OK) != 0)
     return std::generic_category().message(errno);
+  if (is_being_written(path)) return "another process is writing it";
   return std::nullopt;
 }
 
@@ -48,14 +52,14 @@ std::optional<std::string> fault_of(const Destination& output, std::span<const D
   if (output.is_checkpoint) {
     // It is written beside its place, and then moved there.
     if (exists(output.path) && !is_regular_file(output.path)) return "cannot be written: it is no plain file";
-    if (const auto reason = why_unwritable(output.path.string() + ".partial"))
-      return "cannot be written: " + *reason;
+    if (access(final_place(output.path).parent_path().c_str(), W_OK) != 0)
+      return "cannot be written: " + std::generic_category().message(errno);
   }
   if (is_regular_file(output.path) && lower_case(output.path.extension().string()) == ".toml") {
     return "would overwrite a scenario";
   }
   for (const Destination& other : earlier) {
-    if (same_file(output.path, other.path)) return "is also the file of " + other.flag;
+    if (!other.path.empty() && same_file(output.path, other.path)) return "is also the file of " + other.flag;
   }
   return std::nullopt;
 }

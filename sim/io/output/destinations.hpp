@@ -12,8 +12,8 @@ struct Destination {
   bool is_checkpoint = false;  // Only a checkpoint may replace one, even the one that is being run.
 };
 
-// Throws InputError for all that cannot be written, or would overwrite a scenario, the input or each other.
-// It changes no file.
+// Throws InputError for all that cannot be written, are in use, or would overwrite a scenario, the input or
+// each other. It changes no file.
 void check_destinations(std::span<const Destination> destinations, const std::filesystem::path& input);
 
 }  // namespace loam

@@ -2,7 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <deque>
 #include <utility>
+
+#include "sim/io/output/earlier_lines.hpp"
+#include "sim/simulation.hpp"
 
 namespace loam {
 namespace {
@@ -53,33 +58,105 @@ std::string type_and_fields(const Event& event) {
   return "null";
 }
 
+// Makes a run's events again, to hold them against a file's lines.
+class Replay {
+ public:
+  // With `skips`, the file may begin at a later tick than this does.
+  Replay(const Origin& origin, Options options, bool skips)
+      : skips_(skips), world_(Simulation::start(origin, {listening(std::move(options))})) {}
+
+  // Whether no event is left out before that tick.
+  bool runs_to(std::uint64_t tick) {
+    for (; world_.tick() < tick; world_.step()) {
+      if (!skips_ && !unmatched_.empty()) return false;
+      unmatched_.clear();
+    }
+    return true;
+  }
+  bool ends_at(std::uint64_t tick) { return runs_to(tick) && unmatched_.empty(); }
+
+  bool gives(std::uint64_t tick, const std::string& line) {
+    if (!runs_to(tick) || unmatched_.empty() || event_json(unmatched_.front()) != line) return false;
+    unmatched_.pop_front();
+    skips_ = false;
+    return true;
+  }
+
+ private:
+  Options listening(Options options) {
+    options.on_event = [this](const Event& event) { unmatched_.push_back(event); };
+    return options;
+  }
+
+  bool skips_;
+  std::deque<Event> unmatched_;
+  World world_;
+};
+
+bool end_alike(const std::deque<std::string>& lines, const std::vector<Event>& events) {
+  const auto shared = static_cast<std::ptrdiff_t>(std::min(lines.size(), events.size()));
+  return std::equal(lines.end() - shared, lines.end(), events.end() - shared,
+                    [](const std::string& line, const Event& event) { return line == event_json(event); });
+}
+
 }  // namespace
 
 std::string event_json(const Event& event) {
   return fmt::format(R"({{"tick":{},"type":{}}})", event.tick, type_and_fields(event));
 }
 
-EventRecorder::EventRecorder(std::filesystem::path path, bool resumed)
-    : Recorder(1), path_(std::move(path)), resumed_(resumed) {}
+EventRecorder::EventRecorder(std::filesystem::path path) : Recorder(1), path_(std::move(path)) {}
 
 EventListener EventRecorder::listener() {
   return [this](const Event& event) { waiting_.push_back(event); };
 }
 
-void EventRecorder::start(const World& world) {
-  const auto fits = [&](const Seam& seam) {
-    const auto [older, newer] = world.events();
-    if (!seam.last_kept || older.empty()) return true;
-    return seam.last_kept->text == event_json(newer.empty() ? older.back() : newer.back());
-  };
-  file_ = resumed_ ? OutputFile::continued(path_, "", world.tick(), fits) : OutputFile(path_);
+std::string EventRecorder::take_over(const Resumption& run) {
+  if (!EarlierLines::exist_at(path_)) return "";
+  file_ = OutputFile::appended(path_);
+  const EarlierLines lines(path_, "", run.origin.tick());
+  const EarlierLines::Part& kept = lines.kept();
+  seam_ = lines.seam();
+  if (kept.count + lines.past().count == 0) return "";
+
+  lines.require(run.origin.state->life.has_value());
+  const LifeState& life = *run.origin.state->life;
+  // Otherwise a resumed run began the file.
+  const bool has_every_event = kept.count == life.totals.events_emitted;
+  lines.require(has_every_event || kept.count == 0 || kept.first_tick > 0);
+  lines.require(end_alike(lines.last_kept(), life.events));
+
+  std::optional<Replay> replay;
+  const auto remake = [&](std::uint64_t tick, const std::string& line) { return replay->gives(tick, line); };
+  if (lines.past().count > 0) {
+    replay.emplace(run.origin, run.options, kept.count == 0);
+    lines.require_opening(lines.past(), remake);
+  } else if (life.events.empty()) {
+    replay.emplace(Origin{run.origin.settings}, run.options, true);
+    if (has_every_event) {
+      lines.require_opening(kept, remake);
+    } else {
+      run.tell(lines.replay_notice());
+      lines.require_all(kept, remake);
+      lines.require(replay->ends_at(run.origin.tick()));
+    }
+  }
+  return lines.cut_notice();
+}
+
+void EventRecorder::start(const World& /*world*/) {
+  if (file_) {
+    file_->cut_to(seam_);
+  } else {
+    file_.emplace(path_);
+  }
   write_waiting();
   waiting_.shrink_to_fit();  // Creation has far more events than a tick.
 }
 
 void EventRecorder::record(const World& /*world*/) { write_waiting(); }
 
-void EventRecorder::sync() {
+void EventRecorder::sync(const World& /*world*/) {
   write_waiting();
   file_->sync();
 }

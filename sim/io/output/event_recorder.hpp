@@ -18,22 +18,23 @@ std::string event_json(const Event& event);
 // It only gathers events during a tick, so that writing them is not counted as stepping.
 class EventRecorder : public Recorder {
  public:
-  EventRecorder(std::filesystem::path path, bool resumed);
+  explicit EventRecorder(std::filesystem::path path);
 
   // For Options::on_event. The recorder must outlive the world's last tick.
   EventListener listener();
 
+  std::string take_over(const Resumption& run) override;
   void start(const World& world) override;
   void record(const World& world) override;
-  void sync() override;
+  void sync(const World& world) override;
   void finish(const World& world, const Stretch& stretch) override;
 
  private:
   void write_waiting();
 
   std::filesystem::path path_;
-  bool resumed_;
   std::optional<OutputFile> file_;
+  std::uint64_t seam_ = 0;
   std::vector<Event> waiting_;
 };
 

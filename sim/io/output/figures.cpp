@@ -18,6 +18,13 @@ Figures trait_figures(std::string_view measure, const Traits& traits) {
           {name("wander"), traits.wander}};
 }
 
+Figures inherited_figures(const Census& census) {
+  Figures figures{{"generation_mean", census.mean_generation}, {"generation_max", census.max_generation}};
+  append(figures, trait_figures("mean", census.mean));
+  append(figures, trait_figures("spread", census.spread));
+  return figures;
+}
+
 Figures terrain_figures(const World& world) {
   const auto terrain = world.terrain();
   if (!terrain) return {};
@@ -58,11 +65,14 @@ Figures census_figures(const World& world) {
   const Settings& settings = world.settings();
   if (!settings.life || (!settings.life->reproduction.enabled && !settings.terrain)) return {};
   const Census census = world.census();
-  Figures figures{{"generation_mean", census.mean_generation}, {"generation_max", census.max_generation}};
-  append(figures, trait_figures("mean", census.mean));
-  append(figures, trait_figures("spread", census.spread));
+  Figures figures = inherited_figures(census);
   if (settings.terrain) figures.push_back({"swimmers", census.swimmers});
   return figures;
+}
+
+bool describes_the_living(const Figure& figure) {
+  static const Figures inherited = inherited_figures({});
+  return std::ranges::find(inherited, figure.name, &Figure::name) != inherited.end();
 }
 
 Figures all_figures(const World& world) {

@@ -24,6 +24,8 @@ using Figures = std::vector<Figure>;
 // Each is empty for a world that it does not apply to.
 Figures metrics_figures(const World& world);
 Figures census_figures(const World& world);
+// Whether it is one of the census that has no value when nobody lives.
+bool describes_the_living(const Figure& figure);
 
 // A flat row of all that describes the world now, without the clock. It depends on the state alone.
 Figures all_figures(const World& world);

@@ -1,68 +1,56 @@
 #include "sim/io/output/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <charconv>
-#include <fstream>
-#include <optional>
-#include <string>
 #include <system_error>
 #include <utility>
 
-#include "loam/error.hpp"
+#include "sim/io/files.hpp"
 
 namespace loam {
-namespace {
 
-std::optional<std::uint64_t> tick_of(std::string_view line) {
-  constexpr std::string_view json_opening = R"({"tick":)";
-  if (line.starts_with(json_opening)) line.remove_prefix(json_opening.size());
-  std::uint64_t tick = 0;
-  if (std::from_chars(line.data(), line.data() + line.size(), tick).ec != std::errc{}) return std::nullopt;
-  return tick;
-}
-
-InputError refusal(const std::filesystem::path& path) {
-  return InputError{fmt::format("{}: cannot be continued, since it is not from this run up to its checkpoint",
-                                path.string())};
-}
-
-// A last line without its end was cut short by a kill.
-Seam seam_of(const std::filesystem::path& path, std::string_view header, std::uint64_t last_tick) {
-  std::ifstream file(path, std::ios::binary);
-  Seam seam;
-  for (std::string line; std::getline(file, line) && !file.eof(); seam.offset += line.size() + 1) {
-    const bool is_header = seam.offset == 0 && !header.empty();
-    const std::optional<std::uint64_t> tick = tick_of(line);
-    if (is_header ? line + '\n' != header : !tick) throw refusal(path);
-    if (is_header) continue;
-    (tick > last_tick ? seam.first_cut : seam.last_kept) = Seam::Line{*tick, line};
-    if (seam.first_cut) break;
+std::FILE* standard_stream_at(const std::filesystem::path& path) {
+  struct stat named{};
+  if (stat(path.c_str(), &named) != 0) return nullptr;
+  for (std::FILE* stream : {stdout, stderr}) {
+    struct stat open{};
+    if (fstat(fileno(stream), &open) == 0 && open.st_dev == named.st_dev && open.st_ino == named.st_ino)
+      return stream;
   }
-  return seam;
+  return nullptr;
 }
 
-}  // namespace
+bool is_being_written(const std::filesystem::path& path) {
+  if (!is_regular_file(path)) return false;
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  const bool is_locked = !try_lock(descriptor);
+  close(descriptor);
+  return is_locked;
+}
 
-OutputFile::OutputFile(std::filesystem::path path, const char* mode)
-    : path_(std::move(path)), file_(std::fopen(path_.c_str(), mode)) {
+OutputFile::OutputFile(const std::filesystem::path& path) : OutputFile(path, Keep{}) {
+  if (is_plain_) cut_to(0);
+}
+
+OutputFile::OutputFile(std::filesystem::path path, Keep /*keep*/)
+    : path_(std::move(path)), file_(standard_stream_at(path_)) {
+  if (file_) return;
+  const int descriptor = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor < 0) fail();
+  file_.reset(fdopen(descriptor, "wb"));
   if (!file_) fail();
+  is_plain_ = is_regular_file(path_);
+  if (!is_plain_) return;
+  if (!try_lock(descriptor)) fail(", since another process is writing it");
+  if (fseeko(file_.get(), 0, SEEK_END) != 0) fail();
 }
 
-OutputFile OutputFile::continued(const std::filesystem::path& path, std::string_view header,
-                                 std::uint64_t last_tick, FunctionRef<bool(const Seam&)> fits) {
-  std::uintmax_t kept = 0;
-  if (is_regular_file(path)) {
-    const Seam seam = seam_of(path, header, last_tick);
-    if (!fits(seam)) throw refusal(path);
-    kept = seam.offset;
-    resize_file(path, kept);
-  }
-  OutputFile file = appended(path);
-  if (kept == 0) file.write(header);
-  return file;
+void OutputFile::Closer::operator()(std::FILE* file) const {
+  if (file != stdout && file != stderr) std::fclose(file);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -86,9 +74,18 @@ void OutputFile::sync() {
   if (fsync(fileno(file_.get())) != 0 && errno != EINVAL) fail();
 }
 
-void OutputFile::fail() const {
-  throw std::system_error(errno, std::generic_category(),
-                          fmt::format("{}: cannot be written", path_.string()));
+std::uint64_t OutputFile::size() const { return ftello(file_.get()); }
+
+void OutputFile::cut_to(std::uint64_t size) {
+  flush();
+  const auto end = static_cast<off_t>(size);
+  if (ftruncate(fileno(file_.get()), end) != 0 || fseeko(file_.get(), end, SEEK_SET) != 0) fail();
+}
+
+void OutputFile::fail(const char* why) const {
+  const int error = errno;
+  throw std::system_error(error, std::generic_category(),
+                          fmt::format("{}: cannot be written{}", path_.string(), why));
 }
 
 }  // namespace loam

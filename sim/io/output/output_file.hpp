@@ -4,39 +4,22 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <optional>
-#include <string>
 #include <string_view>
-
-#include "core/function_ref.hpp"
 
 namespace loam {
 
-// Where a resumed run would join a file of lines.
-struct Seam {
-  struct Line {
-    std::uint64_t tick = 0;
-    std::string text;
-  };
+// Standard output or error, if the path leads to the same file. Otherwise null.
+std::FILE* standard_stream_at(const std::filesystem::path& path);
+// Whether some OutputFile, of any process, has it open.
+bool is_being_written(const std::filesystem::path& path);
 
-  std::uintmax_t offset = 0;
-  std::optional<Line> last_kept;
-  std::optional<Line> first_cut;
-};
-
-// A file that is written from front to back. Every failure throws std::system_error with its path.
+// A file that is written from front to back, and by nobody else meanwhile. A standard stream is written on
+// from where it stands. Every failure throws std::system_error with its path.
 class OutputFile {
  public:
   // Replaces what is there.
-  explicit OutputFile(const std::filesystem::path& path) : OutputFile(path, "wb") {}
-  static OutputFile appended(const std::filesystem::path& path) { return {path, "ab"}; }
-
-  // For a file of lines whose first number is a tick, in ascending order. It keeps the whole lines up to
-  // `last_tick` and writes on from there. A file that is absent is begun with the header. Throws InputError
-  // for a file that opens otherwise than with that header, or than with a tick if there is none, and if
-  // `fits` says no.
-  static OutputFile continued(const std::filesystem::path& path, std::string_view header,
-                              std::uint64_t last_tick, FunctionRef<bool(const Seam&)> fits);
+  explicit OutputFile(const std::filesystem::path& path);
+  static OutputFile appended(const std::filesystem::path& path) { return {path, Keep{}}; }
 
   void write(std::string_view bytes);
   // Changes bytes that were written before, and flushes.
@@ -45,16 +28,23 @@ class OutputFile {
   // Also waits for the disk.
   void sync();
 
+  // Unlike a pipe, a device or a standard stream. Only a plain file has a size and can be cut.
+  bool is_plain() const { return is_plain_; }
+  std::uint64_t size() const;
+  void cut_to(std::uint64_t size);
+
  private:
+  struct Keep {};
   struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
+    void operator()(std::FILE* file) const;
   };
 
-  OutputFile(std::filesystem::path path, const char* mode);
-  [[noreturn]] void fail() const;
+  OutputFile(std::filesystem::path path, Keep /*keep*/);
+  [[noreturn]] void fail(const char* why = "") const;
 
   std::filesystem::path path_;
   std::unique_ptr<std::FILE, Closer> file_;
+  bool is_plain_ = false;
 };
 
 }  // namespace loam

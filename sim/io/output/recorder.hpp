@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/function_ref.hpp"
 #include "loam/world.hpp"
+#include "sim/origin.hpp"
 
 namespace loam {
 
@@ -15,7 +17,14 @@ struct Stretch {
   double seconds = 0;  // Spent stepping, without set-up and output.
 };
 
-// Watches a run and writes about it. It touches no file before start().
+// A run that is about to go on from a checkpoint.
+struct Resumption {
+  const Origin& origin;
+  Options options;                             // Without a listener.
+  FunctionRef<void(const std::string&)> tell;  // The user, before a long wait.
+};
+
+// Watches a run and writes about it. It changes no file before start().
 class Recorder {
  public:
   // It records whenever the clock is a multiple of `every`, or never if that is 0.
@@ -25,11 +34,13 @@ class Recorder {
   std::uint64_t every() const { return every_; }
   bool is_due(std::uint64_t tick) const { return every_ != 0 && tick % every_ == 0; }
 
-  // A world that is not at tick 0 has been resumed.
+  // Comes before start() in a resumed run. Throws InputError for a file that it would continue and that is
+  // not the run's own. Returns a notice of what start() will cut, or nothing.
+  virtual std::string take_over(const Resumption& /*run*/) { return ""; }
   virtual void start(const World& /*world*/) {}
   virtual void record(const World& /*world*/) {}
   // Puts on disk whatever a later run would go on from. Call it before saving a checkpoint.
-  virtual void sync() {}
+  virtual void sync(const World& /*world*/) {}
   virtual void finish(const World& /*world*/, const Stretch& /*stretch*/) {}
 
  private:

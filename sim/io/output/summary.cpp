@@ -15,6 +15,14 @@ std::string labelled(std::string_view label, std::string_view text) {
   return fmt::format("  {:<11}{}\n", label, text);
 }
 
+// The metric counts founders as born, and people do not.
+std::string arrivals(const LifeSettings& settings, const Metrics& metrics) {
+  if (!settings.reproduction.enabled) return counted(metrics.organisms_born, "founder");
+  const std::uint64_t founders = std::min(settings.organisms.initial_count, metrics.organisms_born);
+  return fmt::format("{}, {} born", counted(founders, "founder"),
+                     with_commas(metrics.organisms_born - founders));
+}
+
 std::string deaths(const Metrics& metrics) {
   std::string text;
   const auto add = [&](std::uint64_t count, std::string_view how) {
@@ -39,8 +47,9 @@ std::string life_lines(const World& world, const LifeSummary& life) {
   const Metrics& metrics = life.metrics;
   const std::string state = life.extinction_tick ? "extinct at tick " + with_commas(*life.extinction_tick)
                                                  : with_commas(life.population) + " alive";
-  std::string text = labelled(
-      "organisms", fmt::format("{}; {} born{}", state, with_commas(metrics.organisms_born), deaths(metrics)));
+  std::string text =
+      labelled("organisms",
+               fmt::format("{}; {}{}", state, arrivals(*world.settings().life, metrics), deaths(metrics)));
   if (world.settings().life->reproduction.enabled && life.population > 0)
     text += evolution_line(world.census());
   return text + labelled("food", fmt::format("{} left; {} eaten", with_commas(life.resources),

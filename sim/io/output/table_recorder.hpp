@@ -11,6 +11,9 @@
 namespace loam {
 
 // A CSV file with a row for tick 0, every so many ticks, and the last. A resumed run continues it.
+//
+// At each checkpoint the file ends as if the run did, so that its last row shows whose it is. If that row
+// is not due, the next one replaces it.
 class TableRecorder : public Recorder {
  public:
   // Gives the fields that follow the tick, with commas between them.
@@ -18,18 +21,23 @@ class TableRecorder : public Recorder {
 
   TableRecorder(std::filesystem::path path, std::uint64_t every, Line header, Line row);
 
+  std::string take_over(const Resumption& run) override;
   void start(const World& world) override;
   void record(const World& world) override;
-  void sync() override { file_->sync(); }
+  void sync(const World& world) override;
   void finish(const World& world, const Stretch& stretch) override;
 
  private:
+  std::string header_of(const World& world) const;
   std::string line_of(const World& world) const;
 
   std::filesystem::path path_;
   Line header_;
   Line row_;
   std::optional<OutputFile> file_;
+  std::uint64_t seam_ = 0;
+  std::optional<std::uint64_t> last_tick_;
+  std::optional<std::uint64_t> undue_row_;  // Where it starts.
 };
 
 // The table of all_figures().

@@ -30,7 +30,7 @@ class VideoRecorder : public Recorder {
         path_(std::move(path)),
         viewport_(viewport),
         style_(style),
-        milliseconds_(1000 / pace.frames_per_second) {}
+        frames_per_second_(pace.frames_per_second) {}
 
   void start(const World& world) override {
     camera_.emplace(world, viewport_, style_);
@@ -38,7 +38,12 @@ class VideoRecorder : public Recorder {
     record(world);
   }
 
-  void record(const World& /*world*/) override { animation_->add(camera_->take(), milliseconds_); }
+  // A frame lasts whole milliseconds, so what is left over goes to the next.
+  void record(const World& /*world*/) override {
+    carried_ += 1000;
+    animation_->add(camera_->take(), carried_ / frames_per_second_);
+    carried_ %= frames_per_second_;
+  }
 
   void finish(const World& world, const Stretch& /*stretch*/) override {
     if (!is_due(world.tick())) record(world);
@@ -48,7 +53,8 @@ class VideoRecorder : public Recorder {
   std::filesystem::path path_;
   Viewport viewport_;
   PictureStyle style_;
-  int milliseconds_;
+  int frames_per_second_;
+  int carried_ = 0;
   std::optional<Camera> camera_;
   std::optional<Animation> animation_;
 };

@@ -112,7 +112,8 @@ std::optional<std::string> MaterialNames::fault_of(const Key& key) const {
 
 std::optional<std::string> MaterialNames::fault_of(const std::string& name) const {
   if (std::ranges::find(names_, name) != names_.end()) return std::nullopt;
-  return fmt::format("unknown material {}{}", in_quotes(excerpt(name)), suggestion(name, names_));
+  return fmt::format("unknown material {}{}", in_quotes(excerpt(name)),
+                     suggestion_or_list(name, names_, "define it, or use"));
 }
 
 void check_matter(const Matter& matter, Faults& faults) {

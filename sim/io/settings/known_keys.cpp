@@ -36,10 +36,9 @@ bool is_known_key(std::string_view key) { return std::ranges::find(known_keys(),
 std::string suggest_key(std::string_view typed) { return suggestion(typed, known_keys()); }
 
 std::string suggest_key(std::string_view typed, const Keys& keys) {
-  std::vector<std::string_view> names;
-  for (const Key& key : keys) names.push_back(key.name);
-  const std::string nearest = suggestion(typed, std::vector<std::string>(names.begin(), names.end()));
-  return nearest.empty() ? "; this table takes " + one_of(names) : nearest;
+  std::vector<std::string> names;
+  for (const Key& key : keys) names.emplace_back(key.name);
+  return suggestion_or_list(typed, names, "this table takes");
 }
 
 }  // namespace loam

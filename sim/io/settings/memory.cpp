@@ -27,11 +27,11 @@ double machine_memory() {
   return tightest;
 }
 
-}  // namespace
-
 std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, std::uint64_t events) {
   return 150 * organisms + 90 * resources + sizeof(Event) * events;
 }
+
+}  // namespace
 
 double memory_needed(const Settings& settings) {
   constexpr double per_chunk = 1.2 * chunk_side * chunk_side;

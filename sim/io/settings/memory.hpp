@@ -8,9 +8,7 @@
 // Whether a world fits in memory.
 namespace loam {
 
-// Estimates of the bytes that so many things take,
-std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, std::uint64_t events);
-// and that the world takes once created.
+// An estimate of the bytes that the world takes once created.
 double memory_needed(const Settings& settings);
 
 // The bytes that this process may use: the machine's, or less under a resource limit or a cgroup.

@@ -1,7 +1,9 @@
 #include "sim/checkpoint/container.hpp"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -81,8 +83,10 @@ TEST_F(Container, AKillWhileSavingLeavesThePreviousFileWhole) {
   };
   EXPECT_EXIT(write_container(path, die_halfway), testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(folder.read(path), previous);
+  if (const int unnamed = open(folder.path().c_str(), O_WRONLY | O_TMPFILE, 0600); close(unnamed) == 0) {
+    EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
+  }
   EXPECT_GT(saved(8).size(), previous.size());
-  EXPECT_FALSE(std::filesystem::exists(path.string() + ".partial"));
 }
 
 TEST_F(Container, RunningOutOfRoomLeavesThePreviousFileWhole) {
@@ -96,7 +100,7 @@ TEST_F(Container, RunningOutOfRoomLeavesThePreviousFileWhole) {
   setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
   EXPECT_EQ(folder.read(path), previous);
-  EXPECT_FALSE(std::filesystem::exists(path.string() + ".partial"));
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "sim/io/built_ins.hpp"
 #include "sim/io/settings/check.hpp"
 #include "sim/io/settings/size.hpp"
+#include "sim/io/settings/writer.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -93,6 +94,27 @@ TEST(Scenario, ASizeRepeatsTheScene) {
   EXPECT_EQ(large.life->organisms.max_count, 6 * *one.life->organisms.max_count);
   EXPECT_EQ(large.life->resources.spawn_rate, 6 * one.life->resources.spawn_rate);
   EXPECT_EQ(count_of(World(tiled(load_scenario("dam-break"), 4)), "water"), 4U * 64 * 128);
+}
+
+TEST(Scenario, OnlyACloseNameIsSuggested) {
+  const auto use = [](const std::string& name) {
+    return [name] { load_scenario("dam-break", {"terrain.fill[0].material=" + name}); };
+  };
+  for (const char* far : {"fire", "wood", "salt", "smoke", "ice", "old sand"})
+    EXPECT_THAT(use(far), throws_with("; define it, or use air, dirt, stone,")) << far;
+  for (const char* near : {"wtaer", "watter", "wat"})
+    EXPECT_THAT(use(near), throws_with("did you mean water?")) << near;
+}
+
+TEST(Scenario, AKeyThatIsNotSpelledOutStandsOnlyWhereItIsUsed) {
+  const auto without_age = [](const Settings& settings) {
+    return scenario_text(settings, [](std::string_view key) { return key != "organisms.max_age"; });
+  };
+  std::string older = scenario_text(load_scenario("default"));
+  older.erase(older.find("max_age = 600\n"), 14);
+  EXPECT_EQ(without_age(load_scenario("default")), older);
+  const Settings changed = load_scenario("default", {"organisms.max_age=7"});
+  EXPECT_EQ(without_age(changed), scenario_text(changed));
 }
 
 }  // namespace

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+// Lines for the user, on standard error.
+namespace loam::cli {
+
+inline void tell(const std::string& text) { std::fprintf(stderr, "loam: %s\n", text.c_str()); }
+
+// Of a likely mistake that does no harm.
+inline void warn(const std::string& text) { tell("warning: " + text); }
+
+}  // namespace loam::cli
