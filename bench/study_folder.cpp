@@ -38,11 +38,14 @@ StudyFolder::StudyFolder(std::filesystem::path path, const std::string& kind, co
   if (!has("study.txt") || is_empty(label)) {
     files.insert(files.end(), {"report.html", "report.json"});
     for (const std::string& name : files) {
-      if (has(name)) refuse(fmt::format("it has a {} that this {} did not write", name, kind));
+      if (has(name))
+        refuse(fmt::format("it has a file {}, which this {} did not write and would replace", name, kind));
     }
   }
-  label_ = open(label.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (label_ < 0) refuse("its study.txt cannot be written: " + std::generic_category().message(errno));
+  // NFS locks only a file that is open for writing, which that of another user may not allow.
+  const bool is_read_only = has("study.txt") && access(label.c_str(), W_OK) != 0;
+  label_ = open(label.c_str(), (is_read_only ? O_RDONLY : O_RDWR | O_CREAT) | O_CLOEXEC, 0666);
+  if (label_ < 0) refuse("its study.txt cannot be opened: " + std::generic_category().message(errno));
   try {
     claim(kind, identity);
   } catch (...) {
@@ -52,12 +55,6 @@ StudyFolder::StudyFolder(std::filesystem::path path, const std::string& kind, co
 }
 
 StudyFolder::~StudyFolder() { close(label_); }
-
-std::string StudyFolder::free_checkpoint_name(const std::string& stem) const {
-  std::string name = stem + ".loam";
-  for (int number = 2; has(name); ++number) name = fmt::format("{}-{}.loam", stem, number);
-  return name;
-}
 
 // The label is written in place, since replacing it would leave the lock on a file without a name.
 void StudyFolder::claim(const std::string& kind, const std::string& identity) const {

@@ -22,9 +22,6 @@ class StudyFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
 
-  // The first of STEM.loam, STEM-2.loam and so on that no file has.
-  std::string free_checkpoint_name(const std::string& stem) const;
-
  private:
   bool has(const std::string& name) const { return exists(symlink_status(path_ / name)); }
   void claim(const std::string& kind, const std::string& identity) const;

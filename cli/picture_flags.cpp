@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/messages.hpp"
 #include "sim/io/text.hpp"
 
 namespace loam::cli {
@@ -68,6 +69,9 @@ void PictureFlags::add_recorders(Recorders& recorders, const Settings& settings,
                                  std::uint64_t start_tick) const {
   constexpr std::uint64_t usual_frames = 200;
   const Viewport viewport(settings, region_, size_);
+  if (style_.show_awake && !settings.terrain) warn("--show-awake has no effect without terrain");
+  if (style_.color_by != PictureStyle{}.color_by && !settings.life)
+    warn("--color-by has no effect without organisms");
   if (!image_.empty()) recorders.push_back(image_recorder(image_, viewport, style_));
   if (video_.empty()) return;
   const std::uint64_t ticks = std::max(settings.ticks, start_tick + 1) - start_tick;

@@ -75,11 +75,11 @@ class Run : public Command {
   // All of them or none: one that is refused leaves the others as they were.
   void take_over_files(const Recorders& recorders, const Origin& origin) const {
     const auto tell_now = [](const std::string& text) { tell(text); };
-    std::vector<std::string> cuts;
-    for (const auto& recorder : recorders) cuts.push_back(recorder->take_over({origin, options_, tell_now}));
-    for (const std::string& cut : cuts) {
-      if (!cut.empty()) tell(cut);
+    std::vector<EarlierLines> files;
+    for (const auto& recorder : recorders) {
+      if (auto lines = recorder->take_over({origin, options_, tell_now})) files.push_back(std::move(*lines));
     }
+    for (const EarlierLines& lines : files) lines.announce_cut(tell_now);
   }
 
   static Stretch step_until(std::uint64_t tick, World& world, const Recorders& recorders) {

@@ -9,6 +9,8 @@
 #include <csignal>
 #include <initializer_list>
 
+#include "sim/io/output/output_file.hpp"
+
 namespace loam::cli {
 namespace {
 
@@ -44,14 +46,18 @@ void on_stop_signal(int number, siginfo_t* sender, void* /*context*/) {
     end_by(number);
   }
   silence_lost_terminal();
+  forgive_broken_pipes();  // The signal may have ended a reader too.
   errno = interrupted_errno;
 }
 
-bool is_ignored(int number) {
+// UCX, which Open MPI may link, takes SIGHUP over as it loads. So this runs before any library's constructor.
+bool is_under_nohup = false;
+void look_for_nohup() {
   struct sigaction inherited{};
-  sigaction(number, nullptr, &inherited);
-  return inherited.sa_handler == SIG_IGN;
+  sigaction(SIGHUP, nullptr, &inherited);
+  is_under_nohup = inherited.sa_handler == SIG_IGN;
 }
+[[gnu::used, gnu::section(".preinit_array")]] void (*const before_libraries)() = look_for_nohup;
 
 }  // namespace
 
@@ -61,7 +67,11 @@ void catch_stop_signals() {
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  if (!is_ignored(SIGHUP)) sigaction(SIGHUP, &action, nullptr);  // Under nohup, the run goes on.
+  if (is_under_nohup) {
+    std::signal(SIGHUP, SIG_IGN);
+  } else {
+    sigaction(SIGHUP, &action, nullptr);
+  }
 }
 
 bool stop_requested() { return caught_signal.load(std::memory_order_relaxed) != 0; }

@@ -48,6 +48,7 @@ class Sweep : public Command {
     catch_stop_signals();
     if (cluster && !cluster->leads()) return follow(plan, *cluster);
 
+    world_.warn_of_overridden_keys(plan.changes_of(plan.size() - 1));
     warn_of_twins(plan);
     const bench::StudyFolder folder(folder_, "sweep", plan.identity(), {"journal.jsonl", "runs.csv"});
     RunQueue queue(folder, plan.size());

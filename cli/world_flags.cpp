@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
+#include <utility>
 
+#include "cli/messages.hpp"
 #include "loam/scenario.hpp"
 #include "sim/checkpoint/checkpoint.hpp"
 #include "sim/checkpoint/container.hpp"
@@ -49,7 +52,17 @@ Settings WorldFlags::settings(const std::vector<std::string>& more) const {
   return checked(tiled(load_scenario(name, changes(more)), size));
 }
 
+void WorldFlags::warn_of_overridden_keys(const std::vector<std::string>& more) const {
+  std::map<std::string, std::string> last_of_key;
+  for (const std::string& change : changes(more)) {
+    const std::string earlier = std::exchange(last_of_key[split(change, '=').front()], change);
+    if (!earlier.empty() && earlier != change)
+      warn(fmt::format("{} has no effect, since {} overrides it", excerpt(earlier), excerpt(change)));
+  }
+}
+
 Origin WorldFlags::origin() const {
+  warn_of_overridden_keys();
   if (!is_checkpoint()) return {fitting_in_memory(settings())};
   Origin origin = checkpoint::read(name);
   const Settings changed = changes().empty()

@@ -20,6 +20,8 @@ struct WorldFlags {
   // Both throw InputError with every fault. The first is for a scenario, with more "key=value" changes.
   Settings settings(const std::vector<std::string>& more = {}) const;
   Origin origin() const;
+  // Warns of each key that is set twice, also by --ticks, --seed or one of these "key=value" changes.
+  void warn_of_overridden_keys(const std::vector<std::string>& more = {}) const;
   // As they would be typed in a shell.
   std::string words(const std::vector<std::string>& more = {}) const;
   // All of --set, --ticks and --seed as "key=value".

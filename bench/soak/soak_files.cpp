@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/checkpoint/checkpoint.hpp"
+#include "sim/io/files.hpp"
 #include "sim/io/settings/writer.hpp"
 
 namespace loam::bench {
@@ -18,13 +19,18 @@ std::string identity_of(const SoakPlan& plan) {
                      checkpoint::fingerprint(plan.name, origin.settings), text);
 }
 
+std::vector<std::string> files_of(const Settings& settings) {
+  std::vector<std::string> names{"log.json", "tick-time.svg", "unit-cost.svg", "memory.svg"};
+  if (settings.life) names.emplace_back("population.svg");
+  if (settings.terrain) names.emplace_back("awake-chunks.svg");
+  return names;
+}
+
 }  // namespace
 
 SoakFiles::SoakFiles(const SoakPlan& plan)
     : plan_(plan),
-      folder_(
-          plan.folder, "soak", identity_of(plan),
-          {"log.json", "tick-time.svg", "unit-cost.svg", "memory.svg", "population.svg", "awake-chunks.svg"}),
+      folder_(plan.folder, "soak", identity_of(plan), files_of(plan.origin.settings)),
       log_(SoakLog::read(folder_ / "log.json")) {}
 
 std::optional<Origin> SoakFiles::wind_back() {
@@ -41,7 +47,6 @@ std::optional<Origin> SoakFiles::wind_back() {
       fault = fmt::format("{} has been replaced by a checkpoint of another run", file.string());
     } catch (const InputError& damage) {
       fault = damage.what();
-      log_.spare_files.push_back(log_.checkpoint_files[i]);
     }
     forget(i);
   }
@@ -52,7 +57,8 @@ std::optional<Origin> SoakFiles::wind_back() {
 }
 
 void SoakFiles::save(const World& world) {
-  const std::string name = folder_.free_checkpoint_name(fmt::format("checkpoint-{}", world.tick()));
+  const std::string name =
+      free_path(folder_ / fmt::format("checkpoint-{}", world.tick()), ".loam").filename();
   log_.spare_files = {name};
   write_log();
   world.save(folder_ / name);
@@ -71,7 +77,7 @@ void SoakFiles::save(const World& world) {
 void SoakFiles::save_broken(const World& world, const std::string& breakage) {
   log_.breakage = breakage;
   log_.broken_tick = world.tick();
-  log_.broken_file = folder_.free_checkpoint_name("failed");
+  log_.broken_file = free_path(folder_ / "failed", ".loam").filename();
   write_log();
   world.save(broken());
 }

@@ -14,7 +14,8 @@ class SoakFiles {
  public:
   explicit SoakFiles(const SoakPlan& plan);
 
-  // The newest checkpoint that is whole, with the log wound back to it. Empty if none was saved yet.
+  // The newest checkpoint that is whole, with the log wound back to it. Empty if none was saved yet. One that
+  // is damaged or was replaced is left where it is, and forgotten.
   std::optional<Origin> wind_back();
   // Keeps this one and the one before.
   void save(const World& world);

@@ -141,6 +141,7 @@ std::optional<double> parse_number(std::string_view text) {
 std::string suggestion(std::string_view typed, std::span<const std::string> candidates) {
   const std::string wanted = lower_case(excerpt(typed));
   const std::string_view word = last_part(wanted);
+  const std::string table = wanted.substr(0, wanted.size() - word.size());
   const std::size_t slips = word.size() / 3;
   const auto distance = [&](std::string_view candidate) {
     const std::size_t whole = edit_distance(wanted, candidate);
@@ -148,6 +149,7 @@ std::string suggestion(std::string_view typed, std::span<const std::string> cand
     const bool part_of_it = word.size() > 2 && starts_a_word_of(word, candidate);
     if (whole <= slips) return whole;
     if (in_another_table == 0) return std::size_t{3};
+    if (!candidate.starts_with(table)) return std::string::npos;
     if (part_of_it) return 10 + whole;
     return in_another_table == 1 && slips > 0 ? 100 : std::string::npos;
   };

@@ -71,7 +71,8 @@ TEST_F(Soaking, InterruptedItIsNoPassAndRepeatedItGoesOn) {
   EXPECT_EQ(second.hash, json("loam run foraging --ticks 3000 --json")["hash"].get<std::string>());
   ASSERT_EQ(second.log.samples.size(), 500U);
   for (std::size_t i = 0; i < 500; ++i) ASSERT_EQ(second.log.samples[i].tick, 6 * (i + 1));
-  EXPECT_EQ(output("ls soak | grep checkpoint"), "checkpoint-2850.loam\ncheckpoint-3000.loam\n");
+  EXPECT_EQ(output("ls soak | grep checkpoint"),
+            "checkpoint-1234.loam\ncheckpoint-2850.loam\ncheckpoint-3000.loam\n");
   EXPECT_THAT([&] { soak(plan("foraging", 4000), undisturbed); },
               test::throws_with("it holds a different study, with \"ticks = 3000\""));
 }

@@ -110,6 +110,7 @@ TEST_F(OwnFiles, RowsOnStandardOutputComeWholeBeforeTheSummary) {
     EXPECT_THAT(folder.read("out"), testing::StartsWith(folder.read("m.csv") + "famine: ")) << words;
   }
   output(fmt::format("echo before >out; {} /dev/stdout >>out", run));
+  EXPECT_EQ(sh("loam run famine --checkpoint /dev/stdout >>out").status, 2);
   EXPECT_THAT(folder.read("out"), testing::StartsWith("before\n" + folder.read("m.csv")));
 }
 

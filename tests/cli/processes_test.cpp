@@ -60,6 +60,14 @@ TEST_F(Processes, CtrlCSavesAndLeavesAShellLoop) {
   EXPECT_TRUE(exists(folder / "a.loam"));
 }
 
+TEST_F(Processes, CtrlCSavesAlsoWhenItEndsTheReaderOfAnOutput) {
+  const int terminal = start_at_a_terminal(fmt::format("{} --events /dev/stdout | sleep 100", endless));
+  ASSERT_EQ(write(terminal, "\003", 1), 1);
+  wait_status();
+  close(terminal);
+  EXPECT_TRUE(exists(folder / "a.loam"));
+}
+
 TEST_F(Processes, AProgramThatSendsSigintGetsAnExitStatus) {
   const int terminal = start_at_a_terminal(fmt::format("echo $$ >pid; exec {}", endless));
   output("kill -INT $(cat pid)");

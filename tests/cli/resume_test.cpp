@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include "core/dice.hpp"
+#include "loam/scenario.hpp"
+#include "loam/world.hpp"
 #include "tests/support/shell.hpp"
 
 namespace loam::test {
@@ -90,13 +92,42 @@ TEST_F(Resuming, AForeignFileIsRefusedAlsoWithoutARowOrEventAtTheCheckpoint) {
 
 TEST_F(Resuming, TextThatNoRunWroteIsRefusedAndKept) {
   for (const std::string flag : {"--metrics", "--events"}) {
-    for (const char* change : {"printf notes >f", "echo 7 notes >f", "printf notes >>f", "echo notes >>f"}) {
+    for (const char* change : {"printf notes >f", R"(printf '{"tick":7,"mine":1}' >f)", "echo 7 notes >f",
+                               "printf notes >>f", "echo notes >>f"}) {
       output(
           fmt::format("loam run default --ticks 50 --checkpoint a.loam {} f; {}; cp f before", flag, change));
       EXPECT_EQ(sh(fmt::format("loam run a.loam --ticks 60 {} f", flag)).status, 2) << flag << change;
       output("cmp f before");
     }
   }
+}
+
+TEST_F(Resuming, ARunThatOnlyEndedAlikeIsRefused) {
+  output(
+      "loam run famine --ticks 1000 --set organisms.initial_energy=20 --metrics m.csv; loam run famine "
+      "--ticks 1000 --checkpoint a.loam --metrics own.csv");
+  ASSERT_EQ(output("tail -1 m.csv"), output("tail -1 own.csv"));
+  EXPECT_EQ(sh("loam run a.loam --ticks 1100 --metrics m.csv").status, 2);
+}
+
+TEST_F(Resuming, AWorldThatAProgramEditedContinuesItsFiles) {
+  World edited(load_scenario("default"));
+  edited.add_organism({5, 5});
+  edited.save(folder / "edited.loam");
+  output(
+      fmt::format("loam run edited.loam --ticks 105 {0}; loam run a.loam --ticks 200 {0}; loam run "
+                  "edited.loam --ticks 200 {1}",
+                  files("a"), files("b")));
+  output("cmp a.csv b.csv; cmp a.jsonl b.jsonl; cmp a.hashes b.hashes");
+}
+
+TEST_F(Resuming, LinesThatWouldTakeLongToCheckAreKeptAside) {
+  output(
+      "loam run foraging --ticks 5 --checkpoint a.loam; loam run foraging --ticks 6 --metrics m.csv\n"
+      "echo 999999999999,far >>m.csv; tail -2 m.csv >past; echo mine >m.csv.cut");
+  EXPECT_THAT(sh("loam run a.loam --metrics m.csv").err,
+              testing::HasSubstr("so they are kept in m.csv-2.cut"));
+  EXPECT_EQ(output("cmp past m.csv-2.cut; cat m.csv.cut; wc -l <m.csv"), "mine\n7\n");
 }
 
 TEST_F(Resuming, OneRefusalLeavesEveryFileAsItWas) {
@@ -147,6 +178,7 @@ TEST_F(Resuming, ChainsOfRandomKillsEndAsAnUnbrokenRun) {
                                                    dice.between(1, 400), each, files("a")),
                                        fmt::format("sleep {}e-3", dice.with(1).between(1, 120)), "KILL");
       ASSERT_EQ(killed.status, 137) << killed.err;
+      EXPECT_THAT(killed.err, testing::Not(testing::HasSubstr("running from tick 0")));
     }
     const auto end = json("loam diff a.loam a.loam --json")["tick"].get<int>() + 50;
     output(fmt::format("loam run a.loam --ticks {0}{1}{2}; {3} --ticks {0}{1}{4}", end, each, files("a"),

@@ -46,7 +46,9 @@ TEST_F(Running, AHarmlessMistakeGetsAWarningAndRuns) {
       {"--snapshot s.csv", "--snapshot writes a .json file, although its name is s.csv"},
       {"--metrics m.JSON", "--metrics writes a .csv file, although its name is m.JSON"},
       {"--frame-every 5 --image a.png", "--frame-every has no effect without --video"},
-      {"--show-awake", "--show-awake has no effect without --image or --video"},
+      {"--pixels 9", "--pixels has no effect without --image or --video"},
+      {"--show-awake --image a.png", "--show-awake has no effect without terrain"},
+      {"--set seed=2 --seed 3", "seed=2 has no effect, since seed=3 overrides it"},
       {"--seed 1 --seed 2", "--seed is given more than once, and only the last counts: 2"},
       {"--seed 2 --seed 2 --set ticks=3 --set timestep=1 --events e.log --pixels 50 --image a.png", ""},
   };

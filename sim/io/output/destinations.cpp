@@ -52,6 +52,8 @@ std::optional<std::string> fault_of(const Destination& output, std::span<const D
   if (output.is_checkpoint) {
     // It is written beside its place, and then moved there.
     if (exists(output.path) && !is_regular_file(output.path)) return "cannot be written: it is no plain file";
+    if (standard_stream_at(output.path) && !is_empty(output.path))
+      return "would replace what was printed there";
     if (access(final_place(output.path).parent_path().c_str(), W_OK) != 0)
       return "cannot be written: " + std::generic_category().message(errno);
   }

@@ -13,8 +13,23 @@
 #include <string_view>
 
 #include "core/function_ref.hpp"
+#include "loam/world.hpp"
 
 namespace loam {
+
+// A world that is run again, to make the lines of one kind of file.
+class Rerun {
+ public:
+  virtual ~Rerun() = default;
+
+  virtual const World& world() const = 0;
+  virtual void step() = 0;
+  // Whether that is the file's next line, at the present tick.
+  virtual bool gives(const std::string& line) = 0;
+};
+
+// Says something to the user at once.
+using Tell = FunctionRef<void(const std::string&)>;
 
 // What an earlier run left in a file whose lines each open with a tick.
 class EarlierLines {
@@ -26,9 +41,6 @@ class EarlierLines {
     std::uint64_t last_tick = 0;
   };
 
-  // Whether the run gives this line. It is asked in the file's order.
-  using Remake = FunctionRef<bool(std::uint64_t tick, const std::string& line)>;
-
   // Whether there is a plain file to continue.
   static bool exist_at(const std::filesystem::path& path);
   // The header has no line end, and is empty if there is none. Refuses a file of any other form.
@@ -39,26 +51,33 @@ class EarlierLines {
   std::uint64_t seam() const { return past_.offset; }
   // Up to a thousand, in order.
   const std::deque<std::string>& last_kept() const { return last_kept_; }
+  const std::string& first_line() const { return first_line_; }
+  std::uint64_t end_of_first_past() const { return end_of_first_past_; }
 
   // Each of these refuses the file, with InputError, unless it agrees.
   void require(bool agrees) const;
-  void require_all(const Part& part, Remake remake) const;
-  // The first line, and as many more as two seconds can make.
-  void require_opening(const Part& part, Remake remake) const;
+  // From tick 0: the first kept lines, for a few hundredths of a second's work; or all of them.
+  void check_start(Rerun& rerun) const;
+  void check_kept(Rerun& rerun, Tell tell) const;
+  // From the checkpoint: the first line past it, and as many more as two seconds give.
+  void check_past(Rerun& rerun, Tell tell);
 
-  // For people: that the kept lines are made again from tick 0, and what a cut at the seam loses, if
-  // anything.
-  std::string replay_notice() const;
-  std::string cut_notice() const;
+  // Says what a cut at the seam loses. Unless all of that was checked, it is first copied to a new file.
+  void announce_cut(Tell tell) const;
 
  private:
   void add(std::string line, std::uint64_t checkpoint_tick);
-  void compare(const Part& part, double seconds, Remake remake) const;
+  // `goes_on` hears how many lines have agreed, before each step. Returns whether it came to the end.
+  bool compare(const Part& part, Rerun& rerun, FunctionRef<bool(std::uint64_t)> goes_on) const;
+  std::filesystem::path copy_past() const;
 
   std::filesystem::path path_;
   Part kept_;
   Part past_;
+  std::string first_line_;
   std::deque<std::string> last_kept_;
+  std::uint64_t end_of_first_past_ = 0;
+  bool past_is_checked_ = false;
 };
 
 }  // namespace loam

@@ -6,7 +6,6 @@
 #include <deque>
 #include <utility>
 
-#include "sim/io/output/earlier_lines.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam {
@@ -58,28 +57,29 @@ std::string type_and_fields(const Event& event) {
   return "null";
 }
 
-// Makes a run's events again, to hold them against a file's lines.
-class Replay {
+class EventRerun : public Rerun {
  public:
   // With `skips`, the file may begin at a later tick than this does.
-  Replay(const Origin& origin, Options options, bool skips)
+  EventRerun(const Origin& origin, Options options, bool skips)
       : skips_(skips), world_(Simulation::start(origin, {listening(std::move(options))})) {}
 
-  // Whether no event is left out before that tick.
-  bool runs_to(std::uint64_t tick) {
-    for (; world_.tick() < tick; world_.step()) {
-      if (!skips_ && !unmatched_.empty()) return false;
-      unmatched_.clear();
-    }
+  const World& world() const override { return world_; }
+
+  void step() override {
+    if (skips_) unmatched_.clear();
+    world_.step();
+  }
+
+  bool gives(const std::string& line) override {
+    skips_ = false;
+    if (unmatched_.empty() || event_json(unmatched_.front()) != line) return false;
+    unmatched_.pop_front();
     return true;
   }
-  bool ends_at(std::uint64_t tick) { return runs_to(tick) && unmatched_.empty(); }
 
-  bool gives(std::uint64_t tick, const std::string& line) {
-    if (!runs_to(tick) || unmatched_.empty() || event_json(unmatched_.front()) != line) return false;
-    unmatched_.pop_front();
-    skips_ = false;
-    return true;
+  bool is_silent_until(std::uint64_t tick) {
+    while (unmatched_.empty() && world_.tick() < tick) step();
+    return unmatched_.empty();
   }
 
  private:
@@ -111,13 +111,13 @@ EventListener EventRecorder::listener() {
   return [this](const Event& event) { waiting_.push_back(event); };
 }
 
-std::string EventRecorder::take_over(const Resumption& run) {
-  if (!EarlierLines::exist_at(path_)) return "";
+std::optional<EarlierLines> EventRecorder::take_over(const Resumption& run) {
+  if (!EarlierLines::exist_at(path_)) return std::nullopt;
   file_ = OutputFile::appended(path_);
-  const EarlierLines lines(path_, "", run.origin.tick());
+  EarlierLines lines(path_, "", run.origin.tick());
   const EarlierLines::Part& kept = lines.kept();
   seam_ = lines.seam();
-  if (kept.count + lines.past().count == 0) return "";
+  if (kept.count + lines.past().count == 0) return lines;
 
   lines.require(run.origin.state->life.has_value());
   const LifeState& life = *run.origin.state->life;
@@ -126,22 +126,19 @@ std::string EventRecorder::take_over(const Resumption& run) {
   lines.require(has_every_event || kept.count == 0 || kept.first_tick > 0);
   lines.require(end_alike(lines.last_kept(), life.events));
 
-  std::optional<Replay> replay;
-  const auto remake = [&](std::uint64_t tick, const std::string& line) { return replay->gives(tick, line); };
   if (lines.past().count > 0) {
-    replay.emplace(run.origin, run.options, kept.count == 0);
-    lines.require_opening(lines.past(), remake);
+    EventRerun rerun(run.origin, run.options, kept.count == 0);
+    lines.check_past(rerun, run.tell);
   } else if (life.events.empty()) {
-    replay.emplace(Origin{run.origin.settings}, run.options, true);
+    EventRerun rerun({run.origin.settings}, run.options, true);
     if (has_every_event) {
-      lines.require_opening(kept, remake);
+      lines.check_start(rerun);
     } else {
-      run.tell(lines.replay_notice());
-      lines.require_all(kept, remake);
-      lines.require(replay->ends_at(run.origin.tick()));
+      lines.check_kept(rerun, run.tell);
+      lines.require(rerun.is_silent_until(run.origin.tick()));
     }
   }
-  return lines.cut_notice();
+  return lines;
 }
 
 void EventRecorder::start(const World& /*world*/) {

@@ -23,7 +23,7 @@ class EventRecorder : public Recorder {
   // For Options::on_event. The recorder must outlive the world's last tick.
   EventListener listener();
 
-  std::string take_over(const Resumption& run) override;
+  std::optional<EarlierLines> take_over(const Resumption& run) override;
   void start(const World& world) override;
   void record(const World& world) override;
   void sync(const World& world) override;

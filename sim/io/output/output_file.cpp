@@ -5,13 +5,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
+#include <string>
 #include <system_error>
 #include <utility>
 
 #include "sim/io/files.hpp"
 
 namespace loam {
+namespace {
+
+std::atomic<bool> broken_pipes_are_forgiven = false;
+
+}  // namespace
+
+void forgive_broken_pipes() {
+  broken_pipes_are_forgiven = true;
+  std::signal(SIGPIPE, SIG_IGN);
+}
 
 std::FILE* standard_stream_at(const std::filesystem::path& path) {
   struct stat named{};
@@ -54,7 +68,7 @@ void OutputFile::Closer::operator()(std::FILE* file) const {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+  check_written(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
 }
 
 void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
@@ -64,9 +78,7 @@ void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
     fail();
 }
 
-void OutputFile::flush() {
-  if (std::fflush(file_.get()) != 0) fail();
-}
+void OutputFile::flush() { check_written(std::fflush(file_.get()) == 0); }
 
 void OutputFile::sync() {
   flush();
@@ -80,6 +92,17 @@ void OutputFile::cut_to(std::uint64_t size) {
   flush();
   const auto end = static_cast<off_t>(size);
   if (ftruncate(fileno(file_.get()), end) != 0 || fseeko(file_.get(), end, SEEK_SET) != 0) fail();
+}
+
+void OutputFile::replace_end(std::uint64_t offset, std::string_view bytes) {
+  std::string padded(bytes);
+  padded.resize(std::max<std::size_t>(bytes.size(), size() - offset));
+  overwrite(offset, padded);
+  cut_to(offset + bytes.size());
+}
+
+void OutputFile::check_written(bool succeeded) const {
+  if (!succeeded && (errno != EPIPE || !broken_pipes_are_forgiven)) fail();
 }
 
 void OutputFile::fail(const char* why) const {

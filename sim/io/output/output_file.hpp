@@ -12,6 +12,8 @@ namespace loam {
 std::FILE* standard_stream_at(const std::filesystem::path& path);
 // Whether some OutputFile, of any process, has it open.
 bool is_being_written(const std::filesystem::path& path);
+// From now on a pipe that has lost its reader is no failure. A signal handler may call it.
+void forgive_broken_pipes();
 
 // A file that is written from front to back, and by nobody else meanwhile. A standard stream is written on
 // from where it stands. Every failure throws std::system_error with its path.
@@ -32,6 +34,8 @@ class OutputFile {
   bool is_plain() const { return is_plain_; }
   std::uint64_t size() const;
   void cut_to(std::uint64_t size);
+  // A kill leaves the old end or the new one, which zeros may follow.
+  void replace_end(std::uint64_t offset, std::string_view bytes);
 
  private:
   struct Keep {};
@@ -40,6 +44,7 @@ class OutputFile {
   };
 
   OutputFile(std::filesystem::path path, Keep /*keep*/);
+  void check_written(bool succeeded) const;
   [[noreturn]] void fail(const char* why = "") const;
 
   std::filesystem::path path_;

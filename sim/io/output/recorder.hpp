@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "core/function_ref.hpp"
 #include "loam/world.hpp"
+#include "sim/io/output/earlier_lines.hpp"
 #include "sim/origin.hpp"
 
 namespace loam {
@@ -20,8 +21,8 @@ struct Stretch {
 // A run that is about to go on from a checkpoint.
 struct Resumption {
   const Origin& origin;
-  Options options;                             // Without a listener.
-  FunctionRef<void(const std::string&)> tell;  // The user, before a long wait.
+  Options options;  // Without a listener.
+  Tell tell;
 };
 
 // Watches a run and writes about it. It changes no file before start().
@@ -35,8 +36,8 @@ class Recorder {
   bool is_due(std::uint64_t tick) const { return every_ != 0 && tick % every_ == 0; }
 
   // Comes before start() in a resumed run. Throws InputError for a file that it would continue and that is
-  // not the run's own. Returns a notice of what start() will cut, or nothing.
-  virtual std::string take_over(const Resumption& /*run*/) { return ""; }
+  // not the run's own. Returns what it found in one that is.
+  virtual std::optional<EarlierLines> take_over(const Resumption& /*run*/) { return std::nullopt; }
   virtual void start(const World& /*world*/) {}
   virtual void record(const World& /*world*/) {}
   // Puts on disk whatever a later run would go on from. Call it before saving a checkpoint.

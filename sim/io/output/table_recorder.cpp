@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "sim/io/output/earlier_lines.hpp"
 #include "sim/io/output/figures.hpp"
 #include "sim/simulation.hpp"
 
@@ -34,64 +33,84 @@ std::string hashes_row(const World& world) {
          (simulation.terrain ? ',' + simulation.terrain_hash() : "");
 }
 
+std::string line_of(const World& world, const TableRecorder::Line& row) {
+  return fmt::format("{},{}", world.tick(), row(world));
+}
+
+class RowRerun : public Rerun {
+ public:
+  RowRerun(const Origin& origin, const Options& options, const TableRecorder::Line& row)
+      : world_(Simulation::start(origin, {options})), row_(row) {}
+
+  const World& world() const override { return world_; }
+  void step() override { world_.step(); }
+  bool gives(const std::string& line) override { return line == line_of(world_, row_); }
+
+ private:
+  World world_;
+  const TableRecorder::Line& row_;
+};
+
 }  // namespace
 
 TableRecorder::TableRecorder(std::filesystem::path path, std::uint64_t every, Line header, Line row)
     : Recorder(every), path_(std::move(path)), header_(std::move(header)), row_(std::move(row)) {}
 
-std::string TableRecorder::take_over(const Resumption& run) {
-  if (!EarlierLines::exist_at(path_)) return "";
+std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
+  if (!EarlierLines::exist_at(path_)) return std::nullopt;
   file_ = OutputFile::appended(path_);
   const std::uint64_t now = run.origin.tick();
-  std::optional<World> world = Simulation::start(run.origin, {run.options});
-  const auto remake = [&](std::uint64_t tick, const std::string& line) {
-    world->run(tick - world->tick());
-    return line == line_of(*world);
-  };
-  const EarlierLines lines(path_, header_of(*world), now);
+  std::optional<RowRerun> rerun(std::in_place, run.origin, run.options, row_);
+  EarlierLines lines(path_, header_of(rerun->world()), now);
   const EarlierLines::Part& kept = lines.kept();
-  seam_ = lines.seam();
+  const bool has_this_row = kept.count > 0 && kept.last_tick == now;
+  if (has_this_row) lines.require(rerun->gives(lines.last_kept().back()));
+  lines.check_past(*rerun, run.tell);
 
-  if (kept.count > 0 && kept.last_tick == now) {
-    lines.require(remake(now, lines.last_kept().back()));
-    last_tick_ = now;
-    if (!is_due(now)) undue_row_ = seam_ - lines.last_kept().back().size() - 1;
-  } else if (kept.count > 0 && lines.past().count == 0) {
+  if (kept.count > 0 && !has_this_row && lines.past().count == 0) {
     const bool misses_no_row = kept.last_tick / every() == (now - 1) / every();
     lines.require(misses_no_row);
-    run.tell(lines.replay_notice());
-    world.emplace(run.origin.settings, run.options);
-    lines.require_all(kept, remake);
+    lines.check_kept(rerun.emplace(Origin{run.origin.settings}, run.options, row_), run.tell);
+  } else if (kept.count > 1 && kept.first_tick == 0) {
+    // Two runs may end alike, as when both die out. A world that a program edited at tick 0 cannot be run
+    // again.
+    rerun.emplace(Origin{run.origin.settings}, run.options, row_);
+    if (rerun->gives(lines.first_line())) lines.check_start(*rerun);
   }
-  lines.require_opening(lines.past(), remake);
-  return lines.cut_notice();
+
+  kept_bytes_ = lines.seam();
+  if (has_this_row) {
+    last_tick_ = now;
+    if (!is_due(now)) passing_row_ = lines.seam() - lines.last_kept().back().size() - 1;
+  } else if (lines.past().count > 0) {
+    kept_bytes_ = lines.end_of_first_past();
+    passing_row_ = lines.seam();
+  }
+  return lines;
 }
 
 void TableRecorder::start(const World& world) {
   if (file_) {
-    file_->cut_to(seam_);
+    file_->cut_to(kept_bytes_);
   } else {
     file_.emplace(path_);
   }
-  if (seam_ == 0) file_->write(header_of(world) + '\n');
+  if (kept_bytes_ == 0) file_->write(header_of(world) + '\n');
   if (is_due(world.tick()) || file_->is_plain()) record(world);
   file_->flush();
 }
 
 std::string TableRecorder::header_of(const World& world) const { return "tick," + header_(world); }
 
-std::string TableRecorder::line_of(const World& world) const {
-  return fmt::format("{},{}", world.tick(), row_(world));
-}
-
 void TableRecorder::record(const World& world) {
   if (std::exchange(last_tick_, world.tick()) == world.tick()) return;
-  const std::string line = line_of(world) + '\n';
-  const auto replaced = std::exchange(undue_row_, std::nullopt);
-  if (replaced) file_->cut_to(*replaced);
-  if (!is_due(world.tick()) && file_->is_plain()) undue_row_ = file_->size();
-  file_->write(line);
-  if (replaced) file_->flush();
+  const std::string line = line_of(world, row_) + '\n';
+  if (const auto start = std::exchange(passing_row_, std::nullopt)) {
+    file_->replace_end(*start, line);
+  } else {
+    file_->write(line);
+  }
+  if (!is_due(world.tick()) && file_->is_plain()) passing_row_ = file_->size() - line.size();
 }
 
 void TableRecorder::sync(const World& world) {

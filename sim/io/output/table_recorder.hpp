@@ -21,7 +21,7 @@ class TableRecorder : public Recorder {
 
   TableRecorder(std::filesystem::path path, std::uint64_t every, Line header, Line row);
 
-  std::string take_over(const Resumption& run) override;
+  std::optional<EarlierLines> take_over(const Resumption& run) override;
   void start(const World& world) override;
   void record(const World& world) override;
   void sync(const World& world) override;
@@ -29,15 +29,14 @@ class TableRecorder : public Recorder {
 
  private:
   std::string header_of(const World& world) const;
-  std::string line_of(const World& world) const;
 
   std::filesystem::path path_;
   Line header_;
   Line row_;
   std::optional<OutputFile> file_;
-  std::uint64_t seam_ = 0;
+  std::uint64_t kept_bytes_ = 0;
   std::optional<std::uint64_t> last_tick_;
-  std::optional<std::uint64_t> undue_row_;  // Where it starts.
+  std::optional<std::uint64_t> passing_row_;  // Where the row starts that the next one replaces.
 };
 
 // The table of all_figures().

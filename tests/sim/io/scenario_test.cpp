@@ -104,6 +104,10 @@ TEST(Scenario, OnlyACloseNameIsSuggested) {
     EXPECT_THAT(use(far), throws_with("; define it, or use air, dirt, stone,")) << far;
   for (const char* near : {"wtaer", "watter", "wat"})
     EXPECT_THAT(use(near), throws_with("did you mean water?")) << near;
+  for (const char* far : {"organisms.sped=1", "world.size=1"}) {
+    EXPECT_THAT([&] { load_scenario("default", {far}); },
+                testing::ThrowsMessage<InputError>(testing::EndsWith("unknown key")));
+  }
 }
 
 TEST(Scenario, AKeyThatIsNotSpelledOutStandsOnlyWhereItIsUsed) {
