@@ -25,7 +25,7 @@ int dispatch(int argc, const char* const* argv) {
   };
   Command* command = parse(commands, argc, argv);
   const int status = command ? command->run() : exit_success;
-  if (std::fflush(stdout) != 0 && !(errno == EPIPE && stop_requested()))
+  if (std::fflush(stdout) != 0 && (errno != EPIPE || !stop_requested()))
     throw std::system_error(errno, std::generic_category(), "standard output");
   return status;
 }

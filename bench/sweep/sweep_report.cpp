@@ -76,6 +76,7 @@ class Group {
   // Runs of one seed are not independent, so each seed counts once.
   Estimate mean() const {
     std::vector<double> means;
+    means.reserve(by_seed_.size());
     for (const auto& [seed, values] : by_seed_) means.push_back(estimate_mean(values).value);
     return estimate_mean(means);
   }

@@ -50,7 +50,7 @@ TEST_F(OwnFiles, AStudyRefusesAFolderWithAForeignFileOfAnyNameThatItWrites) {
 }
 
 TEST_F(OwnFiles, ASweepKeepsAForeignJournalInItsOwnFolderToo) {
-  output("loam sweep default --ticks 2 --out a; echo '{\"run\":\"5 km\"}' >a/journal.jsonl");
+  output(R"(loam sweep default --ticks 2 --out a; echo '{"run":"5 km"}' >a/journal.jsonl)");
   EXPECT_THAT(sh("loam sweep default --ticks 2 --out a").err, HasSubstr("this sweep did not write the line"));
   EXPECT_EQ(folder.read("a/journal.jsonl"), "{\"run\":\"5 km\"}\n");
 }

@@ -171,7 +171,7 @@ TEST_F(Resuming, ChainsOfRandomKillsEndAsAnUnbrokenRun) {
   for (const int capacity : {0, 50}) {
     const std::string start = fmt::format("loam run {} --set events.capacity={}", world, capacity);
     const std::string each = " --metrics-every 10 ";
-    output("rm -f a.*; " + start + " --ticks 3" + each + files("a"));
+    output(fmt::format("rm -f a.*; {} --ticks 3{}{}", start, each, files("a")));
     for (int kill = 0; kill < 25; ++kill) {
       const Dice dice = Dice(capacity).with(kill);
       const Outcome killed = interrupt(fmt::format("loam run a.loam --ticks 1e9 --checkpoint-every {}{}{}",

@@ -158,7 +158,7 @@ void run_organisms(const std::filesystem::path& file) {
   for (const loam::Violation& broken : world.validate()) expect(false, broken.invariant + broken.detail);
 
   world.save(file);
-  loam::World moved(std::move(world));
+  const loam::World moved(std::move(world));
   world = loam::World::load(file, {.kernel = loam::Kernel::reference});
   expect(world.snapshot() == moved.snapshot(), "saving and loading");
 }

@@ -37,7 +37,7 @@ bool could_be_cut_short(std::string_view rest, std::string_view header, bool is_
 }  // namespace
 
 bool EarlierLines::exist_at(const std::filesystem::path& path) {
-  return is_regular_file(path) && !standard_stream_at(path);
+  return is_regular_file(path) && standard_stream_at(path) == nullptr;
 }
 
 EarlierLines::EarlierLines(std::filesystem::path path, std::string_view header, std::uint64_t checkpoint_tick)
