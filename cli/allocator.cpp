@@ -2,6 +2,8 @@
 
 #include "cli/allocator.hpp"
 
+#include <sys/prctl.h>
+
 #ifdef LOAM_MIMALLOC
 
 #include <mimalloc.h>
@@ -41,16 +43,13 @@ void operator delete[](void* memory, std::size_t /*size*/, std::align_val_t /*to
   mi_free(memory);
 }
 
-void loam::cli::keep_no_free_memory() {
-#if MI_MALLOC_VERSION >= 212
+#endif
+
+void loam::cli::hold_no_spare_memory() {
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+#if defined(LOAM_MIMALLOC) && MI_MALLOC_VERSION >= 212
   mi_option_set(mi_option_purge_delay, 0);
-#else
+#elif defined(LOAM_MIMALLOC)
   mi_option_set(mi_option_decommit_delay, 0);
 #endif
 }
-
-#else
-
-void loam::cli::keep_no_free_memory() {}
-
-#endif

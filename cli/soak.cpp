@@ -43,7 +43,7 @@ class Soak : public Command {
     plan_.name = world_.name;
     plan_.origin = world_.origin();
     require_memory_for_a_copy(plan_.origin.settings);
-    keep_no_free_memory();  // What each save frees would otherwise pile up like a leak.
+    hold_no_spare_memory();  // It would pile up like a leak.
     const jobs::ThreadAllowance allowance(plan_.options.threads);
     const bench::SoakResult result = soak();
     print(result);
