@@ -8,6 +8,7 @@
 #include <chrono>
 #include <csignal>
 #include <initializer_list>
+#include <thread>
 
 #include "sim/io/output/output_file.hpp"
 
@@ -39,6 +40,7 @@ void silence_lost_terminal() {
 void on_stop_signal(int number, siginfo_t* sender, void* /*context*/) {
   const int interrupted_errno = errno;
   const Clock::time_point now = Clock::now();
+  forgive_broken_pipes();  // The signal may have ended a reader too.
   if (Clock::time_point first; first_caught_at.compare_exchange_strong(first, now)) {
     was_ctrl_c = number == SIGINT && sender->si_code == SI_KERNEL;
     caught_signal = number;
@@ -46,7 +48,14 @@ void on_stop_signal(int number, siginfo_t* sender, void* /*context*/) {
     end_by(number);
   }
   silence_lost_terminal();
-  forgive_broken_pipes();  // The signal may have ended a reader too.
+  errno = interrupted_errno;
+}
+
+// A signal to a whole pipeline may end the reader before it has been heard here.
+void on_broken_pipe(int /*number*/) {
+  const int interrupted_errno = errno;
+  if (!stop_requested()) std::this_thread::sleep_for(echo_time(SIGPIPE));
+  if (!stop_requested()) end_by(SIGPIPE);
   errno = interrupted_errno;
 }
 
@@ -67,6 +76,7 @@ void catch_stop_signals() {
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  if (std::signal(SIGPIPE, on_broken_pipe) == SIG_IGN) std::signal(SIGPIPE, SIG_IGN);
   if (is_under_nohup) {
     std::signal(SIGHUP, SIG_IGN);
   } else {

@@ -68,6 +68,24 @@ TEST_F(Processes, CtrlCSavesAlsoWhenItEndsTheReaderOfAnOutput) {
   EXPECT_TRUE(exists(folder / "a.loam"));
 }
 
+TEST_F(Processes, ASignalSavesAlsoWhenTheReaderEndedOfItFirst) {
+  output("mkfifo pipe");
+  const std::string script = fmt::format(
+      "env --default-signal=PIPE {} --events pipe & sleep 0.3 <pipe; sleep 0.01; kill $!; wait $!", endless);
+  // A busy machine may delay the signal for longer than the run waits.
+  int status = 141;
+  for (int attempt = 0; attempt < 10 && status == 141; ++attempt) status = sh(script).status;
+  EXPECT_EQ(status, 143);
+  EXPECT_TRUE(exists(folder / "a.loam"));
+}
+
+TEST_F(Processes, AReaderThatLeavesEndsTheRunQuietly) {
+  const Outcome outcome = sh(
+      fmt::format("set -o pipefail; env --default-signal=PIPE {} --events /dev/stdout | head -1", endless));
+  EXPECT_EQ(outcome.status, 141);
+  EXPECT_EQ(outcome.err, "");
+}
+
 TEST_F(Processes, AProgramThatSendsSigintGetsAnExitStatus) {
   const int terminal = start_at_a_terminal(fmt::format("echo $$ >pid; exec {}", endless));
   output("kill -INT $(cat pid)");

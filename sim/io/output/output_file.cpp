@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -22,10 +21,7 @@ std::atomic<bool> broken_pipes_are_forgiven = false;
 
 }  // namespace
 
-void forgive_broken_pipes() {
-  broken_pipes_are_forgiven = true;
-  std::signal(SIGPIPE, SIG_IGN);
-}
+void forgive_broken_pipes() { broken_pipes_are_forgiven = true; }
 
 std::FILE* standard_stream_at(const std::filesystem::path& path) {
   struct stat named{};
