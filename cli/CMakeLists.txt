@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(loam_commands OBJECT ${sources})
-target_link_libraries(loam_commands PUBLIC loam_bench PRIVATE CLI11::CLI11)
+target_link_libraries(loam_commands PUBLIC loam_studies PRIVATE CLI11::CLI11)
 if(NOT LOAM_SANITIZE)
   set_source_files_properties(allocator.cpp PROPERTIES COMPILE_DEFINITIONS LOAM_MIMALLOC)
 endif()

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "bench/report/report.hpp"
-#include "bench/verify/difference.hpp"
 #include "cli/command.hpp"
 #include "cli/world_flags.hpp"
-#include "sim/checkpoint/checkpoint.hpp"
-#include "sim/io/text.hpp"
+#include "core/text.hpp"
+#include "sim/state/checkpoint.hpp"
+#include "sim/state/difference.hpp"
+#include "studies/report/report.hpp"
 
 namespace loam::cli {
 namespace {
@@ -23,17 +23,17 @@ class Diff : public Command {
 
   int run() override {
     const Origin one = checkpoint::read(one_);
-    const std::vector<bench::Difference> differences = bench::differences(one, checkpoint::read(other_));
-    bench::Table found{"differences", "", {{"place"}, {"field"}, {"a"}, {"b"}, {"count"}}};
+    const std::vector<Difference> differences = loam::differences(one, checkpoint::read(other_));
+    studies::Table found{"differences", "", {{"place"}, {"field"}, {"a"}, {"b"}, {"count"}}};
     std::string text = fmt::format("The checkpoints {} tick {}{}\n",
                                    differences.empty() ? "hold the same world at" : "differ; A is at",
                                    with_commas(one.tick()), differences.empty() ? "" : ":");
-    for (const bench::Difference& it : differences) {
+    for (const Difference& it : differences) {
       found.rows.push_back({it.place, it.field, it.one, it.other, it.count});
       text += fmt::format("  {}\n", it.text());
     }
-    const bench::Facts facts{"", "", {{"equal", "", differences.empty()}, {"tick", "", one.tick()}}};
-    fmt::print("{}", json_ ? to_json(bench::Report{.blocks = {facts, found}}) : text);
+    const studies::Facts facts{"", "", {{"equal", "", differences.empty()}, {"tick", "", one.tick()}}};
+    fmt::print("{}", json_ ? to_json(studies::Report{.blocks = {facts, found}}) : text);
     return differences.empty() ? exit_success : exit_failure;
   }
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "core/text.hpp"
 #include "loam/error.hpp"
-#include "sim/io/text.hpp"
 
 namespace loam::cli {
 namespace {

@@ -6,12 +6,12 @@
 #include <array>
 
 #include "cli/messages.hpp"
-#include "sim/io/output/checkpoint_recorder.hpp"
-#include "sim/io/output/event_recorder.hpp"
-#include "sim/io/output/json.hpp"
-#include "sim/io/output/table_recorder.hpp"
-#include "sim/io/output/trace_recorder.hpp"
-#include "sim/io/text.hpp"
+#include "core/text.hpp"
+#include "outputs/checkpoint_recorder.hpp"
+#include "outputs/event_recorder.hpp"
+#include "outputs/json.hpp"
+#include "outputs/table_recorder.hpp"
+#include "outputs/trace_recorder.hpp"
 
 namespace loam::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cli/flags.hpp"
-#include "sim/io/output/destinations.hpp"
-#include "sim/io/output/recorder.hpp"
+#include "outputs/destinations.hpp"
+#include "outputs/recorder.hpp"
 
 namespace loam::cli {
 

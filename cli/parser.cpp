@@ -10,9 +10,9 @@
 
 #include "cli/messages.hpp"
 #include "core/isa.hpp"
+#include "core/text.hpp"
 #include "loam/error.hpp"
 #include "loam/version.hpp"
-#include "sim/io/text.hpp"
 
 namespace loam::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/messages.hpp"
-#include "sim/io/text.hpp"
+#include "core/text.hpp"
 
 namespace loam::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cli/flags.hpp"
-#include "sim/io/output/destinations.hpp"
-#include "sim/io/picture/picture_recorders.hpp"
+#include "outputs/destinations.hpp"
+#include "outputs/pictures/picture_recorders.hpp"
 
 namespace loam::cli {
 

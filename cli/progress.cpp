@@ -9,8 +9,8 @@
 #include <mutex>
 #include <utility>
 
+#include "core/text.hpp"
 #include "jobs/stopwatch.hpp"
-#include "sim/io/text.hpp"
 
 namespace loam::cli {
 namespace {

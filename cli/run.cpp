@@ -7,11 +7,11 @@
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "cli/world_flags.hpp"
+#include "core/text.hpp"
 #include "jobs/cores.hpp"
-#include "sim/io/output/json.hpp"
-#include "sim/io/output/summary.hpp"
-#include "sim/io/settings/memory.hpp"
-#include "sim/io/text.hpp"
+#include "outputs/json.hpp"
+#include "outputs/summary.hpp"
+#include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam::cli {
@@ -44,6 +44,8 @@ class Run : public Command {
   int run() override {
     Origin origin = world_.origin();
     const std::uint64_t last_tick = origin.settings.ticks;
+    const std::optional<Controller> stand_in = stand_in_for(origin);
+    if (stand_in && origin.tick() < last_tick) refuse_to_steer(origin);
     if (outputs_.copies_the_world()) require_memory_for_a_copy(origin.settings);
     if (origin.state && !world_.sets_ticks() && origin.tick() >= last_tick)
       tell("this checkpoint's run is at its end; a larger --ticks goes on");
@@ -58,7 +60,7 @@ class Run : public Command {
     pictures_.add_recorders(recorders, origin.settings, origin.tick());
     const jobs::ThreadAllowance allowance(options_.threads);
     if (origin.state) take_over_files(recorders, origin);
-    World world = Simulation::start(std::exchange(origin, {}), {recorded});
+    World world = Simulation::start(std::exchange(origin, {}), {recorded, stand_in});
     if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::jobs);
     const Stretch stretch = step_until(last_tick, world, recorders);
 
@@ -72,6 +74,13 @@ class Run : public Command {
   }
 
  private:
+  [[noreturn]] static void refuse_to_steer(const Origin& origin) {
+    throw InputError(
+        fmt::format("this checkpoint needs the controller \"{}\" to go on; load it from a program that has "
+                    "it, or give --ticks {} to draw or list it as it is",
+                    excerpt(*origin.state->controller), origin.tick()));
+  }
+
   // All of them or none: one that is refused leaves the others as they were.
   void take_over_files(const Recorders& recorders, const Origin& origin) const {
     const auto tell_now = [](const std::string& text) { tell(text); };

@@ -1,17 +1,17 @@
-#include "bench/scale/scale.hpp"
+#include "studies/scale/scale.hpp"
 
 #include <fmt/format.h>
 
-#include "bench/study_folder.hpp"
 #include "cli/command.hpp"
 #include "cli/messages.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "cli/world_flags.hpp"
+#include "core/atomic_file.hpp"
+#include "core/text.hpp"
 #include "jobs/cores.hpp"
-#include "sim/io/atomic_file.hpp"
-#include "sim/io/settings/memory.hpp"
-#include "sim/io/text.hpp"
+#include "sim/settings/memory.hpp"
+#include "studies/study_folder.hpp"
 
 namespace loam::cli {
 namespace {
@@ -43,7 +43,7 @@ class Scale : public Command {
   int run() override {
     complete_plan();
     const jobs::ThreadAllowance allowance(plan_.threads.back());
-    const bench::StudyFolder folder(
+    const studies::StudyFolder folder(
         folder_, "scale", "",
         {"scaling.csv", "phases.csv", "speedup.svg", "efficiency.svg", "prediction.svg"});
     const auto result = measure();
@@ -51,14 +51,15 @@ class Scale : public Command {
       tell("stopped; a scaling study keeps nothing until it is whole");
       return stopped_status();
     }
-    const bench::Report report = bench::scale_report(plan_, *result);
-    const bench::Table table = bench::scaling_table(plan_, *result);
+    const studies::Report report = studies::scale_report(plan_, *result);
+    const studies::Table table = studies::scaling_table(plan_, *result);
     write_atomically(folder / "scaling.csv", to_csv(table));
-    write_atomically(folder / "phases.csv", to_csv(bench::phase_table(plan_, *result)));
+    write_atomically(folder / "phases.csv", to_csv(studies::phase_table(plan_, *result)));
     write_report(report, folder_);
-    fmt::print("{}", json_ ? to_json(report)
-                           : fmt::format("{}\n{}\n{}\nReport: {}\n", to_text(table), report.headline,
-                                         bench::prediction_text(*result), (folder / "report.html").string()));
+    fmt::print("{}", json_
+                         ? to_json(report)
+                         : fmt::format("{}\n{}\n{}\nReport: {}\n", to_text(table), report.headline,
+                                       studies::prediction_text(*result), (folder / "report.html").string()));
     return result->hashes_agree() ? exit_success : exit_failure;
   }
 
@@ -90,17 +91,17 @@ class Scale : public Command {
     }
   }
 
-  std::optional<bench::ScaleResult> measure() const {
+  std::optional<studies::ScaleResult> measure() const {
     catch_stop_signals();
     Progress progress("runs", 0, plan_.run_count());
-    return bench::scale(plan_, [&](std::uint64_t done) {
+    return studies::scale(plan_, [&](std::uint64_t done) {
       progress.set(done);
       return !stop_requested();
     });
   }
 
   WorldFlags world_;
-  bench::ScalePlan plan_;
+  studies::ScalePlan plan_;
   Mode mode_ = Mode::both;
   std::filesystem::path folder_;
   bool json_ = false;

@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/world_flags.hpp"
 #include "loam/scenario.hpp"
-#include "sim/io/built_ins.hpp"
+#include "sim/settings/built_ins.hpp"
 
 namespace loam::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include <initializer_list>
 #include <thread>
 
-#include "sim/io/output/output_file.hpp"
+#include "outputs/output_file.hpp"
 
 namespace loam::cli {
 namespace {

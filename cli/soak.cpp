@@ -1,4 +1,4 @@
-#include "bench/soak/soak.hpp"
+#include "studies/soak/soak.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "cli/signals.hpp"
 #include "cli/world_flags.hpp"
 #include "jobs/cores.hpp"
-#include "sim/io/settings/memory.hpp"
+#include "sim/settings/memory.hpp"
 
 namespace loam::cli {
 namespace {
@@ -23,7 +23,7 @@ class Soak : public Command {
   }
 
   Flags flags() override {
-    bench::Thresholds& limits = plan_.thresholds;
+    studies::Thresholds& limits = plan_.thresholds;
     return joined(
         {world_.flags(),
          {out_flag(plan_.folder), threads_flag(plan_.options.threads), json_flag(json_),
@@ -45,30 +45,30 @@ class Soak : public Command {
     require_memory_for_a_copy(plan_.origin.settings);
     hold_no_spare_memory();  // It would pile up like a leak.
     const jobs::ThreadAllowance allowance(plan_.options.threads);
-    const bench::SoakResult result = soak();
+    const studies::SoakResult result = soak();
     print(result);
-    if (result.verdict == bench::Verdict::unfinished) return stopped_status();
-    return result.verdict == bench::Verdict::pass ? exit_success : exit_failure;
+    if (result.verdict == studies::Verdict::unfinished) return stopped_status();
+    return result.verdict == studies::Verdict::pass ? exit_success : exit_failure;
   }
 
  private:
-  bench::SoakResult soak() const {
+  studies::SoakResult soak() const {
     catch_stop_signals();
     Progress progress("ticks", plan_.origin.tick(), plan_.origin.settings.ticks);
-    return bench::soak(plan_, [&](const World& world) {
+    return studies::soak(plan_, [&](const World& world) {
       progress.set(world.tick());
       return !stop_requested();
     });
   }
 
-  void print(const bench::SoakResult& result) const {
-    const bench::Report report = bench::soak_report(plan_, result);
+  void print(const studies::SoakResult& result) const {
+    const studies::Report report = studies::soak_report(plan_, result);
     if (json_) {
       fmt::print("{}", to_json(report));
       return;
     }
-    const bench::DurationHistogram& times = result.log.tick_times;
-    fmt::print("{}\n\n{}\n", report.headline, to_text(bench::table_of(result.checks)));
+    const studies::DurationHistogram& times = result.log.tick_times;
+    fmt::print("{}\n\n{}\n", report.headline, to_text(studies::table_of(result.checks)));
     fmt::print("Tick time: p50 {:.3g} ms, p99 {:.3g} ms, p99.9 {:.3g} ms, worst {:.3g} ms\n",
                times.quantile(0.5) * 1e3, times.quantile(0.99) * 1e3, times.quantile(0.999) * 1e3,
                times.worst * 1e3);
@@ -77,7 +77,7 @@ class Soak : public Command {
   }
 
   WorldFlags world_;
-  bench::SoakPlan plan_;
+  studies::SoakPlan plan_;
   bool json_ = false;
 };
 

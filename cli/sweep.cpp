@@ -1,4 +1,4 @@
-#include "bench/sweep/sweep.hpp"
+#include "studies/sweep/sweep.hpp"
 
 #include <fmt/format.h>
 
@@ -12,17 +12,17 @@
 #include "cli/signals.hpp"
 #include "cli/sweep_flags.hpp"
 #include "cli/world_flags.hpp"
+#include "core/atomic_file.hpp"
 #include "core/hash.hpp"
+#include "core/text.hpp"
 #include "jobs/cores.hpp"
-#include "sim/io/atomic_file.hpp"
-#include "sim/io/text.hpp"
 
 namespace loam::cli {
 namespace {
 
-using bench::RunQueue;
-using bench::RunResult;
-using bench::SweepPlan;
+using studies::RunQueue;
+using studies::RunResult;
+using studies::SweepPlan;
 
 class Sweep : public Command {
  public:
@@ -50,7 +50,7 @@ class Sweep : public Command {
 
     world_.warn_of_overridden_keys(plan.changes_of(plan.size() - 1));
     warn_of_twins(plan);
-    const bench::StudyFolder folder(folder_, "sweep", plan.identity(), {"journal.jsonl", "runs.csv"});
+    const studies::StudyFolder folder(folder_, "sweep", plan.identity(), {"journal.jsonl", "runs.csv"});
     RunQueue queue(folder, plan.size());
     const std::size_t done_before = queue.done();
     lead(plan, queue, cluster.get());
@@ -102,8 +102,8 @@ class Sweep : public Command {
     };
     std::future<void> server;
     if (cluster) server = std::async(std::launch::async, [&] { cluster->serve(answer); });
-    bench::work_on(plan, options_, (plan.size() - queue.done()) / (cluster ? cluster->ranks() : 1), exchange,
-                   keep_going);
+    studies::work_on(plan, options_, (plan.size() - queue.done()) / (cluster ? cluster->ranks() : 1),
+                     exchange, keep_going);
     if (cluster) server.get();
   }
 
@@ -114,7 +114,7 @@ class Sweep : public Command {
       if (answer == "another sweep") throw InputError("this rank read another scenario than rank 0 did");
       return answer.empty() ? std::nullopt : std::optional(std::stoull(answer));
     };
-    bench::work_on(plan, options_, plan.size() / cluster.ranks(), exchange, keep_going);
+    studies::work_on(plan, options_, plan.size() / cluster.ranks(), exchange, keep_going);
     return exit_success;
   }
 
@@ -127,8 +127,8 @@ class Sweep : public Command {
   }
 
   int report(const SweepPlan& plan, const RunQueue& queue, std::size_t done_before) const {
-    const bench::Report report = bench::sweep_report(world_.name, plan, queue, options_.threads);
-    write_atomically(folder_ / "runs.csv", to_csv(bench::runs_table(plan, queue)));
+    const studies::Report report = studies::sweep_report(world_.name, plan, queue, options_.threads);
+    write_atomically(folder_ / "runs.csv", to_csv(studies::runs_table(plan, queue)));
     write_report(report, folder_);
     bool any_failed = false;
     for (const auto& result : queue.results()) {

@@ -5,8 +5,8 @@
 #include <limits>
 #include <set>
 
+#include "core/text.hpp"
 #include "loam/error.hpp"
-#include "sim/io/text.hpp"
 
 namespace loam::cli {
 namespace {
@@ -30,13 +30,13 @@ std::vector<std::string> split_values(std::string_view text) {
   return values;
 }
 
-bench::VariedKey parse_varied_key(std::string_view text) {
+studies::VariedKey parse_varied_key(std::string_view text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos)
     throw InputError(
         fmt::format("must be like organisms.max_speed=10,20,40, not {}", in_quotes(excerpt(text))));
-  bench::VariedKey varied{std::string(trimmed(text.substr(0, equals))),
-                          split_values(text.substr(equals + 1))};
+  studies::VariedKey varied{std::string(trimmed(text.substr(0, equals))),
+                            split_values(text.substr(equals + 1))};
   std::set<std::string> seen;
   for (const std::string& value : varied.values) {
     if (value.empty()) throw InputError(fmt::format("{} has an empty value", excerpt(varied.key)));
@@ -54,7 +54,7 @@ Flags SweepFlags::flags() {
        "Run each variant with these seeds, such as 1..100 or 3,5,8; the default is the scenario's own",
        [this](const std::string& text) {
          const auto list =
-             parse_count_list(text, 0, std::numeric_limits<std::uint32_t>::max(), bench::most_runs);
+             parse_count_list(text, 0, std::numeric_limits<std::uint32_t>::max(), studies::most_runs);
          seeds.assign(list.begin(), list.end());
        }},
       repeatable({"--vary", "KEY=A,B,C", "Try each of these values; repeat it to try every combination",

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "bench/sweep/plan.hpp"
 #include "cli/flags.hpp"
+#include "studies/sweep/plan.hpp"
 
 namespace loam::cli {
 
@@ -12,7 +12,7 @@ struct SweepFlags {
   Flags flags();
 
   std::vector<std::uint32_t> seeds;
-  std::vector<bench::VariedKey> keys;
+  std::vector<studies::VariedKey> keys;
 };
 
 }  // namespace loam::cli

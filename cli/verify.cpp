@@ -1,16 +1,16 @@
-#include "bench/verify/verify.hpp"
+#include "studies/verify.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "bench/report/report.hpp"
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "cli/world_flags.hpp"
+#include "core/text.hpp"
 #include "jobs/cores.hpp"
-#include "sim/io/text.hpp"
+#include "studies/report/report.hpp"
 
 namespace loam::cli {
 namespace {
@@ -31,10 +31,10 @@ class Verify : public Command {
 
   int run() override {
     const Origin origin = world_.origin();
-    const std::vector<bench::Way> ways = bench::ways_to_run(origin.settings, threads_);
-    const auto threads_of = [](const bench::Way& way) { return way.setup.options.threads; };
+    const std::vector<studies::Way> ways = studies::ways_to_run(origin.settings, threads_);
+    const auto threads_of = [](const studies::Way& way) { return way.setup.options.threads; };
     const jobs::ThreadAllowance allowance(threads_of(std::ranges::max(ways, {}, threads_of)));
-    const bench::Verification result = verify(origin, ways);
+    const studies::Verification result = verify(origin, ways);
     const bool finished = result.tick >= origin.settings.ticks;
     print(ways, result, finished);
     if (!result.divergences.empty()) return exit_failure;
@@ -42,29 +42,30 @@ class Verify : public Command {
   }
 
  private:
-  static bench::Verification verify(const Origin& origin, std::span<const bench::Way> ways) {
+  static studies::Verification verify(const Origin& origin, std::span<const studies::Way> ways) {
     catch_stop_signals();
     Progress progress("ticks", origin.tick(), origin.settings.ticks);
-    return bench::verify(origin, ways, [&](std::span<World> worlds) {
+    return studies::verify(origin, ways, [&](std::span<World> worlds) {
       progress.set(worlds.front().tick());
       return !stop_requested();
     });
   }
 
-  void print(std::span<const bench::Way> ways, const bench::Verification& result, bool finished) const {
-    bench::Table runs{
+  void print(std::span<const studies::Way> ways, const studies::Verification& result, bool finished) const {
+    studies::Table runs{
         "ways", "", {{"way", "Way"}, {"threads_used", "Threads that took part"}, {"agrees", "Agrees"}}};
     for (std::size_t i = 0; i < ways.size(); ++i) {
-      const bool agrees = std::ranges::count(result.divergences, ways[i].name, &bench::Divergence::way) == 0;
+      const bool agrees =
+          std::ranges::count(result.divergences, ways[i].name, &studies::Divergence::way) == 0;
       runs.rows.push_back({ways[i].name, std::uint64_t{result.threads_used[i]}, agrees});
     }
-    bench::Table found{
+    studies::Table found{
         "differences", "", {{"way"}, {"place"}, {"field"}, {"expected"}, {"found"}, {"count"}}};
     std::string text;
     for (const auto& [way, differences] : result.divergences) {
       text += fmt::format("At tick {}, \"{}\" differs from \"{}\":\n", with_commas(result.tick), way,
                           ways.front().name);
-      for (const bench::Difference& it : differences) {
+      for (const Difference& it : differences) {
         found.rows.push_back({way, it.place, it.field, it.one, it.other, it.count});
         text += fmt::format("  {}\n", it.text());
       }
@@ -74,14 +75,14 @@ class Verify : public Command {
                          finished ? "All" : "Stopped early. So far, all", ways.size(),
                          with_commas(result.tick), result.hash);
     }
-    const bench::Facts facts{"",
-                             "",
-                             {{"agree", "", result.divergences.empty()},
-                              {"finished", "", finished},
-                              {"tick", "", result.tick},
-                              {"hash", "", result.hash}}};
-    fmt::print("{}",
-               json_ ? to_json(bench::Report{.blocks = {facts, runs, found}}) : to_text(runs) + '\n' + text);
+    const studies::Facts facts{"",
+                               "",
+                               {{"agree", "", result.divergences.empty()},
+                                {"finished", "", finished},
+                                {"tick", "", result.tick},
+                                {"hash", "", result.hash}}};
+    fmt::print(
+        "{}", json_ ? to_json(studies::Report{.blocks = {facts, runs, found}}) : to_text(runs) + '\n' + text);
   }
 
   WorldFlags world_;

@@ -8,15 +8,15 @@
 #include <utility>
 
 #include "cli/messages.hpp"
+#include "core/text.hpp"
 #include "loam/scenario.hpp"
-#include "sim/checkpoint/checkpoint.hpp"
-#include "sim/checkpoint/container.hpp"
-#include "sim/io/built_ins.hpp"
-#include "sim/io/settings/check.hpp"
-#include "sim/io/settings/limits.hpp"
-#include "sim/io/settings/memory.hpp"
-#include "sim/io/settings/size.hpp"
-#include "sim/io/text.hpp"
+#include "sim/settings/built_ins.hpp"
+#include "sim/settings/check.hpp"
+#include "sim/settings/limits.hpp"
+#include "sim/settings/memory.hpp"
+#include "sim/settings/size.hpp"
+#include "sim/state/checkpoint.hpp"
+#include "sim/state/container.hpp"
 
 namespace loam::cli {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/flags.hpp"
-#include "sim/origin.hpp"
+#include "sim/state/world_state.hpp"
 
 namespace loam::cli {
 

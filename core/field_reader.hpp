@@ -12,6 +12,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace loam {
 
@@ -41,6 +42,22 @@ class FieldReader {
       std::memcpy(data.data(), &buffer_[used_], count);
       used_ += count;
       data = data.subspan(count);
+    }
+  }
+
+  // A byte that is 0 or 1.
+  bool flag() {
+    const std::uint8_t byte = u8();
+    if (byte > 1) throw FieldError("a flag is neither 0 nor 1");
+    return byte == 1;
+  }
+
+  // Appends until there are `count`.
+  void bytes(std::vector<std::uint8_t>& data, std::uint64_t count) {
+    while (data.size() < count) {
+      const std::size_t piece = std::min<std::uint64_t>(count - data.size(), 1 << 20);
+      data.resize(data.size() + piece);
+      bytes(std::span(data).last(piece));
     }
   }
 

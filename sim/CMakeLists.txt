@@ -5,8 +5,6 @@ include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
 loam_embed_built_ins(${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB outputs CONFIGURE_DEPENDS io/output/*.cpp io/picture/*.cpp)
-list(REMOVE_ITEM sources ${outputs})
 set(third_party tomlplusplus::tomlplusplus PkgConfig::zstd)
 
 add_library(loam_sim STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
@@ -14,6 +12,7 @@ target_include_directories(loam_sim PUBLIC include)
 target_link_libraries(loam_sim PUBLIC loam_jobs PRIVATE ${third_party})
 
 # What other projects link. It is shared so that they need no development package but Loam's own.
+# Public structs may grow in any minor version, so the SONAME holds that. tests/project/abi_test.cpp checks it.
 add_library(loam_library SHARED $<TARGET_OBJECTS:loam_sim>)
 add_library(loam::loam ALIAS loam_library)
 set_target_properties(loam_library PROPERTIES OUTPUT_NAME loam EXPORT_NAME loam VERSION ${PROJECT_VERSION}
@@ -25,10 +24,3 @@ target_compile_options(loam_library INTERFACE -ffp-contract=off)
 # The library keeps its own copies of inline functions, since a host's may be compiled with -ffast-math.
 target_link_options(loam_library PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(loam_library PRIVATE loam_jobs ${third_party})
-
-if(LOAM_CLI)
-  find_package(nlohmann_json REQUIRED)
-  pkg_check_modules(pictures REQUIRED IMPORTED_TARGET GLOBAL libpng libwebp)
-  add_library(loam_outputs STATIC ${outputs})
-  target_link_libraries(loam_outputs PUBLIC loam_sim PRIVATE nlohmann_json::nlohmann_json PkgConfig::pictures)
-endif()

@@ -5,20 +5,14 @@
 #include <utility>
 
 #include "core/float_mode.hpp"
-#include "core/hash.hpp"
-#include "sim/io/settings/check.hpp"
-#include "sim/io/settings/limits.hpp"
-#include "sim/io/settings/memory.hpp"
-#include "sim/organisms/invariants.hpp"
-#include "sim/organisms/life.hpp"
-#include "sim/organisms/life_hash.hpp"
-#include "sim/organisms/systems/environment.hpp"
+#include "sim/organisms/life_phases.hpp"
 #include "sim/particles/terrain.hpp"
+#include "sim/settings/check.hpp"
+#include "sim/settings/limits.hpp"
+#include "sim/settings/memory.hpp"
 
 namespace loam {
 namespace {
-
-constexpr std::uint32_t extension_version = 1;
 
 Isa choose_isa(const std::string& name) {
   try {
@@ -49,6 +43,12 @@ void check_controller(const Origin& origin, const std::optional<Controller>& giv
 
 }  // namespace
 
+std::optional<Controller> stand_in_for(const Origin& origin) {
+  if (!origin.state || !origin.state->controller) return std::nullopt;
+  return Controller{*origin.state->controller,
+                    [](auto&&... /*ignored*/) { throw SimulationError("only a stand-in is here"); }};
+}
+
 std::string describe(const std::vector<Violation>& violations) {
   std::string text;
   for (const Violation& broken : violations)
@@ -57,16 +57,18 @@ std::string describe(const std::vector<Violation>& violations) {
 }
 
 Simulation::Simulation(const Origin& origin, const Setup& setup)
-    : settings(fitting_in_memory(checked(origin.settings))),
+    : identity(std::make_shared<Settings>(fitting_in_memory(checked(origin.settings)))),
       options(setup.options),
       isa(choose_isa(options.isa)),
       clock{.tick = origin.tick(), .dt = settings.timestep},
       executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
   check_controller(origin, setup.controller);
-  if (settings.terrain) terrain = std::make_unique<Terrain>(settings, options, isa, clock);
-  if (settings.life)
-    life = std::make_unique<Life>(settings, options, isa, clock, terrain.get(), setup.controller);
-  if (life && setup.block_size != 0) life->world.organisms = OrganismStore(setup.block_size);
+  const KernelChoice choice{options.kernel, isa};
+  if (settings.terrain) terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep);
+  if (settings.life) {
+    life = std::make_unique<Life>(settings, clock, terrain.get(), options.on_event, setup.block_size);
+    life_phases = std::make_unique<LifePhases>(*life, choice, setup.controller);
+  }
   if (origin.state) {
     restore(*origin.state);
   } else {
@@ -84,17 +86,17 @@ World Simulation::start(const Origin& origin, const Setup& setup) {
 
 void Simulation::create() {
   if (terrain) terrain->create(*settings.terrain, executor);
-  if (life) environment::populate(life->world);
+  if (life) life->populate();
 }
 
 // The kernels trust the invariants, so a state that breaks one never runs.
 // NOLINTNEXTLINE(readability-make-member-function-const): it rewrites the layers that it owns.
 void Simulation::restore(const WorldState& state) {
-  if (terrain) terrain->restore(*state.terrain);
-  if (life) life->world.restore(*state.life);
+  if (terrain) loam::restore(state, *terrain);
+  if (life) loam::restore(state, *life);
   if (const auto broken = validate(); !broken.empty())
     throw InputError("the saved world is invalid:" + describe(broken));
-  if (life) environment::index_food(life->world, 0);
+  if (life) life->index_food(0);
 }
 
 void Simulation::require_whole() const {
@@ -122,60 +124,21 @@ void Simulation::step() {
 }
 
 Origin Simulation::saved() const {
-  WorldState state{.tick = clock.tick};
-  if (life && life->controller()) state.controller = life->controller()->name;
-  if (life) state.life = life->world.state();
-  if (terrain) state.terrain = terrain->state();
+  WorldState state = capture(layers());
+  if (life && life_phases->controller()) state.controller = life_phases->controller()->name;
   return {settings, std::move(state)};
 }
 
 std::vector<Violation> Simulation::validate() const {
   const DefaultFloatMode mode;
   std::vector<Violation> broken;
-  if (life) broken = violations_in(life->world);
+  if (life) broken = life->validate();
   if (terrain) std::ranges::move(terrain->validate(), std::back_inserter(broken));
   return broken;
 }
 
 std::uint64_t Simulation::held_bytes() const {
-  return (life ? life->held_bytes() : 0) + (terrain ? terrain->held_bytes() : 0);
-}
-
-void Simulation::write_opening(FieldWriter& out) const {
-  for (const char letter : std::string_view("EVOH")) out.u8(letter);
-  out.u32(1);
-  out.u32(settings.seed);
-  for (const double value : {static_cast<double>(clock.tick), clock.time(), clock.dt}) out.f64(value);
-}
-
-std::string Simulation::state_hash() const {
-  require_whole();
-  return hash_fields([&](FieldWriter& out) {
-    write_opening(out);
-    if (life) write_kernel_sections(life->world, out);
-    out.u32(extension_version);
-    out.u8((life ? 1 : 0) | (terrain ? 2 : 0));
-    if (life) write_life_extension(life->world, out);
-    if (terrain) terrain->hash(out);
-  });
-}
-
-std::string Simulation::life_hash() const {
-  return hash_fields([&](FieldWriter& out) {
-    write_kernel_sections(life->world, out);
-    write_life_extension(life->world, out);
-  });
-}
-
-std::string Simulation::terrain_hash() const {
-  return hash_fields([&](FieldWriter& out) { terrain->hash(out); });
-}
-
-std::string Simulation::kernel_hash() const {
-  return hash_fields([&](FieldWriter& out) {
-    write_opening(out);
-    write_kernel_sections(life->world, out);
-  });
+  return (life ? life->held_bytes() + life_phases->held_bytes() : 0) + (terrain ? terrain->held_bytes() : 0);
 }
 
 }  // namespace loam

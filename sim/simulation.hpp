@@ -5,17 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "core/field_writer.hpp"
+#include "core/clock.hpp"
 #include "core/isa.hpp"
 #include "jobs/task_graph.hpp"
 #include "loam/world.hpp"
-#include "sim/clock.hpp"
-#include "sim/origin.hpp"
+#include "sim/state/capture.hpp"
 
 namespace loam {
 
-class Life;
-class Terrain;
+class LifePhases;
 
 // Options, with what only the project's own tools may choose.
 struct Setup {
@@ -49,21 +47,17 @@ class Simulation {
   // The resident memory of the stores and lists that grow with what the world holds and does.
   std::uint64_t held_bytes() const;
 
-  // The state hash covers both layers. These give the hash of one, which the world must have.
-  std::string state_hash() const;
-  std::string life_hash() const;
-  std::string terrain_hash() const;
-  // Of the sections that CodeByBryant/Evo also has.
-  std::string kernel_hash() const;
+  Layers layers() const { return {settings, clock, life.get(), terrain.get()}; }
 
-  const Settings settings;
+  const std::shared_ptr<const Settings> identity;  // No other world has this copy. Its frames share it.
+  const Settings& settings = *identity;
   const Options options;
   const Isa isa;
-  const std::shared_ptr<const void> identity = std::make_shared<char>();  // No other world has it.
   Clock clock;
   jobs::Executor executor;
   std::unique_ptr<Terrain> terrain;  // Each is null without that layer.
   std::unique_ptr<Life> life;
+  std::unique_ptr<LifePhases> life_phases;
   jobs::TaskGraph graph{executor};
 
  private:
@@ -71,10 +65,13 @@ class Simulation {
   void restore(const WorldState& state);
   void build_tick();
   bool worth_sharing() const;
-  void write_opening(FieldWriter& out) const;
 
   bool is_whole_ = true;
 };
+
+// Opens a checkpoint that needs a controller, for a caller that only looks at the world. Empty if it needs
+// none. It fails in a tick.
+std::optional<Controller> stand_in_for(const Origin& origin);
 
 // "invariant: detail", each on a line of its own after a line break.
 std::string describe(const std::vector<Violation>& violations);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/organisms/life.hpp"
+#include "sim/organisms/life_phases.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
 
@@ -41,26 +41,34 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
   return graph.serial("wake after seams", last, update_awake_set);
 }
 
-Node add_life_phases(TaskGraph& graph, Node last, Life& life) {
-  FoodIndexer& indexer = life.world.food.indexer;
-  const auto blocks = [&] { return life.blocks(); };
+Node add_life_phases(TaskGraph& graph, Node last, Life& life, LifePhases& phases) {
+  FoodIndexer& indexer = life.food.indexer;
+  const auto blocks = [&] { return phases.blocks(); };
 
-  last = graph.serial("sow food", last, [&] { life.sow_food(); });
+  last = graph.serial("sow food", last, [&] { phases.sow_food(); });
   last = graph.parallel(
-      "place food", last, [&] { return indexer.batch_count(); }, [&](auto job) { life.place_food(job); });
+      "place food", last, [&] { return indexer.batch_count(); }, [&](auto job) { phases.place_food(job); });
   last = graph.parallel(
       "index food", last, [&] { return indexer.stripe_count(); },
       [&](auto job) { indexer.fill_stripe(job); });
   last = graph.serial("finish index", last, [&] { indexer.finish(); });
-  last = graph.parallel("perceive", last, blocks, [&](auto job) { life.look(job); });
-  last = graph.serial("deal draws", last, [&] { life.deal_draws(); });
-  last = graph.parallel("decide and move", last, blocks, [&](auto job) { life.act(job); });
-  last = graph.serial("settle meals", last, [&] { life.settle_meals(); });
-  last = graph.parallel("metabolize", last, blocks, [&](auto job) { life.metabolize(job); });
-  last = graph.serial("births and deaths", last, [&] { life.settle_lives(); });
+  last = graph.parallel("perceive", last, blocks, [&](auto job) { phases.perceive(job); });
+  if (!phases.controller()) last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
+  last = graph.parallel("move and claim food", last, blocks, [&](auto job) { phases.move_and_claim(job); });
+  last = graph.serial("settle claims", last, [&] { phases.settle_claims(); });
+  if (life.habitat()) last = graph.serial("settle digs", last, [&] { phases.settle_digs(); });
+  last =
+      graph.parallel("eat and metabolize", last, blocks, [&](auto job) { phases.eat_and_metabolize(job); });
+  if (life.rules.reproduction.enabled)
+    last = graph.serial("deliver births", last, [&] { phases.deliver_births(); });
+  last = graph.serial("record events", last, [&] { phases.record_events(); });
   last = graph.parallel(
-      "close gaps", last, [&] { return life.plan_gaps(); }, [&](auto job) { life.close_gaps(job); });
-  return graph.serial("finish tick", last, [&] { life.finish_tick(); });
+      "remove dead and eaten", last, [&] { return phases.plan_removal(); },
+      [&](auto job) { phases.remove_dead_and_eaten(job); });
+  last = graph.parallel(
+      "compact food", last, [&] { return phases.plan_compaction(); },
+      [&](auto job) { phases.compact_food(job); });
+  return graph.serial("finish tick", last, [&] { phases.finish_tick(); });
 }
 
 }  // namespace
@@ -68,13 +76,12 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life) {
 void Simulation::build_tick() {
   Node last;
   if (terrain) last = add_terrain_phases(graph, last, *terrain);
-  if (life) add_life_phases(graph, last, *life);
+  if (life) add_life_phases(graph, last, *life, *life_phases);
 }
 
 bool Simulation::worth_sharing() const {
   if (terrain && terrain->awake_chunks() >= chunks_worth_sharing) return true;
-  return life &&
-         life->world.organisms.size() >= (terrain ? cave_dwellers_worth_sharing : organisms_worth_sharing);
+  return life && life->organisms.size() >= (terrain ? cave_dwellers_worth_sharing : organisms_worth_sharing);
 }
 
 }  // namespace loam

@@ -6,9 +6,10 @@ include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp support/*.cpp)
 add_executable(loam_tests main.cpp ${sources})
-target_link_libraries(loam_tests PRIVATE loam_bench GTest::gmock rapidcheck_gtest TBB::tbb nlohmann_json::nlohmann_json)
+target_link_libraries(loam_tests PRIVATE loam_studies GTest::gmock rapidcheck_gtest TBB::tbb nlohmann_json::nlohmann_json)
 add_dependencies(loam_tests loam loam_without_mpi)
-target_compile_definitions(loam_tests PRIVATE LOAM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LOAM_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_compile_definitions(loam_tests PRIVATE LOAM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LOAM_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                                              LOAM_SONAME="$<TARGET_SONAME_FILE_NAME:loam_library>")
 # The engine under test is fully optimised; the tests themselves only need to compile quickly.
 target_compile_options(loam_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_precompile_headers(loam_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h> <nlohmann/json.hpp> <filesystem>)

@@ -1,6 +1,6 @@
 # Writes a source file that holds the built-in scenarios and matter, again whenever one of them changes.
 function(loam_embed_built_ins output)
-  set(matter_file ${PROJECT_SOURCE_DIR}/sim/particles/built_in_matter.toml)
+  set(matter_file ${PROJECT_SOURCE_DIR}/sim/settings/built_in_matter.toml)
   file(GLOB scenario_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.toml)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${matter_file} ${scenario_files})
 
@@ -10,5 +10,5 @@ function(loam_embed_built_ins output)
     file(READ ${file} text)
     string(APPEND embedded_scenarios "\n{\"${name}\", R\"toml(${text})toml\"},")
   endforeach()
-  configure_file(${PROJECT_SOURCE_DIR}/sim/io/built_ins.cpp.in ${output} @ONLY)
+  configure_file(${PROJECT_SOURCE_DIR}/sim/settings/built_ins.cpp.in ${output} @ONLY)
 endfunction()

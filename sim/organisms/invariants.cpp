@@ -1,21 +1,23 @@
-#include "sim/organisms/invariants.hpp"
+// What must hold in the organism layer between any two ticks.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "sim/organisms/life.hpp"
+
 namespace loam {
 namespace {
 
 class Inspector {
  public:
-  explicit Inspector(const Ecosystem& world) : world_(world), totals_(world.totals) {}
+  explicit Inspector(const Life& life) : life_(life), totals_(life.totals) {}
 
   std::vector<Violation> inspect() {
-    world_.organisms.for_each([&](const Organism& organism) { check_organism(organism); });
+    life_.organisms.for_each([&](const OrganismRow& organism) { check_organism(organism); });
     lowest_id_ = 0;
-    world_.food.store.for_each([&](const Resource& resource) { check_resource(resource); });
+    life_.food.store.for_each([&](const ResourceRow& resource) { check_resource(resource); });
     check_totals();
     check_counters();
     check_ledger();
@@ -36,13 +38,15 @@ class Inspector {
     require(it.id >= lowest_id_ && it.id < totals_.next_id, "ids ascend", "{} {} is out of order", kind,
             it.id);
     lowest_id_ = it.id + 1;
-    for_each_field(
-        [&](std::string_view name, auto value) {
-          require(std::isfinite(value), "every number is finite", "{} {} has {} = {}", kind, it.id, name,
-                  value);
+    Entity::for_each_field(
+        [&]<class Value>(FieldId field, const Value& value) {
+          if constexpr (std::is_floating_point_v<Value>) {
+            require(std::isfinite(value), "every number is finite", "{} {} has {} = {}", kind, it.id,
+                    field.name, value);
+          }
         },
         it);
-    require(world_.contains({it.x, it.y}), "positions lie in the world", "{} {} is at ({}, {})", kind, it.id,
+    require(life_.contains({it.x, it.y}), "positions lie in the world", "{} {} is at ({}, {})", kind, it.id,
             it.x, it.y);
   }
 
@@ -50,7 +54,7 @@ class Inspector {
     require(!(amount < 0), "no amount is negative", "{} {} has {} = {}", kind, id, name, amount);
   }
 
-  void check_organism(const Organism& it) {
+  void check_organism(const OrganismRow& it) {
     check_entity("organism", it);
     check_amount("organism", it.id, "age", it.age);
     check_amount("organism", it.id, "energy", it.energy);
@@ -58,49 +62,49 @@ class Inspector {
       require(trait >= 0 && trait <= founders * trait_range, "traits are in range", "organism {} has {} = {}",
               it.id, name, trait);
     };
-    for_each_trait(check_trait, it.traits, world_.rules.founder);
-    require(!(it.energy > world_.rules.organisms.max_energy * (1 + 0x1p-50)), "energy is at most max_energy",
+    for_each_trait(check_trait, it, life_.rules.founder);
+    require(!(it.energy > life_.rules.organisms.max_energy * (1 + 0x1p-50)), "energy is at most max_energy",
             "organism {} has energy = {}", it.id, it.energy);
     require(!(std::abs(it.heading) > 4), "headings are wrapped", "organism {} has heading = {}", it.id,
             it.heading);
-    grains_held_ += world_.rules.grains.in(it.energy);
+    quanta_held_ += life_.rules.quanta.in(it.energy);
     ++organisms_;
   }
 
-  void check_resource(const Resource& it) {
+  void check_resource(const ResourceRow& it) {
     check_entity("resource", it);
     check_amount("resource", it.id, "remaining", it.remaining);
     ++resources_;
   }
 
   void check_totals() {
-    for_each_field(
-        [&]<class Field>(std::string_view name, const Field& value) {
-          if constexpr (std::is_same_v<Field, double>) {
-            require(std::isfinite(value), "every number is finite", "{} = {}", name, value);
-            require(!(value < 0), "no amount is negative", "{} = {}", name, value);
-          }
-        },
-        totals_);
+    const auto check_total = [&]<class Value>(FieldId field, const Value& value) {
+      if constexpr (std::is_floating_point_v<Value>) {
+        require(std::isfinite(value), "every number is finite", "{} = {}", field.name, value);
+        require(!(value < 0), "no amount is negative", "{} = {}", field.name, value);
+      }
+    };
+    LifeTotals::for_each_field(check_total, totals_);
+    MetricsFields::for_each_field(check_total, totals_.metrics);
     const std::uint64_t extinction = totals_.extinction_tick.value_or(0);
-    require(extinction <= world_.clock.tick, "extinction is not in the future", "it is at tick {}",
+    require(extinction <= life_.clock.tick, "extinction is not in the future", "it is at tick {}",
             extinction);
     require(totals_.extinction_tick.has_value() == (organisms_ == 0), "extinction means that nobody lives",
             "{} organisms live, and the extinction tick is {}", organisms_,
             totals_.extinction_tick ? "set" : "not set");
-    require(organisms_ <= *world_.rules.organisms.max_count && resources_ <= world_.rules.resources.max_count,
+    require(organisms_ <= *life_.rules.organisms.max_count && resources_ <= life_.rules.resources.max_count,
             "the caps hold", "there are {} organisms and {} resources", organisms_, resources_);
   }
 
   void check_counters() {
     constexpr std::string_view invariant = "the counters agree with the stores";
     const Metrics& metrics = totals_.metrics;
-    const std::uint64_t deaths = metrics.deaths_by_starvation + metrics.deaths_by_age +
-                                 metrics.deaths_by_hazard + metrics.deaths_by_burial;
+    std::uint64_t deaths = 0;
+    for_each_cause_of_death([&](const CauseFacts& cause) { deaths += metrics.*cause.deaths; });
     const std::uint64_t gone = metrics.resources_consumed + metrics.resources_lost;
-    require(metrics.organisms_born - deaths == organisms_ && organisms_ == world_.organisms.size(), invariant,
+    require(metrics.organisms_born - deaths == organisms_ && organisms_ == life_.organisms.size(), invariant,
             "{} organisms were born and {} died, but {} live", metrics.organisms_born, deaths, organisms_);
-    require(metrics.resources_spawned - gone == resources_ && resources_ == world_.food.store.size(),
+    require(metrics.resources_spawned - gone == resources_ && resources_ == life_.food.store.size(),
             invariant, "{} resources appeared and {} went, but {} are left", metrics.resources_spawned, gone,
             resources_);
     require(metrics.organisms_born + metrics.resources_spawned == totals_.next_id, invariant,
@@ -114,29 +118,28 @@ class Inspector {
     const auto excess = [](std::uint64_t held, std::uint64_t due) {
       return static_cast<double>(static_cast<std::int64_t>(held - due));
     };
-    const double per_unit = world_.rules.grains.per_unit();
-    const double unexplained = excess(grains_held_, ledger.founded + ledger.eaten + ledger.inherited -
-                                                        ledger.passed_on - ledger.spent - ledger.lost);
+    const double per_unit = life_.rules.quanta.per_unit();
+    const double unexplained = excess(quanta_held_, ledger.balance());
     require(unexplained == 0, invariant,
             "the organisms hold {:+g} beyond what was founded, eaten, spent and lost",
             unexplained / per_unit);
-    // A birth may round by a grain on each side.
+    // A birth may round by a quantum on each side.
     const double gift = excess(ledger.inherited, ledger.passed_on);
     require(std::abs(gift) <= 2 * static_cast<double>(totals_.metrics.organisms_born), invariant,
             "children got {:+g} beyond what their parents passed on", gift / per_unit);
   }
 
-  const Ecosystem& world_;
+  const Life& life_;
   const LifeTotals& totals_;
   std::vector<Violation> broken_;
   EntityId lowest_id_ = 0;
   std::uint64_t organisms_ = 0;
   std::uint64_t resources_ = 0;
-  std::uint64_t grains_held_ = 0;
+  std::uint64_t quanta_held_ = 0;
 };
 
 }  // namespace
 
-std::vector<Violation> violations_in(const Ecosystem& world) { return Inspector(world).inspect(); }
+std::vector<Violation> Life::validate() const { return Inspector(*this).inspect(); }
 
 }  // namespace loam

@@ -3,83 +3,73 @@
 #include <optional>
 #include <vector>
 
-#include "loam/controller.hpp"
-#include "sim/organisms/neighbors.hpp"
-#include "sim/organisms/systems/death.hpp"
-#include "sim/organisms/systems/decision.hpp"
-#include "sim/organisms/systems/environment.hpp"
-#include "sim/organisms/systems/interaction.hpp"
-#include "sim/organisms/systems/metabolism.hpp"
-#include "sim/organisms/systems/movement.hpp"
-#include "sim/organisms/systems/perception.hpp"
-#include "sim/organisms/systems/reproduction.hpp"
+#include "sim/organisms/senses/food_search.hpp"
+#include "sim/organisms/senses/neighbors.hpp"
+#include "sim/organisms/stores/event_log.hpp"
+#include "sim/organisms/stores/food.hpp"
+#include "sim/organisms/stores/organism_store.hpp"
+#include "sim/organisms/stores/rules.hpp"
 
 namespace loam {
 
-// The organism layer: its data, and the phases that sim/tick.cpp puts in order. A parallel phase takes a
-// block through as many systems as it can while that block is in the cache.
+// The organism layer between two ticks: its stores, and what can be asked of them and done to them. No system
+// sees it. LifePhases hands each the parts that it reads and writes.
 class Life {
  public:
-  // It starts empty: populate or restore `world` next.
-  Life(const Settings& settings, const Options& options, Isa isa, const Clock& clock, Terrain* terrain,
-       std::optional<Controller> controller);
+  // It starts empty: populate or restore it next. A block size of 0 means the usual.
+  Life(const Settings& settings, const Clock& world_clock, Terrain* terrain, EventListener listener = {},
+       std::size_t block_size = 0);
+  // Throws InputError if the terrain has no room for them.
+  void populate();
 
-  const std::optional<Controller>& controller() const { return controller_; }
-  std::uint64_t organism_ticks() const { return organism_ticks_; }
+  // Both are null without terrain.
+  Habitat* habitat() { return habitat_ ? &*habitat_ : nullptr; }
+  const Habitat* habitat() const { return habitat_ ? &*habitat_ : nullptr; }
+  FoodSearch food_search() const { return {food.store, food.grid, habitat()}; }
+  // The traits by which a block acts and pays.
+  TraitColumns traits_of(const OrganismBlock& block) const {
+    if (rules.traits_matter()) return block.traits();
+    return {founders_.speed, founders_.sight, founders_.turn_rate, founders_.wander};
+  }
+  // With terrain the far edges are in the wall.
+  bool contains(Point point) const {
+    const auto within = [&](double place, double side) {
+      return place >= 0 && (habitat_ ? place < side : place <= side);
+    };
+    return within(point.x, rules.width) && within(point.y, rules.height);
+  }
+
+  void add_founder(Point position, double heading);
+  void add_resource(Point position);
+
+  // Plans to index the resources from this slot on, or all anew if the grid does not suit the world.
+  void plan_index(Slot first);
+  // Carries that plan out too.
+  void index_food(Slot first);
+
+  LifeSummary summary() const;
+  Census census() const;
+  std::vector<Organism> organisms_near(Point center, double radius);
   std::uint64_t held_bytes() const;
-  // As many as there were at the start of the tick. Births may add more.
-  std::size_t blocks() const { return blocks_; }
+  // Each broken invariant once, with the first thing that breaks it.
+  std::vector<Violation> validate() const;
 
-  void sow_food();
-  void place_food(std::size_t job) { environment::place(crop_, job, world, world.food); }
-  void look(std::size_t job);
-  void deal_draws();
-  void act(std::size_t job);
-  void settle_meals();
-  void metabolize(std::size_t job);
-  void settle_lives();
-  std::size_t plan_gaps();
-  void close_gaps(std::size_t job);
-  void finish_tick();
-
-  Ecosystem world;
-  OrganismIndex neighbors;
+  const Clock& clock;
+  const Rules rules;
+  OrganismStore organisms;
+  Food food;
+  LifeTotals totals;
+  EventLog log;
 
  private:
-  // What one phase leaves for the next, for one block.
-  struct alignas(64) Notes {
-    std::uint32_t wanderers = 0;
-    std::uint32_t first_draw = 0;
-    std::uint64_t deaths = 0;
-    std::uint64_t eaten = 0;  // In grains of energy.
-    std::uint64_t spent = 0;
-    std::vector<reproduction::Birth> births;
-    interaction::Meals meals;
-    std::vector<Event> verbose;
-    std::vector<Dig> digs;
-    LaneSet seeing;
-    LaneSet dying;
-  };
+  void append_resource(Point position);
+  double typical_sight() const;
 
-  OrganismBlock& block(std::size_t index) { return world.organisms.blocks()[index]; }
-  void announce_food_and_meals(std::size_t meals);
-  void record_verbose_events();
-
-  std::optional<Controller> controller_;
-  perception::Look* look_;
-  decision::Aim* aim_;
-  movement::Move* move_;
-  interaction::FindMeals* find_meals_;
-  metabolism::Burn* burn_;
-  death::FindDying* find_dying_;
-
-  environment::Crop crop_;
-  std::size_t blocks_ = 0;
-  std::vector<Notes> notes_;
-  RandomStream draws_;  // Where this tick's wanderers start in the world stream.
-  std::size_t deaths_ = 0;
-  bool compacting_ = false;
-  std::uint64_t organism_ticks_ = 0;
+  struct alignas(64) {
+    Column<double> speed, sight, turn_rate, wander;
+  } founders_{};
+  std::optional<Habitat> habitat_;
+  OrganismIndex neighbors_;
 };
 
 }  // namespace loam

@@ -2,20 +2,23 @@
 
 #include <fmt/format.h>
 
-#include "sim/particles/caverns.hpp"
+#include "sim/particles/generation/caverns.hpp"
 
 namespace loam {
+namespace {
 
-Terrain::Terrain(const Settings& settings, bool may_sleep, const ParticleKernel& kernel, const Clock& clock)
+std::ptrdiff_t offset_of(CellCoord cell, const CellGrid& cells) {
+  return std::ptrdiff_t{cell.y} * cells.width() + cell.x;
+}
+
+}  // namespace
+
+Terrain::Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep)
     : ground(settings, clock, may_sleep),
       painter(ground, settings.terrain->fills),
-      chemistry(ground, kernel),
-      mover(ground, kernel) {}
-
-Terrain::Terrain(const Settings& settings, const Options& options, Isa isa, const Clock& clock)
-    : Terrain(settings, options.sleep,
-              options.kernel == Kernel::tuned ? tuned_particle_kernel(isa) : reference_particle_kernel(),
-              clock) {}
+      chemistry(ground, choice),
+      mover(ground, choice.kernel == Kernel::tuned ? tuned_particle_kernel(choice.isa)
+                                                   : reference_particle_kernel()) {}
 
 void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) {
   if (settings.generator == Generator::caverns) generate_caverns(settings.caverns, ground, executor);
@@ -25,7 +28,7 @@ void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) 
 void Terrain::dig(CellCoord cell) {
   const Cell dug = at(cell);
   ground.commit({cell, cell, {dug, dug}, {dug, materials().air()}});
-  ground.book(Source::dug, dug, materials().air());
+  ground.book(&Account::dug, dug, materials().air());
 }
 
 TerrainSummary Terrain::summary() const {
@@ -34,6 +37,24 @@ TerrainSummary Terrain::summary() const {
   for (Cell cell = 0; cell < materials().wall(); ++cell)
     summary.counts[materials().listed_at(cell)] = count(cell);
   return summary;
+}
+
+std::vector<std::uint8_t> Terrain::listed_cells() const {
+  std::vector<std::uint8_t> listed(offset_of({0, ground.cells.height()}, ground.cells));
+  for_each_row(ground.cells, [&](CellCoord start, std::span<const Cell> row) {
+    std::ranges::transform(row, listed.begin() + offset_of(start, ground.cells),
+                           [&](Cell cell) { return materials().listed_at(cell); });
+  });
+  return listed;
+}
+
+void Terrain::restore_cells(std::span<const std::uint8_t> listed) {
+  for_each_row(ground.cells, [&](CellCoord start, std::span<Cell> row) {
+    std::ranges::transform(listed.subspan(offset_of(start, ground.cells), row.size()), row.begin(),
+                           [&](std::uint8_t index) { return materials().number_of(index); });
+  });
+  ground.cells.for_each_chunk(
+      [&](ChunkCoord chunk) { ground.activity.record_and_wake(chunk, {all_bits, all_bits}); });
 }
 
 std::vector<Violation> Terrain::validate() const {
@@ -60,9 +81,9 @@ std::vector<Violation> Terrain::validate() const {
     if (counts[cell] == count(cell)) continue;
     std::string detail = fmt::format("{} has {} cells, but its ledger says {}:", materials()[cell].name,
                                      counts[cell], static_cast<std::int64_t>(count(cell)));
-    for (std::size_t i = 0; i < source_names.size(); ++i) {
-      detail += fmt::format(" {:+} {}", ground.ledger[cell].gains[i], source_names[i]);
-    }
+    Account::for_each_field(
+        [&](FieldId source, std::int64_t gain) { detail += fmt::format(" {:+} {}", gain, source.name); },
+        ground.ledger[cell]);
     broken.push_back({"each material balances", detail});
   }
   if (ground.activity.settled_tick() > ground.clock.tick) {

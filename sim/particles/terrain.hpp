@@ -3,14 +3,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/field_writer.hpp"
-#include "core/isa.hpp"
 #include "loam/world.hpp"
-#include "sim/particles/chemistry.hpp"
-#include "sim/particles/ground.hpp"
-#include "sim/particles/mover.hpp"
-#include "sim/particles/painter.hpp"
-#include "sim/particles/terrain_state.hpp"
+#include "sim/particles/chemistry/chemistry.hpp"
+#include "sim/particles/generation/painter.hpp"
+#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/motion/mover.hpp"
 
 namespace loam {
 
@@ -18,7 +15,7 @@ namespace loam {
 class Terrain {
  public:
   // It starts as air: create or restore it next.
-  Terrain(const Settings& settings, const Options& options, Isa isa, const Clock& clock);
+  Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep);
   void create(const TerrainSettings& settings, jobs::Executor& executor);
 
   const MaterialTable& materials() const { return ground.materials; }
@@ -37,19 +34,14 @@ class Terrain {
   TerrainSummary summary() const;
   // cells[y * width + x], as indices into the settings' materials.
   std::vector<std::uint8_t> listed_cells() const;
-  TerrainState state() const;
-  // The state must fit, and the clock be set.
-  void restore(const TerrainState& state);
-  void hash(FieldWriter& out) const;
+  // The reverse. It wakes every chunk, so the clock must be set.
+  void restore_cells(std::span<const std::uint8_t> listed);
   std::vector<Violation> validate() const;
 
   Ground ground;
   Painter painter;
   Chemistry chemistry;
   Mover mover;
-
- private:
-  Terrain(const Settings& settings, bool may_sleep, const ParticleKernel& kernel, const Clock& clock);
 };
 
 }  // namespace loam

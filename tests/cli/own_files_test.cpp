@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/io/text.hpp"
+#include "core/text.hpp"
 #include "tests/support/shell.hpp"
 
 namespace loam::test {

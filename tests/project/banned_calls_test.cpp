@@ -45,9 +45,7 @@ const std::vector<Ban>& bans() {
   return all;
 }
 
-bool is_simulation(const std::string& path) {
-  return path.starts_with("core/") || (path.starts_with("sim/") && !path.starts_with("sim/io/"));
-}
+bool is_simulation(const std::string& path) { return path.starts_with("core/") || path.starts_with("sim/"); }
 
 std::vector<std::string> banned_calls(const SourceFile& file) {
   std::vector<std::string> faults;

@@ -16,13 +16,43 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// Each folder uses only those before it.
-constexpr std::array<std::string_view, 6> layers = {"core/", "jobs/", "sim/", "bench/", "cli/", "tests/"};
+// Each folder uses only those before it, so a folder's own files come after its subfolders.
+constexpr auto layers = std::to_array<std::string_view>({
+    "core",
+    "jobs",
+    "sim/include/loam",
+    "sim/settings",
+    "sim/particles/grid",
+    "sim/particles/generation",
+    "sim/particles/motion",
+    "sim/particles/chemistry",
+    "sim/particles",
+    "sim/organisms/stores",
+    "sim/organisms/coupling",
+    "sim/organisms/senses",
+    "sim/organisms/systems",
+    "sim/organisms",
+    "sim/state",
+    "sim",
+    "outputs",
+    "outputs/pictures",
+    "bench",
+    "studies/report",
+    "studies",
+    "studies/soak",
+    "studies/scale",
+    "studies/sweep",
+    "cli",
+    "cli/mpi",
+    "cli/no_mpi",
+    "tests/support",
+});
 constexpr std::string_view public_headers = "sim/include/loam/";
 
+// -1 for a folder that is not listed, such as one of the system's.
 std::ptrdiff_t layer_of(std::string_view path) {
   if (path.starts_with("loam/")) path = public_headers;
-  const auto* layer = std::ranges::find_if(layers, [&](auto folder) { return path.starts_with(folder); });
+  const auto* layer = std::ranges::find(layers, path.substr(0, path.rfind('/')));
   return layer == layers.end() ? -1 : layer - layers.begin();
 }
 
@@ -42,13 +72,17 @@ bool is_about_threads(std::string_view header) {
 
 std::string_view rule_broken_by(std::string_view path, std::string_view header) {
   if (header.find("..") != std::string_view::npos) return "include from the project's root";
-  if (layer_of(header) > layer_of(path)) return "a folder uses only those below it";
+  if (layer_of(header) > layer_of(path)) return "a folder uses only those before it";
   if (header.find("tbb/") != std::string_view::npos && !path.starts_with("jobs/")) {
     return "only jobs/ knows oneTBB; use jobs::Executor";
   }
   if (path.starts_with("core/") && is_about_threads(header)) return "core/ knows no threads";
   if (path.starts_with(public_headers) && !header.starts_with("loam/") && !is_standard(header)) {
     return "a public header includes only public and standard headers";
+  }
+  if (path.starts_with("outputs/pictures/") && header.starts_with("sim/") &&
+      !header.starts_with("sim/settings/")) {
+    return "pictures draw from a Frame";
   }
   if (!system_of(path).empty() && !system_of(header).empty() && system_of(path) != system_of(header)) {
     return "a system never calls another; pass data through the stores";
@@ -58,6 +92,7 @@ std::string_view rule_broken_by(std::string_view path, std::string_view header) 
 
 std::vector<std::string> layering_faults(const SourceFile& file) {
   std::vector<std::string> faults;
+  if (layer_of(file.path) < 0) return {file.path + " is in a folder without a place among the layers"};
   std::istringstream lines(file.text);
   for (std::string line; std::getline(lines, line);) {
     const std::size_t open = line.find_first_of("\"<");
@@ -76,9 +111,22 @@ TEST(Layering, HoldsInTheProduct) {
 
 TEST(Layering, AFolderMayNotUseALaterOne) {
   EXPECT_THAT(layering_faults({"jobs/a.cpp", "#include \"core/b.hpp\"\n#include \"sim/c.hpp\"\n"}),
-              ElementsAre("jobs/a.cpp includes sim/c.hpp: a folder uses only those below it"));
-  EXPECT_THAT(layering_faults({"core/a.cpp", "#include <loam/world.hpp>"}), ElementsAre(HasSubstr("below")));
+              ElementsAre("jobs/a.cpp includes sim/c.hpp: a folder uses only those before it"));
+  EXPECT_THAT(layering_faults({"core/a.cpp", "#include <loam/world.hpp>"}), ElementsAre(HasSubstr("before")));
   EXPECT_THAT(layering_faults({"core/a.cpp", "#include \"../sim/c.hpp\""}), ElementsAre(HasSubstr("root")));
+}
+
+TEST(Layering, HoldsBetweenTheSubfoldersOfSim) {
+  const auto faults = [](const std::string& path, const std::string& header) {
+    return layering_faults({path, "#include \"" + header + '"'});
+  };
+  EXPECT_THAT(faults("sim/state/a.cpp", "sim/organisms/life.hpp"), IsEmpty());
+  EXPECT_THAT(faults("sim/state/a.cpp", "sim/simulation.hpp"), ElementsAre(HasSubstr("before")));
+  EXPECT_THAT(faults("sim/settings/a.cpp", "sim/particles/grid/step.hpp"), ElementsAre(HasSubstr("before")));
+  EXPECT_THAT(faults("sim/organisms/systems/a.cpp", "sim/organisms/life.hpp"),
+              ElementsAre(HasSubstr("before")));
+  EXPECT_THAT(faults("sim/io/a.cpp", "core/dice.hpp"), ElementsAre(HasSubstr("without a place")));
+  EXPECT_THAT(faults("outputs/pictures/a.cpp", "sim/particles/terrain.hpp"), ElementsAre(HasSubstr("Frame")));
 }
 
 TEST(Layering, ThreadsStayInJobs) {

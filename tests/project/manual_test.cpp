@@ -9,11 +9,11 @@
 
 #include <regex>
 
+#include "core/text.hpp"
 #include "loam/scenario.hpp"
-#include "sim/io/built_ins.hpp"
-#include "sim/io/files.hpp"
-#include "sim/io/settings/key_table.hpp"
-#include "sim/io/text.hpp"
+#include "sim/settings/built_ins.hpp"
+#include "sim/settings/input_file.hpp"
+#include "sim/settings/key_table.hpp"
 #include "tests/support/shell.hpp"
 
 namespace loam::project {

@@ -49,6 +49,17 @@ TEST_F(Release010, CheckpointsWithTerrainOpenWholeAndGoOnWithBalancedLedgers) {
   }
 }
 
+TEST_F(Release010, ACheckpointThatNeedsAControllerIsDrawnButGoesNoFurther) {
+  const std::string refusal =
+      output("loam run steered.loam --ticks 1M --image a.png 2>&1 || test $? = 2 -a ! -e a.png");
+  const std::size_t hint = refusal.find("--ticks");
+  ASSERT_NE(hint, std::string::npos) << refusal;
+  output(fmt::format("loam run steered.loam {} --image a.png --checkpoint again.loam",
+                     refusal.substr(hint, refusal.find(" to draw") - hint)));
+  EXPECT_THAT(folder.read("a.png"), testing::StartsWith("\x89PNG"));
+  EXPECT_THAT(output("loam diff steered.loam again.loam"), HasSubstr("hold the same world"));
+}
+
 TEST_F(Release010, TheFilesOfAKilledRunAreContinued) {
   const std::string files =
       "--ticks 900 --metrics metrics.csv --metrics-every 100 --hashes hashes.csv --hash-every 10 --events "
@@ -68,6 +79,15 @@ TEST_F(Release010, HalfDoneSoaksGoOn) {
   EXPECT_EQ(report["tick"], 10'000);
   EXPECT_EQ(report["samples"][49]["stretch"], 1);
   EXPECT_EQ(report["samples"][50]["stretch"], 2);
+}
+
+TEST_F(Release010, ASoakKnowsItsCheckpointWhenThatIsSavedAgainInTheNewestFormat) {
+  output("loam run foragers.loam --checkpoint foragers.loam");
+  ASSERT_EQ(folder.read("foragers.loam")[11], 2);
+  EXPECT_EQ(
+      json("loam soak foragers.loam --out soak-resumed --ticks 300k --max-slowdown 100 --json")["samples"][20]
+                                                                                               ["stretch"],
+      1);
 }
 
 TEST_F(Release010, HalfDoneSweepsDoOnlyWhatIsMissing) {

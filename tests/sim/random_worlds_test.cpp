@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "bench/verify/verify.hpp"
 #include "core/dice.hpp"
-#include "sim/io/settings/check.hpp"
+#include "sim/settings/check.hpp"
+#include "studies/verify.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -152,12 +152,12 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
     if (GetParam() != 0) add_terrain(settings, pick);
     if (GetParam() != 1) add_life(settings, pick);
     settings = checked(settings);
-    std::vector<bench::Way> ways =
-        bench::ways_to_run(settings, std::array{static_cast<unsigned>(pick.between(2, 5))});
+    std::vector<studies::Way> ways =
+        studies::ways_to_run(settings, std::array{static_cast<unsigned>(pick.between(2, 5))});
     if (seed >= 6)
       std::erase_if(ways,
-                    [](const bench::Way& way) { return way.setup.schedule == jobs::Schedule::delayed; });
-    const bench::Verification result = bench::verify({settings}, ways, [&](std::span<World> worlds) {
+                    [](const studies::Way& way) { return way.setup.schedule == jobs::Schedule::delayed; });
+    const studies::Verification result = studies::verify({settings}, ways, [&](std::span<World> worlds) {
       edit(worlds, pick);
       EXPECT_EQ(describe(worlds[0].validate()), "");
       return !HasFailure();

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
-#include "sim/io/text.hpp"
+#include "core/text.hpp"
 
 namespace loam::test {
 

@@ -10,7 +10,7 @@ struct SourceFile {
   std::string text;
 };
 
-// Every C++ file of the product: core, jobs, sim, bench and cli.
+// Every C++ file of the product.
 const std::vector<SourceFile>& product_sources();
 
 }  // namespace loam::project

@@ -13,6 +13,7 @@
 #include "loam/controller.hpp"
 #include "loam/error.hpp"
 #include "loam/events.hpp"
+#include "loam/frame.hpp"
 #include "loam/settings.hpp"
 #include "loam/snapshot.hpp"
 
@@ -31,21 +32,6 @@ struct Options {
   EventListener on_event;            ///< Also hears the events of creation. It must not use the world.
 };
 
-/// A view of up to 64 x 64 cells.
-struct Chunk {
-  static constexpr int side = 64;
-
-  int x = 0;  ///< Of its bottom left cell.
-  int y = 0;
-  int width = 0;  ///< Less than `side` at the world's edge.
-  int height = 0;
-  /// cells[row * side + column] is an index into `palette`. Beyond `width` and `height` it is not.
-  std::span<const std::uint8_t> cells;
-  std::span<const Material> palette;  ///< In no promised order.
-
-  const Material& at(int column, int row) const { return palette[cells[row * side + column]]; }
-};
-
 /// What one reader of World::changed_chunks has seen.
 class SeenChunks {
   friend class World;
@@ -58,7 +44,7 @@ class Simulation;
 /// A running world. Use each from one thread at a time; different worlds are independent.
 /// Views are valid until the next step or edit. Asking about a layer that is absent gives an empty answer.
 /// If a controller or listener throws, the tick or edit is left half done. From then on, stepping, editing,
-/// saving, hashing and snapshot() throw SimulationError.
+/// saving, hashing, frame() and snapshot() throw SimulationError.
 class World {
  public:
   /// Creates it at tick 0. Throws InputError, listing every fault, if the settings are not allowed.
@@ -116,6 +102,10 @@ class World {
   /// was last used with another world, gives every chunk.
   std::vector<Chunk> changed_chunks(SeenChunks& seen) const;
 
+  /// A copy to draw from, with the cells of the region or of the whole world. It shares the chunks that have
+  /// not changed with an `earlier` frame, and copies only the others. Throws InputError unless the region's
+  /// numbers are finite and its sides are 0 or more; it may reach past the world.
+  Frame frame(std::optional<Region> region = {}, const Frame* earlier = nullptr) const;
   Snapshot snapshot() const;
   /// 32 hex digits over everything that influences a later tick, apart from the settings and the controller.
   std::string state_hash() const;

@@ -2,7 +2,7 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/death.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/organisms/lanes-inl.hpp"
+#include "sim/organisms/stores/lanes-inl.hpp"
 #include "sim/organisms/systems/death.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -10,19 +10,19 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 template <class Real>
-LaneSet dying_in(const Ecosystem& world, const OrganismBlock& block) {
-  const double max_age = world.rules.organisms.max_age;
-  LaneSet dying = lanes_where<lanes<Real>>(block.count, [&](std::size_t lane) HWY_ATTR {
-    return bits(load<Real>(block.energy, lane) <= 0) | bits(load<Real>(block.age, lane) >= max_age);
+LaneSet dying_in(double max_age, const Habitat* habitat, Positions positions, Reads age, Reads energy) {
+  LaneSet dying = lanes_where<lanes<Real>>(positions.count, [&](std::size_t lane) HWY_ATTR {
+    return bits(load<Real>(energy, lane) <= 0) | bits(load<Real>(age, lane) >= max_age);
   });
-  for (std::size_t lane = 0; world.habitat && lane < block.count; ++lane) {
-    if (world.habitat->at(block.position(lane)).blocks) dying.insert(lane);
+  for (std::size_t lane = 0; habitat != nullptr && lane < positions.count; ++lane) {
+    if (habitat->at(positions[lane]).blocks) dying.insert(lane);
   }
   return dying;
 }
 
-LaneSet find_dying_tuned(const Ecosystem& world, const OrganismBlock& block) {
-  return dying_in<Wide>(world, block);
+LaneSet find_dying_tuned(double max_age, const Habitat* habitat, Positions positions, Reads age,
+                         Reads energy) {
+  return dying_in<Wide>(max_age, habitat, positions, age, energy);
 }
 
 }  // namespace
@@ -33,8 +33,7 @@ HWY_AFTER_NAMESPACE();
 namespace loam {
 namespace {
 
-Cause cause_of_death(const Ecosystem& world, Point position, double energy) {
-  const Medium medium = world.habitat ? world.habitat->at(position) : Medium{};
+Cause cause_of_death(const Medium& medium, double energy) {
   if (medium.blocks) return Cause::burial;
   if (energy > 0) return Cause::age;
   return medium.harm > 0 ? Cause::hazard : Cause::starvation;
@@ -48,14 +47,21 @@ death::FindDying* death::find_dying(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(dying_in<double>), HWY_DISPATCH_TABLE(find_dying_tuned));
 }
 
-void death::record(Ecosystem& world, const OrganismBlock& block, const LaneSet& dying) {
+void death::record(const LaneSet& dying, const Habitat* habitat, Ids ids, Positions positions, Reads energy,
+                   EventLog& log) {
   dying.for_each([&](std::size_t lane) {
-    world.totals.ledger.lost += world.rules.grains.in(block.energy[lane]);
-    world.log.record({.type = EventType::organism_died,
-                      .cause = cause_of_death(world, block.position(lane), block.energy[lane]),
-                      .organism = block.id[lane],
-                      .position = block.position(lane)});
+    const Medium medium = habitat ? habitat->at(positions[lane]) : Medium{};
+    log.record({.type = EventType::organism_died,
+                .cause = cause_of_death(medium, energy[lane]),
+                .organism = ids[lane],
+                .position = positions[lane]});
   });
+}
+
+std::uint64_t death::energy_of(const LaneSet& dying, const EnergyQuanta& quanta, Reads energy) {
+  std::uint64_t held = 0;
+  dying.for_each([&](std::size_t lane) { held += quanta.in(energy[lane]); });
+  return held;
 }
 
 }  // namespace loam

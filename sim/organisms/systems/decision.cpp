@@ -2,7 +2,16 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/decision.cpp"
 #include <hwy/foreach_target.h>
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <exception>
+#include <limits>
+
+#include "core/dice.hpp"
 #include "core/exact_math-inl.hpp"
+#include "sim/organisms/stores/rules.hpp"
 #include "sim/organisms/systems/decision.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -10,17 +19,19 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 template <class Real>
-void aim_at_food(const OrganismBlock& block, const LaneSet& seeing, Writes turn) {
-  for (std::size_t lane = 0; lane < block.count; lane += lanes<Real>) {
+void aim_at_food(Positions positions, Reads heading, const TargetCache& targets, const LaneSet& seeing,
+                 Writes turn) {
+  for (std::size_t lane = 0; lane < positions.count; lane += lanes<Real>) {
     if (!seeing.contains_any(lane, lanes<Real>)) continue;
-    const Real dx = load<Real>(block.memory.food_x, lane) - load<Real>(block.x, lane);
-    const Real dy = load<Real>(block.memory.food_y, lane) - load<Real>(block.y, lane);
-    store(turn, lane, wrap(angle_of(dx, dy) - load<Real>(block.heading, lane)));
+    const Real dx = load<Real>(targets.food_x, lane) - load<Real>(positions.x, lane);
+    const Real dy = load<Real>(targets.food_y, lane) - load<Real>(positions.y, lane);
+    store(turn, lane, wrap(angle_of(dx, dy) - load<Real>(heading, lane)));
   }
 }
 
-void aim_tuned(const OrganismBlock& block, const LaneSet& seeing, Writes turn) {
-  aim_at_food<Wide>(block, seeing, turn);
+void aim_tuned(Positions positions, Reads heading, const TargetCache& targets, const LaneSet& seeing,
+               Writes turn) {
+  aim_at_food<Wide>(positions, heading, targets, seeing, turn);
 }
 
 }  // namespace
@@ -36,15 +47,59 @@ decision::Aim* decision::aim(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(aim_at_food<double>), HWY_DISPATCH_TABLE(aim_tuned));
 }
 
-void decision::forage(const Ecosystem& world, const OrganismBlock& block, const LaneSet& seeing,
-                      RandomStream stream, const Steering& steering) {
-  const Reads wander = world.traits_of(block).wander;
-  const double dt = world.rules.dt;
+void decision::forage(const LaneSet& seeing, Reads wander, double dt, RandomStream stream,
+                      const Steering& steering) {
   std::ranges::fill(steering.thrust, 1);
-  seeing.others(block.count).for_each([&](std::size_t lane) {
+  seeing.others(steering.turn.size()).for_each([&](std::size_t lane) {
     steering.turn[lane] = (stream.draw() * 2 - 1) * (wander[lane] * dt);
     steering.thrust[lane] = 0.5;
   });
+}
+
+void decision::consult(const Controller& controller, std::uint32_t seed, Perception seen,
+                       const TargetCache& targets, const LaneSet& seeing, const Steering& steering) {
+  const auto failure = [&](const std::string& what) {
+    return SimulationError(
+        fmt::format("at tick {}, the controller \"{}\" {}", seen.tick, controller.name, what));
+  };
+  if (seen.size() == 0) return;
+  Column<double> distance;
+  Column<double> bearing;
+  for (std::size_t lane = 0; lane < seen.size(); ++lane) {
+    const bool sees = seeing.contains(lane);
+    distance[lane] = sees ? std::sqrt(squared_distance({seen.x[lane], seen.y[lane]}, targets.food_at(lane)))
+                          : std::numeric_limits<double>::infinity();
+    bearing[lane] = sees ? steering.turn[lane] : 0;
+    steering.turn[lane] = steering.thrust[lane] = 0;
+  }
+
+  seen.food_distance = std::span(distance).first(seen.size());
+  seen.food_bearing = std::span(bearing).first(seen.size());
+  try {
+    controller.decide(seen, Random(seed, seen.tick), steering);
+  } catch (const std::exception& error) {
+    std::throw_with_nested(failure(fmt::format("threw: {}", error.what())));
+  } catch (...) {
+    std::throw_with_nested(failure("threw"));
+  }
+
+  for (std::size_t lane = 0; lane < seen.size(); ++lane) {
+    double& turn = steering.turn[lane];
+    double& thrust = steering.thrust[lane];
+    if (!std::isfinite(turn) || !std::isfinite(thrust)) {
+      throw failure(fmt::format("gave organism {} a turn of {} and a thrust of {}; both must be finite",
+                                seen.id[lane], turn, thrust));
+    }
+    turn = std::clamp(turn, -exact::pi, exact::pi);
+    thrust = std::clamp(thrust, 0.0, 1.0);
+  }
+}
+
+Random::Random(std::uint32_t seed, std::uint64_t tick)
+    : key_(Dice(seed).with(LifePurpose::controller, tick).bits()) {}
+
+double Random::unit(EntityId organism, std::uint64_t draw) const {
+  return Dice(key_).with(organism, draw).unit();
 }
 
 }  // namespace loam

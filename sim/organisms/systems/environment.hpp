@@ -1,29 +1,38 @@
 #pragma once
 
-#include "sim/organisms/ecosystem.hpp"
+#include <vector>
 
-// System 1: new food. Creation is here too, since it places things in the same way.
+#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/stores/event_log.hpp"
+#include "sim/organisms/stores/food.hpp"
+#include "sim/organisms/stores/rules.hpp"
+
+// System 1: new food.
 namespace loam::environment {
 
-// Throws InputError if the terrain has no room for them.
-void populate(Ecosystem& world);
-
-// A tick's new resources, in the slots from `first` on.
+// A tick's new resources, in the slots from `first` up to `end`.
 struct Crop {
   Slot first = 0;
+  Slot end = 0;
   RandomStream stream;  // As it was before their places were drawn.
 };
 
-// The steps of a tick. The second is a job for each of the indexer's batches, and its stripes follow that.
-Crop sow(Ecosystem& world);
-void place(const Crop& crop, std::size_t job, const Ecosystem& world, Food& food);
-void announce(const Crop& crop, Ecosystem& world);
+// For founders too. The habitat must have room, and may update its cache.
+Point draw_place(const Rules& rules, Habitat* habitat, RandomStream& stream);
 
-// Edits between ticks.
-void add_resource(Ecosystem& world, Point position);
-void add_founder(Ecosystem& world, Point position, double heading);
+// The steps of a tick, in order. All but `place` are serial.
 
-// Indexes the resources from this slot on. If the grid does not suit the world, it indexes all anew.
-void index_food(Ecosystem& world, Slot first);
+// How many resources are due. What is left of one stays in `carry`.
+Slot take_due(const Rules& rules, const Habitat* habitat, std::size_t present, double& carry);
+// With terrain, the oldest food makes room for the new. Otherwise sealed caves would hold the cap for ever.
+void spoil_oldest(std::uint64_t most_left, Food& food, std::vector<Slot>& spoiled);
+// Gives them slots and ids. In terrain a place takes any number of draws, so it gives them places too.
+Crop sow(const Rules& rules, Habitat* habitat, Slot count, RandomStream& stream, EntityId& next_id,
+         ResourceStore& store);
+// In the open a place takes two draws, so each batch can leap to its own. Batches may run at the same time.
+void place(const Rules& rules, const Crop& crop, FoodIndexer::Batch batch, ResourceStore& store);
+
+void record_spoiled(const ResourceStore& store, std::span<const Slot> spoiled, EventLog& log);
+void record_new(const ResourceStore& store, Slot first, Slot end, EventLog& log);
 
 }  // namespace loam::environment

@@ -2,45 +2,50 @@
 
 #include <vector>
 
-#include "sim/organisms/ecosystem.hpp"
+#include "sim/organisms/senses/food_search.hpp"
+#include "sim/organisms/stores/event_log.hpp"
+#include "sim/organisms/stores/rules.hpp"
+#include "sim/organisms/stores/target_cache.hpp"
+#include "sim/settings/kernel_choice.hpp"
 
-// System 5: organisms eat. Blocks find their meals at the same time, and contests are settled by id.
+// System 5: organisms eat. Blocks claim their food at the same time, and contests are settled by id.
 namespace loam::interaction {
 
-// One block's meals. They are copies, so that the serial phase reads no store; and they come in three
-// lists, so that each of its passes reads only what it needs.
-struct Meals {
-  struct Claim {
-    Slot slot;         // no_slot once the meal has come to nothing.
-    bool only_choice;  // Nothing else is in reach, so a loser need not look again.
-  };
-  struct Gain {
-    double gained;
-    double wasted;
-  };
-  struct Detail {
-    std::uint32_t lane;
-    EntityId organism;
-    Point position;
-    double energy;
-    Resource food;
-  };
-
-  std::vector<Claim> claims;
-  std::vector<Gain> gains;
-  std::vector<Detail> details;
+// It is small, since a serial phase reads every one.
+struct Claim {
+  Slot slot;
+  std::uint16_t lane;
+  bool is_only_choice;  // Nothing else is in reach, so a loser need not look again.
 };
 
-using FindMeals = void(const Ecosystem& world, const OrganismBlock& block, Meals& meals);
-FindMeals* find_meals(KernelChoice choice);
+// What came of a claim. It holds copies, so that recording it reads no store.
+struct Meal {
+  double amount;
+  double gained;
+  double energy_before;
+  EntityId organism;
+  EntityId resource;
+  Point position;
+};
 
-// Serial: first every block's contests, then every block's events. The loser of a contest falls through to
-// its next hit. It returns how many ate.
-std::size_t settle_contests(Ecosystem& world, Meals& meals);
-void announce(Ecosystem& world, const Meals& meals);
+// Each organism claims the nearest food within its reach.
+using ClaimFood = void(const FoodSearch& food, double reach, Positions positions, const TargetCache& targets,
+                       std::vector<Claim>& claims);
+ClaimFood* claim_food(KernelChoice choice);
 
-// Feeds the winners, takes their food out of the grid, and leaves the lists empty. Blocks may do this at the
-// same time. Returns the grains of energy that they gained.
-std::uint64_t digest(const Rules& rules, Meals& meals, Writes energy, FoodGrid& grid);
+// Serial. A winner takes its food out of the store, which is the one that `food` searches. A loser falls
+// through to its next hit, and without one it leaves the list.
+void settle(const FoodSearch& food, double reach, Positions positions, std::vector<Claim>& claims,
+            ResourceStore& store);
+
+// Returns the quanta of energy that they gained.
+std::uint64_t eat(const Rules& rules, const ResourceStore& store, std::span<const Claim> claims, Ids ids,
+                  Positions positions, Writes energy, std::vector<Meal>& meals);
+
+// Serial.
+void record(std::span<const Meal> meals, bool verbose, EventLog& log);
+
+// Blocks may do this at the same time, while nobody searches.
+void remove_eaten(const ResourceStore& store, std::span<const Claim> claims, FoodGrid& grid);
 
 }  // namespace loam::interaction

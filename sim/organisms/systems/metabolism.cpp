@@ -9,6 +9,8 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
+using metabolism::Upkeep;
+
 template <class Real>
 HWY_INLINE Real trait_cost(const ReproductionSettings& prices, const TraitColumns& traits, std::size_t lane) {
   return prices.speed_cost * load<Real>(traits.speed, lane) +
@@ -17,44 +19,45 @@ HWY_INLINE Real trait_cost(const ReproductionSettings& prices, const TraitColumn
          prices.wander_cost * load<Real>(traits.wander, lane);
 }
 
-// EnergyGrains::in, as whole numbers in doubles.
+// EnergyQuanta::in, as whole numbers in doubles.
 template <class Real>
-HWY_INLINE Real grains_in(Real energy, double per_unit) {
+HWY_INLINE Real quanta_in(Real energy, double per_unit) {
   return floor(only_if(energy > 0, energy) * per_unit);
 }
 
 template <class Real>
-std::uint64_t burn_energy(const Ecosystem& world, const OrganismBlock& block, Writes energy, Writes age) {
-  const Rules rules = world.rules;  // A copy, which no store can alias.
-  const TraitColumns& traits = world.traits_of(block);
-  const std::size_t count = block.count;
-  const bool has_terrain = world.habitat.has_value();
+std::uint64_t burn_energy(const Rules& shared_rules, const Habitat* habitat, const Upkeep& upkeep,
+                          Writes energy, Writes age) {
+  // Copies, which no store can alias.
+  const Rules rules = shared_rules;
+  const auto [positions, vxs, vys, traits] = upkeep;
+  const std::size_t count = positions.count;
   Column<double> harm;
-  if (has_terrain) {
-    for (std::size_t lane = 0; lane < count; ++lane)
-      harm[lane] = world.habitat->at(block.position(lane)).harm;
+  if (habitat) {
+    for (std::size_t lane = 0; lane < count; ++lane) harm[lane] = habitat->at(positions[lane]).harm;
     clear_padding(harm, count);
   }
 
   clear_padding(energy, count);  // Then it has nothing to spend.
   Real spent = 0;
   for (std::size_t lane = 0; lane < count; lane += lanes<Real>) {
-    const Real vx = load<Real>(block.vx, lane);
-    const Real vy = load<Real>(block.vy, lane);
+    const Real vx = load<Real>(vxs, lane);
+    const Real vy = load<Real>(vys, lane);
     Real cost = rules.organisms.basal_cost + rules.organisms.movement_cost * (vx * vx + vy * vy);
     if (rules.reproduction.enabled) cost = cost + trait_cost<Real>(rules.reproduction, traits, lane);
-    if (has_terrain) cost = cost + load<Real>(harm, lane);
+    if (habitat) cost = cost + load<Real>(harm, lane);
     const Real held = load<Real>(energy, lane);
     const Real left = held - cost * rules.dt;
     store(energy, lane, left);
     store(age, lane, load<Real>(age, lane) + rules.dt);
-    spent = spent + (grains_in(held, rules.grains.per_unit()) - grains_in(left, rules.grains.per_unit()));
+    spent = spent + (quanta_in(held, rules.quanta.per_unit()) - quanta_in(left, rules.quanta.per_unit()));
   }
   return static_cast<std::uint64_t>(exact_sum(spent));
 }
 
-std::uint64_t burn_tuned(const Ecosystem& world, const OrganismBlock& block, Writes energy, Writes age) {
-  return burn_energy<Wide>(world, block, energy, age);
+std::uint64_t burn_tuned(const Rules& rules, const Habitat* habitat, const Upkeep& upkeep, Writes energy,
+                         Writes age) {
+  return burn_energy<Wide>(rules, habitat, upkeep, energy, age);
 }
 
 }  // namespace
@@ -70,17 +73,15 @@ metabolism::Burn* metabolism::burn(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(burn_energy<double>), HWY_DISPATCH_TABLE(burn_tuned));
 }
 
-void metabolism::note_starts(const OrganismBlock& block, std::vector<Event>& events) {
-  for (std::size_t lane = 0; lane < block.count; ++lane) {
-    events.push_back({.type = EventType::energy_changed,
-                      .cause = Cause::metabolism,
-                      .organism = block.id[lane],
-                      .previous = block.energy[lane]});
+void metabolism::record(Ids ids, std::span<const double> before, std::span<const double> after,
+                        EventLog& log) {
+  for (std::size_t lane = 0; lane < before.size(); ++lane) {
+    log.record({.type = EventType::energy_changed,
+                .cause = Cause::metabolism,
+                .organism = ids[lane],
+                .previous = before[lane],
+                .current = after[lane]});
   }
-}
-
-void metabolism::note_ends(const OrganismBlock& block, std::vector<Event>& events) {
-  for (std::size_t lane = 0; lane < block.count; ++lane) events[lane].current = block.energy[lane];
 }
 
 }  // namespace loam

@@ -1,18 +1,27 @@
 #pragma once
 
-#include <vector>
-
-#include "sim/organisms/ecosystem.hpp"
+#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/stores/column.hpp"
+#include "sim/organisms/stores/event_log.hpp"
+#include "sim/organisms/stores/rules.hpp"
+#include "sim/settings/kernel_choice.hpp"
 
 // System 6: organisms pay for living, moving, their traits and harm, and grow older.
 namespace loam::metabolism {
 
-// Returns the grains of energy that they spent.
-using Burn = std::uint64_t(const Ecosystem& world, const OrganismBlock& block, Writes energy, Writes age);
+// What an organism's bill depends on.
+struct Upkeep {
+  Positions positions;
+  Reads vx, vy;
+  TraitColumns traits;
+};
+
+// Returns the quanta of energy that they spent.
+using Burn = std::uint64_t(const Rules& rules, const Habitat* habitat, const Upkeep& upkeep, Writes energy,
+                           Writes age);
 Burn* burn(KernelChoice choice);
 
-// The verbose events. The first call comes before the burn, and the second after it.
-void note_starts(const OrganismBlock& block, std::vector<Event>& events);
-void note_ends(const OrganismBlock& block, std::vector<Event>& events);
+// Serial: the verbose events, from each organism's energy before and after the burn.
+void record(Ids ids, std::span<const double> before, std::span<const double> after, EventLog& log);
 
 }  // namespace loam::metabolism

@@ -3,7 +3,6 @@
 #include <hwy/foreach_target.h>
 
 #include "core/exact_math-inl.hpp"
-#include "sim/coupling/stride.hpp"
 #include "sim/organisms/systems/movement.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -11,10 +10,11 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 using movement::Bodies;
+using movement::Motives;
 
 template <class Real>
-HWY_INLINE void turn_bodies(double dt, Reads turn_rate, Reads turn, const Bodies& bodies) {
-  for (std::size_t lane = 0; lane < bodies.size(); lane += lanes<Real>) {
+HWY_INLINE void turn_bodies(double dt, Reads turn_rate, Reads turn, Bodies bodies) {
+  for (std::size_t lane = 0; lane < bodies.count; lane += lanes<Real>) {
     const Real most = load<Real>(turn_rate, lane) * dt;
     store(bodies.heading, lane,
           wrap(load<Real>(bodies.heading, lane) + clamp(load<Real>(turn, lane), -most, most)));
@@ -22,11 +22,11 @@ HWY_INLINE void turn_bodies(double dt, Reads turn_rate, Reads turn, const Bodies
 }
 
 template <class Real>
-HWY_INLINE void set_velocities(const Rules& rules, Reads top_speed, Reads thrust, const Bodies& bodies) {
+HWY_INLINE void set_velocities(const Rules& rules, Reads top_speed, Reads thrust, Bodies bodies) {
   // A stride as it is rounded may be a little longer than speed x time.
   const double longest_dt = rules.dt * (1 + 0x1p-30);
   const double rounding = std::max(rules.width, rules.height) * 0x1p-48;
-  for (std::size_t lane = 0; lane < bodies.size(); lane += lanes<Real>) {
+  for (std::size_t lane = 0; lane < bodies.count; lane += lanes<Real>) {
     const Real speed = load<Real>(thrust, lane) * load<Real>(top_speed, lane);
     const auto [sin, cos] = sin_cos(load<Real>(bodies.heading, lane));
     store(bodies.vx, lane, cos * speed);
@@ -42,25 +42,29 @@ HWY_INLINE void advance(Writes position, Reads velocity, std::size_t count, doub
   }
 }
 
-void slow_by_drag(const Habitat& habitat, const OrganismBlock& block, Writes thrust) {
-  for (std::size_t lane = 0; lane < block.count; ++lane)
-    thrust[lane] *= 1 - habitat.at(block.position(lane)).drag;
+Column<double> slowed_by_drag(const Habitat& habitat, Positions positions, Reads thrust) {
+  Column<double> slowed;
+  for (std::size_t lane = 0; lane < positions.count; ++lane)
+    slowed[lane] = thrust[lane] * (1 - habitat.at(positions[lane]).drag);
+  clear_padding(slowed, positions.count);
+  return slowed;
 }
 
 template <class Real>
-void advance_through_terrain(const Ecosystem& world, const OrganismBlock& block, const Bodies& bodies,
+void advance_through_terrain(const Rules& rules, const Habitat& habitat, Reads energy, Bodies bodies,
                              std::vector<Dig>& digs) {
-  const double dt = world.rules.dt;
-  const double reserve = world.rules.organisms.dig_reserve * world.rules.organisms.max_energy;
-  for (std::size_t lane = 0; lane < block.count; ++lane) {
-    const Point to{block.x[lane] + block.vx[lane] * dt, block.y[lane] + block.vy[lane] * dt};
-    if (is_tuned<Real> && world.habitat->is_free_step(block.position(lane), to)) {
+  const double dt = rules.dt;
+  const double reserve = rules.organisms.dig_reserve * rules.organisms.max_energy;
+  for (std::size_t lane = 0; lane < bodies.count; ++lane) {
+    const Point from{bodies.x[lane], bodies.y[lane]};
+    const Point offset{bodies.vx[lane] * dt, bodies.vy[lane] * dt};
+    if (const Point to{from.x + offset.x, from.y + offset.y};
+        is_tuned<Real> && habitat.is_free_step(from, to)) {
       bodies.x[lane] = to.x;
       bodies.y[lane] = to.y;
       continue;
     }
-    const Walker walker{block.position(lane), block.heading[lane], block.energy[lane], reserve};
-    const Arrival arrival = stride(*world.habitat, walker, {block.vx[lane] * dt, block.vy[lane] * dt});
+    const Arrival arrival = stride(habitat, {from, bodies.heading[lane], energy[lane], reserve}, offset);
     bodies.x[lane] = arrival.position.x;
     bodies.y[lane] = arrival.position.y;
     bodies.heading[lane] = arrival.heading;
@@ -69,24 +73,25 @@ void advance_through_terrain(const Ecosystem& world, const OrganismBlock& block,
 }
 
 template <class Real>
-void move_bodies(const Ecosystem& world, const OrganismBlock& block, const Steering& steering,
-                 const Bodies& bodies, std::vector<Dig>& digs) {
-  const Rules& rules = world.rules;
-  const TraitColumns& traits = world.traits_of(block);
-  if (world.habitat) slow_by_drag(*world.habitat, block, steering.thrust);
-  turn_bodies<Real>(rules.dt, traits.turn_rate, steering.turn, bodies);
-  set_velocities<Real>(rules, traits.speed, steering.thrust, bodies);
-  if (world.habitat) {
-    advance_through_terrain<Real>(world, block, bodies, digs);
+void move_bodies(const Rules& rules, const Habitat* habitat, const Motives& motives, const Bodies& bodies,
+                 std::vector<Dig>& digs) {
+  turn_bodies<Real>(rules.dt, motives.turn_rate, motives.turn, bodies);
+  if (habitat) {
+    const Column<double> thrust =
+        slowed_by_drag(*habitat, {bodies.x, bodies.y, bodies.count}, motives.thrust);
+    set_velocities<Real>(rules, motives.speed, thrust, bodies);
+    digs.clear();
+    advance_through_terrain<Real>(rules, *habitat, motives.energy, bodies, digs);
   } else {
-    advance<Real>(bodies.x, bodies.vx, bodies.size(), rules.dt, rules.width);
-    advance<Real>(bodies.y, bodies.vy, bodies.size(), rules.dt, rules.height);
+    set_velocities<Real>(rules, motives.speed, motives.thrust, bodies);
+    advance<Real>(bodies.x, bodies.vx, bodies.count, rules.dt, rules.width);
+    advance<Real>(bodies.y, bodies.vy, bodies.count, rules.dt, rules.height);
   }
 }
 
-void move_tuned(const Ecosystem& world, const OrganismBlock& block, const Steering& steering,
-                const Bodies& bodies, std::vector<Dig>& digs) {
-  move_bodies<Wide>(world, block, steering, bodies, digs);
+void move_tuned(const Rules& rules, const Habitat* habitat, const Motives& motives, const Bodies& bodies,
+                std::vector<Dig>& digs) {
+  move_bodies<Wide>(rules, habitat, motives, bodies, digs);
 }
 
 }  // namespace
@@ -102,15 +107,13 @@ movement::Move* movement::move(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(move_bodies<double>), HWY_DISPATCH_TABLE(move_tuned));
 }
 
-void movement::note_starts(const OrganismBlock& block, std::vector<Event>& events) {
-  for (std::size_t lane = 0; lane < block.count; ++lane) {
-    events.push_back(
-        {.type = EventType::organism_moved, .organism = block.id[lane], .from = block.position(lane)});
+void movement::record(Ids ids, std::span<const Point> starts, Positions ends, EventLog& log) {
+  for (std::size_t lane = 0; lane < starts.size(); ++lane) {
+    log.record({.type = EventType::organism_moved,
+                .organism = ids[lane],
+                .position = ends[lane],
+                .from = starts[lane]});
   }
-}
-
-void movement::note_ends(const OrganismBlock& block, std::vector<Event>& events) {
-  for (std::size_t lane = 0; lane < block.count; ++lane) events[lane].position = block.position(lane);
 }
 
 }  // namespace loam

@@ -2,36 +2,35 @@
 
 #include <vector>
 
-#include "loam/controller.hpp"
-#include "sim/coupling/digging.hpp"
-#include "sim/organisms/ecosystem.hpp"
+#include "sim/organisms/coupling/stride.hpp"
+#include "sim/organisms/stores/column.hpp"
+#include "sim/organisms/stores/event_log.hpp"
+#include "sim/organisms/stores/rules.hpp"
+#include "sim/settings/kernel_choice.hpp"
 
 // System 4: organisms turn and move.
 namespace loam::movement {
 
-// What movement writes.
+// What movement reads of each organism,
+struct Motives {
+  Reads turn, thrust;
+  Reads speed, turn_rate;
+  Reads energy;  // Whether it can afford to dig.
+};
+
+// and what it writes.
 struct Bodies {
-  explicit Bodies(OrganismBlock& block)
-      : x(block.used(block.x)),
-        y(block.y),
-        vx(block.vx),
-        vy(block.vy),
-        heading(block.heading),
-        clearance(block.memory.clearance) {}
-
-  std::size_t size() const { return x.size(); }
-
   Writes x, y, vx, vy, heading;
   Writes clearance;  // Each stride may have brought other food nearer.
+  std::size_t count;
 };
 
 // With terrain, it also lists the cells that they want to dig.
-using Move = void(const Ecosystem& world, const OrganismBlock& block, const Steering& steering,
-                  const Bodies& bodies, std::vector<Dig>& digs);
+using Move = void(const Rules& rules, const Habitat* habitat, const Motives& motives, const Bodies& bodies,
+                  std::vector<Dig>& digs);
 Move* move(KernelChoice choice);
 
-// The verbose events. The first call comes before the move, and the second after it.
-void note_starts(const OrganismBlock& block, std::vector<Event>& events);
-void note_ends(const OrganismBlock& block, std::vector<Event>& events);
+// Serial: the verbose events.
+void record(Ids ids, std::span<const Point> starts, Positions ends, EventLog& log);
 
 }  // namespace loam::movement

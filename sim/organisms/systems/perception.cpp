@@ -1,12 +1,11 @@
 // The nearest food rarely changes from one tick to the next. The tuned twin therefore tries three things in
-// turn, and each is exact or says that it is unsure: memory, a glance at four cells, and the full query.
+// turn, and each is exact or says that it is unsure: the cache, a coarse search, and the full search.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/perception.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/organisms/glance-inl.hpp"
-#include "sim/organisms/recall-inl.hpp"
+#include "sim/organisms/senses/shortcuts-inl.hpp"
 #include "sim/organisms/systems/perception.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,8 +31,8 @@ HWY_INLINE LaneSet lanes_naming(const std::uint32_t* bitmap, bool value, const C
 }
 
 // Each loop asks for the cache lines that the next one reads.
-HWY_INLINE void glance_again(const Food& food, const OrganismBlock& block, const LaneList& lanes,
-                             const LaneSet& gone, Memory& memory) {
+HWY_INLINE void search_coarsely(const FoodSearch& food, Positions positions, const LaneList& lanes,
+                                const LaneSet& gone, TargetCache& targets) {
   constexpr std::size_t lookahead = 8;
   struct Change {
     std::size_t lane;
@@ -44,62 +43,61 @@ HWY_INLINE void glance_again(const Food& food, const OrganismBlock& block, const
   std::size_t changed = 0;
   for (std::size_t i = 0; i < lanes.size() + lookahead; ++i) {
     if (i < lanes.size()) {
-      windows[i] = food.grid.window_around(block.position(lanes[i]));
+      windows[i] = food.grid.window_around(positions[lanes[i]]);
       prefetch_window(food.grid, windows[i].cell);
     }
     if (i < lookahead) continue;
     const std::size_t lane = lanes[i - lookahead];
-    const Glimpse glimpse = glance(food.grid, windows[i - lookahead]);
-    memory.window[lane] = windows[i - lookahead].cell;
-    memory.clearance[lane] = glimpse.clearance;
+    const CoarseHit hit = coarse_search(food.grid, windows[i - lookahead]);
+    targets.window[lane] = windows[i - lookahead].cell;
+    targets.clearance[lane] = hit.clearance;
     // Only the nearest can be within the clearance. If the old one is, that saves two cache misses.
-    const bool is_inside = squared_distance(block.position(lane), memory.food_at(lane)) <
-                           glimpse.clearance * abs(glimpse.clearance);
+    const bool is_inside =
+        squared_distance(positions[lane], targets.food_at(lane)) < hit.clearance * abs(hit.clearance);
     const bool is_same = (bits(is_inside) & ~bits(gone.contains(lane))) != 0;
-    changes[changed] = {lane, glimpse.nearest};
+    changes[changed] = {lane, hit.nearest};
     changed += is_same ? 0 : 1;
-    prefetch_line(is_same ? &no_slot : glimpse.nearest);
+    prefetch_line(is_same ? &no_slot : hit.nearest);
   }
   for (const Change& change : std::span(changes).first(changed))
     food.store.prefetch_position(*change.nearest);
   for (const Change& change : std::span(changes).first(changed))
-    memory.remember(change.lane, *change.nearest, food.store);
+    targets.remember(change.lane, *change.nearest, food.store);
 }
 
-LaneSet look_tuned(const Ecosystem& world, const OrganismBlock& block, Memory& memory) {
-  const Reads sight = world.traits_of(block).sight;
+LaneSet look_tuned(const FoodSearch& food, Positions positions, Reads sight, TargetCache& targets) {
   LaneSet seeing;
-  LaneSet unsure = lanes_where<lanes<Wide>>(block.count, [&](std::size_t lane) HWY_ATTR {
-    const Recall recalled = recall(block, lane, load<Wide>(sight, lane));
-    seeing.insert(lane, recalled.within);
-    return recalled.unsure;
+  LaneSet unsure = lanes_where<lanes<Wide>>(positions.count, [&](std::size_t lane) HWY_ATTR {
+    const CachedAnswer cached = ask_cache(targets, positions, lane, load<Wide>(sight, lane));
+    seeing.insert(lane, cached.within);
+    return cached.unsure;
   });
-  seeing.trim(block.count);
-  const LaneSet gone = lanes_naming(world.food.store.held().data(), false, memory.food, block.count);
+  seeing.trim(positions.count);
+  const LaneSet gone = lanes_naming(food.store.held().data(), false, targets.food, positions.count);
   unsure.insert_all(gone);
-  unsure.insert_all(lanes_naming(world.food.grid.arrivals().data(), true, memory.window, block.count));
+  unsure.insert_all(lanes_naming(food.grid.arrivals().data(), true, targets.window, positions.count));
 
-  const LaneList glancing(unsure);
-  glance_again(world.food, block, glancing, gone, memory);
+  const LaneList searching(unsure);
+  search_coarsely(food, positions, searching, gone, targets);
   seeing.erase_all(unsure);
   unsure = {};
-  for (const std::size_t lane : glancing) {
-    const Recall recalled = recall(block, lane, sight[lane]);
-    seeing.insert(lane, recalled.within);
-    unsure.insert(lane, recalled.unsure);
+  for (const std::size_t lane : searching) {
+    const CachedAnswer cached = ask_cache(targets, positions, lane, sight[lane]);
+    seeing.insert(lane, cached.within);
+    unsure.insert(lane, cached.unsure);
   }
 
-  if (world.habitat) {
+  if (food.habitat) {
     seeing.for_each([&](std::size_t lane) {
-      if (!unsure.contains(lane) && !world.is_visible(block.position(lane), memory.food_at(lane)))
+      if (!unsure.contains(lane) && !food.is_visible(positions[lane], targets.food_at(lane)))
         unsure.insert(lane);
     });
   }
   seeing.erase_all(unsure);
   unsure.for_each([&](std::size_t lane) {
-    const Slot target = world.nearest_food(block.position(lane), sight[lane]);
+    const Slot target = food.nearest(positions[lane], sight[lane]);
     if (target == no_slot) return;
-    memory.turn_to(lane, block.position(lane), target, world.food.store);
+    targets.turn_to(lane, positions[lane], target, food.store);
     seeing.insert(lane);
   });
   return seeing;
@@ -113,12 +111,11 @@ HWY_AFTER_NAMESPACE();
 namespace loam {
 namespace {
 
-LaneSet look_reference(const Ecosystem& world, const OrganismBlock& block, Memory& memory) {
-  const Reads sight = world.traits_of(block).sight;
+LaneSet look_reference(const FoodSearch& food, Positions positions, Reads sight, TargetCache& targets) {
   LaneSet seeing;
-  for (std::size_t lane = 0; lane < block.count; ++lane) {
-    const Slot target = world.nearest_food(block.position(lane), sight[lane]);
-    memory.remember(lane, target, world.food.store);
+  for (std::size_t lane = 0; lane < positions.count; ++lane) {
+    const Slot target = food.nearest(positions[lane], sight[lane]);
+    targets.remember(lane, target, food.store);
     if (target != no_slot) seeing.insert(lane);
   }
   return seeing;

@@ -8,56 +8,56 @@
 namespace loam::reproduction {
 namespace {
 
-std::uint64_t vacancies(const Ecosystem& world) {
-  return *world.rules.organisms.max_count - world.organisms.size();
-}
-
 // The mean of a mutation is 0, so a trait that has no effect has no trend.
-Organism child_of(const Organism& parent, const Rules& rules, Dice dice) {
-  Organism child{.x = parent.x,
-                 .y = parent.y,
-                 .heading = exact::wrap(dice.unit() * exact::two_pi),
-                 .energy = parent.energy * rules.reproduction.child_share,
-                 .generation = parent.generation + 1};
+OrganismRow child_of(const Parents& parents, std::size_t lane, const Rules& rules, Dice dice) {
+  OrganismRow child{.x = parents.positions.x[lane],
+                    .y = parents.positions.y[lane],
+                    .heading = exact::wrap(dice.unit() * exact::two_pi),
+                    .energy = parents.energy[lane] * rules.reproduction.child_share,
+                    .generation = parents.generation[lane] + 1};
   int number = 0;
-  const auto mutate = [&](const char* /*name*/, double& trait, double parents, double founders) {
+  const auto mutate = [&](const char* /*name*/, double& trait, Reads inherited, double founders) {
     const double change = (dice.with(number++).unit() * 2 - 1) * rules.reproduction.mutation;
-    trait = std::clamp(parents * (1 + change), founders / trait_range, founders * trait_range);
+    trait = std::clamp(inherited[lane] * (1 + change), founders / trait_range, founders * trait_range);
   };
-  for_each_trait(mutate, child.traits, parent.traits, rules.founder);
+  for_each_trait(mutate, child, parents.traits, rules.founder);
   return child;
 }
 
 }  // namespace
 
-void conceive(const Ecosystem& world, const OrganismBlock& block, std::vector<Birth>& births) {
-  const Rules& rules = world.rules;
+void conceive(const Rules& rules, std::uint64_t tick, std::uint64_t vacancies, const Parents& parents,
+              std::vector<Birth>& births) {
   const double enough = rules.reproduction.threshold * rules.organisms.max_energy;
   const double old_enough = rules.reproduction.min_age;
-  const Dice dice = Dice(rules.seed).with(LifePurpose::birth, world.clock.tick);
-  std::uint64_t wanted = vacancies(world);
-  for (std::size_t lane = 0; lane < block.count && wanted > 0; ++lane) {
-    if (std::min(block.energy[lane] - enough, block.age[lane] - old_enough) < 0) continue;
-    births.push_back({lane, block.id[lane], child_of(block.at(lane), rules, dice.with(block.id[lane]))});
-    --wanted;
+  const Dice dice = Dice(rules.seed).with(LifePurpose::birth, tick);
+  births.clear();
+  for (std::size_t lane = 0; lane < parents.positions.count && vacancies > 0; ++lane) {
+    if (std::min(parents.energy[lane] - enough, parents.age[lane] - old_enough) < 0) continue;
+    births.push_back({lane, parents.ids[lane], child_of(parents, lane, rules, dice.with(parents.ids[lane]))});
+    --vacancies;
   }
 }
 
-void deliver(Ecosystem& world, std::size_t block, std::vector<Birth>& births) {
-  const EnergyGrains& grains = world.rules.grains;
+void deliver(const Rules& rules, std::size_t block, std::vector<Birth>& births, OrganismStore& organisms,
+             EntityId& next_id, EnergyLedger& ledger) {
+  births.resize(std::min<std::uint64_t>(births.size(), *rules.organisms.max_count - organisms.size()));
   for (auto& [lane, parent, child] : births) {
-    if (vacancies(world) == 0) break;
-    double& energy = world.organisms.blocks()[block].energy[lane];
-    world.totals.ledger.passed_on += grains.lower(energy, energy - child.energy);
-    world.totals.ledger.inherited += grains.in(child.energy);
-    child.id = world.totals.next_id++;
-    world.organisms.append(child);
-    world.log.record({.type = EventType::organism_born,
-                      .organism = child.id,
-                      .parent = parent,
-                      .position = {child.x, child.y}});
+    double& energy = organisms.blocks()[block].energy[lane];
+    ledger.passed_on += rules.quanta.lower(energy, energy - child.energy);
+    ledger.inherited += rules.quanta.in(child.energy);
+    child.id = next_id++;
+    organisms.append(child);
   }
-  births.clear();
+}
+
+void record(std::span<const Birth> births, EventLog& log) {
+  for (const auto& [lane, parent, child] : births) {
+    log.record({.type = EventType::organism_born,
+                .organism = child.id,
+                .parent = parent,
+                .position = {child.x, child.y}});
+  }
 }
 
 }  // namespace loam::reproduction

@@ -2,20 +2,37 @@
 
 #include <vector>
 
-#include "sim/organisms/ecosystem.hpp"
+#include "sim/organisms/stores/event_log.hpp"
+#include "sim/organisms/stores/organism_store.hpp"
+#include "sim/organisms/stores/rules.hpp"
 
 // System 7: organisms with enough energy divide.
 namespace loam::reproduction {
 
+struct Parents {
+  Ids ids;
+  Positions positions;
+  Reads age, energy;
+  std::span<const std::uint64_t> generation;
+  TraitColumns traits;
+};
+
 struct Birth {
   std::size_t lane;
   EntityId parent;
-  Organism child;  // All but its id.
+  OrganismRow child;  // It has its id once it is delivered.
 };
 
-void conceive(const Ecosystem& world, const OrganismBlock& block, std::vector<Birth>& births);
+// Lists no more than there are vacancies.
+void conceive(const Rules& rules, std::uint64_t tick, std::uint64_t vacancies, const Parents& parents,
+              std::vector<Birth>& births);
 
-// Serial. Children get ids in the order of their parents, up to the cap. It leaves the list empty.
-void deliver(Ecosystem& world, std::size_t block, std::vector<Birth>& births);
+// Serial. Children get ids in the order of their parents, who are in this block and pay for them. Those
+// beyond the cap leave the list.
+void deliver(const Rules& rules, std::size_t block, std::vector<Birth>& births, OrganismStore& organisms,
+             EntityId& next_id, EnergyLedger& ledger);
+
+// Serial.
+void record(std::span<const Birth> births, EventLog& log);
 
 }  // namespace loam::reproduction

@@ -1,7 +1,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "sim/io/output/json.hpp"
+#include "outputs/json.hpp"
+#include "sim/state/state_hash.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -85,7 +86,7 @@ TEST(OrganismModel, IsExactFarFromItsDefaults) {
     for (const Kernel kernel : {Kernel::tuned, Kernel::reference}) {
       World world(load_scenario("default", changes), {.kernel = kernel});
       world.run(ticks);
-      EXPECT_EQ(Simulation::of(world).kernel_hash(), hash) << changes.front();
+      EXPECT_EQ(kernel_hash(Simulation::of(world).layers()), hash) << changes.front();
     }
   }
 }

@@ -78,8 +78,7 @@ TEST(Decay, HappensWithItsChanceAndIsBooked) {
   world.run(2);
   EXPECT_NEAR(static_cast<double>(count_of(world, "ice")), 8100, 150);
   const Terrain& terrain = *Simulation::of(world).terrain;
-  EXPECT_EQ(terrain.ground.ledger[terrain.materials().find("stone")][Source::decayed],
-            count_of(world, "stone"));
+  EXPECT_EQ(terrain.ground.ledger[terrain.materials().find("stone")].decayed, count_of(world, "stone"));
   EXPECT_TRUE(settle(world, 500));
   EXPECT_EQ(count_of(world, "stone"), 10'000U);
 }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "loam/world.hpp"
+#include "outputs/pictures/life_picture.hpp"
+#include "outputs/pictures/terrain_picture.hpp"
+#include "outputs/pictures/viewport.hpp"
+
+namespace loam {
+
+struct PictureStyle {
+  ColorBy color_by = ColorBy::energy;
+  bool show_awake = false;
+};
+
+// Draws the frames of one world.
+class Camera {
+ public:
+  Camera(const Settings& settings, const Viewport& viewport, PictureStyle style);
+
+  // The least frame that the next picture needs.
+  Frame frame_of(const World& world) const;
+  // That frame, or one of the whole world. The picture is valid until the next.
+  const Image& draw(const Frame& frame);
+
+ private:
+  Viewport viewport_;
+  PictureStyle style_;
+  std::optional<TerrainPicture> terrain_;
+  Image image_;
+};
+
+}  // namespace loam

@@ -1,0 +1,122 @@
+#include "outputs/pictures/life_picture.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace loam {
+namespace {
+
+using Ramp = std::array<Rgb, 3>;
+
+constexpr Ramp low_to_high{Rgb::from_hex(0xc23a9c), Rgb::from_hex(0xff8f66), Rgb::from_hex(0xfff3c4)};
+constexpr Ramp around_founders{Rgb::from_hex(0x22d3ee), Rgb::from_hex(0xf4f1ea), Rgb::from_hex(0xff2e7e)};
+constexpr Rgb food_color = Rgb::from_hex(0x58d68d);
+constexpr Rgb outline_color = Rgb::from_hex(0x0a0c12);
+
+Rgb along(const Ramp& ramp, double share) {
+  return share < 0.5 ? mixed(ramp[0], ramp[1], 2 * share) : mixed(ramp[1], ramp[2], 2 * share - 1);
+}
+
+// From a third of the founders' value to three times it, so that a color means the same in every frame.
+Rgb trait_color(double trait, double founders) {
+  const double thirds = trait > 0 && founders > 0 ? std::log(trait / founders) / std::log(3) : 0;
+  return along(around_founders, 0.5 + thirds / 2);
+}
+
+Rgb color_of(const Organism& organism, ColorBy color_by, const OrganismSettings& founders,
+             std::uint64_t generations) {
+  switch (color_by) {
+    case ColorBy::age: return along(low_to_high, organism.age / founders.max_age);
+    case ColorBy::generation:
+      return along(low_to_high,
+                   static_cast<double>(organism.generation + 1) / static_cast<double>(generations + 1));
+    case ColorBy::speed: return trait_color(organism.traits.speed, founders.max_speed);
+    case ColorBy::sight: return trait_color(organism.traits.sight, founders.sensor_radius);
+    case ColorBy::turn_rate: return trait_color(organism.traits.turn_rate, founders.max_turn_rate);
+    case ColorBy::wander: return trait_color(organism.traits.wander, founders.wander_jitter);
+    case ColorBy::energy: break;
+  }
+  return along(low_to_high, organism.energy / founders.max_energy);
+}
+
+// Draws shapes of one size with smooth edges. One that is smaller than a pixel tints it instead.
+class Brush {
+ public:
+  Brush(Image& image, const Viewport& viewport, double radius)
+      : image_(image), viewport_(viewport), radius_(radius * viewport.scale()) {}
+
+  void dot(Point center, Rgb color) {
+    if (radius_ < speck_radius) {
+      speck(center, color, 0.2);
+      return;
+    }
+    around(center, radius_ + 1, [&](Rgb& pixel, double dx, double dy) {
+      pixel = mixed(pixel, color, 0.85 * coverage(length(dx, dy) - radius_));
+    });
+  }
+
+  void drop(Point center, double heading, Rgb color) {
+    if (radius_ < speck_radius) {
+      speck(center, color, 0.8);
+      return;
+    }
+    const Point ahead{std::cos(heading), std::sin(heading)};
+    const double outline = std::min(1.0, radius_ / 4);
+    around(center, tail_length * radius_ + 2, [&](Rgb& pixel, double dx, double dy) {
+      const double forward = dx * ahead.x + dy * ahead.y;
+      const double aside = dy * ahead.x - dx * ahead.y;
+      const double tailward = std::clamp(-forward / (tail_length * radius_), 0.0, 1.0);
+      const double outside =
+          length(forward + tailward * tail_length * radius_, aside) - radius_ * (1 - tailward);
+      pixel = mixed(pixel, outline_color, 0.6 * coverage(outside - outline));
+      pixel = mixed(pixel, color, (1 - 0.6 * tailward) * coverage(outside));
+    });
+  }
+
+ private:
+  static constexpr double speck_radius = 0.6;
+  static constexpr double tail_length = 2.4;  // In radii.
+
+  static double length(double dx, double dy) { return std::sqrt(dx * dx + dy * dy); }
+  // How much of a pixel a shape covers, by the distance of its center outside the shape.
+  static double coverage(double outside) { return std::clamp(0.5 - outside, 0.0, 1.0); }
+
+  void speck(Point center, Rgb color, double faintest) {
+    const double strength = std::max(faintest, 2 * radius_ * radius_);
+    around(center, 1, [&](Rgb& pixel, double dx, double dy) {
+      if (std::max(std::abs(dx), std::abs(dy)) <= 0.5) pixel = mixed(pixel, color, strength);
+    });
+  }
+
+  // Visits each pixel within reach, with its offset from the center in pixels, y upward.
+  template <class Visit>
+  void around(Point center, double reach, Visit visit) {
+    const double units = reach / viewport_.scale();
+    const double column = viewport_.column_of(center.x);
+    const double row = viewport_.row_of(center.y);
+    viewport_.pixels_of({center.x - units, center.y - units, 2 * units, 2 * units})
+        .for_each([&](int x, int y) { visit(image_(x, y), x + 0.5 - column, row - (y + 0.5)); });
+  }
+
+  Image& image_;
+  const Viewport& viewport_;
+  double radius_;  // In pixels.
+};
+
+}  // namespace
+
+void draw_life(const Frame& frame, const Viewport& viewport, ColorBy color_by, Image& image) {
+  const LifeSettings& life = *frame.settings().life;
+  Brush food(image, viewport, life.resources.radius);
+  for (const Resource& resource : frame.resources()) food.dot({resource.x, resource.y}, food_color);
+
+  std::uint64_t generations = 0;
+  for (const Organism& organism : frame.organisms()) generations = std::max(generations, organism.generation);
+  Brush body(image, viewport, life.organisms.radius);
+  for (const Organism& organism : frame.organisms()) {
+    body.drop({organism.x, organism.y}, organism.heading,
+              color_of(organism, color_by, life.organisms, generations));
+  }
+}
+
+}  // namespace loam

@@ -1,0 +1,37 @@
+#include "outputs/recorder.hpp"
+
+#include <algorithm>
+
+#include "jobs/stopwatch.hpp"
+
+namespace loam {
+namespace {
+
+std::uint64_t next_pause(std::uint64_t tick, std::uint64_t until, const Recorders& recorders) {
+  for (const auto& recorder : recorders) {
+    if (const std::uint64_t every = recorder->every()) until = std::min(until, (tick / every + 1) * every);
+  }
+  return until;
+}
+
+}  // namespace
+
+Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorders,
+                     FunctionRef<bool()> keep_going) {
+  Stretch stretch{.start_tick = world.tick()};
+  for (const auto& recorder : recorders) recorder->start(world);
+  while (world.tick() < until && keep_going()) {
+    const std::uint64_t pause = next_pause(world.tick(), until, recorders);
+    const jobs::Stopwatch watch;
+    do world.step();
+    while (world.tick() < pause && keep_going());
+    stretch.seconds += watch.seconds();
+    for (const auto& recorder : recorders) {
+      if (recorder->is_due(world.tick())) recorder->record(world);
+    }
+  }
+  for (const auto& recorder : recorders) recorder->finish(world, stretch);
+  return stretch;
+}
+
+}  // namespace loam

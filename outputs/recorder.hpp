@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "loam/world.hpp"
+#include "outputs/earlier_lines.hpp"
+#include "sim/state/world_state.hpp"
+
+namespace loam {
+
+// The stretch of a world's life that one process has run.
+struct Stretch {
+  std::uint64_t start_tick = 0;
+  double seconds = 0;  // Spent stepping, without set-up and output.
+};
+
+// A run that is about to go on from a checkpoint.
+struct Resumption {
+  const Origin& origin;
+  Options options;  // Without a listener.
+  Tell tell;
+};
+
+// Watches a run and writes about it. It changes no file before start().
+class Recorder {
+ public:
+  // It records whenever the clock is a multiple of `every`, or never if that is 0.
+  explicit Recorder(std::uint64_t every = 0) : every_(every) {}
+  virtual ~Recorder() = default;
+
+  std::uint64_t every() const { return every_; }
+  bool is_due(std::uint64_t tick) const { return every_ != 0 && tick % every_ == 0; }
+
+  // Comes before start() in a resumed run. Throws InputError for a file that it would continue and that is
+  // not the run's own. Returns what it found in one that is.
+  virtual std::optional<EarlierLines> take_over(const Resumption& /*run*/) { return std::nullopt; }
+  virtual void start(const World& /*world*/) {}
+  virtual void record(const World& /*world*/) {}
+  // Puts on disk whatever a later run would go on from. Call it before saving a checkpoint.
+  virtual void sync(const World& /*world*/) {}
+  virtual void finish(const World& /*world*/, const Stretch& /*stretch*/) {}
+
+ private:
+  std::uint64_t every_;
+};
+
+using Recorders = std::vector<std::unique_ptr<Recorder>>;
+
+// Steps until the clock reads `until` or `keep_going` says no, which it is asked before each tick.
+// Recorders are called in order.
+Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorders,
+                     FunctionRef<bool()> keep_going);
+
+}  // namespace loam

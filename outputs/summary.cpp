@@ -1,0 +1,112 @@
+#include "outputs/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/text.hpp"
+#include "sim/organisms/stores/event_kinds.hpp"
+#include "sim/simulation.hpp"
+
+namespace loam {
+namespace {
+
+std::string labelled(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<11}{}\n", label, text);
+}
+
+// The metric counts founders as born, and people do not.
+std::string arrivals(const LifeSettings& settings, const Metrics& metrics) {
+  if (!settings.reproduction.enabled) return counted(metrics.organisms_born, "founder");
+  const std::uint64_t founders = std::min(settings.organisms.initial_count, metrics.organisms_born);
+  return fmt::format("{}, {} born", counted(founders, "founder"),
+                     with_commas(metrics.organisms_born - founders));
+}
+
+std::string deaths(const Metrics& metrics) {
+  std::string text;
+  for_each_cause_of_death([&](const CauseFacts& cause) {
+    if (const std::uint64_t count = metrics.*cause.deaths; count > 0)
+      text += fmt::format(", {} {}", with_commas(count), cause.fate);
+  });
+  return text;
+}
+
+std::string evolution_line(const Census& census) {
+  return labelled(
+      "evolution",
+      fmt::format("generation {}; mean speed {:.3g}, sight {:.3g}, turn rate {:.3g}, wander {:.3g}",
+                  with_commas(census.max_generation), census.mean.speed, census.mean.sight,
+                  census.mean.turn_rate, census.mean.wander));
+}
+
+std::string life_lines(const World& world, const LifeSummary& life) {
+  const Metrics& metrics = life.metrics;
+  const std::string state = life.extinction_tick ? "extinct at tick " + with_commas(*life.extinction_tick)
+                                                 : with_commas(life.population) + " alive";
+  std::string text =
+      labelled("organisms",
+               fmt::format("{}; {}{}", state, arrivals(*world.settings().life, metrics), deaths(metrics)));
+  if (world.settings().life->reproduction.enabled && life.population > 0)
+    text += evolution_line(world.census());
+  return text + labelled("food", fmt::format("{} left; {} eaten", with_commas(life.resources),
+                                             with_commas(metrics.resources_consumed)));
+}
+
+std::string commonest_matter(const std::vector<Material>& materials,
+                             const std::vector<std::uint64_t>& counts) {
+  constexpr std::size_t most_named = 5;
+  std::vector<std::size_t> order(materials.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](std::size_t i) { return counts[i] == 0 || materials[i].phase == Phase::empty; });
+  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return counts[i]; });
+  std::string text;
+  for (std::size_t rank = 0; rank < std::min(order.size(), most_named); ++rank) {
+    text += fmt::format("{}{} {}", rank > 0 ? ", " : "", with_commas(counts[order[rank]]),
+                        materials[order[rank]].name);
+  }
+  if (order.size() > most_named) text += fmt::format(" and {} more", order.size() - most_named);
+  return order.empty() ? "only air" : text;
+}
+
+std::string terrain_lines(const World& world, const TerrainSummary& terrain) {
+  const std::string state = terrain.awake_chunks == 0
+                                ? "at rest since tick " + with_commas(terrain.settled_tick)
+                                : counted(terrain.awake_chunks, "chunk") + " awake";
+  return labelled("terrain", fmt::format("{}; {}", state, counted(world.work().cell_moves, "move"))) +
+         labelled("cells", commonest_matter(world.settings().terrain->matter.materials, terrain.counts));
+}
+
+std::string speed(const World& world, const Stretch& stretch) {
+  const std::uint64_t ticks = world.tick() - stretch.start_tick;
+  if (ticks == 0) return "no tick was run";
+  const auto rate = [&](std::uint64_t work) {
+    return with_prefix(static_cast<double>(work) / stretch.seconds);
+  };
+  std::string text = rate(ticks) + " ticks/s";
+  if (world.settings().life) text += fmt::format(", {} organism-ticks/s", rate(world.work().organism_ticks));
+  if (world.settings().terrain) text += fmt::format(", {} moves/s", rate(world.work().cell_moves));
+  return text;
+}
+
+std::string machine(const Simulation& simulation) {
+  return fmt::format(
+      "{} of {}, {}", simulation.executor.threads_used(), counted(simulation.executor.threads(), "thread"),
+      simulation.options.kernel == Kernel::tuned ? simulation.isa.name() : "reference kernels");
+}
+
+}  // namespace
+
+std::string run_summary(std::string_view name, const World& world, const Stretch& stretch) {
+  const Settings& settings = world.settings();
+  std::string text =
+      fmt::format("{}: {} x {}, seed {}, ticks {} to {} in {:.3f} s\n", name, settings.width, settings.height,
+                  settings.seed, with_commas(stretch.start_tick), with_commas(world.tick()), stretch.seconds);
+  if (const auto life = world.life()) text += life_lines(world, *life);
+  if (const auto terrain = world.terrain()) text += terrain_lines(world, *terrain);
+  return text + labelled("speed", speed(world, stretch)) + labelled("used", machine(Simulation::of(world))) +
+         labelled("hash", world.state_hash());
+}
+
+}  // namespace loam

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "loam/settings.hpp"
+#include "loam/snapshot.hpp"
+
+namespace loam {
+
+/// A view of up to 64 x 64 cells.
+struct Chunk {
+  static constexpr int side = 64;
+
+  int x = 0;  ///< Of its bottom left cell.
+  int y = 0;
+  int width = 0;  ///< Less than `side` at the world's edge.
+  int height = 0;
+  /// cells[row * side + column] is an index into `palette`. Beyond `width` and `height` it is not.
+  std::span<const std::uint8_t> cells;
+  std::span<const Material> palette;  ///< In no promised order.
+
+  const Material& at(int column, int row) const { return palette[cells[row * side + column]]; }
+};
+
+/// A rectangle in world units, from its bottom left corner.
+struct Region {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+};
+
+/// What a picture of a world at one tick needs: every organism and resource, and the cells of a region.
+/// World::frame gives one. It owns its data and never changes, so it may outlive its world, and any thread
+/// may read it. Copies share the data. Views are valid while a copy lives.
+class Frame {
+ public:
+  /// The whole world of a checkpoint, even of one that needs a controller to go on. Throws as World::load.
+  static Frame load(const std::filesystem::path& path);
+
+  const Settings& settings() const;
+  std::uint64_t tick() const;
+  /// By ascending id.
+  std::span<const Organism> organisms() const;
+  std::span<const Resource> resources() const;
+
+  /// The chunks that touch the region, row by row from the bottom left.
+  std::vector<Chunk> chunks() const;
+  /// Those of them that may differ in `earlier`: all, if that is of another world.
+  std::vector<Chunk> chunks_changed_since(const Frame& earlier) const;
+  std::vector<Chunk> awake_chunks() const;
+  /// Throws InputError for a cell that is in none of its chunks.
+  const Material& material_at(int x, int y) const;
+
+ private:
+  friend class World;
+  struct Content;
+  explicit Frame(std::shared_ptr<const Content> content);
+
+  std::shared_ptr<const Content> content_;
+};
+
+}  // namespace loam

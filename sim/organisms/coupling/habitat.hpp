@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/random_stream.hpp"
+#include "loam/events.hpp"
+#include "sim/particles/grid/cell_grid.hpp"
+
+namespace loam {
+
+class Terrain;
+
+// What a material is to an organism.
+struct Medium {
+  double drag = 0;
+  double harm = 0;
+  double dig_cost = 0;  // 0 if it cannot be dug.
+  bool blocks = false;
+  bool is_liquid = false;
+
+  bool is_habitable() const { return !blocks && harm == 0; }
+};
+
+// The first solid or powder on a line.
+struct Obstacle {
+  CellCoord cell;
+  CellCoord before;  // The line's last free cell, which shares an edge with it.
+};
+
+// The terrain as organisms meet it. An organism is a point, and is in the cell that holds the point.
+class Habitat {
+ public:
+  explicit Habitat(Terrain& terrain);
+
+  // For a point inside the world.
+  static CellCoord cell_at(Point point) { return {static_cast<int>(point.x), static_cast<int>(point.y)}; }
+  const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
+  const Medium& at(Point point) const { return at(cell_at(point)); }
+
+  // Follows the line from cell to cell across edges, never across a corner, so no wall is too thin to stop
+  // it. It does not look at the cell that it starts in.
+  std::optional<Obstacle> first_obstacle(Point from, Point to) const;
+  bool is_clear(Point from, Point to) const { return !at(from).blocks && !first_obstacle(from, to); }
+  // A shortcut for the commonest line: true only if it ends in a neighboring cell and nothing nearby blocks.
+  bool is_free_step(Point from, Point to) const {
+    if (std::max(std::abs(to.x - from.x), std::abs(to.y - from.y)) >= 1 || std::min(to.x, to.y) < 0)
+      return false;
+    const CellCoord a = cell_at(from);
+    const CellCoord b = cell_at(to);
+    return (blocks_[cells_[a]] | blocks_[cells_[b]] | blocks_[cells_[{a.x, b.y}]] |
+            blocks_[cells_[{b.x, a.y}]]) == 0;
+  }
+
+  bool has_room() const;
+  // A place in a habitable cell, each as likely as any other. There must be room.
+  Point draw_place(RandomStream& stream);
+
+  // For a serial phase.
+  void dig(CellCoord cell);
+
+ private:
+  struct Tally {
+    ChunkCoord chunk;
+    std::uint64_t version = ~std::uint64_t{0};
+    std::uint64_t habitable = 0;
+    std::uint64_t until_here = 0;  // With all earlier chunks.
+  };
+
+  void update_tallies();
+  CellCoord habitable_cell(double share);
+
+  Terrain& terrain_;
+  const CellGrid& cells_;
+  PerCell<Medium> media_;
+  PerCell<std::uint8_t> blocks_{};
+  // A cache, which only a world with little room ever needs.
+  std::vector<Tally> tallies_;
+  std::optional<std::uint64_t> tallied_tick_;
+};
+
+}  // namespace loam

@@ -1,0 +1,244 @@
+#include "sim/organisms/life_phases.hpp"
+
+#include "sim/organisms/systems/digging.hpp"
+
+namespace loam {
+namespace {
+
+// Each block's lists lie somewhere else in memory, where the processor would not look ahead by itself.
+constexpr std::size_t lookahead = 4;  // In blocks.
+
+template <class Item>
+void prefetch_items(const std::vector<Item>& items) {
+  for (std::size_t i = 0; i < items.size(); i += std::max<std::size_t>(64 / sizeof(Item), 1))
+    prefetch_line(&items[i]);
+}
+
+void copy_energy(const OrganismBlock& block, std::vector<double>& copy) {
+  copy.assign(block.energy.data(), block.energy.data() + block.count);
+}
+
+void copy_positions(Positions positions, std::vector<Point>& copy) {
+  copy.resize(positions.count);
+  for (std::size_t lane = 0; lane < positions.count; ++lane) copy[lane] = positions[lane];
+}
+
+}  // namespace
+
+LifePhases::LifePhases(Life& life, KernelChoice choice, std::optional<Controller> controller)
+    : life_(life),
+      rules_(life.rules),
+      controller_(std::move(controller)),
+      look_(perception::look(choice)),
+      aim_(decision::aim(choice)),
+      move_(movement::move(choice)),
+      claim_food_(interaction::claim_food(choice)),
+      burn_(metabolism::burn(choice)),
+      find_dying_(death::find_dying(choice)) {}
+
+std::uint64_t LifePhases::held_bytes() const {
+  std::uint64_t bytes = resident_bytes_of(notes_, spoiled_);
+  for (const Notes& it : notes_) {
+    bytes += resident_bytes_of(it.claims, it.meals, it.births, it.digs, it.starts, it.energy_before_burn,
+                               it.energy_after_burn);
+  }
+  return bytes;
+}
+
+void LifePhases::sow_food() {
+  organism_ticks_ += life_.organisms.size();
+  blocks_ = life_.organisms.size() > 0 ? life_.organisms.blocks().size() : 0;
+  if (blocks_ > notes_.size()) notes_.resize(blocks_);
+
+  LifeTotals& totals = life_.totals;
+  Food& food = life_.food;
+  const Slot due = environment::take_due(rules_, life_.habitat(), food.store.size(), totals.spawn_carry);
+  if (life_.habitat()) environment::spoil_oldest(rules_.resources.max_count - due, food, spoiled_);
+  crop_ =
+      environment::sow(rules_, life_.habitat(), due, totals.environment_stream, totals.next_id, food.store);
+  if (due > 0) life_.plan_index(crop_.first);
+}
+
+void LifePhases::place_food(std::size_t job) {
+  Food& food = life_.food;
+  if (!life_.habitat()) environment::place(rules_, crop_, food.indexer.batch(job), food.store);
+  food.indexer.sort_batch(job);
+}
+
+void LifePhases::perceive(std::size_t job) {
+  OrganismBlock& it = block(job);
+  Notes& notes = notes_[job];
+  notes.seeing = look_(life_.food_search(), it.positions(), life_.traits_of(it).sight, it.targets);
+  notes.wanderers = static_cast<std::uint32_t>(it.count - notes.seeing.size());
+}
+
+// The k-th wanderer by id gets the tick's k-th draw, so each block leaps to its own place in the stream.
+void LifePhases::deal_draws() {
+  std::uint32_t dealt = 0;
+  for (Notes& notes : std::span(notes_).first(blocks_))
+    notes.first_draw = std::exchange(dealt, dealt + notes.wanderers);
+  draws_ = std::exchange(life_.totals.world_stream, life_.totals.world_stream.after(dealt));
+}
+
+void LifePhases::decide(const OrganismBlock& organisms, const Notes& notes, Writes turn,
+                        Writes thrust) const {
+  const TraitColumns traits = life_.traits_of(organisms);
+  const Steering steering{organisms.used(turn), organisms.used(thrust)};
+  clear_padding(turn, organisms.count);
+  clear_padding(thrust, organisms.count);
+  aim_(organisms.positions(), organisms.heading, organisms.targets, notes.seeing, turn);
+  if (controller_) {
+    Perception seen{organisms.published(), life_.clock.tick, rules_.dt};
+    for_each_trait(
+        [&](const char* /*name*/, auto& told, Reads in_effect) { told = organisms.used(in_effect); }, seen,
+        traits);
+    decision::consult(*controller_, rules_.seed, seen, organisms.targets, notes.seeing, steering);
+  } else {
+    decision::forage(notes.seeing, traits.wander, rules_.dt,
+                     draws_.after(notes.wanderers > 0 ? notes.first_draw : 0), steering);
+  }
+}
+
+void LifePhases::move_and_claim(std::size_t job) {
+  OrganismBlock& it = block(job);
+  Notes& notes = notes_[job];
+  alignas(64) Column<double> turn;
+  alignas(64) Column<double> thrust;
+  decide(it, notes, turn, thrust);
+
+  if (rules_.verbose()) copy_positions(it.positions(), notes.starts);
+  const TraitColumns traits = life_.traits_of(it);
+  move_(rules_, life_.habitat(), {turn, thrust, traits.speed, traits.turn_rate, it.energy},
+        {it.x, it.y, it.vx, it.vy, it.heading, it.targets.clearance, it.count}, notes.digs);
+  claim_food_(life_.food_search(), rules_.reach, it.positions(), it.targets, notes.claims);
+}
+
+void LifePhases::settle_claims() {
+  ResourceStore& store = life_.food.store;
+  meals_ = 0;
+  for (std::size_t i = 0; i < blocks_; ++i) {
+    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].claims);
+    if (i + 1 < blocks_) {
+      for (const interaction::Claim& claim : notes_[i + 1].claims) store.prefetch_held(claim.slot);
+    }
+    if (notes_[i].claims.empty()) continue;
+    interaction::settle(life_.food_search(), rules_.reach, block(i).positions(), notes_[i].claims, store);
+    meals_ += notes_[i].claims.size();
+  }
+}
+
+void LifePhases::settle_digs() {
+  for (Notes& notes : std::span(notes_).first(blocks_)) digging::settle(*life_.habitat(), notes.digs);
+}
+
+void LifePhases::eat_and_metabolize(std::size_t job) {
+  OrganismBlock& it = block(job);
+  Notes& notes = notes_[job];
+  notes.quanta = {};
+  notes.quanta.eaten =
+      interaction::eat(rules_, life_.food.store, notes.claims, it.id, it.positions(), it.energy, notes.meals);
+  if (life_.habitat()) notes.quanta.spent += digging::pay(rules_.quanta, notes.digs, it.energy);
+
+  if (rules_.verbose()) copy_energy(it, notes.energy_before_burn);
+  notes.quanta.spent +=
+      burn_(rules_, life_.habitat(), {it.positions(), it.vx, it.vy, life_.traits_of(it)}, it.energy, it.age);
+  if (rules_.verbose()) copy_energy(it, notes.energy_after_burn);
+  find_births_and_deaths(it, notes);
+}
+
+void LifePhases::find_births_and_deaths(const OrganismBlock& organisms, Notes& notes) const {
+  const Positions positions = organisms.positions();
+  if (rules_.reproduction.enabled) {
+    reproduction::conceive(
+        rules_, life_.clock.tick, *rules_.organisms.max_count - life_.organisms.size(),
+        {organisms.id, positions, organisms.age, organisms.energy, organisms.generation, organisms.traits()},
+        notes.births);
+  }
+  notes.dying =
+      find_dying_(rules_.organisms.max_age, life_.habitat(), positions, organisms.age, organisms.energy);
+  notes.deaths = notes.dying.size();
+}
+
+void LifePhases::deliver_births() {
+  for (std::size_t i = 0; i < blocks_; ++i) {
+    reproduction::deliver(rules_, i, notes_[i].births, life_.organisms, life_.totals.next_id,
+                          life_.totals.ledger);
+  }
+}
+
+// The only phase that writes the log. Events follow the order of the systems, and within each, of ids.
+void LifePhases::record_events() {
+  EventLog& log = life_.log;
+  const bool verbose = rules_.verbose();
+  environment::record_spoiled(life_.food.store, spoiled_, log);
+  log.expect(crop_.end - crop_.first + meals_);
+  environment::record_new(life_.food.store, crop_.first, crop_.end, log);
+  if (verbose)
+    for_each_block(
+        [&](auto& it, auto& notes) { movement::record(it.id, notes.starts, it.positions(), log); });
+  for (std::size_t i = 0; meals_ > 0 && i < blocks_; ++i) {
+    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals);
+    interaction::record(notes_[i].meals, verbose, log);
+  }
+  if (life_.habitat())
+    for_each_block([&](auto& it, auto& notes) { digging::record(it.id, notes.digs, log); });
+  if (verbose) {
+    for_each_block([&](auto& it, auto& notes) {
+      metabolism::record(it.id, notes.energy_before_burn, notes.energy_after_burn, log);
+    });
+  }
+  if (rules_.reproduction.enabled)
+    for_each_block([&](auto& /*it*/, auto& notes) { reproduction::record(notes.births, log); });
+  deaths_ = 0;
+  for_each_block([&](auto& it, auto& notes) {
+    deaths_ += notes.deaths;
+    if (notes.deaths > 0) death::record(notes.dying, life_.habitat(), it.id, it.positions(), it.energy, log);
+  });
+}
+
+void LifePhases::remove_dead_and_eaten(std::size_t job) {
+  Notes& notes = notes_[job];
+  interaction::remove_eaten(life_.food.store, notes.claims, life_.food.grid);
+  if (notes.deaths == 0) return;
+  notes.quanta.lost = death::energy_of(notes.dying, rules_.quanta, block(job).energy);
+  block(job).remove(notes.dying);
+}
+
+// A job for each block's targets, each column of the store and each part of the grid.
+std::size_t LifePhases::plan_compaction() {
+  Food& food = life_.food;
+  is_compacting_ = food.store.is_worth_compacting();
+  if (!is_compacting_) return 0;
+  food.store.begin_compaction();
+  return blocks_ + food.store.column_count() + food.grid.part_count();
+}
+
+void LifePhases::compact_food(std::size_t job) {
+  Food& food = life_.food;
+  if (job < blocks_) {
+    block(job).targets.renumber(block(job).count, food.store);
+  } else if (const std::size_t column = job - blocks_; column < food.store.column_count()) {
+    food.store.compact_column(column);
+  } else {
+    food.grid.renumber(column - food.store.column_count(), food.store);
+  }
+}
+
+void LifePhases::finish_tick() {
+  LifeTotals& totals = life_.totals;
+  for (const Notes& notes : std::span(notes_).first(blocks_)) {
+    totals.ledger.eaten += notes.quanta.eaten;
+    totals.ledger.spent += notes.quanta.spent;
+    totals.ledger.lost += notes.quanta.lost;
+  }
+  if (blocks_ > 0) life_.food.grid.forget_arrivals();  // Every organism has perceived them.
+  if (is_compacting_) {
+    life_.food.store.end_compaction();
+    life_.index_food(life_.food.store.end());
+  }
+  if (deaths_ == 0) return;
+  life_.organisms.note_removed(deaths_);
+  if (life_.organisms.size() == 0) totals.extinction_tick = life_.clock.tick;
+}
+
+}  // namespace loam

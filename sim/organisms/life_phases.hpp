@@ -1,0 +1,100 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "loam/controller.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/organisms/systems/death.hpp"
+#include "sim/organisms/systems/decision.hpp"
+#include "sim/organisms/systems/environment.hpp"
+#include "sim/organisms/systems/interaction.hpp"
+#include "sim/organisms/systems/metabolism.hpp"
+#include "sim/organisms/systems/movement.hpp"
+#include "sim/organisms/systems/perception.hpp"
+#include "sim/organisms/systems/reproduction.hpp"
+
+namespace loam {
+
+// The phases of the organism layer, which sim/tick.cpp puts in order. Each hands its systems the columns that
+// they read and write. A parallel phase takes a block through as many systems as it can while that block is
+// in the cache.
+class LifePhases {
+ public:
+  LifePhases(Life& life, KernelChoice choice, std::optional<Controller> controller);
+
+  const std::optional<Controller>& controller() const { return controller_; }
+  std::uint64_t organism_ticks() const { return organism_ticks_; }
+  std::uint64_t held_bytes() const;
+  // As many as there were at the start of the tick. Births may add more.
+  std::size_t blocks() const { return blocks_; }
+
+  // In order. Those that take a job are parallel.
+  void sow_food();
+  void place_food(std::size_t job);
+  void perceive(std::size_t job);
+  void deal_draws();
+  void move_and_claim(std::size_t job);
+  void settle_claims();
+  void settle_digs();
+  void eat_and_metabolize(std::size_t job);
+  void deliver_births();
+  void record_events();
+  std::size_t plan_removal() const { return meals_ + deaths_ > 0 ? blocks_ : 0; }
+  void remove_dead_and_eaten(std::size_t job);
+  std::size_t plan_compaction();
+  void compact_food(std::size_t job);
+  void finish_tick();
+
+ private:
+  // What one block's phases leave for later ones. Nothing in it outlasts the tick.
+  struct alignas(64) Notes {
+    std::uint32_t wanderers = 0;
+    std::uint32_t first_draw = 0;
+    std::uint64_t deaths = 0;
+    struct {
+      std::uint64_t eaten, spent, lost;
+    } quanta{};
+    std::vector<interaction::Claim> claims;
+    std::vector<interaction::Meal> meals;
+    std::vector<reproduction::Birth> births;
+    std::vector<Dig> digs;
+    LaneSet seeing;
+    LaneSet dying;
+    // Only for verbose events.
+    std::vector<Point> starts;
+    std::vector<double> energy_before_burn;
+    std::vector<double> energy_after_burn;
+  };
+
+  OrganismBlock& block(std::size_t index) { return life_.organisms.blocks()[index]; }
+  void decide(const OrganismBlock& organisms, const Notes& notes, Writes turn, Writes thrust) const;
+  void find_births_and_deaths(const OrganismBlock& organisms, Notes& notes) const;
+  // Serial: calls visit(block, notes) in the order of ids.
+  template <class Visit>
+  void for_each_block(Visit visit) {
+    for (std::size_t i = 0; i < blocks_; ++i) visit(block(i), notes_[i]);
+  }
+
+  Life& life_;
+  const Rules& rules_;
+  std::optional<Controller> controller_;
+  perception::Look* look_;
+  decision::Aim* aim_;
+  movement::Move* move_;
+  interaction::ClaimFood* claim_food_;
+  metabolism::Burn* burn_;
+  death::FindDying* find_dying_;
+
+  std::size_t blocks_ = 0;
+  std::vector<Notes> notes_;
+  std::vector<Slot> spoiled_;
+  environment::Crop crop_;
+  RandomStream draws_;  // Where this tick's wanderers start in the world stream.
+  std::size_t meals_ = 0;
+  std::size_t deaths_ = 0;
+  bool is_compacting_ = false;
+  std::uint64_t organism_ticks_ = 0;
+};
+
+}  // namespace loam

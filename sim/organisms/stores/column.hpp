@@ -1,0 +1,108 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "core/bitmap.hpp"
+#include "loam/events.hpp"
+
+namespace loam {
+
+// A block's columns fit in the second-level cache together. The size is a whole number of vectors, but no
+// power of two, or the same lane of every column would compete for one cache set.
+inline constexpr std::size_t block_capacity = 1008;
+
+// One value for each organism of a block. Its place there is an organism's lane.
+template <class Value>
+using Column = std::array<Value, block_capacity>;
+
+// What a system reads and what it writes. Each is a whole Column, since vectors run past the last lane in
+// use.
+using Ids = std::span<const EntityId, block_capacity>;
+using Reads = std::span<const double, block_capacity>;
+using Writes = std::span<double, block_capacity>;
+
+// Where a block's organisms are, and how many.
+struct Positions {
+  Reads x, y;
+  std::size_t count;
+
+  Point operator[](std::size_t lane) const { return {x[lane], y[lane]}; }
+};
+
+struct TraitColumns {
+  Reads speed, sight, turn_rate, wander;
+};
+
+// Vector code computes on the lanes behind the last, up to a multiple of 16.
+inline void clear_padding(Writes column, std::size_t count) {
+  for (; count % 16 != 0; ++count) column[count] = 0;
+}
+
+// Some of a block's organisms.
+class LaneSet {
+ public:
+  bool contains(std::size_t lane) const { return contains_any(lane, 1); }
+  // Of the lanes of one vector.
+  bool contains_any(std::size_t first, std::size_t count) const {
+    return (words_[first / 64] >> first % 64 & ((1U << count) - 1)) != 0;
+  }
+  std::size_t size() const {
+    std::size_t count = 0;
+    for (const std::uint64_t word : words_) count += word == 0 ? 0 : std::popcount(word);
+    return count;
+  }
+  // The rest of a block of `count`.
+  LaneSet others(std::size_t count) const {
+    LaneSet rest;
+    for (std::size_t word = 0; word <= count / 64; ++word) rest.words_[word] = ~words_[word];
+    rest.trim(count);
+    return rest;
+  }
+
+  // Inserts `lane`, or with the bits of a vector comparison, any of the lanes that start there.
+  void insert(std::size_t lane, std::uint64_t bits = 1) { words_[lane / 64] |= bits << lane % 64; }
+  void insert_all(const LaneSet& lanes) {
+    for (std::size_t word = 0; word < words_.size(); ++word) words_[word] |= lanes.words_[word];
+  }
+  void erase_all(const LaneSet& lanes) {
+    for (std::size_t word = 0; word < words_.size(); ++word) words_[word] &= ~lanes.words_[word];
+  }
+
+  // Drops what the last vector found in the padding behind `count` lanes.
+  void trim(std::size_t count) { words_[count / 64] &= (std::uint64_t{1} << count % 64) - 1; }
+
+  // In ascending order.
+  template <class Visit>
+  void for_each(Visit&& visit) const {
+    for (std::size_t word = 0; word < words_.size(); ++word) {
+      for_each_bit(words_[word], [&](int bit) { visit(word * 64 + bit); });
+    }
+  }
+
+ private:
+  std::array<std::uint64_t, block_capacity / 64 + 1> words_{};
+};
+
+// The same lanes one after another, for loops that look ahead.
+class LaneList {
+ public:
+  explicit LaneList(const LaneSet& set) {
+    set.for_each([&](std::size_t lane) { lanes_[size_++] = static_cast<std::uint16_t>(lane); });
+  }
+
+  std::size_t size() const { return size_; }
+  std::size_t operator[](std::size_t index) const { return lanes_[index]; }
+  const std::uint16_t* begin() const { return lanes_.data(); }
+  const std::uint16_t* end() const { return lanes_.data() + size_; }
+
+ private:
+  Column<std::uint16_t> lanes_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace loam

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "sim/settings/sections.hpp"
+
+namespace loam {
+
+// The ledger counts energy in whole quanta, of about a hundred-millionth of max_energy. Each entry is the
+// quanta that an organism held before a change less those that it holds after. Such sums are the same in
+// any order and never drift, so the ledger balances exactly.
+class EnergyQuanta {
+ public:
+  explicit EnergyQuanta(double max_energy)
+      : per_unit_(std::ldexp(1, std::min(26 - std::ilogb(max_energy), 1000))) {}
+
+  double per_unit() const { return per_unit_; }
+
+  // A debt counts as nothing: an organism cannot spend more than it has.
+  std::uint64_t in(double energy) const {
+    return energy > 0 ? static_cast<std::int64_t>(std::min(energy * per_unit_, 0x1p62)) : 0;
+  }
+
+  // Sets `energy` to `left`, and returns the quanta that it lost.
+  std::uint64_t lower(double& energy, double left) const {
+    const std::uint64_t lost = in(energy)-in(left);
+    energy = left;
+    return lost;
+  }
+
+ private:
+  double per_unit_;
+};
+
+// Where the organisms' energy came from and went, in quanta, modulo 2^64.
+#define LOAM_ENERGY_LEDGER_FIELDS(FIELD)                                                             \
+  FIELD(organisms, std::uint64_t, founded)   /* Brought by founders and by organisms added later. */ \
+  FIELD(organisms, std::uint64_t, eaten)     /* Gained from meals. */                                \
+  FIELD(organisms, std::uint64_t, inherited) /* Received by children. */                             \
+  FIELD(organisms, std::uint64_t, passed_on) /* Given by parents. */                                 \
+  FIELD(organisms, std::uint64_t, spent)     /* On living, moving, digging and harm. */              \
+  FIELD(organisms, std::uint64_t, lost)      /* Still held at death. */
+
+struct EnergyLedger {
+  LOAM_FIELDS(LOAM_ENERGY_LEDGER_FIELDS)
+
+  // What the living must hold between them.
+  std::uint64_t balance() const { return founded + eaten + inherited - passed_on - spent - lost; }
+};
+
+}  // namespace loam

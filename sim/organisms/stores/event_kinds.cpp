@@ -1,0 +1,46 @@
+#include "sim/organisms/stores/event_kinds.hpp"
+
+#include <fmt/format.h>
+
+namespace loam {
+namespace {
+
+std::string point_json(Point point) { return fmt::format(R"({{"x":{},"y":{}}})", point.x, point.y); }
+
+std::string fields_json(const Event& event) {
+  const std::string position = point_json(event.position);
+  switch (event.type) {
+    case EventType::resource_spawned:
+      return fmt::format(R"("resource":{},"position":{})", event.resource, position);
+    case EventType::organism_moved:
+      return fmt::format(R"("organism":{},"from":{},"to":{})", event.organism, point_json(event.from),
+                         position);
+    case EventType::resource_consumed:
+      return fmt::format(R"("organism":{},"resource":{},"amount":{},"gained":{},"wasted":{},"position":{})",
+                         event.organism, event.resource, event.amount, event.gained, event.wasted, position);
+    case EventType::energy_changed:
+      return fmt::format(R"("organism":{},"previous":{},"current":{},"reason":"{}")", event.organism,
+                         event.previous, event.current, facts_of(event.cause).name);
+    case EventType::organism_born:
+      return fmt::format(R"("organism":{},"parents":[{}],"position":{})", event.organism,
+                         event.parent == no_entity ? "" : std::to_string(event.parent), position);
+    case EventType::organism_died:
+      return fmt::format(R"("organism":{},"cause":"{}","position":{})", event.organism,
+                         facts_of(event.cause).name, position);
+    case EventType::resource_lost:
+      return fmt::format(R"("resource":{},"cause":"{}","position":{})", event.resource,
+                         facts_of(event.cause).name, position);
+    case EventType::cell_dug:
+      return fmt::format(R"("organism":{},"amount":{},"position":{})", event.organism, event.amount,
+                         position);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string event_json(const Event& event) {
+  return fmt::format(R"({{"tick":{},"type":"{}",{}}})", event.tick, name_of(event.type), fields_json(event));
+}
+
+}  // namespace loam

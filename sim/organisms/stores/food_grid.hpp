@@ -1,0 +1,135 @@
+#pragma once
+
+// Where the food is. The grid is a cache: its cell size and the order within a cell never show in a result.
+//
+// A cell is one cache line of coarse positions, with a second line for their slots. A cell that overflows
+// links to a spare bucket. A window is the 2 x 2 cells around a grid corner; every point is at least half
+// a cell inside the window of its nearest corner, so four cache lines answer most questions.
+//
+//   +-----+-----+
+//   |  .  |    .|     o  an organism
+//   |   o |  .  |     .  food
+//   +-----+-----+
+//   | .   |     |
+//   +-----+-----+
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "core/huge_pages.hpp"
+#include "core/resident_bytes.hpp"
+#include "sim/organisms/stores/resource_store.hpp"
+
+namespace loam {
+
+inline double squared_distance(Point from, Point to) {
+  const double dx = to.x - from.x;
+  const double dy = to.y - from.y;
+  return dx * dx + dy * dy;
+}
+
+class FoodGrid {
+ public:
+  // Coarse positions count in steps of 1/8192 of a cell.
+  static constexpr int step_bits = 13;
+  static constexpr int steps_per_cell = 1 << step_bits;
+  static constexpr std::uint32_t bucket_lanes = 16;
+  // The last lane holds no food. It says whether there is a next bucket, and its slot says which.
+  static constexpr std::uint32_t link_lane = bucket_lanes - 1;
+  // A lane is x * 2^16 + y. These two lie outside every window, yet no squared distance to them overflows.
+  static constexpr std::int32_t vacant = -20000 * 65536;
+  static constexpr std::int32_t linked = vacant + 1;
+
+  struct alignas(64) Bucket : std::array<std::int32_t, bucket_lanes> {};
+
+  // A cell, and a coarse position from its lower left corner.
+  struct Place {
+    std::uint32_t cell;
+    std::int32_t x;
+    std::int32_t y;
+  };
+
+  FoodGrid(double width, double height) : width_(width), height_(height) {}
+
+  // If so much food or this sight calls for another cell size, it empties itself and returns true. The
+  // windows then have new names.
+  bool refit(std::size_t food, std::size_t organisms, double sight);
+
+  std::uint64_t held_bytes() const { return resident_bytes_of(buckets_, slots_, arrivals_); }
+  std::uint32_t cell_count() const { return cells_; }
+  std::uint32_t cell_of(Point position) const { return place(position).cell; }
+  void insert(Slot slot, Point position);
+  // Fails if it would need a new bucket, so jobs may fill different cells at the same time.
+  bool try_insert(Slot slot, Point position);
+  // Jobs may erase different resources at the same time, while nobody searches.
+  void erase(Slot slot, Point position);
+  void prefetch(Point position) const {
+    prefetch_line(&buckets_[cell_of(position)]);
+    prefetch_line(&slots_[cell_of(position)]);
+  }
+
+  // The resource that is first by (distance, id) of those within `radius` that `accept` takes, or no_slot.
+  Slot nearest(const ResourceStore& resources, Point from, double radius,
+               FunctionRef<bool(Slot)> accept) const;
+
+  // A window is named by its lower left cell.
+  Place window_around(Point point) const {
+    const Place shifted = place(point, steps_per_cell / 2);
+    return {shifted.cell, shifted.x + steps_per_cell / 2, shifted.y + steps_per_cell / 2};
+  }
+  std::uint32_t columns() const { return columns_; }
+  double step() const { return step_; }
+  const Bucket& bucket(std::uint32_t index) const { return buckets_[index]; }
+  const Slot& slot(std::uint32_t index, std::uint32_t lane) const { return slots_[index][lane]; }
+  // 0 ends the chain.
+  std::uint32_t next(std::uint32_t index) const {
+    return buckets_[index][link_lane] == linked ? slot(index, link_lane) : 0;
+  }
+
+  // Any job may mark the windows in which food has appeared.
+  void mark_arrival(Point position);
+  std::span<const std::uint32_t> arrivals() const { return arrivals_; }
+  void forget_arrivals() { std::ranges::fill(arrivals_, 0); }
+
+  // While the store is being compacted, each part must be renumbered. They may run at the same time.
+  std::size_t part_count() const { return (slots_.size() + buckets_per_part - 1) / buckets_per_part; }
+  void renumber(std::size_t part, const ResourceStore& resources);
+
+ private:
+  static constexpr std::size_t buckets_per_part = 2048;
+  struct alignas(64) BucketSlots : std::array<Slot, bucket_lanes> {};
+  struct Search;
+
+  std::int64_t steps(double coordinate) const {
+    return static_cast<std::int64_t>(coordinate * steps_per_unit_);
+  }
+  // A border of empty cells surrounds the world, so that no window is cut off.
+  Place place(Point point, int border = steps_per_cell) const {
+    const std::int64_t x = steps(point.x) + border;
+    const std::int64_t y = steps(point.y) + border;
+    return {static_cast<std::uint32_t>((y >> step_bits) * columns_ + (x >> step_bits)),
+            static_cast<std::int32_t>(x & (steps_per_cell - 1)),
+            static_cast<std::int32_t>(y & (steps_per_cell - 1))};
+  }
+
+  double side_for(double food, double organisms, double sight) const;
+  void start_afresh(double side);
+  void add_buckets(std::size_t count);
+
+  double width_;
+  double height_;
+  double step_ = 0;
+  double steps_per_unit_ = 0;
+  std::uint32_t columns_ = 0;
+  std::uint32_t cells_ = 0;
+  HugeVector<Bucket> buckets_;  // The cells row by row, then the spares.
+  HugeVector<BucketSlots> slots_;
+  std::vector<std::uint32_t> arrivals_;
+};
+
+}  // namespace loam

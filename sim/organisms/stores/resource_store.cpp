@@ -1,0 +1,94 @@
+#include "sim/organisms/stores/resource_store.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "loam/error.hpp"
+
+namespace loam {
+
+std::uint64_t ResourceStore::held_bytes() const {
+  std::uint64_t bytes = resident_bytes_of(held_, held_before_word_);
+  for_each_column(*this, [&](const auto& column) { bytes += resident_bytes_of(column); });
+  return bytes;
+}
+
+std::vector<Resource> ResourceStore::published() const {
+  std::vector<Resource> all;
+  all.reserve(size_);
+  for_each([&](const ResourceRow& row) { all.push_back(row.published()); });
+  return all;
+}
+
+void ResourceStore::reserve(std::size_t resources) {
+  const std::size_t slots = 2 * resources + resources / 4;
+  for_each_column(*this, [&](auto& column) { column.reserve(slots); });
+  held_.reserve(slots / 32 + 1);
+  held_before_word_.reserve(slots / 32 + 1);
+}
+
+Slot ResourceStore::append(const ResourceRow& resource) {
+  extend(1, resource.id);
+  set(end() - 1, resource);
+  return end() - 1;
+}
+
+void ResourceStore::extend(Slot count, EntityId first) {
+  if (first < lowest_new_id_ || first > no_entity - count)
+    throw InputError(fmt::format("resource {} is out of order: ids must ascend", first));
+  if (count >= no_slot - end()) throw SimulationError("the resource store is full");
+  const std::size_t slots = end() + count;
+  held_.resize(slots / 32 + 1);
+  for (std::size_t slot = end(); slot < slots;) {
+    const std::size_t run = std::min(32 - slot % 32, slots - slot);
+    held_[slot / 32] |= ~0U >> (32 - run) << slot % 32;
+    slot += run;
+  }
+  for_each_column(*this, [&](auto& column) { column.resize(slots); });
+  lowest_new_id_ = first + count;
+  size_ += count;
+}
+
+Slot ResourceStore::oldest() {
+  while (!holds(oldest_)) ++oldest_;
+  return oldest_;
+}
+
+void ResourceStore::begin_compaction() {
+  held_before_word_.clear();
+  Slot count = 0;
+  for (const std::uint32_t word : held_) {
+    held_before_word_.push_back(count);
+    count += std::popcount(word);
+  }
+}
+
+std::size_t ResourceStore::column_count() const {
+  std::size_t count = 0;
+  for_each_column(*this, [&](const auto& /*column*/) { ++count; });
+  return count;
+}
+
+void ResourceStore::compact_column(std::size_t column) {
+  std::size_t number = 0;
+  for_each_column(*this, [&](auto& values) {
+    if (number++ != column) return;
+    std::size_t kept = 0;
+    for_each_slot([&](Slot slot) { values[kept++] = values[slot]; });
+    values.resize(kept);
+  });
+}
+
+Slot ResourceStore::renumbered(Slot slot) const {
+  if (slot == no_slot || !holds(slot)) return no_slot;
+  return held_before_word_[slot / 32] + std::popcount(held_[slot / 32] & ((1U << slot % 32) - 1));
+}
+
+void ResourceStore::end_compaction() {
+  held_.assign(size_ / 32, ~0U);
+  held_.push_back((1U << size_ % 32) - 1);
+  oldest_ = 0;
+}
+
+}  // namespace loam

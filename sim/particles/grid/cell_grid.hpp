@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "core/chunk_coord.hpp"
+#include "sim/particles/grid/chunk_plane.hpp"
+#include "sim/particles/grid/material_table.hpp"
+
+namespace loam {
+
+// Bit i stands for column i of a row, or row i of a chunk.
+using Mask = std::uint64_t;
+inline constexpr Mask all_bits = ~Mask{0};
+inline constexpr int top_row = chunk_side - 1;
+inline constexpr int last_column = chunk_side - 1;
+
+constexpr Mask bit(int i) { return Mask{1} << i; }
+
+struct alignas(64) CellRow : std::array<Cell, chunk_side> {};
+
+// The terrain's cells. Every cell outside the world is wall, as far as the ring of spare chunks goes.
+class CellGrid {
+ public:
+  CellGrid(int width, int height, const MaterialTable& materials);
+
+  int width() const { return width_; }
+  int height() const { return height_; }
+  int chunk_columns() const { return chunks_to_cover(width_); }
+  int chunk_rows() const { return chunks_to_cover(height_); }
+  bool contains(ChunkCoord chunk) const {
+    return chunk.x >= 0 && chunk.y >= 0 && chunk.x * chunk_side < width_ && chunk.y * chunk_side < height_;
+  }
+  bool contains(CellCoord cell) const {
+    return cell.x >= 0 && cell.y >= 0 && cell.x < width_ && cell.y < height_;
+  }
+  // How much of a chunk lies inside the world.
+  int columns_in(ChunkCoord chunk) const { return std::min(chunk_side, width_ - chunk.x * chunk_side); }
+  int rows_in(ChunkCoord chunk) const { return std::min(chunk_side, height_ - chunk.y * chunk_side); }
+
+  Cell& operator[](CellCoord cell) { return chunk(cell.chunk())[cell.row()][cell.column()]; }
+  Cell operator[](CellCoord cell) const { return chunk(cell.chunk())[cell.row()][cell.column()]; }
+  std::span<CellRow, chunk_side> chunk(ChunkCoord chunk) { return rows_.items(chunk); }
+  std::span<const CellRow, chunk_side> chunk(ChunkCoord chunk) const { return rows_.items(chunk); }
+
+  // Rows -1 and 64 are those of the chunks below and above.
+  const CellRow& row(ChunkCoord at, int row) const {
+    return chunk({at.x, at.y + (row >> chunk_shift)})[row & top_row];
+  }
+  // The same row of a chunk to the left or right.
+  static const CellRow& beside(const CellRow& row, int chunk_dx) {
+    return (&row)[std::ptrdiff_t{chunk_dx} * chunk_side];
+  }
+
+  // Row by row from the bottom left.
+  template <class Visit>
+  void for_each_chunk(Visit&& visit) const {
+    for (int y = 0; y < chunk_rows(); ++y) {
+      for (int x = 0; x < chunk_columns(); ++x) visit(ChunkCoord{x, y});
+    }
+  }
+
+ private:
+  int width_;
+  int height_;
+  ChunkPlane<CellRow, chunk_side> rows_;
+};
+
+// Calls visit(start, cells) for the part of each chunk's row that lies in the world, chunk by chunk.
+template <class Grid, class Visit>
+void for_each_row(Grid& cells, Visit visit) {
+  cells.for_each_chunk([&](ChunkCoord chunk) {
+    for (int y = 0; y < cells.rows_in(chunk); ++y) {
+      visit(cell_of(chunk, 0, y), std::span(cells.chunk(chunk)[y]).first(cells.columns_in(chunk)));
+    }
+  });
+}
+
+}  // namespace loam

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+
+#include "sim/settings/value.hpp"
+
+namespace loam {
+
+// Members whose type does not say how they are written.
+struct Color {
+  std::uint32_t* rgb;
+};
+
+struct Glyph {
+  std::string* text;
+};
+
+// Empty stands for none, unless the key is required.
+struct MaterialName {
+  std::string* name;
+};
+
+struct MaterialPair {
+  std::array<std::string, 2>* names;
+};
+
+// An enumeration, with a name for each of its values in order.
+struct Choice {
+  template <class Enum>
+    requires std::is_same_v<std::underlying_type_t<Enum>, std::uint8_t>
+  Choice(Enum* member, std::span<const std::string_view> all_names)
+      : index(reinterpret_cast<std::uint8_t*>(member)), names(all_names) {}
+
+  std::uint8_t* index;
+  std::span<const std::string_view> names;
+};
+
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+// One setting: its name in a scenario, the member that holds it, and what it may be.
+struct Key {
+  using Member = std::variant<double*, int*, std::uint32_t*, std::uint64_t*, std::optional<std::uint64_t>*,
+                              bool*, Color, Glyph, MaterialName, MaterialPair, Choice>;
+
+  enum class Role : std::uint8_t {
+    plain,
+    required,  // Its table is incomplete without it.
+    grows,     // --size multiplies it.
+  };
+
+  // Empty while the member is unset.
+  std::optional<Value> get() const;
+  // Stores the value, or says what is wrong with it.
+  std::optional<std::string> set(const Value& value) const;
+
+  std::string_view name;
+  Member member;
+  Range range{};  // For numbers.
+  Role role = Role::plain;
+};
+
+}  // namespace loam

@@ -1,0 +1,159 @@
+// Every setting, once. Reading, checking, showing, --set and --size all work from these lines. Keys of one
+// table stand together. Rules that relate two keys are in check.cpp.
+
+#include "sim/settings/key_table.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/settings/limits.hpp"
+
+namespace loam {
+namespace {
+
+using enum Key::Role;
+
+constexpr Range positive{limits::smallest, limits::largest};
+constexpr Range non_negative{0, limits::largest};
+constexpr Range share{0, 1};
+constexpr Range below_one{0, 0.9999};
+constexpr Range count{0, limits::count};
+constexpr Range tick{0, limits::ticks};
+constexpr Range side{limits::smallest, limits::world_side};
+constexpr Range cell{0, limits::terrain_side};
+constexpr Range cells{1, limits::terrain_side};
+
+constexpr auto details = std::to_array<std::string_view>({"essential", "verbose"});
+constexpr auto generators = std::to_array<std::string_view>({"empty", "caverns"});
+constexpr auto phases = std::to_array<std::string_view>({"empty", "gas", "liquid", "powder", "solid"});
+
+}  // namespace
+
+Keys keys_of(Settings& settings) {
+  return {
+      {"seed", &settings.seed, {0, 0xffffffff}},  {"ticks", &settings.ticks, tick},
+      {"timestep", &settings.timestep, positive}, {"world.width", &settings.width, side},
+      {"world.height", &settings.height, side},
+  };
+}
+
+Keys keys_of(LifeSettings& life) {
+  return {
+      {"organisms.initial_count", &life.organisms.initial_count, count, grows},
+      {"organisms.max_count", &life.organisms.max_count, {1, limits::cap}, grows},
+      {"organisms.initial_energy", &life.organisms.initial_energy, positive},
+      {"organisms.max_energy", &life.organisms.max_energy, positive},
+      {"organisms.radius", &life.organisms.radius, positive},
+      {"organisms.max_speed", &life.organisms.max_speed, non_negative},
+      {"organisms.max_turn_rate", &life.organisms.max_turn_rate, non_negative},
+      {"organisms.sensor_radius", &life.organisms.sensor_radius, positive},
+      {"organisms.wander_jitter", &life.organisms.wander_jitter, non_negative},
+      {"organisms.basal_cost", &life.organisms.basal_cost, non_negative},
+      {"organisms.movement_cost", &life.organisms.movement_cost, non_negative},
+      {"organisms.max_age", &life.organisms.max_age, positive},
+      {"organisms.dig_reserve", &life.organisms.dig_reserve, share},
+      {"resources.initial_count", &life.resources.initial_count, count, grows},
+      {"resources.max_count", &life.resources.max_count, {0, limits::cap}, grows},
+      {"resources.spawn_rate", &life.resources.spawn_rate, non_negative, grows},
+      {"resources.energy_value", &life.resources.energy_value, positive},
+      {"resources.radius", &life.resources.radius, positive},
+      {"events.capacity", &life.events.capacity, count},
+      {"events.detail", Choice(&life.events.detail, details)},
+      {"reproduction.enabled", &life.reproduction.enabled},
+      {"reproduction.threshold", &life.reproduction.threshold, {0.0001, 1}},
+      {"reproduction.child_share", &life.reproduction.child_share, {0.0001, 0.9999}},
+      {"reproduction.min_age", &life.reproduction.min_age, non_negative},
+      {"reproduction.mutation", &life.reproduction.mutation, below_one},
+      {"reproduction.speed_cost", &life.reproduction.speed_cost, non_negative},
+      {"reproduction.sight_cost", &life.reproduction.sight_cost, non_negative},
+      {"reproduction.turn_rate_cost", &life.reproduction.turn_rate_cost, non_negative},
+      {"reproduction.wander_cost", &life.reproduction.wander_cost, non_negative},
+      {"reproduction.neutral", &life.reproduction.neutral},
+  };
+}
+
+Keys keys_of(TerrainSettings& terrain) {
+  CavernSettings& caverns = terrain.caverns;
+  return {
+      {"terrain.generator", Choice(&terrain.generator, generators)},
+      {"terrain.caverns.surface", &caverns.surface, share},
+      {"terrain.caverns.roll", &caverns.roll, cell},
+      {"terrain.caverns.dirt_depth", &caverns.dirt_depth, cell},
+      {"terrain.caverns.gold_from", &caverns.gold_from, cell},
+      {"terrain.caverns.gold_chance", &caverns.gold_chance, share},
+      {"terrain.caverns.vein_min_tries", &caverns.vein_min_tries, {0, 64}},
+      {"terrain.caverns.vein_max_tries", &caverns.vein_max_tries, {0, 64}},
+      {"terrain.caverns.vein_chance", &caverns.vein_chance, share},
+      {"terrain.caverns.ruby_from", &caverns.ruby_from, cell},
+      {"terrain.caverns.ruby_until", &caverns.ruby_until, cell},
+      {"terrain.caverns.ruby_chance", &caverns.ruby_chance, share},
+      {"terrain.caverns.caves", &caverns.caves},
+      {"terrain.caverns.cave_size", &caverns.cave_size, {16, 10000}},
+      {"terrain.caverns.tunnels", &caverns.tunnels, share},
+      {"terrain.caverns.chambers", &caverns.chambers, share},
+      {"terrain.caverns.lakes", &caverns.lakes, share},
+      {"terrain.caverns.sand_beds", &caverns.sand_beds, share},
+      {"terrain.caverns.oil_pockets", &caverns.oil_pockets, share},
+      {"terrain.caverns.acid_pockets", &caverns.acid_pockets, share},
+      {"terrain.caverns.lava", &caverns.lava, share},
+      {"terrain.caverns.lava_height", &caverns.lava_height, share},
+  };
+}
+
+Keys keys_of(Fill& fill) {
+  return {
+      {"material", MaterialName{&fill.material}, {}, required},
+      {"x", &fill.x, cell, required},
+      {"y", &fill.y, cell, required},
+      {"width", &fill.width, cells, required},
+      {"height", &fill.height, cells, required},
+      {"fraction", &fill.fraction, share},
+      {"only", MaterialName{&fill.only}},
+      {"at", &fill.at, tick},
+      {"every", &fill.every, tick},
+  };
+}
+
+Keys keys_of(Material& material) {
+  return {
+      {"phase", Choice(&material.phase, phases), {}, required},
+      {"density", &material.density, positive},
+      {"reach", &material.reach, {0, max_reach}},
+      {"color", Color{&material.color}},
+      {"glyph", Glyph{&material.glyph}},
+      {"decays_to", MaterialName{&material.decays_to}},
+      {"decay_chance", &material.decay_chance, share},
+      {"drag", &material.drag, below_one},
+      {"harm", &material.harm, non_negative},
+      {"dig_cost", &material.dig_cost, non_negative},
+  };
+}
+
+Keys keys_of(Reaction& reaction) {
+  return {
+      {"between", MaterialPair{&reaction.between}, {}, required},
+      {"become", MaterialPair{&reaction.become}, {}, required},
+      {"chance", &reaction.chance, share},
+  };
+}
+
+std::string fill_table(std::size_t index) { return fmt::format("terrain.fill[{}]", index); }
+std::string material_table(std::string_view name) { return fmt::format("materials.{}", name); }
+std::string reaction_table(std::size_t index) { return fmt::format("reactions[{}]", index); }
+
+void for_each_table(Settings& settings, FunctionRef<void(const std::string&, const Keys&)> visit) {
+  visit("", keys_of(settings));
+  if (settings.life) visit("", keys_of(*settings.life));
+  if (!settings.terrain) return;
+  visit("", keys_of(*settings.terrain));
+  std::vector<Fill>& fills = settings.terrain->fills;
+  auto& [materials, reactions] = settings.terrain->matter;
+  for (std::size_t i = 0; i < fills.size(); ++i) visit(fill_table(i), keys_of(fills[i]));
+  for (Material& material : materials) visit(material_table(material.name), keys_of(material));
+  for (std::size_t i = 0; i < reactions.size(); ++i) visit(reaction_table(i), keys_of(reactions[i]));
+}
+
+std::string full_name(std::string_view table, std::string_view name) {
+  return table.empty() ? std::string(name) : fmt::format("{}.{}", table, name);
+}
+
+}  // namespace loam

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "loam/settings.hpp"
+#include "sim/settings/key.hpp"
+
+namespace loam {
+
+using Keys = std::vector<Key>;
+
+// The keys point into the argument. These are named in full,
+Keys keys_of(Settings& settings);
+Keys keys_of(LifeSettings& life);
+Keys keys_of(TerrainSettings& terrain);
+// and these within their table.
+Keys keys_of(Fill& fill);
+Keys keys_of(Material& material);
+Keys keys_of(Reaction& reaction);
+
+// How messages and --set name those tables.
+std::string fill_table(std::size_t index);
+std::string material_table(std::string_view name);
+std::string reaction_table(std::size_t index);
+
+// Visits all of a world's keys in groups. The table is empty for those that are named in full.
+void for_each_table(Settings& settings, FunctionRef<void(const std::string& table, const Keys&)> visit);
+
+// "table.name".
+std::string full_name(std::string_view table, std::string_view name);
+
+}  // namespace loam

@@ -1,0 +1,83 @@
+#include "sim/settings/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/chunk_coord.hpp"
+#include "core/text.hpp"
+#include "jobs/cores.hpp"
+#include "loam/error.hpp"
+#include "loam/events.hpp"
+
+namespace loam {
+namespace {
+
+// A cgroup without a limit reads "max", or a huge number.
+double machine_memory() {
+  auto tightest = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  for (const std::filesystem::path& group : jobs::cgroups()) {
+    for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+      if (double bytes = 0; std::ifstream(group / file) >> bytes) tightest = std::min(tightest, bytes);
+    }
+  }
+  return tightest;
+}
+
+std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, std::uint64_t events) {
+  return 150 * organisms + 90 * resources + sizeof(Event) * events;
+}
+
+}  // namespace
+
+double memory_needed(const Settings& settings) {
+  constexpr double per_chunk = 1.2 * chunk_side * chunk_side;
+  double bytes = 0;
+  if (const auto& life = settings.life) {
+    // The first tick may bring more food than creation does.
+    const double spawned = life->resources.spawn_rate * settings.timestep;
+    const double food = std::min(static_cast<double>(life->resources.initial_count) + spawned,
+                                 static_cast<double>(life->resources.max_count));
+    const std::uint64_t founders = life->organisms.initial_count;
+    const auto resources = static_cast<std::uint64_t>(food);
+    // The ring of events takes its memory as it fills.
+    bytes += static_cast<double>(
+        content_bytes(founders, resources, std::min(life->events.capacity, founders + resources)));
+  }
+  if (settings.terrain) {
+    // The grid has a ring of spare chunks, which outweighs a thin world.
+    bytes += per_chunk * (chunks_to_cover(static_cast<int>(settings.width)) + 2) *
+             (chunks_to_cover(static_cast<int>(settings.height)) + 2);
+  }
+  return bytes;
+}
+
+double memory_available() {
+  static const double machine = machine_memory();
+  double bytes = machine;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+  }
+  return bytes;
+}
+
+void require_memory(double bytes, std::string_view what) {
+  if (bytes <= memory_available()) return;
+  throw InputError(fmt::format("{} needs about {} of memory, and this process may use {}", what,
+                               with_prefix(bytes, "B"), with_prefix(memory_available(), "B")));
+}
+
+Settings fitting_in_memory(Settings settings) {
+  require_memory(memory_needed(settings), "this world");
+  return settings;
+}
+
+void require_memory_for_a_copy(const Settings& settings) {
+  require_memory(2 * memory_needed(settings), "running and saving this world");
+}
+
+}  // namespace loam

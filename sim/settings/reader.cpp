@@ -1,0 +1,269 @@
+#include "sim/settings/reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iterator>
+#include <set>
+
+#include "core/text.hpp"
+#include "loam/error.hpp"
+#include "sim/settings/check.hpp"
+#include "sim/settings/check_matter.hpp"
+#include "sim/settings/key_table.hpp"
+
+namespace loam {
+namespace {
+
+std::vector<std::string> list_known_keys() {
+  std::vector<std::string> names{"terrain", "terrain.fill", "materials", "reactions",
+                                 std::string(built_in_matter_key)};
+  Settings both;
+  both.life = LifeSettings{};
+  both.terrain = TerrainSettings{.matter = Matter{}};
+  for_each_table(both, [&](const std::string& /*table*/, const Keys& keys) {
+    for (const Key& key : keys) {
+      const std::string_view table = key.name.substr(0, key.name.rfind('.'));
+      if (std::ranges::find(names, table) == names.end()) names.emplace_back(table);
+      if (table != key.name) names.emplace_back(key.name);
+    }
+  });
+  return names;
+}
+
+const std::vector<std::string>& known_keys() {
+  static const std::vector<std::string> names = list_known_keys();
+  return names;
+}
+
+// Whether a world with both layers has this key or table.
+bool is_known_key(std::string_view key) { return std::ranges::find(known_keys(), key) != known_keys().end(); }
+
+// "; did you mean X?" or nothing.
+std::string suggest_key(std::string_view typed) { return suggestion(typed, known_keys()); }
+
+// The keys of this one table are listed if none is near.
+std::string suggest_key(std::string_view typed, const Keys& keys) {
+  std::vector<std::string> names;
+  for (const Key& key : keys) names.emplace_back(key.name);
+  return suggestion_or_list(typed, names, "this table takes");
+}
+
+// Whether the key is that table or lies in it.
+bool is_within(std::string_view key, std::string_view table) {
+  return key.starts_with(table) &&
+         (key.size() == table.size() || key.find_first_of(".[", table.size()) == table.size());
+}
+
+bool mentions(const std::vector<Entry>& entries, std::string_view table) {
+  return std::ranges::any_of(entries, [&](const Entry& entry) { return is_within(entry.key, table); });
+}
+
+std::vector<Entry> entries_of(const std::vector<std::string>& changes) {
+  std::vector<Entry> entries;
+  for (const std::string& change : changes)
+    std::ranges::move(entries_of_change(change), std::back_inserter(entries));
+  return entries;
+}
+
+// Builds settings entry by entry.
+class Reader {
+ public:
+  explicit Reader(std::string_view source) : faults_(source) {}
+
+  // Layers come first, since keys of theirs may stand anywhere.
+  void add_layers(const std::vector<Entry>& entries) {
+    if (mentions(entries, "organisms") || mentions(entries, "resources")) settings_.life = LifeSettings{};
+    if (mentions(entries, "terrain")) settings_.terrain = TerrainSettings{.matter = Matter{}};
+    for (const Entry& entry : entries) {
+      if (entry.key == built_in_matter_key) assign(entry, Key{.member = &uses_built_ins_});
+    }
+  }
+
+  void add_built_in_materials() {
+    if (!settings_.terrain || !uses_built_ins_) return;
+    matter().materials = built_in_matter().materials;
+    for (const Material& material : matter().materials) complete_.insert(material_table(material.name));
+  }
+
+  // They follow the file's own, which replace them pair by pair.
+  void add_built_in_reactions() {
+    if (!settings_.terrain || !uses_built_ins_) return;
+    std::vector<Reaction>& reactions = matter().reactions;
+    for (const Reaction& built_in : built_in_matter().reactions) {
+      if (std::ranges::any_of(reactions, [&](const Reaction& own) { return same_pair(own, built_in); }))
+        continue;
+      complete_.insert(reaction_table(reactions.size()));
+      reactions.push_back(built_in);
+    }
+  }
+
+  void read(const std::vector<Entry>& entries) {
+    for (const Entry& entry : entries) {
+      if (refused_table_ && is_within(entry.key, *refused_table_)) continue;
+      if (entry.key != built_in_matter_key) read(entry);
+    }
+  }
+
+  Settings finish() {
+    if (settings_.terrain) {
+      for (Material& material : matter().materials) finish_material(material);
+    }
+    for_each_table(settings_, [&](const std::string& table, const Keys& keys) { require(table, keys); });
+    check(settings_, faults_);
+    faults_.raise();
+    return std::move(settings_);
+  }
+
+ private:
+  Matter& matter() { return settings_.terrain->matter; }
+
+  void read(const Entry& entry) {
+    const bool of_matter = is_within(entry.key, "materials") || is_within(entry.key, "reactions");
+    if (of_matter && !settings_.terrain) {
+      refuse(entry, "needs a [terrain] table");
+    } else if (entry.key.starts_with("materials.")) {
+      read_material(entry);
+    } else if (is_within(entry.key, "reactions")) {
+      read_item(entry, "reactions", matter().reactions);
+    } else if (is_within(entry.key, "terrain.fill")) {
+      read_item(entry, "terrain.fill", settings_.terrain->fills);
+    } else {
+      read_plain(entry);
+    }
+  }
+
+  void read_plain(const Entry& entry) {
+    Keys keys = keys_of(settings_);
+    if (settings_.life) std::ranges::copy(keys_of(*settings_.life), std::back_inserter(keys));
+    if (settings_.terrain) std::ranges::copy(keys_of(*settings_.terrain), std::back_inserter(keys));
+    const auto key = std::ranges::find(keys, entry.key, &Key::name);
+    if (key != keys.end()) {
+      assign(entry, *key);
+    } else if (entry.key == "materials" || entry.key == "terrain" ||
+               std::ranges::any_of(keys,
+                                   [&](const Key& inner) { return is_within(inner.name, entry.key); })) {
+      open_table(entry);
+    } else if (is_known_key(entry.key)) {
+      refuse(entry, "needs an [organisms] or [resources] table");
+    } else {
+      refuse(entry, "unknown key" + suggest_key(entry.key));
+    }
+  }
+
+  void read_material(Entry entry) {
+    const std::size_t start = entry.key.find('.') + 1;
+    const std::string name = lower_case(entry.key.substr(start, entry.key.find('.', start) - start));
+    std::vector<Material>& materials = matter().materials;
+    auto material = std::ranges::find(materials, name, &Material::name);
+    if (material == materials.end()) {
+      if (materials.size() > max_materials) return;  // One too many is enough for the check.
+      material = materials.insert(material, Material{.name = name});
+    }
+    entry.key.replace(start, name.size(), name);
+    if (entry.line != 0 && faults_.was_written(entry.key)) refuse(entry, "is given twice; names ignore case");
+    read_member(entry, material_table(name), keys_of(*material));
+  }
+
+  // Reads "list", "list[2]" or "list[2].member". The index after the last adds an item.
+  template <class Item>
+  void read_item(const Entry& entry, const std::string& list, std::vector<Item>& items) {
+    if (entry.key == list) {
+      if (!std::holds_alternative<TableList>(entry.value))
+        refuse(entry, fmt::format("must be written [[{}]]", list));
+      items.clear();
+      faults_.forget_items(list);
+      return;
+    }
+    std::size_t index = items.size() + 1;
+    std::from_chars(&entry.key[list.size() + 1], entry.key.data() + entry.key.size(), index);
+    const std::string table = fmt::format("{}[{}]", list, index);
+    if (index > items.size() || !is_within(entry.key, table)) {
+      refuse(entry,
+             fmt::format("no such item; the first is {0}[0], and a new one {0}[{1}]", list, items.size()));
+      return;
+    }
+    if (index == items.size()) items.emplace_back();
+    read_member(entry, table, keys_of(items[index]));
+  }
+
+  void read_member(const Entry& entry, const std::string& table, const Keys& keys) {
+    if (entry.key == table) {
+      open_table(entry);
+      return;
+    }
+    const std::string_view name = std::string_view(entry.key).substr(table.size() + 1);
+    const auto key = std::ranges::find(keys, name, &Key::name);
+    if (key != keys.end()) {
+      assign(entry, *key);
+    } else {
+      refuse(entry, "unknown key" + suggest_key(name, keys));
+    }
+  }
+
+  void open_table(const Entry& entry) {
+    faults_.locate(entry.key, entry.line);
+    if (!std::holds_alternative<Table>(entry.value)) {
+      refuse(entry, fmt::format("must be a table, not {}", excerpt(to_text(entry.value))));
+    }
+  }
+
+  void assign(const Entry& entry, const Key& key) {
+    faults_.locate(entry.key, entry.line);
+    if (const auto fault = key.set(entry.value)) refuse(entry, *fault);
+  }
+
+  // What a refused table holds is passed over, since its faults would be echoes.
+  void refuse(const Entry& entry, const std::string& message) {
+    faults_.locate(entry.key, entry.line);
+    faults_.add(entry.key, message);
+    refused_table_ = entry.key;
+  }
+
+  void finish_material(Material& material) {
+    const std::string table = material_table(material.name);
+    const auto written = [&](std::string_view name) { return faults_.was_written(full_name(table, name)); };
+    if (material.phase != Phase::solid && !complete_.contains(table) && !written("density")) {
+      faults_.add(full_name(table, "density"), "is missing; water is 1000 and air 1.2");
+    }
+    if (!material.decays_to.empty() && material.decay_chance == 0 && !written("decay_chance")) {
+      faults_.add(full_name(table, "decay_chance"), "is missing; decays_to needs it");
+    }
+  }
+
+  void require(const std::string& table, const Keys& keys) {
+    if (complete_.contains(table)) return;
+    for (const Key& key : keys) {
+      if (key.role != Key::Role::required || faults_.was_written(full_name(table, key.name))) continue;
+      faults_.add(full_name(table, key.name), "is missing");
+    }
+  }
+
+  Settings settings_;
+  Faults faults_;
+  bool uses_built_ins_ = true;
+  std::set<std::string> complete_;  // Built-in tables, which need no key written.
+  std::optional<std::string> refused_table_;
+};
+
+}  // namespace
+
+Settings read_settings(const std::vector<Entry>& entries, const std::vector<std::string>& changes,
+                       std::string_view source) {
+  const std::vector<Entry> changed = entries_of(changes);
+  Reader reader(source);
+  reader.add_layers(entries);
+  reader.add_layers(changed);
+  reader.add_built_in_materials();
+  reader.read(entries);
+  reader.add_built_in_reactions();
+  reader.read(changed);
+  Settings settings = reader.finish();
+  if (!settings.life && !settings.terrain) {
+    throw InputError(fmt::format("{}: the world is empty; add an [organisms] or a [terrain] table", source));
+  }
+  return settings;
+}
+
+}  // namespace loam

@@ -1,0 +1,75 @@
+#include "sim/settings/size.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "core/chunk_coord.hpp"
+#include "core/text.hpp"
+#include "loam/error.hpp"
+#include "sim/settings/check.hpp"
+#include "sim/settings/key_table.hpp"
+#include "sim/settings/limits.hpp"
+
+namespace loam {
+namespace {
+
+std::uint64_t rows_for(std::uint64_t copies) {
+  std::uint64_t best = 1;
+  for (std::uint64_t rows = 2; rows * rows <= copies; ++rows) {
+    if (copies % rows == 0) best = rows;
+  }
+  return best;
+}
+
+void grow_keys(Settings& settings, double factor, Faults& faults) {
+  for_each_table(settings, [&](const std::string& table, const Keys& keys) {
+    for (const Key& key : keys) {
+      if (key.role != Key::Role::grows) continue;
+      if (const auto fault = key.set(std::get<double>(*key.get()) * factor)) {
+        faults.add(full_name(table, key.name), *fault);
+      }
+    }
+  });
+}
+
+void repeat_fills(std::vector<Fill>& fills, CellCoord tile, int columns, int rows) {
+  const std::vector<Fill> scene = fills;
+  for (int copy = 1; copy < columns * rows && !scene.empty(); ++copy) {
+    for (Fill fill : scene) {
+      fill.x += copy % columns * tile.x;
+      fill.y += copy / columns * tile.y;
+      fills.push_back(std::move(fill));
+    }
+  }
+}
+
+}  // namespace
+
+Settings tiled(Settings settings, std::uint64_t copies) {
+  if (copies == 1) return settings;
+  if (copies == 0 || static_cast<double>(copies) > limits::count) {
+    throw InputError(fmt::format("a size is from 1 to {:g}, not {}", limits::count, copies));
+  }
+  settings = checked(std::move(settings));
+  const auto rows = static_cast<int>(rows_for(copies));
+  const int columns = static_cast<int>(copies) / rows;
+  const double tile_width = std::exchange(settings.width, settings.width * columns);
+  const double tile_height = std::exchange(settings.height, settings.height * rows);
+
+  Faults faults(fmt::format("at size {} ({} x {})", copies, columns, rows));
+  grow_keys(settings, static_cast<double>(copies), faults);
+  if (settings.terrain && settings.terrain->fills.size() * copies > limits::fills) {
+    faults.add("terrain.fill",
+               fmt::format("there are more than the limit of {}", with_commas(limits::fills)));
+  }
+  check(settings, faults);
+  faults.raise();
+  if (settings.terrain) {
+    repeat_fills(settings.terrain->fills, {static_cast<int>(tile_width), static_cast<int>(tile_height)},
+                 columns, rows);
+  }
+  return settings;
+}
+
+}  // namespace loam

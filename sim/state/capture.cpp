@@ -1,0 +1,248 @@
+#include "sim/state/capture.hpp"
+
+#include <fmt/format.h>
+
+#include <type_traits>
+
+#include "loam/error.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/particles/terrain.hpp"
+
+namespace loam {
+namespace {
+
+// An index into the settings' materials, or no_material.
+enum class ListedMaterial : std::uint8_t {};
+
+// How a field's value is stored, and the way back.
+
+template <class Value>
+auto stored(const Value& value) {
+  if constexpr (std::is_enum_v<Value> || std::is_same_v<Value, bool>) {
+    static_assert(sizeof value == 1);
+    return static_cast<std::uint8_t>(value);
+  } else if constexpr (std::is_same_v<Value, std::optional<std::uint64_t>>) {
+    return value.value_or(no_number);
+  } else {
+    return value;
+  }
+}
+
+template <class Value>
+using Stored = decltype(stored(Value{}));
+
+template <class Value>
+Value value_at(const SavedField& field, std::size_t row) {
+  const Stored<Value> value = field.as<Stored<Value>>()[row];
+  if constexpr (std::is_same_v<Value, std::optional<std::uint64_t>>) {
+    if (value == no_number) return std::nullopt;
+  } else if constexpr (std::is_enum_v<Value> && !std::is_same_v<Value, ListedMaterial>) {
+    if (!is_known(static_cast<Value>(value))) {
+      throw InputError(fmt::format("the saved world is invalid: {}.{} cannot be {}", name_of(field.table),
+                                   field.name, value));
+    }
+  }
+  return static_cast<Value>(value);
+}
+
+// A table of a state, seen as records. Fields that the state lacks keep their defaults.
+template <StateTable Table, class Record, class Fields = Record>
+struct TableOf {
+  static void declare(WorldState& state) {
+    const Record record{};
+    Fields::for_each_field(
+        [&]<class Value>(FieldId id, const Value& /*value*/) {
+          state.fields.push_back({id.section, Table, std::string(id.name), std::vector<Stored<Value>>(),
+                                  std::is_same_v<Value, ListedMaterial>});
+        },
+        record);
+  }
+
+  // `for_each_record` calls its argument with each. It is not called if the state wants none of the fields.
+  static void write(WorldState& state, std::size_t rows, auto for_each_record) {
+    const auto fields = fields_in(state);
+    if (std::ranges::count(fields, nullptr) == std::ssize(fields)) return;
+    for (SavedField* field : fields) {
+      if (field) std::visit([&](auto& values) { values.reserve(rows); }, field->values);
+    }
+    for_each_record([&](const Record& record) {
+      auto next = fields.begin();
+      Fields::for_each_field(
+          [&]<class Value>(FieldId /*id*/, const Value& value) {
+            if (SavedField* field = *next++) field->as<Stored<Value>>().push_back(stored(value));
+          },
+          record);
+    });
+  }
+
+  // Calls visit(row, record).
+  static void read(const WorldState& state, auto visit) {
+    const auto fields = fields_in(state);
+    for (std::size_t row = 0, rows = state.rows(Table); row < rows; ++row) {
+      Record record{};
+      auto next = fields.begin();
+      Fields::for_each_field(
+          [&]<class Value>(FieldId /*id*/, Value& value) {
+            if (const SavedField* field = *next++) value = value_at<Value>(*field, row);
+          },
+          record);
+      visit(row, record);
+    }
+  }
+
+ private:
+  static auto fields_in(auto& state) {
+    std::vector<decltype(state.find(Table, ""))> fields;
+    const Record record{};
+    Fields::for_each_field(
+        [&](FieldId id, const auto& /*value*/) { fields.push_back(state.find(Table, id.name)); }, record);
+    return fields;
+  }
+};
+
+struct TotalsFields {
+  static void for_each_field(auto&& visit, auto& totals) {
+    LifeTotals::for_each_field(visit, totals);
+    MetricsFields::for_each_field(visit, totals.metrics);
+    EnergyLedger::for_each_field(
+        [&](FieldId id, auto& sum) { visit(FieldId{id.section, fmt::format("ledger.{}", id.name)}, sum); },
+        totals.ledger);
+  }
+};
+
+// The particle layer keeps these in its own way, so capture_terrain() and restore() copy them by name.
+#define LOAM_TERRAIN_FIELDS(FIELD) FIELD(terrain, std::uint64_t, settled_tick)
+
+struct TerrainRecord {
+  LOAM_FIELDS(LOAM_TERRAIN_FIELDS)
+};
+
+struct ChunkRowRecord {
+  std::array<ListedMaterial, 2> outlook;
+
+  static void for_each_field(auto&& visit, auto& row) {
+    visit(FieldId{section_named("outlooks"), "left outlook"}, row.outlook[side_index(-1)]);
+    visit(FieldId{section_named("outlooks"), "right outlook"}, row.outlook[side_index(1)]);
+  }
+};
+
+using SavedOrganisms = TableOf<StateTable::organisms, OrganismRow>;
+using SavedResources = TableOf<StateTable::resources, ResourceRow>;
+using SavedTotals = TableOf<StateTable::totals, LifeTotals, TotalsFields>;
+using SavedEvents = TableOf<StateTable::events, Event, EventFields>;
+using SavedChunkRows = TableOf<StateTable::chunk_rows, ChunkRowRecord>;
+using SavedAccounts = TableOf<StateTable::materials, Account>;
+using SavedTerrain = TableOf<StateTable::terrain, TerrainRecord>;
+
+void capture_life(const Life& life, WorldState& state) {
+  SavedOrganisms::write(state, life.organisms.size(), [&](auto add) { life.organisms.for_each(add); });
+  SavedResources::write(state, life.food.store.size(), [&](auto add) { life.food.store.for_each(add); });
+  SavedTotals::write(state, 1, [&](auto add) { add(life.totals); });
+  const auto events = life.log.retained();
+  SavedEvents::write(state, events[0].size() + events[1].size(), [&](auto add) {
+    for (const auto part : events) std::ranges::for_each(part, add);
+  });
+}
+
+CellCoord start_of_chunk_row(std::size_t row, const CellGrid& cells) {
+  return {static_cast<int>(row % cells.chunk_columns()) * chunk_side,
+          static_cast<int>(row / cells.chunk_columns())};
+}
+
+void capture_terrain(const Terrain& terrain, WorldState& state) {
+  const Ground& ground = terrain.ground;
+  const auto listed = [&](Cell cell) {
+    return ListedMaterial{cell == no_drop ? no_material : ground.materials.listed_at(cell)};
+  };
+  if (SavedField* cells = state.find(StateTable::cells, "material")) cells->values = terrain.listed_cells();
+  const std::size_t chunk_rows =
+      static_cast<std::size_t>(ground.cells.chunk_columns()) * ground.cells.height();
+  SavedChunkRows::write(state, chunk_rows, [&](auto add) {
+    for (std::size_t row = 0; row < chunk_rows; ++row) {
+      const CellCoord start = start_of_chunk_row(row, ground.cells);
+      const Outlook outlook = ground.outlooks.items(start.chunk())[start.row()];
+      add({{listed(outlook[0]), listed(outlook[1])}});
+    }
+  });
+  SavedAccounts::write(state, ground.materials.size(), [&](auto add) {
+    for (std::uint8_t index = 0; index < ground.materials.wall(); ++index)
+      add(ground.ledger[ground.materials.number_of(index)]);
+  });
+  SavedTerrain::write(state, 1, [&](auto add) { add({ground.activity.settled_tick()}); });
+}
+
+}  // namespace
+
+WorldState blank_state(const Settings& settings) {
+  WorldState state;
+  if (settings.life) {
+    SavedOrganisms::declare(state);
+    SavedResources::declare(state);
+    SavedTotals::declare(state);
+    SavedEvents::declare(state);
+  }
+  if (settings.terrain) {
+    state.fields.push_back(
+        {section_named("terrain"), StateTable::cells, "material", std::vector<std::uint8_t>(), true});
+    SavedChunkRows::declare(state);
+    SavedAccounts::declare(state);
+    SavedTerrain::declare(state);
+  }
+  std::erase_if(state.fields, [&](const SavedField& field) { return !field.section->is_on(settings); });
+  return state;
+}
+
+WorldState capture(const Layers& world, FunctionRef<bool(const Section&)> is_wanted) {
+  WorldState state = blank_state(world.settings);
+  state.tick = world.clock.tick;
+  std::erase_if(state.fields, [&](const SavedField& field) { return !is_wanted(*field.section); });
+  if (world.life) capture_life(*world.life, state);
+  if (world.terrain) capture_terrain(*world.terrain, state);
+  return state;
+}
+
+WorldState capture(const Layers& world) {
+  return capture(world, [](const Section& /*any*/) { return true; });
+}
+
+void restore(const WorldState& state, Life& life) {
+  life.organisms.reserve(state.rows(StateTable::organisms));
+  SavedOrganisms::read(state, [&](std::size_t /*row*/, const OrganismRow& it) { life.organisms.append(it); });
+  life.food.store.reserve(state.rows(StateTable::resources));
+  SavedResources::read(state,
+                       [&](std::size_t /*row*/, const ResourceRow& it) { life.food.store.append(it); });
+  life.totals = totals_of(state);
+  SavedEvents::read(state, [&](std::size_t /*row*/, const Event& it) { life.log.retain(it); });
+}
+
+void restore(const WorldState& state, Terrain& terrain) {
+  Ground& ground = terrain.ground;
+  const auto numbered = [&](ListedMaterial listed) {
+    return stored(listed) == no_material ? no_drop : ground.materials.number_of(stored(listed));
+  };
+  terrain.restore_cells(state.find(StateTable::cells, "material")->as<std::uint8_t>());
+  SavedChunkRows::read(state, [&](std::size_t row, const ChunkRowRecord& it) {
+    const CellCoord start = start_of_chunk_row(row, ground.cells);
+    ground.outlooks.items(start.chunk())[start.row()] = {numbered(it.outlook[0]), numbered(it.outlook[1])};
+  });
+  SavedAccounts::read(state, [&](std::size_t row, const Account& it) {
+    ground.ledger[ground.materials.number_of(static_cast<std::uint8_t>(row))] = it;
+  });
+  SavedTerrain::read(state, [&](std::size_t /*row*/, const TerrainRecord& it) {
+    ground.activity.set_settled_tick(it.settled_tick);
+  });
+}
+
+LifeTotals totals_of(const WorldState& state) {
+  LifeTotals totals;
+  SavedTotals::read(state, [&](std::size_t /*row*/, const LifeTotals& it) { totals = it; });
+  return totals;
+}
+
+std::vector<Event> events_of(const WorldState& state) {
+  std::vector<Event> events;
+  SavedEvents::read(state, [&](std::size_t /*row*/, const Event& it) { events.push_back(it); });
+  return events;
+}
+
+}  // namespace loam

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "core/clock.hpp"
+#include "core/function_ref.hpp"
+#include "loam/events.hpp"
+#include "sim/state/world_state.hpp"
+
+// From a running world to a WorldState and back, by the declarations of its fields.
+namespace loam {
+
+class Life;
+class Terrain;
+struct LifeTotals;
+
+// A running world. A layer that it lacks is null.
+struct Layers {
+  const Settings& settings;
+  const Clock& clock;
+  const Life* life;
+  const Terrain* terrain;
+};
+
+// Every field that such a world has, without rows.
+WorldState blank_state(const Settings& settings);
+
+// Both leave the controller's name to the caller.
+WorldState capture(const Layers& world);
+WorldState capture(const Layers& world, FunctionRef<bool(const Section&)> is_wanted);
+
+// Into new layers, whose clock is set. The state must fit. Throws InputError for ids that do not ascend and
+// values that do not exist, but checks no other invariant, and leaves the food to be indexed.
+void restore(const WorldState& state, Life& life);
+void restore(const WorldState& state, Terrain& terrain);
+
+// Of a state with organisms.
+LifeTotals totals_of(const WorldState& state);
+std::vector<Event> events_of(const WorldState& state);
+
+}  // namespace loam

@@ -1,0 +1,92 @@
+#include "sim/state/world_state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/chunk_coord.hpp"
+#include "sim/settings/limits.hpp"
+
+namespace loam {
+namespace {
+
+bool holds_known_materials(const SavedField& field, std::size_t materials) {
+  const bool may_be_none = field.table != StateTable::cells;
+  return std::ranges::all_of(field.as<std::uint8_t>(), [&](std::uint8_t index) {
+    return index < materials || (may_be_none && index == no_material);
+  });
+}
+
+// The ledger of matter goes on adding to these.
+bool is_far_from_overflow(const SavedField& field) {
+  const auto* sums = std::get_if<std::vector<std::int64_t>>(&field.values);
+  return field.table != StateTable::materials || sums == nullptr ||
+         std::ranges::all_of(*sums, [](std::int64_t sum) { return sum > -(1LL << 62) && sum < 1LL << 62; });
+}
+
+bool fits(const SavedField& field, std::size_t rows, const Settings& settings) {
+  const auto [least, most] = row_limits(field.table, settings);
+  return field.size() == rows && rows >= least && rows <= most && is_far_from_overflow(field) &&
+         (!field.names_materials || holds_known_materials(field, settings.terrain->matter.materials.size()));
+}
+
+}  // namespace
+
+std::string_view name_of(StateTable table) {
+  switch (table) {
+    case StateTable::organisms: return "organisms";
+    case StateTable::resources: return "resources";
+    case StateTable::totals: return "totals";
+    case StateTable::events: return "events";
+    case StateTable::cells: return "cells";
+    case StateTable::chunk_rows: return "chunk_rows";
+    case StateTable::materials: return "materials";
+    case StateTable::terrain: return "terrain";
+  }
+  return "";
+}
+
+RowLimits row_limits(StateTable table, const Settings& settings) {
+  const auto exactly = [](auto rows) {
+    return RowLimits{static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(rows)};
+  };
+  switch (table) {
+    case StateTable::organisms: return {0, *settings.life->organisms.max_count};
+    case StateTable::resources: return {0, settings.life->resources.max_count};
+    case StateTable::events: return {0, settings.life->events.capacity};
+    case StateTable::cells: return exactly(settings.width * settings.height);
+    case StateTable::chunk_rows:
+      return exactly(chunks_to_cover(static_cast<int>(settings.width)) * settings.height);
+    case StateTable::materials: return exactly(settings.terrain->matter.materials.size());
+    case StateTable::totals:
+    case StateTable::terrain: break;
+  }
+  return exactly(1);
+}
+
+const SavedField* WorldState::find(StateTable table, std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      fields, [&](const SavedField& it) { return it.table == table && it.name == name; });
+  return found == fields.end() ? nullptr : &*found;
+}
+
+SavedField* WorldState::find(StateTable table, std::string_view name) {
+  return const_cast<SavedField*>(std::as_const(*this).find(table, name));
+}
+
+std::size_t WorldState::rows(StateTable table) const {
+  const auto first = std::ranges::find(fields, table, &SavedField::table);
+  return first == fields.end() ? 0 : first->size();
+}
+
+std::string misfit_of(const WorldState& state, const Settings& settings) {
+  if (static_cast<double>(state.tick) > limits::ticks) return "its clock is past the limit";
+  for (const SavedField& field : state.fields) {
+    if (!fits(field, state.rows(field.table), settings))
+      return fmt::format("the field {}.{} does not fit its scenario", name_of(field.table), field.name);
+  }
+  return "";
+}
+
+}  // namespace loam

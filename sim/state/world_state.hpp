@@ -1,0 +1,116 @@
+#pragma once
+
+// A world's state as a plain value: named fields in tables, each field a list with a value for each row.
+// Checkpoints, differences and the hash of later sections work on that, and know no field by name.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/field_reader.hpp"
+#include "core/field_writer.hpp"
+#include "core/random_stream.hpp"
+#include "sim/settings/sections.hpp"
+
+namespace loam {
+
+// What the rows stand for.
+enum class StateTable : std::uint8_t {
+  organisms,   // By ascending id.
+  resources,   // By ascending id.
+  totals,      // One row, of the organism layer.
+  events,      // Oldest first.
+  cells,       // Row by row from the bottom left.
+  chunk_rows,  // Each row of cells has one for each chunk that it crosses, and they follow the same order.
+  materials,   // As the settings list them.
+  terrain,     // One row, of the particle layer.
+};
+
+std::string_view name_of(StateTable table);
+constexpr bool is_of_terrain(StateTable table) { return table >= StateTable::cells; }
+
+// How many rows a world of these settings may have. It must have the table's layer.
+struct RowLimits {
+  std::uint64_t least;
+  std::uint64_t most;
+};
+RowLimits row_limits(StateTable table, const Settings& settings);
+
+// A checkpoint names a type by its index here, so new ones go at the end.
+using FieldValues =
+    std::variant<std::vector<std::uint8_t>, std::vector<std::uint32_t>, std::vector<std::uint64_t>,
+                 std::vector<std::int64_t>, std::vector<double>, std::vector<RandomStream>>;
+
+inline void write_stored(FieldWriter& out, std::uint8_t value) { out.u8(value); }
+inline void write_stored(FieldWriter& out, std::uint32_t value) { out.u32(value); }
+inline void write_stored(FieldWriter& out, std::uint64_t value) { out.u64(value); }
+inline void write_stored(FieldWriter& out, std::int64_t value) { out.u64(value); }
+inline void write_stored(FieldWriter& out, double value) { out.f64(value); }
+inline void write_stored(FieldWriter& out, const RandomStream& value) {
+  for (const std::uint32_t word : value.words) out.u32(word);
+}
+
+inline void read_stored(FieldReader& in, std::uint8_t& value) { value = in.u8(); }
+inline void read_stored(FieldReader& in, std::uint32_t& value) { value = in.u32(); }
+inline void read_stored(FieldReader& in, std::uint64_t& value) { value = in.u64(); }
+inline void read_stored(FieldReader& in, std::int64_t& value) { value = static_cast<std::int64_t>(in.u64()); }
+inline void read_stored(FieldReader& in, double& value) { value = in.f64(); }
+inline void read_stored(FieldReader& in, RandomStream& value) {
+  for (std::uint32_t& word : value.words) word = in.u32();
+}
+
+// What stands for an empty optional, and for no material.
+inline constexpr std::uint64_t no_number = ~std::uint64_t{0};
+inline constexpr std::uint8_t no_material = 255;
+
+struct SavedField {
+  const Section* section;
+  StateTable table;
+  std::string name;
+  FieldValues values;
+  bool names_materials = false;  // Its values are bytes: indices into the settings' materials.
+
+  std::size_t size() const {
+    return std::visit([](const auto& list) { return list.size(); }, values);
+  }
+  template <class Value>
+  std::vector<Value>& as() {
+    return std::get<std::vector<Value>>(values);
+  }
+  template <class Value>
+  const std::vector<Value>& as() const {
+    return std::get<std::vector<Value>>(values);
+  }
+
+  friend bool operator==(const SavedField&, const SavedField&) = default;
+};
+
+struct WorldState {
+  std::uint64_t tick = 0;
+  std::optional<std::string> controller;  // Its name.
+  std::vector<SavedField> fields;         // Those of the sections that are on, in the order of declaration.
+
+  // Null if it has none of that name.
+  SavedField* find(StateTable table, std::string_view name);
+  const SavedField* find(StateTable table, std::string_view name) const;
+  std::size_t rows(StateTable table) const;
+
+  friend bool operator==(const WorldState&, const WorldState&) = default;
+};
+
+// Why a world of these settings could not hold it, or nothing. Invariants are checked once it is restored.
+std::string misfit_of(const WorldState& state, const Settings& settings);
+
+// What a world starts from: a scenario, or with a state, a checkpoint.
+struct Origin {
+  Settings settings;
+  std::optional<WorldState> state;
+
+  std::uint64_t tick() const { return state ? state->tick : 0; }
+};
+
+}  // namespace loam

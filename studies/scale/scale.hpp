@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/measurement.hpp"
+#include "jobs/pinning.hpp"
+#include "studies/report/report.hpp"
+
+namespace loam::studies {
+
+struct ScalePlan {
+  std::string name;
+  std::uint64_t size = 1;
+  std::vector<unsigned> threads;  // Ascending, from 1.
+  Origin strong;                  // Its settings also describe the study.
+  bool runs_strong = true;
+  std::vector<Origin> weak;  // For each thread count, if that is wanted.
+  std::uint64_t repeats = 5;
+  std::uint64_t warmup = 0;
+  jobs::Pinning pinning = jobs::Pinning::none;
+
+  std::uint64_t timed_ticks() const { return strong.settings.ticks - strong.tick() - warmup; }
+  std::uint64_t run_count() const { return 1 + repeats * ((runs_strong ? threads.size() : 0) + weak.size()); }
+};
+
+struct ScaleRow {
+  bool weak = false;
+  unsigned threads = 1;
+  std::vector<bench::Measurement> repeats;
+};
+
+struct ScaleResult {
+  std::vector<ScaleRow> rows;  // Strong, then weak, each by thread count.
+  bench::Measurement profile;  // On one thread, with every job timed.
+
+  // Whether all runs of each problem ended in one state.
+  bool hashes_agree() const;
+};
+
+// Takes one run of every row before the next of any, so that a slow spell hits all alike. `keep_going`
+// hears how many runs are done; if it says no, there is no result.
+std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::uint64_t)> keep_going);
+
+Table scaling_table(const ScalePlan& plan, const ScaleResult& result);
+Table phase_table(const ScalePlan& plan, const ScaleResult& result);
+// The prediction and its check, in words.
+std::string prediction_text(const ScaleResult& result);
+double predicted_speedup(const bench::Measurement& profile, unsigned cores);
+const bench::PhaseCost& limiting_phase(const bench::Measurement& profile);
+Report scale_report(const ScalePlan& plan, const ScaleResult& result);
+
+}  // namespace loam::studies

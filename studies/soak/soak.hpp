@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "sim/state/world_state.hpp"
+#include "studies/report/report.hpp"
+#include "studies/soak/checks.hpp"
+
+namespace loam::studies {
+
+struct SoakPlan {
+  std::string name;  // The path of its checkpoint, if it starts from one.
+  Origin origin;
+  Options options;
+  std::filesystem::path folder;
+  std::uint64_t checkpoint_every = 0;  // 0 means twenty times in the soak.
+  Thresholds thresholds;
+};
+
+enum class Verdict : std::uint8_t { pass, fail, unfinished };
+
+struct SoakResult {
+  Verdict verdict = Verdict::unfinished;
+  std::uint64_t tick = 0;
+  std::string hash;
+  unsigned threads = 0;
+  std::vector<Check> checks;
+  std::string bad_state;  // After a broken invariant: the file that holds it,
+  std::string replay;     // and the command that comes to it again.
+  SoakLog log;
+};
+
+// Runs the soak, or what is left of it, and writes its report. `after_tick` is timed with the tick, and
+// interrupts the soak by saying no.
+SoakResult soak(const SoakPlan& plan, FunctionRef<bool(World&)> after_tick);
+
+Report soak_report(const SoakPlan& plan, const SoakResult& result);
+Table table_of(const std::vector<Check>& checks);
+
+}  // namespace loam::studies

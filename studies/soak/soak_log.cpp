@@ -1,0 +1,60 @@
+#include "studies/soak/soak_log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/atomic_file.hpp"
+#include "loam/error.hpp"
+#include "sim/settings/input_file.hpp"
+
+namespace loam::studies {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes,
+                                   held_bytes, population, awake_chunks, hash)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DurationHistogram, counts, worst)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, stretches, checkpoints, checkpoint_files, spare_files, samples,
+                                   tick_times, breakage, broken_tick, broken_file)
+
+namespace {
+
+// 0.1.0 gave its files fixed names, and took the world to hold twice an estimate.
+nlohmann::json migrated(nlohmann::json log) {
+  if (log.contains("checkpoint_files")) return log;
+  log["checkpoint_files"] = log["spare_files"] = nlohmann::json::array();
+  log["broken_file"] = "failed.loam";
+  for (const auto& tick : log.at("checkpoints"))
+    log["checkpoint_files"].push_back(fmt::format("checkpoint-{}.loam", tick.get<std::uint64_t>()));
+  for (auto& sample : log.at("samples"))
+    sample["held_bytes"] = 2 * sample.at("content_bytes").get<std::uint64_t>();
+  return log;
+}
+
+bool names_only_checkpoints(const SoakLog& log) {
+  const auto is_checkpoint = [](const std::string& name) {
+    return name.starts_with("checkpoint-") && name.find('/') == std::string::npos;
+  };
+  return log.checkpoints.size() == log.checkpoint_files.size() &&
+         std::ranges::all_of(log.checkpoint_files, is_checkpoint) &&
+         std::ranges::all_of(log.spare_files, is_checkpoint);
+}
+
+}  // namespace
+
+SoakLog SoakLog::read(const std::filesystem::path& path) {
+  if (!exists(path)) return {};
+  try {
+    SoakLog log = migrated(nlohmann::json::parse(read_file(path, 1 << 24)));
+    if (names_only_checkpoints(log)) return log;
+    throw InputError(fmt::format("{} is damaged: it does not list its checkpoints", path.string()));
+  } catch (const nlohmann::json::exception& fault) {
+    throw InputError(fmt::format("{} is damaged: {}", path.string(), fault.what()));
+  }
+}
+
+void SoakLog::write(const std::filesystem::path& path) const {
+  write_atomically(path, nlohmann::json(*this).dump());
+}
+
+}  // namespace loam::studies

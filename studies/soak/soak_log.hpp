@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "studies/statistics.hpp"
+
+namespace loam::studies {
+
+// The world at the end of some ticks, and what those ticks cost.
+struct Sample {
+  std::uint64_t tick = 0;
+  std::uint64_t stretch = 0;  // Which process took it, from 1.
+  double seconds = 0;         // Spent stepping.
+  double p50 = 0;
+  double p99 = 0;
+  double unit_cost = 0;  // A quick tick's seconds for each unit of work. Noise only ever adds time.
+  std::uint64_t resident_bytes = 0;
+  std::uint64_t held_bytes = 0;  // The part of those in the world's stores and lists that grow.
+  std::uint64_t population = 0;
+  std::uint64_t awake_chunks = 0;
+  std::string hash;
+};
+
+// All that a soak has seen. A later process goes on from it.
+struct SoakLog {
+  // An empty one if there is no such file. Throws InputError if it is damaged.
+  static SoakLog read(const std::filesystem::path& path);
+  void write(const std::filesystem::path& path) const;
+
+  std::uint64_t stretches = 0;
+  std::vector<std::uint64_t> checkpoints;     // The ticks of those that are kept, oldest first,
+  std::vector<std::string> checkpoint_files;  // and their names.
+  std::vector<std::string> spare_files;       // The soak's own too, but being written or removed.
+  std::vector<Sample> samples;
+  DurationHistogram tick_times;
+  std::string breakage;           // The broken invariants, if there are any,
+  std::uint64_t broken_tick = 0;  // when they were found,
+  std::string broken_file;        // and the name of that state.
+};
+
+}  // namespace loam::studies

@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "loam/scenario.hpp"
+#include "studies/machine.hpp"
+#include "studies/soak/soak.hpp"
+
+namespace loam::studies {
+namespace {
+
+Value unless_empty(const std::string& text) { return text.empty() ? Value() : text; }
+
+std::string headline_of(const SoakPlan& plan, const SoakResult& result) {
+  if (result.verdict == Verdict::unfinished) {
+    return fmt::format("UNFINISHED at tick {} of {}. Repeat the command to go on.", with_commas(result.tick),
+                       with_commas(plan.origin.settings.ticks));
+  }
+  const auto failed = std::ranges::find(result.checks, Finding::failed, &Check::finding);
+  if (failed == result.checks.end())
+    return fmt::format("PASS at tick {}, with hash {}", with_commas(result.tick), result.hash);
+  return fmt::format("FAIL at tick {}, on {}: {}", with_commas(result.tick), failed->name, failed->detail);
+}
+
+Facts outcome_of(const SoakPlan& plan, const SoakResult& result) {
+  constexpr std::array verdicts = {"pass", "fail", "unfinished"};
+  return {"",
+          "",
+          {{"verdict", "", std::string(verdicts[static_cast<std::size_t>(result.verdict)])},
+           {"hash", "Final hash", unless_empty(result.hash)},
+           {"world", "World", plan.name},
+           {"seed", "Seed", std::uint64_t{plan.origin.settings.seed}},
+           {"start_tick", "", plan.origin.tick()},
+           {"tick", "Tick", result.tick},
+           {"ticks", "", plan.origin.settings.ticks},
+           {"threads", "Threads", std::uint64_t{result.threads}},
+           {"stretches", "Processes", result.log.samples.empty() ? 0 : result.log.samples.back().stretch},
+           {"bad_state", "Bad state", unless_empty(result.bad_state)},
+           {"replay", "Replay", unless_empty(result.replay)}}};
+}
+
+Facts tick_times_of(const DurationHistogram& times) {
+  return {"tick_ms",
+          "Tick time, in milliseconds",
+          {{"p50", "p50", times.quantile(0.5) * 1e3},
+           {"p99", "p99", times.quantile(0.99) * 1e3},
+           {"p999", "p99.9", times.quantile(0.999) * 1e3},
+           {"worst", "Worst", times.worst * 1e3}}};
+}
+
+template <class Number>
+Series series_of(const std::vector<Sample>& samples, std::string name, Number Sample::* member,
+                 double scale = 1) {
+  Series series{std::move(name), {}, Stroke::line};
+  for (const Sample& sample : samples)
+    series.points.push_back({static_cast<double>(sample.tick), static_cast<double>(sample.*member) * scale});
+  return series;
+}
+
+void add_plots(Report& report, const Settings& settings, const std::vector<Sample>& samples) {
+  const auto add = [&](const char* key, const char* title, const char* unit, std::vector<Series> series) {
+    report.blocks.emplace_back(Plot{key, title, {"Tick"}, {unit, Scale::from_zero}, std::move(series)});
+  };
+  add("tick-time", "Tick time", "Milliseconds",
+      {series_of(samples, "p50", &Sample::p50, 1e3), series_of(samples, "p99", &Sample::p99, 1e3)});
+  add("unit-cost", "Cost of a unit of work", "Nanoseconds",
+      {series_of(samples, "", &Sample::unit_cost, 1e9)});
+  add("memory", "Resident memory", "MB", {series_of(samples, "", &Sample::resident_bytes, 1e-6)});
+  if (settings.life)
+    add("population", "Population", "Organisms", {series_of(samples, "", &Sample::population)});
+  if (settings.terrain)
+    add("awake-chunks", "Awake chunks", "Chunks", {series_of(samples, "", &Sample::awake_chunks)});
+}
+
+Table trail_of(const std::vector<Sample>& samples) {
+  Table table{"samples",
+              "Samples and the trail of hashes",
+              {{"tick", "Tick"},
+               {"stretch", "Process"},
+               {"p50_ms", "p50, ms"},
+               {"p99_ms", "p99, ms"},
+               {"unit_cost_ns", "Unit cost, ns"},
+               {"resident_bytes", "Resident bytes"},
+               {"population", "Population"},
+               {"awake_chunks", "Awake chunks"},
+               {"hash", "Hash"}},
+              {},
+              true};
+  for (const Sample& it : samples) {
+    table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9,
+                          it.resident_bytes, it.population, it.awake_chunks, it.hash});
+  }
+  return table;
+}
+
+}  // namespace
+
+Table table_of(const std::vector<Check>& checks) {
+  constexpr std::array findings = {"passed", "not judged", "failed"};
+  Table table{"checks", "Checks", {{"check", "Check"}, {"result", "Result"}, {"detail", "Detail"}}};
+  for (const Check& check : checks)
+    table.rows.push_back(
+        {check.name, std::string(findings[static_cast<std::size_t>(check.finding)]), check.detail});
+  return table;
+}
+
+Report soak_report(const SoakPlan& plan, const SoakResult& result) {
+  constexpr std::array tones = {Tone::good, Tone::bad, Tone::undecided};
+  Report report{"Soak of " + plan.name,
+                tones[static_cast<std::size_t>(result.verdict)],
+                headline_of(plan, result),
+                {outcome_of(plan, result), table_of(result.checks), tick_times_of(result.log.tick_times)}};
+  add_plots(report, plan.origin.settings, result.log.samples);
+  report.blocks.insert(report.blocks.end(),
+                       {machine_facts(), trail_of(result.log.samples),
+                        Listing{"scenario", "Scenario", scenario_text(plan.origin.settings)}});
+  return report;
+}
+
+}  // namespace loam::studies

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "loam/settings.hpp"
+
+namespace loam::studies {
+
+inline constexpr std::size_t most_runs = 1'000'000;
+inline constexpr std::size_t most_variants = 100'000;
+
+struct VariedKey {
+  std::string key;
+  std::vector<std::string> values;  // As typed.
+};
+
+// Seeds times the values of each key. The first key changes slowest, and the seed fastest.
+class SweepPlan {
+ public:
+  // `load` gives the settings with these "key=value" changes. Throws InputError with the faults of all
+  // variants.
+  SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> keys,
+            FunctionRef<Settings(const std::vector<std::string>&)> load);
+
+  const std::vector<VariedKey>& keys() const { return keys_; }
+  std::size_t seed_count() const { return seeds_.size(); }
+  std::size_t size() const { return variants_.size() * seeds_.size(); }
+  const std::vector<Settings>& variants() const { return variants_; }
+
+  std::uint32_t seed_of(std::size_t run) const { return seeds_[run % seeds_.size()]; }
+  // Which of a key's values a run has.
+  std::size_t choice_of(std::size_t run, std::size_t key) const;
+  std::vector<std::string> changes_of(std::size_t run) const;
+  Settings settings_of(std::size_t run) const;
+
+  // For a value that only spells an earlier one of its key otherwise, as 0.10 does 0.1, that one.
+  std::optional<std::size_t> twin_of(std::size_t key, std::size_t choice) const {
+    return twins_[key][choice];
+  }
+  // Whether the run has such a value, and so only repeats another.
+  bool is_repeat(std::size_t run) const;
+
+  // Equal only for sweeps with equal runs.
+  std::string identity() const;
+
+ private:
+  std::size_t variants_per_value(std::size_t key) const;
+  std::vector<std::optional<std::size_t>> find_twins(std::size_t key) const;
+
+  std::vector<std::uint32_t> seeds_;
+  std::vector<VariedKey> keys_;
+  std::vector<Settings> variants_;
+  std::vector<std::vector<std::optional<std::size_t>>> twins_;
+};
+
+}  // namespace loam::studies

@@ -1,0 +1,74 @@
+#include "studies/sweep/run_result.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace loam::studies {
+namespace {
+
+std::string outcome_of(const World& world) {
+  if (world.life()) return world.is_extinct() ? "extinct" : "alive";
+  return world.terrain()->awake_chunks > 0 ? "moving" : "at rest";
+}
+
+Figures figures_of(const World& world) {
+  Figures figures{{"tick", world.tick()}};
+  if (const auto life = world.life(); life && life->extinction_tick)
+    figures.push_back({"extinction_tick", *life->extinction_tick});
+  for (Figure& figure : all_figures(world)) figures.push_back(std::move(figure));
+  return figures;
+}
+
+// The census of nobody reads 0, which a mean over runs would take for selection.
+RunResult without_empty_census(RunResult result) {
+  if (result.outcome == "extinct") std::erase_if(result.figures, describes_the_living);
+  return result;
+}
+
+}  // namespace
+
+std::string RunResult::to_line() const {
+  nlohmann::ordered_json json{{"run", run},
+                              {"outcome", outcome},
+                              {"hash", hash},
+                              {"error", error},
+                              {"figures", nlohmann::ordered_json::object()}};
+  for (const Figure& figure : figures)
+    std::visit([&](auto number) { json["figures"][figure.name] = number; }, figure.value);
+  return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+std::optional<RunResult> RunResult::from_line(std::string_view line) {
+  try {
+    const auto json = nlohmann::ordered_json::parse(line);
+    RunResult result{json.at("run"), json.at("outcome"), json.at("hash"), {}, json.at("error")};
+    for (const auto& item : json.at("figures").items()) {
+      result.figures.push_back({item.key(), item.value().get<double>()});
+      if (item.value().is_number_unsigned()) result.figures.back().value = item.value().get<std::uint64_t>();
+    }
+    return without_empty_census(std::move(result));  // 0.1.0 wrote it.
+  } catch (const nlohmann::ordered_json::exception&) {
+    return std::nullopt;
+  }
+}
+
+bool RunResult::could_be_cut_short(std::string_view line) {
+  constexpr std::string_view opening = R"({"run":)";
+  line = line.substr(0, line.find('\0'));
+  return opening.starts_with(line) || (line.starts_with(opening) && !nlohmann::ordered_json::accept(line));
+}
+
+std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, const Options& options,
+                                     FunctionRef<bool()> keep_going) {
+  try {
+    World world(settings, options);
+    while (world.tick() < settings.ticks) {
+      if (!keep_going()) return std::nullopt;
+      world.step();
+    }
+    return without_empty_census({run, outcome_of(world), world.state_hash(), figures_of(world)});
+  } catch (const std::exception& error) {
+    return RunResult{.run = run, .outcome = "failed", .error = error.what()};
+  }
+}
+
+}  // namespace loam::studies

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/function_ref.hpp"
+#include "outputs/figures.hpp"
+
+namespace loam::studies {
+
+struct RunResult {
+  std::size_t run = 0;
+  std::string outcome;  // alive, extinct, moving, at rest, or failed.
+  std::string hash;
+  Figures figures;
+  std::string error;
+
+  bool failed() const { return outcome == "failed"; }
+
+  // As the journal holds it, and as ranks send it.
+  std::string to_line() const;
+  // Empty for a line that is no whole result.
+  static std::optional<RunResult> from_line(std::string_view line);
+  // Whether a kill or a power cut may have left this of one.
+  static bool could_be_cut_short(std::string_view line);
+};
+
+// Whatever goes wrong becomes a failed result. Empty if `keep_going` says no.
+std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, const Options& options,
+                                     FunctionRef<bool()> keep_going);
+
+}  // namespace loam::studies

@@ -1,0 +1,234 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <span>
+
+#include "core/text.hpp"
+#include "loam/scenario.hpp"
+#include "studies/machine.hpp"
+#include "studies/statistics.hpp"
+#include "studies/sweep/sweep.hpp"
+
+namespace loam::studies {
+namespace {
+
+using Results = std::vector<std::optional<RunResult>>;
+
+const Figure* find_figure(const std::optional<RunResult>& result, const std::string& name) {
+  if (!result) return nullptr;
+  const auto found = std::ranges::find(result->figures, name, &Figure::name);
+  return found == result->figures.end() ? nullptr : &*found;
+}
+
+double number_of(const Figure& figure) {
+  return std::visit([](auto number) { return static_cast<double>(number); }, figure.value);
+}
+
+// Variants may differ in what they have to tell.
+std::vector<std::string> figure_names(const SweepPlan& plan, const Results& results) {
+  std::vector<std::string> names{"tick"};
+  if (plan.variants().front().life) names.emplace_back("extinction_tick");
+  for (const auto& result : results) {
+    for (const Figure& figure : result ? result->figures : Figures{}) {
+      if (std::ranges::find(names, figure.name) == names.end()) names.push_back(figure.name);
+    }
+  }
+  return names;
+}
+
+// The most telling of the figures that differ between runs.
+std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& results) {
+  constexpr std::size_t most = 6;
+  std::vector<std::string> names{"population", "extinction_tick", "resources_consumed",
+                                 "speed_mean", "sight_mean",      "settled_tick"};
+  for (const std::string& name : figure_names(plan, results)) {
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  }
+  std::vector<std::string> varying;
+  for (const std::string& name : names) {
+    std::optional<double> first;
+    const bool varies = std::ranges::any_of(results, [&](const auto& result) {
+      const Figure* figure = find_figure(result, name);
+      if (figure && !first) first = number_of(*figure);
+      return figure && number_of(*figure) != first;
+    });
+    if (varies && varying.size() < most) varying.push_back(name);
+  }
+  if (varying.empty()) varying.emplace_back(plan.variants().front().life ? "population" : "settled_tick");
+  return varying;
+}
+
+// The runs behind one mean. Not every run has every outcome.
+class Group {
+ public:
+  void add(std::uint32_t seed, const Figure* outcome) {
+    ++runs_;
+    if (!outcome) return;
+    by_seed_[seed].push_back(number_of(*outcome));
+    ++counted_;
+  }
+
+  std::uint64_t runs() const { return runs_; }
+  std::uint64_t counted() const { return counted_; }
+
+  // Runs of one seed are not independent, so each seed counts once.
+  Estimate mean() const {
+    std::vector<double> means;
+    means.reserve(by_seed_.size());
+    for (const auto& [seed, values] : by_seed_) means.push_back(estimate_mean(values).value);
+    return estimate_mean(means);
+  }
+
+  std::vector<Value> summary_row(const Value& key, const Value& value, const std::string& outcome) const {
+    const Estimate estimate = mean();
+    return {key,          value, outcome,        std::uint64_t{by_seed_.size()},
+            counted_,     runs_, estimate.value, estimate.low,
+            estimate.high};
+  }
+
+ private:
+  std::map<std::uint32_t, std::vector<double>> by_seed_;
+  std::uint64_t runs_ = 0;
+  std::uint64_t counted_ = 0;
+};
+
+std::string title_of(const std::string& outcome, std::span<const Group> groups) {
+  std::uint64_t having = 0;
+  std::uint64_t runs = 0;
+  for (const Group& group : groups) {
+    having += group.counted();
+    runs += group.runs();
+  }
+  return having == runs
+             ? outcome
+             : fmt::format("{}, from {} of {}", outcome, with_commas(having), counted(runs, "run"));
+}
+
+Plot plot_against_key(const SweepPlan& plan, const Results& results, std::size_t key,
+                      const std::string& outcome, Table& summary) {
+  const auto& [name, values] = plan.keys()[key];
+  const bool numeric =
+      std::ranges::all_of(values, [](const std::string& value) { return parse_number(value).has_value(); });
+  std::vector<Group> groups(values.size());
+  for (std::size_t run = 0; run < results.size(); ++run) {
+    if (results[run] && !plan.is_repeat(run))
+      groups[plan.choice_of(run, key)].add(plan.seed_of(run), find_figure(results[run], outcome));
+  }
+  Series series{"", {}, numeric ? Stroke::measured : Stroke::points};
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (groups[i].counted() == 0) continue;
+    const Estimate mean = groups[i].mean();
+    series.points.push_back(
+        {numeric ? *parse_number(values[i]) : static_cast<double>(i), mean.value, mean.low, mean.high});
+    summary.rows.push_back(groups[i].summary_row(name, values[i], outcome));
+  }
+  std::ranges::stable_sort(series.points, {}, &PlotPoint::x);
+  return {"",
+          title_of(outcome, groups),
+          {name, Scale::linear, numeric ? std::vector<std::string>{} : values},
+          {outcome},
+          {series}};
+}
+
+Plot plot_against_seed(const SweepPlan& plan, const Results& results, const std::string& outcome,
+                       Table& summary) {
+  Series series{"", {}, Stroke::points};
+  Group all;
+  for (std::size_t run = 0; run < results.size(); ++run) {
+    const Figure* figure = find_figure(results[run], outcome);
+    if (results[run]) all.add(plan.seed_of(run), figure);
+    if (figure) series.points.push_back({static_cast<double>(plan.seed_of(run)), number_of(*figure)});
+  }
+  summary.rows.push_back(all.summary_row({}, {}, outcome));
+  return {"", title_of(outcome, {&all, 1}), {"seed"}, {outcome}, {series}};
+}
+
+}  // namespace
+
+Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
+  const std::vector<std::string> figures = figure_names(plan, queue.results());
+  Table table{"runs", "Runs", {{"seed", "seed"}}};
+  for (const VariedKey& varied : plan.keys()) table.columns.push_back({varied.key, varied.key});
+  table.columns.insert(table.columns.end(), {{"hash", "hash"}, {"outcome", "outcome"}});
+  for (const std::string& name : figures) table.columns.push_back({name, name});
+  table.columns.push_back({"error", "error"});
+
+  for (const auto& result : queue.results()) {
+    if (!result) continue;
+    std::vector<Value>& row = table.rows.emplace_back(1, std::uint64_t{plan.seed_of(result->run)});
+    for (std::size_t key = 0; key < plan.keys().size(); ++key)
+      row.emplace_back(plan.keys()[key].values[plan.choice_of(result->run, key)]);
+    row.insert(row.end(), {result->hash, result->outcome});
+    for (const std::string& name : figures) {
+      const Figure* figure = find_figure(result, name);
+      row.push_back(figure ? std::visit([](auto number) { return Value(number); }, figure->value) : Value());
+    }
+    row.emplace_back(result->error);
+  }
+  return table;
+}
+
+Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQueue& queue, unsigned threads) {
+  const Results& results = queue.results();
+  const std::uint64_t failed =
+      std::ranges::count_if(results, [](const auto& result) { return result && result->failed(); });
+  Report report{"Sweep of " + name, Tone::good, fmt::format("{} finished", counted(plan.size(), "run"))};
+  if (failed > 0)
+    report = {report.title, Tone::bad,
+              fmt::format("{} of {} failed; runs.csv gives the causes", with_commas(failed),
+                          counted(plan.size(), "run"))};
+  if (queue.done() < plan.size()) {
+    report = {report.title, Tone::undecided,
+              fmt::format("UNFINISHED after {} of {}. Repeat the command to go on.",
+                          with_commas(queue.done()), counted(plan.size(), "run"))};
+  }
+  report.blocks = {Facts{"",
+                         "",
+                         {{"world", "World", name},
+                          {"seeds", "Seeds", std::uint64_t{plan.seed_count()}},
+                          {"variants", "Variants", std::uint64_t{plan.variants().size()}},
+                          {"threads", "Threads", std::uint64_t{threads}},
+                          {"runs", "", std::uint64_t{plan.size()}},
+                          {"done", "", std::uint64_t{queue.done()}},
+                          {"failed", "", failed}}}};
+  if (!plan.keys().empty()) {
+    report.blocks.emplace_back(
+        Paragraph{"A point is a mean over seeds, and its bar Student's 95% interval, which one seed does not "
+                  "have. Each seed is first averaged over the other varied keys."});
+  }
+  if (plan.variants().front().life) {
+    report.blocks.emplace_back(Paragraph{
+        "Only runs that died out have an extinction_tick, and only the others have traits. The table "
+        "of means says how many runs each is taken over."});
+  }
+
+  Table summary{"summary",
+                "Means over seeds",
+                {{"key", "Key"},
+                 {"value", "Value"},
+                 {"outcome", "Outcome"},
+                 {"seeds", "Seeds"},
+                 {"runs", "Runs in the mean"},
+                 {"runs_done", "Runs done"},
+                 {"mean", "Mean"},
+                 {"low", "From"},
+                 {"high", "To"}}};
+  const std::vector<std::string> outcomes = outcomes_to_plot(plan, results);
+  for (std::size_t key = 0; key < std::max<std::size_t>(plan.keys().size(), 1); ++key) {
+    for (const std::string& outcome : outcomes) {
+      report.blocks.emplace_back(plan.keys().empty()
+                                     ? plot_against_seed(plan, results, outcome, summary)
+                                     : plot_against_key(plan, results, key, outcome, summary));
+    }
+  }
+  constexpr std::size_t most_rows_unfolded = 40;
+  summary.folded = summary.rows.size() > most_rows_unfolded;
+  report.blocks.insert(report.blocks.end(), {summary, machine_facts(),
+                                             Listing{"scenario", "Scenario of the first run",
+                                                     scenario_text(plan.settings_of(0))}});
+  return report;
+}
+
+}  // namespace loam::studies

@@ -1,0 +1,172 @@
+#include "sim/state/checkpoint.hpp"
+
+#include "core/dice.hpp"
+#include "sim/organisms/stores/event_kinds.hpp"
+#include "sim/settings/built_ins.hpp"
+#include "sim/state/formats.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "tests/support/worlds.hpp"
+
+namespace loam::test {
+namespace {
+
+constexpr const char* version_1 = LOAM_SOURCE_DIR "/tests/data/version-1.loam";
+
+TEST(Checkpoint, EveryBuiltInGoesOnAsIfUnbroken) {
+  const ScratchFolder folder;
+  for (const BuiltInScenario& scenario : built_in_scenarios()) {
+    const Settings settings = load_scenario(std::string(scenario.name));
+    const bool is_large = settings.width * settings.height > 1e6;
+    World unbroken(settings, {.threads = 1});
+    for (const std::uint64_t tick :
+         is_large ? std::vector<std::uint64_t>{2} : std::vector<std::uint64_t>{0, 37, 230}) {
+      unbroken.run(tick - unbroken.tick());
+      unbroken.save(folder / "a.loam");
+      World resumed = World::load(folder / "a.loam", {.threads = 3});
+      for (int ticks = is_large ? 3 : 30; ticks > 0; --ticks, unbroken.step(), resumed.step()) {
+        ASSERT_EQ(resumed.state_hash(), unbroken.state_hash())
+            << scenario.name << " at tick " << unbroken.tick();
+      }
+      EXPECT_EQ(resumed.settings(), unbroken.settings());
+      EXPECT_TRUE(Simulation::of(resumed).saved().state == Simulation::of(unbroken).saved().state)
+          << scenario.name;
+    }
+  }
+}
+
+TEST(Checkpoint, AFileOfVersion1StillOpensWhole) {
+  World world = World::load(version_1);
+  EXPECT_EQ(world.tick(), 150U);
+  EXPECT_EQ(world.life()->population, 59U);
+  EXPECT_EQ(world.events()[0].size(), 8U);
+  EXPECT_EQ(world.state_hash(), "1552a03bc9b9214c73b4b94022b8bf3e");
+  world.run(100);
+  EXPECT_EQ(world.state_hash(), "cc59f9d8b0904805af28defd3c352600");
+}
+
+using Bytes = std::vector<std::uint8_t>;
+
+Bytes body_of(const std::filesystem::path& path) {
+  Bytes body;
+  checkpoint::read_container(path, [&](std::uint32_t /*version*/, FieldReader& in) {
+    while (!in.at_end()) body.push_back(in.u8());
+  });
+  return body;
+}
+
+World start_from_bytes(const Origin& origin) {
+  return Simulation::start(checkpoint::from_bytes(checkpoint::to_bytes(origin)));
+}
+
+// With the first `text` replaced by another that is as long.
+Bytes edited(Bytes bytes, std::string_view text, std::string_view replacement) {
+  std::ranges::copy(replacement, std::ranges::search(bytes, text).begin());
+  return bytes;
+}
+
+TEST(Checkpoint, EveryFileOfVersion1PassesThroughVersion2WithoutLoss) {
+  int files = 0;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(LOAM_SOURCE_DIR "/tests/data/0.1.0")) {
+    if (entry.path().extension() != ".loam") continue;
+    const Origin again = checkpoint::from_bytes(checkpoint::to_bytes(checkpoint::read(entry.path())));
+    Bytes state;
+    FieldWriter out([&](auto piece) { state.insert(state.end(), piece.begin(), piece.end()); });
+    checkpoint::write_state_as_version_1(again, out);
+    out.flush();
+    const Bytes body = body_of(entry.path());
+    const std::ptrdiff_t scenario = 4 + (body[1] << 16 | body[2] << 8 | body[3]);
+    EXPECT_TRUE(state == Bytes(body.begin() + scenario, body.end())) << entry.path();
+    ++files;
+  }
+  EXPECT_GE(files, 14);
+}
+
+TEST(Checkpoint, HoldsOnlyTheSectionsThatAreOn) {
+  const auto sections_in = [](const std::string& scenario) {
+    const ScratchFolder folder;
+    World(load_scenario(scenario)).save(folder / "a.loam");
+    std::vector<std::string> names;
+    checkpoint::read_container(folder / "a.loam", [&](std::uint32_t /*version*/, FieldReader& in) {
+      for (std::uint32_t left = in.u32(); left > 0; --left, in.u32()) names.push_back(in.text(100));
+    });
+    return names;
+  };
+  EXPECT_THAT(sections_in("default"), testing::ElementsAre("organisms", "events"));
+  EXPECT_THAT(sections_in("dam-break"), testing::ElementsAre("terrain", "outlooks"));
+}
+
+TEST(Checkpoint, WhatItDoesNotKnowIsRefusedByName) {
+  using namespace std::string_view_literals;
+  const Bytes whole = checkpoint::to_bytes(checkpoint::read(version_1));
+  const auto reading = [&](std::string_view text, std::string_view replacement) {
+    return [bytes = edited(whole, text, replacement)] { checkpoint::from_bytes(bytes); };
+  };
+  EXPECT_THAT(reading("habitat", "weather"),
+              throws_with("from a newer Loam: this one does not know its section \"weather\""));
+  EXPECT_THAT(reading("habitat\0\0\0\1"sv, "habitat\0\0\0\7"sv),
+              throws_with("its section \"habitat\" has version 7, and this one reads up to 1"));
+  EXPECT_THAT(reading("habitat", "terrain"), throws_with<FieldError>("the section \"terrain\" twice"));
+  EXPECT_THAT(reading("heading", "bearing"), throws_with<FieldError>("a stray field organisms.bearing"));
+  EXPECT_THAT(reading("heading\4", "heading\2"),
+              throws_with<FieldError>("organisms.heading has the wrong type"));
+}
+
+TEST(Checkpoint, AFieldThatIsMissingOrShortIsRefusedByName) {
+  Origin origin = checkpoint::read(version_1);
+  origin.state->find(StateTable::organisms, "age")->as<double>().pop_back();
+  EXPECT_THAT([&] { start_from_bytes(origin); }, throws_with<FieldError>("organisms.age does not fit"));
+  std::erase_if(origin.state->fields, [](const SavedField& it) { return it.name == "age"; });
+  EXPECT_THAT([&] { start_from_bytes(origin); }, throws_with<FieldError>("lacks the field organisms.age"));
+}
+
+TEST(Checkpoint, TakesEveryTypeAndCauseOfEventAndNoOther) {
+  const auto count_accepted = [](const char* field, auto is_valid) {
+    Origin origin = checkpoint::read(version_1);
+    std::uint8_t& value = origin.state->find(StateTable::events, field)->as<std::uint8_t>()[0];
+    for (value = 0; is_valid(value); ++value) start_from_bytes(origin);
+    EXPECT_THAT([&] { start_from_bytes(origin); },
+                throws_with(fmt::format("events.{} cannot be {}", field, value)));
+    return value;
+  };
+  EXPECT_GE(count_accepted("type", [](std::uint8_t value) { return is_known(EventType{value}); }), 8);
+  EXPECT_GE(count_accepted("cause", [](std::uint8_t value) { return is_known(Cause{value}); }), 7);
+}
+
+TEST(Checkpoint, AStateThatBreaksAnInvariantNeverRuns) {
+  Origin origin = checkpoint::read(version_1);
+  origin.state->find(StateTable::organisms, "x")->as<double>()[0] = 1e9;
+  EXPECT_THAT([&] { start_from_bytes(origin); }, throws_with("positions lie in the world"));
+  origin.state->find(StateTable::cells, "material")->as<std::uint8_t>()[7] = 200;
+  EXPECT_THAT([&] { start_from_bytes(origin); }, throws_with<FieldError>("cells.material does not fit"));
+}
+
+// Flips a bit in each of 200 copies.
+int count_refusals(const Bytes& whole, std::uint32_t version) {
+  const auto after_scenario =
+      static_cast<int>(scenario_text(checkpoint::read(version_1).settings).size()) + 100;
+  int refused = 0;
+  for (int i = 0; i < 200; ++i) {
+    Bytes bytes = whole;
+    bytes[Dice(i).between(after_scenario, static_cast<int>(bytes.size()) - 1)] ^=
+        static_cast<std::uint8_t>(1 << i % 8);
+    try {
+      World world = Simulation::start(checkpoint::from_bytes(bytes, version));
+      world.run(3);
+      EXPECT_EQ(describe(world.validate()), "");
+    } catch (const InputError&) {
+      ++refused;
+    } catch (const FieldError&) {
+      ++refused;
+    }
+  }
+  return refused;
+}
+
+TEST(Checkpoint, DamageBehindTheChecksumIsRefusedOrHarmless) {
+  EXPECT_GT(count_refusals(body_of(version_1), 1), 100);
+  EXPECT_GT(count_refusals(checkpoint::to_bytes(checkpoint::read(version_1)), 2), 100);
+}
+
+}  // namespace
+}  // namespace loam::test

@@ -1,0 +1,146 @@
+// These tests name no field, so they cover a new one as soon as it is declared.
+
+#include <set>
+
+#include "core/hash.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/particles/terrain.hpp"
+#include "sim/state/checkpoint.hpp"
+#include "sim/state/difference.hpp"
+#include "sim/state/state_hash.hpp"
+#include "tests/support/worlds.hpp"
+
+namespace loam::test {
+namespace {
+
+// A new feature's switch belongs in one of these.
+std::vector<Origin> worlds_with_every_section() {
+  std::vector<Origin> worlds;
+  for (const Settings& settings : {load_scenario(LOAM_SOURCE_DIR "/tests/data/pond.toml")}) {
+    World world(settings);
+    world.run(50);
+    worlds.push_back(Simulation::of(world).saved());
+  }
+  return worlds;
+}
+
+// A state in running layers. Unlike a World, it takes one that breaks an invariant.
+struct Revived {
+  explicit Revived(const Origin& origin)
+      : settings(origin.settings), clock{origin.tick(), settings.timestep} {
+    if (settings.terrain)
+      terrain =
+          std::make_unique<Terrain>(settings, clock, KernelChoice{Kernel::reference, Isa::named("")}, true);
+    if (settings.life) life = std::make_unique<Life>(settings, clock, terrain.get());
+    if (terrain) restore(*origin.state, *terrain);
+    if (life) restore(*origin.state, *life);
+  }
+
+  Layers layers() const { return {settings, clock, life.get(), terrain.get()}; }
+
+  Settings settings;
+  Clock clock;
+  std::unique_ptr<Terrain> terrain;
+  std::unique_ptr<Life> life;
+};
+
+// Of the last row, so that ids still ascend.
+void perturb(SavedField& field) {
+  std::visit(
+      []<class Value>(std::vector<Value>& values) {
+        Value& value = values.at(values.size() - 1);
+        if constexpr (std::is_same_v<Value, RandomStream>) {
+          value.words[3] ^= 1;
+        } else if constexpr (std::is_same_v<Value, std::uint8_t>) {
+          value = value == 0 ? 1 : 0;
+        } else {
+          value += 1;
+        }
+      },
+      field.values);
+}
+
+// Calls check(original, perturbed, field) for each declared field.
+template <class Check>
+void for_each_perturbation(Check check) {
+  for (const Origin& original : worlds_with_every_section()) {
+    for (std::size_t i = 0; i < original.state->fields.size(); ++i) {
+      Origin perturbed = original;
+      SavedField& field = perturbed.state->fields[i];
+      SCOPED_TRACE(fmt::format("{}.{}", name_of(field.table), field.name));
+      perturb(field);
+      check(original, perturbed, field);
+    }
+  }
+}
+
+TEST(DeclaredFields, EverySectionIsTried) {
+  std::set<std::string_view> tried;
+  for_each_perturbation([&](auto&, auto&, const SavedField& field) { tried.insert(field.section->name); });
+  for (const Section& section : sections) EXPECT_THAT(tried, testing::Contains(section.name));
+}
+
+TEST(DeclaredFields, EachMovesTheHashAndThatOfItsOwnLayer) {
+  for_each_perturbation([](const Origin& original, const Origin& perturbed, const SavedField& field) {
+    const Revived one(original);
+    const Revived other(perturbed);
+    const auto moves = [&](auto hash) { return hash(one.layers()) != hash(other.layers()); };
+    const bool is_hashed = field.section->hashed != Hashed::never;
+    EXPECT_EQ(moves(state_hash), is_hashed) << "a new field needs a section that the first release lacked";
+    EXPECT_EQ(one.life && moves(life_hash), is_hashed && !is_of_terrain(field.table));
+    EXPECT_EQ(one.terrain && moves(terrain_hash), is_hashed && is_of_terrain(field.table));
+  });
+}
+
+TEST(DeclaredFields, EachWouldMoveTheHashInALaterSectionToo) {
+  for_each_perturbation([](const Origin& original, const Origin& /*perturbed*/, const SavedField& field) {
+    const auto hash = [&](const SavedField& it) {
+      return hash_fields([&](FieldWriter& out) { hash_declared(it, original.settings, out); });
+    };
+    EXPECT_NE(hash(field), hash(*original.state->find(field.table, field.name)));
+  });
+}
+
+TEST(DeclaredFields, EachGoesThroughAWorldAndItsCheckpoint) {
+  for_each_perturbation([](const Origin& original, const Origin& perturbed, const SavedField& /*field*/) {
+    const Origin saved{perturbed.settings, capture(Revived(perturbed).layers())};
+    EXPECT_TRUE(checkpoint::from_bytes(checkpoint::to_bytes(saved)).state == perturbed.state);
+    EXPECT_NE(checkpoint::fingerprint(saved), checkpoint::fingerprint(original));
+  });
+}
+
+TEST(DeclaredFields, EachIsNamedByDiff) {
+  for_each_perturbation([](const Origin& original, const Origin& perturbed, const SavedField& field) {
+    const std::vector<Difference> found = differences(original, perturbed);
+    ASSERT_EQ(found.size(), 1U);
+    EXPECT_NE(found[0].one, found[0].other);
+    if (field.table == StateTable::events) {
+      EXPECT_THAT(found[0].text(),
+                  testing::StartsWith(fmt::format("the event log, entry {}", field.size() - 1)));
+    } else {
+      EXPECT_EQ(found[0].field, field.name == "id" ? "presence" : field.name);
+    }
+  });
+}
+
+TEST(DeclaredFields, HaveNamesOfTheirOwn) {
+  for (const Origin& world : worlds_with_every_section()) {
+    for (const SavedField& field : world.state->fields)
+      EXPECT_EQ(world.state->find(field.table, field.name), &field) << field.name;
+  }
+}
+
+TEST(DeclaredFields, AnUnusedMaterialMovesNoHashOfALaterSection) {
+  Settings more = load_scenario("dam-break");
+  more.terrain->matter.materials.insert(more.terrain->matter.materials.begin(), {.name = "unused"});
+  const auto hash = [](const Settings& settings) {
+    const Origin saved = Simulation::of(World(settings)).saved();
+    return hash_fields([&](FieldWriter& out) {
+      for (const SavedField& field : saved.state->fields) hash_declared(field, saved.settings, out);
+    });
+  };
+  EXPECT_EQ(hash(more), hash(load_scenario("dam-break")));
+}
+
+}  // namespace
+}  // namespace loam::test

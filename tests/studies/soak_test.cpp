@@ -1,0 +1,125 @@
+#include "studies/soak/soak.hpp"
+
+#include <thread>
+
+#include "core/dice.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/settings/check.hpp"
+#include "tests/support/shell.hpp"
+#include "tests/support/worlds.hpp"
+
+namespace loam::studies {
+namespace {
+
+using testing::HasSubstr;
+
+class Soaking : public test::Shell {
+ protected:
+  SoakPlan plan(const std::string& name = "foraging", int ticks = 3000) const {
+    return {name, {checked(load_scenario(name, {"ticks=" + std::to_string(ticks)}))}, {}, folder / "soak"};
+  }
+
+  static constexpr auto undisturbed = [](World& /*world*/) { return true; };
+};
+
+Finding finding_on(const SoakResult& result, const std::string& check) {
+  return std::ranges::find(result.checks, check, &Check::name)->finding;
+}
+
+TEST_F(Soaking, ALeakFailsIt) {
+  std::vector<std::vector<char>> leak;
+  const SoakResult result =
+      soak(plan(), [&](World& /*world*/) { return !leak.emplace_back(8000, 'x').empty(); });
+  EXPECT_EQ(result.verdict, Verdict::fail);
+  EXPECT_EQ(finding_on(result, "memory"), Finding::failed);
+}
+
+TEST_F(Soaking, WorkThatKeepsGettingSlowerFailsIt) {
+  const SoakResult result = soak(plan("foraging", 1100), [](World& world) {
+    std::this_thread::sleep_for(std::chrono::microseconds(world.tick() * world.tick() / 300));
+    return true;
+  });
+  EXPECT_EQ(result.verdict, Verdict::fail);
+  EXPECT_EQ(finding_on(result, "speed"), Finding::failed);
+}
+
+TEST_F(Soaking, ABrokenInvariantIsSavedApartAndStaysFailed) {
+  const SoakResult result = soak(plan(), [](World& world) {
+    if (world.tick() == 1000) Simulation::of(world).life->organisms.blocks()[0].age[4] = -1000;
+    return true;
+  });
+  EXPECT_EQ(result.verdict, Verdict::fail);
+  EXPECT_THAT(result.checks[0].detail,
+              HasSubstr("broken at tick 1,002: no amount is negative: organism 104 has age"));
+  EXPECT_THAT(result.replay, HasSubstr("checkpoint-900.loam --ticks 1002 --validate-every 1"));
+  output(result.replay + " --checkpoint good.loam");
+  EXPECT_THAT(sh("loam diff good.loam soak/failed.loam").out, HasSubstr("organism 104, age"));
+  EXPECT_EQ(soak(plan(), undisturbed).verdict, Verdict::fail);
+}
+
+TEST_F(Soaking, InterruptedItIsNoPassAndRepeatedItGoesOn) {
+  const SoakResult first = soak(plan(), [](World& world) { return world.tick() < 1234; });
+  EXPECT_EQ(first.verdict, Verdict::unfinished);
+  EXPECT_THAT(folder.read("soak/report.json"), HasSubstr("\"verdict\": \"unfinished\""));
+  folder.write("soak/checkpoint-1234.loam", "damaged");
+
+  std::uint64_t first_tick = 0;
+  const SoakResult second = soak(
+      plan(), [&](World& world) { return (first_tick = first_tick == 0 ? world.tick() : first_tick) > 0; });
+  EXPECT_EQ(first_tick, 1201U);
+  EXPECT_EQ(second.verdict, Verdict::pass);
+  EXPECT_EQ(second.hash, json("loam run foraging --ticks 3000 --json")["hash"].get<std::string>());
+  ASSERT_EQ(second.log.samples.size(), 500U);
+  for (std::size_t i = 0; i < 500; ++i) ASSERT_EQ(second.log.samples[i].tick, 6 * (i + 1));
+  EXPECT_EQ(output("ls soak | grep checkpoint"),
+            "checkpoint-1234.loam\ncheckpoint-2850.loam\ncheckpoint-3000.loam\n");
+  EXPECT_THAT([&] { soak(plan("foraging", 4000), undisturbed); },
+              test::throws_with("it holds a different study, with \"ticks = 3000\""));
+}
+
+TEST_F(Soaking, AnIdleWorldFailsUnlessThatIsAllowed) {
+  for (const auto& [name, words] :
+       {std::pair("default", "extinct since tick 6,000"), std::pair("dam-break", "wholly asleep")}) {
+    SoakPlan idle = plan(name, 10'000);
+    idle.folder = folder / name;
+    const std::uint64_t failed_at = soak(idle, undisturbed).tick;
+    for (int repeat = 0; repeat < 2; ++repeat) {
+      const SoakResult result = soak(idle, undisturbed);
+      EXPECT_EQ(result.tick, failed_at);
+      EXPECT_EQ(result.verdict, Verdict::fail);
+      EXPECT_THAT(result.checks[1].detail, HasSubstr(words));
+    }
+    idle.thresholds.allow_idle = true;
+    EXPECT_EQ(soak(idle, undisturbed).verdict, Verdict::pass);
+  }
+}
+
+std::vector<Sample> samples_with(FunctionRef<double(int)> cost, int per_stretch = 500) {
+  std::vector<Sample> samples(500);
+  for (int i = 0; i < 500; ++i)
+    samples[i] = {.tick = std::uint64_t{200} * i,
+                  .stretch = static_cast<std::uint64_t>(1 + i / per_stretch),
+                  .seconds = 0.1,
+                  .unit_cost = cost(i)};
+  return samples;
+}
+
+TEST(SoakTrends, NoiseIsNoTrend) {
+  const auto finding = [](FunctionRef<double(int)> cost) {
+    return check_speed(samples_with(cost), {}).finding;
+  };
+  EXPECT_EQ(finding([](int i) { return 1 + 9 * Dice(i).unit(); }), Finding::passed);
+  EXPECT_EQ(finding([](int i) { return i < 280 ? 1 : 5; }), Finding::passed) << "a neighbor moves in";
+  EXPECT_EQ(finding([](int i) { return std::min(i, 100) + 1; }), Finding::passed) << "warm-up";
+  EXPECT_EQ(finding([](int i) { return (1 + i / 50.0) * (1 + Dice(i).unit()); }), Finding::failed);
+}
+
+TEST(SoakTrends, AreJudgedWithinOneProcess) {
+  EXPECT_EQ(check_speed(samples_with([](int i) { return 1 << i / 100; }, 100), {}).finding, Finding::passed)
+      << "each machine is slower than the last";
+  EXPECT_EQ(check_speed(samples_with([](int i) { return i + 1; }, 20), {}).finding, Finding::not_judged);
+  EXPECT_EQ(check_memory(samples_with([](int i) { return i + 1; }, 20), {}).finding, Finding::not_judged);
+}
+
+}  // namespace
+}  // namespace loam::studies
