@@ -23,7 +23,7 @@ struct TaskGraph::Flow {
   explicit Flow(TaskGraph& owner) {
     for (const Phase& phase : owner.phases_) {
       auto& node = nodes.emplace_back(
-          graph, [&owner, index = nodes.size()](flow::continue_msg) { owner.run_phase(index, true); });
+          graph, [&owner, index = nodes.size()](flow::continue_msg) { owner.run_shared(index); });
       if (phase.after.empty()) flow::make_edge(start, node);
       for (const std::size_t earlier : phase.after) flow::make_edge(nodes[earlier], node);
     }
@@ -73,19 +73,35 @@ void TaskGraph::run(bool worth_sharing) {
       flow_->run();
     });
   } else {
-    // A phase can only wait for earlier ones, so the order of creation is a valid order.
-    for (std::size_t index = 0; index < phases_.size(); ++index) run_phase(index, false);
+    run_in_order();
   }
 }
 
-void TaskGraph::run_phase(std::size_t index, bool shared) {
+// A phase can only wait for earlier ones, so the order of creation is a valid order.
+void TaskGraph::run_in_order() {
+  if (timing_ != Timing::off) {
+    for (std::size_t index = 0; index < phases_.size(); ++index)
+      run_timed(phases_[index], false, times_[index]);
+    return;
+  }
+  // The tick of a tiny world is little more than this loop.
+  for (const Phase& phase : phases_) {
+    if (phase.work) {
+      phase.work();
+    } else {
+      for (std::size_t job = 0, count = phase.count(); job < count; ++job) phase.job(job);
+    }
+  }
+}
+
+void TaskGraph::run_shared(std::size_t index) {
   const Phase& phase = phases_[index];
   if (timing_ != Timing::off) {
-    run_timed(phase, shared, times_[index]);
+    run_timed(phase, true, times_[index]);
   } else if (phase.work) {
     phase.work();
   } else {
-    run_jobs(phase.count(), phase.job, shared);
+    executor_.for_each(phase.count(), phase.job);
   }
 }
 
@@ -125,7 +141,7 @@ void TaskGraph::run_shuffled() {
       if (!done[phase] && std::ranges::all_of(phases_[phase].after, is_done)) ready.push_back(phase);
     }
     const std::size_t chosen = ready[executor_.pick(ready.size())];
-    run_phase(chosen, true);
+    run_shared(chosen);
     done[chosen] = true;
   }
 }

@@ -50,7 +50,8 @@ class TaskGraph {
   struct Flow;
 
   Node add(Phase phase, PhaseTime time);
-  void run_phase(std::size_t index, bool shared);
+  void run_in_order();
+  void run_shared(std::size_t index);
   void run_timed(const Phase& phase, bool shared, PhaseTime& time);
   void run_jobs(std::size_t count, Job job, bool shared);
   void run_shuffled();

@@ -18,7 +18,7 @@ void copy_energy(const OrganismBlock& block, std::vector<double>& copy) {
   copy.assign(block.energy.data(), block.energy.data() + block.count);
 }
 
-void copy_positions(Positions positions, std::vector<Point>& copy) {
+void copy_positions(const Positions& positions, std::vector<Point>& copy) {
   copy.resize(positions.count);
   for (std::size_t lane = 0; lane < positions.count; ++lane) copy[lane] = positions[lane];
 }
@@ -54,9 +54,11 @@ void LifePhases::sow_food() {
   Food& food = life_.food;
   const Slot due = environment::take_due(rules_, life_.habitat(), food.store.size(), totals.spawn_carry);
   if (life_.habitat()) environment::spoil_oldest(rules_.resources.max_count - due, food, spoiled_);
+  crop_ = {};
+  if (due == 0) return;
   crop_ =
       environment::sow(rules_, life_.habitat(), due, totals.environment_stream, totals.next_id, food.store);
-  if (due > 0) life_.plan_index(crop_.first);
+  life_.plan_index(crop_.first);
 }
 
 void LifePhases::place_food(std::size_t job) {
@@ -170,9 +172,9 @@ void LifePhases::deliver_births() {
 void LifePhases::record_events() {
   EventLog& log = life_.log;
   const bool verbose = rules_.verbose();
-  environment::record_spoiled(life_.food.store, spoiled_, log);
+  if (life_.habitat()) environment::record_spoiled(life_.food.store, spoiled_, log);
   log.expect(crop_.end - crop_.first + meals_);
-  environment::record_new(life_.food.store, crop_.first, crop_.end, log);
+  if (crop_.end > crop_.first) environment::record_new(life_.food.store, crop_.first, crop_.end, log);
   if (verbose)
     for_each_block(
         [&](auto& it, auto& notes) { movement::record(it.id, notes.starts, it.positions(), log); });

@@ -45,7 +45,10 @@ const std::vector<Ban>& bans() {
   return all;
 }
 
-bool is_simulation(const std::string& path) { return path.starts_with("core/") || path.starts_with("sim/"); }
+bool is_simulation(const std::string& path) {
+  if (path == "core/atomic_file.cpp") return false;  // Its drafts get random names.
+  return path.starts_with("core/") || path.starts_with("sim/");
+}
 
 std::vector<std::string> banned_calls(const SourceFile& file) {
   std::vector<std::string> faults;

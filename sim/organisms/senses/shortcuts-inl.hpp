@@ -27,7 +27,7 @@ struct CachedAnswer {
 };
 
 template <class Real>
-HWY_INLINE CachedAnswer ask_cache(const TargetCache& targets, Positions positions, std::size_t lane,
+HWY_INLINE CachedAnswer ask_cache(const TargetCache& targets, const Positions& positions, std::size_t lane,
                                   Real radius) {
   const Real dx = load<Real>(targets.food_x, lane) - load<Real>(positions.x, lane);
   const Real dy = load<Real>(targets.food_y, lane) - load<Real>(positions.y, lane);

@@ -53,7 +53,8 @@ class LaneSet {
   }
   std::size_t size() const {
     std::size_t count = 0;
-    for (const std::uint64_t word : words_) count += word == 0 ? 0 : std::popcount(word);
+    for (const std::uint64_t word : std::span(words_).first(words_in_use_))
+      count += word == 0 ? 0 : std::popcount(word);
     return count;
   }
   // The rest of a block of `count`.
@@ -73,19 +74,24 @@ class LaneSet {
     for (std::size_t word = 0; word < words_.size(); ++word) words_[word] &= ~lanes.words_[word];
   }
 
-  // Drops what the last vector found in the padding behind `count` lanes.
-  void trim(std::size_t count) { words_[count / 64] &= (std::uint64_t{1} << count % 64) - 1; }
+  // Drops what the last vector found in the padding behind `count` lanes. No later lane may be inserted
+  // afterwards, so a small block need not walk every word.
+  void trim(std::size_t count) {
+    words_[count / 64] &= (std::uint64_t{1} << count % 64) - 1;
+    words_in_use_ = count / 64 + 1;
+  }
 
   // In ascending order.
   template <class Visit>
   void for_each(Visit&& visit) const {
-    for (std::size_t word = 0; word < words_.size(); ++word) {
+    for (std::size_t word = 0; word < words_in_use_; ++word) {
       for_each_bit(words_[word], [&](int bit) { visit(word * 64 + bit); });
     }
   }
 
  private:
   std::array<std::uint64_t, block_capacity / 64 + 1> words_{};
+  std::size_t words_in_use_ = words_.size();
 };
 
 // The same lanes one after another, for loops that look ahead.

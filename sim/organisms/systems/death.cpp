@@ -10,7 +10,8 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 template <class Real>
-LaneSet dying_in(double max_age, const Habitat* habitat, Positions positions, Reads age, Reads energy) {
+LaneSet dying_in(double max_age, const Habitat* habitat, const Positions& positions, Reads age,
+                 Reads energy) {
   LaneSet dying = lanes_where<lanes<Real>>(positions.count, [&](std::size_t lane) HWY_ATTR {
     return bits(load<Real>(energy, lane) <= 0) | bits(load<Real>(age, lane) >= max_age);
   });
@@ -20,7 +21,7 @@ LaneSet dying_in(double max_age, const Habitat* habitat, Positions positions, Re
   return dying;
 }
 
-LaneSet find_dying_tuned(double max_age, const Habitat* habitat, Positions positions, Reads age,
+LaneSet find_dying_tuned(double max_age, const Habitat* habitat, const Positions& positions, Reads age,
                          Reads energy) {
   return dying_in<Wide>(max_age, habitat, positions, age, energy);
 }
@@ -47,8 +48,8 @@ death::FindDying* death::find_dying(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(dying_in<double>), HWY_DISPATCH_TABLE(find_dying_tuned));
 }
 
-void death::record(const LaneSet& dying, const Habitat* habitat, Ids ids, Positions positions, Reads energy,
-                   EventLog& log) {
+void death::record(const LaneSet& dying, const Habitat* habitat, Ids ids, const Positions& positions,
+                   Reads energy, EventLog& log) {
   dying.for_each([&](std::size_t lane) {
     const Medium medium = habitat ? habitat->at(positions[lane]) : Medium{};
     log.record({.type = EventType::organism_died,

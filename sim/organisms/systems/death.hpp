@@ -8,12 +8,12 @@
 // System 8: organisms die. A birth never kills its parent, so the dying can be found before the births.
 namespace loam::death {
 
-using FindDying = LaneSet(double max_age, const Habitat* habitat, Positions positions, Reads age,
+using FindDying = LaneSet(double max_age, const Habitat* habitat, const Positions& positions, Reads age,
                           Reads energy);
 FindDying* find_dying(KernelChoice choice);
 
 // Serial.
-void record(const LaneSet& dying, const Habitat* habitat, Ids ids, Positions positions, Reads energy,
+void record(const LaneSet& dying, const Habitat* habitat, Ids ids, const Positions& positions, Reads energy,
             EventLog& log);
 
 // The quanta of energy that are lost with them.

@@ -19,7 +19,7 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 template <class Real>
-void aim_at_food(Positions positions, Reads heading, const TargetCache& targets, const LaneSet& seeing,
+void aim_at_food(const Positions& positions, Reads heading, const TargetCache& targets, const LaneSet& seeing,
                  Writes turn) {
   for (std::size_t lane = 0; lane < positions.count; lane += lanes<Real>) {
     if (!seeing.contains_any(lane, lanes<Real>)) continue;
@@ -29,7 +29,7 @@ void aim_at_food(Positions positions, Reads heading, const TargetCache& targets,
   }
 }
 
-void aim_tuned(Positions positions, Reads heading, const TargetCache& targets, const LaneSet& seeing,
+void aim_tuned(const Positions& positions, Reads heading, const TargetCache& targets, const LaneSet& seeing,
                Writes turn) {
   aim_at_food<Wide>(positions, heading, targets, seeing, turn);
 }

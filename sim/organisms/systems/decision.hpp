@@ -9,7 +9,7 @@
 namespace loam::decision {
 
 // Writes the turn that would face the target, at least for those that see it.
-using Aim = void(Positions positions, Reads heading, const TargetCache& targets, const LaneSet& seeing,
+using Aim = void(const Positions& positions, Reads heading, const TargetCache& targets, const LaneSet& seeing,
                  Writes turn);
 Aim* aim(KernelChoice choice);
 

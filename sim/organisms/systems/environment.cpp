@@ -43,7 +43,6 @@ void spoil_oldest(std::uint64_t most_left, Food& food, std::vector<Slot>& spoile
 Crop sow(const Rules& rules, Habitat* habitat, Slot count, RandomStream& stream, EntityId& next_id,
          ResourceStore& store) {
   const Crop crop{store.end(), store.end() + count, stream};
-  if (count == 0) return crop;
   store.extend(count, next_id);
   next_id += count;
   if (habitat) {

@@ -15,7 +15,7 @@ void add_claim(std::size_t lane, Slot slot, bool is_only_choice, std::vector<Cla
   if (slot != no_slot) claims.push_back({slot, static_cast<std::uint16_t>(lane), is_only_choice});
 }
 
-void claim_reference(const FoodSearch& food, double reach, Positions positions,
+void claim_reference(const FoodSearch& food, double reach, const Positions& positions,
                      const TargetCache& /*targets*/, std::vector<Claim>& claims) {
   claims.clear();
   for (std::size_t lane = 0; lane < positions.count; ++lane)
@@ -23,7 +23,7 @@ void claim_reference(const FoodSearch& food, double reach, Positions positions,
 }
 
 // Perception has just checked every cached target, so few organisms need a search.
-void claim_tuned(const FoodSearch& food, double reach, Positions positions, const TargetCache& targets,
+void claim_tuned(const FoodSearch& food, double reach, const Positions& positions, const TargetCache& targets,
                  std::vector<Claim>& claims) {
   claims.clear();
   const LaneList diners(lanes_where<lanes<Wide>>(positions.count, [&](std::size_t lane) HWY_ATTR {
@@ -51,7 +51,7 @@ interaction::ClaimFood* interaction::claim_food(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(claim_reference), HWY_DISPATCH_TABLE(claim_tuned));
 }
 
-void interaction::settle(const FoodSearch& food, double reach, Positions positions,
+void interaction::settle(const FoodSearch& food, double reach, const Positions& positions,
                          std::vector<Claim>& claims, ResourceStore& store) {
   bool has_losers = false;
   for (auto& [slot, lane, is_only_choice] : claims) {
@@ -68,7 +68,7 @@ void interaction::settle(const FoodSearch& food, double reach, Positions positio
 }
 
 std::uint64_t interaction::eat(const Rules& rules, const ResourceStore& store, std::span<const Claim> claims,
-                               Ids ids, Positions positions, Writes energy, std::vector<Meal>& meals) {
+                               Ids ids, const Positions& positions, Writes energy, std::vector<Meal>& meals) {
   const auto& remaining = store.columns().remaining;
   for (const Claim& claim : claims) {
     prefetch_line(&remaining[claim.slot]);

@@ -29,18 +29,18 @@ struct Meal {
 };
 
 // Each organism claims the nearest food within its reach.
-using ClaimFood = void(const FoodSearch& food, double reach, Positions positions, const TargetCache& targets,
-                       std::vector<Claim>& claims);
+using ClaimFood = void(const FoodSearch& food, double reach, const Positions& positions,
+                       const TargetCache& targets, std::vector<Claim>& claims);
 ClaimFood* claim_food(KernelChoice choice);
 
 // Serial. A winner takes its food out of the store, which is the one that `food` searches. A loser falls
 // through to its next hit, and without one it leaves the list.
-void settle(const FoodSearch& food, double reach, Positions positions, std::vector<Claim>& claims,
+void settle(const FoodSearch& food, double reach, const Positions& positions, std::vector<Claim>& claims,
             ResourceStore& store);
 
 // Returns the quanta of energy that they gained.
 std::uint64_t eat(const Rules& rules, const ResourceStore& store, std::span<const Claim> claims, Ids ids,
-                  Positions positions, Writes energy, std::vector<Meal>& meals);
+                  const Positions& positions, Writes energy, std::vector<Meal>& meals);
 
 // Serial.
 void record(std::span<const Meal> meals, bool verbose, EventLog& log);

@@ -42,7 +42,7 @@ HWY_INLINE void advance(Writes position, Reads velocity, std::size_t count, doub
   }
 }
 
-Column<double> slowed_by_drag(const Habitat& habitat, Positions positions, Reads thrust) {
+Column<double> slowed_by_drag(const Habitat& habitat, const Positions& positions, Reads thrust) {
   Column<double> slowed;
   for (std::size_t lane = 0; lane < positions.count; ++lane)
     slowed[lane] = thrust[lane] * (1 - habitat.at(positions[lane]).drag);
@@ -107,7 +107,7 @@ movement::Move* movement::move(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(move_bodies<double>), HWY_DISPATCH_TABLE(move_tuned));
 }
 
-void movement::record(Ids ids, std::span<const Point> starts, Positions ends, EventLog& log) {
+void movement::record(Ids ids, std::span<const Point> starts, const Positions& ends, EventLog& log) {
   for (std::size_t lane = 0; lane < starts.size(); ++lane) {
     log.record({.type = EventType::organism_moved,
                 .organism = ids[lane],

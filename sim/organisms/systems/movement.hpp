@@ -31,6 +31,6 @@ using Move = void(const Rules& rules, const Habitat* habitat, const Motives& mot
 Move* move(KernelChoice choice);
 
 // Serial: the verbose events.
-void record(Ids ids, std::span<const Point> starts, Positions ends, EventLog& log);
+void record(Ids ids, std::span<const Point> starts, const Positions& ends, EventLog& log);
 
 }  // namespace loam::movement

@@ -31,7 +31,7 @@ HWY_INLINE LaneSet lanes_naming(const std::uint32_t* bitmap, bool value, const C
 }
 
 // Each loop asks for the cache lines that the next one reads.
-HWY_INLINE void search_coarsely(const FoodSearch& food, Positions positions, const LaneList& lanes,
+HWY_INLINE void search_coarsely(const FoodSearch& food, const Positions& positions, const LaneList& lanes,
                                 const LaneSet& gone, TargetCache& targets) {
   constexpr std::size_t lookahead = 8;
   struct Change {
@@ -65,7 +65,7 @@ HWY_INLINE void search_coarsely(const FoodSearch& food, Positions positions, con
     targets.remember(change.lane, *change.nearest, food.store);
 }
 
-LaneSet look_tuned(const FoodSearch& food, Positions positions, Reads sight, TargetCache& targets) {
+LaneSet look_tuned(const FoodSearch& food, const Positions& positions, Reads sight, TargetCache& targets) {
   LaneSet seeing;
   LaneSet unsure = lanes_where<lanes<Wide>>(positions.count, [&](std::size_t lane) HWY_ATTR {
     const CachedAnswer cached = ask_cache(targets, positions, lane, load<Wide>(sight, lane));
@@ -81,6 +81,7 @@ LaneSet look_tuned(const FoodSearch& food, Positions positions, Reads sight, Tar
   search_coarsely(food, positions, searching, gone, targets);
   seeing.erase_all(unsure);
   unsure = {};
+  unsure.trim(positions.count);
   for (const std::size_t lane : searching) {
     const CachedAnswer cached = ask_cache(targets, positions, lane, sight[lane]);
     seeing.insert(lane, cached.within);
@@ -111,7 +112,8 @@ HWY_AFTER_NAMESPACE();
 namespace loam {
 namespace {
 
-LaneSet look_reference(const FoodSearch& food, Positions positions, Reads sight, TargetCache& targets) {
+LaneSet look_reference(const FoodSearch& food, const Positions& positions, Reads sight,
+                       TargetCache& targets) {
   LaneSet seeing;
   for (std::size_t lane = 0; lane < positions.count; ++lane) {
     const Slot target = food.nearest(positions[lane], sight[lane]);

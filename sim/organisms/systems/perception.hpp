@@ -8,7 +8,7 @@
 namespace loam::perception {
 
 // Returns those that have one, and leaves it in the cache.
-using Look = LaneSet(const FoodSearch& food, Positions positions, Reads sight, TargetCache& targets);
+using Look = LaneSet(const FoodSearch& food, const Positions& positions, Reads sight, TargetCache& targets);
 Look* look(KernelChoice choice);
 
 }  // namespace loam::perception
