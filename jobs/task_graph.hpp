@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -8,10 +9,31 @@
 #include <vector>
 
 #include "jobs/executor.hpp"
-#include "jobs/phase_time.hpp"
 #include "jobs/stopwatch.hpp"
 
 namespace loam::jobs {
+
+// Timing is off until asked for, since reading the clock would dominate a small world's tick.
+enum class Timing : std::uint8_t { off, phases, jobs };
+
+// In seconds since the graph was made.
+struct Interval {
+  unsigned thread = 0;
+  double start = 0;
+  double end = 0;
+
+  double seconds() const { return end - start; }
+};
+
+// One phase in one tick.
+struct PhaseTime {
+  std::string name;
+  bool parallel = false;
+  Interval whole;
+  double planning = 0;  // The serial seconds at its start, in which it counted its jobs.
+  std::size_t job_count = 0;
+  std::vector<Interval> jobs;  // Under Timing::jobs.
+};
 
 // The phases of a tick and the order between them: built once, run every tick as a oneTBB flow graph.
 //

@@ -37,16 +37,16 @@ struct Section {
   Hashed hashed = Hashed::as_declared;
 };
 
+inline bool has_organisms(const Settings& it) { return it.life.has_value(); }
+inline bool has_terrain(const Settings& it) { return it.terrain.has_value(); }
+inline bool has_both_layers(const Settings& it) { return it.life && it.terrain; }
+
 inline constexpr std::array sections{
-    Section{"organisms", 1, [](const Settings& it) { return it.life.has_value(); },
-            Hashed::as_in_first_release},
-    Section{"events", 1, [](const Settings& it) { return it.life.has_value(); }, Hashed::never},
-    Section{"terrain", 1, [](const Settings& it) { return it.terrain.has_value(); },
-            Hashed::as_in_first_release},
-    Section{"outlooks", 1, [](const Settings& it) { return it.terrain.has_value(); },
-            Hashed::as_in_first_release},
-    Section{"habitat", 1, [](const Settings& it) { return it.life && it.terrain; },
-            Hashed::as_in_first_release},
+    Section{"organisms", 1, has_organisms, Hashed::as_in_first_release},
+    Section{"events", 1, has_organisms, Hashed::never},
+    Section{"terrain", 1, has_terrain, Hashed::as_in_first_release},
+    Section{"outlooks", 1, has_terrain, Hashed::as_in_first_release},
+    Section{"habitat", 1, has_both_layers, Hashed::as_in_first_release},
 };
 
 // An unknown name does not compile.

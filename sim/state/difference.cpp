@@ -31,12 +31,14 @@ struct Side {
   const Settings& settings;
   const SavedField& field;
 
+  std::string_view material(std::size_t row) const {
+    const std::uint8_t index = row == no_row ? no_material : field.as<std::uint8_t>()[row];
+    return index == no_material ? std::string_view("none") : settings.terrain->matter.materials[index].name;
+  }
+
   std::string text(std::size_t row) const {
+    if (field.names_materials) return std::string(material(row));
     if (row == no_row) return "none";
-    if (field.names_materials) {
-      const std::uint8_t index = field.as<std::uint8_t>()[row];
-      return index == no_material ? "none" : settings.terrain->matter.materials[index].name;
-    }
     const std::string number =
         std::visit([&](const auto& values) { return text_of(values[row]); }, field.values);
     return field.table == StateTable::materials && number == "0" ? "none" : number;
@@ -49,8 +51,8 @@ struct FieldPair {
   Side other;
 
   bool is_same(std::size_t row, std::size_t other_row) const {
-    if (one.field.names_materials || row == no_row || other_row == no_row)
-      return one.text(row) == other.text(other_row);
+    if (one.field.names_materials) return one.material(row) == other.material(other_row);
+    if (row == no_row || other_row == no_row) return one.text(row) == other.text(other_row);
     return std::visit(
         [&]<class Value>(const std::vector<Value>& values) {
           return values[row] == other.field.as<Value>()[other_row];
