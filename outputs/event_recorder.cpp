@@ -4,9 +4,9 @@
 #include <deque>
 #include <utility>
 
-#include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/organisms/stores/totals.hpp"
 #include "sim/simulation.hpp"
+#include "sim/state/event_json.hpp"
 
 namespace loam {
 namespace {
@@ -15,7 +15,8 @@ class EventRerun : public Rerun {
  public:
   // With `skips`, the file may begin at a later tick than this does.
   EventRerun(const Origin& origin, Options options, bool skips)
-      : skips_(skips), world_(Simulation::start(origin, {listening(std::move(options))})) {}
+      : skips_(skips),
+        world_(Simulation::start(origin, {listening(std::move(options)), stand_in_for(origin)})) {}
 
   const World& world() const override { return world_; }
 

@@ -41,7 +41,7 @@ std::string line_of(const World& world, const TableRecorder::Line& row) {
 class RowRerun : public Rerun {
  public:
   RowRerun(const Origin& origin, const Options& options, const TableRecorder::Line& row)
-      : world_(Simulation::start(origin, {options})), row_(row) {}
+      : world_(Simulation::start(origin, {options, stand_in_for(origin)})), row_(row) {}
 
   const World& world() const override { return world_; }
   void step() override { world_.step(); }

@@ -45,7 +45,7 @@ std::pair<int, int> chunks_along(double start, double length, int side) {
   const auto within = [&](double place) { return static_cast<int>(std::clamp<double>(place, 0, side)); };
   const int first = within(std::floor(start));
   const int end = within(std::ceil(start + length));
-  return first < end ? std::pair(first / chunk_side, chunks_to_cover(end)) : std::pair(0, 0);
+  return length > 0 && first < end ? std::pair(first / chunk_side, chunks_to_cover(end)) : std::pair(0, 0);
 }
 
 void check_region(const Region& it) {
@@ -135,25 +135,25 @@ Frame Frame::load(const std::filesystem::path& path) {
   return Simulation::start(origin, setup).frame();
 }
 
-const Settings& Frame::settings() const { return *content_->settings; }
+const Settings& Frame::settings() const& { return *content_->settings; }
 std::uint64_t Frame::tick() const { return content_->tick; }
-std::span<const Organism> Frame::organisms() const { return content_->organisms; }
-std::span<const Resource> Frame::resources() const { return content_->resources; }
+std::span<const Organism> Frame::organisms() const& { return content_->organisms; }
+std::span<const Resource> Frame::resources() const& { return content_->resources; }
 
-std::vector<Chunk> Frame::chunks() const {
+std::vector<Chunk> Frame::chunks() const& {
   return content_->views_where([](const HeldChunk& /*any*/) { return true; });
 }
 
-std::vector<Chunk> Frame::chunks_changed_since(const Frame& earlier) const {
+std::vector<Chunk> Frame::chunks_changed_since(const Frame& earlier) const& {
   return content_->views_where(
       [&](const HeldChunk& it) { return earlier.content_->find_equal(*content_, it) == nullptr; });
 }
 
-std::vector<Chunk> Frame::awake_chunks() const {
+std::vector<Chunk> Frame::awake_chunks() const& {
   return content_->views_where([](const HeldChunk& it) { return it.is_awake; });
 }
 
-const Material& Frame::material_at(int x, int y) const {
+const Material& Frame::material_at(int x, int y) const& {
   const CellCoord cell{x, y};
   const HeldChunk* chunk = content_->find(cell.chunk());
   if (chunk == nullptr || x >= settings().width || y >= settings().height)

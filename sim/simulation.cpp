@@ -45,8 +45,10 @@ void check_controller(const Origin& origin, const std::optional<Controller>& giv
 
 std::optional<Controller> stand_in_for(const Origin& origin) {
   if (!origin.state || !origin.state->controller) return std::nullopt;
-  return Controller{*origin.state->controller,
-                    [](auto&&... /*ignored*/) { throw SimulationError("only a stand-in is here"); }};
+  return Controller{
+      *origin.state->controller, [](auto&&... /*ignored*/) {
+        throw SimulationError("it is not here; only a program that has it can run this world on");
+      }};
 }
 
 std::string describe(const std::vector<Violation>& violations) {
@@ -132,8 +134,8 @@ Origin Simulation::saved() const {
 std::vector<Violation> Simulation::validate() const {
   const DefaultFloatMode mode;
   std::vector<Violation> broken;
-  if (life) broken = life->validate();
-  if (terrain) std::ranges::move(terrain->validate(), std::back_inserter(broken));
+  if (life) broken = life->validate(settings);
+  if (terrain) std::ranges::move(terrain->validate(settings), std::back_inserter(broken));
   return broken;
 }
 

@@ -44,21 +44,24 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
 Node add_life_phases(TaskGraph& graph, Node last, Life& life, LifePhases& phases) {
   FoodIndexer& indexer = life.food.indexer;
   const auto blocks = [&] { return phases.blocks(); };
+  const bool has_terrain = life.habitat() != nullptr;
 
-  last = graph.serial("sow food", last, [&] { phases.sow_food(); });
+  last = graph.serial("begin tick", last, [&] { phases.begin_tick(); });
+  last = graph.serial(has_terrain ? "spoil and sow food" : "sow food", last, [&] { phases.sow_food(); });
   last = graph.parallel(
-      "place food", last, [&] { return indexer.batch_count(); }, [&](auto job) { phases.place_food(job); });
+      has_terrain ? "sort new food" : "place and sort new food", last, [&] { return indexer.batch_count(); },
+      [&](auto job) { phases.place_food(job); });
   last = graph.parallel(
       "index food", last, [&] { return indexer.stripe_count(); },
       [&](auto job) { indexer.fill_stripe(job); });
   last = graph.serial("finish index", last, [&] { indexer.finish(); });
   last = graph.parallel("perceive", last, blocks, [&](auto job) { phases.perceive(job); });
   if (!phases.controller()) last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
-  last = graph.parallel("move and claim food", last, blocks, [&](auto job) { phases.move_and_claim(job); });
+  last = graph.parallel("decide, move and claim", last, blocks,
+                        [&](auto job) { phases.decide_move_and_claim(job); });
   last = graph.serial("settle claims", last, [&] { phases.settle_claims(); });
-  if (life.habitat()) last = graph.serial("settle digs", last, [&] { phases.settle_digs(); });
-  last =
-      graph.parallel("eat and metabolize", last, blocks, [&](auto job) { phases.eat_and_metabolize(job); });
+  if (has_terrain) last = graph.serial("settle digs", last, [&] { phases.settle_digs(); });
+  last = graph.parallel("update bodies", last, blocks, [&](auto job) { phases.update_bodies(job); });
   if (life.rules.reproduction.enabled)
     last = graph.serial("deliver births", last, [&] { phases.deliver_births(); });
   last = graph.serial("record events", last, [&] { phases.record_events(); });

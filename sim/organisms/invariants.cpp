@@ -12,7 +12,8 @@ namespace {
 
 class Inspector {
  public:
-  explicit Inspector(const Life& life) : life_(life), totals_(life.totals) {}
+  Inspector(const Life& life, const Settings& settings)
+      : settings_(settings), life_(life), totals_(life.totals) {}
 
   std::vector<Violation> inspect() {
     life_.organisms.for_each([&](const OrganismRow& organism) { check_organism(organism); });
@@ -21,6 +22,7 @@ class Inspector {
     check_totals();
     check_counters();
     check_ledger();
+    check_sections_that_are_off();
     return std::move(broken_);
   }
 
@@ -31,6 +33,19 @@ class Inspector {
     if (holds || std::ranges::find(broken_, invariant, &Violation::invariant) != broken_.end()) [[likely]]
       return;
     broken_.push_back({std::string(invariant), fmt::format(detail, details...)});
+  }
+
+  template <class Fields>
+  void check_sections(std::string_view owner, const auto& record) {
+    const std::string_view field = field_used_while_off<Fields>(record, settings_);
+    require(field.empty(), unused_while_off, "{} has a value for {}", owner, field);
+  }
+
+  template <class Row>
+  void check_sections_in(std::string_view kind, const auto& store) {
+    bool all_are_on = true;
+    Row::for_each_field([&](FieldId field) { all_are_on = all_are_on && field.section->is_on(settings_); });
+    if (!all_are_on) store.for_each([&](const Row& row) { check_sections<Row>(kind, row); });
   }
 
   template <class Entity>
@@ -96,6 +111,14 @@ class Inspector {
             "the caps hold", "there are {} organisms and {} resources", organisms_, resources_);
   }
 
+  void check_sections_that_are_off() {
+    check_sections_in<OrganismRow>("an organism", life_.organisms);
+    check_sections_in<ResourceRow>("a resource", life_.food.store);
+    check_sections<LifeTotals>("the world", totals_);
+    check_sections<MetricsFields>("the world", totals_.metrics);
+    check_sections<EnergyLedger>("the energy ledger", totals_.ledger);
+  }
+
   void check_counters() {
     constexpr std::string_view invariant = "the counters agree with the stores";
     const Metrics& metrics = totals_.metrics;
@@ -129,6 +152,7 @@ class Inspector {
             "children got {:+g} beyond what their parents passed on", gift / per_unit);
   }
 
+  const Settings& settings_;
   const Life& life_;
   const LifeTotals& totals_;
   std::vector<Violation> broken_;
@@ -140,6 +164,8 @@ class Inspector {
 
 }  // namespace
 
-std::vector<Violation> Life::validate() const { return Inspector(*this).inspect(); }
+std::vector<Violation> Life::validate(const Settings& settings) const {
+  return Inspector(*this, settings).inspect();
+}
 
 }  // namespace loam

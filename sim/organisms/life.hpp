@@ -52,7 +52,7 @@ class Life {
   std::vector<Organism> organisms_near(Point center, double radius);
   std::uint64_t held_bytes() const;
   // Each broken invariant once, with the first thing that breaks it.
-  std::vector<Violation> validate() const;
+  std::vector<Violation> validate(const Settings& settings) const;
 
   const Clock& clock;
   const Rules rules;

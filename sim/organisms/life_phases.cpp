@@ -45,11 +45,13 @@ std::uint64_t LifePhases::held_bytes() const {
   return bytes;
 }
 
-void LifePhases::sow_food() {
+void LifePhases::begin_tick() {
   organism_ticks_ += life_.organisms.size();
   blocks_ = life_.organisms.size() > 0 ? life_.organisms.blocks().size() : 0;
   if (blocks_ > notes_.size()) notes_.resize(blocks_);
+}
 
+void LifePhases::sow_food() {
   LifeTotals& totals = life_.totals;
   Food& food = life_.food;
   const Slot due = environment::take_due(rules_, life_.habitat(), food.store.size(), totals.spawn_carry);
@@ -101,7 +103,7 @@ void LifePhases::decide(const OrganismBlock& organisms, const Notes& notes, Writ
   }
 }
 
-void LifePhases::move_and_claim(std::size_t job) {
+void LifePhases::decide_move_and_claim(std::size_t job) {
   OrganismBlock& it = block(job);
   Notes& notes = notes_[job];
   alignas(64) Column<double> turn;
@@ -133,7 +135,8 @@ void LifePhases::settle_digs() {
   for (Notes& notes : std::span(notes_).first(blocks_)) digging::settle(*life_.habitat(), notes.digs);
 }
 
-void LifePhases::eat_and_metabolize(std::size_t job) {
+// All that befalls an organism by itself: it eats, pays and ages, and may then be due to divide or to die.
+void LifePhases::update_bodies(std::size_t job) {
   OrganismBlock& it = block(job);
   Notes& notes = notes_[job];
   notes.quanta = {};
@@ -152,7 +155,7 @@ void LifePhases::find_births_and_deaths(const OrganismBlock& organisms, Notes& n
   const Positions positions = organisms.positions();
   if (rules_.reproduction.enabled) {
     reproduction::conceive(
-        rules_, life_.clock.tick, *rules_.organisms.max_count - life_.organisms.size(),
+        rules_, life_.clock.tick, vacancies(),
         {organisms.id, positions, organisms.age, organisms.energy, organisms.generation, organisms.traits()},
         notes.births);
   }
@@ -163,8 +166,11 @@ void LifePhases::find_births_and_deaths(const OrganismBlock& organisms, Notes& n
 
 void LifePhases::deliver_births() {
   for (std::size_t i = 0; i < blocks_; ++i) {
-    reproduction::deliver(rules_, i, notes_[i].births, life_.organisms, life_.totals.next_id,
+    std::vector<reproduction::Birth>& births = notes_[i].births;
+    if (births.empty()) continue;
+    reproduction::deliver(rules_.quanta, vacancies(), births, block(i).energy, life_.totals.next_id,
                           life_.totals.ledger);
+    for (const reproduction::Birth& birth : births) life_.organisms.append(birth.child);
   }
 }
 
@@ -191,11 +197,15 @@ void LifePhases::record_events() {
   }
   if (rules_.reproduction.enabled)
     for_each_block([&](auto& /*it*/, auto& notes) { reproduction::record(notes.births, log); });
-  deaths_ = 0;
   for_each_block([&](auto& it, auto& notes) {
-    deaths_ += notes.deaths;
     if (notes.deaths > 0) death::record(notes.dying, life_.habitat(), it.id, it.positions(), it.energy, log);
   });
+}
+
+std::size_t LifePhases::plan_removal() {
+  deaths_ = 0;
+  for (const Notes& notes : std::span(notes_).first(blocks_)) deaths_ += notes.deaths;
+  return meals_ + deaths_ > 0 ? blocks_ : 0;
 }
 
 void LifePhases::remove_dead_and_eaten(std::size_t job) {

@@ -29,25 +29,27 @@ class LifePhases {
   // As many as there were at the start of the tick. Births may add more.
   std::size_t blocks() const { return blocks_; }
 
-  // In order. Those that take a job are parallel.
+  // The phases in order. Those that take a job are parallel, and a plan counts the jobs of the next.
+  void begin_tick();
   void sow_food();
   void place_food(std::size_t job);
   void perceive(std::size_t job);
   void deal_draws();
-  void move_and_claim(std::size_t job);
+  void decide_move_and_claim(std::size_t job);
   void settle_claims();
   void settle_digs();
-  void eat_and_metabolize(std::size_t job);
+  void update_bodies(std::size_t job);
   void deliver_births();
   void record_events();
-  std::size_t plan_removal() const { return meals_ + deaths_ > 0 ? blocks_ : 0; }
+  std::size_t plan_removal();
   void remove_dead_and_eaten(std::size_t job);
   std::size_t plan_compaction();
   void compact_food(std::size_t job);
   void finish_tick();
 
  private:
-  // What one block's phases leave for later ones. Nothing in it outlasts the tick.
+  // What one block's phases leave for later ones. It is kept for its memory: whoever fills a list clears it
+  // first, and so must run on every tick on which it is read.
   struct alignas(64) Notes {
     std::uint32_t wanderers = 0;
     std::uint32_t first_draw = 0;
@@ -68,6 +70,7 @@ class LifePhases {
   };
 
   OrganismBlock& block(std::size_t index) { return life_.organisms.blocks()[index]; }
+  std::uint64_t vacancies() const { return *rules_.organisms.max_count - life_.organisms.size(); }
   void decide(const OrganismBlock& organisms, const Notes& notes, Writes turn, Writes thrust) const;
   void find_births_and_deaths(const OrganismBlock& organisms, Notes& notes) const;
   // Serial: calls visit(block, notes) in the order of ids.

@@ -57,7 +57,7 @@ void Terrain::restore_cells(std::span<const std::uint8_t> listed) {
       [&](ChunkCoord chunk) { ground.activity.record_and_wake(chunk, {all_bits, all_bits}); });
 }
 
-std::vector<Violation> Terrain::validate() const {
+std::vector<Violation> Terrain::validate(const Settings& settings) const {
   std::vector<Violation> broken;
   PerCell<std::uint64_t> counts{};
   ground.cells.for_each_chunk([&](ChunkCoord chunk) {
@@ -78,6 +78,10 @@ std::vector<Violation> Terrain::validate() const {
     }
   });
   for (Cell cell = 0; cell < materials().wall(); ++cell) {
+    if (const auto source = field_used_while_off<Account>(ground.ledger[cell], settings); !source.empty()) {
+      broken.push_back({std::string(unused_while_off),
+                        fmt::format("the ledger of {} has a value for {}", materials()[cell].name, source)});
+    }
     if (counts[cell] == count(cell)) continue;
     std::string detail = fmt::format("{} has {} cells, but its ledger says {}:", materials()[cell].name,
                                      counts[cell], static_cast<std::int64_t>(count(cell)));

@@ -36,7 +36,7 @@ class Terrain {
   std::vector<std::uint8_t> listed_cells() const;
   // The reverse. It wakes every chunk, so the clock must be set.
   void restore_cells(std::span<const std::uint8_t> listed);
-  std::vector<Violation> validate() const;
+  std::vector<Violation> validate(const Settings& settings) const;
 
   Ground ground;
   Painter painter;

@@ -24,17 +24,11 @@
 
 namespace loam {
 
-enum class Hashed : std::uint8_t {
-  as_declared,
-  as_in_first_release,  // By a frozen list, so such a section takes no more fields.
-  never,                // It influences no later tick.
-};
-
 struct Section {
   std::string_view name;
   std::uint32_t version;  // Rises when a release changes its fields or what they mean.
   bool (*is_on)(const Settings&);
-  Hashed hashed = Hashed::as_declared;
+  bool is_of_first_release = false;  // It is hashed by a frozen list, and so takes no more fields.
 };
 
 inline bool has_organisms(const Settings& it) { return it.life.has_value(); }
@@ -42,11 +36,9 @@ inline bool has_terrain(const Settings& it) { return it.terrain.has_value(); }
 inline bool has_both_layers(const Settings& it) { return it.life && it.terrain; }
 
 inline constexpr std::array sections{
-    Section{"organisms", 1, has_organisms, Hashed::as_in_first_release},
-    Section{"events", 1, has_organisms, Hashed::never},
-    Section{"terrain", 1, has_terrain, Hashed::as_in_first_release},
-    Section{"outlooks", 1, has_terrain, Hashed::as_in_first_release},
-    Section{"habitat", 1, has_both_layers, Hashed::as_in_first_release},
+    Section{"organisms", 1, has_organisms, true}, Section{"events", 1, has_organisms, true},
+    Section{"terrain", 1, has_terrain, true},     Section{"outlooks", 1, has_terrain, true},
+    Section{"habitat", 1, has_both_layers, true},
 };
 
 // An unknown name does not compile.
@@ -57,16 +49,46 @@ consteval const Section* section_named(std::string_view name) {
 struct FieldId {
   const Section* section;
   std::string_view name;
-
-  friend bool operator==(const FieldId&, const FieldId&) = default;
 };
+
+inline constexpr std::string_view unused_while_off = "a section that is off is not used";
+
+// For that invariant: a field that has left its default, and yet would be neither hashed nor saved. Or
+// nothing.
+template <class Fields, class Record>
+std::string_view field_used_while_off(const Record& record, const Settings& settings) {
+  static constexpr Record defaults{};
+  std::string_view found;
+  Fields::for_each_field(
+      [&](FieldId field, const auto& value, const auto& unused) {
+        if (!field.section->is_on(settings) && value != unused) found = field.name;
+      },
+      record, defaults);
+  return found;
+}
+
+struct AnyMember {
+  template <class Type>
+  operator Type() const;
+};
+
+// Of a plain struct, to check a list of its members.
+template <class Record, class... Members>
+consteval std::size_t member_count() {
+  if constexpr (requires { Record{Members{}..., AnyMember{}}; })
+    return member_count<Record, Members..., AnyMember>();
+  return sizeof...(Members);
+}
 
 }  // namespace loam
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and members.
 #define LOAM_VISIT_FIELD(section, Type, name) visit(FieldId{section_named(#section), #name}, records.name...);
+#define LOAM_COUNT_FIELD(section, Type, name) +1
 #define LOAM_DECLARE_FIELD(section, Type, name) Type name{};
 #define LOAM_DECLARE_COLUMN(section, Type, name) ColumnOf<Type> name;
+
+#define LOAM_FIELD_COUNT(LIST) (0 LIST(LOAM_COUNT_FIELD))
 
 // Only the function, for a list of members that exist already.
 #define LOAM_FOR_EACH_FIELD(LIST) \

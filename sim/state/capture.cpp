@@ -18,7 +18,7 @@ enum class ListedMaterial : std::uint8_t {};
 
 template <class Value>
 auto stored(const Value& value) {
-  if constexpr (std::is_enum_v<Value> || std::is_same_v<Value, bool>) {
+  if constexpr (std::is_enum_v<Value>) {
     static_assert(sizeof value == 1);
     return static_cast<std::uint8_t>(value);
   } else if constexpr (std::is_same_v<Value, std::optional<std::uint64_t>>) {
@@ -48,22 +48,29 @@ Value value_at(const SavedField& field, std::size_t row) {
 // A table of a state, seen as records. Fields that the state lacks keep their defaults.
 template <StateTable Table, class Record, class Fields = Record>
 struct TableOf {
-  static void declare(WorldState& state) {
+  static void declare(WorldState& state, FunctionRef<bool(const Section&)> is_wanted) {
     const Record record{};
     Fields::for_each_field(
-        [&]<class Value>(FieldId id, const Value& /*value*/) {
-          state.fields.push_back({id.section, Table, std::string(id.name), std::vector<Stored<Value>>(),
+        [&]<class Value>(FieldId id, const Value& value) {
+          if (!is_wanted(*id.section)) return;
+          state.fields.push_back({id.section, Table, std::string(id.name), std::vector{stored(value)},
                                   std::is_same_v<Value, ListedMaterial>});
         },
         record);
   }
 
-  // `for_each_record` calls its argument with each. It is not called if the state wants none of the fields.
+  // Replaces the defaults. `for_each_record` calls its argument with each record, if any field is wanted.
   static void write(WorldState& state, std::size_t rows, auto for_each_record) {
+    if (state.rows(Table) == 0) return;
     const auto fields = fields_in(state);
-    if (std::ranges::count(fields, nullptr) == std::ssize(fields)) return;
     for (SavedField* field : fields) {
-      if (field) std::visit([&](auto& values) { values.reserve(rows); }, field->values);
+      if (field)
+        std::visit(
+            [&](auto& values) {
+              values.clear();
+              values.reserve(rows);
+            },
+            field->values);
     }
     for_each_record([&](const Record& record) {
       auto next = fields.begin();
@@ -117,8 +124,14 @@ struct TerrainRecord {
   LOAM_FIELDS(LOAM_TERRAIN_FIELDS)
 };
 
+#define LOAM_CELL_FIELDS(FIELD) FIELD(terrain, ListedMaterial, material)
+
+struct CellRecord {
+  LOAM_FIELDS(LOAM_CELL_FIELDS)
+};
+
 struct ChunkRowRecord {
-  std::array<ListedMaterial, 2> outlook;
+  std::array<ListedMaterial, 2> outlook{ListedMaterial{no_material}, ListedMaterial{no_material}};
 
   static void for_each_field(auto&& visit, auto& row) {
     visit(FieldId{section_named("outlooks"), "left outlook"}, row.outlook[side_index(-1)]);
@@ -130,6 +143,7 @@ using SavedOrganisms = TableOf<StateTable::organisms, OrganismRow>;
 using SavedResources = TableOf<StateTable::resources, ResourceRow>;
 using SavedTotals = TableOf<StateTable::totals, LifeTotals, TotalsFields>;
 using SavedEvents = TableOf<StateTable::events, Event, EventFields>;
+using SavedCells = TableOf<StateTable::cells, CellRecord>;  // Too many to go record by record.
 using SavedChunkRows = TableOf<StateTable::chunk_rows, ChunkRowRecord>;
 using SavedAccounts = TableOf<StateTable::materials, Account>;
 using SavedTerrain = TableOf<StateTable::terrain, TerrainRecord>;
@@ -171,38 +185,39 @@ void capture_terrain(const Terrain& terrain, WorldState& state) {
   SavedTerrain::write(state, 1, [&](auto add) { add({ground.activity.settled_tick()}); });
 }
 
-}  // namespace
-
-WorldState blank_state(const Settings& settings) {
+WorldState default_state(const Settings& settings, FunctionRef<bool(const Section&)> is_wanted) {
   WorldState state;
   if (settings.life) {
-    SavedOrganisms::declare(state);
-    SavedResources::declare(state);
-    SavedTotals::declare(state);
-    SavedEvents::declare(state);
+    SavedOrganisms::declare(state, is_wanted);
+    SavedResources::declare(state, is_wanted);
+    SavedTotals::declare(state, is_wanted);
+    SavedEvents::declare(state, is_wanted);
   }
   if (settings.terrain) {
-    state.fields.push_back(
-        {section_named("terrain"), StateTable::cells, "material", std::vector<std::uint8_t>(), true});
-    SavedChunkRows::declare(state);
-    SavedAccounts::declare(state);
-    SavedTerrain::declare(state);
+    SavedCells::declare(state, is_wanted);
+    SavedChunkRows::declare(state, is_wanted);
+    SavedAccounts::declare(state, is_wanted);
+    SavedTerrain::declare(state, is_wanted);
   }
-  std::erase_if(state.fields, [&](const SavedField& field) { return !field.section->is_on(settings); });
   return state;
 }
 
-WorldState capture(const Layers& world, FunctionRef<bool(const Section&)> is_wanted) {
-  WorldState state = blank_state(world.settings);
-  state.tick = world.clock.tick;
-  std::erase_if(state.fields, [&](const SavedField& field) { return !is_wanted(*field.section); });
-  if (world.life) capture_life(*world.life, state);
-  if (world.terrain) capture_terrain(*world.terrain, state);
+}  // namespace
+
+WorldState default_state(const Settings& settings) {
+  return default_state(settings, [&](const Section& it) { return it.is_on(settings); });
+}
+
+WorldState capture(const Layers& layers, FunctionRef<bool(const Section&)> is_wanted) {
+  WorldState state = default_state(layers.settings, is_wanted);
+  state.tick = layers.clock.tick;
+  if (layers.life) capture_life(*layers.life, state);
+  if (layers.terrain) capture_terrain(*layers.terrain, state);
   return state;
 }
 
-WorldState capture(const Layers& world) {
-  return capture(world, [](const Section& /*any*/) { return true; });
+WorldState capture(const Layers& layers) {
+  return capture(layers, [&](const Section& it) { return it.is_on(layers.settings); });
 }
 
 void restore(const WorldState& state, Life& life) {

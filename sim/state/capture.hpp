@@ -22,12 +22,12 @@ struct Layers {
   const Terrain* terrain;
 };
 
-// Every field that such a world has, without rows.
-WorldState blank_state(const Settings& settings);
+// Every field that such a world has, with one row that holds its default.
+WorldState default_state(const Settings& settings);
 
-// Both leave the controller's name to the caller.
-WorldState capture(const Layers& world);
-WorldState capture(const Layers& world, FunctionRef<bool(const Section&)> is_wanted);
+// The sections that are on, or those that are wanted. Both leave the controller's name to the caller.
+WorldState capture(const Layers& layers);
+WorldState capture(const Layers& layers, FunctionRef<bool(const Section&)> is_wanted);
 
 // Into new layers, whose clock is set. The state must fit. Throws InputError for ids that do not ascend and
 // values that do not exist, but checks no other invariant, and leaves the food to be indexed.

@@ -13,20 +13,32 @@
 #include "sim/settings/memory.hpp"
 #include "sim/settings/writer.hpp"
 #include "sim/state/formats.hpp"
-#include "sim/state/state_hash.hpp"
 
 namespace loam::checkpoint {
 namespace {
 
 constexpr std::size_t longest_scenario = 200 * limits::fills;
 
-Origin read_body(std::uint32_t version, FieldReader& in) {
+StoredWorld read_body(std::uint32_t version, FieldReader& in) {
   const DefaultFloatMode mode;
-  Origin origin = version == 1 ? read_version_1(in) : read_version_2(in);
+  StoredWorld stored = version == 1 ? read_version_1(in) : read_version_2(in);
   if (!in.at_end()) throw FieldError("there are bytes after its last field");
-  if (const std::string misfit = misfit_of(*origin.state, origin.settings); !misfit.empty())
-    throw FieldError(misfit);
-  return origin;
+  return stored;
+}
+
+// Whatever goes wrong in `use` too is reported with the file's name.
+void read_file(const std::filesystem::path& path, FunctionRef<void(StoredWorld)> use) {
+  read_container(path, [&](std::uint32_t version, FieldReader& in) {
+    try {
+      use(read_body(version, in));
+    } catch (const InputError& fault) {
+      throw InputError(fmt::format("{}: {}", path.string(), fault.what()));
+    }
+  });
+}
+
+std::size_t bytes_of(const SavedField& field) {
+  return std::visit([](const auto& values) { return std::span(values).size_bytes(); }, field.values);
 }
 
 }  // namespace
@@ -37,20 +49,20 @@ void write_clock_and_controller(const WorldState& state, FieldWriter& out) {
   if (state.controller) out.text(*state.controller);
 }
 
-Origin read_opening(FieldReader& in) {
-  Origin origin{fitting_in_memory(checked(parse_scenario(in.text(longest_scenario), {}, "its scenario")))};
-  WorldState& state = origin.state.emplace(blank_state(origin.settings));
-  state.tick = in.u64();
-  if (in.flag()) state.controller = in.text(limits::controller_name);
-  return origin;
+void read_opening(FieldReader& in, StoredWorld& stored) {
+  stored.settings = fitting_in_memory(checked(parse_scenario(in.text(longest_scenario), {}, "its scenario")));
+  stored.state.tick = in.u64();
+  if (in.flag()) stored.state.controller = in.text(limits::controller_name);
 }
 
-std::uint64_t read_row_count(FieldReader& in, StateTable table, const Settings& settings) {
-  constexpr double bytes_in_a_row = 100;  // Of an organism or an event, roughly. Terrain has been weighed.
+std::uint64_t read_row_count(FieldReader& in, StateTable table, std::size_t row_bytes,
+                             const StoredWorld& stored) {
   const std::uint64_t count = in.u64();
-  if (count > row_limits(table, settings).most) throw FieldError("a list is longer than its scenario allows");
-  if (!is_of_terrain(table) && static_cast<double>(count) * bytes_in_a_row > memory_available())
-    throw FieldError("a list is larger than this machine's memory");
+  if (count > row_limits(table, stored.settings).most)
+    throw FieldError("a list is longer than its scenario allows");
+  double bytes = static_cast<double>(count) * static_cast<double>(row_bytes);
+  for (const SavedField& field : stored.state.fields) bytes += static_cast<double>(bytes_of(field));
+  if (bytes > memory_available()) throw FieldError("its lists are larger than this machine's memory");
   return count;
 }
 
@@ -70,7 +82,7 @@ Origin from_bytes(std::span<const std::uint8_t> bytes, std::uint32_t version) {
     bytes = bytes.subspan(count);
     return count;
   });
-  return read_body(version, in);
+  return upgraded(read_body(version, in));
 }
 
 void write(const std::filesystem::path& path, const Origin& origin) {
@@ -79,23 +91,14 @@ void write(const std::filesystem::path& path, const Origin& origin) {
 
 Origin read(const std::filesystem::path& path) {
   Origin origin;
-  read_container(path, [&](std::uint32_t version, FieldReader& in) {
-    try {
-      origin = read_body(version, in);
-    } catch (const InputError& fault) {
-      throw InputError(fmt::format("{}: {}", path.string(), fault.what()));
-    }
-  });
+  read_file(path, [&](StoredWorld stored) { origin = upgraded(std::move(stored)); });
   return origin;
 }
 
-std::string fingerprint(const Origin& origin) {
+std::string fingerprint(const std::filesystem::path& path, const Settings& settings) {
   return hash_fields([&](FieldWriter& out) {
-    out.text(lasting_scenario_text(origin.settings));
-    write_state_as_version_1(origin, out);
-    for (const SavedField& field : origin.state->fields) {
-      if (field.section->hashed == Hashed::as_declared) hash_declared(field, origin.settings, out);
-    }
+    out.text(lasting_scenario_text(settings));
+    read_file(path, [&](const StoredWorld& stored) { write_state_as_version_1(stored, out); });
   });
 }
 

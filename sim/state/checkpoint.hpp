@@ -16,8 +16,9 @@ void write(const std::filesystem::path& path, const Origin& origin);
 // Throws InputError, naming the file and the cause.
 Origin read(const std::filesystem::path& path);
 
-// A hash of a saved world and its settings. It stays the same when the format or the keys grow.
-std::string fingerprint(const Origin& origin);
+// A hash of the file's state with these settings. It is taken before any upgrade, so that it stays the same
+// when the format, the sections or the keys grow. The file must be one that read() takes.
+std::string fingerprint(const std::filesystem::path& path, const Settings& settings);
 
 // The body alone, in memory. Reading throws FieldError or InputError.
 std::vector<std::uint8_t> to_bytes(const Origin& origin);

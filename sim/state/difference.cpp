@@ -9,8 +9,8 @@
 #include "core/chunk_coord.hpp"
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
-#include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/state/capture.hpp"
+#include "sim/state/event_json.hpp"
 
 namespace loam {
 namespace {
@@ -21,6 +21,11 @@ std::string text_of(std::integral auto number) { return std::to_string(number); 
 std::string text_of(std::uint64_t number) { return number == no_number ? "none" : std::to_string(number); }
 std::string text_of(const RandomStream& stream) {
   return fmt::format("{:08x}", fmt::join(stream.words, " "));
+}
+
+// All of a terrain but its cells is one kind of difference.
+std::string_view kind_of(StateTable table) {
+  return is_of_terrain(table) && table != StateTable::cells ? "books" : name_of(table);
 }
 
 // A material that one world does not list has no row there.
@@ -98,7 +103,7 @@ class Comparison {
   }
 
   bool note(const FieldPair& pair, std::size_t row, std::size_t other_row, FunctionRef<std::string()> place) {
-    return !pair.is_same(row, other_row) && note(name_of(pair.one.field.table), place(), pair.one.field.name,
+    return !pair.is_same(row, other_row) && note(kind_of(pair.one.field.table), place(), pair.one.field.name,
                                                  pair.one.text(row), pair.other.text(other_row));
   }
 

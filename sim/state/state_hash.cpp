@@ -26,11 +26,11 @@ void write_low_halves(FieldWriter& out, std::integral auto... counts) {
 
 void write_counts(FieldWriter& out, std::integral auto... counts) { (out.u64(counts), ...); }
 
-void write_opening(const Layers& world, FieldWriter& out) {
+void write_opening(const Layers& layers, FieldWriter& out) {
   for (const char letter : std::string_view("EVOH")) out.u8(letter);
   out.u32(1);
-  out.u32(world.settings.seed);
-  for (const double value : {static_cast<double>(world.clock.tick), world.clock.time(), world.clock.dt})
+  out.u32(layers.settings.seed);
+  for (const double value : {static_cast<double>(layers.clock.tick), layers.clock.time(), layers.clock.dt})
     out.f64(value);
 }
 
@@ -124,15 +124,15 @@ void write_terrain(const Ground& ground, FieldWriter& out) {
   write_outlooks(ground, out);
 }
 
-void write_later_sections(const Layers& world, FieldWriter& out) {
+void write_later_sections(const Layers& layers, FieldWriter& out) {
   const auto is_later = [&](const Section& it) {
-    return it.hashed == Hashed::as_declared && it.is_on(world.settings);
+    return !it.is_of_first_release && it.is_on(layers.settings);
   };
   if (std::ranges::none_of(sections, is_later)) return;
-  for (const SavedField& field : capture(world, is_later).fields) {
-    // A layer that is left out has no rows here.
-    if (is_of_terrain(field.table) ? world.terrain != nullptr : world.life != nullptr)
-      hash_declared(field, world.settings, out);
+  for (const SavedField& field : capture(layers, is_later).fields) {
+    const bool has_its_layer =
+        is_of_terrain(field.table) ? layers.terrain != nullptr : layers.life != nullptr;
+    if (has_its_layer && is_hashed(field.table)) hash_declared(field, layers.settings, out);
   }
 }
 
@@ -176,37 +176,37 @@ void hash_declared(const SavedField& field, const Settings& settings, FieldWrite
   std::visit(write_values, field.values);
 }
 
-std::string state_hash(const Layers& world) {
+std::string state_hash(const Layers& layers) {
   return hash_fields([&](FieldWriter& out) {
-    write_opening(world, out);
-    if (world.life) write_kernel(*world.life, out);
+    write_opening(layers, out);
+    if (layers.life) write_kernel(*layers.life, out);
     out.u32(1);
-    out.u8((world.life ? 1 : 0) | (world.terrain ? 2 : 0));
-    if (world.life) write_rest_of_life(*world.life, out);
-    if (world.terrain) write_terrain(world.terrain->ground, out);
-    write_later_sections(world, out);
+    out.u8((layers.life ? 1 : 0) | (layers.terrain ? 2 : 0));
+    if (layers.life) write_rest_of_life(*layers.life, out);
+    if (layers.terrain) write_terrain(layers.terrain->ground, out);
+    write_later_sections(layers, out);
   });
 }
 
-std::string life_hash(const Layers& world) {
+std::string life_hash(const Layers& layers) {
   return hash_fields([&](FieldWriter& out) {
-    write_kernel(*world.life, out);
-    write_rest_of_life(*world.life, out);
-    write_later_sections({world.settings, world.clock, world.life, nullptr}, out);
+    write_kernel(*layers.life, out);
+    write_rest_of_life(*layers.life, out);
+    write_later_sections({layers.settings, layers.clock, layers.life, nullptr}, out);
   });
 }
 
-std::string terrain_hash(const Layers& world) {
+std::string terrain_hash(const Layers& layers) {
   return hash_fields([&](FieldWriter& out) {
-    write_terrain(world.terrain->ground, out);
-    write_later_sections({world.settings, world.clock, nullptr, world.terrain}, out);
+    write_terrain(layers.terrain->ground, out);
+    write_later_sections({layers.settings, layers.clock, nullptr, layers.terrain}, out);
   });
 }
 
-std::string kernel_hash(const Layers& world) {
+std::string kernel_hash(const Layers& layers) {
   return hash_fields([&](FieldWriter& out) {
-    write_opening(world, out);
-    write_kernel(*world.life, out);
+    write_opening(layers, out);
+    write_kernel(*layers.life, out);
   });
 }
 

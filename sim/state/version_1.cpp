@@ -1,168 +1,195 @@
 // The format of the first release. Its lists are frozen: no later field belongs in them.
 
+#include <set>
+
 #include "core/chunk_coord.hpp"
 #include "sim/state/formats.hpp"
 
 namespace loam::checkpoint {
 namespace {
 
-using Names = std::span<const char* const>;
+// Fields of one type that follow each other in a row.
+struct Run {
+  FieldValues type;
+  std::vector<const char*> names;
+};
+using Layout = std::vector<Run>;
 
-constexpr std::array first_totals{"next_id", "world_stream", "environment_stream", "spawn_carry"};
-constexpr std::array more_totals{
-    "events_emitted",     "organisms_born",  "deaths_by_starvation", "deaths_by_age",    "resources_spawned",
-    "resources_consumed", "energy_consumed", "energy_wasted",        "deaths_by_hazard", "deaths_by_burial",
-    "resources_lost",     "cells_dug",       "ledger.founded",       "ledger.eaten",     "ledger.inherited",
-    "ledger.passed_on",   "ledger.spent",    "ledger.lost"};
-constexpr std::array organism_names{"id",     "x",     "y",     "vx",        "vy",     "heading",   "age",
-                                    "energy", "speed", "sight", "turn_rate", "wander", "generation"};
-constexpr std::array resource_names{"id", "x", "y", "remaining"};
-constexpr std::array event_names{"type",   "cause",      "tick",       "organism", "resource",
-                                 "parent", "position.x", "position.y", "from.x",   "from.y",
-                                 "amount", "gained",     "wasted",     "previous", "current"};
-constexpr std::array terrain_names{"settled_tick"};
-constexpr std::array account_names{"generated", "filled", "reacted", "decayed", "dug"};
+template <class Value>
+Run run_of(auto... names) {
+  return {std::vector<Value>(), {names...}};
+}
+
 constexpr std::array outlook_names{"left outlook", "right outlook"};
 
 // The order of the parts is the format, so writing and reading share it.
-void each_part(auto stream, const Settings& settings) {
+void each_part(auto& stream, const Settings& settings) {
   if (settings.life) {
-    stream.rows(StateTable::totals, first_totals, 1);
-    stream.extinction();
-    stream.rows(StateTable::totals, more_totals, 1);
-    stream.list(StateTable::organisms, organism_names);
-    stream.list(StateTable::resources, resource_names);
-    stream.list(StateTable::events, event_names);
+    stream.rows(StateTable::totals,
+                {run_of<std::uint64_t>("next_id"), run_of<RandomStream>("world_stream", "environment_stream"),
+                 run_of<double>("spawn_carry")},
+                1);
+    stream.optional_tick("extinction_tick");
+    stream.rows(StateTable::totals,
+                {run_of<std::uint64_t>("events_emitted", "organisms_born", "deaths_by_starvation",
+                                       "deaths_by_age", "resources_spawned", "resources_consumed"),
+                 run_of<double>("energy_consumed", "energy_wasted"),
+                 run_of<std::uint64_t>("deaths_by_hazard", "deaths_by_burial", "resources_lost", "cells_dug",
+                                       "ledger.founded", "ledger.eaten", "ledger.inherited",
+                                       "ledger.passed_on", "ledger.spent", "ledger.lost")},
+                1);
+    stream.list(StateTable::organisms, {run_of<std::uint64_t>("id"),
+                                        run_of<double>("x", "y", "vx", "vy", "heading", "age", "energy",
+                                                       "speed", "sight", "turn_rate", "wander"),
+                                        run_of<std::uint64_t>("generation")});
+    stream.list(StateTable::resources, {run_of<std::uint64_t>("id"), run_of<double>("x", "y", "remaining")});
+    stream.list(StateTable::events, {run_of<std::uint8_t>("type", "cause"),
+                                     run_of<std::uint64_t>("tick", "organism", "resource", "parent"),
+                                     run_of<double>("position.x", "position.y", "from.x", "from.y", "amount",
+                                                    "gained", "wasted", "previous", "current")});
   }
   if (settings.terrain) {
-    stream.rows(StateTable::terrain, terrain_names, 1);
-    stream.list(StateTable::materials, account_names);
-    stream.outlooks(static_cast<std::uint32_t>(chunks_to_cover(static_cast<int>(settings.width))),
+    stream.rows(StateTable::terrain, {run_of<std::uint64_t>("settled_tick")}, 1);
+    stream.list(StateTable::materials,
+                {run_of<std::int64_t>("generated", "filled", "reacted", "decayed", "dug")});
+    stream.outlooks(chunks_to_cover(static_cast<int>(settings.width)),
                     static_cast<std::uint32_t>(settings.height));
-    stream.cells();
+    stream.cells("material");
   }
 }
 
-// Without terrain, a state lacks the counters of the habitat. They stand in the file as u64 0.
-auto fields_named(auto& state, StateTable table, Names names) {
-  std::vector<decltype(state.find(table, ""))> fields;
-  for (const char* name : names) fields.push_back(state.find(table, name));
-  return fields;
-}
-
-struct Version1Writer {
-  void rows(StateTable table, Names names, std::uint64_t count) const {
-    const auto fields = fields_named(state, table, names);
-    for (std::uint64_t row = 0; row < count; ++row) {
-      for (const SavedField* field : fields) {
-        if (field) {
-          std::visit([&](const auto& values) { write_stored(out, values[row]); }, field->values);
-        } else {
-          out.u64(0);
-        }
-      }
+struct Version1Reader {
+  void rows(StateTable table, const Layout& layout, std::uint64_t count) {
+    const std::size_t first = fields.size();
+    for (const Run& run : layout) {
+      for (const char* name : run.names) fields.push_back({nullptr, table, name, run.type});
+    }
+    for (; count > 0; --count) {
+      for (SavedField& field : std::span(fields).subspan(first))
+        std::visit([&](auto& values) { read_stored(in, values.emplace_back()); }, field.values);
     }
   }
 
-  void list(StateTable table, Names names) const {
-    out.u64(state.rows(table));
-    rows(table, names, state.rows(table));
+  void list(StateTable table, const Layout& layout) {
+    std::size_t row_bytes = 0;
+    for (const Run& run : layout)
+      row_bytes +=
+          run.names.size() * std::visit([](const auto& values) { return sizeof values[0]; }, run.type);
+    rows(table, layout, read_row_count(in, table, row_bytes, stored));
   }
 
-  void extinction() const {
-    const std::uint64_t tick = state.find(StateTable::totals, "extinction_tick")->as<std::uint64_t>()[0];
+  void optional_tick(const char* name) {
+    fields.push_back({nullptr, StateTable::totals, name, std::vector{in.flag() ? in.u64() : no_number}});
+  }
+
+  // It lists only those that know of a drop.
+  void outlooks(std::uint32_t columns, std::uint32_t height) {
+    for (const char* name : outlook_names) {
+      fields.push_back({nullptr, StateTable::chunk_rows, name,
+                        std::vector<std::uint8_t>(std::size_t{columns} * height, no_material)});
+    }
+    for (std::uint64_t left = in.u64(); left > 0; --left) {
+      const std::uint32_t x = in.u32();
+      const std::uint32_t y = in.u32();
+      SavedField& side = std::span(fields).last(2)[in.flag() ? 1 : 0];
+      if (x % chunk_side != 0 || x / chunk_side >= columns || y >= height)
+        throw FieldError("an outlook lies outside its terrain");
+      side.as<std::uint8_t>()[std::size_t{y} * columns + x / chunk_side] = in.u8();
+    }
+  }
+
+  void cells(const char* name) {
+    fields.push_back({nullptr, StateTable::cells, name, std::vector<std::uint8_t>()});
+    in.bytes(fields.back().as<std::uint8_t>(), row_limits(StateTable::cells, stored.settings).most);
+  }
+
+  FieldReader& in;
+  StoredWorld& stored;
+  std::vector<SavedField>& fields = stored.state.fields;
+};
+
+// A field that the state lacks is written as 0.
+struct Version1Writer {
+  const SavedField* take(StateTable table, const char* name) {
+    return *written.insert(state.find(table, name)).first;
+  }
+
+  void rows(StateTable table, const Layout& layout, std::uint64_t count) {
+    std::vector<const FieldValues*> columns;
+    for (const Run& run : layout) {
+      for (const char* name : run.names) {
+        const SavedField* field = take(table, name);
+        columns.push_back(field ? &field->values : &run.type);
+      }
+    }
+    for (std::uint64_t row = 0; row < count; ++row) {
+      const auto write = [&]<class Value>(const std::vector<Value>& values) {
+        write_stored(out, row < values.size() ? values[row] : Value{});
+      };
+      for (const FieldValues* column : columns) std::visit(write, *column);
+    }
+  }
+
+  void list(StateTable table, const Layout& layout) {
+    out.u64(state.rows(table));
+    rows(table, layout, state.rows(table));
+  }
+
+  void optional_tick(const char* name) {
+    const SavedField* field = take(StateTable::totals, name);
+    const std::uint64_t tick = field ? field->as<std::uint64_t>().at(0) : 0;
     out.u8(tick == no_number ? 0 : 1);
     if (tick != no_number) out.u64(tick);
   }
 
-  // Those that know of a drop, chunk by chunk.
-  void outlooks(std::uint32_t columns, std::uint32_t height) const {
-    const auto sides = fields_named(state, StateTable::chunk_rows, outlook_names);
-    std::uint64_t count = 0;
-    for (const SavedField* side : sides)
-      count += side->size() - std::ranges::count(side->as<std::uint8_t>(), no_material);
-    out.u64(count);
-    for (std::uint32_t bottom = 0; bottom < height; bottom += chunk_side) {
-      for (std::uint32_t column = 0; column < columns; ++column) {
-        for (std::uint32_t y = bottom; y < std::min(bottom + chunk_side, height); ++y) {
-          for (std::uint8_t side = 0; side < 2; ++side)
-            outlook(column, y, side, sides[side]->as<std::uint8_t>()[std::size_t{y} * columns + column]);
-        }
+  void outlooks(std::uint32_t columns, std::uint32_t height) {
+    // In the order of the format: row of chunks, column of chunks, y, side. Then the obstacle.
+    std::set<std::tuple<std::size_t, std::size_t, std::size_t, std::uint8_t, std::uint8_t>> known;
+    for (std::uint8_t side = 0; side < 2; ++side) {
+      const SavedField* field = take(StateTable::chunk_rows, outlook_names[side]);
+      for (std::size_t row = 0; field != nullptr && row < std::size_t{columns} * height; ++row) {
+        const std::uint8_t obstacle = field->as<std::uint8_t>().at(row);
+        if (obstacle != no_material)
+          known.emplace(row / columns / chunk_side, row % columns, row / columns, side, obstacle);
       }
+    }
+    out.u64(known.size());
+    for (const auto& [chunk_row, column, y, side, obstacle] : known) {
+      out.u32(static_cast<std::uint32_t>(column * chunk_side));
+      out.u32(static_cast<std::uint32_t>(y));
+      out.u8(side);
+      out.u8(obstacle);
     }
   }
 
-  void outlook(std::uint32_t column, std::uint32_t y, std::uint8_t side, std::uint8_t obstacle) const {
-    if (obstacle == no_material) return;
-    out.u32(column * chunk_side);
-    out.u32(y);
-    out.u8(side);
-    out.u8(obstacle);
+  void cells(const char* name) {
+    if (const SavedField* field = take(StateTable::cells, name)) out.bytes(field->as<std::uint8_t>());
   }
 
-  void cells() const { out.bytes(state.find(StateTable::cells, "material")->as<std::uint8_t>()); }
-
-  const WorldState& state;
   FieldWriter& out;
-};
-
-struct Version1Reader {
-  void rows(StateTable table, Names names, std::uint64_t count) const {
-    const auto fields = fields_named(state, table, names);
-    for (std::uint64_t row = 0; row < count; ++row) {
-      for (SavedField* field : fields) {
-        if (field) {
-          std::visit([&](auto& values) { read_stored(in, values.emplace_back()); }, field->values);
-        } else if (in.u64() != 0) {
-          throw FieldError("it has counts of a terrain that it lacks");
-        }
-      }
-    }
-  }
-
-  void list(StateTable table, Names names) const { rows(table, names, read_row_count(in, table, settings)); }
-
-  void extinction() const {
-    state.find(StateTable::totals, "extinction_tick")
-        ->as<std::uint64_t>()
-        .push_back(in.flag() ? in.u64() : no_number);
-  }
-
-  void outlooks(std::uint32_t columns, std::uint32_t height) const {
-    const auto sides = fields_named(state, StateTable::chunk_rows, outlook_names);
-    for (SavedField* side : sides)
-      side->as<std::uint8_t>().assign(std::size_t{columns} * height, no_material);
-    for (std::uint64_t left = in.u64(); left > 0; --left) {
-      const std::uint32_t x = in.u32();
-      const std::uint32_t y = in.u32();
-      std::vector<std::uint8_t>& obstacles = sides[in.flag() ? 1 : 0]->as<std::uint8_t>();
-      if (x % chunk_side != 0 || x / chunk_side >= columns || y >= height)
-        throw FieldError("an outlook lies outside its terrain");
-      obstacles[std::size_t{y} * columns + x / chunk_side] = in.u8();
-    }
-  }
-
-  void cells() const {
-    in.bytes(state.find(StateTable::cells, "material")->as<std::uint8_t>(),
-             row_limits(StateTable::cells, settings).most);
-  }
-
-  const Settings& settings;
-  WorldState& state;
-  FieldReader& in;
+  const WorldState& state;
+  std::set<const SavedField*> written;
 };
 
 }  // namespace
 
-Origin read_version_1(FieldReader& in) {
-  Origin origin = read_opening(in);
-  each_part(Version1Reader{origin.settings, *origin.state, in}, origin.settings);
-  return origin;
+StoredWorld read_version_1(FieldReader& in) {
+  StoredWorld stored;
+  read_opening(in, stored);
+  if (stored.settings.life) stored.section_versions.insert({{"organisms", 1}, {"events", 1}, {"habitat", 1}});
+  if (stored.settings.terrain) stored.section_versions.insert({{"terrain", 1}, {"outlooks", 1}});
+  Version1Reader reader{in, stored};
+  each_part(reader, stored.settings);
+  return stored;
 }
 
-void write_state_as_version_1(const Origin& origin, FieldWriter& out) {
-  write_clock_and_controller(*origin.state, out);
-  each_part(Version1Writer{*origin.state, out}, origin.settings);
+void write_state_as_version_1(const StoredWorld& stored, FieldWriter& out) {
+  write_clock_and_controller(stored.state, out);
+  Version1Writer writer{out, stored.state};
+  each_part(writer, stored.settings);
+  for (const SavedField& field : stored.state.fields) {
+    if (!writer.written.contains(&field)) write_field(field, out);
+  }
 }
 
 }  // namespace loam::checkpoint

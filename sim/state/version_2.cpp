@@ -11,6 +11,7 @@ namespace loam::checkpoint {
 namespace {
 
 constexpr std::size_t longest_name = 100;
+constexpr std::size_t most_fields = 10'000;
 
 using SectionList = std::vector<const Section*>;
 
@@ -25,6 +26,53 @@ SectionList sections_of(const Settings& settings) {
 std::uint32_t field_count(const WorldState& state, const Section* section) {
   return static_cast<std::uint32_t>(std::ranges::count(state.fields, section, &SavedField::section));
 }
+
+// It comes before the scenario, whose keys a newer release may have added to as well.
+void read_directory(FieldReader& in, StoredWorld& stored) {
+  for (std::uint32_t left = in.u32(); left > 0; --left) {
+    const std::string name = in.text(longest_name);
+    const std::uint32_t version = in.u32();
+    const auto* known = std::ranges::find(sections, name, &Section::name);
+    if (known == sections.end()) {
+      throw InputError(fmt::format("it is from a newer Loam: this one does not know its section {}",
+                                   in_quotes(excerpt(name))));
+    }
+    if (version > known->version) {
+      throw InputError(
+          fmt::format("it is from a newer Loam: its section {} has version {}, and this one reads up to {}",
+                      in_quotes(name), version, known->version));
+    }
+    if (!stored.section_versions.emplace(name, version).second)
+      throw FieldError(fmt::format("it lists the section {} twice", in_quotes(name)));
+  }
+}
+
+template <std::size_t Type = 0>
+FieldValues values_of_type(std::size_t type) {
+  if constexpr (Type < std::variant_size_v<FieldValues>) {
+    return type == Type ? FieldValues(std::in_place_index<Type>) : values_of_type<Type + 1>(type);
+  }
+  throw FieldError("a field has a type that does not exist");
+}
+
+SavedField read_field(FieldReader& in, const StoredWorld& stored) {
+  SavedField field{.table = table_named(in.text(longest_name))};
+  field.name = in.text(longest_name);
+  field.values = values_of_type(in.u8());
+  std::visit(
+      [&]<class Value>(std::vector<Value>& values) {
+        const std::uint64_t count = read_row_count(in, field.table, sizeof(Value), stored);
+        if constexpr (sizeof(Value) == 1) {
+          in.bytes(values, count);
+        } else {
+          while (values.size() < count) read_stored(in, values.emplace_back());
+        }
+      },
+      field.values);
+  return field;
+}
+
+}  // namespace
 
 void write_field(const SavedField& field, FieldWriter& out) {
   out.text(name_of(field.table));
@@ -41,70 +89,6 @@ void write_field(const SavedField& field, FieldWriter& out) {
       },
       field.values);
 }
-
-// It comes before the scenario, whose keys a newer release may have added to as well.
-SectionList read_directory(FieldReader& in) {
-  SectionList listed;
-  for (std::uint32_t left = in.u32(); left > 0; --left) {
-    const std::string name = in.text(longest_name);
-    const std::uint32_t version = in.u32();
-    const auto* known = std::ranges::find(sections, name, &Section::name);
-    if (known == sections.end()) {
-      throw InputError(fmt::format("it is from a newer Loam: this one does not know its section {}",
-                                   in_quotes(excerpt(name))));
-    }
-    if (version > known->version) {
-      throw InputError(
-          fmt::format("it is from a newer Loam: its section {} has version {}, and this one reads up to {}",
-                      in_quotes(name), version, known->version));
-    }
-    if (version != known->version)
-      throw FieldError(fmt::format("its section {} has version {}", in_quotes(name), version));
-    if (std::ranges::count(listed, known) > 0)
-      throw FieldError(fmt::format("it lists the section {} twice", in_quotes(name)));
-    listed.push_back(known);
-  }
-  return listed;
-}
-
-void read_values(FieldReader& in, SavedField& field, const Settings& settings) {
-  if (in.u8() != field.values.index())
-    throw FieldError(fmt::format("the field {}.{} has the wrong type", name_of(field.table), field.name));
-  const std::uint64_t count = read_row_count(in, field.table, settings);
-  std::visit(
-      [&]<class Value>(std::vector<Value>& values) {
-        if constexpr (sizeof(Value) == 1) {
-          in.bytes(values, count);
-        } else {
-          while (values.size() < count) read_stored(in, values.emplace_back());
-        }
-      },
-      field.values);
-}
-
-void read_section(FieldReader& in, const Section* section, Origin& origin) {
-  std::vector<SavedField*> unread;
-  for (SavedField& field : origin.state->fields) {
-    if (field.section == section) unread.push_back(&field);
-  }
-  for (std::uint32_t left = in.u32(); left > 0; --left) {
-    const std::string table = in.text(longest_name);
-    const std::string name = in.text(longest_name);
-    const auto field = std::ranges::find_if(
-        unread, [&](const SavedField* it) { return name_of(it->table) == table && it->name == name; });
-    if (field == unread.end()) {
-      throw FieldError(fmt::format("its section {} has a stray field {}.{}", in_quotes(section->name),
-                                   excerpt(table), excerpt(name)));
-    }
-    read_values(in, **field, origin.settings);
-    unread.erase(field);
-  }
-  if (unread.empty()) return;
-  throw FieldError(fmt::format("its section {} lacks the field {}.{}", in_quotes(section->name),
-                               name_of(unread[0]->table), unread[0]->name));
-}
-
-}  // namespace
 
 void write_version_2(const Origin& origin, FieldWriter& out) {
   const WorldState& state = *origin.state;
@@ -124,17 +108,16 @@ void write_version_2(const Origin& origin, FieldWriter& out) {
   }
 }
 
-Origin read_version_2(FieldReader& in) {
-  const SectionList listed = read_directory(in);
-  Origin origin = read_opening(in);
-  for (const Section& section : sections) {
-    const bool is_listed = std::ranges::count(listed, &section) > 0;
-    if (is_listed == section.is_on(origin.settings)) continue;
-    throw FieldError(fmt::format("it {} the section {}, against its scenario", is_listed ? "has" : "lacks",
-                                 in_quotes(section.name)));
+StoredWorld read_version_2(FieldReader& in) {
+  StoredWorld stored;
+  read_directory(in, stored);
+  read_opening(in, stored);
+  for (std::size_t section = 0; section < stored.section_versions.size(); ++section) {
+    const std::uint32_t count = in.u32();
+    if (stored.state.fields.size() + count > most_fields) throw FieldError("it has too many fields");
+    for (std::uint32_t i = 0; i < count; ++i) stored.state.fields.push_back(read_field(in, stored));
   }
-  for (const Section* section : listed) read_section(in, section, origin);
-  return origin;
+  return stored;
 }
 
 }  // namespace loam::checkpoint

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/chunk_coord.hpp"
+#include "core/text.hpp"
 #include "sim/settings/limits.hpp"
 
 namespace loam {
@@ -47,7 +48,29 @@ std::string_view name_of(StateTable table) {
   return "";
 }
 
+StateTable table_named(std::string_view name) {
+  for (std::uint8_t number = 0; !name_of(StateTable{number}).empty(); ++number) {
+    if (name_of(StateTable{number}) == name) return StateTable{number};
+  }
+  throw FieldError("there is no table " + in_quotes(excerpt(name)));
+}
+
+bool is_of_terrain(StateTable table) {
+  switch (table) {
+    case StateTable::organisms:
+    case StateTable::resources:
+    case StateTable::totals:
+    case StateTable::events: return false;
+    case StateTable::cells:
+    case StateTable::chunk_rows:
+    case StateTable::materials:
+    case StateTable::terrain: break;
+  }
+  return true;
+}
+
 RowLimits row_limits(StateTable table, const Settings& settings) {
+  if (is_of_terrain(table) ? !settings.terrain : !settings.life) return {0, 0};
   const auto exactly = [](auto rows) {
     return RowLimits{static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(rows)};
   };

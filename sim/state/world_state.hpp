@@ -31,9 +31,14 @@ enum class StateTable : std::uint8_t {
 };
 
 std::string_view name_of(StateTable table);
-constexpr bool is_of_terrain(StateTable table) { return table >= StateTable::cells; }
+// Throws FieldError if there is none.
+StateTable table_named(std::string_view name);
+// As opposed to the organism layer.
+bool is_of_terrain(StateTable table);
+// Retained events influence no later tick.
+constexpr bool is_hashed(StateTable table) { return table != StateTable::events; }
 
-// How many rows a world of these settings may have. It must have the table's layer.
+// How many rows a world of these settings may have.
 struct RowLimits {
   std::uint64_t least;
   std::uint64_t most;
@@ -68,7 +73,7 @@ inline constexpr std::uint64_t no_number = ~std::uint64_t{0};
 inline constexpr std::uint8_t no_material = 255;
 
 struct SavedField {
-  const Section* section;
+  const Section* section;  // Null while it is as a file had it.
   StateTable table;
   std::string name;
   FieldValues values;
@@ -84,6 +89,16 @@ struct SavedField {
   template <class Value>
   const std::vector<Value>& as() const {
     return std::get<std::vector<Value>>(values);
+  }
+
+  // Leaves so many copies of its first value.
+  void repeat(std::size_t rows) {
+    std::visit(
+        [&](auto& list) {
+          const auto first = list.at(0);
+          list.assign(rows, first);
+        },
+        values);
   }
 
   friend bool operator==(const SavedField&, const SavedField&) = default;

@@ -15,7 +15,8 @@ std::string identity_of(const SoakPlan& plan) {
   const Origin& origin = plan.origin;
   std::string text = lasting_scenario_text(origin.settings);
   if (!origin.state) return text;
-  return fmt::format("from tick {}, state {}\n{}", origin.tick(), checkpoint::fingerprint(origin), text);
+  return fmt::format("from tick {}, state {}\n{}", origin.tick(),
+                     checkpoint::fingerprint(plan.name, origin.settings), text);
 }
 
 std::vector<std::string> files_of(const Settings& settings) {

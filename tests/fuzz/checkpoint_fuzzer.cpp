@@ -13,7 +13,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto& life = origin.settings.life;
     if (loam::memory_needed(origin.settings) > 2e7 || (life && life->resources.max_count > 10'000)) return 0;
     loam::World world = loam::Simulation::start(origin, {{.threads = 1}});
-    loam::checkpoint::fingerprint(origin);
     world.run(2);
     world.state_hash();
   } catch (const loam::InputError&) {

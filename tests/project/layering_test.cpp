@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-// Each folder uses only those before it, so a folder's own files come after its subfolders.
+// Each folder uses only those before it.
 constexpr auto layers = std::to_array<std::string_view>({
     "core",
     "jobs",

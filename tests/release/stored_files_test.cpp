@@ -56,6 +56,7 @@ TEST_F(Release010, ACheckpointThatNeedsAControllerIsDrawnButGoesNoFurther) {
   ASSERT_NE(hint, std::string::npos) << refusal;
   output(fmt::format("loam run steered.loam {} --image a.png --checkpoint again.loam",
                      refusal.substr(hint, refusal.find(" to draw") - hint)));
+  output("for time in 1 2; do loam run again.loam --ticks 200 --metrics m.csv --events e.jsonl; done");
   EXPECT_THAT(folder.read("a.png"), testing::StartsWith("\x89PNG"));
   EXPECT_THAT(output("loam diff steered.loam again.loam"), HasSubstr("hold the same world"));
 }

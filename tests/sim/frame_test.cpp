@@ -71,10 +71,14 @@ TEST(Frame, SharesNothingWithAnotherWorld) {
 
 TEST(Frame, HoldsTheChunksThatTouchItsRegion) {
   const World world(box(200, 130));
-  const auto corners = [&](Region region) { return corners_of(world.frame(region).chunks()); };
+  const auto corners = [&](Region region) {
+    const Frame frame = world.frame(region);
+    return corners_of(frame.chunks());
+  };
   EXPECT_THAT(corners({64, 64, 64, 64}), ElementsAre(Pair(64, 64)));
   EXPECT_THAT(corners({63.5, -1e300, 1, 1e300 + 1e285}), testing::SizeIs(6));
   EXPECT_THAT(corners({195, 129, 50, 50}), ElementsAre(Pair(192, 128)));
+  EXPECT_THAT(corners({10.5, 10.5, 0, 0}), IsEmpty());
   EXPECT_THAT(corners({200, 0, 50, 50}), IsEmpty());
   EXPECT_THAT([&] { corners({0, 0, -1, 1}); }, throws_with("a region needs"));
   EXPECT_THAT([&] { corners({std::numeric_limits<double>::quiet_NaN(), 0, 1, 1}); },
@@ -83,7 +87,18 @@ TEST(Frame, HoldsTheChunksThatTouchItsRegion) {
   for (const auto& cell : {std::pair(0, 0), {-1, 129}, {200, 129}, {199, 130}}) {
     EXPECT_THAT([&] { corner.material_at(cell.first, cell.second); }, throws_with("has no cell"));
   }
-  EXPECT_THAT(World(load_scenario("default")).frame().chunks(), IsEmpty());
+  const Frame without_terrain = World(load_scenario("default")).frame();
+  EXPECT_THAT(without_terrain.chunks(), IsEmpty());
+}
+
+template <class Given>
+constexpr bool gives_chunks = requires(Given&& frame) { std::forward<Given>(frame).chunks(); };
+
+TEST(Frame, LeavesNoViewDangling) {
+  static_assert(gives_chunks<const Frame&> && !gives_chunks<Frame>);
+  std::vector<Frame> frames{World(box(64, 64)).frame()};
+  const std::vector<Frame> moved(std::move_iterator(frames.begin()), std::move_iterator(frames.end()));
+  EXPECT_EQ(frames[0].chunks()[0].cells.data(), moved[0].chunks()[0].cells.data());
 }
 
 TEST(Frame, LoadsFromACheckpointThatNeedsAController) {

@@ -42,19 +42,32 @@ class Frame {
   /// The whole world of a checkpoint, even of one that needs a controller to go on. Throws as World::load.
   static Frame load(const std::filesystem::path& path);
 
-  const Settings& settings() const;
+  // There is no move, so no frame is ever empty.
+  Frame(const Frame&) = default;
+  Frame& operator=(const Frame&) = default;
+
   std::uint64_t tick() const;
+  const Settings& settings() const&;
   /// By ascending id.
-  std::span<const Organism> organisms() const;
-  std::span<const Resource> resources() const;
+  std::span<const Organism> organisms() const&;
+  std::span<const Resource> resources() const&;
 
   /// The chunks that touch the region, row by row from the bottom left.
-  std::vector<Chunk> chunks() const;
+  std::vector<Chunk> chunks() const&;
   /// Those of them that may differ in `earlier`: all, if that is of another world.
-  std::vector<Chunk> chunks_changed_since(const Frame& earlier) const;
-  std::vector<Chunk> awake_chunks() const;
+  std::vector<Chunk> chunks_changed_since(const Frame& earlier) const&;
+  std::vector<Chunk> awake_chunks() const&;
   /// Throws InputError for a cell that is in none of its chunks.
-  const Material& material_at(int x, int y) const;
+  const Material& material_at(int x, int y) const&;
+
+  // A view of a temporary would dangle: give the frame a name first.
+  void settings() const&& = delete;
+  void organisms() const&& = delete;
+  void resources() const&& = delete;
+  void chunks() const&& = delete;
+  void chunks_changed_since(const Frame&) const&& = delete;
+  void awake_chunks() const&& = delete;
+  void material_at(int, int) const&& = delete;
 
  private:
   friend class World;

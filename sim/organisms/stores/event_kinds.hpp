@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "loam/events.hpp"
@@ -53,8 +52,5 @@ void for_each_cause_of_death(Visit visit) {
     if (const CauseFacts facts = facts_of(Cause{number}); facts.deaths != nullptr) visit(facts);
   }
 }
-
-// One JSON object, without a line end.
-std::string event_json(const Event& event);
 
 }  // namespace loam

@@ -33,7 +33,9 @@ namespace loam {
 struct EventFields {
   LOAM_FOR_EACH_FIELD(LOAM_EVENT_FIELDS)
 };
-static_assert(sizeof(Event) == 112, "list each member of Event above");
+// Its two points are two fields each.
+static_assert(LOAM_FIELD_COUNT(LOAM_EVENT_FIELDS) == member_count<Event>() + 2,
+              "list each member of Event above");
 
 // Every event passes through here, in a serial phase. Nothing else writes the metrics.
 class EventLog {

@@ -17,7 +17,7 @@
 
 namespace loam {
 
-// A column is one line here. It starts at 0 in founders and children.
+// A column is one line here, which begins with its section. It starts at 0 in founders and children.
 #define LOAM_ORGANISM_FIELDS(FIELD)           \
   FIELD(organisms, EntityId, id)              \
   FIELD(organisms, double, x)                 \

@@ -24,7 +24,7 @@ inline constexpr Slot no_slot = ~Slot{0};
 inline constexpr Point nowhere{std::numeric_limits<double>::quiet_NaN(),
                                std::numeric_limits<double>::quiet_NaN()};
 
-// A column is one line here. It starts at 0 in new food.
+// A column is one line here, which begins with its section. It starts at 0 in new food.
 #define LOAM_RESOURCE_COLUMNS(FIELD) FIELD(organisms, double, remaining)
 
 // The store keeps these three in its own way, since a search reads x and y together.

@@ -41,8 +41,9 @@ struct LifeTotals {
   FIELD(habitat, std::uint64_t, cells_dug)
 
 struct MetricsFields {
-  LOAM_FIELDS(LOAM_METRICS_FIELDS)
+  LOAM_FOR_EACH_FIELD(LOAM_METRICS_FIELDS)
 };
-static_assert(sizeof(MetricsFields) == sizeof(Metrics), "list each member of Metrics above");
+static_assert(LOAM_FIELD_COUNT(LOAM_METRICS_FIELDS) == member_count<Metrics>(),
+              "list each member of Metrics above");
 
 }  // namespace loam

@@ -39,15 +39,13 @@ void conceive(const Rules& rules, std::uint64_t tick, std::uint64_t vacancies, c
   }
 }
 
-void deliver(const Rules& rules, std::size_t block, std::vector<Birth>& births, OrganismStore& organisms,
+void deliver(const EnergyQuanta& quanta, std::uint64_t vacancies, std::vector<Birth>& births, Writes energy,
              EntityId& next_id, EnergyLedger& ledger) {
-  births.resize(std::min<std::uint64_t>(births.size(), *rules.organisms.max_count - organisms.size()));
+  births.resize(std::min<std::uint64_t>(births.size(), vacancies));
   for (auto& [lane, parent, child] : births) {
-    double& energy = organisms.blocks()[block].energy[lane];
-    ledger.passed_on += rules.quanta.lower(energy, energy - child.energy);
-    ledger.inherited += rules.quanta.in(child.energy);
+    ledger.passed_on += quanta.lower(energy[lane], energy[lane] - child.energy);
+    ledger.inherited += quanta.in(child.energy);
     child.id = next_id++;
-    organisms.append(child);
   }
 }
 

@@ -27,9 +27,9 @@ struct Birth {
 void conceive(const Rules& rules, std::uint64_t tick, std::uint64_t vacancies, const Parents& parents,
               std::vector<Birth>& births);
 
-// Serial. Children get ids in the order of their parents, who are in this block and pay for them. Those
-// beyond the cap leave the list.
-void deliver(const Rules& rules, std::size_t block, std::vector<Birth>& births, OrganismStore& organisms,
+// Serial. Children get ids in the order of their parents, who pay for them. Those beyond the vacancies leave
+// the list, and the rest are ready to be stored.
+void deliver(const EnergyQuanta& quanta, std::uint64_t vacancies, std::vector<Birth>& births, Writes energy,
              EntityId& next_id, EnergyLedger& ledger);
 
 // Serial.

@@ -1,6 +1,7 @@
 #include "sim/state/checkpoint.hpp"
 
 #include "core/dice.hpp"
+#include "core/hash.hpp"
 #include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/settings/built_ins.hpp"
 #include "sim/state/formats.hpp"
@@ -72,7 +73,7 @@ TEST(Checkpoint, EveryFileOfVersion1PassesThroughVersion2WithoutLoss) {
     const Origin again = checkpoint::from_bytes(checkpoint::to_bytes(checkpoint::read(entry.path())));
     Bytes state;
     FieldWriter out([&](auto piece) { state.insert(state.end(), piece.begin(), piece.end()); });
-    checkpoint::write_state_as_version_1(again, out);
+    checkpoint::write_state_as_version_1({{}, again.settings, *again.state}, out);
     out.flush();
     const Bytes body = body_of(entry.path());
     const std::ptrdiff_t scenario = 4 + (body[1] << 16 | body[2] << 8 | body[3]);
@@ -107,7 +108,7 @@ TEST(Checkpoint, WhatItDoesNotKnowIsRefusedByName) {
   EXPECT_THAT(reading("habitat\0\0\0\1"sv, "habitat\0\0\0\7"sv),
               throws_with("its section \"habitat\" has version 7, and this one reads up to 1"));
   EXPECT_THAT(reading("habitat", "terrain"), throws_with<FieldError>("the section \"terrain\" twice"));
-  EXPECT_THAT(reading("heading", "bearing"), throws_with<FieldError>("a stray field organisms.bearing"));
+  EXPECT_THAT(reading("heading", "bearing"), throws_with<FieldError>("lacks the field organisms.heading"));
   EXPECT_THAT(reading("heading\4", "heading\2"),
               throws_with<FieldError>("organisms.heading has the wrong type"));
 }
@@ -118,6 +119,45 @@ TEST(Checkpoint, AFieldThatIsMissingOrShortIsRefusedByName) {
   EXPECT_THAT([&] { start_from_bytes(origin); }, throws_with<FieldError>("organisms.age does not fit"));
   std::erase_if(origin.state->fields, [](const SavedField& it) { return it.name == "age"; });
   EXPECT_THAT([&] { start_from_bytes(origin); }, throws_with<FieldError>("lacks the field organisms.age"));
+}
+
+// As an older release might have stored it.
+checkpoint::StoredWorld stored_without(std::string_view section) {
+  const Origin origin = checkpoint::read(version_1);
+  checkpoint::StoredWorld stored{{}, origin.settings, *origin.state};
+  std::erase_if(stored.state.fields, [&](const SavedField& it) { return it.section->name == section; });
+  for (const SavedField& it : stored.state.fields)
+    stored.section_versions[std::string(it.section->name)] = it.section->version;
+  return stored;
+}
+
+TEST(Checkpoint, ASectionThatIsYoungerThanTheFileStartsWithItsDefaults) {
+  const Origin origin = checkpoint::upgraded(stored_without("outlooks"));
+  EXPECT_EQ(origin.state->find(StateTable::chunk_rows, "left outlook")->as<std::uint8_t>(),
+            Bytes(row_limits(StateTable::chunk_rows, origin.settings).most, no_material));
+  EXPECT_EQ(Simulation::start(origin).life()->population, 59U);
+  EXPECT_THAT(checkpoint::upgraded(stored_without("habitat"))
+                  .state->find(StateTable::totals, "cells_dug")
+                  ->as<std::uint64_t>(),
+              testing::ElementsAre(0));
+}
+
+TEST(Checkpoint, WhatNoUpgradeCoversIsRefusedByName) {
+  checkpoint::StoredWorld stored = stored_without("");
+  stored.state.fields.push_back({nullptr, StateTable::totals, "yawns", std::vector<double>{1}});
+  EXPECT_THAT([&] { checkpoint::upgraded(stored); }, throws_with<FieldError>("stray field totals.yawns"));
+  stored.section_versions["events"] = 0;
+  EXPECT_THAT([&] { checkpoint::upgraded(stored); },
+              throws_with<FieldError>("version 0 of the section \"events\""));
+}
+
+TEST(Checkpoint, AFingerprintCoversFieldsThatVersion1Lacks) {
+  const auto hash = [](double value) {
+    checkpoint::StoredWorld stored = stored_without("outlooks");
+    stored.state.fields.push_back({nullptr, StateTable::totals, "yawns", std::vector{value}});
+    return hash_fields([&](FieldWriter& out) { checkpoint::write_state_as_version_1(stored, out); });
+  };
+  EXPECT_NE(hash(1), hash(2));
 }
 
 TEST(Checkpoint, TakesEveryTypeAndCauseOfEventAndNoOther) {

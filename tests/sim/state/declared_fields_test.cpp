@@ -8,6 +8,7 @@
 #include "sim/state/checkpoint.hpp"
 #include "sim/state/difference.hpp"
 #include "sim/state/state_hash.hpp"
+#include "tests/support/scratch_folder.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -85,10 +86,10 @@ TEST(DeclaredFields, EachMovesTheHashAndThatOfItsOwnLayer) {
     const Revived one(original);
     const Revived other(perturbed);
     const auto moves = [&](auto hash) { return hash(one.layers()) != hash(other.layers()); };
-    const bool is_hashed = field.section->hashed != Hashed::never;
-    EXPECT_EQ(moves(state_hash), is_hashed) << "a new field needs a section that the first release lacked";
-    EXPECT_EQ(one.life && moves(life_hash), is_hashed && !is_of_terrain(field.table));
-    EXPECT_EQ(one.terrain && moves(terrain_hash), is_hashed && is_of_terrain(field.table));
+    EXPECT_EQ(moves(state_hash), is_hashed(field.table))
+        << "a new field needs a section that the first release lacked";
+    EXPECT_EQ(one.life && moves(life_hash), is_hashed(field.table) && !is_of_terrain(field.table));
+    EXPECT_EQ(one.terrain && moves(terrain_hash), is_hashed(field.table) && is_of_terrain(field.table));
   });
 }
 
@@ -105,7 +106,12 @@ TEST(DeclaredFields, EachGoesThroughAWorldAndItsCheckpoint) {
   for_each_perturbation([](const Origin& original, const Origin& perturbed, const SavedField& /*field*/) {
     const Origin saved{perturbed.settings, capture(Revived(perturbed).layers())};
     EXPECT_TRUE(checkpoint::from_bytes(checkpoint::to_bytes(saved)).state == perturbed.state);
-    EXPECT_NE(checkpoint::fingerprint(saved), checkpoint::fingerprint(original));
+    const ScratchFolder folder;
+    const auto fingerprint = [&](const Origin& it) {
+      checkpoint::write(folder / "a.loam", it);
+      return checkpoint::fingerprint(folder / "a.loam", it.settings);
+    };
+    EXPECT_NE(fingerprint(saved), fingerprint(original));
   });
 }
 
@@ -121,6 +127,22 @@ TEST(DeclaredFields, EachIsNamedByDiff) {
       EXPECT_EQ(found[0].field, field.name == "id" ? "presence" : field.name);
     }
   });
+}
+
+TEST(DeclaredFields, OneThatIsUsedWhileItsSectionIsOffBreaksAnInvariant) {
+  World world(load_scenario("default"));
+  ++Simulation::of(world).life->totals.metrics.cells_dug;
+  EXPECT_THAT(describe(world.validate()),
+              testing::HasSubstr("a section that is off is not used: the world has a value for cells_dug"));
+}
+
+TEST(DeclaredFields, AMemberInThePaddingIsCounted) {
+  struct Padded {
+    std::uint8_t type;
+    std::uint8_t squeezed_in;
+    Point position;
+  };
+  EXPECT_EQ(member_count<Padded>(), 3U);
 }
 
 TEST(DeclaredFields, HaveNamesOfTheirOwn) {

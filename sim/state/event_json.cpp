@@ -1,6 +1,8 @@
-#include "sim/organisms/stores/event_kinds.hpp"
+#include "sim/state/event_json.hpp"
 
 #include <fmt/format.h>
+
+#include "sim/organisms/stores/event_kinds.hpp"
 
 namespace loam {
 namespace {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "loam/events.hpp"
+
+namespace loam {
+
+// One JSON object, without a line end, as event files and differences show it.
+std::string event_json(const Event& event);
+
+}  // namespace loam

@@ -1,0 +1,73 @@
+// From a world as some release stored it to today's declarations.
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "sim/state/capture.hpp"
+#include "sim/state/formats.hpp"
+
+namespace loam::checkpoint {
+namespace {
+
+std::string full_name(const SavedField& field) {
+  return fmt::format("{}.{}", name_of(field.table), excerpt(field.name));
+}
+
+// The first release stored these in every world with organisms.
+void drop_counters_of_an_absent_habitat(StoredWorld& stored) {
+  if (stored.settings.terrain || stored.section_versions.erase("habitat") == 0) return;
+  for (const char* name : {"deaths_by_hazard", "deaths_by_burial", "resources_lost", "cells_dug"}) {
+    std::erase_if(stored.state.fields, [&](const SavedField& it) {
+      return it.name == name && it.values == FieldValues(std::vector<std::uint64_t>{0});
+    });
+  }
+}
+
+// A section that changes or goes gets a step here, which edits the stored fields and versions. Oldest first.
+constexpr std::array steps{drop_counters_of_an_absent_habitat};
+
+void check_versions(const StoredWorld& stored) {
+  for (const auto& [name, version] : stored.section_versions) {
+    const auto* section = std::ranges::find(sections, name, &Section::name);
+    if (section == sections.end() || !section->is_on(stored.settings) || version != section->version)
+      throw FieldError(
+          fmt::format("version {} of the section {} does not fit its scenario", version, in_quotes(name)));
+  }
+}
+
+// A section that is younger than the file starts with its defaults.
+void take_values(SavedField& field, std::size_t rows, StoredWorld& stored) {
+  std::vector<SavedField>& left = stored.state.fields;
+  SavedField* found = stored.state.find(field.table, field.name);
+  if (found == nullptr) {
+    if (stored.section_versions.contains(field.section->name))
+      throw FieldError("it lacks the field " + full_name(field));
+    field.repeat(rows);
+    return;
+  }
+  if (found->values.index() != field.values.index())
+    throw FieldError(fmt::format("the field {} has the wrong type", full_name(field)));
+  field.values = std::move(found->values);
+  left.erase(left.begin() + (found - left.data()));
+}
+
+}  // namespace
+
+Origin upgraded(StoredWorld stored) {
+  for (const auto step : steps) step(stored);
+  check_versions(stored);
+  WorldState state = default_state(stored.settings);
+  state.tick = stored.state.tick;
+  state.controller = stored.state.controller;
+  std::map<StateTable, std::size_t> rows;
+  for (const SavedField& field : state.fields)
+    rows[field.table] =
+        std::max<std::size_t>(stored.state.rows(field.table), row_limits(field.table, stored.settings).least);
+  for (SavedField& field : state.fields) take_values(field, rows[field.table], stored);
+  if (!stored.state.fields.empty())
+    throw FieldError("it has a stray field " + full_name(stored.state.fields[0]));
+  if (const std::string misfit = misfit_of(state, stored.settings); !misfit.empty()) throw FieldError(misfit);
+  return {std::move(stored.settings), std::move(state)};
+}
+
+}  // namespace loam::checkpoint
