@@ -27,10 +27,11 @@ StoredWorld read_body(std::uint32_t version, FieldReader& in) {
 }
 
 // Whatever goes wrong in `use` too is reported with the file's name.
-void read_file(const std::filesystem::path& path, FunctionRef<void(StoredWorld)> use) {
+void read_file(const std::filesystem::path& path, FunctionRef<void(StoredWorld&)> use) {
   read_container(path, [&](std::uint32_t version, FieldReader& in) {
     try {
-      use(read_body(version, in));
+      StoredWorld stored = read_body(version, in);
+      use(stored);
     } catch (const InputError& fault) {
       throw InputError(fmt::format("{}: {}", path.string(), fault.what()));
     }
@@ -91,7 +92,7 @@ void write(const std::filesystem::path& path, const Origin& origin) {
 
 Origin read(const std::filesystem::path& path) {
   Origin origin;
-  read_file(path, [&](StoredWorld stored) { origin = upgraded(std::move(stored)); });
+  read_file(path, [&](StoredWorld& stored) { origin = upgraded(std::move(stored)); });
   return origin;
 }
 

@@ -20,7 +20,7 @@ namespace loam {
 
 // All that the organism layer remembers apart from its organisms, resources and retained events.
 struct LifeTotals {
-  LOAM_FIELDS(LOAM_TOTALS_FIELDS)
+  LOAM_FIELDS(LOAM_TOTALS_FIELDS)  // NOLINT(readability-redundant-member-init): the macro clears every type.
 
   Metrics metrics;
   EnergyLedger ledger;
