@@ -38,8 +38,7 @@ Value value_at(const SavedField& field, std::size_t row) {
     if (value == no_number) return std::nullopt;
   } else if constexpr (std::is_enum_v<Value> && !std::is_same_v<Value, ListedMaterial>) {
     if (!is_known(static_cast<Value>(value))) {
-      throw InputError(fmt::format("the saved world is invalid: {}.{} cannot be {}", name_of(field.table),
-                                   field.name, value));
+      throw InputError(fmt::format("the saved world is invalid: {} cannot be {}", field.full_name(), value));
     }
   }
   return static_cast<Value>(value);

@@ -9,10 +9,6 @@
 namespace loam::checkpoint {
 namespace {
 
-std::string full_name(const SavedField& field) {
-  return fmt::format("{}.{}", name_of(field.table), excerpt(field.name));
-}
-
 // The first release stored these in every world with organisms.
 void drop_counters_of_an_absent_habitat(StoredWorld& stored) {
   if (stored.settings.terrain || stored.section_versions.erase("habitat") == 0) return;
@@ -41,12 +37,12 @@ void take_values(SavedField& field, std::size_t rows, StoredWorld& stored) {
   SavedField* found = stored.state.find(field.table, field.name);
   if (found == nullptr) {
     if (stored.section_versions.contains(field.section->name))
-      throw FieldError("it lacks the field " + full_name(field));
+      throw FieldError("it lacks the field " + field.full_name());
     field.repeat(rows);
     return;
   }
   if (found->values.index() != field.values.index())
-    throw FieldError(fmt::format("the field {} has the wrong type", full_name(field)));
+    throw FieldError(fmt::format("the field {} has the wrong type", field.full_name()));
   field.values = std::move(found->values);
   left.erase(left.begin() + (found - left.data()));
 }
@@ -65,7 +61,7 @@ Origin upgraded(StoredWorld stored) {
         std::max<std::size_t>(stored.state.rows(field.table), row_limits(field.table, stored.settings).least);
   for (SavedField& field : state.fields) take_values(field, rows[field.table], stored);
   if (!stored.state.fields.empty())
-    throw FieldError("it has a stray field " + full_name(stored.state.fields[0]));
+    throw FieldError("it has a stray field " + stored.state.fields[0].full_name());
   if (const std::string misfit = misfit_of(state, stored.settings); !misfit.empty()) throw FieldError(misfit);
   return {std::move(stored.settings), std::move(state)};
 }

@@ -88,6 +88,8 @@ RowLimits row_limits(StateTable table, const Settings& settings) {
   return exactly(1);
 }
 
+std::string SavedField::full_name() const { return fmt::format("{}.{}", name_of(table), excerpt(name)); }
+
 const SavedField* WorldState::find(StateTable table, std::string_view name) const {
   const auto found = std::ranges::find_if(
       fields, [&](const SavedField& it) { return it.table == table && it.name == name; });
@@ -107,7 +109,7 @@ std::string misfit_of(const WorldState& state, const Settings& settings) {
   if (static_cast<double>(state.tick) > limits::ticks) return "its clock is past the limit";
   for (const SavedField& field : state.fields) {
     if (!fits(field, state.rows(field.table), settings))
-      return fmt::format("the field {}.{} does not fit its scenario", name_of(field.table), field.name);
+      return fmt::format("the field {} does not fit its scenario", field.full_name());
   }
   return "";
 }

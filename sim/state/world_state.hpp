@@ -3,7 +3,6 @@
 // A world's state as a plain value: named fields in tables, each field a list with a value for each row.
 // Checkpoints, differences and the hash of later sections work on that, and know no field by name.
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -79,6 +78,8 @@ struct SavedField {
   FieldValues values;
   bool names_materials = false;  // Its values are bytes: indices into the settings' materials.
 
+  // Such as "organisms.age", for a message.
+  std::string full_name() const;
   std::size_t size() const {
     return std::visit([](const auto& list) { return list.size(); }, values);
   }

@@ -68,7 +68,7 @@ void for_each_perturbation(Check check) {
     for (std::size_t i = 0; i < original.state->fields.size(); ++i) {
       Origin perturbed = original;
       SavedField& field = perturbed.state->fields[i];
-      SCOPED_TRACE(fmt::format("{}.{}", name_of(field.table), field.name));
+      SCOPED_TRACE(field.full_name());
       perturb(field);
       check(original, perturbed, field);
     }
