@@ -9,16 +9,12 @@ namespace {
 
 void add_bounds(PhaseCost& cost, const jobs::PhaseTime& time) {
   double work = 0;
-  double longest = 0;
-  for (const jobs::Interval& job : time.jobs) {
-    work += job.seconds();
-    longest = std::max(longest, job.seconds());
-  }
+  for (const jobs::Interval& job : time.jobs) work += job.seconds();
   // The gaps between jobs are the clock's own cost, and count as neither.
   const double serial = time.parallel ? time.planning : time.whole.seconds();
   cost.serial_seconds += serial;
   for (unsigned cores = 1; cores <= most_predicted_cores; ++cores)
-    cost.bound[cores - 1] += serial + std::max(longest, work / cores);
+    cost.bound[cores - 1] += serial + std::max(time.critical_path, work / cores);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct PhaseCost {
   std::uint64_t jobs = 0;
   double seconds = 0;
   // From the times of single jobs. bound[p - 1] is the least that p cores could take: in each tick, what is
-  // serial, plus the longer of the longest job and an equal share of all.
+  // serial, plus the longer of the longest chain of jobs and an equal share of all.
   double serial_seconds = 0;
   std::array<double, most_predicted_cores> bound{};
 };

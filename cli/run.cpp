@@ -61,7 +61,7 @@ class Run : public Command {
     const jobs::ThreadAllowance allowance(options_.threads);
     if (origin.state) take_over_files(recorders, origin);
     World world = Simulation::start(std::exchange(origin, {}), {recorded, stand_in});
-    if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::jobs);
+    if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::chunks);
     const Stretch stretch = step_until(last_tick, world, recorders);
 
     fmt::print("{}", json_ ? run_json(world, stretch) + '\n' : run_summary(world_.name, world, stretch));

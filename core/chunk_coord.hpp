@@ -25,6 +25,20 @@ struct CellCoord {
   friend bool operator==(CellCoord, CellCoord) = default;
 };
 
+struct Offset {
+  int dx = 0;
+  int dy = 0;
+
+  friend bool operator==(Offset, Offset) = default;
+};
+
+constexpr CellCoord operator+(CellCoord cell, Offset offset) {
+  return {cell.x + offset.dx, cell.y + offset.dy};
+}
+constexpr ChunkCoord operator+(ChunkCoord chunk, Offset offset) {
+  return {chunk.x + offset.dx, chunk.y + offset.dy};
+}
+
 constexpr CellCoord cell_of(ChunkCoord chunk, int column, int row) {
   return {chunk.x * chunk_side + column, chunk.y * chunk_side + row};
 }

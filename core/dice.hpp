@@ -46,6 +46,14 @@ class Dice {
   constexpr int between(int low, int high) const {
     return low + static_cast<int>((bits_ >> 32) * static_cast<std::uint64_t>(high - low + 1) >> 32);
   }
+  // One of many draws from this roll. It takes 32-bit multiplies only, so a loop over `index` becomes vector
+  // code. The constants are those of the finalizer of Appleby's MurmurHash3.
+  constexpr std::uint32_t word(std::uint32_t index) const {
+    std::uint32_t z = static_cast<std::uint32_t>(bits_) + index * 0x9e3779b9;
+    z = (z ^ z >> 16 ^ static_cast<std::uint32_t>(bits_ >> 32)) * 0x85ebca6b;
+    z = (z ^ z >> 13) * 0xc2b2ae35;
+    return z ^ z >> 16;
+  }
 
  private:
   // The output function of Steele, Lea and Flood's SplitMix64, with Stafford's constants.

@@ -127,7 +127,11 @@ void Executor::for_each(std::size_t count, Job job) {
   } else if (count <= 1 || threads_ == 1) {
     for (std::size_t index = 0; index < count; ++index) job(index);
   } else if (schedule_ == Schedule::delayed) {
-    run_delayed(count, job);
+    const auto late_job = [&](std::size_t index) {
+      dawdle();
+      job(index);
+    };
+    enter([&] { crew_->share_out(count, late_job); });
   } else {
     enter([&] { crew_->share_out(count, job); });
   }
@@ -146,13 +150,10 @@ void Executor::run_shuffled(std::size_t count, Job job) {
   }
 }
 
-void Executor::run_delayed(std::size_t count, Job job) {
+void Executor::dawdle() {
   constexpr std::size_t longest_delay_us = 50;
-  const auto late_job = [&](std::size_t index) {
+  if (schedule_ == Schedule::delayed)
     std::this_thread::sleep_for(std::chrono::microseconds(1 + pick(longest_delay_us)));
-    job(index);
-  };
-  enter([&] { crew_->share_out(count, late_job); });
 }
 
 }  // namespace loam::jobs

@@ -47,12 +47,13 @@ class Executor {
 
   // A number below `count`, from the test schedules' seeded sequence.
   std::size_t pick(std::size_t count);
+  // Under the delayed schedule, sleeps for a seeded moment.
+  void dawdle();
 
  private:
   struct Crew;
 
   void run_shuffled(std::size_t count, Job job);
-  void run_delayed(std::size_t count, Job job);
 
   unsigned threads_;
   Schedule schedule_;

@@ -13,9 +13,10 @@ namespace flow = tbb::flow;
 
 struct TaskGraph::Phase {
   std::vector<std::size_t> after;
-  std::function<void()> work;  // A serial phase has this, and a parallel one the other two.
+  std::function<void()> work;  // A serial phase has this, a parallel one the next two, or else the last.
   std::function<std::size_t()> count;
   std::function<void(std::size_t)> job;
+  std::unique_ptr<ChunkGraph> chunks;
 };
 
 // Must be made inside the executor's arena: a flow graph belongs to the arena that it was made in.
@@ -23,7 +24,7 @@ struct TaskGraph::Flow {
   explicit Flow(TaskGraph& owner) {
     for (const Phase& phase : owner.phases_) {
       auto& node = nodes.emplace_back(
-          graph, [&owner, index = nodes.size()](flow::continue_msg) { owner.run_shared(index); });
+          graph, [&owner, index = nodes.size()](flow::continue_msg) { owner.run_phase(index, true); });
       if (phase.after.empty()) flow::make_edge(start, node);
       for (const std::size_t earlier : phase.after) flow::make_edge(nodes[earlier], node);
     }
@@ -56,6 +57,12 @@ TaskGraph::Node TaskGraph::parallel(std::string name, const Node& after, std::fu
   return add({after.phases, nullptr, std::move(count), std::move(job)}, {std::move(name), true});
 }
 
+TaskGraph::Node TaskGraph::chunks(std::string name, const Node& after, ChunkSet& awake, Pipeline pipeline) {
+  return add(
+      {.after = after.phases, .chunks = std::make_unique<ChunkGraph>(executor_, awake, std::move(pipeline))},
+      {std::move(name), true});
+}
+
 TaskGraph::Node TaskGraph::add(Phase phase, PhaseTime time) {
   assert(!flow_ && "a graph is complete before it first runs");
   phases_.push_back(std::move(phase));
@@ -79,29 +86,23 @@ void TaskGraph::run(bool worth_sharing) {
 
 // A phase can only wait for earlier ones, so the order of creation is a valid order.
 void TaskGraph::run_in_order() {
-  if (timing_ != Timing::off) {
-    for (std::size_t index = 0; index < phases_.size(); ++index)
-      run_timed(phases_[index], false, times_[index]);
-    return;
-  }
-  // The tick of a tiny world is little more than this loop.
-  for (const Phase& phase : phases_) {
-    if (phase.work) {
-      phase.work();
-    } else {
-      for (std::size_t job = 0, count = phase.count(); job < count; ++job) phase.job(job);
-    }
-  }
+  for (std::size_t index = 0; index < phases_.size(); ++index) run_phase(index, false);
 }
 
-void TaskGraph::run_shared(std::size_t index) {
+// The tick of a tiny world is little more than a loop over this.
+[[gnu::always_inline]] inline void TaskGraph::run_phase(std::size_t index, bool shared) {
   const Phase& phase = phases_[index];
   if (timing_ != Timing::off) {
-    run_timed(phase, true, times_[index]);
+    run_timed(phase, shared, times_[index]);
   } else if (phase.work) {
     phase.work();
-  } else {
+  } else if (phase.chunks) {
+    phase.chunks->plan();
+    phase.chunks->run(shared);
+  } else if (shared) {
     executor_.for_each(phase.count(), phase.job);
+  } else {
+    for (std::size_t job = 0, count = phase.count(); job < count; ++job) phase.job(job);
   }
 }
 
@@ -115,12 +116,21 @@ void TaskGraph::run_timed(const Phase& phase, bool shared, PhaseTime& time) {
     timed(time.whole, phase.work);
     return;
   }
+  const bool times_jobs = timing_ >= Timing::jobs;
   const auto timed_job = [&](std::size_t job) { timed(time.jobs[job], [&] { phase.job(job); }); };
   timed(time.whole, [&] {
-    time.job_count = phase.count();
+    time.job_count = phase.chunks ? phase.chunks->plan() : phase.count();
     time.planning = watch_.seconds() - time.whole.start;
-    time.jobs.resize(timing_ == Timing::jobs ? time.job_count : 0);
-    run_jobs(time.job_count, timing_ == Timing::jobs ? Job(timed_job) : Job(phase.job), shared);
+    time.jobs.resize(times_jobs ? time.job_count : 0);
+    if (!phase.chunks) {
+      run_jobs(time.job_count, times_jobs ? Job(timed_job) : Job(phase.job), shared);
+      time.critical_path = 0;
+      for (const Interval& job : time.jobs) time.critical_path = std::max(time.critical_path, job.seconds());
+    } else if (times_jobs) {
+      phase.chunks->run_timed(shared, timing_, watch_, time);
+    } else {
+      phase.chunks->run(shared);
+    }
   });
 }
 
@@ -141,7 +151,7 @@ void TaskGraph::run_shuffled() {
       if (!done[phase] && std::ranges::all_of(phases_[phase].after, is_done)) ready.push_back(phase);
     }
     const std::size_t chosen = ready[executor_.pick(ready.size())];
-    run_shared(chosen);
+    run_phase(chosen, true);
     done[chosen] = true;
   }
 }

@@ -1,39 +1,18 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "jobs/chunk_graph.hpp"
 #include "jobs/executor.hpp"
 #include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
 
 namespace loam::jobs {
-
-// Timing is off until asked for, since reading the clock would dominate a small world's tick.
-enum class Timing : std::uint8_t { off, phases, jobs };
-
-// In seconds since the graph was made.
-struct Interval {
-  unsigned thread = 0;
-  double start = 0;
-  double end = 0;
-
-  double seconds() const { return end - start; }
-};
-
-// One phase in one tick.
-struct PhaseTime {
-  std::string name;
-  bool parallel = false;
-  Interval whole;
-  double planning = 0;  // The serial seconds at its start, in which it counted its jobs.
-  std::size_t job_count = 0;
-  std::vector<Interval> jobs;  // Under Timing::jobs.
-};
 
 // The phases of a tick and the order between them: built once, run every tick as a oneTBB flow graph.
 //
@@ -58,6 +37,8 @@ class TaskGraph {
   // Each tick, `count` says how many jobs there are. They then run in any order, on any threads.
   Node parallel(std::string name, const Node& after, std::function<std::size_t()> count,
                 std::function<void(std::size_t)> job);
+  // A phase whose jobs wait for each other. It is planned anew in each tick.
+  Node chunks(std::string name, const Node& after, ChunkSet& awake, Pipeline pipeline);
 
   // Runs every phase once. A tick that is not worth sharing stays on the calling thread and skips oneTBB,
   // except under a test schedule. After an exception, phases may be half done.
@@ -73,7 +54,7 @@ class TaskGraph {
 
   Node add(Phase phase, PhaseTime time);
   void run_in_order();
-  void run_shared(std::size_t index);
+  void run_phase(std::size_t index, bool shared);
   void run_timed(const Phase& phase, bool shared, PhaseTime& time);
   void run_jobs(std::size_t count, Job job, bool shared);
   void run_shuffled();

@@ -66,7 +66,8 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
       executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
   check_controller(origin, setup.controller);
   const KernelChoice choice{options.kernel, isa};
-  if (settings.terrain) terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep);
+  if (settings.terrain)
+    terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep, executor.threads());
   if (settings.life) {
     life = std::make_unique<Life>(settings, clock, terrain.get(), options.on_event, setup.block_size);
     life_phases = std::make_unique<LifePhases>(*life, choice, setup.controller);

@@ -1,7 +1,5 @@
 // The tick's table of contents.
 
-#include <fmt/format.h>
-
 #include "sim/organisms/life_phases.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
@@ -17,28 +15,40 @@ constexpr std::size_t chunks_worth_sharing = 24;
 constexpr std::size_t organisms_worth_sharing = 4000;
 constexpr std::size_t cave_dwellers_worth_sharing = 600;
 
+using Order = jobs::Stage::Order;
+
+// Within each of the two graphs of chunks, a job waits only for those around it.
+Node add_matter_phases(TaskGraph& graph, Node last, jobs::ChunkSet& awake, TunedKernels& it) {
+  const auto reacts = [&] { return it.chemistry.is_needed(); };
+  const auto has_gas = [&] { return it.may_hold_light_gas(); };
+
+  last = graph.chunks("find bodies", last, awake,
+                      {.stages = {{"survey", Order::any, [&](auto& at) { return it.pressure.survey(at); }}}});
+  last = graph.serial("apply pressure", last, [&] { it.press(); });
+  last = graph.chunks(
+      "move matter", last, awake,
+      {.stages = {{"find reactions", Order::any, [&](auto& at) { return it.chemistry.find_reactions(at); },
+                   reacts},
+                  {"react", Order::any, [&](auto& at) { return it.chemistry.react(at); }, reacts},
+                  {"plan flow", Order::any, [&](auto& at) { return it.flow.plan(at); }},
+                  {"flow and fall", Order::upward, [&](auto& at) { return it.flow_and_fall(at); }},
+                  {"rise", Order::downward, [&](auto& at) { return it.rise(at); }, has_gas},
+                  {"settle", Order::upward, [&](auto& at) { return it.settle(at); }}},
+       .rim = TunedKernels::rim,
+       .prepare = [&](std::size_t stacks) { it.prepare(stacks); }});
+  return graph.serial("book reactions", last, [&] { it.chemistry.book(); });
+}
+
 Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
   Painter& painter = terrain.painter;
-  Chemistry& chemistry = terrain.chemistry;
-  Mover& mover = terrain.mover;
-  const auto update_awake_set = [&] { terrain.ground.activity.apply_requests(); };
-
+  Ground& ground = terrain.ground;
   last = graph.parallel("fills", last, [&] { return painter.plan(); }, [&](auto job) { painter.paint(job); });
-  last = graph.serial("book fills", last, [&] { painter.book(); });
-  last = graph.parallel(
-      "find reactions", last, [&] { return chemistry.plan(); },
-      [&](auto job) { chemistry.find_reactions(job); });
-  last = graph.serial("apply reactions", last, [&] { chemistry.apply_reactions(); });
-  for (int turn = 0; turn < Mover::turns; ++turn) {
-    last = graph.parallel(
-        fmt::format("move color {}", turn + 1), last, [&, turn] { return mover.plan_turn(turn); },
-        [&, turn](auto job) { mover.move_chunks(turn, job); });
-    last = graph.serial(fmt::format("wake after color {}", turn + 1), last, update_awake_set);
-  }
-  last = graph.serial("apply crossings", last, [&] { mover.apply_crossings(); });
-  last = graph.parallel(
-      "seams", last, [&] { return mover.plan_seams(); }, [&](auto job) { mover.drop_seams(job); });
-  return graph.serial("wake after seams", last, update_awake_set);
+  last = graph.serial("book fills", last, [&] {
+    painter.book();
+    ground.draws = Draws(ground.dice, ground.clock.tick);
+  });
+  if (terrain.tuned) return add_matter_phases(graph, last, ground.activity.awake(), *terrain.tuned);
+  return graph.serial("move matter", last, [&] { terrain.reference->step(); });
 }
 
 Node add_life_phases(TaskGraph& graph, Node last, Life& life, LifePhases& phases) {

@@ -97,8 +97,8 @@ Work World::work() const {
   Work work;
   if (const auto& phases = simulation_->life_phases) work.organism_ticks = phases->organism_ticks();
   if (const auto& terrain = simulation_->terrain) {
-    work.cell_moves = terrain->mover.cell_moves();
-    work.awake_chunk_ticks = terrain->mover.awake_chunk_ticks();
+    work.cell_moves = terrain->cell_moves();
+    work.awake_chunk_ticks = terrain->awake_chunk_ticks();
   }
   return work;
 }

@@ -13,12 +13,15 @@ std::ptrdiff_t offset_of(CellCoord cell, const CellGrid& cells) {
 
 }  // namespace
 
-Terrain::Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep)
-    : ground(settings, clock, may_sleep),
-      painter(ground, settings.terrain->fills),
-      chemistry(ground, choice),
-      mover(ground, choice.kernel == Kernel::tuned ? tuned_particle_kernel(choice.isa)
-                                                   : reference_particle_kernel()) {}
+Terrain::Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep,
+                 unsigned threads)
+    : ground(settings, clock, may_sleep), painter(ground, settings.terrain->fills) {
+  if (choice.kernel == Kernel::tuned) {
+    tuned.emplace(ground, choice.isa, threads);
+  } else {
+    reference.emplace(ground);
+  }
+}
 
 void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) {
   if (settings.generator == Generator::caverns) generate_caverns(settings.caverns, ground, executor);
@@ -27,7 +30,7 @@ void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) 
 
 void Terrain::dig(CellCoord cell) {
   const Cell dug = at(cell);
-  ground.commit({cell, cell, {dug, dug}, {dug, materials().air()}});
+  ground.put(cell, materials().air());
   ground.book(&Account::dug, dug, materials().air());
 }
 
@@ -53,8 +56,10 @@ void Terrain::restore_cells(std::span<const std::uint8_t> listed) {
     std::ranges::transform(listed.subspan(offset_of(start, ground.cells), row.size()), row.begin(),
                            [&](std::uint8_t index) { return materials().number_of(index); });
   });
-  ground.cells.for_each_chunk(
-      [&](ChunkCoord chunk) { ground.activity.record_and_wake(chunk, {all_bits, all_bits}); });
+  ground.cells.for_each_chunk([&](ChunkCoord chunk) {
+    ground.activity.record(chunk, {all_bits, all_bits}, kinds::mobile);
+    ground.activity[chunk].contents = contents::anything;
+  });
 }
 
 std::vector<Violation> Terrain::validate(const Settings& settings) const {

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "loam/world.hpp"
-#include "sim/particles/chemistry/chemistry.hpp"
 #include "sim/particles/generation/painter.hpp"
 #include "sim/particles/grid/ground.hpp"
-#include "sim/particles/motion/mover.hpp"
+#include "sim/particles/reference/reference_kernel.hpp"
+#include "sim/particles/tuned_kernels.hpp"
+#include "sim/settings/kernel_choice.hpp"
 
 namespace loam {
 
@@ -15,7 +17,8 @@ namespace loam {
 class Terrain {
  public:
   // It starts as air: create or restore it next.
-  Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep);
+  Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep,
+          unsigned threads);
   void create(const TerrainSettings& settings, jobs::Executor& executor);
 
   const MaterialTable& materials() const { return ground.materials; }
@@ -26,7 +29,11 @@ class Terrain {
   bool is_awake(ChunkCoord chunk) const { return ground.activity.awake().contains(chunk); }
   std::size_t awake_chunks() const { return ground.activity.awake().size(); }
   std::uint64_t count(Cell material) const { return ground.ledger[material].total(); }
-  std::uint64_t held_bytes() const { return chemistry.held_bytes() + mover.held_bytes(); }
+  std::uint64_t held_bytes() const { return tuned ? tuned->held_bytes() : 0; }
+  std::uint64_t cell_moves() const { return tuned ? tuned->cell_moves() : reference->cell_moves(); }
+  std::uint64_t awake_chunk_ticks() const {
+    return tuned ? tuned->awake_chunk_ticks() : reference->awake_chunk_ticks();
+  }
 
   // For a serial phase: turns a cell inside the world into air, books it, and wakes what it held back.
   void dig(CellCoord cell);
@@ -40,8 +47,8 @@ class Terrain {
 
   Ground ground;
   Painter painter;
-  Chemistry chemistry;
-  Mover mover;
+  std::optional<TunedKernels> tuned;  // It has one of these two.
+  std::optional<ReferenceKernel> reference;
 };
 
 }  // namespace loam

@@ -37,7 +37,7 @@ inline bool has_both_layers(const Settings& it) { return it.life && it.terrain; 
 
 inline constexpr std::array sections{
     Section{"organisms", 1, has_organisms, true}, Section{"events", 1, has_organisms, true},
-    Section{"terrain", 1, has_terrain, true},     Section{"outlooks", 1, has_terrain, true},
+    Section{"terrain", 1, has_terrain, true},     Section{"paces", 1, has_terrain},
     Section{"habitat", 1, has_both_layers, true},
 };
 

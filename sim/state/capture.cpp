@@ -129,13 +129,11 @@ struct CellRecord {
   LOAM_FIELDS(LOAM_CELL_FIELDS)
 };
 
-struct ChunkRowRecord {
-  std::array<ListedMaterial, 2> outlook{ListedMaterial{no_material}, ListedMaterial{no_material}};
+// A bit for each cell, from the left. With both, it is fresh.
+#define LOAM_CHUNK_ROW_FIELDS(FIELD) FIELD(paces, std::uint64_t, resting) FIELD(paces, std::uint64_t, falling)
 
-  static void for_each_field(auto&& visit, auto& row) {
-    visit(FieldId{section_named("outlooks"), "left outlook"}, row.outlook[side_index(-1)]);
-    visit(FieldId{section_named("outlooks"), "right outlook"}, row.outlook[side_index(1)]);
-  }
+struct ChunkRowRecord {
+  LOAM_FIELDS(LOAM_CHUNK_ROW_FIELDS)
 };
 
 using SavedOrganisms = TableOf<StateTable::organisms, OrganismRow>;
@@ -164,17 +162,14 @@ CellCoord start_of_chunk_row(std::size_t row, const CellGrid& cells) {
 
 void capture_terrain(const Terrain& terrain, WorldState& state) {
   const Ground& ground = terrain.ground;
-  const auto listed = [&](Cell cell) {
-    return ListedMaterial{cell == no_drop ? no_material : ground.materials.listed_at(cell)};
-  };
   if (SavedField* cells = state.find(StateTable::cells, "material")) cells->values = terrain.listed_cells();
   const std::size_t chunk_rows =
       static_cast<std::size_t>(ground.cells.chunk_columns()) * ground.cells.height();
   SavedChunkRows::write(state, chunk_rows, [&](auto add) {
     for (std::size_t row = 0; row < chunk_rows; ++row) {
       const CellCoord start = start_of_chunk_row(row, ground.cells);
-      const Outlook outlook = ground.outlooks.items(start.chunk())[start.row()];
-      add({{listed(outlook[0]), listed(outlook[1])}});
+      const PaceBits& paces = ground.paces[start.chunk()];
+      add({paces.low[start.row()], paces.high[start.row()]});
     }
   });
   SavedAccounts::write(state, ground.materials.size(), [&](auto add) {
@@ -231,13 +226,11 @@ void restore(const WorldState& state, Life& life) {
 
 void restore(const WorldState& state, Terrain& terrain) {
   Ground& ground = terrain.ground;
-  const auto numbered = [&](ListedMaterial listed) {
-    return stored(listed) == no_material ? no_drop : ground.materials.number_of(stored(listed));
-  };
   terrain.restore_cells(state.find(StateTable::cells, "material")->as<std::uint8_t>());
   SavedChunkRows::read(state, [&](std::size_t row, const ChunkRowRecord& it) {
     const CellCoord start = start_of_chunk_row(row, ground.cells);
-    ground.outlooks.items(start.chunk())[start.row()] = {numbered(it.outlook[0]), numbered(it.outlook[1])};
+    ground.paces[start.chunk()].low[start.row()] = it.resting;
+    ground.paces[start.chunk()].high[start.row()] = it.falling;
   });
   SavedAccounts::read(state, [&](std::size_t row, const Account& it) {
     ground.ledger[ground.materials.number_of(static_cast<std::uint8_t>(row))] = it;

@@ -87,18 +87,6 @@ void write_rest_of_life(const Life& life, FieldWriter& out) {
   life.food.store.for_each([&](const ResourceRow& it) { write_low_halves(out, it.id >> 32); });
 }
 
-void write_outlooks(const Ground& ground, FieldWriter& out) {
-  for_each_row(ground.cells, [&](CellCoord start, auto /*cells*/) {
-    for (const int side : {-1, 1}) {
-      const Cell obstacle = ground.outlooks.items(start.chunk())[start.row()][side_index(side)];
-      if (obstacle == no_drop) continue;
-      write_low_halves(out, start.x, start.y);
-      out.u8(side > 0 ? 1 : 0);
-      out.text(ground.materials[obstacle].name);
-    }
-  });
-}
-
 // Only materials that the world has ever held count, in the order of their names. So a new built-in material
 // moves no hash.
 void write_terrain(const Ground& ground, FieldWriter& out) {
@@ -121,7 +109,6 @@ void write_terrain(const Ground& ground, FieldWriter& out) {
     std::ranges::transform(row, ranks.begin(), [&](Cell cell) { return rank[cell]; });
     out.bytes(std::span(ranks).first(row.size()));
   });
-  write_outlooks(ground, out);
 }
 
 void write_later_sections(const Layers& layers, FieldWriter& out) {

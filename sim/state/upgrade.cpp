@@ -19,8 +19,14 @@ void drop_counters_of_an_absent_habitat(StoredWorld& stored) {
   }
 }
 
+// Rules 1 passed word of far drops along each row. Pressure needs none.
+void drop_outlooks(StoredWorld& stored) {
+  if (stored.section_versions.erase("outlooks") == 0) return;
+  std::erase_if(stored.state.fields, [](const SavedField& it) { return it.table == StateTable::chunk_rows; });
+}
+
 // A section that changes or goes gets a step here, which edits the stored fields and versions. Oldest first.
-constexpr std::array steps{drop_counters_of_an_absent_habitat};
+constexpr std::array steps{drop_counters_of_an_absent_habitat, drop_outlooks};
 
 void check_versions(const StoredWorld& stored) {
   for (const auto& [name, version] : stored.section_versions) {

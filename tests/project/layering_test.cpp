@@ -24,6 +24,8 @@ constexpr auto layers = std::to_array<std::string_view>({
     "sim/settings",
     "sim/particles/grid",
     "sim/particles/generation",
+    "sim/particles/reference",
+    "sim/particles/pressure",
     "sim/particles/motion",
     "sim/particles/chemistry",
     "sim/particles",

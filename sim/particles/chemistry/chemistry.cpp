@@ -1,3 +1,6 @@
+// Vectors find the contacts of a row whose materials may react, and draw a byte for each. Only the few whose
+// byte is low enough go on: they roll exactly, and then roll the contacts that could take one of their cells.
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/particles/chemistry/chemistry.cpp"
 #include <hwy/foreach_target.h>
@@ -7,26 +10,79 @@
 
 #include "core/bitmap.hpp"
 #include "sim/particles/chemistry/chemistry.hpp"
-#include "sim/particles/chemistry/chemistry_rules.hpp"
+#include "sim/particles/chemistry/contacts.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-Mask unstable_cells(const MaterialTable& materials, const RowWindow& window) {
-  const int size = static_cast<int>(materials.size());
-  const auto group = [&](Cells cells) HWY_ATTR { return look_up(materials.group(), size, cells); };
-  Mask unstable = 0;
-  for (int x = 0; x < chunk_side; x += cells_per_vector) {
-    const Cells partners = look_up(materials.partners(), size, load(window.row(0), x));
-    const Cells touching = hn::Or(group(load_beside(window.row(0), x, 1)), group(load(window.row(1), x)));
-    unstable |=
-        bits_of(hn::Ne(hn::And(partners, hn::Or(touching, all_of(MaterialTable::decays))), all_of(0)), x);
+class RowSearch {
+ public:
+  RowSearch(const Ground& ground, ChunkCoord chunk, std::vector<Chemistry::Outcome>& outcomes)
+      : group_(ground.materials.group(), ground.materials.size()),
+        partners_(ground.materials.partners(), ground.materials.size()),
+        reaction_odds_(ground.materials.reaction_odds(), ground.materials.size()),
+        decay_odds_(ground.materials.decay_odds(), ground.materials.size()),
+        ground_(ground),
+        chunk_(chunk),
+        contacts_(ground, chunk),
+        outcomes_(outcomes) {}
+
+  // Returns whether any draw could have changed a cell of the row.
+  bool search(int y) {
+    const CellRow& row = ground_.cells.chunk(chunk_)[y];
+    const CellRow& above = ground_.cells.row(chunk_, y + 1);
+    const bool across =
+        search_edges(row, y, Contacts::rightward, [&](int x) HWY_ATTR { return load_beside<1>(row, x); });
+    const bool upward =
+        search_edges(row, y, Contacts::upward, [&](int x) HWY_ATTR { return load(above, x); });
+    const auto odds = [&](int x) HWY_ATTR { return decay_odds_[load(row, x)]; };
+    const Mask unstable = columns_where([&](int x) HWY_ATTR { return hn::Ne(odds(x), all_of(0)); });
+    if (unstable != 0) roll(y, Contacts::decay, unstable, odds);
+    return across || upward || unstable != 0;
   }
-  const bool end_reacts =
-      (materials.partners()[window.at(last_column, 0)] & materials.group()[window.at(chunk_side, 0)]) != 0;
-  return unstable | (end_reacts ? bit(last_column) : 0);
+
+ private:
+  HWY_INLINE bool search_edges(const CellRow& row, int y, int contact, auto others) {
+    Mask possible = columns_where([&](int x) HWY_ATTR {
+      return hn::Ne(hn::And(partners_[load(row, x)], group_[others(x)]), all_of(0));
+    });
+    // Groups are shared if there are many materials, so the filter can be wrong.
+    while (possible != 0 && contacts_.prospect({std::countr_zero(possible), y}, contact).chance == 0)
+      possible &= possible - 1;
+    if (possible == 0) return false;
+    roll(y, contact, possible,
+         [&](int x) HWY_ATTR { return hn::Min(reaction_odds_[load(row, x)], reaction_odds_[others(x)]); });
+    return true;
+  }
+
+  HWY_INLINE void roll(int y, int contact, Mask possible, auto odds) {
+    const auto bytes = draw_words<CellRow>(contacts_.roll(), Draws::first_byte_word(y, contact));
+    const Mask too_high = columns_where([&](int x) HWY_ATTR { return hn::Gt(load(bytes, x), odds(x)); });
+    for_each_bit(possible & ~too_high,
+                 [&](int x) { contacts_.try_to_fire({x, y}, contact, bytes[x], outcomes_); });
+  }
+
+  CellTable group_;
+  CellTable partners_;
+  CellTable reaction_odds_;
+  CellTable decay_odds_;
+  const Ground& ground_;
+  ChunkCoord chunk_;
+  Contacts contacts_;
+  std::vector<Chemistry::Outcome>& outcomes_;
+};
+
+Mask search_rows(const Ground& ground, ChunkCoord chunk, Mask rows,
+                 std::vector<Chemistry::Outcome>& outcomes) {
+  RowSearch search(ground, chunk, outcomes);
+  Mask unstable = 0;
+  for (; rows != 0; rows &= rows - 1) {
+    const int y = std::countr_zero(rows);
+    if (search.search(y)) unstable |= bit(y);
+  }
+  return unstable;
 }
 
 }  // namespace
@@ -35,79 +91,70 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace loam {
-namespace {
 
-Mask every_cell(const MaterialTable& /*materials*/, const RowWindow& /*window*/) { return all_bits; }
+HWY_EXPORT(search_rows);
 
-}  // namespace
+Chemistry::Chemistry(Ground& ground, Isa isa, unsigned hands)
+    : ground_(ground),
+      search_(isa.select(HWY_DISPATCH_TABLE(search_rows))),
+      outcomes_(ground.cells),
+      gains_(hands) {}
 
-HWY_EXPORT(unstable_cells);
-
-Chemistry::Chemistry(Ground& ground, KernelChoice choice)
-    : ground_(ground), unstable_cells_(choice.pick(every_cell, HWY_DISPATCH_TABLE(unstable_cells))) {}
-
-bool Chemistry::has_reactants() const {
-  const auto exists = [&](Cell cell) { return ground_.ledger[cell].total() != 0; };
-  return std::ranges::any_of(ground_.materials.unstable_pairs(),
-                             [&](const auto& pair) { return exists(pair[0]) && exists(pair[1]); });
-}
-
-std::size_t Chemistry::plan() {
-  // One more search after the last reactant has gone lets its chunk sleep.
-  const bool needed_a_search = std::exchange(had_reactants_, has_reactants());
-  if (!needed_a_search && !had_reactants_) return 0;
-  const std::size_t jobs = ground_.activity.awake().all().cut_into_jobs();
-  found_.prepare(jobs);
-  return jobs;
-}
-
-void Chemistry::find_reactions(std::size_t job) {
-  for (const ChunkCoord chunk : ground_.activity.awake().all().chunks(job)) {
-    Mask unstable = 0;
-    for_each_bit(ground_.activity.due_rows(chunk) | ground_.activity[chunk].unstable, [&](int row) {
-      if (roll_row(chunk, row, found_[job])) unstable |= bit(row);
-    });
-    ground_.activity[chunk].unstable = unstable;
-  }
-}
-
-bool Chemistry::roll_row(ChunkCoord chunk, int row, std::vector<DeferredStep>& found) const {
-  StepContext context{ground_.materials, RowWindow(ground_.cells, chunk, row)};
-  const Mask candidates = unstable_cells_(ground_.materials, context.window);
-  if (candidates == 0) return false;
-  context.row_dice = ground_.dice.with(Purpose::reaction, ground_.clock.tick, chunk.x, context.place().y);
-  bool unstable = false;
-  for_each_bit(candidates, [&](int column) {
-    context.column = column;
-#pragma GCC unroll 3
-    for (int contact = 0; contact < std::ssize(contacts); ++contact) {
-      if (prospect(context, contact).chance == 0) continue;
-      unstable = true;
-      if (const auto step = step_of(chemistry_rule(context, contact), context)) found.push_back(*step);
-    }
+void Chemistry::look_for_reactants() {
+  const bool has_reactants = std::ranges::any_of(ground_.materials.unstable_pairs(), [&](const auto& pair) {
+    return ground_.holds_any(pair[0]) && ground_.holds_any(pair[1]);
   });
-  return unstable;
+  // One more search after the last reactant has gone lets its chunk sleep.
+  is_needed_ = std::exchange(had_reactants_, has_reactants) || has_reactants;
 }
 
-void Chemistry::apply_reactions() {
-  steps_.clear();
-  found_.drain([&](const DeferredStep& step) { steps_.push_back(step); });
-  // A cell with two partners should not always take the one on its left.
-  if (ground_.dice.with(Purpose::reaction_order, ground_.clock.tick).coin()) std::ranges::reverse(steps_);
+bool Chemistry::find_reactions(const jobs::Visit& visit) {
+  ChunkActivity& activity = ground_.activity[visit.chunk];
+  const Mask due = ground_.activity.touched_rows(visit.chunk) | activity.unstable;
+  if (due == 0) return false;
+  outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {
+    const std::size_t first = outcomes.size();
+    activity.unstable = search_(ground_, visit.chunk, due, outcomes);
+    return std::ranges::any_of(std::span(outcomes).subspan(first), [](const Outcome& it) {
+      return it.column == last_column || it.row == top_row;
+    });
+  });
+  if (activity.unstable != 0) ground_.activity.awake().insert(visit.chunk);
+  return true;
+}
 
-  // Winners first mark their cells, so that a cell that comes out unchanged still reacts only once.
-  constexpr Cell taken = 255;
-  std::size_t winners = 0;
-  for (const DeferredStep& step : steps_) {
-    if (!step.is_possible(ground_.cells)) continue;
-    ground_.cells[step.from] = ground_.cells[step.to] = taken;
-    steps_[winners++] = step;
+bool Chemistry::react(const jobs::Visit& visit) {
+  ChunkWriter writer(ground_, visit.chunk);
+  Gains& gains = gains_[visit.hand];
+  const auto change = [&](int column, int row, Cell after, PerCell<std::int64_t>& gain) {
+    if (((column | row) & ~last_column) != 0 || writer.at(column, row) == after) return;
+    --gain[writer.at(column, row)];
+    ++gain[after];
+    writer.put(column, row, after);
+  };
+  const auto change_partner = [&](const Outcome& it, Offset owner) {
+    if (it.contact == Contacts::decay) return;
+    const Offset to = Contacts::partners[it.contact];
+    change(owner.dx * chunk_side + it.column + to.dx, owner.dy * chunk_side + it.row + to.dy, it.after[1],
+           gains.reacted);
+  };
+  for (const Outcome& it : outcomes_.of(visit.chunk)) {
+    change(it.column, it.row, it.after[0], it.contact == Contacts::decay ? gains.decayed : gains.reacted);
+    change_partner(it, {});
   }
-  for (const DeferredStep& step : std::span(steps_).first(winners)) {
-    ground_.commit(step);
-    const Source source = step.from == step.to ? &Account::decayed : &Account::reacted;
-    ground_.book(source, step.before[0], step.after[0]);
-    ground_.book(source, step.before[1], step.after[1]);
+  for (const Offset owner : {Offset{-1, 0}, Offset{0, -1}}) {
+    for (const Outcome& it : outcomes_.if_crossing(visit.chunk + owner)) change_partner(it, owner);
+  }
+  return writer.finish();
+}
+
+void Chemistry::book() {
+  if (!is_needed_) return;
+  for (Gains& gains : gains_) {
+    for (Cell cell = 0; cell < ground_.materials.wall(); ++cell) {
+      ground_.ledger[cell].reacted += std::exchange(gains.reacted[cell], 0);
+      ground_.ledger[cell].decayed += std::exchange(gains.decayed[cell], 0);
+    }
   }
 }
 

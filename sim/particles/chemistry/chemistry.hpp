@@ -1,37 +1,56 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
-#include "jobs/job_buffers.hpp"
+#include "core/isa.hpp"
+#include "sim/particles/grid/chunk_lists.hpp"
 #include "sim/particles/grid/ground.hpp"
-#include "sim/settings/kernel_choice.hpp"
 
 namespace loam {
 
-// The phases in which materials react and decay. They come before any move, so every pair that touches in
-// a picture of the world gets its roll. The search only reads, and so needs no colors.
+// The stages in which materials react and decay. They come before any flow or fall, so every pair that
+// touches gets its roll.
 class Chemistry {
  public:
-  Chemistry(Ground& ground, KernelChoice choice);
+  // A contact that has fired and won at both of its cells.
+  struct Outcome {
+    std::uint8_t column;
+    std::uint8_t row;
+    std::uint8_t contact;
+    std::array<Cell, 2> after;
+  };
 
-  std::size_t plan();
-  void find_reactions(std::size_t job);
-  void apply_reactions();
+  // Appends the outcomes of some rows. Returns those rows in which any draw could have fired.
+  using Search = Mask(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<Outcome>& outcomes);
 
-  std::uint64_t held_bytes() const { return found_.held_bytes() + resident_bytes_of(steps_); }
+  Chemistry(Ground& ground, Isa isa, unsigned hands);
+
+  // Once a tick, before the stages.
+  void look_for_reactants();
+  bool is_needed() const { return is_needed_; }
+  void prepare(std::size_t stacks) { outcomes_.prepare(stacks); }
+
+  bool find_reactions(const jobs::Visit& visit);
+  bool react(const jobs::Visit& visit);
+  // For a serial phase after the stages.
+  void book();
+
+  std::uint64_t held_bytes() const { return outcomes_.held_bytes(); }
 
  private:
-  bool has_reactants() const;
-  // Returns whether any draw could have changed a cell of the row.
-  bool roll_row(ChunkCoord chunk, int row, std::vector<DeferredStep>& found) const;
+  struct alignas(128) Gains {
+    PerCell<std::int64_t> reacted{};
+    PerCell<std::int64_t> decayed{};
+  };
 
   Ground& ground_;
-  // At least those cells of a row that could react to the right or upward, or decay.
-  Mask (*unstable_cells_)(const MaterialTable& materials, const RowWindow& window);
+  Search* search_;
   bool had_reactants_ = false;
-  jobs::JobBuffers<DeferredStep> found_;
-  std::vector<DeferredStep> steps_;
+  bool is_needed_ = false;
+  ChunkLists<Outcome> outcomes_;
+  std::vector<Gains> gains_;  // By hand.
 };
 
 }  // namespace loam

@@ -44,7 +44,6 @@ class Excavation {
     const auto columns = static_cast<std::size_t>(ground_.cells.chunk_columns());
     spills_.prepare(columns);
     tallies_.prepare(columns);
-    ground_.activity.prepare(columns);
     executor.for_each(columns, [&](std::size_t job) { generate_column(job); });
     tallies_.drain(
         [&](const Tally& tally) { ground_.book(&Account::generated, air_, tally.cell, tally.count); });
@@ -53,7 +52,6 @@ class Excavation {
       place_gold(ground_.cells[place]);
       ground_.book(&Account::generated, before, ground_.cells[place]);
     });
-    ground_.activity.apply_requests();
   }
 
  private:
@@ -72,7 +70,17 @@ class Excavation {
       if (settings_.caves) caves_.carve(chunk, ground_.cells.chunk(chunk));
       for (int row = 0; row < ground_.cells.rows_in(chunk); ++row) lay_ore(chunk, row, spills_[job]);
       for (const Cell cell : used) tallies_[job].push_back({cell, count_in(chunk, cell)});
-      ground_.activity.record(job, chunk, {all_bits, all_bits});
+      if (settings_.caves) freshen(chunk);
+      ground_.activity.record(chunk, {all_bits, all_bits}, kinds::mobile);
+    }
+  }
+
+  void freshen(ChunkCoord chunk) {
+    for (int row = 0; row < chunk_side; ++row) {
+      Mask mobile = 0;
+      for (int column = 0; const Cell cell : ground_.cells.chunk(chunk)[row])
+        mobile |= Mask{ground_.materials.is(cell, kinds::mobile)} << column++;
+      ground_.paces[chunk].set(row, mobile, Pace::fresh);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/hash.hpp"
+#include "core/bitmap.hpp"
 
 namespace loam {
 namespace {
@@ -97,7 +98,6 @@ std::size_t Painter::start(const Plan& plan) {
   planned_ = &plan;
   const std::size_t jobs = plan.job_starts.size() - 1;
   replaced_.prepare(jobs);
-  ground_.activity.prepare(jobs);
   return jobs;
 }
 
@@ -105,7 +105,8 @@ void Painter::paint(std::size_t job) {
   for (std::size_t i = planned_->job_starts[job]; i < planned_->job_starts[job + 1]; ++i) {
     const Stroke& stroke = planned_->strokes[i];
     if (!is_due(stroke.brush->fill, ground_.clock.tick)) continue;
-    ground_.activity.record(job, stroke.chunk, apply(stroke, replaced_[job]));
+    ground_.activity.record(stroke.chunk, apply(stroke, replaced_[job]),
+                            ground_.materials.kind(stroke.brush->material));
   }
 }
 
@@ -122,7 +123,9 @@ Change Painter::apply(const Stroke& stroke, std::vector<Replacement>& replaced) 
     CellRow& row = ground_.cells.chunk(stroke.chunk)[y];
     Mask touched = columns & ~cells_of(row, paint) & (brush.only ? cells_of(row, *brush.only) : all_bits);
     if (touched != 0) touched &= dice.with(y).chances(brush.fill.fraction);
-    if (touched != 0) change |= {bit(y), touched};
+    if (touched == 0) continue;
+    change |= {bit(y), touched};
+    ground_.paces[stroke.chunk].set(y, touched, ground_.new_pace(paint));
     for_each_bit(touched, [&](int x) {
       if (row[x] != run.before && run.count != 0) replaced.push_back(std::exchange(run, {row[x], paint, 0}));
       run.before = std::exchange(row[x], paint);
@@ -136,7 +139,6 @@ Change Painter::apply(const Stroke& stroke, std::vector<Replacement>& replaced) 
 void Painter::book() {
   replaced_.drain(
       [&](const Replacement& run) { ground_.book(&Account::filled, run.before, run.after, run.count); });
-  ground_.activity.apply_requests();
 }
 
 void Painter::finish(std::size_t jobs, jobs::Executor& executor) {

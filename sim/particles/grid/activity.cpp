@@ -3,81 +3,51 @@
 namespace loam {
 namespace {
 
-// The rows of a reader that are affected by a change in the chunk at (dx, dy) from it.
-[[gnu::always_inline]] inline Mask rows_affected(const Change& change, int dx, int dy,
-                                                 const ChunkActivity& reader) {
-  Mask rows = change.rows | change.rows << 1 | change.rows >> 1;
-  if (dy < 0) rows = change.rows >> top_row;
-  if (dy > 0) rows = change.rows << top_row;
-  const bool touches = dx == 0 || (change.columns & bit(dx > 0 ? 0 : last_column)) != 0;
-  return touches ? rows : rows & reader.watchful;
-}
-
-// Unrolled, so that the tests on dx and dy fold away.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_around(Visit visit) {
-#pragma GCC unroll 9
-  for (int i = 0; i < 9; ++i) visit(i % 3 - 1, i / 3 - 1);
+// With the rows next to those that changed, also in the chunks beneath and above.
+Mask widened(auto changed_at_dy) {
+  const Mask level = changed_at_dy(0);
+  return level | level << 1 | level >> 1 | changed_at_dy(-1) >> top_row | changed_at_dy(1) << top_row;
 }
 
 }  // namespace
 
 Activity::Activity(const CellGrid& grid, const Clock& clock, bool may_sleep)
-    : grid_(grid),
-      clock_(clock),
-      may_sleep_(may_sleep),
+    : clock_(clock),
+      sleepless_(may_sleep ? 0 : all_bits),
       chunks_(grid.chunk_columns(), grid.chunk_rows()),
       awake_(grid.chunk_columns(), grid.chunk_rows()) {
-  if (!may_sleep) grid.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
+  if (may_sleep) return;
+  grid.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
 }
 
-Mask Activity::due_rows(ChunkCoord chunk) const {
-  const ChunkActivity& reader = chunks_[chunk];
-  const std::uint64_t tick = clock_.tick;
-  // Spares a busy chunk the look at its neighbors.
-  if (!may_sleep_ || reader.changed_in(tick - 1).rows == all_bits) return all_bits;
-  Mask rows = 0;
-  for_each_around([&](int dx, int dy) {
-    const ChunkActivity& source = chunks_[{chunk.x + dx, chunk.y + dy}];
-    rows |= rows_affected(source.changed_in(tick - 1) |= source.changed_in(tick), dx, dy, reader);
-  });
-  return rows;
-}
-
-template <class Wake>
-void Activity::note(ChunkCoord chunk, Change change, Wake wake) {
-  if (change.rows == 0) return;
-  const std::uint64_t tick = clock_.tick;
-  ChunkActivity& activity = chunks_[chunk];
-  activity.notes[tick & 1] = {tick, activity.changed_in(tick) |= change};
-  if (change.columns != 0) {
-    ++activity.version;
-    if (settled_tick_.load(std::memory_order_relaxed) != tick)
-      settled_tick_.store(tick, std::memory_order_relaxed);
-  }
-  for_each_around([&](int dx, int dy) {
-    const ChunkCoord reader = {chunk.x - dx, chunk.y - dy};
-    if (!grid_.contains(reader) || awake_.contains(reader)) return;
-    if (rows_affected(change, dx, dy, chunks_[reader]) != 0) wake(reader);
+Mask Activity::touched_rows(ChunkCoord chunk) const {
+  if (changed_rows(chunk, 1) == all_bits) return all_bits;  // Spares a busy chunk the look at its neighbors.
+  return widened([&](int dy) {
+    const auto beside = [&](int dx, int column) {
+      const ChunkActivity& it = chunks_[{chunk.x + dx, chunk.y + dy}];
+      const std::uint64_t age = clock_.tick - it.tick;
+      return age <= 1 && (it.columns[1 - age] & bit(column)) != 0 ? it.rows[1 - age] : 0;
+    };
+    return beside(-1, last_column) | changed_rows({chunk.x, chunk.y + dy}, 1) | beside(1, 0);
   });
 }
 
-void Activity::record(std::size_t job, ChunkCoord chunk, Change change) {
-  note(chunk, change, [&](ChunkCoord reader) { requests_[job].push_back({reader, true}); });
+Mask Activity::stirred_rows(ChunkCoord chunk) const {
+  const auto changed = [&](int dx, int dy) {
+    return changed_rows({chunk.x + dx, chunk.y + dy}, ChunkActivity::memory);
+  };
+  if (changed(0, 0) == all_bits) return all_bits;
+  return widened([&](int dy) { return changed(-1, dy) | changed(0, dy) | changed(1, dy); });
 }
 
-void Activity::record_and_wake(ChunkCoord chunk, Change change) {
-  note(chunk, change, [&](ChunkCoord reader) { awake_.insert(reader); });
-}
-
-void Activity::apply_requests() {
-  requests_.drain([&](const WakeRequest& request) {
-    if (request.awake) {
-      awake_.insert(request.chunk);
-    } else {
-      awake_.erase(request.chunk);
-    }
-  });
+void Activity::age(ChunkActivity& chunk) const {
+  const std::uint64_t ticks = clock_.tick - chunk.tick;
+  const auto shift = [&](auto& notes) {
+    for (std::size_t i = notes.size(); i-- > 0;) notes[i] = i >= ticks ? notes[i - ticks] : 0;
+  };
+  shift(chunk.rows);
+  shift(chunk.columns);
+  chunk.tick = clock_.tick;
 }
 
 }  // namespace loam

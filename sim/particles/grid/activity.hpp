@@ -1,28 +1,27 @@
-// Which rows need a visit.
+// Which chunks need a visit.
 //
-// A chunk notes the rows that changed in this tick and in the last. A row is due if anything that its rules
-// read is in those notes, its own chunk's or a neighbor's. Nobody is told of a change, so a job writes only
-// its own chunk; it sends a request only to wake a sleeping neighbor or to fall asleep.
+// A chunk notes the rows that changed in each of the last four ticks. A stage looks at a chunk if anything
+// that its rule reads is in those notes, its own or a neighbor's. Nobody is told of a change, so a job writes
+// only its own column of chunks.
 //
-// All of this is a cache: a visit to a row that is not due changes nothing.
+// All of this is a cache: a visit to a chunk that is not due changes nothing.
 
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <vector>
 
 #include "core/clock.hpp"
-#include "jobs/checkerboard.hpp"
-#include "jobs/job_buffers.hpp"
+#include "jobs/chunk_set.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 
 namespace loam {
 
+// Of cells or of their paces.
 struct Change {
   Mask rows = 0;
-  Mask columns = 0;  // 0 if the rows need another visit although no cell changed.
+  Mask columns = 0;
 
   static Change at(CellCoord cell) { return {bit(cell.row()), bit(cell.column())}; }
 
@@ -33,26 +32,26 @@ struct Change {
   }
 };
 
-struct alignas(128) ChunkActivity {
-  struct Note {
-    std::uint64_t tick = 0;
-    Change change;
-  };
+// What a chunk may hold, besides kinds::heavy and kinds::light.
+namespace contents {
+inline constexpr std::uint8_t solid = 32;
+inline constexpr std::uint8_t stopped = 64;  // Something heavy that is neither falling nor fresh.
+inline constexpr std::uint8_t anything = kinds::mobile | solid | stopped;
+}  // namespace contents
 
-  std::array<Note, 2> notes;  // By the parity of the tick.
-  Mask watchful = 0;          // Rows whose rules look far into the chunks beside them.
-  Mask unstable = 0;          // Rows with a reaction or decay that another draw could fire.
-  Mask raised = 0;            // Cells of the top row that the chunk's last pass lifted.
+struct alignas(128) ChunkActivity {
+  // A row must have been tried both ways before it may sleep.
+  static constexpr std::uint64_t memory = 3;
+
+  std::uint64_t tick = 0;  // Of the latest note.
+  // [i] is all that changed from i ticks before that one on.
+  std::array<Mask, memory + 1> rows{};
+  std::array<Mask, 2> columns{};
+  std::uint8_t contents = 0;
+  Mask unstable = 0;  // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
 
-  Change changed_in(std::uint64_t tick) const {
-    return notes[tick & 1].tick == tick ? notes[tick & 1].change : Change{};
-  }
-};
-
-struct WakeRequest {
-  ChunkCoord chunk;
-  bool awake;
+  bool may_hold(std::uint8_t any_of) const { return (contents & any_of) != 0; }
 };
 
 class Activity {
@@ -61,36 +60,61 @@ class Activity {
 
   ChunkActivity& operator[](ChunkCoord chunk) { return chunks_[chunk]; }
   const ChunkActivity& operator[](ChunkCoord chunk) const { return chunks_[chunk]; }
-  jobs::Checkerboard& awake() { return awake_; }
-  const jobs::Checkerboard& awake() const { return awake_; }
+  jobs::ChunkSet& awake() { return awake_; }
+  const jobs::ChunkSet& awake() const { return awake_; }
 
-  Mask due_rows(ChunkCoord chunk) const;
+  // The rows that changed in this tick or the `ticks` before it.
+  Mask changed_rows(ChunkCoord chunk, std::uint64_t ticks) const {
+    const ChunkActivity& it = chunks_[chunk];
+    const std::uint64_t age = clock_.tick - it.tick;
+    return (age <= ticks ? it.rows[ticks - age] : 0) | sleepless_;
+  }
+  // The rows in which a cell, or one that touches it, changed in this tick or the last.
+  Mask touched_rows(ChunkCoord chunk) const;
+  // The rows that are, or lie next to, a row that changed within the memory, as far as the chunks to each
+  // side.
+  Mask stirred_rows(ChunkCoord chunk) const;
 
   // The last tick that changed a cell.
   std::uint64_t settled_tick() const { return settled_tick_; }
   void set_settled_tick(std::uint64_t tick) { settled_tick_ = tick; }
 
-  // A parallel phase prepares for its jobs, which record changes to their own chunks, and is followed by
-  // apply_requests().
-  void prepare(std::size_t jobs) { requests_.prepare(jobs); }
-  void record(std::size_t job, ChunkCoord chunk, Change change);
-  void request_sleep(std::size_t job, ChunkCoord chunk) { requests_[job].push_back({chunk, false}); }
-  void apply_requests();
+  // A change of paces, or a reason to come back. No neighbor's job may be reading the notes.
+  void note(ChunkCoord chunk, Change change) {
+    if (change.rows == 0) return;
+    ChunkActivity& it = chunks_[chunk];
+    if (it.tick != clock_.tick) age(it);
+    for (Mask& rows : it.rows) rows |= change.rows;
+    for (Mask& columns : it.columns) columns |= change.columns;
+    awake_.insert(chunk);
+  }
 
-  // For a serial phase.
-  void record_and_wake(ChunkCoord chunk, Change change);
+  // A change of cells, some of which may now be of these kinds.
+  void record(ChunkCoord chunk, Change change, std::uint8_t new_kinds) {
+    if (change.rows == 0) return;
+    note(chunk, change);
+    ++chunks_[chunk].version;
+    chunks_[chunk].contents |= new_kinds & kinds::mobile;
+    if (settled_tick_.load(std::memory_order_relaxed) != clock_.tick)
+      settled_tick_.store(clock_.tick, std::memory_order_relaxed);
+  }
+
+  // At the end of a tick. Returns whether the chunk was awake in it.
+  bool sleep_if_settled(ChunkCoord chunk) {
+    if (!awake_.contains(chunk)) return false;
+    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && chunks_[chunk].unstable == 0)
+      awake_.erase(chunk);
+    return true;
+  }
 
  private:
-  template <class Wake>
-  void note(ChunkCoord chunk, Change change, Wake wake);
+  void age(ChunkActivity& chunk) const;
 
-  const CellGrid& grid_;
   const Clock& clock_;
-  bool may_sleep_;
+  Mask sleepless_;
   ChunkPlane<ChunkActivity> chunks_;
-  jobs::Checkerboard awake_;
-  jobs::JobBuffers<WakeRequest> requests_;
-  std::atomic<std::uint64_t> settled_tick_ = 0;
+  jobs::ChunkSet awake_;
+  alignas(128) std::atomic<std::uint64_t> settled_tick_ = 0;
 };
 
 }  // namespace loam

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <map>
 #include <tuple>
 
 namespace loam {
 namespace {
 
-constexpr int reaction_groups = 7;
-// Without it one falling grain a tick shields a whole face, and a heavy pour builds towers.
-constexpr std::uint8_t powder_spill = 8;
+constexpr int reaction_groups = 8;
+
+std::uint8_t odds_of(double chance) {
+  return static_cast<std::uint8_t>(std::min(255.0, std::ceil(256 * chance)));
+}
 
 }  // namespace
 
@@ -51,22 +54,26 @@ void MaterialTable::derive_motions() {
                                                 &Material::density);
     return std::pair(static_cast<Cell>(equal.begin() - loose), static_cast<Cell>(equal.end() - loose));
   };
-  const Cell heavier_than_air = as_dense_as(air_).second;
+  const auto [first_neutral, first_heavy] = as_dense_as(air_);
+  first_heavy_ = first_heavy;
   for (Cell cell = 0; cell < first_solid_; ++cell) {
+    if (cell >= first_neutral && cell < first_heavy) continue;
     const auto [lighter, heavier] = as_dense_as(cell);
     const Material& material = materials_[cell];
-    Motion& motion = motions_[cell];
-    lighter_[cell] = lighter;
-    if (cell >= heavier_than_air) {
-      motion.displaces = {0, lighter};
+    if (cell >= first_heavy) {
+      kinds_[cell] = kinds::heavy;
+      displaced_[cell] = lighter_[cell] = lighter;
     } else {
-      motion.displaces = {heavier, static_cast<Cell>(heavier_than_air - heavier)};
-      motion.down = 1;
+      kinds_[cell] = kinds::light;
+      first_displaced_[cell] = heavier;
+      displaced_[cell] = static_cast<std::uint8_t>(first_heavy - heavier);
     }
-    if (material.phase == Phase::liquid || material.phase == Phase::gas) {
-      reach_[cell] = motion.reach = static_cast<std::uint8_t>(material.reach);
+    if (material.phase != Phase::gas) kinds_[cell] |= kinds::thick;
+    if (material.phase == Phase::powder) {
+      kinds_[cell] |= kinds::powder;
+    } else if (material.reach > 0) {
+      kinds_[cell] |= kinds::runny;
     }
-    if (!motion.rises()) motion.spill = material.phase == Phase::powder ? powder_spill : motion.reach;
   }
 }
 
@@ -86,13 +93,15 @@ void MaterialTable::derive_chemistry(const std::vector<Reaction>& reactions) {
     reactions_[a * stride + b] = {reaction.chance, find(reaction.become[0]), find(reaction.become[1])};
     partners_[a] |= join_group(b);
     partners_[b] |= join_group(a);
+    for (const Cell cell : {a, b})
+      reaction_odds_[cell] = std::max(reaction_odds_[cell], odds_of(reaction.chance));
     unstable_pairs_.push_back({a, b});
   }
   for (Cell cell = 0; cell < wall(); ++cell) {
     const Material& material = materials_[cell];
     if (material.decays_to.empty() || material.decay_chance == 0) continue;
     decays_[cell] = {material.decay_chance, find(material.decays_to)};
-    partners_[cell] |= decays;
+    decay_odds_[cell] = odds_of(material.decay_chance);
     unstable_pairs_.push_back({cell, cell});
   }
 }

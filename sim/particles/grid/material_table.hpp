@@ -12,28 +12,21 @@ namespace loam {
 
 // A material's number. Numbers rise with density and solids come last, so "heavier than" is one compare:
 //
-//   light gases | air | heavy gases, liquids and powders | solids | wall
+//   light gases | air, and gases as dense | heavy gases, liquids and powders | solids | wall
 using Cell = std::uint8_t;
 
 template <class T>
 using PerCell = std::array<T, 256>;
 
-struct CellRange {
-  Cell first = 0;
-  Cell count = 0;
-
-  bool contains(Cell cell) const { return static_cast<Cell>(cell - first) < count; }
-};
-
-// How a material moves.
-struct Motion {
-  CellRange displaces;     // What gives way when it slides or runs.
-  std::int8_t down = -1;   // Which way it settles: +1 for a gas that is lighter than air.
-  std::uint8_t reach = 0;  // 0 for a powder.
-  std::uint8_t spill = 0;  // How far out it may step, past columns of itself that are falling beside it.
-
-  bool rises() const { return down > 0; }
-};
+// The bits of MaterialTable::kind(). Air and solids have none.
+namespace kinds {
+inline constexpr std::uint8_t heavy = 1;  // It falls through air.
+inline constexpr std::uint8_t light = 2;  // It rises through air.
+inline constexpr std::uint8_t mobile = heavy | light;
+inline constexpr std::uint8_t powder = 4;
+inline constexpr std::uint8_t runny = 8;   // A liquid or gas that has a reach.
+inline constexpr std::uint8_t thick = 16;  // A liquid or powder: what sinks through it is slowed.
+}  // namespace kinds
 
 // What a cell, and the one that it touches, turn into. A chance of 0 means never.
 struct Transformation {
@@ -57,13 +50,21 @@ class MaterialTable {
   Cell number_of(std::uint8_t listed) const { return number_of_[listed]; }
 
   Cell air() const { return air_; }
+  Cell first_heavy() const { return first_heavy_; }
   Cell first_solid() const { return first_solid_; }
   // What lies outside the world: a solid that is no material.
   Cell wall() const { return static_cast<Cell>(size()); }
 
-  const Motion& motion(Cell cell) const { return motions_[cell]; }
-  bool falls_through(Cell upper, Cell lower) const { return lower < lighter_[upper]; }
-  bool is_particle(Cell cell) const { return cell != air_ && cell < first_solid_; }
+  std::uint8_t kind(Cell cell) const { return kinds_[cell]; }
+  bool is(Cell cell, std::uint8_t any_of_kinds) const { return (kinds_[cell] & any_of_kinds) != 0; }
+  bool is_solid(Cell cell) const { return cell >= first_solid_; }
+  // Away from where it settles: 1, or -1 for a light gas.
+  int up(Cell cell) const { return is(cell, kinds::light) ? -1 : 1; }
+  // Whether `other` gives way: to something heavy all that is lighter, and to a light gas the heavier ones,
+  // up to air.
+  bool displaces(Cell cell, Cell other) const {
+    return static_cast<Cell>(other - first_displaced_[cell]) < displaced_[cell];
+  }
 
   const Transformation& reaction(Cell self, Cell other) const {
     return reactions_[self * (size() + 1) + other];
@@ -72,13 +73,17 @@ class MaterialTable {
   // The pairs of materials that can react. A decay is listed as a pair of one material.
   const std::vector<std::array<Cell, 2>>& unstable_pairs() const { return unstable_pairs_; }
 
-  // Tables for vector code. A cell falls through those below lighter()[cell]; its equals are not among them.
-  const PerCell<Cell>& lighter() const { return lighter_; }
-  const PerCell<std::uint8_t>& reach() const { return reach_; }
-  // A filter: a and b can only react if `partners()[a] & group()[b]` is not 0. The top bit marks a decay.
-  static constexpr std::uint8_t decays = 0x80;
+  // Tables for vector code.
+  const PerCell<std::uint8_t>& kinds() const { return kinds_; }
+  const PerCell<Cell>& first_displaced() const { return first_displaced_; }
+  const PerCell<std::uint8_t>& displaced() const { return displaced_; }  // How many, from that first one.
+  const PerCell<Cell>& lighter() const { return lighter_; }              // The same, but 0 for a light gas.
+  // A filter: a and b can only react if `partners()[a] & group()[b]` is not 0.
   const PerCell<std::uint8_t>& group() const { return group_; }
   const PerCell<std::uint8_t>& partners() const { return partners_; }
+  // In 256ths, rounded up to at most 255: the highest chance of its reactions, and that of its decay.
+  const PerCell<std::uint8_t>& reaction_odds() const { return reaction_odds_; }
+  const PerCell<std::uint8_t>& decay_odds() const { return decay_odds_; }
 
  private:
   void number(const std::vector<Material>& listed);
@@ -89,15 +94,19 @@ class MaterialTable {
   PerCell<std::uint8_t> listed_at_{};
   PerCell<Cell> number_of_{};
   Cell air_ = 0;
+  Cell first_heavy_ = 0;
   Cell first_solid_ = 0;
-  PerCell<Motion> motions_{};
+  PerCell<std::uint8_t> kinds_{};
+  PerCell<Cell> first_displaced_{};
+  PerCell<std::uint8_t> displaced_{};
   PerCell<Cell> lighter_{};
-  PerCell<std::uint8_t> reach_{};
   std::vector<Transformation> reactions_;
   PerCell<Transformation> decays_{};
   std::vector<std::array<Cell, 2>> unstable_pairs_;
   PerCell<std::uint8_t> group_{};
   PerCell<std::uint8_t> partners_{};
+  PerCell<std::uint8_t> reaction_odds_{};
+  PerCell<std::uint8_t> decay_odds_{};
 };
 
 }  // namespace loam

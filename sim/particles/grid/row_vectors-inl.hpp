@@ -9,6 +9,10 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+#include <bit>
+
+#include "core/dice.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,12 +29,6 @@ HWY_INLINE Cells all_of(Cell cell) { return hn::Set(cell_tag, cell); }
 HWY_INLINE Cells load(const CellRow& row, int column) { return hn::Load(cell_tag, &row[column]); }
 HWY_INLINE void store(Cells cells, CellRow& row, int column) { hn::Store(cells, cell_tag, &row[column]); }
 
-// The neighbors on one side. At the row's end that lane holds a cell of the row next in memory, so a
-// caller treats the end column apart.
-HWY_INLINE Cells load_beside(const CellRow& row, int column, int side) {
-  return hn::LoadU(cell_tag, reinterpret_cast<const Cell*>(&row) + column + side);
-}
-
 // Highway stores mask bits in little-endian bytes, as every target that it supports orders a word.
 HWY_INLINE Mask bits_of(CellTest test, int column) {
   Mask bits = 0;
@@ -43,23 +41,114 @@ HWY_INLINE CellTest test_of(Mask bits, int column) {
   return hn::LoadMaskBits(cell_tag, reinterpret_cast<const std::uint8_t*>(&bits));
 }
 
+// The neighbors on one side, which at the row's end is a cell of the next chunk.
+template <int Side>
+HWY_INLINE Cells load_beside(const CellRow& row, int column) {
+  const Cells shifted = hn::LoadU(cell_tag, reinterpret_cast<const Cell*>(&row) + column + Side);
+  if (column != (Side > 0 ? chunk_side - cells_per_vector : 0)) return shifted;
+  const Cell outside = CellGrid::beside(row, Side)[Side > 0 ? 0 : last_column];
+  const CellTest is_end = hn::Eq(hn::Iota(cell_tag, 0), all_of(Side > 0 ? cells_per_vector - 1 : 0));
+  return hn::IfThenElse(is_end, all_of(outside), shifted);
+}
+
+// Gathers test(column), for the first column of each vector.
+template <class Test>
+HWY_INLINE Mask columns_where(Test test) {
+  Mask columns = 0;
+  for (int x = 0; x < chunk_side; x += cells_per_vector) columns |= bits_of(test(x), x);
+  return columns;
+}
+
 // table[cell] for each lane. The table must be 0 from `size` on. It takes one shuffle per 16 entries.
-HWY_INLINE Cells look_up(const PerCell<std::uint8_t>& table, [[maybe_unused]] int size, Cells cells) {
+class CellTable {
+ public:
+  CellTable(const PerCell<std::uint8_t>& table, std::size_t size)
+      : first_sixteen_(hn::LoadDup128(cell_tag, table.data())), table_(table), size_(size) {}
+
+  HWY_INLINE Cells operator[](Cells cells) const {
 #if HWY_TARGET == HWY_SCALAR
-  return all_of(table[hn::GetLane(cells)]);
+    return hn::GetLane(cells) < size_ ? all_of(table_[hn::GetLane(cells)]) : all_of(0);
 #else
-  const auto sixteen_from = [&](int first, Cells offset) HWY_ATTR {
-    // An offset of 16 or more gets the top bit, which selects 0.
-    const Cells index = hn::And(hn::SaturatedAdd(offset, all_of(0x70)), all_of(0x8f));
-    return hn::TableLookupBytesOr0(hn::LoadDup128(cell_tag, &table[first]), index);
-  };
-  Cells found = sixteen_from(0, cells);
-  for (int first = 16; first < size; first += 16) {
-    cells = hn::Sub(cells, all_of(16));
-    found = hn::Or(found, sixteen_from(first, cells));
-  }
-  return found;
+    const auto pick = [](Cells sixteen, Cells offset) HWY_ATTR {
+      // An offset of 16 or more gets the top bit, which selects 0.
+      return hn::TableLookupBytesOr0(sixteen, hn::And(hn::SaturatedAdd(offset, all_of(0x70)), all_of(0x8f)));
+    };
+    Cells found = pick(first_sixteen_, cells);
+    for (std::size_t first = 16; HWY_UNLIKELY(first < size_); first += 16) {
+      cells = hn::Sub(cells, all_of(16));
+      found = hn::Or(found, pick(hn::LoadDup128(cell_tag, &table_[first]), cells));
+    }
+    return found;
 #endif
+  }
+
+ private:
+  [[maybe_unused]] Cells first_sixteen_;
+  const PerCell<std::uint8_t>& table_;
+  std::size_t size_;
+};
+
+// A MaterialTable's answers, for vectors of cells.
+struct WideMaterials {
+  explicit WideMaterials(const MaterialTable& table)
+      : kinds(table.kinds(), table.first_solid()),
+        first_displaced(table.first_displaced(), table.first_solid()),
+        displaced(table.displaced(), table.first_solid()),
+        lighter(table.lighter(), table.first_solid()),
+        air(all_of(table.air())),
+        first_heavy(all_of(table.first_heavy())),
+        first_solid(all_of(table.first_solid())) {}
+
+  HWY_INLINE CellTest is(Cells cells, std::uint8_t kind) const {
+    return hn::TestBit(kinds[cells], all_of(kind));
+  }
+  HWY_INLINE CellTest is_solid(Cells cells) const { return hn::Not(hn::Lt(cells, first_solid)); }
+  HWY_INLINE CellTest displaces(Cells cells, Cells other) const {
+    return hn::Lt(hn::Sub(other, first_displaced[cells]), displaced[cells]);
+  }
+
+  HWY_INLINE Mask columns_of(const CellRow& row, std::uint8_t kind) const {
+    return columns_where([&](int x) HWY_ATTR { return is(load(row, x), kind); });
+  }
+  HWY_INLINE Mask solid_columns(const CellRow& row) const {
+    return ~columns_where([&](int x) HWY_ATTR { return hn::Lt(load(row, x), first_solid); });
+  }
+
+  CellTable kinds;
+  CellTable first_displaced;
+  CellTable displaced;
+  CellTable lighter;
+  Cells air;
+  Cells first_heavy;
+  Cells first_solid;
+};
+
+// A run of Dice::word, as whatever has its size. The compiler makes vector code of this loop.
+template <class Drawn>
+HWY_INLINE Drawn draw_words(Dice dice, std::uint32_t first) {
+  static_assert(std::endian::native == std::endian::little);
+  std::array<std::uint32_t, sizeof(Drawn) / 4> words;
+  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = dice.word(first + i);
+  return std::bit_cast<Drawn>(words);
+}
+
+// The rows whose mask is not 0, and the columns of them all.
+HWY_INLINE std::array<Mask, 2> extent_of(const Mask* masks) {
+  const hn::CappedTag<Mask, 8> tag;
+  Mask rows = 0;
+  auto columns = hn::Zero(tag);
+  for (int y = 0; y < chunk_side; y += static_cast<int>(hn::MaxLanes(tag))) {
+    const auto some = hn::LoadU(tag, masks + y);
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(tag, hn::Ne(some, hn::Zero(tag)), bits.data());
+    rows |= Mask{bits[0]} << y;
+    columns = hn::Or(columns, some);
+  }
+  std::array<Mask, hn::MaxLanes(tag)> lanes;
+  hn::StoreU(columns, tag, lanes.data());
+  Mask all = 0;
+  for (const Mask lane : lanes) all |= lane;
+  return {rows, all};
 }
 
 }  // namespace loam::HWY_NAMESPACE

@@ -30,8 +30,8 @@ struct Revived {
   explicit Revived(const Origin& origin)
       : settings(origin.settings), clock{origin.tick(), settings.timestep} {
     if (settings.terrain)
-      terrain =
-          std::make_unique<Terrain>(settings, clock, KernelChoice{Kernel::reference, Isa::named("")}, true);
+      terrain = std::make_unique<Terrain>(settings, clock, KernelChoice{Kernel::reference, Isa::named("")},
+                                          true, 1);
     if (settings.life) life = std::make_unique<Life>(settings, clock, terrain.get());
     if (terrain) restore(*origin.state, *terrain);
     if (life) restore(*origin.state, *life);

@@ -1,0 +1,265 @@
+// A flow-graph node for each job would cost more than most jobs do, and the jobs change on every tick. So a
+// stack only publishes how far it has come, and a thread looks at the stacks around a job before it claims
+// it. Each thread sweeps its home columns, which its cache still holds from the last tick, and then helps
+// others.
+
+#include "jobs/chunk_graph.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <thread>
+#include <utility>
+
+#include "core/bitmap.hpp"
+
+namespace loam::jobs {
+namespace {
+
+constexpr int awake_chunks_per_stack = 8;
+
+// The bits of a word whose rows lie in [bottom, end).
+std::uint64_t rows_between(int bottom, int end, int word) {
+  const auto below = [&](int row) {
+    const int count = std::clamp(row - 64 * word, 0, 64);
+    return count == 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
+  };
+  return below(end) & ~below(bottom);
+}
+
+}  // namespace
+
+ChunkGraph::ChunkGraph(Executor& executor, ChunkSet& awake, Pipeline pipeline)
+    : executor_(executor), awake_(awake), pipeline_(std::move(pipeline)), chunk_times_(executor.threads()) {}
+
+std::size_t ChunkGraph::plan() {
+  needed_.clear();
+  for (const Stage& stage : pipeline_.stages) {
+    if (stage.is_needed()) needed_.push_back(&stage);
+  }
+  awake_.list_columns(pipeline_.rim, column_xs_);
+  columns_.clear();
+  stacks_.clear();
+  awake_before_.assign(1, 0);
+  for (const int x : column_xs_) cut_column(x);
+  pipeline_.prepare(stacks_.size());
+  return needed_.size() * stacks_.size();
+}
+
+void ChunkGraph::cut_column(int x) {
+  const auto first = static_cast<std::uint32_t>(stacks_.size());
+  stacks_.push_back({x, 0, awake_.rows()});
+  std::size_t awake = 0;
+  for (int word = 0; word < awake_.words(); ++word) {
+    for_each_bit(awake_.word(x, word), [&](int i) {
+      if (awake > 0 && awake % awake_chunks_per_stack == 0) {
+        stacks_.back().end = 64 * word + i;
+        stacks_.push_back({x, 64 * word + i, awake_.rows()});
+      }
+      ++awake;
+    });
+  }
+  const Span column{first, static_cast<std::uint32_t>(stacks_.size())};
+  for (std::uint32_t i = column.first; i < column.end; ++i)
+    stacks_[i].touching[1] = {i == column.first ? i : i - 1, std::min(i + 2, column.end)};
+  if (first > 0 && stacks_[first - 1].x == x - 1) link(columns_.back(), column);
+  columns_.push_back(column);
+  awake_before_.push_back(awake_before_.back() + awake);
+}
+
+void ChunkGraph::link(Span left, Span right) {
+  const auto look_across = [&](Span from, Span to, int side) {
+    Span seen{to.first, to.first};
+    for (std::uint32_t i = from.first; i < from.end; ++i) {
+      while (stacks_[seen.first].end < stacks_[i].bottom) ++seen.first;
+      while (seen.end < to.end && stacks_[seen.end].bottom <= stacks_[i].end) ++seen.end;
+      stacks_[i].touching[side] = seen;
+    }
+  };
+  look_across(right, left, 0);
+  look_across(left, right, 2);
+}
+
+// In an order that the graph allows. Each stage runs one column behind the last, while its chunks are cached.
+void ChunkGraph::for_each_job(Span columns, bool leftward, auto visit) const {
+  const std::uint32_t width = columns.end - columns.first;
+  const auto stages = static_cast<std::uint32_t>(needed_.size());
+  for (std::uint32_t front = 0; front + 1 < width + stages; ++front) {
+    for (std::uint32_t stage = front < width ? 0 : front - width + 1; stage < std::min(stages, front + 1);
+         ++stage) {
+      const std::uint32_t step = front - stage;
+      const Span column = columns_[leftward ? columns.end - 1 - step : columns.first + step];
+      const bool downward = needed_[stage]->order == Stage::Order::downward;
+      for (std::uint32_t i = 0; i < column.end - column.first; ++i)
+        visit(Job{stage, downward ? column.end - 1 - i : column.first + i});
+    }
+  }
+}
+
+void ChunkGraph::for_each_awaited(Job job, auto visit) const {
+  const Stack& stack = stacks_[job.stack];
+  const Stage::Order order = needed_[job.stage]->order;
+  if (order == Stage::Order::upward && stack.bottom > 0) visit(Job{job.stage, job.stack - 1});
+  if (order == Stage::Order::downward && stack.end < awake_.rows()) visit(Job{job.stage, job.stack + 1});
+  if (job.stage == 0) return;
+  for (const Span span : stack.touching) {
+    for (std::uint32_t other = span.first; other < span.end; ++other) visit(Job{job.stage - 1, other});
+  }
+}
+
+bool ChunkGraph::is_ready(Job job) const {
+  bool ready = progress_[job.stack].value.load(std::memory_order_relaxed) == 2 * job.stage;
+  if (!ready) return false;
+  for_each_awaited(job, [&](Job awaited) {
+    ready =
+        ready && progress_[awaited.stack].value.load(std::memory_order_acquire) >= 2 * (awaited.stage + 1);
+  });
+  return ready;
+}
+
+bool ChunkGraph::try_to_run(Job job, std::size_t hand) {
+  if (!is_ready(job)) return false;
+  executor_.dawdle();
+  std::atomic<std::uint32_t>& progress = progress_[job.stack].value;
+  if (std::uint32_t idle = 2 * job.stage; !progress.compare_exchange_strong(idle, idle + 1)) return false;
+  executor_.dawdle();
+  perform(job, hand);
+  progress.store(2 * (job.stage + 1), std::memory_order_release);
+  return true;
+}
+
+// Columns with an equal share of the awake chunks.
+ChunkGraph::Span ChunkGraph::home_of(std::size_t hand, std::size_t hands) const {
+  const auto start_of = [&](std::size_t share) {
+    if (share == hands) return static_cast<std::uint32_t>(columns_.size());
+    const auto found = std::ranges::lower_bound(awake_before_, awake_before_.back() * share / hands);
+    return static_cast<std::uint32_t>(found - awake_before_.begin());
+  };
+  return {start_of(hand), start_of(hand + 1)};
+}
+
+// Neighbors sweep toward each other, so that they reach their common border together. A helper comes from the
+// far end. Any hand can finish all alone, so it does not matter how many threads turn up.
+void ChunkGraph::lend_hand(std::size_t hand, std::size_t hands) {
+  constexpr int sweeps_before_yielding = 64;
+  const auto sweep = [&](std::size_t owner) {
+    bool has_run = false;
+    std::size_t finished = 0;
+    for_each_job(home_of(owner, hands), (owner % 2 == 1) == (owner == hand), [&](Job job) {
+      if (!try_to_run(job, hand)) return;
+      has_run = true;
+      if (job.stage + 1 == needed_.size()) ++finished;
+    });
+    if (finished > 0) unfinished_stacks_.fetch_sub(finished, std::memory_order_relaxed);
+    return has_run;
+  };
+  for (int idle = 0; unfinished_stacks_.load(std::memory_order_relaxed) > 0 && !has_failed_; ++idle) {
+    for (std::size_t i = 0; i < hands; ++i) {
+      if (!sweep((hand + i) % hands)) continue;
+      idle = 0;
+      break;
+    }
+    if (idle > sweeps_before_yielding) std::this_thread::yield();
+  }
+}
+
+void ChunkGraph::run_shuffled() {
+  std::vector<Job> ready;
+  do {
+    ready.clear();
+    for (std::uint32_t stack = 0; stack < stacks_.size(); ++stack) {
+      const Job next{progress_[stack].value / 2, stack};
+      if (next.stage < needed_.size() && is_ready(next)) ready.push_back(next);
+    }
+  } while (!ready.empty() && try_to_run(ready[executor_.pick(ready.size())], 0));
+}
+
+void ChunkGraph::run(bool shared) {
+  if (stacks_.empty() || needed_.empty()) return;
+  if (!shared) {
+    for_each_job({0, static_cast<std::uint32_t>(columns_.size())}, false, [&](Job job) { perform(job, 0); });
+    return;
+  }
+  if (progress_.size() < stacks_.size()) progress_ = std::vector<Progress>(2 * stacks_.size());
+  for (std::size_t i = 0; i < stacks_.size(); ++i) progress_[i].value.store(0, std::memory_order_relaxed);
+  if (executor_.schedule() == Schedule::shuffled) {
+    run_shuffled();
+    return;
+  }
+  unfinished_stacks_ = stacks_.size();
+  has_failed_ = false;
+  const std::size_t hands = std::min<std::size_t>(executor_.threads(), stacks_.size());
+  executor_.for_each(hands, [&](std::size_t hand) {
+    try {
+      lend_hand(hand, hands);
+    } catch (...) {
+      has_failed_ = true;  // Or the others would wait for this job for ever.
+      throw;
+    }
+  });
+}
+
+void ChunkGraph::visit_stack(Job job, std::size_t hand, auto visit) const {
+  const Stack& stack = stacks_[job.stack];
+  const Stage::Order order = needed_[job.stage]->order;
+  const bool downward = order == Stage::Order::downward;
+  const int lowest = stack.bottom / 64;
+  const int highest = (stack.end - 1) / 64;
+  for (int i = 0; i <= highest - lowest; ++i) {
+    const int word = downward ? highest - i : lowest + i;
+    std::uint64_t left = awake_.word_with_rim(stack.x, word);
+    if (left == 0) continue;
+    const std::uint64_t own = rows_between(stack.bottom, stack.end, word);
+    while ((left &= own) != 0) {
+      const int row = downward ? 63 - std::countl_zero(left) : std::countr_zero(left);
+      const std::uint64_t chunk = std::uint64_t{1} << row;
+      left ^= chunk;
+      if (visit(Visit{{stack.x, 64 * word + row}, job.stack, hand}) && order != Stage::Order::any)
+        left |= downward ? chunk >> 1 : chunk << 1;
+    }
+  }
+}
+
+void ChunkGraph::perform(Job job, std::size_t hand) {
+  const Stage& stage = *needed_[job.stage];
+  if (recording_ == nullptr) {
+    visit_stack(job, hand, std::cref(stage.visit));
+    return;
+  }
+  const Stopwatch& watch = recording_->watch;
+  const unsigned thread = recording_->shared ? Executor::this_thread() : 0;
+  const double start = watch.seconds();
+  visit_stack(job, hand, [&](const Visit& visit) {
+    if (!recording_->of_chunks) return stage.visit(visit);
+    const double chunk_start = watch.seconds();
+    const bool had_work = stage.visit(visit);
+    if (had_work)
+      chunk_times_[hand].push_back({stage.name, visit.chunk, {thread, chunk_start, watch.seconds()}});
+    return had_work;
+  });
+  recording_->time.jobs[index_of(job)] = {thread, start, watch.seconds()};
+}
+
+void ChunkGraph::run_timed(bool shared, Timing timing, const Stopwatch& watch, PhaseTime& time) {
+  const Recording recording{watch, time, shared, timing == Timing::chunks};
+  recording_ = &recording;
+  run(shared);
+  recording_ = nullptr;
+  time.critical_path = critical_path(time.jobs);
+  time.chunks.clear();
+  for (std::vector<ChunkTime>& times : chunk_times_) {
+    time.chunks.insert(time.chunks.end(), times.begin(), times.end());
+    times.clear();
+  }
+}
+
+double ChunkGraph::critical_path(const std::vector<Interval>& jobs) const {
+  std::vector<double> ends(jobs.size());
+  for_each_job({0, static_cast<std::uint32_t>(columns_.size())}, false, [&](Job job) {
+    double start = 0;
+    for_each_awaited(job, [&](Job awaited) { start = std::max(start, ends[index_of(awaited)]); });
+    ends[index_of(job)] = start + jobs[index_of(job)].seconds();
+  });
+  return ends.empty() ? 0 : std::ranges::max(ends);
+}
+
+}  // namespace loam::jobs

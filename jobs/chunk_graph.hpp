@@ -1,0 +1,128 @@
+// Takes the awake chunks through a list of stages, with no barrier between one stage and the next.
+//
+// A chunk takes a fraction of a microsecond, so a job is one stage for a *stack*: a few awake chunks that
+// stand on each other. It waits for the stage before, in its own stack and those that touch it. In a stage
+// that passes results up or down a column, it also waits for the same stage in the next stack.
+//
+//     +---+---+---+
+//     | w | w |   |      * waits for the last stage of every w and of c,
+//     |   +---+ w |        and in an upward stage for this stage of c
+//     +---+ * |   |
+//     | w +---+---+
+//     |   | c | w |
+//
+// The stacks of a column cover all of it, since a fall can wake a sleeping column to its top within one tick.
+// Sideways, work spreads by a known number of columns. So waking a chunk needs no new plan.
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "jobs/chunk_set.hpp"
+#include "jobs/executor.hpp"
+#include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
+
+namespace loam::jobs {
+
+// Where a stage meets a chunk. No two running jobs have the same stack, or the same hand.
+struct Visit {
+  ChunkCoord chunk;
+  std::size_t stack;
+  std::size_t hand;
+};
+
+struct Stage {
+  enum class Order : std::uint8_t { any, upward, downward };
+
+  std::string name;
+  Order order;
+  // Is called for at least the awake chunks and those that touch one. Returns whether there was work. If
+  // that woke the chunk, the next one in its order gets a visit too.
+  std::function<bool(const Visit&)> visit;
+  std::function<bool()> is_needed = [] { return true; };  // In this run.
+};
+
+struct Pipeline {
+  std::vector<Stage> stages;
+  int rim = 1;  // How many columns from an awake one its stages can have work.
+  std::function<void(std::size_t)> prepare = [](std::size_t /*stacks*/) {};  // Before each run.
+};
+
+class ChunkGraph {
+ public:
+  ChunkGraph(Executor& executor, ChunkSet& awake, Pipeline pipeline);
+
+  // Returns the number of jobs.
+  std::size_t plan();
+  void run(bool shared);
+  // Fills in the time's jobs, for which it has room, its critical path and, if asked, its chunks.
+  void run_timed(bool shared, Timing timing, const Stopwatch& watch, PhaseTime& time);
+
+ private:
+  struct Span {
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
+  };
+
+  struct Stack {
+    int x;
+    int bottom;
+    int end;                       // The row above its top.
+    std::array<Span, 3> touching;  // In the column to the left, its own with itself, and that to the right.
+  };
+
+  // Twice the stages that a stack has finished, and 1 more while it runs one.
+  struct alignas(64) Progress {
+    std::atomic<std::uint32_t> value = 0;
+  };
+
+  struct Job {
+    std::uint32_t stage;
+    std::uint32_t stack;
+  };
+
+  struct Recording {
+    const Stopwatch& watch;
+    PhaseTime& time;
+    bool shared;
+    bool of_chunks;
+  };
+
+  void cut_column(int x);
+  void link(Span left, Span right);
+  Span home_of(std::size_t hand, std::size_t hands) const;
+  void for_each_job(Span columns, bool leftward, auto visit) const;
+  void for_each_awaited(Job job, auto visit) const;
+  bool is_ready(Job job) const;
+  bool try_to_run(Job job, std::size_t hand);
+  void lend_hand(std::size_t hand, std::size_t hands);
+  void run_shuffled();
+  void perform(Job job, std::size_t hand);
+  void visit_stack(Job job, std::size_t hand, auto visit) const;
+  double critical_path(const std::vector<Interval>& jobs) const;
+  std::size_t index_of(Job job) const { return job.stage * stacks_.size() + job.stack; }
+
+  Executor& executor_;
+  ChunkSet& awake_;
+  Pipeline pipeline_;
+
+  std::vector<const Stage*> needed_;
+  std::vector<int> column_xs_;
+  std::vector<Span> columns_;
+  std::vector<std::size_t> awake_before_;  // By column, and for all of them.
+  std::vector<Stack> stacks_;
+  std::vector<Progress> progress_;
+  const Recording* recording_ = nullptr;
+  std::vector<std::vector<ChunkTime>> chunk_times_;  // By hand.
+  alignas(128) std::atomic<std::size_t> unfinished_stacks_ = 0;
+  std::atomic<bool> has_failed_ = false;
+};
+
+}  // namespace loam::jobs

@@ -1,0 +1,41 @@
+#include "jobs/chunk_set.hpp"
+
+#include <algorithm>
+
+#include "core/bitmap.hpp"
+
+namespace loam::jobs {
+
+ChunkSet::ChunkSet(int columns, int rows)
+    : columns_(columns),
+      rows_(rows),
+      words_((rows + 63) / 64),
+      bits_(at(columns + 1, -1)),
+      used_columns_((columns + 63) / 64) {}
+
+void ChunkSet::flip(ChunkCoord chunk, int gain) {
+  bits_[at(chunk.x, chunk.y / 64)].fetch_xor(std::uint64_t{1} << chunk.y % 64, std::memory_order_relaxed);
+  used_columns_[chunk.x / 64].fetch_or(std::uint64_t{1} << chunk.x % 64, std::memory_order_relaxed);
+  size_.fetch_add(gain, std::memory_order_relaxed);
+}
+
+void ChunkSet::list_columns(int rim, std::vector<int>& columns) {
+  columns.clear();
+  for (int first = 0; Word & used : used_columns_) {
+    for_each_bit(used.load(std::memory_order_relaxed), [&](int i) {
+      const int x = first + i;
+      std::uint64_t members = 0;
+      for (int index = 0; index < words_; ++index) members |= word(x, index);
+      if (members == 0) {
+        used.fetch_xor(std::uint64_t{1} << i, std::memory_order_relaxed);
+        return;
+      }
+      const int unlisted = columns.empty() ? 0 : columns.back() + 1;
+      for (int near = std::max(x - rim, unlisted); near <= std::min(x + rim, columns_ - 1); ++near)
+        columns.push_back(near);
+    });
+    first += 64;
+  }
+}
+
+}  // namespace loam::jobs

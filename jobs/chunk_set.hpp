@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/chunk_coord.hpp"
+
+namespace loam::jobs {
+
+// A set of chunks that jobs may read and change at once, as long as no two change the same member. It is a
+// bitmap for each column of chunks, cut into words of 64.
+class ChunkSet {
+ public:
+  ChunkSet(int columns, int rows);
+
+  int columns() const { return columns_; }
+  int rows() const { return rows_; }
+  int words() const { return words_; }
+  std::size_t size() const { return size_.load(std::memory_order_relaxed); }
+
+  bool contains(ChunkCoord chunk) const { return (word(chunk.x, chunk.y / 64) >> chunk.y % 64 & 1) != 0; }
+  void insert(ChunkCoord chunk) {
+    if (!contains(chunk)) flip(chunk, 1);
+  }
+  void erase(ChunkCoord chunk) {
+    if (contains(chunk)) flip(chunk, -1);
+  }
+
+  // Both may be one step outside.
+  std::uint64_t word(int x, int index) const { return bits_[at(x, index)].load(std::memory_order_relaxed); }
+  // The members and the chunks that touch one, also at a corner. Bits past the top row mean nothing.
+  std::uint64_t word_with_rim(int x, int index) const {
+    const auto across = [&](int i) { return word(x - 1, i) | word(x, i) | word(x + 1, i); };
+    const std::uint64_t level = across(index);
+    return level | level << 1 | level >> 1 | across(index - 1) >> 63 | across(index + 1) << 63;
+  }
+
+  // For a serial phase: the columns that have members or lie within `rim` of one that has, from the left.
+  void list_columns(int rim, std::vector<int>& columns);
+
+ private:
+  using Word = std::atomic<std::uint64_t>;
+
+  std::size_t at(int x, int index) const {
+    return static_cast<std::size_t>(x + 1) * (words_ + 2) + index + 1;
+  }
+  void flip(ChunkCoord chunk, int gain);
+
+  int columns_;
+  int rows_;
+  int words_;
+  std::vector<Word> bits_;
+  std::vector<Word> used_columns_;  // At least those with members.
+  alignas(128) std::atomic<std::size_t> size_ = 0;
+};
+
+}  // namespace loam::jobs

@@ -1,0 +1,296 @@
+// A row falls as one masked swap with the row beneath, which stays in a register. That leaves a mask for each
+// row of where it fell, and the paces follow from those masks, eight rows at a time.
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/particles/motion/gravity.cpp"
+#include <hwy/foreach_target.h>
+
+#include <bit>
+
+#include "sim/particles/grid/row_vectors-inl.hpp"
+#include "sim/particles/motion/gravity.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loam::HWY_NAMESPACE {
+namespace {
+
+using RowMasks = std::array<Mask, chunk_side>;
+
+// With rows -1 and 64.
+class PaddedMasks {
+ public:
+  Mask& operator[](int row) { return masks_[row + padding]; }
+  const Mask& operator[](int row) const { return masks_[row + padding]; }
+
+ private:
+  static constexpr int padding = 8;
+  alignas(64) std::array<Mask, chunk_side + 2 * padding> masks_;
+};
+
+HWY_INLINE Change change_of(const Mask* masks) {
+  const auto [rows, columns] = extent_of(masks);
+  return {rows, columns};
+}
+
+HWY_INLINE std::uint64_t count_bits(const Mask* masks) {
+  std::uint64_t count = 0;
+  for (int y = 0; y < chunk_side; ++y) count += std::popcount(masks[y]);
+  return count;
+}
+
+struct Fallen {
+  PaddedMasks fell;
+  Mask lifted_in = 0;   // Cells other than air, from the chunk beneath.
+  Mask lifted_top = 0;  // And into the top row.
+  std::uint8_t contents = 0;
+};
+
+HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, Fallen& fallen) {
+  const WideMaterials wide(ground.materials);
+  const auto rows = ground.cells.chunk(chunk);
+  CellRow& beneath = ground.cells.chunk({chunk.x, chunk.y - 1})[top_row];
+  const auto coins = draw_words<RowMasks>(ground.draws.sinking(chunk), 0);
+  const Cells blocked = all_of(255);
+  for (int x = 0; x < chunk_side; x += cells_per_vector) {
+    const auto resistance_of = [&](Cells cells, Mask coin) HWY_ATTR {
+      return hn::IfThenElse(hn::AndNot(test_of(coin, x), wide.is(cells, kinds::thick)), blocked, cells);
+    };
+    Cells lower = load(beneath, x);
+    Cells resistance = hn::IfThenElse(test_of(has_made_way, x), blocked, resistance_of(lower, coins[0]));
+    Cells least = wide.air;
+    Cells most = lower;
+    Cells stalled = all_of(0);
+    CellTest falls;
+    const auto turn = [&](int y, CellRow& lower_row) HWY_ATTR {
+      const Cells upper = load(rows[y], x);
+      const Cells lighter = wide.lighter[upper];
+      falls = hn::Lt(resistance, lighter);
+      if (y > 0 || chunk.y > 0) store(hn::IfThenElse(falls, upper, lower), lower_row, x);
+      fallen.fell[y] = (x == 0 ? 0 : fallen.fell[y]) | bits_of(falls, x);
+      const Cells after_making_way = hn::IfThenElse(hn::Eq(lower, wide.air), lower, blocked);
+      resistance = hn::IfThenElse(falls, after_making_way, resistance_of(upper, coins[(y + 1) & top_row]));
+      lower = hn::IfThenElse(falls, lower, upper);
+      least = hn::Min(least, lower);
+      most = hn::Max(most, upper);
+      stalled = hn::Max(stalled, hn::IfThenZeroElse(falls, lighter));
+    };
+    turn(0, beneath);
+    fallen.lifted_in |= bits_of(hn::And(falls, hn::Ne(lower, wide.air)), x);
+    for (int y = 1; y < chunk_side; ++y) turn(y, rows[y - 1]);
+    store(lower, rows[top_row], x);
+    fallen.lifted_top |= bits_of(hn::And(falls, hn::Ne(lower, wide.air)), x);
+    if (!hn::AllTrue(cell_tag, hn::Eq(least, wide.air))) fallen.contents |= kinds::light;
+    if (!hn::AllFalse(cell_tag, wide.is_solid(most))) fallen.contents |= contents::solid;
+    if (!hn::AllTrue(cell_tag, hn::Eq(stalled, all_of(0))))
+      fallen.contents |= kinds::heavy | contents::stopped;
+  }
+  fallen.fell[chunk_side] = 0;
+}
+
+// What falls stays at rest if it was, as a sinking column does, and is otherwise falling until it lands. A
+// stream that is held up stops from its foot, by a cell a tick. Returns where the paces changed.
+HWY_INLINE Change follow_with_paces(Ground& ground, ChunkCoord chunk, Mask was_falling_beneath,
+                                    Fallen& fallen) {
+  PaceBits& paces = ground.paces[chunk];
+  const PaddedMasks& fell = fallen.fell;
+  PaddedMasks rested;
+  PaddedMasks was_falling;
+  for (int y = 0; y < chunk_side; ++y) {
+    rested[y] = paces.resting(y);
+    was_falling[y] = paces.falling(y);
+  }
+  rested[chunk_side] = 0;
+  was_falling[-1] = was_falling_beneath;
+
+  PaddedMasks rests;
+  PaddedMasks is_firm;
+  const WideMaterials wide(ground.materials);
+  const ChunkCoord beneath{chunk.x, chunk.y - 1};
+  PaceBits& paces_beneath = ground.paces[beneath];
+  if (fell[0] != 0) {
+    const Mask lands =
+        paces_beneath.resting(top_row - 1) | wide.solid_columns(ground.cells.chunk(beneath)[top_row - 1]);
+    paces_beneath.set(top_row, fell[0], Pace::none);
+    paces_beneath.low[top_row] |= fell[0] & rested[0];
+    paces_beneath.high[top_row] |= fell[0] & ~rested[0] & ~lands;
+    if ((fell[0] & (lands | rested[0])) != 0) ground.activity[beneath].contents |= contents::stopped;
+  }
+  is_firm[-1] = paces_beneath.resting(top_row);
+  Mask any_firm = is_firm[-1];
+  for (int y = 0; y < chunk_side; ++y) {
+    is_firm[y] = rests[y] = (rested[y] & ~fell[y] & ~fell[y + 1]) | (rested[y + 1] & fell[y + 1]);
+    any_firm |= rests[y];
+  }
+  if (any_firm != 0 || fallen.lifted_in != 0) fallen.contents |= contents::stopped;
+  if ((fallen.contents & contents::solid) != 0) {
+    is_firm[-1] |= wide.solid_columns(ground.cells.chunk(beneath)[top_row]);
+    for (int y = 0; y < top_row; ++y) is_firm[y] |= wide.solid_columns(ground.cells.chunk(chunk)[y]);
+  }
+
+  alignas(64) RowMasks changed;
+  for (int y = 0; y < chunk_side; ++y) {
+    const Mask arrives = fell[y + 1] & ~rested[y + 1] & ~is_firm[y - 1];
+    const Mask falls = arrives | (was_falling[y] & was_falling[y - 1] & ~fell[y] & ~fell[y + 1]);
+    changed[y] = (paces.low[y] ^ rests[y]) | (paces.high[y] ^ falls);
+    paces.low[y] = rests[y];
+    paces.high[y] = falls;
+  }
+  return change_of(changed.data());
+}
+
+// Whether something would have sunk with other coins.
+bool could_sink(const Ground& ground, ChunkCoord chunk) {
+  const WideMaterials wide(ground.materials);
+  Mask unstable = 0;
+  const CellRow* beneath = &ground.cells.row(chunk, -1);
+  for (const CellRow& row : ground.cells.chunk(chunk)) {
+    unstable |=
+        columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
+    beneath = &row;
+  }
+  return unstable != 0;
+}
+
+std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover) {
+  Fallen fallen;
+  swap_rows(ground, chunk, handover.has_made_way, fallen);
+  const Mask was_falling_on_top = ground.paces[chunk].falling(top_row);
+  Activity& activity = ground.activity;
+  activity.note(chunk, follow_with_paces(ground, chunk, handover.was_falling, fallen));
+  handover = {fallen.lifted_top, was_falling_on_top};
+
+  const Change left = change_of(&fallen.fell[0]);
+  activity[chunk].contents = fallen.contents;
+  if (left.rows == 0) {
+    if (activity[chunk].may_hold(kinds::heavy) && could_sink(ground, chunk))
+      activity.note(chunk, {bit(1), 0});
+    return 0;
+  }
+  activity.record(chunk, {left.rows | left.rows >> 1, left.columns}, kinds::heavy);
+  if (fallen.fell[0] != 0)
+    activity.record({chunk.x, chunk.y - 1}, {bit(top_row), fallen.fell[0]}, kinds::heavy);
+  return count_bits(&fallen.fell[0]);
+}
+
+std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover) {
+  const WideMaterials wide(ground.materials);
+  const auto rows = ground.cells.chunk(chunk);
+  const ChunkCoord above{chunk.x, chunk.y + 1};
+  PaceBits& paces = ground.paces[chunk];
+  CellRow* upper = ground.cells.chunk(above).data();
+  Mask hangs_above = ground.paces[above].resting(0) & wide.columns_of(*upper, kinds::light);
+  Mask has_made_way = handover.has_made_way;
+  alignas(64) RowMasks rose{};
+  Change repaced;
+  for (int y = top_row; y >= 0; upper = &rows[y--]) {
+    CellRow& row = rows[y];
+    const Mask gas = wide.columns_of(row, kinds::light);
+    if (gas == 0) {
+      hangs_above = has_made_way = 0;
+      continue;
+    }
+    rose[y] = gas & ~has_made_way &
+              columns_where([&](int x) HWY_ATTR { return wide.displaces(load(row, x), load(*upper, x)); });
+    has_made_way = rose[y] & columns_where([&](int x) HWY_ATTR { return hn::Ne(load(*upper, x), wide.air); });
+    hangs_above = gas & ~rose[y] & (hangs_above | wide.solid_columns(*upper));
+    const Mask changed = (paces.low[y] & gas) ^ hangs_above;
+    paces.low[y] ^= changed;
+    repaced |= {Mask{changed != 0} << y, changed};
+    if (y == top_row && rose[y] == 0) continue;
+    for (int x = 0; x < chunk_side; x += cells_per_vector) {
+      const Cells riser = load(row, x);
+      const Cells displaced = load(*upper, x);
+      store(hn::IfThenElse(test_of(rose[y], x), riser, displaced), *upper, x);
+      store(hn::IfThenElse(test_of(rose[y], x), displaced, riser), row, x);
+    }
+  }
+  handover.has_made_way = has_made_way;
+  const Change left = change_of(rose.data());
+  ground.activity.note(chunk, repaced);
+  ground.activity.record(chunk, {left.rows | left.rows << 1, left.columns}, kinds::light);
+  if (rose[top_row] != 0) ground.activity.record(above, {bit(0), rose[top_row]}, kinds::light);
+  return count_bits(rose.data());
+}
+
+void settle(Ground& ground, ChunkCoord chunk) {
+  const WideMaterials wide(ground.materials);
+  PaceBits& paces = ground.paces[chunk];
+  const CellRow* beneath = &ground.cells.row(chunk, -1);
+  Mask rests = resting_in(ground.paces, chunk, -1);
+  Mask any_rests = 0;
+  alignas(64) RowMasks changed;
+  for (int y = 0; const CellRow& row : ground.cells.chunk(chunk)) {
+    const Mask heavy =
+        columns_where([&](int x) HWY_ATTR { return hn::Ne(wide.lighter[load(row, x)], all_of(0)); });
+    const Mask sinks =
+        columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
+    rests = heavy & ~paces.high[y] & (wide.solid_columns(*beneath) | (rests & ~sinks));
+    const Mask has_lost_footing = heavy & paces.low[y] & ~rests;
+    changed[y] = has_lost_footing | (rests & ~paces.low[y]);
+    paces.low[y] |= rests;
+    paces.high[y++] |= has_lost_footing;
+    any_rests |= rests;
+    beneath = &row;
+  }
+  if (any_rests != 0) ground.activity[chunk].contents |= contents::stopped;
+  ground.activity.note(chunk, change_of(changed.data()));
+}
+
+Gravity::Kernels gravity_kernels() { return {fall, rise, settle}; }
+
+}  // namespace
+}  // namespace loam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace loam {
+
+HWY_EXPORT(gravity_kernels);
+
+Gravity::Gravity(Ground& ground, Isa isa)
+    : ground_(ground),
+      kernels_(isa.select(HWY_DISPATCH_TABLE(gravity_kernels))()),
+      after_falling_(ground.cells.chunk_columns(), ground.cells.chunk_rows()),
+      after_rising_(ground.cells.chunk_columns(), ground.cells.chunk_rows()) {}
+
+bool Gravity::is_due(ChunkCoord chunk, std::uint8_t kind, int earlier_dy) const {
+  const Activity& activity = ground_.activity;
+  const Mask nearest = bit(earlier_dy < 0 ? top_row : 0);
+  return activity[chunk].may_hold(kind) &&
+         (activity.changed_rows(chunk, 1) |
+          (activity.changed_rows({chunk.x, chunk.y + earlier_dy}, 1) & nearest)) != 0;
+}
+
+bool Gravity::fall(ChunkCoord chunk, std::uint64_t& moves) {
+  if (!is_due(chunk, kinds::mobile, -1)) return false;
+  const ChunkCoord beneath{chunk.x, chunk.y - 1};
+  const Left& given = after_falling_[beneath];
+  Left& own = after_falling_[chunk];
+  own.tick = ground_.clock.tick;
+  own.handover =
+      given.tick == own.tick ? given.handover : Handover{0, ground_.paces[beneath].falling(top_row)};
+  moves += kernels_.fall(ground_, chunk, own.handover);
+  return true;
+}
+
+bool Gravity::rise(ChunkCoord chunk, std::uint64_t& moves) {
+  if (!is_due(chunk, kinds::light, 1)) return false;
+  const Left& given = after_rising_[{chunk.x, chunk.y + 1}];
+  Left& own = after_rising_[chunk];
+  own.tick = ground_.clock.tick;
+  own.handover = given.tick == own.tick ? given.handover : Handover{};
+  moves += kernels_.rise(ground_, chunk, own.handover);
+  return true;
+}
+
+bool Gravity::settle(ChunkCoord chunk) {
+  // In free fall, far from any floor, there is nothing to find.
+  const bool has_footing = ground_.activity[chunk].may_hold(contents::solid | contents::stopped) ||
+                           resting_in(ground_.paces, chunk, -1) != 0;
+  if (!has_footing || !is_due(chunk, kinds::heavy, -1)) return false;
+  kernels_.settle(ground_, chunk);
+  return true;
+}
+
+}  // namespace loam
+#endif

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/isa.hpp"
+#include "sim/particles/grid/ground.hpp"
+
+namespace loam {
+
+// The stages that run along columns. Each returns whether the chunk was due.
+class Gravity {
+ public:
+  // What a chunk tells the next one in its column about the row between them.
+  struct Handover {
+    Mask has_made_way = 0;  // Cells other than air, which do not make way twice.
+    Mask was_falling = 0;
+  };
+
+  // Each moves a chunk's cells, also into the chunk that went before it, and turns that one's handover into
+  // its own. Returns the number of moves.
+  struct Kernels {
+    std::uint64_t (*fall)(Ground& ground, ChunkCoord chunk, Handover& handover);
+    std::uint64_t (*rise)(Ground& ground, ChunkCoord chunk, Handover& handover);
+    void (*settle)(Ground& ground, ChunkCoord chunk);
+  };
+
+  Gravity(Ground& ground, Isa isa);
+
+  // After the chunk beneath.
+  bool fall(ChunkCoord chunk, std::uint64_t& moves);
+  // After the chunk above.
+  bool rise(ChunkCoord chunk, std::uint64_t& moves);
+  // After the chunk beneath: finds out what is at rest.
+  bool settle(ChunkCoord chunk);
+
+ private:
+  struct Left {
+    std::uint64_t tick = 0;
+    Handover handover;
+  };
+
+  bool is_due(ChunkCoord chunk, std::uint8_t kind, int earlier_dy) const;
+
+  Ground& ground_;
+  Kernels kernels_;
+  ChunkPlane<Left> after_falling_;
+  ChunkPlane<Left> after_rising_;
+};
+
+}  // namespace loam

@@ -1,0 +1,160 @@
+#include "sim/particles/pressure/body_tree.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "core/resident_bytes.hpp"
+
+namespace loam {
+namespace {
+
+void add_uneven(const Tract& tract, std::vector<PieceRef>& uneven) {
+  for (std::uint32_t index = 0; index < tract.pieces.size(); ++index) {
+    const Piece& piece = tract.pieces[index];
+    if (!piece.goes_on && !piece.outline.is_level()) uneven.push_back({&tract, index});
+  }
+}
+
+// Calls link(one, other) for each pair of pieces that meet along a side.
+void for_each_link(const std::vector<Port>& ones, const std::vector<Port>& others, auto link) {
+  std::uint32_t one_end = 0;
+  std::uint32_t other_start = 0;
+  auto other = others.begin();
+  for (const Port& one : ones) {
+    one_end += one.cells;
+    while (other_start < one_end) {
+      link(one.piece, other->piece);
+      if (other_start + other->cells > one_end) break;
+      other_start += other++->cells;
+    }
+  }
+}
+
+}  // namespace
+
+const Tract& BodyTree::Level::at(int x, int y) const {
+  static const Tract dry;
+  const Tract* tract = x < columns && y < rows ? tracts[index_of(x, y)].get() : nullptr;
+  return tract != nullptr ? *tract : dry;
+}
+
+Tract& BodyTree::Level::make(std::uint32_t index) {
+  std::unique_ptr<Tract>& tract = tracts[index];
+  if (!tract) {
+    const ChunkCoord corner{static_cast<int>(index / rows) << x_shift, static_cast<int>(index % rows)
+                                                                           << y_shift};
+    tract = std::make_unique<Tract>(Tract{cell_of(corner, 0, 0), chunk_side << x_shift});
+  }
+  return *tract;
+}
+
+BodyTree::BodyTree(const Ground& ground, Isa isa, unsigned hands)
+    : ground_(ground), survey_(survey_for(isa)), findings_(hands) {
+  Level level{0, 0, ground.cells.chunk_columns(), ground.cells.chunk_rows()};
+  while (true) {
+    levels_.push_back({level.x_shift, level.y_shift, level.columns, level.rows});
+    levels_.back().tracts.resize(static_cast<std::size_t>(level.columns) * level.rows);
+    if (level.columns == 1 && level.rows == 1) break;
+    const bool widens = level.rows == 1 || (level.columns > 1 && level.x_shift < level.y_shift);
+    ++(widens ? level.x_shift : level.y_shift);
+    int& count = widens ? level.columns : level.rows;
+    count = (count + 1) / 2;
+  }
+}
+
+bool BodyTree::survey(const jobs::Visit& visit) {
+  const ChunkCoord chunk = visit.chunk;
+  Level& chunks = levels_.front();
+  const bool may_be_wet = ground_.activity[chunk].may_hold(contents::stopped | kinds::light);
+  if (!may_be_wet && chunks.at(chunk.x, chunk.y).pieces.empty()) return false;
+  if (ground_.activity.touched_rows(chunk) == 0) return false;
+  const std::uint32_t index = chunks.index_of(chunk.x, chunk.y);
+  Tract& tract = chunks.make(index);
+  const bool had_ports = tract.has_ports();
+  tract.clear();
+  survey_(ground_, chunk, tract);
+  Findings& findings = findings_[visit.hand];
+  if (had_ports || tract.has_ports()) findings.changed.push_back(index);
+  add_uneven(tract, findings.uneven);
+  return true;
+}
+
+void BodyTree::join(std::vector<PieceRef>& uneven) {
+  changed_.clear();
+  for (Findings& findings : findings_) {
+    changed_.insert(changed_.end(), findings.changed.begin(), findings.changed.end());
+    uneven.insert(uneven.end(), findings.uneven.begin(), findings.uneven.end());
+    findings.changed.clear();
+    findings.uneven.clear();
+  }
+  for (std::size_t i = 1; i < levels_.size() && !changed_.empty(); ++i) {
+    const Level& halves = levels_[i - 1];
+    Level& level = levels_[i];
+    const int dx = level.x_shift - halves.x_shift;
+    const int dy = level.y_shift - halves.y_shift;
+    for (std::uint32_t& index : changed_)
+      index = level.index_of(static_cast<int>(index / halves.rows) >> dx,
+                             static_cast<int>(index % halves.rows) >> dy);
+    std::ranges::sort(changed_);
+    changed_.erase(std::ranges::unique(changed_).begin(), changed_.end());
+    std::size_t kept = 0;
+    for (const std::uint32_t index : changed_) {
+      const int x = static_cast<int>(index / level.rows) << dx;
+      const int y = static_cast<int>(index % level.rows) << dy;
+      Tract& tract = level.make(index);
+      const bool had_ports = tract.has_ports();
+      join_halves(halves.at(x, y), halves.at(x + dx, y + dy), dx == 1, tract);
+      add_uneven(tract, uneven);
+      if (had_ports || tract.has_ports()) changed_[kept++] = index;
+    }
+    changed_.resize(kept);
+  }
+}
+
+// The pieces of both halves are numbered through.
+void BodyTree::join_halves(const Tract& first, const Tract& second, bool side_by_side, Tract& whole) {
+  const auto offset = static_cast<std::uint32_t>(first.pieces.size());
+  parents_.resize(offset + second.pieces.size());
+  joined_.resize(parents_.size());
+  std::iota(parents_.begin(), parents_.end(), 0);
+  const Tract::Side first_inside = side_by_side ? Tract::right : Tract::top;
+  const Tract::Side second_inside = side_by_side ? Tract::left : Tract::bottom;
+  for_each_link(first.ports[first_inside], second.ports[second_inside],
+                [&](std::uint32_t one, std::uint32_t other) { unite(parents_.data(), one, offset + other); });
+
+  whole.clear();
+  for (std::uint32_t i = 0; i < parents_.size(); ++i) {
+    const PieceRef ref = i < offset ? PieceRef{&first, i} : PieceRef{&second, i - offset};
+    const Piece& part = piece_of(ref);
+    if (!part.goes_on) continue;
+    joined_[i] = parents_[i] == i ? static_cast<std::uint32_t>(whole.pieces.size()) : joined_[parents_[i]];
+    if (parents_[i] == i) whole.pieces.push_back({.material = part.material});
+    Piece& piece = whole.pieces[joined_[i]];
+    piece.outline += part.outline;
+    whole.parts.push_back({ref, std::exchange(piece.first_item, whole.parts.size())});
+  }
+  for (const Tract::Side side : {Tract::left, Tract::right, Tract::bottom, Tract::top}) {
+    if (side != first_inside) {
+      for (const Port& port : first.ports[side]) whole.add_port(side, {joined_[port.piece], port.cells});
+    }
+    if (side != second_inside) {
+      for (const Port& port : second.ports[side])
+        whole.add_port(side, {joined_[offset + port.piece], port.cells});
+    }
+  }
+}
+
+std::uint64_t BodyTree::held_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const Level& level : levels_) {
+    for (const auto& tract : level.tracts) {
+      if (!tract) continue;
+      bytes += sizeof(Tract) + resident_bytes_of(tract->pieces) + resident_bytes_of(tract->shores) +
+               resident_bytes_of(tract->parts);
+      for (const std::vector<Port>& side : tract->ports) bytes += resident_bytes_of(side);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace loam

@@ -1,0 +1,180 @@
+#include "sim/particles/pressure/pressure.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/particles/grid/constants.hpp"
+
+namespace loam {
+
+std::uint64_t Pressure::press() {
+  uneven_.clear();
+  tree_.join(uneven_);
+  const auto first_of = [](PieceRef body) { return piece_of(body).outline.first; };
+  // A body that does not move must still be found in the next tick.
+  const auto keep_awake = [&](PieceRef body) {
+    const CellCoord cell{static_cast<int>(first_of(body) & 0xffffffff),
+                         static_cast<int>(first_of(body) >> 32)};
+    ground_.activity.note(cell.chunk(), {bit(cell.row()), 0});
+  };
+  if (ground_.draws.tick() % rules::small_body_period != 0) {
+    std::erase_if(uneven_, [&](PieceRef body) {
+      const bool is_small = piece_of(body).outline.size < rules::small_body;
+      if (is_small) keep_awake(body);
+      return is_small;
+    });
+  }
+  std::ranges::sort(uneven_, {}, first_of);
+  if (ground_.draws.presses_highest_body_first()) std::ranges::reverse(uneven_);
+  std::uint64_t moves = 0;
+  for (const PieceRef body : uneven_) {
+    const std::uint64_t made = level(body);
+    if (made == 0) keep_awake(body);
+    moves += made;
+  }
+  return moves;
+}
+
+void Pressure::collect_ends(PieceRef piece, int up, int top, int low) {
+  if (piece_of(piece).outline.end > top) return;
+  const Tract& tract = *piece.tract;
+  std::uint32_t item = piece_of(piece).first_item;
+  if (!tract.is_chunk()) {
+    for (; item != no_index; item = tract.parts[item].next)
+      collect_ends(tract.parts[item].piece, up, top, low);
+    return;
+  }
+  for (; item != no_index; item = tract.shores[item].next) {
+    const Shore& shore = tract.shores[item];
+    const int y = tract.corner.y + shore.row;
+    const int depth = top - up * y;
+    for (const int i : {0, 1}) {
+      if (shore.ends[i] == Shore::End::closed || depth < 0) continue;
+      const bool always_takes = shore.ends[i] == Shore::End::spout && depth > 0;
+      ends_.push_back({{tract.corner.x + shore.end_columns[i], y},
+                       2 * i - 1,
+                       2 * depth - (always_takes ? 0 : top - low)});
+    }
+  }
+}
+
+// Fills the queues' ends, and returns how many cells may move in all.
+std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
+  const Piece& piece = piece_of(body);
+  const int up = ground_.materials.up(piece.material);
+  const int reach = ground_.materials[piece.material].reach;
+  const int top = piece.outline.highest_source();
+  ends_.clear();
+  collect_ends(body, up, top, piece.outline.lowest_outlet());
+  std::array<std::int64_t, 2> pulls{};  // Of those that give, and those that take.
+  for (const End& end : ends_) pulls[end.pull > 0 ? 1 : 0] += std::abs(end.pull);
+
+  std::array<std::int64_t, 2> shares{};
+  sources_.ends.clear();
+  targets_.ends.clear();
+  for (const auto& [cell, side, pull] : ends_) {
+    if (pull == 0) continue;
+    const int takes = pull > 0 ? 1 : 0;
+    const std::int64_t share =
+        ((std::abs(pull) * cells << 16) / pulls[takes] + ground_.draws.rounding()) >> 16;
+    if (share == 0) continue;
+    shares[takes] += share;
+    const auto count = static_cast<int>(std::min<std::int64_t>(share, reach));
+    if (takes == 0) {
+      sources_.ends.push_back({cell, -side, count});
+    } else {
+      const int jet = 1 + static_cast<int>(std::sqrt((top - up * cell.y) / 4));
+      targets_.ends.push_back({cell + Offset{side, 0}, side, std::min(count, jet)});
+    }
+  }
+
+  const int direction = ground_.draws.pressure_direction();
+  const auto rank = [&](int x, int y, int side) {
+    return (std::int64_t{up} * y << 32) + direction * (4 * x + side);
+  };
+  std::ranges::sort(sources_.ends, {}, [&](const Stretch& it) { return rank(it.cell.x, it.cell.y, -it.dx); });
+  std::ranges::sort(targets_.ends, {},
+                    [&](const Stretch& it) { return -rank(it.cell.x - it.dx, it.cell.y, it.dx); });
+  return pulls[0] > 0 && pulls[1] > 0 ? std::max<std::int64_t>({shares[0], shares[1], 1}) : cells;
+}
+
+bool Pressure::Queue::advance() {
+  if (!ends.empty()) {
+    current = ends.back();
+    ends.pop_back();
+    return true;
+  }
+  const std::optional<CellCoord> cell = surface.next();
+  if (cell) current = {*cell, 0, 1};
+  return cell.has_value();
+}
+
+std::uint64_t Pressure::level(PieceRef body) {
+  const Outline& outline = piece_of(body).outline;
+  const Cell material = piece_of(body).material;
+  const int up = ground_.materials.up(material);
+  const std::int64_t head = outline.highest_source() - outline.lowest_outlet();
+  const std::int64_t pace = ground_.materials[material].reach * (head + rules::spare_head) / 64;
+  const std::int64_t most =
+      share_among_ends(body, std::max<std::int64_t>(1, std::min(outline.width * 3 / 4, pace)));
+  const int direction = ground_.draws.pressure_direction();
+  sources_.surface.start(body, outline.is_sealed() ? Surface::Kind::roofed : Surface::Kind::tops, up,
+                         direction);
+  targets_.surface.start(body, Surface::Kind::open_above, up, direction);
+
+  Stretch& from = sources_.current = {};
+  Stretch& to = targets_.current = {};
+  std::int64_t moves = 0;
+  while (moves < most) {
+    Queue* spent = nullptr;
+    if (from.count == 0 || !can_give(from.cell, material, up)) {
+      spent = &sources_;
+    } else if (to.count == 0 || !ground_.materials.displaces(material, ground_.cells[to.cell])) {
+      spent = &targets_;
+    } else if (up * from.cell.y <= up * to.cell.y) {
+      if (from.dx == 0 && to.dx == 0) break;
+      spent = from.dx != 0 ? &sources_ : &targets_;
+    }
+    if (spent != nullptr) {
+      if (!spent->advance()) break;
+      continue;
+    }
+    const Cell displaced = ground_.cells[to.cell];
+    if (displaced != ground_.materials.air() && displaced != ground_.cells[from.cell + Offset{0, up}])
+      lift_column(to.cell, material, up);
+    trade(from.cell, to.cell);
+    from = {from.cell + Offset{from.dx, 0}, from.dx, from.count - 1};
+    to = {to.cell + Offset{to.dx, 0}, to.dx, to.count - 1};
+    ++moves;
+  }
+  return moves;
+}
+
+bool Pressure::can_give(CellCoord cell, Cell material, int up) const {
+  const auto is_of_body = [&](CellCoord it) {
+    return ground_.cells[it] == material && ground_.pace(it) == Pace::resting;
+  };
+  return is_of_body(cell) && !is_of_body(cell + Offset{0, up});
+}
+
+// Brings the nearest air above down to the foot, by moving the lowest cell of each layer to that layer's top.
+void Pressure::lift_column(CellCoord foot, Cell material, int up) {
+  CellCoord air = foot;
+  while (ground_.cells[air] != ground_.materials.air()) {
+    if (!ground_.materials.displaces(material, ground_.cells[air])) return;
+    air.y += up;
+  }
+  while (air != foot) {
+    CellCoord lowest = air + Offset{0, -up};
+    while (lowest != foot && ground_.cells[lowest + Offset{0, -up}] == ground_.cells[lowest]) lowest.y -= up;
+    trade(lowest, air);
+    air = lowest;
+  }
+}
+
+void Pressure::trade(CellCoord one, CellCoord other) {
+  const std::array before{ground_.cells[one], ground_.cells[other]};
+  ground_.commit({one, other, before, {before[1], before[0]}});
+}
+
+}  // namespace loam

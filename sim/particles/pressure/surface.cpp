@@ -1,0 +1,64 @@
+#include "sim/particles/pressure/surface.hpp"
+
+#include <bit>
+
+namespace loam {
+
+void Surface::start(PieceRef body, Kind kind, int up, int direction) {
+  kind_ = kind;
+  up_ = up;
+  direction_ = direction;
+  heap_.clear();
+  row_.cells = 0;
+  add_piece(body);
+}
+
+std::optional<CellCoord> Surface::next() {
+  while (row_.cells == 0) {
+    if (heap_.empty()) return std::nullopt;
+    std::ranges::pop_heap(heap_, is_later);
+    row_ = heap_.back();
+    heap_.pop_back();
+    if (row_.cells == 0) open(row_.piece);
+  }
+  const int column = first_of(row_.cells);
+  row_.cells ^= bit(column);
+  return CellCoord{row_.piece.tract->corner.x + column, row_.y};
+}
+
+std::int64_t Surface::order_of(int height, int x) const {
+  return std::int64_t{kind_ == Kind::open_above ? height : -height} * (std::int64_t{1} << 32) +
+         std::int64_t{direction_} * x;
+}
+
+int Surface::first_of(Mask cells) const {
+  return direction_ > 0 ? std::countr_zero(cells) : last_column - std::countl_zero(cells);
+}
+
+void Surface::add_piece(PieceRef piece) {
+  const Outline& outline = piece_of(piece).outline;
+  const int height = std::array{outline.top, outline.roofed, outline.open_above}[static_cast<int>(kind_)];
+  if (height == no_high || height == no_low) return;
+  const int nearest_x = piece.tract->corner.x + (direction_ > 0 ? 0 : piece.tract->width - 1);
+  heap_.push_back({order_of(height, nearest_x), piece});
+  std::ranges::push_heap(heap_, is_later);
+}
+
+void Surface::open(PieceRef piece) {
+  const Tract& tract = *piece.tract;
+  std::uint32_t item = piece_of(piece).first_item;
+  if (!tract.is_chunk()) {
+    for (; item != no_index; item = tract.parts[item].next) add_piece(tract.parts[item].piece);
+    return;
+  }
+  for (; item != no_index; item = tract.shores[item].next) {
+    const Shore& shore = tract.shores[item];
+    const Mask cells = std::array{shore.tops, shore.roofed, shore.under_open}[static_cast<int>(kind_)];
+    if (cells == 0) continue;
+    const int y = tract.corner.y + shore.row + (kind_ == Kind::open_above ? up_ : 0);
+    heap_.push_back({order_of(up_ * y, tract.corner.x + first_of(cells)), piece, cells, y});
+    std::ranges::push_heap(heap_, is_later);
+  }
+}
+
+}  // namespace loam

@@ -1,0 +1,138 @@
+// What pressure knows of a rectangle of chunks: the pieces of bodies that lie in it, and where they leave it.
+//
+// Heights count upward for a liquid, and downward for a light gas. "Above" follows them.
+
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "sim/particles/grid/cell_grid.hpp"
+
+namespace loam {
+
+inline constexpr int no_high = std::numeric_limits<int>::min();
+inline constexpr int no_low = std::numeric_limits<int>::max();
+inline constexpr std::uint32_t no_index = std::numeric_limits<std::uint32_t>::max();
+
+// Enough about a piece to tell whether its body is level, and to find the cells that matter if it is not.
+struct Outline {
+  std::int64_t size = 0;
+  std::int64_t width = 0;                                           // Cells with none of the body above them.
+  std::uint64_t first = std::numeric_limits<std::uint64_t>::max();  // Its least y << 32 | x.
+  int top = no_high;        // Of the highest cell under air or falling liquid,
+  int roofed = no_high;     // under anything else,
+  int vent = no_high;       // and of those, with an open cell beside it.
+  int open_above = no_low;  // Of the lowest open cell above the piece,
+  int end = no_low;         // and beside it.
+
+  Outline& operator+=(const Outline& more) {
+    size += more.size;
+    width += more.width;
+    first = std::min(first, more.first);
+    top = std::max(top, more.top);
+    roofed = std::max(roofed, more.roofed);
+    vent = std::max(vent, more.vent);
+    open_above = std::min(open_above, more.open_above);
+    end = std::min(end, more.end);
+    return *this;
+  }
+
+  bool is_sealed() const { return top == no_high; }
+  int highest_source() const { return is_sealed() ? roofed : std::max(top, vent); }
+  int lowest_outlet() const { return std::min(open_above, end); }
+  bool is_level() const { return highest_source() <= lowest_outlet(); }
+};
+
+// A run of a piece's cells in one row, some of which touch something else.
+struct Shore {
+  enum class End : std::uint8_t { closed, face, spout };
+
+  Mask tops;
+  Mask roofed;
+  Mask under_open;
+  std::uint32_t next;  // Of the same piece.
+  std::uint8_t row;
+  std::array<std::uint8_t, 2> end_columns;  // Left and right.
+  std::array<End, 2> ends;
+};
+
+struct Tract;
+
+struct PieceRef {
+  const Tract* tract;
+  std::uint32_t index;
+};
+
+// A piece of a smaller tract.
+struct Part {
+  PieceRef piece;
+  std::uint32_t next;  // Of the same larger piece.
+};
+
+struct Piece {
+  Outline outline;
+  std::uint32_t first_item = no_index;  // In a chunk a Shore, and in a larger tract a Part.
+  Cell material = 0;
+  bool goes_on = false;  // Beyond the tract. If not, it is a whole body.
+};
+
+// So many cells along a side where a body goes on, all of one piece. The tract across that side lists the
+// same cells in the same order. An ocean's side is one port at any size.
+struct Port {
+  std::uint32_t piece;
+  std::uint32_t cells;
+};
+
+struct Tract {
+  enum Side : std::uint8_t { left, right, bottom, top };
+
+  CellCoord corner;
+  int width = 0;
+  std::vector<Piece> pieces;
+  std::array<std::vector<Port>, 4> ports;
+  std::vector<Shore> shores;
+  std::vector<Part> parts;
+
+  bool is_chunk() const { return parts.empty(); }
+  bool has_ports() const {
+    return std::ranges::any_of(ports, [](const auto& side) { return !side.empty(); });
+  }
+
+  void clear() {
+    pieces.clear();
+    for (std::vector<Port>& side : ports) side.clear();
+    shores.clear();
+    parts.clear();
+  }
+
+  void add_port(Side side, Port port) {
+    pieces[port.piece].goes_on = true;
+    if (!ports[side].empty() && ports[side].back().piece == port.piece) {
+      ports[side].back().cells += port.cells;
+    } else {
+      ports[side].push_back(port);
+    }
+  }
+};
+
+inline const Piece& piece_of(PieceRef ref) { return ref.tract->pieces[ref.index]; }
+
+// Finds which of some numbered things belong together. The least of each set stands for it.
+template <class Index>
+Index root_of(Index* parents, Index index) {
+  while (parents[index] != index) index = parents[index] = parents[parents[index]];
+  return index;
+}
+
+template <class Index>
+void unite(Index* parents, Index one, Index other) {
+  one = root_of(parents, one);
+  other = root_of(parents, other);
+  parents[std::max(one, other)] = std::min(one, other);
+}
+
+}  // namespace loam

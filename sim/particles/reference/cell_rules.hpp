@@ -1,0 +1,92 @@
+// What one cell does: the plain statement of every rule but pressure.
+
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "sim/particles/grid/constants.hpp"
+#include "sim/particles/reference/step.hpp"
+
+namespace loam::reference {
+
+// A cell answers for the edges to its right and above it, so each touching pair rolls once. Last, for itself.
+inline constexpr std::array<Offset, 3> contacts = {{{1, 0}, {0, 1}, {0, 0}}};
+
+inline StepAction reaction_rule(const StepContext& it, int contact) {
+  const Offset target = contacts[contact];
+  const Cell other = it.at(target.dx, target.dy);
+  const bool is_decay = target == Offset{};
+  const Transformation& change =
+      is_decay ? it.materials().decay(it.self()) : it.materials().reaction(it.self(), other);
+  if (change.chance == 0) return Stay{};
+  const int byte = Draws::byte(it.draws().reaction(it.place.chunk()), it.place, contact);
+  if (!it.draws().fires(byte, it.place, contact, change.chance)) return Wait{};
+  if (is_decay) return ReplaceTarget{target, change.self, other};
+  // Two cells of one material have equal claims to each product.
+  if (it.self() == other && it.draws().swaps_products(it.place, contact))
+    return ReplaceTarget{target, change.other, change.self};
+  return ReplaceTarget{target, change.self, change.other};
+}
+
+// In matter that is sinking and has not come to rest, weight squeezes a liquid out to the air at the side.
+// This is why none climbs inside a stream of sand.
+inline std::optional<int> seeping_cell(const StepContext& it, int side) {
+  if (it.at(side, 0) >= it.materials().first_heavy()) return std::nullopt;
+  for (int depth = 0, dx = 0; depth < rules::seep_reach; ++depth, dx -= side) {
+    if (!it.is(dx, 0, kinds::heavy) || it.rests(dx, 0)) break;
+    const bool is_held_up = it.pace(dx, 0) == Pace::none && it.at(dx, -1) >= it.materials().first_heavy();
+    const bool is_loaded = it.is(dx, 1, kinds::heavy) && it.at(dx, 1) >= it.at(dx, 0);
+    if (it.is(dx, 0, kinds::runny) && is_held_up && is_loaded) return dx;
+  }
+  return std::nullopt;
+}
+
+// On a face that is too steep, a grain under load pushes its row outward, past grains that are falling there.
+// So a heavy pour builds a heap and no tower.
+inline std::optional<int> pushing_cell(const StepContext& it, int side) {
+  const bool is_steep = it.gives_way(side, -1) || (it.is_alike(side, -1) && !it.rests(side, -1));
+  if (!it.is(0, 0, kinds::powder) || it.gives_way(0, -1) || !is_steep) return std::nullopt;
+  const int wanted = it.draws().push_depth(it.place + Offset{side, 0}, rules::push_reach - 1);
+  std::optional<int> found;
+  for (int depth = 0, dx = 0; depth < rules::push_reach && it.is_alike(dx, 0); ++depth, dx -= side) {
+    if (found && depth > wanted) break;
+    if (it.rests(dx, 0) && it.is_alike(dx, 1)) found = dx;
+  }
+  return found;
+}
+
+// A liquid that lies on its own kind is left to pressure.
+inline bool slides(const StepContext& it, int side) {
+  if (!it.rests(0, 0)) return false;
+  const int up = it.materials().up(it.self());
+  const bool has_drop = it.gives_way(side, -up);
+  if (!it.is(0, 0, kinds::runny)) return has_drop;
+  return !it.is_alike(0, -up) && (has_drop || it.is_alike(0, up));
+}
+
+// Who takes the cell beside this one. Every move stays in its row, so none slips between two corners.
+inline StepAction flow_rule(const StepContext& it, int side) {
+  if (!it.gives_way(side, 0)) return Stay{};
+  const Offset exit{side, 0};
+  if (const auto dx = seeping_cell(it, side)) return MoveTo{exit, *dx};
+  if (const auto dx = pushing_cell(it, side)) return MoveTo{exit, *dx};
+  if (slides(it, side)) return MoveTo{exit};
+  if (!it.is(0, 0, kinds::light) || !it.is(0, 0, kinds::runny) || it.rests(0, 0)) return Stay{};
+  if (it.draws().wavers_into(it.place + exit)) return MoveTo{exit};
+  return Wait{};
+}
+
+// Half speed through a liquid makes a plume, where full speed makes stripes.
+inline StepAction fall_rule(const StepContext& it) {
+  if (!it.is(0, 0, kinds::heavy) || !it.gives_way(0, -1)) return Stay{};
+  if (it.is(0, -1, kinds::thick) && !it.draws().sinks(it.place)) return Wait{};
+  return MoveTo{{0, -1}};
+}
+
+inline StepAction rise_rule(const StepContext& it) {
+  if (it.is(0, 0, kinds::light) && it.gives_way(0, 1)) return MoveTo{{0, 1}};
+  return Stay{};
+}
+
+}  // namespace loam::reference

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/particles/reference/step.hpp"
+
+namespace loam {
+
+// The rules of matter as plain loops over the whole grid, with no chunks, jobs or sleep. It is the oracle of
+// the tuned kernels, and shares no rule with them. It reports its changes, but never asks what is awake.
+class ReferenceKernel {
+ public:
+  explicit ReferenceKernel(Ground& ground) : ground_(ground) {}
+
+  // One tick, but for the fills.
+  void step();
+
+  std::uint64_t cell_moves() const { return moves_; }
+  std::uint64_t awake_chunk_ticks() const { return awake_chunk_ticks_; }
+
+ private:
+  void react();
+  void flow();
+  void fall(int x);
+  void rise(int x);
+  void settle(int x);
+
+  void trade(CellCoord one, CellCoord other);
+  void set_pace(CellCoord cell, Pace pace);
+  void stay_awake(CellCoord cell) { ground_.activity.note(cell.chunk(), Change::at(cell)); }
+  std::size_t index_of(CellCoord cell) const;
+
+  Ground& ground_;
+  std::uint64_t moves_ = 0;
+  std::uint64_t awake_chunk_ticks_ = 0;
+};
+
+}  // namespace loam

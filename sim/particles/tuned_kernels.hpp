@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/particles/chemistry/chemistry.hpp"
+#include "sim/particles/motion/flow.hpp"
+#include "sim/particles/motion/gravity.hpp"
+#include "sim/particles/pressure/pressure.hpp"
+
+namespace loam {
+
+// The rules of matter chunk by chunk. sim/tick.cpp puts the stages in order.
+class TunedKernels {
+ public:
+  // A reaction can wake the column beside an awake one, and flow the next.
+  static constexpr int rim = 2;
+
+  TunedKernels(Ground& ground, Isa isa, unsigned hands)
+      : pressure(ground, isa, hands),
+        chemistry(ground, isa, hands),
+        flow(ground, isa),
+        ground_(ground),
+        gravity_(ground, isa),
+        tallies_(hands) {}
+
+  void press() {
+    tallies_[0].moves += pressure.press();
+    chemistry.look_for_reactants();
+  }
+
+  void prepare(std::size_t stacks) {
+    chemistry.prepare(stacks);
+    flow.prepare(stacks);
+  }
+
+  bool flow_and_fall(const jobs::Visit& visit) {
+    std::uint64_t& moves = tallies_[visit.hand].moves;
+    moves += flow.move(visit.chunk);
+    return gravity_.fall(visit.chunk, moves);
+  }
+
+  bool rise(const jobs::Visit& visit) { return gravity_.rise(visit.chunk, tallies_[visit.hand].moves); }
+
+  bool settle(const jobs::Visit& visit) {
+    const bool was_due = gravity_.settle(visit.chunk);
+    if (ground_.activity.sleep_if_settled(visit.chunk)) ++tallies_[visit.hand].awake_chunks;
+    return was_due;
+  }
+
+  // Now, or after this tick's reactions.
+  bool may_hold_light_gas() const {
+    for (Cell cell = 0; ground_.materials.is(cell, kinds::light); ++cell) {
+      if (chemistry.is_needed() || ground_.holds_any(cell)) return true;
+    }
+    return false;
+  }
+
+  std::uint64_t cell_moves() const { return sum_of(&Tally::moves); }
+  std::uint64_t awake_chunk_ticks() const { return sum_of(&Tally::awake_chunks); }
+  std::uint64_t held_bytes() const {
+    return pressure.held_bytes() + chemistry.held_bytes() + flow.held_bytes();
+  }
+
+  Pressure pressure;
+  Chemistry chemistry;
+  Flow flow;
+
+ private:
+  struct alignas(128) Tally {
+    std::uint64_t moves = 0;
+    std::uint64_t awake_chunks = 0;
+  };
+
+  std::uint64_t sum_of(std::uint64_t Tally::* figure) const {
+    std::uint64_t sum = 0;
+    for (const Tally& tally : tallies_) sum += tally.*figure;
+    return sum;
+  }
+
+  Ground& ground_;
+  Gravity gravity_;
+  std::vector<Tally> tallies_;  // By hand.
+};
+
+}  // namespace loam
