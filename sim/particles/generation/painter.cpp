@@ -5,8 +5,8 @@
 #include <tuple>
 #include <utility>
 
-#include "core/hash.hpp"
 #include "core/bitmap.hpp"
+#include "core/hash.hpp"
 
 namespace loam {
 namespace {

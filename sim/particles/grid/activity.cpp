@@ -20,15 +20,16 @@ Activity::Activity(const CellGrid& grid, const Clock& clock, bool may_sleep)
   grid.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
 }
 
-Mask Activity::touched_rows(ChunkCoord chunk) const {
+Mask Activity::touched_rows(ChunkCoord chunk, int sight) const {
   if (changed_rows(chunk, 1) == all_bits) return all_bits;  // Spares a busy chunk the look at its neighbors.
   return widened([&](int dy) {
-    const auto beside = [&](int dx, int column) {
+    const auto beside = [&](int dx, Mask columns) {
       const ChunkActivity& it = chunks_[{chunk.x + dx, chunk.y + dy}];
       const std::uint64_t age = clock_.tick - it.tick;
-      return age <= 1 && (it.columns[1 - age] & bit(column)) != 0 ? it.rows[1 - age] : 0;
+      return age <= 1 && (it.columns[1 - age] & columns) != 0 ? it.rows[1 - age] : 0;
     };
-    return beside(-1, last_column) | changed_rows({chunk.x, chunk.y + dy}, 1) | beside(1, 0);
+    return beside(-1, ~(all_bits >> sight)) | changed_rows({chunk.x, chunk.y + dy}, 1) |
+           beside(1, ~(all_bits << sight));
   });
 }
 

@@ -69,8 +69,8 @@ class Activity {
     const std::uint64_t age = clock_.tick - it.tick;
     return (age <= ticks ? it.rows[ticks - age] : 0) | sleepless_;
   }
-  // The rows in which a cell, or one that touches it, changed in this tick or the last.
-  Mask touched_rows(ChunkCoord chunk) const;
+  // The rows in which a cell, or one up to a row and `sight` columns away, changed in this tick or the last.
+  Mask touched_rows(ChunkCoord chunk, int sight) const;
   // The rows that are, or lie next to, a row that changed within the memory, as far as the chunks to each
   // side.
   Mask stirred_rows(ChunkCoord chunk) const;

@@ -6,8 +6,9 @@
 
 namespace loam::rules {
 
-inline constexpr int push_reach = 8;   // How many cells of a row a powder's weight acts through.
-inline constexpr int seep_reach = 64;  // And how many a liquid seeps through.
+inline constexpr int push_reach = 8;         // How many cells of a row a powder's weight acts through.
+inline constexpr int seep_reach = 64;        // And how many a liquid seeps through.
+inline constexpr int thickest_curtain = 63;  // And how much falling liquid pressure acts through.
 
 // A body of fewer cells is pressed only on every so many ticks.
 inline constexpr std::int64_t small_body = 32;

@@ -16,7 +16,7 @@ enum class Purpose : std::uint8_t {
   wavering,
   fill,
   caverns,
-  pushing,
+  depth,
   pressure
 };
 
@@ -35,7 +35,7 @@ class Draws {
         contact_(dice.with(Purpose::contact, tick)),
         sinking_(dice.with(Purpose::sinking, tick)),
         wavering_(dice.with(Purpose::wavering, tick)),
-        pushing_(dice.with(Purpose::pushing, tick)),
+        depth_(dice.with(Purpose::depth, tick)),
         pressure_(dice.with(Purpose::pressure, tick)) {}
 
   std::uint64_t tick() const { return tick_; }
@@ -48,9 +48,8 @@ class Draws {
   Dice wavering(ChunkCoord square) const { return roll(wavering_, square); }
   bool sinks(CellCoord cell) const { return coin(sinking(cell.chunk()), cell); }
   bool wavers_into(CellCoord cell) const { return coin(wavering(cell.chunk()), cell); }
-  int push_depth(CellCoord cell, int deepest) const {
-    return pushing_.with(key_of(cell)).between(0, deepest);
-  }
+  // How far back in its row the cell that moves into this one may lie.
+  int depth(CellCoord cell, int deepest) const { return depth_.with(key_of(cell)).between(0, deepest); }
 
   // A contact fires if a draw from [0, 256) is below 256 times its chance. The whole part is a byte of the
   // square's roll, and rules most contacts out.
@@ -91,7 +90,7 @@ class Draws {
   Dice contact_;
   Dice sinking_;
   Dice wavering_;
-  Dice pushing_;
+  Dice depth_;
   Dice pressure_;
 };
 

@@ -64,10 +64,19 @@ class RowPlanner {
   static Mask behind(Mask columns, int by) { return Side > 0 ? columns >> by : columns << by; }
   // What comes in from the chunk behind when a row moves ahead.
   static Mask entering(Mask back_columns, int by) { return behind(back_columns, chunk_side - by); }
-  static Mask all_behind(int column) { return Side > 0 ? bit(column) - 1 : ~Mask{1} << column; }
-  static int foremost(Mask columns) {
-    return Side > 0 ? last_column - std::countl_zero(columns) : std::countr_zero(columns);
+
+  // The 64 cells behind an exit, with the front last.
+  static Mask back_from(int exit, Mask columns, Mask back_columns) {
+    const int inside = Side > 0 ? exit : last_column - exit;
+    return ahead(ahead(columns, last_column - inside), 1) | behind(back_columns, inside);
   }
+  // In such a view: the cells at this depth or less, and the depths of some cells.
+  static Mask to_depth(int depth) { return ahead(all_bits, last_column - depth); }
+  static int least_depth(Mask view) { return Side > 0 ? std::countl_zero(view) : std::countr_zero(view); }
+  static int most_depth(Mask view) {
+    return last_column - (Side > 0 ? std::countr_zero(view) : std::countl_zero(view));
+  }
+  static Mask unbroken(Mask view) { return view == all_bits ? view : ahead(to_depth(least_depth(~view)), 1); }
 
   // From the seeds ahead, for as long as the path goes on.
   static Mask spread(Mask seeds, Mask path) {
@@ -94,6 +103,13 @@ class RowPlanner {
       plan_.crossing = {-Side, static_cast<std::uint8_t>(from & last_column), static_cast<std::uint8_t>(to),
                         at(*here_, from), at(*here_, to)};
     }
+  }
+
+  // Takes the deepest of a view's movers within a drawn depth, or else the nearest.
+  void move_one_of(Mask movers, int exit, int reach) {
+    if (movers == 0) return;
+    const Mask within = movers & to_depth(ground_.draws.depth(cell_of(chunk_, exit, y_), reach - 1));
+    add_move(exit - Side * (1 + (within != 0 ? most_depth(within) : least_depth(movers))), exit);
   }
 
   void move_fronts(Mask exits) {
@@ -123,26 +139,25 @@ class RowPlanner {
     const Mask path = ~(thin | resting | wide_.solid_columns(*here_));
     const Mask held_up = path & ~paces_.any(y_);
     const Mask squeezed = held_up == 0 ? 0 : squeezed_liquid(*here_, row(-1), row(1), held_up);
-    if (squeezed != 0) {
-      for_each_bit(thin & ahead(spread(squeezed, path), 1),
-                   [&](int exit) { add_move(foremost(squeezed & all_behind(exit)), exit); });
-    }
-    if (back_may_seep_) seep_over_border(thin & ~plan_.wanted, path);
+    Mask exits = squeezed == 0 ? 0 : thin & ahead(spread(squeezed, path), 1);
+    // The first gap in the row may be reached from the chunk behind.
+    const Mask first_gap = Side > 0 ? ~path & (path + 1) : std::bit_floor(~path);
+    const Mask from_back = back_may_seep_ && (thin & first_gap) != 0 ? squeezed_to_border() : 0;
+    if (from_back != 0) exits |= first_gap;
+    for_each_bit(exits, [&](int exit) {
+      const Mask open_path = unbroken(back_from(exit, path, all_bits));
+      move_one_of(back_from(exit, squeezed, from_back) & open_path, exit, rules::seep_reach);
+    });
   }
 
-  HWY_INLINE void seep_over_border(Mask exits, Mask path) {
+  // Of the chunk behind.
+  HWY_INLINE Mask squeezed_to_border() const {
     const CellRow& back = CellGrid::beside(*here_, -Side);
-    const Mask back_path = wide_.columns_of(back, kinds::heavy) & ~back_paces_.resting(y_);
-    const Mask held_up = back_path & ~back_paces_.any(y_);
-    if (held_up == 0) return;
-    const int exit = Side > 0 ? std::countr_one(path) : last_column - std::countl_one(path);
-    if ((exits & bit(exit & last_column)) == 0) return;
-    const Mask squeezed =
-        squeezed_liquid(back, CellGrid::beside(row(-1), -Side), CellGrid::beside(row(1), -Side), held_up);
-    // The last of these cells has an unbroken path to the border if it comes after the last gap.
-    if (squeezed == 0 || (~back_path & ~all_behind(foremost(squeezed))) != 0) return;
-    const int from = foremost(squeezed) - Side * chunk_side;
-    if (Side * (exit - from) <= rules::seep_reach) add_move(from, exit);
+    const Mask gaps = ~wide_.columns_of(back, kinds::heavy) | back_paces_.resting(y_);
+    const Mask path = Side > 0 ? ~((std::bit_floor(gaps) << 1) - (gaps != 0 ? 1 : 0)) : (gaps - 1) & ~gaps;
+    const Mask held_up = path & ~back_paces_.any(y_);
+    if (held_up == 0) return 0;
+    return squeezed_liquid(back, CellGrid::beside(row(-1), -Side), CellGrid::beside(row(1), -Side), held_up);
   }
 
   HWY_INLINE void push_and_slide(Mask resting, Mask back_resting, Mask front_rests) {
@@ -176,19 +191,18 @@ class RowPlanner {
     move_fronts(exits & slides & front_rests);
   }
 
-  void push(int exit, const CellRow& above, Mask resting, Mask back_resting) {
-    const Cell powder = at(*here_, exit - Side);
-    unsigned depths = 0;
-    for (int depth = 0, x = exit - Side; depth < rules::push_reach && at(*here_, x) == powder;
-         ++depth, x -= Side) {
-      const Mask rests = (x >> chunk_shift == 0 ? resting : back_resting) >> (x & last_column) & 1;
-      depths |= static_cast<unsigned>(rests & Mask{at(above, x) == powder}) << depth;
-    }
-    if (depths == 0) return;
-    const int wanted = ground_.draws.push_depth(cell_of(chunk_, exit, y_), rules::push_reach - 1);
-    const unsigned within = depths & ((2U << wanted) - 1);
-    const int depth = within != 0 ? static_cast<int>(std::bit_width(within)) - 1 : std::countr_zero(depths);
-    add_move(exit - Side * (depth + 1), exit);
+  HWY_INLINE void push(int exit, const CellRow& above, Mask resting, Mask back_resting) {
+    const Cells powder = all_of(at(*here_, exit - Side));
+    const bool is_near_border = Side * (exit - first_column) < rules::push_reach;
+    const auto view_of = [&](const CellRow& cells) HWY_ATTR {
+      const auto alike = [&](const CellRow& it) HWY_ATTR {
+        return columns_where([&](int x) HWY_ATTR { return hn::Eq(load(it, x), powder); });
+      };
+      return back_from(exit, alike(cells), is_near_border ? alike(CellGrid::beside(cells, -Side)) : 0);
+    };
+    const Mask loaded = view_of(above) & back_from(exit, resting, back_resting);
+    move_one_of(loaded & unbroken(view_of(*here_)) & to_depth(rules::push_reach - 1), exit,
+                rules::push_reach);
   }
 
   // Returns whether any gas could have.

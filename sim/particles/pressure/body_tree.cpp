@@ -67,7 +67,7 @@ bool BodyTree::survey(const jobs::Visit& visit) {
   Level& chunks = levels_.front();
   const bool may_be_wet = ground_.activity[chunk].may_hold(contents::stopped | kinds::light);
   if (!may_be_wet && chunks.at(chunk.x, chunk.y).pieces.empty()) return false;
-  if (ground_.activity.touched_rows(chunk) == 0) return false;
+  if (ground_.activity.touched_rows(chunk, chunks.at(chunk.x, chunk.y).sight) == 0) return false;
   const std::uint32_t index = chunks.index_of(chunk.x, chunk.y);
   Tract& tract = chunks.make(index);
   const bool had_ports = tract.has_ports();

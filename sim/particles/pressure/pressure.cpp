@@ -49,11 +49,10 @@ void Pressure::collect_ends(PieceRef piece, int up, int top, int low) {
     const int y = tract.corner.y + shore.row;
     const int depth = top - up * y;
     for (const int i : {0, 1}) {
-      if (shore.ends[i] == Shore::End::closed || depth < 0) continue;
-      const bool always_takes = shore.ends[i] == Shore::End::spout && depth > 0;
-      ends_.push_back({{tract.corner.x + shore.end_columns[i], y},
-                       2 * i - 1,
-                       2 * depth - (always_takes ? 0 : top - low)});
+      const Shore::End& end = shore.ends[i];
+      if (end.distance == 0 || depth < 0) continue;
+      const int pull = 2 * depth - (end.is_spout && depth > 0 ? 0 : top - low);
+      ends_.push_back({{tract.corner.x + end.column, y}, 2 * i - 1, end.distance, pull});
     }
   }
 }
@@ -72,7 +71,7 @@ std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
   std::array<std::int64_t, 2> shares{};
   sources_.ends.clear();
   targets_.ends.clear();
-  for (const auto& [cell, side, pull] : ends_) {
+  for (const auto& [cell, side, distance, pull] : ends_) {
     if (pull == 0) continue;
     const int takes = pull > 0 ? 1 : 0;
     const std::int64_t share =
@@ -84,7 +83,7 @@ std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
       sources_.ends.push_back({cell, -side, count});
     } else {
       const int jet = 1 + static_cast<int>(std::sqrt((top - up * cell.y) / 4));
-      targets_.ends.push_back({cell + Offset{side, 0}, side, std::min(count, jet)});
+      targets_.ends.push_back({cell + Offset{side * distance, 0}, side, std::min(count, jet)});
     }
   }
 
@@ -93,8 +92,7 @@ std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
     return (std::int64_t{up} * y << 32) + direction * (4 * x + side);
   };
   std::ranges::sort(sources_.ends, {}, [&](const Stretch& it) { return rank(it.cell.x, it.cell.y, -it.dx); });
-  std::ranges::sort(targets_.ends, {},
-                    [&](const Stretch& it) { return -rank(it.cell.x - it.dx, it.cell.y, it.dx); });
+  std::ranges::sort(targets_.ends, {}, [&](const Stretch& it) { return -rank(it.cell.x, it.cell.y, it.dx); });
   return pulls[0] > 0 && pulls[1] > 0 ? std::max<std::int64_t>({shares[0], shares[1], 1}) : cells;
 }
 

@@ -31,6 +31,7 @@ class Pressure {
   struct End {
     CellCoord cell;
     int side;
+    int distance;
     int pull;  // It takes if that is above 0, and otherwise gives.
   };
 

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "core/bitmap.hpp"
+#include "sim/particles/grid/constants.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
 #include "sim/particles/pressure/survey.hpp"
 
@@ -23,7 +24,8 @@ struct RowMasks {
   Mask tops;
   Mask roofed;
   Mask under_open;
-  std::array<Mask, 2> ends;  // To the left and right.
+  std::array<Mask, 2> ends;    // To the left and right.
+  std::array<Mask, 2> veiled;  // By liquid that is not at rest. They may be ends too.
   std::array<Mask, 2> spouts;
   Run first_run;
 
@@ -84,8 +86,9 @@ class Surveyor {
 
     const Mask alike_beneath = alike([&](int x) HWY_ATTR { return load(beneath, x); });
     const Mask alike_above = alike([&](int x) HWY_ATTR { return load(above, x); });
-    it.goes_on[Tract::left] = alike(left) & (it.wet << 1 | resting(-1, 0) >> last_column);
-    it.goes_on[Tract::right] = alike(right) & (it.wet >> 1 | resting(1, 0) << last_column);
+    const std::array alike_beside{alike(left), alike(right)};
+    it.goes_on[Tract::left] = alike_beside[0] & (it.wet << 1 | resting(-1, 0) >> last_column);
+    it.goes_on[Tract::right] = alike_beside[1] & (it.wet >> 1 | resting(1, 0) << last_column);
     it.goes_on[Tract::bottom] = alike_beneath & resting(0, -1);
     it.goes_on[Tract::top] = alike_above & resting(0, 1);
 
@@ -93,7 +96,8 @@ class Surveyor {
     it.under_open = open(over);
     it.roofed = it.wet & ~it.under_open & ~upside(alike_above, alike_beneath);
     it.tops = it.wet & ~it.roofed & ~covered;
-    it.ends = {open(left), open(right)};
+    it.veiled = {alike_beside[0] & ~it.goes_on[Tract::left], alike_beside[1] & ~it.goes_on[Tract::right]};
+    it.ends = {open(left) | it.veiled[0], open(right) | it.veiled[1]};
     it.spouts = {it.roofed, it.roofed};
     if (((it.ends[0] | it.ends[1]) & covered) == 0) return;
     it.spouts[0] |=
@@ -131,7 +135,7 @@ class Surveyor {
         pieces_[run] = static_cast<Run>(tract_.pieces.size());
         const CellCoord cell = cell_of(chunk_, first, y);
         tract_.pieces.push_back({.outline = {.first = static_cast<std::uint64_t>(cell.y) << 32 | cell.x},
-                                  .material = ground_.cells[cell]});
+                                 .material = ground_.cells[cell]});
       } else {
         pieces_[run] = pieces_[parents_[run]];
       }
@@ -166,14 +170,39 @@ class Surveyor {
     outline.roofed = std::max(outline.roofed, shore.roofed != 0 ? height : no_high);
     outline.open_above = std::min(outline.open_above, shore.under_open != 0 ? height + 1 : no_low);
     for (const int side : {0, 1}) {
-      const Mask end = it.ends[side] & bit(end_columns[side]);
-      shore.end_columns[side] = static_cast<std::uint8_t>(end_columns[side]);
-      shore.ends[side] = static_cast<Shore::End>(int{end != 0} + int{(end & it.spouts[side]) != 0});
+      Mask end = it.ends[side] & bit(end_columns[side]);
+      int distance = end != 0 ? 1 : 0;
+      if ((end & it.veiled[side]) != 0)
+        distance = look_past_curtain(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
+      if (distance == 0) end = 0;
+      shore.ends[side] = {static_cast<std::uint8_t>(end_columns[side]), static_cast<std::uint8_t>(distance),
+                          (end & it.spouts[side]) != 0};
       outline.end = std::min(outline.end, end != 0 ? height : no_low);
       outline.vent = std::max(outline.vent, (end & it.roofed) != 0 ? height : no_high);
     }
     piece.first_item = static_cast<std::uint32_t>(tract_.shores.size());
     tract_.shores.push_back(shore);
+  }
+
+  // The distance to the open cell, or 0.
+  HWY_INLINE int look_past_curtain(CellCoord end, int side) {
+    const Cell material = ground_.cells[end];
+    CellCoord cell = end + Offset{side, 0};
+    for (int steps = chunk_side; steps > 0 && side * (cell.x - end.x) <= rules::thickest_curtain;
+         cell.x += side * steps) {
+      const CellRow& row = ground_.cells.chunk(cell.chunk())[cell.row()];
+      const Mask curtain =
+          ~ground_.paces[cell.chunk()].resting(cell.row()) &
+          columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), all_of(material)); });
+      steps = side > 0 ? std::countr_one(curtain >> cell.column())
+                       : std::countl_one(curtain << (last_column - cell.column()));
+    }
+    if (cell.chunk() != chunk_) tract_.sight = chunk_side;
+    const int distance = side * (cell.x - end.x);
+    return distance <= rules::thickest_curtain + 1 &&
+                   ground_.materials.displaces(material, ground_.cells[cell])
+               ? distance
+               : 0;
   }
 
   WideMaterials wide_;

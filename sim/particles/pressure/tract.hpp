@@ -49,15 +49,18 @@ struct Outline {
 
 // A run of a piece's cells in one row, some of which touch something else.
 struct Shore {
-  enum class End : std::uint8_t { closed, face, spout };
+  struct End {
+    std::uint8_t column;
+    std::uint8_t distance;  // To the open cell beside it, past any curtain. 0 if there is none.
+    bool is_spout;
+  };
 
   Mask tops;
   Mask roofed;
   Mask under_open;
   std::uint32_t next;  // Of the same piece.
   std::uint8_t row;
-  std::array<std::uint8_t, 2> end_columns;  // Left and right.
-  std::array<End, 2> ends;
+  std::array<End, 2> ends;  // Left and right.
 };
 
 struct Tract;
@@ -92,6 +95,7 @@ struct Tract {
 
   CellCoord corner;
   int width = 0;
+  int sight = 1;  // How many columns beyond a chunk its survey has read.
   std::vector<Piece> pieces;
   std::array<std::vector<Port>, 4> ports;
   std::vector<Shore> shores;
@@ -103,6 +107,7 @@ struct Tract {
   }
 
   void clear() {
+    sight = 1;
     pieces.clear();
     for (std::vector<Port>& side : ports) side.clear();
     shores.clear();

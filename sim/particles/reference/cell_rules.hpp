@@ -29,17 +29,28 @@ inline StepAction reaction_rule(const StepContext& it, int contact) {
   return ReplaceTarget{target, change.self, change.other};
 }
 
+// Looks back along the row for as long as the path goes on. It takes the last mover within a drawn depth, or
+// else the first beyond it.
+inline std::optional<int> mover_behind(const StepContext& it, int side, int reach, auto is_on_path,
+                                       auto can_move) {
+  const int wanted = it.draws().depth(it.place + Offset{side, 0}, reach - 1);
+  std::optional<int> found;
+  for (int depth = 0, dx = 0; depth < (found ? wanted + 1 : reach) && is_on_path(dx); ++depth, dx -= side) {
+    if (can_move(dx)) found = dx;
+  }
+  return found;
+}
+
 // In matter that is sinking and has not come to rest, weight squeezes a liquid out to the air at the side.
 // This is why none climbs inside a stream of sand.
 inline std::optional<int> seeping_cell(const StepContext& it, int side) {
   if (it.at(side, 0) >= it.materials().first_heavy()) return std::nullopt;
-  for (int depth = 0, dx = 0; depth < rules::seep_reach; ++depth, dx -= side) {
-    if (!it.is(dx, 0, kinds::heavy) || it.rests(dx, 0)) break;
+  const auto is_loose = [&](int dx) { return it.is(dx, 0, kinds::heavy) && !it.rests(dx, 0); };
+  return mover_behind(it, side, rules::seep_reach, is_loose, [&](int dx) {
     const bool is_held_up = it.pace(dx, 0) == Pace::none && it.at(dx, -1) >= it.materials().first_heavy();
     const bool is_loaded = it.is(dx, 1, kinds::heavy) && it.at(dx, 1) >= it.at(dx, 0);
-    if (it.is(dx, 0, kinds::runny) && is_held_up && is_loaded) return dx;
-  }
-  return std::nullopt;
+    return it.is(dx, 0, kinds::runny) && is_held_up && is_loaded;
+  });
 }
 
 // On a face that is too steep, a grain under load pushes its row outward, past grains that are falling there.
@@ -47,13 +58,9 @@ inline std::optional<int> seeping_cell(const StepContext& it, int side) {
 inline std::optional<int> pushing_cell(const StepContext& it, int side) {
   const bool is_steep = it.gives_way(side, -1) || (it.is_alike(side, -1) && !it.rests(side, -1));
   if (!it.is(0, 0, kinds::powder) || it.gives_way(0, -1) || !is_steep) return std::nullopt;
-  const int wanted = it.draws().push_depth(it.place + Offset{side, 0}, rules::push_reach - 1);
-  std::optional<int> found;
-  for (int depth = 0, dx = 0; depth < rules::push_reach && it.is_alike(dx, 0); ++depth, dx -= side) {
-    if (found && depth > wanted) break;
-    if (it.rests(dx, 0) && it.is_alike(dx, 1)) found = dx;
-  }
-  return found;
+  return mover_behind(
+      it, side, rules::push_reach, [&](int dx) { return it.is_alike(dx, 0); },
+      [&](int dx) { return it.rests(dx, 0) && it.is_alike(dx, 1); });
 }
 
 // A liquid that lies on its own kind is left to pressure.

@@ -33,6 +33,7 @@ struct Stretch {
 struct End {
   CellCoord cell;
   int side;
+  CellCoord open;  // Beside it, or behind a curtain of falling liquid.
   bool is_roofed;
   bool is_spout;  // A hole in a wall, which takes at any height.
 };
@@ -58,8 +59,11 @@ void add_cell(const StepContext& it, Body& body) {
   if (!is_covered) (is_roofed ? body.roofed : body.tops).push_back(it.place);
   if (it.gives_way(0, up)) body.open_above.push_back(it.place + Offset{0, up});
   for (const int side : {-1, 1}) {
-    if (!it.gives_way(side, 0)) continue;
-    body.ends.push_back({it.place, side, is_roofed, is_roofed || (is_covered && !it.gives_way(side, up))});
+    int dx = side;
+    while (side * dx <= rules::thickest_curtain && it.is_alike(dx, 0) && !it.rests(dx, 0)) dx += side;
+    if (!it.gives_way(dx, 0)) continue;
+    body.ends.push_back({it.place, side, it.place + Offset{dx, 0}, is_roofed,
+                         is_roofed || (is_covered && !it.gives_way(side, up))});
   }
 }
 
@@ -121,14 +125,20 @@ void share_among_ends(const Body& body, int top, int low, std::int64_t reach, co
     const std::int64_t share = (exact + draws.rounding()) / 65536;
     if (pull > 0) {
       const auto jet = 1 + static_cast<std::int64_t>(std::sqrt((top - body.height(end.cell)) / 4));
-      wish.targets.push_back({end.cell + Offset{end.side, 0}, end.side, std::min({share, reach, jet})});
+      wish.targets.push_back({end.open, end.side, std::min({share, reach, jet})});
       taken += share;
     } else {
       wish.sources.push_back({end.cell, -end.side, std::min(share, reach)});
       given += share;
     }
   }
-  std::ranges::reverse(wish.sources);
+  const int way = draws.pressure_direction();
+  std::ranges::stable_sort(wish.sources, std::greater(), [&](const Stretch& it) {
+    return std::tuple(body.height(it.cell), way * it.cell.x, -way * it.dx);
+  });
+  std::ranges::stable_sort(wish.targets, {}, [&](const Stretch& it) {
+    return std::tuple(body.height(it.cell), way * it.cell.x, way * it.dx);
+  });
   if (all_taking > 0 && all_giving > 0) wish.cells = std::max<std::int64_t>({taken, given, 1});
 }
 
@@ -147,9 +157,6 @@ Wish wish_of(Body& body, std::int64_t reach, const Draws& draws) {
   if (top <= low) return {};
 
   const int way = draws.pressure_direction();
-  std::ranges::stable_sort(body.ends, {}, [&](const End& it) {
-    return std::tuple(body.height(it.cell), way * it.cell.x, way * it.side);
-  });
   std::ranges::stable_sort(body.tops, {},
                            [&](CellCoord it) { return std::pair(-body.height(it), way * it.x); });
   std::ranges::stable_sort(body.open_above, {},
