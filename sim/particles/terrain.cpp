@@ -58,7 +58,9 @@ void Terrain::restore_cells(std::span<const std::uint8_t> listed) {
   });
   ground.cells.for_each_chunk([&](ChunkCoord chunk) {
     ground.activity.record(chunk, {all_bits, all_bits}, kinds::mobile);
-    ground.activity[chunk].contents = contents::anything;
+    ChunkActivity& it = ground.activity[chunk];
+    it.contents = contents::anything;
+    it.resting_rows = it.held_up_rows = it.wet_rows = all_bits;
   });
 }
 

@@ -34,7 +34,7 @@ std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, st
 }  // namespace
 
 double memory_needed(const Settings& settings) {
-  constexpr double per_chunk = 1.2 * chunk_side * chunk_side;
+  constexpr double per_chunk = 1.4 * chunk_side * chunk_side;
   double bytes = 0;
   if (const auto& life = settings.life) {
     // The first tick may bring more food than creation does.

@@ -160,23 +160,33 @@ CellCoord start_of_chunk_row(std::size_t row, const CellGrid& cells) {
           static_cast<int>(row / cells.chunk_columns())};
 }
 
+void capture_chunk_rows(const Ground& ground, int bottom, int end, WorldState& state) {
+  const int columns = ground.cells.chunk_columns();
+  SavedChunkRows::write(state, static_cast<std::size_t>(columns) * (end - bottom), [&](auto add) {
+    for (int y = bottom; y < end; ++y) {
+      for (int x = 0; x < columns; ++x) {
+        const PaceBits& paces = ground.paces[{x, y >> chunk_shift}];
+        add({paces.low[y & top_row], paces.high[y & top_row]});
+      }
+    }
+  });
+}
+
 void capture_terrain(const Terrain& terrain, WorldState& state) {
   const Ground& ground = terrain.ground;
   if (SavedField* cells = state.find(StateTable::cells, "material")) cells->values = terrain.listed_cells();
-  const std::size_t chunk_rows =
-      static_cast<std::size_t>(ground.cells.chunk_columns()) * ground.cells.height();
-  SavedChunkRows::write(state, chunk_rows, [&](auto add) {
-    for (std::size_t row = 0; row < chunk_rows; ++row) {
-      const CellCoord start = start_of_chunk_row(row, ground.cells);
-      const PaceBits& paces = ground.paces[start.chunk()];
-      add({paces.low[start.row()], paces.high[start.row()]});
-    }
-  });
+  capture_chunk_rows(ground, 0, ground.cells.height(), state);
   SavedAccounts::write(state, ground.materials.size(), [&](auto add) {
     for (std::uint8_t index = 0; index < ground.materials.wall(); ++index)
       add(ground.ledger[ground.materials.number_of(index)]);
   });
   SavedTerrain::write(state, 1, [&](auto add) { add({ground.activity.settled_tick()}); });
+}
+
+void capture_into(const Layers& layers, WorldState& state) {
+  state.tick = layers.clock.tick;
+  if (layers.life) capture_life(*layers.life, state);
+  if (layers.terrain) capture_terrain(*layers.terrain, state);
 }
 
 WorldState default_state(const Settings& settings, FunctionRef<bool(const Section&)> is_wanted) {
@@ -202,16 +212,26 @@ WorldState default_state(const Settings& settings) {
   return default_state(settings, [&](const Section& it) { return it.is_on(settings); });
 }
 
-WorldState capture(const Layers& layers, FunctionRef<bool(const Section&)> is_wanted) {
-  WorldState state = default_state(layers.settings, is_wanted);
-  state.tick = layers.clock.tick;
-  if (layers.life) capture_life(*layers.life, state);
-  if (layers.terrain) capture_terrain(*layers.terrain, state);
+WorldState capture(const Layers& layers) {
+  WorldState state = default_state(layers.settings);
+  capture_into(layers, state);
   return state;
 }
 
-WorldState capture(const Layers& layers) {
-  return capture(layers, [&](const Section& it) { return it.is_on(layers.settings); });
+void for_each_captured(const Layers& layers, FunctionRef<bool(const Section&)> is_wanted,
+                       FunctionRef<void(const SavedField&)> visit) {
+  WorldState state = default_state(layers.settings, is_wanted);
+  std::erase_if(state.fields, [](const SavedField& it) { return it.table == StateTable::chunk_rows; });
+  capture_into(layers, state);
+  std::ranges::for_each(state.fields, visit);
+  if (!layers.terrain) return;
+  const Ground& ground = layers.terrain->ground;
+  WorldState band;
+  SavedChunkRows::declare(band, is_wanted);
+  for (int y = 0; y < ground.cells.height(); y += chunk_side) {
+    capture_chunk_rows(ground, y, std::min(y + chunk_side, ground.cells.height()), band);
+    std::ranges::for_each(band.fields, visit);
+  }
 }
 
 void restore(const WorldState& state, Life& life) {
@@ -229,6 +249,7 @@ void restore(const WorldState& state, Terrain& terrain) {
   terrain.restore_cells(state.find(StateTable::cells, "material")->as<std::uint8_t>());
   SavedChunkRows::read(state, [&](std::size_t row, const ChunkRowRecord& it) {
     const CellCoord start = start_of_chunk_row(row, ground.cells);
+    if (it.resting == 0 && it.falling == 0) return;  // Which leaves the plane's page untouched.
     ground.paces[start.chunk()].low[start.row()] = it.resting;
     ground.paces[start.chunk()].high[start.row()] = it.falling;
   });

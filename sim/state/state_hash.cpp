@@ -116,11 +116,11 @@ void write_later_sections(const Layers& layers, FieldWriter& out) {
     return !it.is_of_first_release && it.is_on(layers.settings);
   };
   if (std::ranges::none_of(sections, is_later)) return;
-  for (const SavedField& field : capture(layers, is_later).fields) {
+  for_each_captured(layers, is_later, [&](const SavedField& field) {
     const bool has_its_layer =
         is_of_terrain(field.table) ? layers.terrain != nullptr : layers.life != nullptr;
     if (has_its_layer && is_hashed(field.table)) hash_declared(field, layers.settings, out);
-  }
+  });
 }
 
 // By name, and only those that are not 0, for the same reason as in write_terrain().

@@ -24,65 +24,84 @@ class RowSearch {
         partners_(ground.materials.partners(), ground.materials.size()),
         reaction_odds_(ground.materials.reaction_odds(), ground.materials.size()),
         decay_odds_(ground.materials.decay_odds(), ground.materials.size()),
-        ground_(ground),
-        chunk_(chunk),
+        is_filter_exact_(ground.materials.has_a_group_for_each()),
+        rows_(ground.cells.chunk(chunk)),
+        next_row_(ground.cells.row(chunk, chunk_side)),
         contacts_(ground, chunk),
         outcomes_(outcomes) {}
 
-  // Returns whether any draw could have changed a cell of the row.
-  bool search(int y) {
-    const CellRow& row = ground_.cells.chunk(chunk_)[y];
-    const CellRow& above = ground_.cells.row(chunk_, y + 1);
-    const bool across =
-        search_edges(row, y, Contacts::rightward, [&](int x) HWY_ATTR { return load_beside<1>(row, x); });
-    const bool upward =
-        search_edges(row, y, Contacts::upward, [&](int x) HWY_ATTR { return load(above, x); });
-    const auto odds = [&](int x) HWY_ATTR { return decay_odds_[load(row, x)]; };
-    const Mask unstable = columns_where([&](int x) HWY_ATTR { return hn::Ne(odds(x), all_of(0)); });
-    if (unstable != 0) roll(y, Contacts::decay, unstable, odds);
-    return across || upward || unstable != 0;
+  // Returns the rows in which any draw could have changed a cell.
+  Mask search(Mask rows) {
+    std::array<RowMasks, 3> possible{};
+    for_each_of(rows, [&](int y) HWY_ATTR {
+      for (int x = 0; x < chunk_side; x += cells_per_vector) {
+        const Cells partners = partners_[selves(y, x)];
+        const auto add = [&](int contact, Cells found)
+                             HWY_ATTR { possible[contact][y] |= bits_of(hn::Ne(found, all_of(0)), x); };
+        add(Contacts::rightward, hn::And(partners, group_[to_the_right(y, x)]));
+        add(Contacts::upward, hn::And(partners, group_[above(y, x)]));
+        add(Contacts::decay, decay_odds_[selves(y, x)]);
+      }
+    });
+    const auto odds_with = [&](int y, int x, Cells others) HWY_ATTR {
+      return hn::Min(reaction_odds_[selves(y, x)], reaction_odds_[others]);
+    };
+    const Mask across = roll(Contacts::rightward, possible,
+                             [&](int y, int x) HWY_ATTR { return odds_with(y, x, to_the_right(y, x)); });
+    const Mask upward =
+        roll(Contacts::upward, possible, [&](int y, int x) HWY_ATTR { return odds_with(y, x, above(y, x)); });
+    return across | upward |
+           roll(Contacts::decay, possible, [&](int y, int x) HWY_ATTR { return decay_odds_[selves(y, x)]; });
   }
 
  private:
-  HWY_INLINE bool search_edges(const CellRow& row, int y, int contact, auto others) {
-    Mask possible = columns_where([&](int x) HWY_ATTR {
-      return hn::Ne(hn::And(partners_[load(row, x)], group_[others(x)]), all_of(0));
+  HWY_INLINE Cells selves(int y, int x) const { return load(rows_[y], x); }
+  HWY_INLINE Cells to_the_right(int y, int x) const { return load_beside<1>(rows_[y], x); }
+  HWY_INLINE Cells above(int y, int x) const { return load(y == top_row ? next_row_ : rows_[y + 1], x); }
+
+  HWY_INLINE Mask roll(int contact, const std::array<RowMasks, 3>& all_possible, auto odds) {
+    const RowMasks& possible = all_possible[contact];
+    Mask rows = rows_of(possible);
+    if (!is_filter_exact_) rows = without_false_alarms(contact, possible, rows);
+    Mask lucky_rows = 0;
+    RowMasks lucky;
+    std::array<CellRow, chunk_side> bytes;
+    for_each_of(rows, [&](int y) HWY_ATTR {
+      bytes[y] = draw_words<CellRow>(contacts_.roll(), Draws::first_byte_word(y, contact));
+      lucky[y] =
+          possible[y] & ~columns_where([&](int x) HWY_ATTR { return hn::Gt(load(bytes[y], x), odds(y, x)); });
+      lucky_rows |= Mask{lucky[y] != 0} << y;
     });
-    // Groups are shared if there are many materials, so the filter can be wrong.
-    while (possible != 0 && contacts_.prospect({std::countr_zero(possible), y}, contact).chance == 0)
-      possible &= possible - 1;
-    if (possible == 0) return false;
-    roll(y, contact, possible,
-         [&](int x) HWY_ATTR { return hn::Min(reaction_odds_[load(row, x)], reaction_odds_[others(x)]); });
-    return true;
+    for_each_bit(lucky_rows, [&](int y) {
+      for_each_bit(lucky[y], [&](int x) { contacts_.try_to_fire({x, y}, contact, bytes[y][x], outcomes_); });
+    });
+    return rows;
   }
 
-  HWY_INLINE void roll(int y, int contact, Mask possible, auto odds) {
-    const auto bytes = draw_words<CellRow>(contacts_.roll(), Draws::first_byte_word(y, contact));
-    const Mask too_high = columns_where([&](int x) HWY_ATTR { return hn::Gt(load(bytes, x), odds(x)); });
-    for_each_bit(possible & ~too_high,
-                 [&](int x) { contacts_.try_to_fire({x, y}, contact, bytes[x], outcomes_); });
+  Mask without_false_alarms(int contact, const RowMasks& possible, Mask rows) const {
+    for_each_bit(rows, [&](int y) {
+      Mask left = possible[y];
+      while (left != 0 && contacts_.prospect({std::countr_zero(left), y}, contact).chance == 0)
+        left &= left - 1;
+      if (left == 0) rows ^= bit(y);
+    });
+    return rows;
   }
 
   CellTable group_;
   CellTable partners_;
   CellTable reaction_odds_;
   CellTable decay_odds_;
-  const Ground& ground_;
-  ChunkCoord chunk_;
+  bool is_filter_exact_;
+  std::span<const CellRow, chunk_side> rows_;
+  const CellRow& next_row_;
   Contacts contacts_;
   std::vector<Chemistry::Outcome>& outcomes_;
 };
 
 Mask search_rows(const Ground& ground, ChunkCoord chunk, Mask rows,
                  std::vector<Chemistry::Outcome>& outcomes) {
-  RowSearch search(ground, chunk, outcomes);
-  Mask unstable = 0;
-  for (; rows != 0; rows &= rows - 1) {
-    const int y = std::countr_zero(rows);
-    if (search.search(y)) unstable |= bit(y);
-  }
-  return unstable;
+  return RowSearch(ground, chunk, outcomes).search(rows);
 }
 
 }  // namespace

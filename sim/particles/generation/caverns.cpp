@@ -80,7 +80,7 @@ class Excavation {
       Mask mobile = 0;
       for (int column = 0; const Cell cell : ground_.cells.chunk(chunk)[row])
         mobile |= Mask{ground_.materials.is(cell, kinds::mobile)} << column++;
-      ground_.paces[chunk].set(row, mobile, Pace::fresh);
+      if (mobile != 0) ground_.paces[chunk].set(row, mobile, Pace::fresh);
     }
   }
 

@@ -117,6 +117,8 @@ Change Painter::apply(const Stroke& stroke, std::vector<Replacement>& replaced) 
   const auto [bottom, top] = clip(brush.fill.y, brush.fill.height, stroke.chunk.y);
   const Dice dice = brush.dice.with(ground_.clock.tick, stroke.chunk.x, stroke.chunk.y);
   const Mask columns = all_bits >> (chunk_side - (right - left)) << left;
+  const bool has_paces =
+      ground_.materials.is(paint, kinds::mobile) || ground_.activity[stroke.chunk].may_hold(kinds::mobile);
   Change change;
   Replacement run{paint, paint, 0};
   for (int y = bottom; y < top; ++y) {
@@ -125,7 +127,7 @@ Change Painter::apply(const Stroke& stroke, std::vector<Replacement>& replaced) 
     if (touched != 0) touched &= dice.with(y).chances(brush.fill.fraction);
     if (touched == 0) continue;
     change |= {bit(y), touched};
-    ground_.paces[stroke.chunk].set(y, touched, ground_.new_pace(paint));
+    if (has_paces) ground_.paces[stroke.chunk].set(y, touched, ground_.new_pace(paint));
     for_each_bit(touched, [&](int x) {
       if (row[x] != run.before && run.count != 0) replaced.push_back(std::exchange(run, {row[x], paint, 0}));
       run.before = std::exchange(row[x], paint);

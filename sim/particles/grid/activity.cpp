@@ -28,8 +28,8 @@ Mask Activity::touched_rows(ChunkCoord chunk, int sight) const {
       const std::uint64_t age = clock_.tick - it.tick;
       return age <= 1 && (it.columns[1 - age] & columns) != 0 ? it.rows[1 - age] : 0;
     };
-    return beside(-1, ~(all_bits >> sight)) | changed_rows({chunk.x, chunk.y + dy}, 1) |
-           beside(1, ~(all_bits << sight));
+    return beside(-1, all_bits << (chunk_side - sight)) | changed_rows({chunk.x, chunk.y + dy}, 1) |
+           beside(1, all_bits >> (chunk_side - sight));
   });
 }
 

@@ -48,7 +48,13 @@ struct alignas(128) ChunkActivity {
   std::array<Mask, memory + 1> rows{};
   std::array<Mask, 2> columns{};
   std::uint8_t contents = 0;
-  Mask unstable = 0;  // Rows with a reaction or decay that another draw could fire.
+  bool has_waiting_body = false;  // A small one, which pressure has yet to look at.
+  // At least the rows that hold such cells. The stages at the end of a tick find them.
+  Mask resting_rows = 0;  // Heavy ones.
+  Mask held_up_rows = 0;  // Heavy and runny ones without a pace.
+  Mask wet_rows = 0;      // Heavy and runny ones at rest.
+  Mask gas_rows = 0;      // Light ones.
+  Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
 
   bool may_hold(std::uint8_t any_of) const { return (contents & any_of) != 0; }
@@ -95,6 +101,7 @@ class Activity {
     note(chunk, change);
     ++chunks_[chunk].version;
     chunks_[chunk].contents |= new_kinds & kinds::mobile;
+    if ((new_kinds & kinds::light) != 0) chunks_[chunk].gas_rows |= change.rows;
     if (settled_tick_.load(std::memory_order_relaxed) != clock_.tick)
       settled_tick_.store(clock_.tick, std::memory_order_relaxed);
   }
@@ -102,7 +109,8 @@ class Activity {
   // At the end of a tick. Returns whether the chunk was awake in it.
   bool sleep_if_settled(ChunkCoord chunk) {
     if (!awake_.contains(chunk)) return false;
-    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && chunks_[chunk].unstable == 0)
+    const ChunkActivity& it = chunks_[chunk];
+    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && it.unstable == 0 && !it.has_waiting_body)
       awake_.erase(chunk);
     return true;
   }

@@ -9,8 +9,6 @@
 namespace loam {
 namespace {
 
-constexpr int reaction_groups = 8;
-
 std::uint8_t odds_of(double chance) {
   return static_cast<std::uint8_t>(std::min(255.0, std::ceil(256 * chance)));
 }
@@ -80,9 +78,8 @@ void MaterialTable::derive_motions() {
 void MaterialTable::derive_chemistry(const std::vector<Reaction>& reactions) {
   const std::size_t stride = size() + 1;
   reactions_.resize(stride * stride);
-  int reactants = 0;
   const auto join_group = [&](Cell cell) {
-    if (group_[cell] == 0) group_[cell] = static_cast<std::uint8_t>(1U << reactants++ % reaction_groups);
+    if (group_[cell] == 0) group_[cell] = static_cast<std::uint8_t>(1U << reactants_++ % groups);
     return group_[cell];
   };
   for (const Reaction& reaction : reactions) {

@@ -81,11 +81,15 @@ class MaterialTable {
   // A filter: a and b can only react if `partners()[a] & group()[b]` is not 0.
   const PerCell<std::uint8_t>& group() const { return group_; }
   const PerCell<std::uint8_t>& partners() const { return partners_; }
+  // If so, the filter lets nothing else through.
+  bool has_a_group_for_each() const { return reactants_ <= groups; }
   // In 256ths, rounded up to at most 255: the highest chance of its reactions, and that of its decay.
   const PerCell<std::uint8_t>& reaction_odds() const { return reaction_odds_; }
   const PerCell<std::uint8_t>& decay_odds() const { return decay_odds_; }
 
  private:
+  static constexpr int groups = 8;
+
   void number(const std::vector<Material>& listed);
   void derive_motions();
   void derive_chemistry(const std::vector<Reaction>& reactions);
@@ -103,6 +107,7 @@ class MaterialTable {
   std::vector<Transformation> reactions_;
   PerCell<Transformation> decays_{};
   std::vector<std::array<Cell, 2>> unstable_pairs_;
+  int reactants_ = 0;
   PerCell<std::uint8_t> group_{};
   PerCell<std::uint8_t> partners_{};
   PerCell<std::uint8_t> reaction_odds_{};

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/zeroed_pages.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 
 namespace loam {
@@ -36,8 +37,11 @@ struct alignas(64) PaceBits {
   }
 };
 
+// Chunks of air and rock take no memory here.
+using PacePlane = ChunkPlane<PaceBits, 1, ZeroedPageAllocator<PaceBits>>;
+
 // Rows -1 and 64 are those of the chunks below and above.
-inline Mask resting_in(const ChunkPlane<PaceBits>& paces, ChunkCoord chunk, int row) {
+inline Mask resting_in(const PacePlane& paces, ChunkCoord chunk, int row) {
   return paces[{chunk.x, chunk.y + (row >> chunk_shift)}].resting(row & top_row);
 }
 

@@ -74,10 +74,13 @@ class CellTable {
       return hn::TableLookupBytesOr0(sixteen, hn::And(hn::SaturatedAdd(offset, all_of(0x70)), all_of(0x8f)));
     };
     Cells found = pick(first_sixteen_, cells);
-    for (std::size_t first = 16; HWY_UNLIKELY(first < size_); first += 16) {
-      cells = hn::Sub(cells, all_of(16));
-      found = hn::Or(found, pick(hn::LoadDup128(cell_tag, &table_[first]), cells));
-    }
+    const auto add = [&](std::size_t first) HWY_ATTR {
+      const Cells offset = hn::Sub(cells, all_of(static_cast<Cell>(first)));
+      found = hn::Or(found, pick(hn::LoadDup128(cell_tag, &table_[first]), offset));
+    };
+    if (size_ <= 16) return found;
+    add(16);
+    for (std::size_t first = 32; HWY_UNLIKELY(first < size_); first += 16) add(first);
     return found;
 #endif
   }
@@ -132,6 +135,14 @@ HWY_INLINE Drawn draw_words(Dice dice, std::uint32_t first) {
   return std::bit_cast<Drawn>(words);
 }
 
+struct alignas(64) RowMasks : std::array<Mask, chunk_side> {};
+
+// for_each_bit, for a visitor that is vector code.
+template <class Visit>
+HWY_INLINE void for_each_of(Mask bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
 // The rows whose mask is not 0, and the columns of them all.
 HWY_INLINE std::array<Mask, 2> extent_of(const Mask* masks) {
   const hn::CappedTag<Mask, 8> tag;
@@ -150,6 +161,8 @@ HWY_INLINE std::array<Mask, 2> extent_of(const Mask* masks) {
   for (const Mask lane : lanes) all |= lane;
   return {rows, all};
 }
+
+HWY_INLINE Mask rows_of(const RowMasks& masks) { return extent_of(masks.data())[0]; }
 
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

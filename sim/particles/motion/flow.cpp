@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/bitmap.hpp"
 #include "sim/particles/grid/constants.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
 #include "sim/particles/motion/flow.hpp"
@@ -20,41 +19,41 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
+struct ChunkPlan {
+  RowMasks from{};
+  RowMasks to{};
+  RowMasks wanted{};
+  Mask waiting_rows = 0;  // Another draw could move something there.
+  Mask crossing_rows = 0;
+  std::array<Flow::RowPlan::Crossing, chunk_side> crossings;
+};
+
 // Plans the rows of a chunk that go to one side.
 template <int Side>
 class RowPlanner {
  public:
-  RowPlanner(const Ground& ground, ChunkCoord chunk)
+  RowPlanner(const Ground& ground, ChunkCoord chunk, ChunkPlan& plans)
       : wide_(ground.materials),
         ground_(ground),
         chunk_(chunk),
         back_{chunk.x - Side, chunk.y},
         paces_(ground.paces[chunk]),
         back_paces_(ground.paces[back_]),
-        wavering_(ground.draws.wavering(chunk)),
-        back_may_seep_(ground.activity[back_].may_hold(contents::stopped)),
-        may_seep_(back_may_seep_ || ground.activity[chunk].may_hold(contents::stopped)),
-        may_waver_(ground.activity[chunk].may_hold(kinds::light) ||
-                   ground.activity[back_].may_hold(kinds::light)) {}
+        plans_(plans) {}
 
-  bool plan(Mask rows, std::vector<Flow::RowPlan>& plans) {
-    bool crosses = false;
-    for (; rows != 0; rows &= rows - 1) {
-      y_ = std::countr_zero(rows);
-      here_ = &ground_.cells.chunk(chunk_)[y_];
-      plan_ = {.row = static_cast<std::uint8_t>(y_)};
-      const Mask resting = paces_.resting(y_);
-      const Mask back_resting = back_paces_.resting(y_);
-      const Mask front_rests = ahead(resting, 1) | entering(back_resting, 1);
-      if (may_seep_) seep(resting);
-      if ((resting | entering(back_resting, rules::push_reach)) != 0)
-        push_and_slide(resting, back_resting, front_rests);
-      const bool could_waver = may_waver_ && waver(front_rests);
-      if (plan_.wanted == 0 && !could_waver) continue;
-      plans.push_back(plan_);
-      crosses |= plan_.crossing.side != 0;
-    }
-    return crosses;
+  // The rules take their turns in the order of their precedence.
+  void plan(Mask rows) {
+    const ChunkActivity& own = ground_.activity[chunk_];
+    const ChunkActivity& back = ground_.activity[back_];
+    for_each_row(rows & (own.held_up_rows | back.held_up_rows),
+                 [&]() HWY_ATTR { seep((back.held_up_rows & bit(y_)) != 0); });
+    for_each_row(
+        rows & (own.resting_rows | back.resting_rows | own.gas_rows | back.gas_rows) & rows_near_rest(),
+        [&]() HWY_ATTR { push_and_slide(); });
+    const Mask gas_rows = rows & (own.gas_rows | back.gas_rows);
+    if (gas_rows == 0) return;
+    const auto coins = draw_words<RowMasks>(ground_.draws.wavering(chunk_), 0);
+    for_each_row(gas_rows, [&]() HWY_ATTR { waver(coins[y_]); });
   }
 
  private:
@@ -87,6 +86,22 @@ class RowPlanner {
     return seeds;
   }
 
+  HWY_INLINE void for_each_row(Mask rows, auto rule) {
+    for_each_of(rows, [&](int y) HWY_ATTR {
+      y_ = y;
+      here_ = &ground_.cells.chunk(chunk_)[y];
+      rule();
+    });
+  }
+
+  HWY_INLINE Mask rows_near_rest() const {
+    RowMasks near;
+    for (int y = 0; y < chunk_side; ++y)
+      near[y] = paces_.resting(y) | entering(back_paces_.resting(y), rules::push_reach);
+    return rows_of(near);
+  }
+
+  Mask resting_fronts() const { return ahead(paces_.resting(y_), 1) | entering(back_paces_.resting(y_), 1); }
   const CellRow& row(int dy) const { return ground_.cells.row(chunk_, y_ + dy); }
   static HWY_INLINE Cells fronts(const CellRow& row, int x) { return load_beside<-Side>(row, x); }
   // Columns may lie in the chunk behind.
@@ -95,13 +110,14 @@ class RowPlanner {
   }
 
   void add_move(int from, int to) {
-    plan_.wanted |= bit(to);
+    plans_.wanted[y_] |= bit(to);
     if (from >> chunk_shift == 0) {
-      plan_.from |= bit(from);
-      plan_.to |= bit(to);
+      plans_.from[y_] |= bit(from);
+      plans_.to[y_] |= bit(to);
     } else {
-      plan_.crossing = {-Side, static_cast<std::uint8_t>(from & last_column), static_cast<std::uint8_t>(to),
-                        at(*here_, from), at(*here_, to)};
+      plans_.crossing_rows |= bit(y_);
+      plans_.crossings[y_] = {-Side, static_cast<std::uint8_t>(from & last_column),
+                              static_cast<std::uint8_t>(to), at(*here_, from), at(*here_, to)};
     }
   }
 
@@ -113,11 +129,11 @@ class RowPlanner {
   }
 
   void move_fronts(Mask exits) {
-    exits &= ~plan_.wanted;
+    exits &= ~plans_.wanted[y_];
     if ((exits & bit(first_column)) != 0) add_move(first_column - Side, first_column);
-    plan_.wanted |= exits;
-    plan_.from |= behind(exits, 1);
-    plan_.to |= exits & ~bit(first_column);
+    plans_.wanted[y_] |= exits;
+    plans_.from[y_] |= behind(exits, 1);
+    plans_.to[y_] |= exits & ~bit(first_column);
   }
 
   HWY_INLINE Mask squeezed_liquid(const CellRow& cells, const CellRow& beneath, const CellRow& above,
@@ -132,19 +148,19 @@ class RowPlanner {
            });
   }
 
-  HWY_INLINE void seep(Mask resting) {
+  HWY_INLINE void seep(bool back_may_seep) {
     const Mask thin =
         columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*here_, x), wide_.first_heavy); });
     if (thin == 0) return;
-    const Mask path = ~(thin | resting | wide_.solid_columns(*here_));
+    const Mask path = ~(thin | paces_.resting(y_) | wide_.solid_columns(*here_));
     const Mask held_up = path & ~paces_.any(y_);
     const Mask squeezed = held_up == 0 ? 0 : squeezed_liquid(*here_, row(-1), row(1), held_up);
     Mask exits = squeezed == 0 ? 0 : thin & ahead(spread(squeezed, path), 1);
     // The first gap in the row may be reached from the chunk behind.
     const Mask first_gap = Side > 0 ? ~path & (path + 1) : std::bit_floor(~path);
-    const Mask from_back = back_may_seep_ && (thin & first_gap) != 0 ? squeezed_to_border() : 0;
+    const Mask from_back = back_may_seep && (thin & first_gap) != 0 ? squeezed_to_border() : 0;
     if (from_back != 0) exits |= first_gap;
-    for_each_bit(exits, [&](int exit) {
+    for_each_of(exits, [&](int exit) HWY_ATTR {
       const Mask open_path = unbroken(back_from(exit, path, all_bits));
       move_one_of(back_from(exit, squeezed, from_back) & open_path, exit, rules::seep_reach);
     });
@@ -160,8 +176,8 @@ class RowPlanner {
     return squeezed_liquid(back, CellGrid::beside(row(-1), -Side), CellGrid::beside(row(1), -Side), held_up);
   }
 
-  HWY_INLINE void push_and_slide(Mask resting, Mask back_resting, Mask front_rests) {
-    const Mask exits = ~plan_.wanted & columns_where([&](int x) HWY_ATTR {
+  HWY_INLINE void push_and_slide() {
+    const Mask exits = ~plans_.wanted[y_] & columns_where([&](int x) HWY_ATTR {
       return wide_.displaces(fronts(*here_, x), load(*here_, x));
     });
     if (exits == 0) return;
@@ -183,12 +199,15 @@ class RowPlanner {
       const Mask steep = drop | (curtain & bits_of(hn::Eq(load(beneath, x), front), x));
       pushed |= steep & bits_of(hn::AndNot(wide_.displaces(front, floor), wide_.is(front, kinds::powder)), x);
     }
+    const Mask resting = paces_.resting(y_);
+    const Mask back_resting = back_paces_.resting(y_);
     static_assert(rules::push_reach == 8);
     Mask near_rest =
         ahead(resting, 1) | (entering(back_resting, rules::push_reach) != 0 ? bit(first_column) : 0);
     for (const int by : {1, 2, 4}) near_rest |= ahead(near_rest, by);
-    for_each_bit(exits & pushed & near_rest, [&](int exit) { push(exit, above, resting, back_resting); });
-    move_fronts(exits & slides & front_rests);
+    for_each_of(exits & pushed & near_rest,
+                [&](int exit) HWY_ATTR { push(exit, above, resting, back_resting); });
+    move_fronts(exits & slides & resting_fronts());
   }
 
   HWY_INLINE void push(int exit, const CellRow& above, Mask resting, Mask back_resting) {
@@ -205,15 +224,14 @@ class RowPlanner {
                 rules::push_reach);
   }
 
-  // Returns whether any gas could have.
-  HWY_INLINE bool waver(Mask front_rests) {
-    const Mask exits = ~front_rests & columns_where([&](int x) HWY_ATTR {
+  HWY_INLINE void waver(Mask coins) {
+    const Mask exits = ~resting_fronts() & columns_where([&](int x) HWY_ATTR {
       const Cells front = fronts(*here_, x);
       const Cells gas = all_of(kinds::light | kinds::runny);
       return hn::And(hn::Eq(wide_.kinds[front], gas), wide_.displaces(front, load(*here_, x)));
     });
-    if (exits != 0) move_fronts(exits & draw_words<Mask>(wavering_, y_ * Draws::coin_words));
-    return exits != 0;
+    move_fronts(exits & coins);
+    plans_.waiting_rows |= Mask{exits != 0} << y_;
   }
 
   WideMaterials wide_;
@@ -222,29 +240,22 @@ class RowPlanner {
   ChunkCoord back_;
   const PaceBits& paces_;
   const PaceBits& back_paces_;
-  Dice wavering_;
-  bool back_may_seep_;
-  bool may_seep_;
-  bool may_waver_;
+  ChunkPlan& plans_;
 
   int y_ = 0;
   const CellRow* here_ = nullptr;
-  Flow::RowPlan plan_;
 };
-
-template <int Side>
-bool plan_side(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<Flow::RowPlan>& plans) {
-  const auto may_flow = [&](ChunkCoord it) {
-    return ground.activity[it].may_hold(contents::stopped | kinds::light);
-  };
-  return (may_flow(chunk) || may_flow({chunk.x - Side, chunk.y})) &&
-         RowPlanner<Side>(ground, chunk).plan(rows, plans);
-}
 
 bool plan_rows(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<Flow::RowPlan>& plans) {
   const Mask rightward = ground.draws.rightward_rows(chunk.y);
-  const bool from_left = plan_side<1>(ground, chunk, rows & rightward, plans);
-  return plan_side<-1>(ground, chunk, rows & ~rightward, plans) || from_left;
+  ChunkPlan it;
+  RowPlanner<1>(ground, chunk, it).plan(rows & rightward);
+  RowPlanner<-1>(ground, chunk, it).plan(rows & ~rightward);
+  for_each_of(rows_of(it.wanted) | it.waiting_rows, [&](int y) HWY_ATTR {
+    plans.push_back({it.from[y], it.to[y], it.wanted[y], static_cast<std::uint8_t>(y),
+                     (it.crossing_rows & bit(y)) != 0 ? it.crossings[y] : Flow::RowPlan::Crossing{}});
+  });
+  return it.crossing_rows != 0;
 }
 
 }  // namespace
@@ -261,11 +272,12 @@ Flow::Flow(Ground& ground, Isa isa)
 
 bool Flow::plan(const jobs::Visit& visit) {
   const ChunkCoord chunk = visit.chunk;
-  const auto may_flow = [&](int dx) {
-    return ground_.activity[{chunk.x + dx, chunk.y}].may_hold(contents::stopped | kinds::light);
-  };
-  if (!may_flow(0) && !may_flow(-1) && !may_flow(1)) return false;
-  const Mask due = ground_.activity.stirred_rows(chunk);
+  Mask due = 0;
+  for (const int dx : {-1, 0, 1}) {
+    const ChunkActivity& it = ground_.activity[{chunk.x + dx, chunk.y}];
+    due |= it.resting_rows | it.held_up_rows | it.gas_rows;
+  }
+  if (due != 0) due &= ground_.activity.stirred_rows(chunk);
   if (due == 0) return false;
   if (plans_.write(visit, [&](std::vector<RowPlan>& plans) { return planner_(ground_, chunk, due, plans); }))
     ground_.activity.awake().insert(chunk);
@@ -284,15 +296,7 @@ std::uint64_t Flow::move(ChunkCoord chunk) {
   Mask planned = 0;
   for (const RowPlan& plan : plans_.of(chunk)) {
     planned |= bit(plan.row);
-    for (Mask from = plan.from, to = plan.to; from != 0; from &= from - 1, to &= to - 1) {
-      const int start = std::countr_zero(from);
-      const int end = std::countr_zero(to);
-      if ((plan.wanted & bit(start)) != 0) continue;
-      const Cell mover = writer.at(start, plan.row);
-      writer.put(start, plan.row, writer.at(end, plan.row));
-      writer.put(end, plan.row, mover);
-      ++moves;
-    }
+    moves += writer.trade(plan.row, plan.from, plan.to, plan.wanted);
     const RowPlan::Crossing& in = plan.crossing;
     if (in.side == 0 || is_wanted({chunk.x + in.side, chunk.y}, in.from, plan.row)) continue;
     writer.put(in.to, plan.row, in.mover);

@@ -18,8 +18,8 @@ class Flow {
   // most one comes over the border.
   struct RowPlan {
     struct Crossing {
-      std::int8_t side = 0;  // Where it comes from, or 0 for none.
-      std::uint8_t from;     // A column of that chunk.
+      std::int8_t side;   // Where it comes from, or 0 for none.
+      std::uint8_t from;  // A column of that chunk.
       std::uint8_t to;
       Cell mover;
       Cell displaced;

@@ -6,6 +6,7 @@
 #include <hwy/foreach_target.h>
 
 #include <bit>
+#include <utility>
 
 #include "sim/particles/grid/row_vectors-inl.hpp"
 #include "sim/particles/motion/gravity.hpp"
@@ -13,8 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
-
-using RowMasks = std::array<Mask, chunk_side>;
 
 // With rows -1 and 64.
 class PaddedMasks {
@@ -127,7 +126,7 @@ HWY_INLINE Change follow_with_paces(Ground& ground, ChunkCoord chunk, Mask was_f
     for (int y = 0; y < top_row; ++y) is_firm[y] |= wide.solid_columns(ground.cells.chunk(chunk)[y]);
   }
 
-  alignas(64) RowMasks changed;
+  RowMasks changed;
   for (int y = 0; y < chunk_side; ++y) {
     const Mask arrives = fell[y + 1] & ~rested[y + 1] & ~is_firm[y - 1];
     const Mask falls = arrives | (was_falling[y] & was_falling[y - 1] & ~fell[y] & ~fell[y + 1]);
@@ -160,10 +159,12 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   handover = {fallen.lifted_top, was_falling_on_top};
 
   const Change left = change_of(&fallen.fell[0]);
-  activity[chunk].contents = fallen.contents;
+  ChunkActivity& own = activity[chunk];
+  own.contents = fallen.contents;
+  own.resting_rows = own.held_up_rows = own.wet_rows = 0;
+  own.gas_rows = own.may_hold(kinds::light) ? own.gas_rows | own.gas_rows << 1 | bit(0) : 0;
   if (left.rows == 0) {
-    if (activity[chunk].may_hold(kinds::heavy) && could_sink(ground, chunk))
-      activity.note(chunk, {bit(1), 0});
+    if (own.may_hold(kinds::heavy) && could_sink(ground, chunk)) activity.note(chunk, {bit(1), 0});
     return 0;
   }
   activity.record(chunk, {left.rows | left.rows >> 1, left.columns}, kinds::heavy);
@@ -177,37 +178,41 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   const auto rows = ground.cells.chunk(chunk);
   const ChunkCoord above{chunk.x, chunk.y + 1};
   PaceBits& paces = ground.paces[chunk];
-  CellRow* upper = ground.cells.chunk(above).data();
-  Mask hangs_above = ground.paces[above].resting(0) & wide.columns_of(*upper, kinds::light);
+  CellRow& ceiling = ground.cells.chunk(above)[0];
+  Mask hangs = ground.paces[above].resting(0) & wide.columns_of(ceiling, kinds::light);
   Mask has_made_way = handover.has_made_way;
-  alignas(64) RowMasks rose{};
-  Change repaced;
-  for (int y = top_row; y >= 0; upper = &rows[y--]) {
+  RowMasks rose{};
+  RowMasks repaced{};
+  RowMasks stayed{};
+  int last = chunk_side;
+  for (Mask left = ground.activity[chunk].gas_rows; left != 0; left ^= bit(last)) {
+    const int y = top_row - std::countl_zero(left);
+    const Mask follows = std::exchange(last, y) == y + 1 ? all_bits : 0;
     CellRow& row = rows[y];
+    CellRow& upper = y == top_row ? ceiling : rows[y + 1];
     const Mask gas = wide.columns_of(row, kinds::light);
-    if (gas == 0) {
-      hangs_above = has_made_way = 0;
-      continue;
-    }
-    rose[y] = gas & ~has_made_way &
-              columns_where([&](int x) HWY_ATTR { return wide.displaces(load(row, x), load(*upper, x)); });
-    has_made_way = rose[y] & columns_where([&](int x) HWY_ATTR { return hn::Ne(load(*upper, x), wide.air); });
-    hangs_above = gas & ~rose[y] & (hangs_above | wide.solid_columns(*upper));
-    const Mask changed = (paces.low[y] & gas) ^ hangs_above;
-    paces.low[y] ^= changed;
-    repaced |= {Mask{changed != 0} << y, changed};
-    if (y == top_row && rose[y] == 0) continue;
+    const Mask rises = gas & ~(has_made_way & follows) & columns_where([&](int x) HWY_ATTR {
+                         return wide.displaces(load(row, x), load(upper, x));
+                       });
+    has_made_way = rises & columns_where([&](int x) HWY_ATTR { return hn::Ne(load(upper, x), wide.air); });
+    hangs = gas & ~rises & ((hangs & follows) | wide.solid_columns(upper));
+    rose[y] = rises;
+    stayed[y] = (gas & ~rises) | has_made_way;
+    repaced[y] = (paces.low[y] & gas) ^ hangs;
+    paces.low[y] ^= repaced[y];
+    if (y == top_row && rises == 0) continue;
     for (int x = 0; x < chunk_side; x += cells_per_vector) {
       const Cells riser = load(row, x);
-      const Cells displaced = load(*upper, x);
-      store(hn::IfThenElse(test_of(rose[y], x), riser, displaced), *upper, x);
-      store(hn::IfThenElse(test_of(rose[y], x), displaced, riser), row, x);
+      const Cells displaced = load(upper, x);
+      store(hn::IfThenElse(test_of(rises, x), riser, displaced), upper, x);
+      store(hn::IfThenElse(test_of(rises, x), displaced, riser), row, x);
     }
   }
-  handover.has_made_way = has_made_way;
+  handover.has_made_way = last == 0 ? has_made_way : 0;
   const Change left = change_of(rose.data());
-  ground.activity.note(chunk, repaced);
+  ground.activity.note(chunk, change_of(repaced.data()));
   ground.activity.record(chunk, {left.rows | left.rows << 1, left.columns}, kinds::light);
+  ground.activity[chunk].gas_rows = rows_of(stayed) | left.rows << 1;
   if (rose[top_row] != 0) ground.activity.record(above, {bit(0), rose[top_row]}, kinds::light);
   return count_bits(rose.data());
 }
@@ -217,22 +222,34 @@ void settle(Ground& ground, ChunkCoord chunk) {
   PaceBits& paces = ground.paces[chunk];
   const CellRow* beneath = &ground.cells.row(chunk, -1);
   Mask rests = resting_in(ground.paces, chunk, -1);
-  Mask any_rests = 0;
-  alignas(64) RowMasks changed;
+  RowMasks changed;
+  RowMasks resting;
+  RowMasks held_up;
+  RowMasks wet;
   for (int y = 0; const CellRow& row : ground.cells.chunk(chunk)) {
-    const Mask heavy =
-        columns_where([&](int x) HWY_ATTR { return hn::Ne(wide.lighter[load(row, x)], all_of(0)); });
+    const Mask heavy = wide.columns_of(row, kinds::heavy);
+    const Mask runny = wide.columns_of(row, kinds::runny);
     const Mask sinks =
         columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
-    rests = heavy & ~paces.high[y] & (wide.solid_columns(*beneath) | (rests & ~sinks));
-    const Mask has_lost_footing = heavy & paces.low[y] & ~rests;
-    changed[y] = has_lost_footing | (rests & ~paces.low[y]);
-    paces.low[y] |= rests;
-    paces.high[y++] |= has_lost_footing;
-    any_rests |= rests;
+    resting[y] = rests = heavy & ~paces.high[y] & (wide.solid_columns(*beneath) | (rests & ~sinks));
+    changed[y] = heavy;
+    wet[y++] = runny;
     beneath = &row;
   }
-  if (any_rests != 0) ground.activity[chunk].contents |= contents::stopped;
+  for (int y = 0; y < chunk_side; ++y) {
+    const Mask heavy = changed[y];
+    const Mask has_lost_footing = heavy & paces.low[y] & ~resting[y];
+    changed[y] = has_lost_footing | (resting[y] & ~paces.low[y]);
+    paces.low[y] |= resting[y];
+    paces.high[y] |= has_lost_footing;
+    held_up[y] = heavy & wet[y] & ~paces.any(y);
+    wet[y] &= resting[y];
+  }
+  ChunkActivity& activity = ground.activity[chunk];
+  activity.resting_rows = rows_of(resting);
+  activity.held_up_rows = rows_of(held_up);
+  activity.wet_rows = rows_of(wet);
+  if (activity.resting_rows != 0) activity.contents |= contents::stopped;
   ground.activity.note(chunk, change_of(changed.data()));
 }
 

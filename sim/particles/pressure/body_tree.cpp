@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/resident_bytes.hpp"
+#include "sim/particles/grid/constants.hpp"
 
 namespace loam {
 namespace {
@@ -48,7 +49,7 @@ Tract& BodyTree::Level::make(std::uint32_t index) {
   return *tract;
 }
 
-BodyTree::BodyTree(const Ground& ground, Isa isa, unsigned hands)
+BodyTree::BodyTree(Ground& ground, Isa isa, unsigned hands)
     : ground_(ground), survey_(survey_for(isa)), findings_(hands) {
   Level level{0, 0, ground.cells.chunk_columns(), ground.cells.chunk_rows()};
   while (true) {
@@ -65,14 +66,21 @@ BodyTree::BodyTree(const Ground& ground, Isa isa, unsigned hands)
 bool BodyTree::survey(const jobs::Visit& visit) {
   const ChunkCoord chunk = visit.chunk;
   Level& chunks = levels_.front();
-  const bool may_be_wet = ground_.activity[chunk].may_hold(contents::stopped | kinds::light);
-  if (!may_be_wet && chunks.at(chunk.x, chunk.y).pieces.empty()) return false;
-  if (ground_.activity.touched_rows(chunk, chunks.at(chunk.x, chunk.y).sight) == 0) return false;
+  ChunkActivity& activity = ground_.activity[chunk];
+  const Tract& before = chunks.at(chunk.x, chunk.y);
+  const Mask wet_rows = activity.wet_rows | activity.gas_rows;
+  const bool is_its_turn = activity.has_waiting_body && ground_.draws.tick() % rules::small_body_period == 0;
+  if (!is_its_turn) {
+    const Mask watched = wet_rows | before.rows;
+    if (watched == 0 || (watched & ground_.activity.touched_rows(chunk, before.sight)) == 0) return false;
+  }
   const std::uint32_t index = chunks.index_of(chunk.x, chunk.y);
   Tract& tract = chunks.make(index);
   const bool had_ports = tract.has_ports();
   tract.clear();
-  survey_(ground_, chunk, tract);
+  tract.rows = wet_rows;
+  activity.has_waiting_body = survey_(ground_, chunk, tract);
+  if (activity.has_waiting_body) ground_.activity.awake().insert(chunk);
   Findings& findings = findings_[visit.hand];
   if (had_ports || tract.has_ports()) findings.changed.push_back(index);
   add_uneven(tract, findings.uneven);
@@ -133,7 +141,7 @@ void BodyTree::join_halves(const Tract& first, const Tract& second, bool side_by
     piece.outline += part.outline;
     whole.parts.push_back({ref, std::exchange(piece.first_item, whole.parts.size())});
   }
-  for (const Tract::Side side : {Tract::left, Tract::right, Tract::bottom, Tract::top}) {
+  for (const Tract::Side side : Tract::sides) {
     if (side != first_inside) {
       for (const Port& port : first.ports[side]) whole.add_port(side, {joined_[port.piece], port.cells});
     }

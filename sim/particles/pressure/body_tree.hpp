@@ -16,7 +16,7 @@ namespace loam {
 
 class BodyTree {
  public:
-  BodyTree(const Ground& ground, Isa isa, unsigned hands);
+  BodyTree(Ground& ground, Isa isa, unsigned hands);
 
   // A stage: looks at a chunk again if it has changed.
   bool survey(const jobs::Visit& visit);
@@ -45,7 +45,7 @@ class BodyTree {
 
   void join_halves(const Tract& first, const Tract& second, bool side_by_side, Tract& whole);
 
-  const Ground& ground_;
+  Ground& ground_;
   Survey* survey_;
   std::vector<Level> levels_;       // From single chunks up.
   std::vector<Findings> findings_;  // By hand.

@@ -7,7 +7,8 @@
 namespace loam {
 
 // Finds the pieces of bodies in one chunk. It reads the chunks around, and fills a tract that is clear.
-using Survey = void(const Ground& ground, ChunkCoord chunk, Tract& tract);
+// Returns whether it left out a small body, whose turn is in a later tick.
+using Survey = bool(const Ground& ground, ChunkCoord chunk, Tract& tract);
 
 Survey* survey_for(Isa isa);
 

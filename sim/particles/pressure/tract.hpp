@@ -92,9 +92,11 @@ struct Port {
 
 struct Tract {
   enum Side : std::uint8_t { left, right, bottom, top };
+  static constexpr std::array sides{left, right, bottom, top};
 
   CellCoord corner;
   int width = 0;
+  Mask rows = 0;  // Of a chunk: at least those in which its pieces lie.
   int sight = 1;  // How many columns beyond a chunk its survey has read.
   std::vector<Piece> pieces;
   std::array<std::vector<Port>, 4> ports;
