@@ -16,6 +16,7 @@ namespace loam::jobs {
 namespace {
 
 constexpr int awake_chunks_per_stack = 8;
+constexpr std::size_t chunks_worth_sharing = 12;
 
 // The bits of a word whose rows lie in [bottom, end).
 std::uint64_t rows_between(int bottom, int end, int word) {
@@ -34,13 +35,16 @@ ChunkGraph::ChunkGraph(Executor& executor, ChunkSet& awake, Pipeline pipeline)
 std::size_t ChunkGraph::plan() {
   needed_.clear();
   for (const Stage& stage : pipeline_.stages) {
-    if (stage.is_needed()) needed_.push_back(&stage);
+    if (awake_.size() > 0 && stage.is_needed()) needed_.push_back(&stage);
   }
-  awake_.list_columns(pipeline_.rim, column_xs_);
-  columns_.clear();
-  stacks_.clear();
-  awake_before_.assign(1, 0);
-  for (const int x : column_xs_) cut_column(x);
+  // Every thread reads the plan, so one that is left alone stays in their caches.
+  if (std::exchange(planned_version_, awake_.version()) != awake_.version()) {
+    awake_.list_columns(pipeline_.rim, column_xs_);
+    columns_.clear();
+    stacks_.clear();
+    awake_before_.assign(1, 0);
+    for (const int x : column_xs_) cut_column(x);
+  }
   pipeline_.prepare(stacks_.size());
   return needed_.size() * stacks_.size();
 }
@@ -106,24 +110,27 @@ void ChunkGraph::for_each_awaited(Job job, auto visit) const {
   }
 }
 
+std::uint64_t ChunkGraph::progress_of(std::uint32_t stack) const {
+  return std::max(progress_[stack].value.load(std::memory_order_acquire), epoch_) - epoch_;
+}
+
 bool ChunkGraph::is_ready(Job job) const {
-  bool ready = progress_[job.stack].value.load(std::memory_order_relaxed) == 2 * job.stage;
+  bool ready = progress_of(job.stack) == 2 * std::uint64_t{job.stage};
   if (!ready) return false;
-  for_each_awaited(job, [&](Job awaited) {
-    ready =
-        ready && progress_[awaited.stack].value.load(std::memory_order_acquire) >= 2 * (awaited.stage + 1);
-  });
+  for_each_awaited(job,
+                   [&](Job awaited) { ready = ready && progress_of(awaited.stack) / 2 > awaited.stage; });
   return ready;
 }
 
 bool ChunkGraph::try_to_run(Job job, std::size_t hand) {
   if (!is_ready(job)) return false;
-  executor_.dawdle();
-  std::atomic<std::uint32_t>& progress = progress_[job.stack].value;
-  if (std::uint32_t idle = 2 * job.stage; !progress.compare_exchange_strong(idle, idle + 1)) return false;
+  std::atomic<std::uint64_t>& progress = progress_[job.stack].value;
+  const std::uint64_t running = epoch_ + 2 * std::uint64_t{job.stage} + 1;
+  std::uint64_t idle = progress.load(std::memory_order_relaxed);
+  if (idle >= running || !progress.compare_exchange_strong(idle, running)) return false;
   executor_.dawdle();
   perform(job, hand);
-  progress.store(2 * (job.stage + 1), std::memory_order_release);
+  progress.store(running + 1, std::memory_order_release);
   return true;
 }
 
@@ -167,7 +174,7 @@ void ChunkGraph::run_shuffled() {
   do {
     ready.clear();
     for (std::uint32_t stack = 0; stack < stacks_.size(); ++stack) {
-      const Job next{progress_[stack].value / 2, stack};
+      const Job next{static_cast<std::uint32_t>(progress_of(stack) / 2), stack};
       if (next.stage < needed_.size() && is_ready(next)) ready.push_back(next);
     }
   } while (!ready.empty() && try_to_run(ready[executor_.pick(ready.size())], 0));
@@ -175,12 +182,12 @@ void ChunkGraph::run_shuffled() {
 
 void ChunkGraph::run(bool shared) {
   if (stacks_.empty() || needed_.empty()) return;
-  if (!shared) {
+  if (!shared || (executor_.schedule() == Schedule::normal && awake_before_.back() < chunks_worth_sharing)) {
     for_each_job({0, static_cast<std::uint32_t>(columns_.size())}, false, [&](Job job) { perform(job, 0); });
     return;
   }
   if (progress_.size() < stacks_.size()) progress_ = std::vector<Progress>(2 * stacks_.size());
-  for (std::size_t i = 0; i < stacks_.size(); ++i) progress_[i].value.store(0, std::memory_order_relaxed);
+  epoch_ += 2 * pipeline_.stages.size();
   if (executor_.schedule() == Schedule::shuffled) {
     run_shuffled();
     return;

@@ -78,9 +78,10 @@ class ChunkGraph {
     std::array<Span, 3> touching;  // In the column to the left, its own with itself, and that to the right.
   };
 
-  // Twice the stages that a stack has finished, and 1 more while it runs one.
+  // Twice the stages that a stack has finished, and 1 more while it runs one. It is counted from `epoch_`,
+  // and less than that is 0, so that no run has to reset what other threads have cached.
   struct alignas(64) Progress {
-    std::atomic<std::uint32_t> value = 0;
+    std::atomic<std::uint64_t> value = 0;
   };
 
   struct Job {
@@ -100,6 +101,7 @@ class ChunkGraph {
   Span home_of(std::size_t hand, std::size_t hands) const;
   void for_each_job(Span columns, bool leftward, auto visit) const;
   void for_each_awaited(Job job, auto visit) const;
+  std::uint64_t progress_of(std::uint32_t stack) const;
   bool is_ready(Job job) const;
   bool try_to_run(Job job, std::size_t hand);
   void lend_hand(std::size_t hand, std::size_t hands);
@@ -114,11 +116,13 @@ class ChunkGraph {
   Pipeline pipeline_;
 
   std::vector<const Stage*> needed_;
+  std::uint64_t planned_version_ = 0;
   std::vector<int> column_xs_;
   std::vector<Span> columns_;
   std::vector<std::size_t> awake_before_;  // By column, and for all of them.
   std::vector<Stack> stacks_;
   std::vector<Progress> progress_;
+  std::uint64_t epoch_ = 0;
   const Recording* recording_ = nullptr;
   std::vector<std::vector<ChunkTime>> chunk_times_;  // By hand.
   alignas(128) std::atomic<std::size_t> unfinished_stacks_ = 0;

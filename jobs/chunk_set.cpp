@@ -17,6 +17,21 @@ void ChunkSet::flip(ChunkCoord chunk, int gain) {
   bits_[at(chunk.x, chunk.y / 64)].fetch_xor(std::uint64_t{1} << chunk.y % 64, std::memory_order_relaxed);
   used_columns_[chunk.x / 64].fetch_or(std::uint64_t{1} << chunk.x % 64, std::memory_order_relaxed);
   size_.fetch_add(gain, std::memory_order_relaxed);
+  version_.fetch_add(1, std::memory_order_relaxed);
+}
+
+void ChunkSet::clear() {
+  if (size() == 0) return;
+  for (int first = 0; Word & used : used_columns_) {
+    for_each_bit(used.load(std::memory_order_relaxed), [&](int i) {
+      for (int index = 0; index < words_; ++index)
+        bits_[at(first + i, index)].store(0, std::memory_order_relaxed);
+    });
+    used.store(0, std::memory_order_relaxed);
+    first += 64;
+  }
+  size_.store(0, std::memory_order_relaxed);
+  version_.fetch_add(1, std::memory_order_relaxed);
 }
 
 void ChunkSet::list_columns(int rim, std::vector<int>& columns) {

@@ -37,6 +37,11 @@ class ChunkSet {
     return level | level << 1 | level >> 1 | across(index - 1) >> 63 | across(index + 1) << 63;
   }
 
+  // Rises with every change.
+  std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
+
+  // For a serial phase.
+  void clear();
   // For a serial phase: the columns that have members or lie within `rim` of one that has, from the left.
   void list_columns(int rim, std::vector<int>& columns);
 
@@ -54,6 +59,7 @@ class ChunkSet {
   std::vector<Word> bits_;
   std::vector<Word> used_columns_;  // At least those with members.
   alignas(128) std::atomic<std::size_t> size_ = 0;
+  std::atomic<std::uint64_t> version_ = 0;
 };
 
 }  // namespace loam::jobs

@@ -28,14 +28,18 @@ class TraceRecorder : public Recorder {
 
   void record(const World& world) override {
     const auto phases = Simulation::of(world).graph.times();
-    write_slice(tick_track, "tick", "tick", {0, phases.front().whole.start, phases.back().whole.end},
-                world.tick());
+    const std::string tick = fmt::format(R"("tick":{})", world.tick());
+    write_slice(tick_track, "tick", "tick", {0, phases.front().whole.start, phases.back().whole.end}, tick);
     for (const jobs::PhaseTime& phase : phases) {
       if (phase.parallel && phase.job_count == 0) continue;
-      write_slice(track_of(phase.whole.thread), "phase", phase.name, phase.whole, world.tick());
+      write_slice(track_of(phase.whole.thread), "phase", phase.name, phase.whole, tick);
       for (std::size_t job = 0; job < phase.jobs.size(); ++job) {
-        write_slice(track_of(phase.jobs[job].thread), "job", phase.name + " job", phase.jobs[job], job);
+        write_slice(track_of(phase.jobs[job].thread), "job", phase.name + " job", phase.jobs[job],
+                    fmt::format(R"("job":{})", job));
       }
+      for (const auto& [stage, chunk, time] : phase.chunks)
+        write_slice(track_of(time.thread), "chunk", stage, time,
+                    fmt::format(R"("x":{},"y":{})", chunk.x, chunk.y));
     }
   }
 
@@ -57,13 +61,13 @@ class TraceRecorder : public Recorder {
 
   // Both ends are rounded to nanoseconds first, so that slices still nest.
   void write_slice(unsigned track, std::string_view kind, std::string_view name, const jobs::Interval& time,
-                   std::uint64_t number) {
+                   std::string_view args) {
     const auto start = static_cast<double>(std::llround(time.start * 1e9));
     const auto end = static_cast<double>(std::llround(time.end * 1e9));
     file_->write(fmt::format(
         ",\n"
-        R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"{}":{}}}}})",
-        track, kind, name, start / 1e3, (end - start) / 1e3, kind == "job" ? "job" : "tick", number));
+        R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":"{}","ts":{:.3f},"dur":{:.3f},"args":{{{}}}}})",
+        track, kind, name, start / 1e3, (end - start) / 1e3, args));
   }
 
   std::filesystem::path path_;

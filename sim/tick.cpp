@@ -18,22 +18,23 @@ constexpr std::size_t cave_dwellers_worth_sharing = 600;
 using Order = jobs::Stage::Order;
 
 // Within each of the two graphs of chunks, a job waits only for those around it.
-Node add_matter_phases(TaskGraph& graph, Node last, jobs::ChunkSet& awake, TunedKernels& it) {
+Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKernels& it) {
   const auto reacts = [&] { return it.chemistry.is_needed(); };
   const auto has_gas = [&] { return it.may_hold_light_gas(); };
 
-  last = graph.chunks("find bodies", last, awake,
-                      {.stages = {{"survey", Order::any, [&](auto& at) { return it.pressure.survey(at); }}}});
+  last = graph.chunks("survey edits", last, activity.edited(),
+                      {{{"survey", Order::any, [&](auto& at) { return it.bodies.survey_edits(at); }}}});
   last = graph.serial("apply pressure", last, [&] { it.press(); });
   last = graph.chunks(
-      "move matter", last, awake,
+      "move matter", last, activity.awake(),
       {.stages = {{"find reactions", Order::any, [&](auto& at) { return it.chemistry.find_reactions(at); },
                    reacts},
                   {"react", Order::any, [&](auto& at) { return it.chemistry.react(at); }, reacts},
                   {"plan flow", Order::any, [&](auto& at) { return it.flow.plan(at); }},
                   {"flow and fall", Order::upward, [&](auto& at) { return it.flow_and_fall(at); }},
                   {"rise", Order::downward, [&](auto& at) { return it.rise(at); }, has_gas},
-                  {"settle", Order::upward, [&](auto& at) { return it.settle(at); }}},
+                  {"settle", Order::upward, [&](auto& at) { return it.settle(at); }},
+                  {"survey", Order::any, [&](auto& at) { return it.survey(at); }}},
        .rim = TunedKernels::rim,
        .prepare = [&](std::size_t stacks) { it.prepare(stacks); }});
   return graph.serial("book reactions", last, [&] { it.chemistry.book(); });
@@ -47,7 +48,7 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
     painter.book();
     ground.draws = Draws(ground.dice, ground.clock.tick);
   });
-  if (terrain.tuned) return add_matter_phases(graph, last, ground.activity.awake(), *terrain.tuned);
+  if (terrain.tuned) return add_matter_phases(graph, last, ground.activity, *terrain.tuned);
   return graph.serial("move matter", last, [&] { terrain.reference->step(); });
 }
 

@@ -31,6 +31,7 @@ void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) 
 void Terrain::dig(CellCoord cell) {
   const Cell dug = at(cell);
   ground.put(cell, materials().air());
+  ground.activity.edited().insert(cell.chunk());
   ground.book(&Account::dug, dug, materials().air());
 }
 
@@ -57,7 +58,7 @@ void Terrain::restore_cells(std::span<const std::uint8_t> listed) {
                            [&](std::uint8_t index) { return materials().number_of(index); });
   });
   ground.cells.for_each_chunk([&](ChunkCoord chunk) {
-    ground.activity.record(chunk, {all_bits, all_bits}, kinds::mobile);
+    ground.activity.record_edit(chunk, {all_bits, all_bits}, kinds::mobile);
     ChunkActivity& it = ground.activity[chunk];
     it.contents = contents::anything;
     it.resting_rows = it.held_up_rows = it.wet_rows = all_bits;

@@ -13,19 +13,21 @@ namespace loam {
 // The rules of matter chunk by chunk. sim/tick.cpp puts the stages in order.
 class TunedKernels {
  public:
-  // A reaction can wake the column beside an awake one, and flow the next.
-  static constexpr int rim = 2;
+  // A reaction can wake the column beside an awake one, flow the next, and the survey looks at the one after.
+  static constexpr int rim = 3;
 
   TunedKernels(Ground& ground, Isa isa, unsigned hands)
-      : pressure(ground, isa, hands),
+      : bodies(ground, isa, hands),
         chemistry(ground, isa, hands),
         flow(ground, isa),
         ground_(ground),
+        pressure_(ground, bodies),
         gravity_(ground, isa),
         tallies_(hands) {}
 
   void press() {
-    tallies_[0].moves += pressure.press();
+    tallies_[0].moves += pressure_.press();
+    ground_.activity.edited().clear();
     chemistry.look_for_reactants();
   }
 
@@ -42,8 +44,11 @@ class TunedKernels {
 
   bool rise(const jobs::Visit& visit) { return gravity_.rise(visit.chunk, tallies_[visit.hand].moves); }
 
-  bool settle(const jobs::Visit& visit) {
-    const bool was_due = gravity_.settle(visit.chunk);
+  bool settle(const jobs::Visit& visit) { return gravity_.settle(visit.chunk); }
+
+  // A chunk's last stage, after which it may sleep.
+  bool survey(const jobs::Visit& visit) {
+    const bool was_due = bodies.survey(visit);
     if (ground_.activity.sleep_if_settled(visit.chunk)) ++tallies_[visit.hand].awake_chunks;
     return was_due;
   }
@@ -59,10 +64,10 @@ class TunedKernels {
   std::uint64_t cell_moves() const { return sum_of(&Tally::moves); }
   std::uint64_t awake_chunk_ticks() const { return sum_of(&Tally::awake_chunks); }
   std::uint64_t held_bytes() const {
-    return pressure.held_bytes() + chemistry.held_bytes() + flow.held_bytes();
+    return bodies.held_bytes() + chemistry.held_bytes() + flow.held_bytes();
   }
 
-  Pressure pressure;
+  BodyTree bodies;
   Chemistry chemistry;
   Flow flow;
 
@@ -79,6 +84,7 @@ class TunedKernels {
   }
 
   Ground& ground_;
+  Pressure pressure_;
   Gravity gravity_;
   std::vector<Tally> tallies_;  // By hand.
 };

@@ -25,8 +25,7 @@ class RowSearch {
         reaction_odds_(ground.materials.reaction_odds(), ground.materials.size()),
         decay_odds_(ground.materials.decay_odds(), ground.materials.size()),
         is_filter_exact_(ground.materials.has_a_group_for_each()),
-        rows_(ground.cells.chunk(chunk)),
-        next_row_(ground.cells.row(chunk, chunk_side)),
+        rows_(ground.cells, chunk),
         contacts_(ground, chunk),
         outcomes_(outcomes) {}
 
@@ -57,7 +56,7 @@ class RowSearch {
  private:
   HWY_INLINE Cells selves(int y, int x) const { return load(rows_[y], x); }
   HWY_INLINE Cells to_the_right(int y, int x) const { return load_beside<1>(rows_[y], x); }
-  HWY_INLINE Cells above(int y, int x) const { return load(y == top_row ? next_row_ : rows_[y + 1], x); }
+  HWY_INLINE Cells above(int y, int x) const { return load(rows_.above(y), x); }
 
   HWY_INLINE Mask roll(int contact, const std::array<RowMasks, 3>& all_possible, auto odds) {
     const RowMasks& possible = all_possible[contact];
@@ -93,8 +92,7 @@ class RowSearch {
   CellTable reaction_odds_;
   CellTable decay_odds_;
   bool is_filter_exact_;
-  std::span<const CellRow, chunk_side> rows_;
-  const CellRow& next_row_;
+  RowsAround rows_;
   Contacts contacts_;
   std::vector<Chemistry::Outcome>& outcomes_;
 };
@@ -129,7 +127,7 @@ void Chemistry::look_for_reactants() {
 
 bool Chemistry::find_reactions(const jobs::Visit& visit) {
   ChunkActivity& activity = ground_.activity[visit.chunk];
-  const Mask due = ground_.activity.touched_rows(visit.chunk, 1) | activity.unstable;
+  const Mask due = ground_.activity.touched_rows(visit.chunk, 1, 1) | activity.unstable;
   if (due == 0) return false;
   outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {
     const std::size_t first = outcomes.size();

@@ -71,7 +71,7 @@ class Excavation {
       for (int row = 0; row < ground_.cells.rows_in(chunk); ++row) lay_ore(chunk, row, spills_[job]);
       for (const Cell cell : used) tallies_[job].push_back({cell, count_in(chunk, cell)});
       if (settings_.caves) freshen(chunk);
-      ground_.activity.record(chunk, {all_bits, all_bits}, kinds::mobile);
+      ground_.activity.record_edit(chunk, {all_bits, all_bits}, kinds::mobile);
     }
   }
 

@@ -105,8 +105,8 @@ void Painter::paint(std::size_t job) {
   for (std::size_t i = planned_->job_starts[job]; i < planned_->job_starts[job + 1]; ++i) {
     const Stroke& stroke = planned_->strokes[i];
     if (!is_due(stroke.brush->fill, ground_.clock.tick)) continue;
-    ground_.activity.record(stroke.chunk, apply(stroke, replaced_[job]),
-                            ground_.materials.kind(stroke.brush->material));
+    ground_.activity.record_edit(stroke.chunk, apply(stroke, replaced_[job]),
+                                 ground_.materials.kind(stroke.brush->material));
   }
 }
 

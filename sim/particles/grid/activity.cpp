@@ -15,20 +15,22 @@ Activity::Activity(const CellGrid& grid, const Clock& clock, bool may_sleep)
     : clock_(clock),
       sleepless_(may_sleep ? 0 : all_bits),
       chunks_(grid.chunk_columns(), grid.chunk_rows()),
-      awake_(grid.chunk_columns(), grid.chunk_rows()) {
+      awake_(grid.chunk_columns(), grid.chunk_rows()),
+      edited_(grid.chunk_columns(), grid.chunk_rows()) {
   if (may_sleep) return;
   grid.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
 }
 
-Mask Activity::touched_rows(ChunkCoord chunk, int sight) const {
-  if (changed_rows(chunk, 1) == all_bits) return all_bits;  // Spares a busy chunk the look at its neighbors.
+Mask Activity::touched_rows(ChunkCoord chunk, std::uint64_t ticks, int sight) const {
+  if (changed_rows(chunk, ticks) == all_bits)
+    return all_bits;  // Spares a busy chunk the look at its neighbors.
   return widened([&](int dy) {
     const auto beside = [&](int dx, Mask columns) {
       const ChunkActivity& it = chunks_[{chunk.x + dx, chunk.y + dy}];
       const std::uint64_t age = clock_.tick - it.tick;
-      return age <= 1 && (it.columns[1 - age] & columns) != 0 ? it.rows[1 - age] : 0;
+      return age <= ticks && (it.columns[ticks - age] & columns) != 0 ? it.rows[ticks - age] : 0;
     };
-    return beside(-1, all_bits << (chunk_side - sight)) | changed_rows({chunk.x, chunk.y + dy}, 1) |
+    return beside(-1, all_bits << (chunk_side - sight)) | changed_rows({chunk.x, chunk.y + dy}, ticks) |
            beside(1, all_bits >> (chunk_side - sight));
   });
 }

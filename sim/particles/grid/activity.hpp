@@ -48,7 +48,7 @@ struct alignas(128) ChunkActivity {
   std::array<Mask, memory + 1> rows{};
   std::array<Mask, 2> columns{};
   std::uint8_t contents = 0;
-  bool has_waiting_body = false;  // A small one, which pressure has yet to look at.
+  bool has_waiting_body = false;  // A minor one, which pressure has yet to look at.
   // At least the rows that hold such cells. The stages at the end of a tick find them.
   Mask resting_rows = 0;  // Heavy ones.
   Mask held_up_rows = 0;  // Heavy and runny ones without a pace.
@@ -68,6 +68,8 @@ class Activity {
   const ChunkActivity& operator[](ChunkCoord chunk) const { return chunks_[chunk]; }
   jobs::ChunkSet& awake() { return awake_; }
   const jobs::ChunkSet& awake() const { return awake_; }
+  // Those that were changed since the last tick ended, by anything but the rules.
+  jobs::ChunkSet& edited() { return edited_; }
 
   // The rows that changed in this tick or the `ticks` before it.
   Mask changed_rows(ChunkCoord chunk, std::uint64_t ticks) const {
@@ -75,8 +77,9 @@ class Activity {
     const std::uint64_t age = clock_.tick - it.tick;
     return (age <= ticks ? it.rows[ticks - age] : 0) | sleepless_;
   }
-  // The rows in which a cell, or one up to a row and `sight` columns away, changed in this tick or the last.
-  Mask touched_rows(ChunkCoord chunk, int sight) const;
+  // The rows in which a cell, or one up to a row and `sight` columns away, changed in this tick or, if
+  // `ticks` is 1, in the last.
+  Mask touched_rows(ChunkCoord chunk, std::uint64_t ticks, int sight) const;
   // The rows that are, or lie next to, a row that changed within the memory, as far as the chunks to each
   // side.
   Mask stirred_rows(ChunkCoord chunk) const;
@@ -106,6 +109,11 @@ class Activity {
       settled_tick_.store(clock_.tick, std::memory_order_relaxed);
   }
 
+  void record_edit(ChunkCoord chunk, Change change, std::uint8_t new_kinds) {
+    record(chunk, change, new_kinds);
+    if (change.rows != 0) edited_.insert(chunk);
+  }
+
   // At the end of a tick. Returns whether the chunk was awake in it.
   bool sleep_if_settled(ChunkCoord chunk) {
     if (!awake_.contains(chunk)) return false;
@@ -122,6 +130,7 @@ class Activity {
   Mask sleepless_;
   ChunkPlane<ChunkActivity> chunks_;
   jobs::ChunkSet awake_;
+  jobs::ChunkSet edited_;
   alignas(128) std::atomic<std::uint64_t> settled_tick_ = 0;
 };
 

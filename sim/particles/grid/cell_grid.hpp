@@ -68,6 +68,24 @@ class CellGrid {
   ChunkPlane<CellRow, chunk_side> rows_;
 };
 
+// A chunk's rows, with those at -1 and 64, for a kernel that looks up many.
+class RowsAround {
+ public:
+  RowsAround(const CellGrid& grid, ChunkCoord chunk)
+      : own_(grid.chunk(chunk).data()),
+        beneath_(&grid.row(chunk, -1)),
+        above_(&grid.row(chunk, chunk_side)) {}
+
+  const CellRow& operator[](int y) const { return own_[y]; }
+  const CellRow& beneath(int y) const { return *(y == 0 ? beneath_ : own_ + y - 1); }
+  const CellRow& above(int y) const { return *(y == top_row ? above_ : own_ + y + 1); }
+
+ private:
+  const CellRow* own_;
+  const CellRow* beneath_;
+  const CellRow* above_;
+};
+
 // Calls visit(start, cells) for the part of each chunk's row that lies in the world, chunk by chunk.
 template <class Grid, class Visit>
 void for_each_row(Grid& cells, Visit visit) {

@@ -10,9 +10,12 @@ inline constexpr int push_reach = 8;         // How many cells of a row a powder
 inline constexpr int seep_reach = 64;        // And how many a liquid seeps through.
 inline constexpr int thickest_curtain = 63;  // And how much falling liquid pressure acts through.
 
-// A body of fewer cells is pressed only on every so many ticks.
-inline constexpr std::int64_t small_body = 32;
-inline constexpr std::uint64_t small_body_period = 8;
+// Drops, and puddles that matter falls past on both sides, are many and short-lived. Flow serves them in most
+// ticks, and pressure only in a few.
+constexpr bool is_minor_body(std::int64_t cells, bool is_in_torrent) {
+  return cells < (is_in_torrent ? 256 : 16);
+}
+constexpr bool is_turn_of_minor_bodies(std::uint64_t tick) { return tick % 32 == 0; }
 
 // A body with a reach of 64 moves as many cells in a tick as its head is high, and these.
 inline constexpr std::int64_t spare_head = 16;

@@ -38,8 +38,6 @@ class Draws {
         depth_(dice.with(Purpose::depth, tick)),
         pressure_(dice.with(Purpose::pressure, tick)) {}
 
-  std::uint64_t tick() const { return tick_; }
-
   // A row takes each way once in every pair of ticks, so any three ticks have tried both.
   Mask rightward_rows(int chunk_y) const { return direction_.with(chunk_y).bits() ^ -(tick_ % 2); }
   int direction(int y) const { return (rightward_rows(y >> chunk_shift) >> (y & top_row) & 1) != 0 ? 1 : -1; }

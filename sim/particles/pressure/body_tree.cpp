@@ -9,11 +9,17 @@
 namespace loam {
 namespace {
 
+bool is_uneven(const Piece& piece) { return !piece.goes_on && !piece.outline.is_level(); }
+
 void add_uneven(const Tract& tract, std::vector<PieceRef>& uneven) {
   for (std::uint32_t index = 0; index < tract.pieces.size(); ++index) {
-    const Piece& piece = tract.pieces[index];
-    if (!piece.goes_on && !piece.outline.is_level()) uneven.push_back({&tract, index});
+    if (is_uneven(tract.pieces[index])) uneven.push_back({&tract, index});
   }
+}
+
+void sort_without_repeats(std::vector<std::uint32_t>& indices) {
+  std::ranges::sort(indices);  // No ties that could be told apart.
+  indices.erase(std::ranges::unique(indices).begin(), indices.end());
 }
 
 // Calls link(one, other) for each pair of pieces that meet along a side.
@@ -63,38 +69,44 @@ BodyTree::BodyTree(Ground& ground, Isa isa, unsigned hands)
   }
 }
 
-bool BodyTree::survey(const jobs::Visit& visit) {
+bool BodyTree::survey(const jobs::Visit& visit, std::uint64_t ticks_back) {
   const ChunkCoord chunk = visit.chunk;
   Level& chunks = levels_.front();
   ChunkActivity& activity = ground_.activity[chunk];
   const Tract& before = chunks.at(chunk.x, chunk.y);
   const Mask wet_rows = activity.wet_rows | activity.gas_rows;
-  const bool is_its_turn = activity.has_waiting_body && ground_.draws.tick() % rules::small_body_period == 0;
-  if (!is_its_turn) {
+  const bool with_minor_bodies = rules::is_turn_of_minor_bodies(ground_.clock.tick + 1 - ticks_back);
+  if (!with_minor_bodies || !activity.has_waiting_body) {
     const Mask watched = wet_rows | before.rows;
-    if (watched == 0 || (watched & ground_.activity.touched_rows(chunk, before.sight)) == 0) return false;
+    if (watched == 0 || (watched & ground_.activity.touched_rows(chunk, ticks_back, before.sight)) == 0)
+      return false;
   }
   const std::uint32_t index = chunks.index_of(chunk.x, chunk.y);
   Tract& tract = chunks.make(index);
   const bool had_ports = tract.has_ports();
   tract.clear();
   tract.rows = wet_rows;
-  activity.has_waiting_body = survey_(ground_, chunk, tract);
+  activity.has_waiting_body = survey_(ground_, chunk, with_minor_bodies, tract);
   if (activity.has_waiting_body) ground_.activity.awake().insert(chunk);
   Findings& findings = findings_[visit.hand];
   if (had_ports || tract.has_ports()) findings.changed.push_back(index);
-  add_uneven(tract, findings.uneven);
+  if (std::ranges::any_of(tract.pieces, is_uneven)) findings.uneven.push_back(index);
   return true;
 }
 
-void BodyTree::join(std::vector<PieceRef>& uneven) {
+void BodyTree::gather(std::vector<std::uint32_t> Findings::* chunks) {
   changed_.clear();
   for (Findings& findings : findings_) {
-    changed_.insert(changed_.end(), findings.changed.begin(), findings.changed.end());
-    uneven.insert(uneven.end(), findings.uneven.begin(), findings.uneven.end());
-    findings.changed.clear();
-    findings.uneven.clear();
+    changed_.insert(changed_.end(), (findings.*chunks).begin(), (findings.*chunks).end());
+    (findings.*chunks).clear();
   }
+}
+
+void BodyTree::join(std::vector<PieceRef>& uneven) {
+  gather(&Findings::uneven);
+  sort_without_repeats(changed_);
+  for (const std::uint32_t index : changed_) add_uneven(levels_.front().make(index), uneven);
+  gather(&Findings::changed);
   for (std::size_t i = 1; i < levels_.size() && !changed_.empty(); ++i) {
     const Level& halves = levels_[i - 1];
     Level& level = levels_[i];
@@ -103,8 +115,7 @@ void BodyTree::join(std::vector<PieceRef>& uneven) {
     for (std::uint32_t& index : changed_)
       index = level.index_of(static_cast<int>(index / halves.rows) >> dx,
                              static_cast<int>(index % halves.rows) >> dy);
-    std::ranges::sort(changed_);
-    changed_.erase(std::ranges::unique(changed_).begin(), changed_.end());
+    sort_without_repeats(changed_);
     std::size_t kept = 0;
     for (const std::uint32_t index : changed_) {
       const int x = static_cast<int>(index / level.rows) << dx;

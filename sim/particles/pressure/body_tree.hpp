@@ -18,9 +18,11 @@ class BodyTree {
  public:
   BodyTree(Ground& ground, Isa isa, unsigned hands);
 
-  // A stage: looks at a chunk again if it has changed.
-  bool survey(const jobs::Visit& visit);
-  // For a serial phase after that. Adds those bodies that are not level and lie in part in such a chunk.
+  // Stages that look at a chunk again if it has changed: the last of a tick, and one for what was edited
+  // since.
+  bool survey(const jobs::Visit& visit) { return survey(visit, 0); }
+  bool survey_edits(const jobs::Visit& visit) { return survey(visit, 1); }
+  // For a serial phase after those. Adds those bodies that are not level and lie in part in such a chunk.
   void join(std::vector<PieceRef>& uneven);
 
   std::uint64_t held_bytes() const;
@@ -40,9 +42,11 @@ class BodyTree {
 
   struct alignas(128) Findings {
     std::vector<std::uint32_t> changed;  // Chunks that have or had ports.
-    std::vector<PieceRef> uneven;
+    std::vector<std::uint32_t> uneven;   // Chunks that hold a whole body that is not level.
   };
 
+  bool survey(const jobs::Visit& visit, std::uint64_t ticks_back);
+  void gather(std::vector<std::uint32_t> Findings::* chunks);
   void join_halves(const Tract& first, const Tract& second, bool side_by_side, Tract& whole);
 
   Ground& ground_;

@@ -17,11 +17,11 @@ std::uint64_t Pressure::press() {
                          static_cast<int>(first_of(body) >> 32)};
     ground_.activity.note(cell.chunk(), {bit(cell.row()), 0});
   };
-  if (ground_.draws.tick() % rules::small_body_period != 0) {
+  if (!rules::is_turn_of_minor_bodies(ground_.clock.tick)) {
     std::erase_if(uneven_, [&](PieceRef body) {
-      const bool is_small = piece_of(body).outline.size < rules::small_body;
-      if (is_small) keep_awake(body);
-      return is_small;
+      const bool is_minor = piece_of(body).outline.is_minor();
+      if (is_minor) keep_awake(body);
+      return is_minor;
     });
   }
   std::ranges::sort(uneven_, {}, first_of);

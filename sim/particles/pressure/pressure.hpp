@@ -12,13 +12,10 @@ namespace loam {
 // serial phase. reference/pressure_rule.cpp states the rule.
 class Pressure {
  public:
-  Pressure(Ground& ground, Isa isa, unsigned hands) : ground_(ground), tree_(ground, isa, hands) {}
+  Pressure(Ground& ground, BodyTree& tree) : ground_(ground), tree_(tree) {}
 
-  bool survey(const jobs::Visit& visit) { return tree_.survey(visit); }
   // Returns the number of moves.
   std::uint64_t press();
-
-  std::uint64_t held_bytes() const { return tree_.held_bytes(); }
 
  private:
   // So many cells along a row, from this one.
@@ -52,7 +49,7 @@ class Pressure {
   void trade(CellCoord one, CellCoord other);
 
   Ground& ground_;
-  BodyTree tree_;
+  BodyTree& tree_;
   std::vector<PieceRef> uneven_;
   std::vector<End> ends_;
   Queue sources_;

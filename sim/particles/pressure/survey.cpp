@@ -1,5 +1,5 @@
-// Vectors turn each row into masks. Its runs of resting liquid are then joined to those beneath, and each run
-// adds itself to its piece.
+// Vectors turn each row into masks. Its runs of resting liquid then become slabs, which are joined to those
+// beneath. A row that repeats the last only makes its slabs taller, so the inside of a pool costs little.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/particles/pressure/survey.cpp"
@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-using Run = std::uint16_t;
+using SlabIndex = std::uint16_t;
 
 // The cells of a row that are resting and runny.
 struct WetRow {
@@ -25,10 +25,11 @@ struct WetRow {
   Mask stops;
   std::array<Mask, 4> alike;    // By Tract::Side: the cell there is of the same material,
   std::array<Mask, 4> goes_on;  // and of the same body.
-  Run first_run;
+  std::array<Mask, 2> falls_beside;
+  SlabIndex first_slab;
 
-  Run run_at(int column) const {
-    return static_cast<Run>(first_run + std::popcount(starts << (last_column - column)) - 1);
+  SlabIndex slab_at(int column) const {
+    return static_cast<SlabIndex>(first_slab + std::popcount(starts << (last_column - column)) - 1);
   }
 };
 
@@ -42,136 +43,174 @@ struct Touch {
   std::array<Mask, 2> spouts;
 };
 
-struct RunRecord {
-  std::uint8_t y;
-  std::uint8_t first;
-  std::uint8_t last;
-  bool goes_on;        // Beyond the chunk. For a root, any run of its piece.
-  std::uint16_t size;  // For a root, of its piece.
-  Run piece;
-
-  Mask cells() const { return (bit(last) << 1) - bit(first); }
+// A rectangle of one piece. The first of a piece gathers the figures of all.
+struct Slab {
+  Mask columns;
+  Mask rows;
+  std::uint32_t size;
+  std::uint8_t falls_beside;
+  bool goes_on;  // Beyond the chunk.
+  SlabIndex piece;
 };
 
 class Surveyor {
  public:
   Surveyor(const Ground& ground, ChunkCoord chunk, Tract& tract)
-      : wide_(ground.materials), ground_(ground), chunk_(chunk), tract_(tract) {}
+      : wide_(ground.materials), ground_(ground), chunk_(chunk), cells_(ground.cells, chunk), tract_(tract) {}
 
-  bool survey() {
-    const ChunkActivity& activity = ground_.activity[chunk_];
+  bool survey(bool with_minor_bodies) {
+    const PaceBits& paces = ground_.paces[chunk_];
     Mask wet_rows = 0;
-    for_each_of(activity.wet_rows | activity.gas_rows, [&](int y) HWY_ATTR {
-      wet_[y] =
-          ground_.paces[chunk_].resting(y) & wide_.columns_of(ground_.cells.chunk(chunk_)[y], kinds::runny);
+    for_each_of(tract_.rows, [&](int y) HWY_ATTR {
+      wet_[y] = paces.resting(y) & wide_.columns_of(cells_[y], kinds::runny);
       wet_rows |= Mask{wet_[y] != 0} << y;
     });
-    for_each_of(wet_rows, [&](int y) HWY_ATTR { read_row(y); });
-    for_each_of(wet_rows, [&](int y) HWY_ATTR { find_runs(y); });
+    if (wet_rows == 0) return false;
+    const Mask repeats = read_rows(wet_rows);
+    for_each_of(wet_rows & ~repeats,
+                [&](int y) HWY_ATTR { cut_slabs(y, y + std::countr_one(repeats >> y >> 1)); });
     // A parent comes before its child.
-    for (Run run = run_count_; run-- > 0;) {
-      if (parents_[run] == run) continue;
-      runs_[parents_[run]].size += runs_[run].size;
-      runs_[parents_[run]].goes_on |= runs_[run].goes_on;
+    for (SlabIndex i = slab_count_; i-- > 0;) {
+      if (parents_[i] == i) continue;
+      Slab& parent = slabs_[parents_[i]];
+      parent.size += slabs_[i].size;
+      parent.falls_beside |= slabs_[i].falls_beside;
+      parent.goes_on |= slabs_[i].goes_on;
     }
-    return add_pieces();
+    return add_pieces(with_minor_bodies);
   }
 
  private:
-  static constexpr Run no_piece = std::numeric_limits<Run>::max();
+  static constexpr SlabIndex no_piece = std::numeric_limits<SlabIndex>::max();
 
-  const CellRow& row(int y) const { return ground_.cells.row(chunk_, y); }
-
-  HWY_INLINE void read_row(int y) {
-    WetRow& it = rows_[y];
-    const Mask wet = wet_[y];
-    const CellRow& here = ground_.cells.chunk(chunk_)[y];
-    const auto alike = [&](auto others) HWY_ATTR {
-      return wet & columns_where([&](int x) HWY_ATTR { return hn::Eq(load(here, x), others(x)); });
-    };
-    const auto resting = [&](int dx, int dy) {
-      return resting_in(ground_.paces, {chunk_.x + dx, chunk_.y}, y + dy);
-    };
-    it.alike = {alike([&](int x) HWY_ATTR { return load_beside<-1>(here, x); }),
-                alike([&](int x) HWY_ATTR { return load_beside<1>(here, x); }),
-                alike([&](int x) HWY_ATTR { return load(row(y - 1), x); }),
-                alike([&](int x) HWY_ATTR { return load(row(y + 1), x); })};
-    it.goes_on = {it.alike[Tract::left] & (wet << 1 | resting(-1, 0) >> last_column),
-                  it.alike[Tract::right] & (wet >> 1 | resting(1, 0) << last_column),
-                  it.alike[Tract::bottom] & resting(0, -1), it.alike[Tract::top] & resting(0, 1)};
-    it.starts = wet & ~(it.goes_on[Tract::left] & ~bit(0));
-    it.stops = wet & ~(it.goes_on[Tract::right] & ~bit(last_column));
-  }
-
-  HWY_INLINE std::array<Mask, 4> ports_in(int y) const {
-    const std::array<Mask, 4>& goes_on = rows_[y].goes_on;
-    return {goes_on[Tract::left] & bit(0), goes_on[Tract::right] & bit(last_column),
-            y == 0 ? goes_on[Tract::bottom] : 0, y == top_row ? goes_on[Tract::top] : 0};
-  }
-
-  HWY_INLINE void find_runs(int y) {
-    WetRow& it = rows_[y];
-    const auto ports = ports_in(y);
-    const Mask any_port = ports[0] | ports[1] | ports[2] | ports[3];
-    Run run = it.first_run = run_count_;
-    for (Mask starts = it.starts, stops = it.stops; starts != 0;
-         starts &= starts - 1, stops &= stops - 1, ++run) {
-      RunRecord record{static_cast<std::uint8_t>(y), static_cast<std::uint8_t>(std::countr_zero(starts)),
-                       static_cast<std::uint8_t>(std::countr_zero(stops))};
-      record.goes_on = (record.cells() & any_port) != 0;
-      record.size = static_cast<std::uint16_t>(record.last - record.first + 1);
-      runs_[run] = record;
-      parents_[run] = run;
-    }
-    run_count_ = run;
-    // Two runs need one link, however far they touch.
-    const Mask links = y == 0 ? 0 : it.goes_on[Tract::bottom];
-    for_each_of(links & ~(links << 1 & it.goes_on[Tract::left]),
-                [&](int x) HWY_ATTR { unite(parents_.data(), it.run_at(x), rows_[y - 1].run_at(x)); });
-  }
-
-  // Most bodies are drops, which need nothing in most ticks. Returns whether it left one out.
-  HWY_INLINE bool add_pieces() {
-    const bool takes_small = ground_.draws.tick() % rules::small_body_period == 0;
-    bool has_left_out = false;
-    int touched_row = -1;
-    Touch touch{};
-    for (Run run = 0; run < run_count_; ++run) {
-      RunRecord& it = runs_[run];
-      if (parents_[run] != run) {
-        it.piece = runs_[parents_[run]].piece;
-      } else if (it.goes_on || it.size >= (takes_small ? 2 : rules::small_body)) {
-        it.piece = static_cast<Run>(tract_.pieces.size());
-        const CellCoord cell = cell_of(chunk_, it.first, it.y);
-        tract_.pieces.push_back(
-            {.outline = {.size = it.size, .first = static_cast<std::uint64_t>(cell.y) << 32 | cell.x},
-             .material = ground_.cells[cell]});
-      } else {
-        it.piece = no_piece;
-        has_left_out |= it.size > 1;
+  // Returns those that repeat the row beneath.
+  HWY_INLINE Mask read_rows(Mask rows) {
+    const PaceBits& own = ground_.paces[chunk_];
+    const PaceBits& left = ground_.paces[chunk_ + Offset{-1, 0}];
+    const PaceBits& right = ground_.paces[chunk_ + Offset{1, 0}];
+    const Mask rests_beneath = resting_in(ground_.paces, chunk_, -1);
+    const Mask rests_above = resting_in(ground_.paces, chunk_, chunk_side);
+    Mask repeats = 0;
+    std::array<Mask, 2> last_runs{};
+    for_each_of(rows, [&](int y) HWY_ATTR {
+      const Mask wet = wet_[y];
+      const CellRow& here = cells_[y];
+      const auto alike_to = [&](auto others) HWY_ATTR {
+        return wet & columns_where([&](int x) HWY_ATTR { return hn::Eq(load(here, x), others(x)); });
+      };
+      const std::array alike{alike_to([&](int x) HWY_ATTR { return load_beside<-1>(here, x); }),
+                             alike_to([&](int x) HWY_ATTR { return load_beside<1>(here, x); }),
+                             alike_to([&](int x) HWY_ATTR { return load(cells_.beneath(y), x); }),
+                             alike_to([&](int x) HWY_ATTR { return load(cells_.above(y), x); })};
+      const std::array goes_on{alike[Tract::left] & (wet << 1 | left.resting(y) >> last_column),
+                               alike[Tract::right] & (wet >> 1 | right.resting(y) << last_column),
+                               alike[Tract::bottom] & (y == 0 ? rests_beneath : own.resting(y - 1)),
+                               alike[Tract::top] & (y == top_row ? rests_above : own.resting(y + 1))};
+      const Mask starts = wet & ~(goes_on[Tract::left] & ~bit(0));
+      const Mask stops = wet & ~(goes_on[Tract::right] & ~bit(last_column));
+      WetRow& it = rows_[y];
+      it.starts = starts;
+      it.stops = stops;
+      for (const Tract::Side side : Tract::sides) {
+        it.alike[side] = alike[side];
+        it.goes_on[side] = goes_on[side];
       }
-      if (it.piece == no_piece) continue;
-      if (it.goes_on) add_ports(it);
-      const std::array<Mask, 4>& goes_on = rows_[it.y].goes_on;
-      if ((it.cells() & ~(goes_on[0] & goes_on[1] & goes_on[2] & goes_on[3])) == 0) continue;
-      if (std::exchange(touched_row, it.y) != it.y) touch = touch_of(it.y);
-      if (((touch.tops | touch.roofed | touch.ends[0] | touch.ends[1]) & it.cells()) != 0)
-        add_shore(it, touch);
+      it.falls_beside[0] = own.falling(y) << 1 | left.falling(y) >> last_column;
+      it.falls_beside[1] = own.falling(y) >> 1 | right.falling(y) << last_column;
+      port_rows_[Tract::left] |= (goes_on[Tract::left] & 1) << y;
+      port_rows_[Tract::right] |= goes_on[Tract::right] >> last_column << y;
+      shore_rows_ |= Mask{wet != (goes_on[0] & goes_on[1] & goes_on[2] & goes_on[3])} << y;
+      repeats |=
+          Mask{((starts ^ last_runs[0]) | (stops ^ last_runs[1]) | (goes_on[Tract::bottom] ^ wet)) == 0} << y;
+      last_runs = {starts, stops};
+    });
+    return repeats;
+  }
+
+  // For each side, the rows or columns in which it goes on in the next chunk.
+  HWY_INLINE std::array<Mask, 4> ports_of(const Slab& slab) const {
+    return {(slab.columns & bit(0)) != 0 ? slab.rows & port_rows_[Tract::left] : 0,
+            (slab.columns & bit(last_column)) != 0 ? slab.rows & port_rows_[Tract::right] : 0,
+            (slab.rows & bit(0)) != 0 ? slab.columns & rows_[0].goes_on[Tract::bottom] : 0,
+            (slab.rows & bit(top_row)) != 0 ? slab.columns & rows_[top_row].goes_on[Tract::top] : 0};
+  }
+
+  HWY_INLINE void cut_slabs(int bottom, int top) {
+    WetRow& it = rows_[bottom];
+    const Mask rows = (bit(top) << 1) - bit(bottom);
+    std::array<Mask, 2> falls_beside{};
+    for (int y = bottom; y <= top; ++y) {
+      for (const int side : {0, 1}) falls_beside[side] |= rows_[y].falls_beside[side];
+    }
+    const Mask at_ports = Mask{(rows & port_rows_[Tract::left]) != 0} |
+                          Mask{(rows & port_rows_[Tract::right]) != 0} << last_column |
+                          (bottom == 0 ? it.goes_on[Tract::bottom] : 0) |
+                          (top == top_row ? rows_[top].goes_on[Tract::top] : 0);
+    SlabIndex index = it.first_slab = rows_[top].first_slab = slab_count_;
+    for (Mask starts = it.starts, stops = it.stops; starts != 0;
+         starts &= starts - 1, stops &= stops - 1, ++index) {
+      Slab& slab = slabs_[index];
+      slab.columns = ((stops & -stops) << 1) - (starts & -starts);
+      slab.rows = rows;
+      slab.size = std::popcount(slab.columns) * (top - bottom + 1);
+      slab.falls_beside = static_cast<std::uint8_t>(int{(slab.columns & falls_beside[0]) != 0} |
+                                                    int{(slab.columns & falls_beside[1]) != 0} << 1);
+      slab.goes_on = (slab.columns & at_ports) != 0;
+      parents_[index] = index;
+    }
+    slab_count_ = index;
+    // Two runs need one link, however far they touch.
+    const Mask links = bottom == 0 ? 0 : it.goes_on[Tract::bottom];
+    for_each_of(links & ~(links << 1 & it.goes_on[Tract::left]),
+                [&](int x) HWY_ATTR { unite(parents_.data(), it.slab_at(x), rows_[bottom - 1].slab_at(x)); });
+  }
+
+  // Returns whether it left out a minor body. A single cell is always level.
+  HWY_INLINE bool add_pieces(bool with_minor_bodies) {
+    bool has_left_out = false;
+    for (SlabIndex i = 0; i < slab_count_; ++i) {
+      Slab& slab = slabs_[i];
+      if (parents_[i] != i) {
+        slab.piece = slabs_[parents_[i]].piece;
+      } else if (slab.goes_on ||
+                 (with_minor_bodies ? slab.size > 1
+                                    : !rules::is_minor_body(slab.size, slab.falls_beside == 3))) {
+        slab.piece = static_cast<SlabIndex>(tract_.pieces.size());
+        const CellCoord cell = cell_of(chunk_, std::countr_zero(slab.columns), std::countr_zero(slab.rows));
+        Piece& piece = tract_.pieces.emplace_back();
+        piece.material = ground_.cells[cell];
+        piece.outline.size = slab.size;
+        piece.outline.first = static_cast<std::uint64_t>(cell.y) << 32 | cell.x;
+        piece.outline.falls_beside = slab.falls_beside;
+      } else {
+        slab.piece = no_piece;
+        has_left_out |= slab.size > 1;
+      }
+      if (slab.piece != no_piece) add_to_piece(slab);
     }
     return has_left_out;
   }
 
-  HWY_INLINE void add_ports(const RunRecord& run) {
-    const auto ports = ports_in(run.y);
-    for (const Tract::Side side : Tract::sides) {
-      const Mask links = ports[side] & run.cells();
-      if (links != 0) tract_.add_port(side, {run.piece, static_cast<std::uint32_t>(std::popcount(links))});
+  HWY_INLINE void add_to_piece(const Slab& slab) {
+    if (slab.goes_on) {
+      const auto ports = ports_of(slab);
+      for (const Tract::Side side : Tract::sides) {
+        if (ports[side] != 0)
+          tract_.add_port(side, {slab.piece, static_cast<std::uint32_t>(std::popcount(ports[side]))});
+      }
     }
+    for_each_of(slab.rows & shore_rows_ & ~touched_rows_,
+                [&](int y) HWY_ATTR { find_touch(y, touches_[y]); });
+    touched_rows_ |= slab.rows;
+    for_each_of(slab.rows & shore_rows_, [&](int y) HWY_ATTR {
+      const Touch& it = touches_[y];
+      if (((it.tops | it.roofed | it.ends[0] | it.ends[1]) & slab.columns) != 0) add_shore(slab, y);
+    });
   }
 
-  HWY_INLINE Touch touch_of(int y) const {
+  HWY_INLINE void find_touch(int y, Touch& touch) const {
     const WetRow& it = rows_[y];
-    const CellRow& here = row(y);
+    const CellRow& here = cells_[y];
     const Mask light = wide_.columns_of(here, kinds::light);
     const auto open = [&](auto others) HWY_ATTR {
       return wet_[y] &
@@ -179,14 +218,13 @@ class Surveyor {
     };
     const auto open_above = [&](auto from) HWY_ATTR {
       return open([&](int x) HWY_ATTR {
-        return hn::IfThenElse(test_of(light, x), from(row(y - 1), x), from(row(y + 1), x));
+        return hn::IfThenElse(test_of(light, x), from(cells_.beneath(y), x), from(cells_.above(y), x));
       });
     };
     const auto upside = [&](const std::array<Mask, 4>& sides) {
       return (sides[Tract::top] & ~light) | (sides[Tract::bottom] & light);
     };
     const Mask covered = upside(it.goes_on);
-    Touch touch;
     touch.under_open = open_above([](const CellRow& cells, int x) HWY_ATTR { return load(cells, x); });
     touch.roofed = wet_[y] & ~touch.under_open & ~upside(it.alike);
     touch.tops = wet_[y] & ~touch.roofed & ~covered;
@@ -197,16 +235,20 @@ class Surveyor {
     };
     look_to(Tract::left, [](const CellRow& cells, int x) HWY_ATTR { return load_beside<-1>(cells, x); });
     look_to(Tract::right, [](const CellRow& cells, int x) HWY_ATTR { return load_beside<1>(cells, x); });
-    return touch;
   }
 
-  HWY_INLINE void add_shore(const RunRecord& run, const Touch& it) {
-    const int y = run.y;
-    const Mask cells = run.cells();
-    const std::array<int, 2> end_columns{run.first, run.last};
-    Piece& piece = tract_.pieces[run.piece];
-    Shore shore{it.tops & cells, it.roofed & cells, it.under_open & cells, piece.first_item,
-                static_cast<std::uint8_t>(y)};
+  HWY_INLINE void add_shore(const Slab& slab, int y) {
+    const Touch& it = touches_[y];
+    const std::array<int, 2> end_columns{std::countr_zero(slab.columns),
+                                         last_column - std::countl_zero(slab.columns)};
+    Piece& piece = tract_.pieces[slab.piece];
+    const auto index = static_cast<std::uint32_t>(tract_.shores.size());
+    Shore& shore = tract_.shores.emplace_back();
+    shore.tops = it.tops & slab.columns;
+    shore.roofed = it.roofed & slab.columns;
+    shore.under_open = it.under_open & slab.columns;
+    shore.next = std::exchange(piece.first_item, index);
+    shore.row = static_cast<std::uint8_t>(y);
     Outline& outline = piece.outline;
     const int height = ground_.materials.up(piece.material) * (chunk_.y * chunk_side + y);
     outline.width += std::popcount(shore.tops | shore.roofed);
@@ -224,8 +266,6 @@ class Surveyor {
       outline.end = std::min(outline.end, end != 0 ? height : no_low);
       outline.vent = std::max(outline.vent, (end & it.roofed) != 0 ? height : no_high);
     }
-    piece.first_item = static_cast<std::uint32_t>(tract_.shores.size());
-    tract_.shores.push_back(shore);
   }
 
   // The distance to the open cell, or 0.
@@ -252,16 +292,21 @@ class Surveyor {
   WideMaterials wide_;
   const Ground& ground_;
   ChunkCoord chunk_;
+  RowsAround cells_;
   Tract& tract_;
-  Run run_count_ = 0;
+  std::array<Mask, 2> port_rows_{};  // To the left and right.
+  Mask shore_rows_ = 0;              // With a cell that is not surrounded by its body.
+  Mask touched_rows_ = 0;            // Whose Touch has been found.
+  SlabIndex slab_count_ = 0;
   RowMasks wet_;
   std::array<WetRow, chunk_side> rows_;
-  std::array<Run, std::size_t{chunk_side} * chunk_side> parents_;
-  std::array<RunRecord, std::size_t{chunk_side} * chunk_side> runs_;
+  std::array<Touch, chunk_side> touches_;
+  std::array<SlabIndex, std::size_t{chunk_side} * chunk_side> parents_;
+  std::array<Slab, std::size_t{chunk_side} * chunk_side> slabs_;
 };
 
-bool survey_chunk(const Ground& ground, ChunkCoord chunk, Tract& tract) {
-  return Surveyor(ground, chunk, tract).survey();
+bool survey_chunk(const Ground& ground, ChunkCoord chunk, bool with_minor_bodies, Tract& tract) {
+  return Surveyor(ground, chunk, tract).survey(with_minor_bodies);
 }
 
 }  // namespace

@@ -6,9 +6,9 @@
 
 namespace loam {
 
-// Finds the pieces of bodies in one chunk. It reads the chunks around, and fills a tract that is clear.
-// Returns whether it left out a small body, whose turn is in a later tick.
-using Survey = bool(const Ground& ground, ChunkCoord chunk, Tract& tract);
+// Finds the pieces of bodies in those rows of a chunk that its tract names. It reads the chunks around.
+// Returns whether it left out a minor body.
+using Survey = bool(const Ground& ground, ChunkCoord chunk, bool with_minor_bodies, Tract& tract);
 
 Survey* survey_for(Isa isa);
 
