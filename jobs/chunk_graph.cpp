@@ -147,7 +147,8 @@ ChunkGraph::Span ChunkGraph::home_of(std::size_t hand, std::size_t hands) const 
 // Neighbors sweep toward each other, so that they reach their common border together. A helper comes from the
 // far end. Any hand can finish all alone, so it does not matter how many threads turn up.
 void ChunkGraph::lend_hand(std::size_t hand, std::size_t hands) {
-  constexpr int sweeps_before_yielding = 64;
+  // Another's job costs double, since its cells must move to this core and back. So it waits a little first.
+  constexpr int yields_before_helping = 12;
   const auto sweep = [&](std::size_t owner) {
     bool has_run = false;
     std::size_t finished = 0;
@@ -159,13 +160,13 @@ void ChunkGraph::lend_hand(std::size_t hand, std::size_t hands) {
     if (finished > 0) unfinished_stacks_.fetch_sub(finished, std::memory_order_relaxed);
     return has_run;
   };
-  for (int idle = 0; unfinished_stacks_.load(std::memory_order_relaxed) > 0 && !has_failed_; ++idle) {
-    for (std::size_t i = 0; i < hands; ++i) {
-      if (!sweep((hand + i) % hands)) continue;
-      idle = 0;
-      break;
-    }
-    if (idle > sweeps_before_yielding) std::this_thread::yield();
+  for (int idle = 0; unfinished_stacks_.load(std::memory_order_relaxed) > 0 && !has_failed_;) {
+    bool has_run = sweep(hand);
+    for (std::size_t i = 1; i < hands && !has_run && idle >= yields_before_helping; ++i)
+      has_run = sweep((hand + i) % hands);
+    if (has_run) continue;
+    std::this_thread::yield();
+    ++idle;
   }
 }
 

@@ -290,8 +290,8 @@ bool Flow::plan(const jobs::Visit& visit) {
 
 bool Flow::is_wanted(ChunkCoord chunk, int column, int row) const {
   const auto plans = plans_.of(chunk);
-  const auto plan = std::ranges::find(plans, row, &RowPlan::row);
-  return plan != plans.end() && (plan->wanted & bit(column)) != 0;
+  const auto plan = std::ranges::lower_bound(plans, row, {}, &RowPlan::row);
+  return plan != plans.end() && plan->row == row && (plan->wanted & bit(column)) != 0;
 }
 
 std::uint64_t Flow::move(ChunkCoord chunk) {

@@ -18,6 +18,8 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 using SlabIndex = std::uint16_t;
+template <class T>
+using PerSlab = std::array<T, std::size_t{chunk_side} * chunk_side>;
 
 // The cells of a row that are resting and runny.
 struct WetRow {
@@ -43,14 +45,28 @@ struct Touch {
   std::array<Mask, 2> spouts;
 };
 
-// A rectangle of one piece. The first of a piece gathers the figures of all.
+// What decides whether a piece is worth a closer look.
+struct Figures {
+  static constexpr std::uint16_t goes_on = 4;  // Beyond the chunk. The bits below are Outline::falls_beside.
+
+  std::uint16_t size;
+  std::uint16_t flags;
+
+  void operator+=(Figures more) {
+    size += more.size;
+    flags |= more.flags;
+  }
+};
+
+// A rectangle of one piece.
 struct Slab {
   Mask columns;
-  Mask rows;
-  std::uint32_t size;
-  std::uint8_t falls_beside;
-  bool goes_on;  // Beyond the chunk.
+  std::uint8_t bottom;
+  std::uint8_t top;
+  Figures figures;
   SlabIndex piece;
+
+  Mask rows() const { return (bit(top) << 1) - bit(bottom); }
 };
 
 class Surveyor {
@@ -70,14 +86,14 @@ class Surveyor {
     for_each_of(wet_rows & ~repeats,
                 [&](int y) HWY_ATTR { cut_slabs(y, y + std::countr_one(repeats >> y >> 1)); });
     // A parent comes before its child.
-    for (SlabIndex i = slab_count_; i-- > 0;) {
-      if (parents_[i] == i) continue;
-      Slab& parent = slabs_[parents_[i]];
-      parent.size += slabs_[i].size;
-      parent.falls_beside |= slabs_[i].falls_beside;
-      parent.goes_on |= slabs_[i].goes_on;
+    int roots = 0;
+    for (SlabIndex i = 0; i < slab_count_; ++i) {
+      const SlabIndex root = parents_[i] = parents_[parents_[i]];
+      listed_[roots] = i;
+      roots += root == i ? 1 : 0;
+      totals_[root] += slabs_[i].figures;
     }
-    return add_pieces(with_minor_bodies);
+    return add_pieces(roots, with_minor_bodies);
   }
 
  private:
@@ -129,10 +145,10 @@ class Surveyor {
 
   // For each side, the rows or columns in which it goes on in the next chunk.
   HWY_INLINE std::array<Mask, 4> ports_of(const Slab& slab) const {
-    return {(slab.columns & bit(0)) != 0 ? slab.rows & port_rows_[Tract::left] : 0,
-            (slab.columns & bit(last_column)) != 0 ? slab.rows & port_rows_[Tract::right] : 0,
-            (slab.rows & bit(0)) != 0 ? slab.columns & rows_[0].goes_on[Tract::bottom] : 0,
-            (slab.rows & bit(top_row)) != 0 ? slab.columns & rows_[top_row].goes_on[Tract::top] : 0};
+    return {(slab.columns & bit(0)) != 0 ? slab.rows() & port_rows_[Tract::left] : 0,
+            (slab.columns & bit(last_column)) != 0 ? slab.rows() & port_rows_[Tract::right] : 0,
+            (slab.rows() & bit(0)) != 0 ? slab.columns & rows_[0].goes_on[Tract::bottom] : 0,
+            (slab.rows() & bit(top_row)) != 0 ? slab.columns & rows_[top_row].goes_on[Tract::top] : 0};
   }
 
   HWY_INLINE void cut_slabs(int bottom, int top) {
@@ -151,58 +167,71 @@ class Surveyor {
          starts &= starts - 1, stops &= stops - 1, ++index) {
       Slab& slab = slabs_[index];
       slab.columns = ((stops & -stops) << 1) - (starts & -starts);
-      slab.rows = rows;
-      slab.size = std::popcount(slab.columns) * (top - bottom + 1);
-      slab.falls_beside = static_cast<std::uint8_t>(int{(slab.columns & falls_beside[0]) != 0} |
-                                                    int{(slab.columns & falls_beside[1]) != 0} << 1);
-      slab.goes_on = (slab.columns & at_ports) != 0;
+      slab.bottom = static_cast<std::uint8_t>(bottom);
+      slab.top = static_cast<std::uint8_t>(top);
+      const auto flag = [&](Mask columns, int value) { return (slab.columns & columns) != 0 ? value : 0; };
+      slab.figures.size = static_cast<std::uint16_t>(std::popcount(slab.columns) * (top - bottom + 1));
+      slab.figures.flags = static_cast<std::uint16_t>(flag(falls_beside[0], 1) | flag(falls_beside[1], 2) |
+                                                      flag(at_ports, Figures::goes_on));
+      totals_[index] = {};
       parents_[index] = index;
     }
     slab_count_ = index;
-    // Two runs need one link, however far they touch.
+    // Two runs need one link, however far they touch. Most have only one, which needs no search.
+    SlabIndex last_linked = no_piece;
     const Mask links = bottom == 0 ? 0 : it.goes_on[Tract::bottom];
-    for_each_of(links & ~(links << 1 & it.goes_on[Tract::left]),
-                [&](int x) HWY_ATTR { unite(parents_.data(), it.slab_at(x), rows_[bottom - 1].slab_at(x)); });
+    for_each_of(links & ~(links << 1 & it.goes_on[Tract::left]), [&](int x) HWY_ATTR {
+      const SlabIndex upper = it.slab_at(x);
+      const SlabIndex lower = rows_[bottom - 1].slab_at(x);
+      if (std::exchange(last_linked, upper) != upper) {
+        parents_[upper] = parents_[lower];
+      } else {
+        unite(parents_.data(), upper, lower);
+      }
+    });
   }
 
   // Returns whether it left out a minor body. A single cell is always level.
-  HWY_INLINE bool add_pieces(bool with_minor_bodies) {
+  HWY_INLINE bool add_pieces(int roots, bool with_minor_bodies) {
     bool has_left_out = false;
-    for (SlabIndex i = 0; i < slab_count_; ++i) {
-      Slab& slab = slabs_[i];
-      if (parents_[i] != i) {
-        slab.piece = slabs_[parents_[i]].piece;
-      } else if (slab.goes_on ||
-                 (with_minor_bodies ? slab.size > 1
-                                    : !rules::is_minor_body(slab.size, slab.falls_beside == 3))) {
-        slab.piece = static_cast<SlabIndex>(tract_.pieces.size());
-        const CellCoord cell = cell_of(chunk_, std::countr_zero(slab.columns), std::countr_zero(slab.rows));
-        Piece& piece = tract_.pieces.emplace_back();
-        piece.material = ground_.cells[cell];
-        piece.outline.size = slab.size;
-        piece.outline.first = static_cast<std::uint64_t>(cell.y) << 32 | cell.x;
-        piece.outline.falls_beside = slab.falls_beside;
-      } else {
-        slab.piece = no_piece;
-        has_left_out |= slab.size > 1;
-      }
-      if (slab.piece != no_piece) add_to_piece(slab);
+    for (const SlabIndex root : std::span(listed_).first(roots)) {
+      const auto [size, flags] = totals_[root];
+      const bool is_wanted = (flags & Figures::goes_on) != 0 ||
+                             (with_minor_bodies ? size > 1 : !rules::is_minor_body(size, flags == 3));
+      Slab& slab = slabs_[root];
+      slab.piece = is_wanted ? static_cast<SlabIndex>(tract_.pieces.size()) : no_piece;
+      has_left_out |= !is_wanted && size > 1;
+      if (!is_wanted) continue;
+      const CellCoord cell = cell_of(chunk_, std::countr_zero(slab.columns), slab.bottom);
+      Piece& piece = tract_.pieces.emplace_back();
+      piece.material = ground_.cells[cell];
+      piece.outline.size = size;
+      piece.outline.first = static_cast<std::uint64_t>(cell.y) << 32 | cell.x;
+      piece.outline.falls_beside = flags & 3;
     }
+    if (tract_.pieces.empty()) return has_left_out;
+    int wanted = 0;
+    for (SlabIndex i = 0; i < slab_count_; ++i) {
+      slabs_[i].piece = slabs_[parents_[i]].piece;
+      listed_[wanted] = i;
+      wanted += slabs_[i].piece != no_piece ? 1 : 0;
+    }
+    for (const SlabIndex i : std::span(listed_).first(wanted)) add_to_piece(slabs_[i]);
     return has_left_out;
   }
 
   HWY_INLINE void add_to_piece(const Slab& slab) {
-    if (slab.goes_on) {
+    if ((slab.figures.flags & Figures::goes_on) != 0) {
       const auto ports = ports_of(slab);
       for (const Tract::Side side : Tract::sides) {
         if (ports[side] != 0)
           tract_.add_port(side, {slab.piece, static_cast<std::uint32_t>(std::popcount(ports[side]))});
       }
     }
-    for_each_of(slab.rows & shore_rows_ & ~touched_rows_,
+    for_each_of(slab.rows() & shore_rows_ & ~touched_rows_,
                 [&](int y) HWY_ATTR { find_touch(y, touches_[y]); });
-    touched_rows_ |= slab.rows;
-    for_each_of(slab.rows & shore_rows_, [&](int y) HWY_ATTR {
+    touched_rows_ |= slab.rows();
+    for_each_of(slab.rows() & shore_rows_, [&](int y) HWY_ATTR {
       const Touch& it = touches_[y];
       if (((it.tops | it.roofed | it.ends[0] | it.ends[1]) & slab.columns) != 0) add_shore(slab, y);
     });
@@ -301,8 +330,10 @@ class Surveyor {
   RowMasks wet_;
   std::array<WetRow, chunk_side> rows_;
   std::array<Touch, chunk_side> touches_;
-  std::array<SlabIndex, std::size_t{chunk_side} * chunk_side> parents_;
-  std::array<Slab, std::size_t{chunk_side} * chunk_side> slabs_;
+  PerSlab<Slab> slabs_;
+  PerSlab<SlabIndex> parents_;
+  PerSlab<Figures> totals_;  // Of the piece that a root stands for.
+  PerSlab<SlabIndex> listed_;
 };
 
 bool survey_chunk(const Ground& ground, ChunkCoord chunk, bool with_minor_bodies, Tract& tract) {
