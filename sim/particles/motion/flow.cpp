@@ -46,8 +46,8 @@ class RowPlanner {
   void plan(Mask rows) {
     const ChunkActivity& own = ground_.activity[chunk_];
     const ChunkActivity& back = ground_.activity[back_];
-    const Mask back_may_seep = back.held_up_rows | back.wet_rows;
-    for_each_row(rows & (own.held_up_rows | own.wet_rows | back_may_seep),
+    const Mask back_may_seep = back.held_up_rows;
+    for_each_row(rows & (own.held_up_rows | back_may_seep),
                  [&]() HWY_ATTR { seep((back_may_seep & bit(y_)) != 0); });
     for_each_row(
         rows & (own.resting_rows | back.resting_rows | own.gas_rows | back.gas_rows) & rows_near_rest(),
@@ -137,46 +137,44 @@ class RowPlanner {
     plans_.to[y_] |= exits & ~bit(first_column);
   }
 
-  // The cells of this row, in the chunk or the one behind it, that would seep if they had a path.
-  HWY_INLINE Mask squeezed_liquid(int chunk_dx) const {
-    const PaceBits& paces = chunk_dx == 0 ? paces_ : back_paces_;
-    const CellRow& cells = CellGrid::beside(*here_, chunk_dx);
-    const CellRow& beneath = CellGrid::beside(rows_.beneath(y_), chunk_dx);
-    const CellRow& above = CellGrid::beside(rows_.above(y_), chunk_dx);
-    Mask squeezed = 0;
-    for (int x = 0; x < chunk_side; x += cells_per_vector) {
-      const Cells self = load(cells, x);
-      const Cells top = load(above, x);
-      const CellTest is_loaded = hn::AndNot(hn::Lt(top, self), hn::Lt(top, wide_.first_solid));
-      const CellTest is_liquid = hn::AndNot(hn::Lt(self, wide_.first_heavy), wide_.is(self, kinds::runny));
-      const Mask held_up = ~paces.any(y_) & ~bits_of(hn::Lt(load(beneath, x), wide_.first_heavy), x);
-      const Mask dammed = paces.resting(y_) & bits_of(hn::Gt(load_beside<Side>(cells, x), self), x);
-      squeezed |= (held_up | dammed) & bits_of(hn::And(is_loaded, is_liquid), x);
-    }
-    return squeezed;
+  HWY_INLINE Mask squeezed_liquid(const CellRow& cells, const CellRow& beneath, const CellRow& above,
+                                  Mask held_up) const {
+    return held_up & columns_where([&](int x) HWY_ATTR {
+             const Cells self = load(cells, x);
+             const Cells load_on_top = load(above, x);
+             const CellTest is_loaded =
+                 hn::AndNot(hn::Lt(load_on_top, self), hn::Lt(load_on_top, wide_.first_solid));
+             return hn::AndNot(hn::Lt(load(beneath, x), wide_.first_heavy),
+                               hn::And(is_loaded, wide_.is(self, kinds::runny)));
+           });
   }
 
   HWY_INLINE void seep(bool back_may_seep) {
     const Mask thin =
         columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*here_, x), wide_.first_heavy); });
+    if (thin == 0) return;
     const Mask path = ~(thin | paces_.resting(y_) | wide_.solid_columns(*here_));
-    const Mask ends = thin & (ahead(path, 1) | bit(first_column));
-    if (ends == 0) return;
-    const Mask squeezed = squeezed_liquid(0);
-    Mask exits = thin & ahead(spread(squeezed, path) & path, 1);
-    Mask back_path = 0;
-    Mask back_squeezed = 0;
+    const Mask held_up = path & ~paces_.any(y_);
+    const Mask squeezed = held_up == 0 ? 0 : squeezed_liquid(*here_, rows_.beneath(y_), rows_.above(y_), held_up);
+    Mask exits = squeezed == 0 ? 0 : thin & ahead(spread(squeezed, path), 1);
     // The first gap in the row may be reached from the chunk behind.
     const Mask first_gap = Side > 0 ? ~path & (path + 1) : std::bit_floor(~path);
-    if (back_may_seep && (thin & first_gap) != 0) {
-      back_path = wide_.columns_of(CellGrid::beside(*here_, -Side), kinds::heavy) & ~back_paces_.resting(y_);
-      back_squeezed = squeezed_liquid(-Side);
-      exits |= first_gap;
-    }
+    const Mask from_back = back_may_seep && (thin & first_gap) != 0 ? squeezed_to_border() : 0;
+    if (from_back != 0) exits |= first_gap;
     for_each_of(exits, [&](int exit) HWY_ATTR {
-      const Mask way = unbroken(back_from(exit, path, back_path));
-      move_one_of(back_from(exit, squeezed, back_squeezed) & (way | behind(way, 1)), exit, rules::seep_reach);
+      const Mask open_path = unbroken(back_from(exit, path, all_bits));
+      move_one_of(back_from(exit, squeezed, from_back) & open_path, exit, rules::seep_reach);
     });
+  }
+
+  // Of the chunk behind.
+  HWY_INLINE Mask squeezed_to_border() const {
+    const CellRow& back = CellGrid::beside(*here_, -Side);
+    const Mask gaps = ~wide_.columns_of(back, kinds::heavy) | back_paces_.resting(y_);
+    const Mask path = Side > 0 ? ~((std::bit_floor(gaps) << 1) - (gaps != 0 ? 1 : 0)) : (gaps - 1) & ~gaps;
+    const Mask held_up = path & ~back_paces_.any(y_);
+    if (held_up == 0) return 0;
+    return squeezed_liquid(back, CellGrid::beside(rows_.beneath(y_), -Side), CellGrid::beside(rows_.above(y_), -Side), held_up);
   }
 
   HWY_INLINE void push_and_slide() {

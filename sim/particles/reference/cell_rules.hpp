@@ -41,19 +41,15 @@ inline std::optional<int> mover_behind(const StepContext& it, int side, int reac
   return found;
 }
 
-// Weight squeezes a liquid out to the air through matter that has not come to rest: from within that matter,
-// so none climbs inside a stream of sand, and from a pool behind it, so no such stream is a dam.
+// In matter that is sinking and has not come to rest, weight squeezes a liquid out to the air at the side.
+// This is why none climbs inside a stream of sand.
 inline std::optional<int> seeping_cell(const StepContext& it, int side) {
-  const MaterialTable& materials = it.materials();
-  if (it.at(side, 0) >= materials.first_heavy() || it.rests(0, 0)) return std::nullopt;
-  const auto is_on_path = [&](int dx) {
-    return it.is(dx, 0, kinds::heavy) && (dx == 0 || !it.rests(dx + side, 0));
-  };
-  return mover_behind(it, side, rules::seep_reach, is_on_path, [&](int dx) {
-    const bool is_held_up = it.pace(dx, 0) == Pace::none && it.at(dx, -1) >= materials.first_heavy();
-    const bool is_dammed = it.rests(dx, 0) && it.at(dx + side, 0) > it.at(dx, 0);
+  if (it.at(side, 0) >= it.materials().first_heavy()) return std::nullopt;
+  const auto is_loose = [&](int dx) { return it.is(dx, 0, kinds::heavy) && !it.rests(dx, 0); };
+  return mover_behind(it, side, rules::seep_reach, is_loose, [&](int dx) {
+    const bool is_held_up = it.pace(dx, 0) == Pace::none && it.at(dx, -1) >= it.materials().first_heavy();
     const bool is_loaded = it.is(dx, 1, kinds::heavy) && it.at(dx, 1) >= it.at(dx, 0);
-    return it.is(dx, 0, kinds::runny) && (is_held_up || is_dammed) && is_loaded;
+    return it.is(dx, 0, kinds::runny) && is_held_up && is_loaded;
   });
 }
 
