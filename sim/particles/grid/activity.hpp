@@ -15,6 +15,7 @@
 #include "core/clock.hpp"
 #include "jobs/chunk_set.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
+#include "sim/particles/grid/chunk_plane.hpp"
 
 namespace loam {
 

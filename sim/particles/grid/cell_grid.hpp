@@ -4,9 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "core/chunk_coord.hpp"
-#include "sim/particles/grid/chunk_plane.hpp"
 #include "sim/particles/grid/material_table.hpp"
 
 namespace loam {
@@ -21,7 +21,7 @@ constexpr Mask bit(int i) { return Mask{1} << i; }
 
 struct alignas(64) CellRow : std::array<Cell, chunk_side> {};
 
-// The terrain's cells. Every cell outside the world is wall, as far as the ring of spare chunks goes.
+// The terrain's cells. Every cell outside the world is wall, as far as a ring of spare chunks goes.
 class CellGrid {
  public:
   CellGrid(int width, int height, const MaterialTable& materials);
@@ -42,8 +42,8 @@ class CellGrid {
 
   Cell& operator[](CellCoord cell) { return chunk(cell.chunk())[cell.row()][cell.column()]; }
   Cell operator[](CellCoord cell) const { return chunk(cell.chunk())[cell.row()][cell.column()]; }
-  std::span<CellRow, chunk_side> chunk(ChunkCoord chunk) { return rows_.items(chunk); }
-  std::span<const CellRow, chunk_side> chunk(ChunkCoord chunk) const { return rows_.items(chunk); }
+  std::span<CellRow, chunk_side> chunk(ChunkCoord chunk) { return std::span(rows_).subspan(first_row_of(chunk)).first<chunk_side>(); }
+  std::span<const CellRow, chunk_side> chunk(ChunkCoord chunk) const { return std::span(rows_).subspan(first_row_of(chunk)).first<chunk_side>(); }
 
   // Rows -1 and 64 are those of the chunks below and above.
   const CellRow& row(ChunkCoord at, int row) const {
@@ -63,9 +63,12 @@ class CellGrid {
   }
 
  private:
+  std::size_t first_row_of(ChunkCoord chunk) const { return ((chunk.y + 1) * stride_ + chunk.x + 1) * chunk_side; }
+
   int width_;
   int height_;
-  ChunkPlane<CellRow, chunk_side> rows_;
+  std::size_t stride_;
+  std::vector<CellRow> rows_;  // Chunk by chunk, from the left.
 };
 
 // A chunk's rows, with those at -1 and 64, for a kernel that looks up many.

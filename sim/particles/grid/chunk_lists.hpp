@@ -8,6 +8,7 @@
 #include "core/resident_bytes.hpp"
 #include "jobs/chunk_graph.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
+#include "sim/particles/grid/chunk_plane.hpp"
 
 namespace loam {
 

@@ -5,6 +5,7 @@
 
 #include "core/zeroed_pages.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
+#include "sim/particles/grid/chunk_plane.hpp"
 
 namespace loam {
 
@@ -38,7 +39,7 @@ struct alignas(64) PaceBits {
 };
 
 // Chunks of air and rock take no memory here.
-using PacePlane = ChunkPlane<PaceBits, 1, ZeroedPageAllocator<PaceBits>>;
+using PacePlane = ChunkPlane<PaceBits, ZeroedPageAllocator<PaceBits>>;
 
 // Rows -1 and 64 are those of the chunks below and above.
 inline Mask resting_in(const PacePlane& paces, ChunkCoord chunk, int row) {

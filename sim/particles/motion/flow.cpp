@@ -155,7 +155,8 @@ class RowPlanner {
     if (thin == 0) return;
     const Mask path = ~(thin | paces_.resting(y_) | wide_.solid_columns(*here_));
     const Mask held_up = path & ~paces_.any(y_);
-    const Mask squeezed = held_up == 0 ? 0 : squeezed_liquid(*here_, rows_.beneath(y_), rows_.above(y_), held_up);
+    const Mask squeezed =
+        held_up == 0 ? 0 : squeezed_liquid(*here_, rows_.beneath(y_), rows_.above(y_), held_up);
     Mask exits = squeezed == 0 ? 0 : thin & ahead(spread(squeezed, path), 1);
     // The first gap in the row may be reached from the chunk behind.
     const Mask first_gap = Side > 0 ? ~path & (path + 1) : std::bit_floor(~path);
@@ -174,7 +175,8 @@ class RowPlanner {
     const Mask path = Side > 0 ? ~((std::bit_floor(gaps) << 1) - (gaps != 0 ? 1 : 0)) : (gaps - 1) & ~gaps;
     const Mask held_up = path & ~back_paces_.any(y_);
     if (held_up == 0) return 0;
-    return squeezed_liquid(back, CellGrid::beside(rows_.beneath(y_), -Side), CellGrid::beside(rows_.above(y_), -Side), held_up);
+    return squeezed_liquid(back, CellGrid::beside(rows_.beneath(y_), -Side),
+                           CellGrid::beside(rows_.above(y_), -Side), held_up);
   }
 
   HWY_INLINE void push_and_slide() {
