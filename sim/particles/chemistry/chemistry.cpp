@@ -20,10 +20,10 @@ namespace {
 class RowSearch {
  public:
   RowSearch(const Ground& ground, ChunkCoord chunk, std::vector<Chemistry::Outcome>& outcomes)
-      : group_(ground.materials.group(), ground.materials.size()),
-        partners_(ground.materials.partners(), ground.materials.size()),
-        reaction_odds_(ground.materials.reaction_odds(), ground.materials.size()),
-        decay_odds_(ground.materials.decay_odds(), ground.materials.size()),
+      : group_(ground.materials.group(), ground.materials.first_inert()),
+        partners_(ground.materials.partners(), ground.materials.first_inert()),
+        reaction_odds_(ground.materials.reaction_odds(), ground.materials.first_inert()),
+        decay_odds_(ground.materials.decay_odds(), ground.materials.first_inert()),
         is_filter_exact_(ground.materials.has_a_group_for_each()),
         rows_(ground.cells, chunk),
         contacts_(ground, chunk),
@@ -31,7 +31,8 @@ class RowSearch {
 
   // Returns the rows in which any draw could have changed a cell.
   Mask search(Mask rows) {
-    std::array<RowMasks, 3> possible{};
+    std::array<RowMasks, 3> possible;
+    clear(possible[0], possible[1], possible[2]);
     for_each_of(rows, [&](int y) HWY_ATTR {
       for (int x = 0; x < chunk_side; x += cells_per_vector) {
         const Cells partners = partners_[selves(y, x)];
@@ -132,9 +133,12 @@ bool Chemistry::find_reactions(const jobs::Visit& visit) {
   outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {
     const std::size_t first = outcomes.size();
     activity.unstable = search_(ground_, visit.chunk, due, outcomes);
-    return std::ranges::any_of(std::span(outcomes).subspan(first), [](const Outcome& it) {
-      return it.column == last_column || it.row == top_row;
-    });
+    ListedRows rows;
+    for (const Outcome& it : std::span(outcomes).subspan(first)) {
+      rows.all |= bit(it.row);
+      rows.crossing |= Mask{it.column == last_column || it.row == top_row} << it.row;
+    }
+    return rows;
   });
   if (activity.unstable != 0) ground_.activity.awake().insert(visit.chunk);
   return true;
@@ -160,7 +164,8 @@ bool Chemistry::react(const jobs::Visit& visit) {
     change_partner(it, {});
   }
   for (const Offset owner : {Offset{-1, 0}, Offset{0, -1}}) {
-    for (const Outcome& it : outcomes_.if_crossing(visit.chunk + owner)) change_partner(it, owner);
+    if (outcomes_.rows_of(visit.chunk + owner).crossing == 0) continue;
+    for (const Outcome& it : outcomes_.of(visit.chunk + owner)) change_partner(it, owner);
   }
   return writer.finish();
 }

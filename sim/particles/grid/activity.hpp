@@ -54,7 +54,8 @@ struct alignas(128) ChunkActivity {
   Mask resting_rows = 0;  // Heavy ones.
   Mask held_up_rows = 0;  // Heavy and runny ones without a pace.
   Mask wet_rows = 0;      // Heavy and runny ones at rest.
-  Mask gas_rows = 0;      // Light ones.
+  Mask gas_rows = 0;      // Light ones,
+  Mask hanging_rows = 0;  // and those at rest.
   Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
 

@@ -12,7 +12,10 @@ CellRow row_of(Cell cell) {
 }  // namespace
 
 CellGrid::CellGrid(int width, int height, const MaterialTable& materials)
-    : width_(width), height_(height), stride_(chunk_columns() + 2), rows_(stride_ * (chunk_rows() + 2) * chunk_side, row_of(materials.wall())) {
+    : width_(width),
+      height_(height),
+      stride_(chunk_columns() + 2),
+      rows_(stride_ * (chunk_rows() + 2) * chunk_side, row_of(materials.wall())) {
   for_each_chunk([&](ChunkCoord at) {
     CellRow empty = row_of(materials.wall());
     std::fill_n(empty.begin(), columns_in(at), materials.air());

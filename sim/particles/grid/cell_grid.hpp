@@ -42,8 +42,12 @@ class CellGrid {
 
   Cell& operator[](CellCoord cell) { return chunk(cell.chunk())[cell.row()][cell.column()]; }
   Cell operator[](CellCoord cell) const { return chunk(cell.chunk())[cell.row()][cell.column()]; }
-  std::span<CellRow, chunk_side> chunk(ChunkCoord chunk) { return std::span(rows_).subspan(first_row_of(chunk)).first<chunk_side>(); }
-  std::span<const CellRow, chunk_side> chunk(ChunkCoord chunk) const { return std::span(rows_).subspan(first_row_of(chunk)).first<chunk_side>(); }
+  std::span<CellRow, chunk_side> chunk(ChunkCoord chunk) {
+    return std::span(rows_).subspan(first_row_of(chunk)).first<chunk_side>();
+  }
+  std::span<const CellRow, chunk_side> chunk(ChunkCoord chunk) const {
+    return std::span(rows_).subspan(first_row_of(chunk)).first<chunk_side>();
+  }
 
   // Rows -1 and 64 are those of the chunks below and above.
   const CellRow& row(ChunkCoord at, int row) const {
@@ -63,7 +67,9 @@ class CellGrid {
   }
 
  private:
-  std::size_t first_row_of(ChunkCoord chunk) const { return ((chunk.y + 1) * stride_ + chunk.x + 1) * chunk_side; }
+  std::size_t first_row_of(ChunkCoord chunk) const {
+    return ((chunk.y + 1) * stride_ + chunk.x + 1) * chunk_side;
+  }
 
   int width_;
   int height_;

@@ -12,6 +12,12 @@
 
 namespace loam {
 
+// The rows that a chunk's list has items for, and those whose items concern a neighbor.
+struct ListedRows {
+  Mask all = 0;
+  Mask crossing = 0;
+};
+
 // What one stage decides for each chunk, for the next stage of that chunk and its neighbors to carry out. So
 // every job writes its own cells only, even where a move crosses a border. The lists are stored by stack, and
 // so take memory for what is awake.
@@ -26,28 +32,25 @@ class ChunkLists {
     if (stacks > stores_.size()) stores_.resize(stacks);
   }
 
-  // Calls fill(items), which appends to them and returns whether any concerns a neighbor. Returns whether it
-  // added any.
+  // Calls fill(items), which appends to them and returns their ListedRows. Returns whether it added any.
   bool write(const jobs::Visit& visit, auto fill) {
     Store& store = stores_[visit.stack];
     if (std::exchange(store.run, run_) != run_) store.items.clear();
     const auto first = static_cast<std::uint32_t>(store.items.size());
-    const bool crosses = fill(store.items);
+    const ListedRows rows = fill(store.items);
     const auto count = static_cast<std::uint32_t>(store.items.size() - first);
-    if (count > 0)
-      slices_[visit.chunk] = {run_, static_cast<std::uint32_t>(visit.stack), first, count, crosses};
+    if (count > 0) slices_[visit.chunk] = {run_, rows, static_cast<std::uint32_t>(visit.stack), first, count};
     return count > 0;
+  }
+
+  ListedRows rows_of(ChunkCoord chunk) const {
+    return slices_[chunk].run == run_ ? slices_[chunk].rows : ListedRows{};
   }
 
   std::span<const Item> of(ChunkCoord chunk) const {
     const Slice& slice = slices_[chunk];
     if (slice.run != run_) return {};
     return std::span(stores_[slice.stack].items).subspan(slice.first, slice.count);
-  }
-
-  // The same, but empty if none concerns a neighbor.
-  std::span<const Item> if_crossing(ChunkCoord chunk) const {
-    return slices_[chunk].crosses ? of(chunk) : std::span<const Item>();
   }
 
   std::uint64_t held_bytes() const {
@@ -59,10 +62,10 @@ class ChunkLists {
  private:
   struct Slice {
     std::uint64_t run = 0;
+    ListedRows rows;
     std::uint32_t stack = 0;
     std::uint32_t first = 0;
     std::uint32_t count = 0;
-    bool crosses = false;
   };
 
   struct alignas(64) Store {

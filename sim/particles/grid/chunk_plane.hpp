@@ -7,9 +7,9 @@
 
 namespace loam {
 
-// An item for each chunk. A ring of spare chunks lies all round, from -1 to `columns` and `rows`, so that every
-// chunk has eight neighbors and no kernel checks a bound. It is stored column by column, as threads share the
-// world out; else one's prefetcher takes lines that the other is writing.
+// An item for each chunk. A ring of spare chunks lies all round, from -1 to `columns` and `rows`, so that
+// every chunk has eight neighbors and no kernel checks a bound. It is stored column by column, as threads
+// share the world out; else one's prefetcher takes lines that the other is writing.
 template <class T, class Allocator = std::allocator<T>>
 class ChunkPlane {
  public:

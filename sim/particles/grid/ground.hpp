@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
-#include <utility>
 #include <vector>
 
 #include "core/clock.hpp"
@@ -89,34 +87,6 @@ class ChunkWriter {
     paces_.set(row, bit(column), ground_.new_pace(material));
     change_ |= {bit(row), bit(column)};
     kinds_ |= ground_.materials.kind(material);
-  }
-
-  // The n-th cell of `from` trades places with the n-th of `to`, unless it is held. Returns how many did.
-  int trade(int row, Mask from, Mask to, Mask held) {
-    CellRow& cells = rows_[row];
-    const PerCell<std::uint8_t>& kind_of = ground_.materials.kinds();
-    Mask changed = 0;
-    Mask mobile = 0;
-    std::uint8_t kinds = 0;
-    int trades = 0;
-    for (; from != 0; from &= from - 1, to &= to - 1) {
-      if ((from & -from & held) != 0) continue;
-      const int start = std::countr_zero(from);
-      const int end = std::countr_zero(to);
-      const Cell mover = cells[start];
-      const Cell displaced = std::exchange(cells[end], mover);
-      cells[start] = displaced;
-      changed |= bit(start) | bit(end);
-      mobile |= Mask{kind_of[displaced] != 0} << start | bit(end);
-      kinds |= kind_of[mover];
-      kinds |= kind_of[displaced];
-      ++trades;
-    }
-    paces_.set(row, changed, Pace::none);
-    paces_.set(row, mobile, Pace::fresh);
-    change_ |= {Mask{changed != 0} << row, changed};
-    kinds_ |= kinds;
-    return trades;
   }
 
   // Returns whether it changed a cell.

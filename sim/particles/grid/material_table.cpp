@@ -101,6 +101,8 @@ void MaterialTable::derive_chemistry(const std::vector<Reaction>& reactions) {
     decay_odds_[cell] = odds_of(material.decay_chance);
     unstable_pairs_.push_back({cell, cell});
   }
+  for (const auto& [a, b] : unstable_pairs_)
+    first_inert_ = std::max<std::size_t>(first_inert_, std::max(a, b) + 1);
 }
 
 }  // namespace loam

@@ -81,6 +81,8 @@ class MaterialTable {
   // A filter: a and b can only react if `partners()[a] & group()[b]` is not 0.
   const PerCell<std::uint8_t>& group() const { return group_; }
   const PerCell<std::uint8_t>& partners() const { return partners_; }
+  // No material from this one on reacts or decays.
+  std::size_t first_inert() const { return first_inert_; }
   // If so, the filter lets nothing else through.
   bool has_a_group_for_each() const { return reactants_ <= groups; }
   // In 256ths, rounded up to at most 255: the highest chance of its reactions, and that of its decay.
@@ -108,6 +110,7 @@ class MaterialTable {
   PerCell<Transformation> decays_{};
   std::vector<std::array<Cell, 2>> unstable_pairs_;
   int reactants_ = 0;
+  std::size_t first_inert_ = 0;
   PerCell<std::uint8_t> group_{};
   PerCell<std::uint8_t> partners_{};
   PerCell<std::uint8_t> reaction_odds_{};

@@ -11,9 +11,10 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 
-#include "core/dice.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
+#include "sim/particles/grid/draws.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
@@ -136,6 +137,21 @@ HWY_INLINE Drawn draw_words(Dice dice, std::uint32_t first) {
 }
 
 struct alignas(64) RowMasks : std::array<Mask, chunk_side> {};
+
+// The compiler would use a string instruction, which is slow to start.
+template <class... Masks>
+HWY_INLINE void clear(Masks&... masks) {
+  const hn::CappedTag<Mask, 8> tag;
+  for (std::size_t y = 0; y < chunk_side; y += hn::MaxLanes(tag)) (hn::Store(hn::Zero(tag), tag, &masks[y]), ...);
+}
+
+// A coin for each cell of a chunk.
+HWY_INLINE void draw_coins(Dice dice, RowMasks& coins) {
+  for (int y = 0; y < chunk_side; y += 8) {
+    const auto eight_rows = draw_words<CellRow>(dice, y * Draws::coin_words);
+    std::memcpy(&coins[y], &eight_rows, sizeof eight_rows);
+  }
+}
 
 // for_each_bit, for a visitor that is vector code.
 template <class Visit>

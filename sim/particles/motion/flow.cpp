@@ -8,9 +8,10 @@
 #define HWY_TARGET_INCLUDE "sim/particles/motion/flow.cpp"
 #include <hwy/foreach_target.h>
 
-#include <algorithm>
 #include <bit>
+#include <utility>
 
+#include "core/bitmap.hpp"
 #include "sim/particles/grid/constants.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
 #include "sim/particles/motion/flow.hpp"
@@ -20,9 +21,11 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 struct ChunkPlan {
-  RowMasks from{};
-  RowMasks to{};
-  RowMasks wanted{};
+  RowMasks steps;
+  RowMasks from;
+  RowMasks to;
+  RowMasks wanted;
+  RowMasks coins;         // For gas, if there is any.
   Mask waiting_rows = 0;  // Another draw could move something there.
   Mask crossing_rows = 0;
   std::array<Flow::RowPlan::Crossing, chunk_side> crossings;
@@ -49,13 +52,10 @@ class RowPlanner {
     const Mask back_may_seep = back.held_up_rows;
     for_each_row(rows & (own.held_up_rows | back_may_seep),
                  [&]() HWY_ATTR { seep((back_may_seep & bit(y_)) != 0); });
-    for_each_row(
-        rows & (own.resting_rows | back.resting_rows | own.gas_rows | back.gas_rows) & rows_near_rest(),
-        [&]() HWY_ATTR { push_and_slide(); });
-    const Mask gas_rows = rows & (own.gas_rows | back.gas_rows);
-    if (gas_rows == 0) return;
-    const auto coins = draw_words<RowMasks>(ground_.draws.wavering(chunk_), 0);
-    for_each_row(gas_rows, [&]() HWY_ATTR { waver(coins[y_]); });
+    for_each_row(rows & (own.resting_rows | own.hanging_rows |
+                         back_rows_near_rest(rows & (back.resting_rows | back.hanging_rows))),
+                 [&]() HWY_ATTR { push_and_slide(); });
+    for_each_row(rows & (own.gas_rows | back.gas_rows), [&]() HWY_ATTR { waver(); });
   }
 
  private:
@@ -96,10 +96,10 @@ class RowPlanner {
     });
   }
 
-  HWY_INLINE Mask rows_near_rest() const {
+  HWY_INLINE Mask back_rows_near_rest(Mask among) const {
+    if (among == 0) return 0;
     RowMasks near;
-    for (int y = 0; y < chunk_side; ++y)
-      near[y] = paces_.resting(y) | entering(back_paces_.resting(y), rules::push_reach);
+    for (int y = 0; y < chunk_side; ++y) near[y] = entering(back_paces_.resting(y), rules::push_reach);
     return rows_of(near);
   }
 
@@ -133,8 +133,7 @@ class RowPlanner {
     exits &= ~plans_.wanted[y_];
     if ((exits & bit(first_column)) != 0) add_move(first_column - Side, first_column);
     plans_.wanted[y_] |= exits;
-    plans_.from[y_] |= behind(exits, 1);
-    plans_.to[y_] |= exits & ~bit(first_column);
+    plans_.steps[y_] |= exits & ~bit(first_column);
   }
 
   HWY_INLINE Mask squeezed_liquid(const CellRow& cells, const CellRow& beneath, const CellRow& above,
@@ -227,13 +226,13 @@ class RowPlanner {
                 rules::push_reach);
   }
 
-  HWY_INLINE void waver(Mask coins) {
+  HWY_INLINE void waver() {
     const Mask exits = ~resting_fronts() & columns_where([&](int x) HWY_ATTR {
       const Cells front = fronts(*here_, x);
       const Cells gas = all_of(kinds::light | kinds::runny);
       return hn::And(hn::Eq(wide_.kinds[front], gas), wide_.displaces(front, load(*here_, x)));
     });
-    move_fronts(exits & coins);
+    move_fronts(exits & plans_.coins[y_]);
     plans_.waiting_rows |= Mask{exits != 0} << y_;
   }
 
@@ -250,17 +249,79 @@ class RowPlanner {
   const CellRow* here_ = nullptr;
 };
 
-bool plan_rows(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<Flow::RowPlan>& plans) {
+ListedRows plan_rows(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<Flow::RowPlan>& plans) {
   const Mask rightward = ground.draws.rightward_rows(chunk.y);
+  const auto gas_rows = [&](int dx) { return ground.activity[chunk + Offset{dx, 0}].gas_rows; };
   ChunkPlan it;
+  clear(it.steps, it.from, it.to, it.wanted);
+  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0)
+    draw_coins(ground.draws.wavering(chunk), it.coins);
   RowPlanner<1>(ground, chunk, it).plan(rows & rightward);
   RowPlanner<-1>(ground, chunk, it).plan(rows & ~rightward);
-  for_each_of(rows_of(it.wanted) | it.waiting_rows, [&](int y) HWY_ATTR {
-    plans.push_back({it.from[y], it.to[y], it.wanted[y], static_cast<std::uint8_t>(y),
-                     (it.crossing_rows & bit(y)) != 0 ? it.crossings[y] : Flow::RowPlan::Crossing{}});
+  const Mask planned = rows_of(it.wanted) | it.waiting_rows;
+  const std::size_t first = plans.size();
+  plans.resize(first + std::popcount(planned));
+  Flow::RowPlan* plan = plans.data() + first;
+  for_each_of(planned, [&](int y) HWY_ATTR {
+    plan->steps = it.steps[y];
+    plan->from = it.from[y];
+    plan->to = it.to[y];
+    plan->wanted = it.wanted[y];
+    if ((it.crossing_rows & bit(y)) != 0) plan->crossing = it.crossings[y];
+    ++plan;
   });
-  return it.crossing_rows != 0;
+  return {planned, it.crossing_rows};
 }
+
+// The cells of `right` trade places with those to their left. It reads a byte of the rows before and after.
+HWY_INLINE void swap_neighbors(CellRow& row, Mask right) {
+  const auto* cells = reinterpret_cast<const Cell*>(&row);
+  CellRow swapped;
+  for (int x = 0; x < chunk_side; x += cells_per_vector) {
+    const Cells stays_or_left =
+        hn::IfThenElse(test_of(right, x), hn::LoadU(cell_tag, cells + x - 1), load(row, x));
+    store(hn::IfThenElse(test_of(right >> 1, x), hn::LoadU(cell_tag, cells + x + 1), stays_or_left), swapped,
+          x);
+  }
+  for (int x = 0; x < chunk_side; x += cells_per_vector) store(load(swapped, x), row, x);
+}
+
+std::uint64_t move_rows(Ground& ground, ChunkCoord chunk, Mask rows, const Flow::RowPlan* plan) {
+  const CellTable kinds(ground.materials.kinds(), ground.materials.first_solid());
+  const Mask rightward = ground.draws.rightward_rows(chunk.y);
+  const auto cells = ground.cells.chunk(chunk);
+  PaceBits& paces = ground.paces[chunk];
+  std::uint64_t moves = 0;
+  Change change;
+  for (; rows != 0; rows &= rows - 1, ++plan) {
+    const int y = std::countr_zero(rows);
+    CellRow& row = cells[y];
+    const auto goes_right = static_cast<int>(rightward >> y & 1);
+    const Mask right = (plan->steps << (1 - goes_right)) & ~(plan->wanted << goes_right);
+    // The rows at the chunk's ends lie next to those of other jobs.
+    if (y == 0 || y == top_row) {
+      for_each_of(right, [&](int x) HWY_ATTR { std::swap(row[x - 1], row[x]); });
+    } else {
+      swap_neighbors(row, right);
+    }
+    Mask changed = right | right >> 1;
+    for (Mask from = plan->from, to = plan->to; from != 0; from &= from - 1, to &= to - 1) {
+      if ((from & -from & plan->wanted) != 0) continue;
+      std::swap(row[std::countr_zero(from)], row[std::countr_zero(to)]);
+      changed |= (from & -from) | (to & -to);
+    }
+    const Mask fresh =
+        changed & columns_where([&](int x) HWY_ATTR { return hn::Ne(kinds[load(row, x)], all_of(0)); });
+    paces.low[y] = (paces.low[y] & ~changed) | fresh;
+    paces.high[y] = (paces.high[y] & ~changed) | fresh;
+    change |= {Mask{changed != 0} << y, changed};
+    moves += std::popcount(changed) / 2;
+  }
+  ground.activity.record(chunk, change, 0);
+  return moves;
+}
+
+Flow::Kernels flow_kernels() { return {plan_rows, move_rows}; }
 
 }  // namespace
 }  // namespace loam::HWY_NAMESPACE
@@ -269,10 +330,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace loam {
 
-HWY_EXPORT(plan_rows);
+HWY_EXPORT(flow_kernels);
 
 Flow::Flow(Ground& ground, Isa isa)
-    : ground_(ground), planner_(isa.select(HWY_DISPATCH_TABLE(plan_rows))), plans_(ground.cells) {}
+    : ground_(ground), kernels_(isa.select(HWY_DISPATCH_TABLE(flow_kernels))()), plans_(ground.cells) {}
 
 bool Flow::plan(const jobs::Visit& visit) {
   const ChunkCoord chunk = visit.chunk;
@@ -283,39 +344,50 @@ bool Flow::plan(const jobs::Visit& visit) {
   }
   if (due != 0) due &= ground_.activity.stirred_rows(chunk);
   if (due == 0) return false;
-  if (plans_.write(visit, [&](std::vector<RowPlan>& plans) { return planner_(ground_, chunk, due, plans); }))
+  if (plans_.write(visit,
+                   [&](std::vector<RowPlan>& plans) { return kernels_.plan(ground_, chunk, due, plans); }))
     ground_.activity.awake().insert(chunk);
   return true;
 }
 
-bool Flow::is_wanted(ChunkCoord chunk, int column, int row) const {
-  const auto plans = plans_.of(chunk);
-  const auto plan = std::ranges::lower_bound(plans, row, {}, &RowPlan::row);
-  return plan != plans.end() && plan->row == row && (plan->wanted & bit(column)) != 0;
+std::uint64_t Flow::move(ChunkCoord chunk) {
+  const Mask planned = plans_.rows_of(chunk).all;
+  if (planned == 0) return cross_borders(chunk);
+  ground_.activity.note(chunk, {planned, 0});
+  return kernels_.move(ground_, chunk, planned, plans_.of(chunk).data()) + cross_borders(chunk);
 }
 
-std::uint64_t Flow::move(ChunkCoord chunk) {
+// Both chunks come to the same verdict, and each writes its own end.
+std::uint64_t Flow::cross_borders(ChunkCoord chunk) {
+  const auto crossing_rows = [&](int dx) { return plans_.rows_of(chunk + Offset{dx, 0}).crossing; };
+  if ((crossing_rows(-1) | crossing_rows(0) | crossing_rows(1)) == 0) return 0;
   ChunkWriter writer(ground_, chunk);
   std::uint64_t moves = 0;
-  Mask planned = 0;
-  for (const RowPlan& plan : plans_.of(chunk)) {
-    planned |= bit(plan.row);
-    moves += writer.trade(plan.row, plan.from, plan.to, plan.wanted);
-    const RowPlan::Crossing& in = plan.crossing;
-    if (in.side == 0 || is_wanted({chunk.x + in.side, chunk.y}, in.from, plan.row)) continue;
-    writer.put(in.to, plan.row, in.mover);
+  for_each_bit(crossing_rows(0), [&](int row) {
+    const RowPlan::Crossing& in = plan_of(chunk, row)->crossing;
+    if (is_wanted(chunk + Offset{in.side, 0}, in.from, row)) return;
+    writer.put(in.to, row, in.mover);
     ++moves;
-  }
+  });
+  const Mask rightward = ground_.draws.rightward_rows(chunk.y);
   for (const int side : {-1, 1}) {
-    for (const RowPlan& plan : plans_.if_crossing({chunk.x + side, chunk.y})) {
-      const RowPlan::Crossing& out = plan.crossing;
-      if (out.side == -side && !is_wanted(chunk, out.from, plan.row))
-        writer.put(out.from, plan.row, out.displaced);
-    }
+    for_each_bit(crossing_rows(side) & (side > 0 ? rightward : ~rightward), [&](int row) {
+      const RowPlan::Crossing& out = plan_of(chunk + Offset{side, 0}, row)->crossing;
+      if (!is_wanted(chunk, out.from, row)) writer.put(out.from, row, out.displaced);
+    });
   }
   writer.finish();
-  ground_.activity.note(chunk, {planned, 0});
   return moves;
+}
+
+const Flow::RowPlan* Flow::plan_of(ChunkCoord chunk, int row) const {
+  const Mask planned = plans_.rows_of(chunk).all;
+  return (planned & bit(row)) == 0 ? nullptr : &plans_.of(chunk)[std::popcount(planned & (bit(row) - 1))];
+}
+
+bool Flow::is_wanted(ChunkCoord chunk, int column, int row) const {
+  const RowPlan* plan = plan_of(chunk, row);
+  return plan != nullptr && (plan->wanted & bit(column)) != 0;
 }
 
 }  // namespace loam

@@ -14,27 +14,29 @@ namespace loam {
 // by the chunk that it ends in.
 class Flow {
  public:
-  // The moves of one row. No two overtake each other, so the n-th of `from` goes to the n-th of `to`, and at
-  // most one comes over the border.
+  // The moves of one row. No two overtake each other, so at most one comes over the border.
   struct RowPlan {
     struct Crossing {
-      std::int8_t side;   // Where it comes from, or 0 for none.
+      std::int8_t side;   // Where it comes from.
       std::uint8_t from;  // A column of that chunk.
       std::uint8_t to;
       Cell mover;
       Cell displaced;
     };
 
-    Mask from = 0;
+    Mask steps = 0;  // Where moves by one cell end.
+    Mask from = 0;   // Of the others: the n-th of these goes to the n-th of `to`.
     Mask to = 0;
-    Mask wanted = 0;  // Also by moves that are called off.
-    std::uint8_t row = 0;
+    Mask wanted = 0;  // Where any move ends, even one that is called off.
     Crossing crossing{};
   };
 
-  // Appends a plan for each of these rows in which any draw could move something. Returns whether one
-  // crosses.
-  using Planner = bool(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<RowPlan>& plans);
+  struct Kernels {
+    // Appends a plan for each of these rows in which any draw could move something.
+    ListedRows (*plan)(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<RowPlan>& plans);
+    // Makes the moves that stay within the chunk, and returns their number.
+    std::uint64_t (*move)(Ground& ground, ChunkCoord chunk, Mask rows, const RowPlan* plans);
+  };
 
   Flow(Ground& ground, Isa isa);
 
@@ -46,10 +48,12 @@ class Flow {
   std::uint64_t held_bytes() const { return plans_.held_bytes(); }
 
  private:
+  const RowPlan* plan_of(ChunkCoord chunk, int row) const;
   bool is_wanted(ChunkCoord chunk, int column, int row) const;
+  std::uint64_t cross_borders(ChunkCoord chunk);
 
   Ground& ground_;
-  Planner* planner_;
+  Kernels kernels_;
   ChunkLists<RowPlan> plans_;
 };
 

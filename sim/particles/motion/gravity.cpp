@@ -48,7 +48,8 @@ HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, F
   const WideMaterials wide(ground.materials);
   const auto rows = ground.cells.chunk(chunk);
   CellRow& beneath = ground.cells.chunk({chunk.x, chunk.y - 1})[top_row];
-  const auto coins = draw_words<RowMasks>(ground.draws.sinking(chunk), 0);
+  RowMasks coins;
+  draw_coins(ground.draws.sinking(chunk), coins);
   const Cells blocked = all_of(255);
   for (int x = 0; x < chunk_side; x += cells_per_vector) {
     const auto resistance_of = [&](Cells cells, Mask coin) HWY_ATTR {
@@ -150,7 +151,17 @@ bool could_sink(const Ground& ground, ChunkCoord chunk) {
   return unstable != 0;
 }
 
+// Nothing falls here, but what was fresh is so no more.
+std::uint64_t pass_gas(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover) {
+  PaceBits& paces = ground.paces[chunk];
+  ground.activity.note(chunk, change_of(paces.high.data()));
+  for (int y = 0; y < chunk_side; ++y) paces.low[y] &= ~std::exchange(paces.high[y], 0);
+  handover = {};
+  return 0;
+}
+
 std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover) {
+  if (!ground.activity[chunk].may_hold(kinds::heavy)) return pass_gas(ground, chunk, handover);
   Fallen fallen;
   swap_rows(ground, chunk, handover.has_made_way, fallen);
   const Mask was_falling_on_top = ground.paces[chunk].falling(top_row);
@@ -161,7 +172,7 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   const Change left = change_of(&fallen.fell[0]);
   ChunkActivity& own = activity[chunk];
   own.contents = fallen.contents;
-  own.resting_rows = own.held_up_rows = own.wet_rows = 0;
+  own.resting_rows = own.held_up_rows = own.wet_rows = own.hanging_rows = 0;
   own.gas_rows = own.may_hold(kinds::light) ? own.gas_rows | own.gas_rows << 1 | bit(0) : 0;
   if (left.rows == 0) {
     if (own.may_hold(kinds::heavy) && could_sink(ground, chunk)) activity.note(chunk, {bit(1), 0});
@@ -181,9 +192,11 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   CellRow& ceiling = ground.cells.chunk(above)[0];
   Mask hangs = ground.paces[above].resting(0) & wide.columns_of(ceiling, kinds::light);
   Mask has_made_way = handover.has_made_way;
-  RowMasks rose{};
-  RowMasks repaced{};
-  RowMasks stayed{};
+  RowMasks rose;
+  RowMasks repaced;
+  RowMasks stayed;
+  RowMasks hanging;
+  clear(rose, repaced, stayed, hanging);
   int last = chunk_side;
   for (Mask left = ground.activity[chunk].gas_rows; left != 0; left ^= bit(last)) {
     const int y = top_row - std::countl_zero(left);
@@ -197,6 +210,7 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
     has_made_way = rises & columns_where([&](int x) HWY_ATTR { return hn::Ne(load(upper, x), wide.air); });
     hangs = gas & ~rises & ((hangs & follows) | wide.solid_columns(upper));
     rose[y] = rises;
+    hanging[y] = hangs;
     stayed[y] = (gas & ~rises) | has_made_way;
     repaced[y] = (paces.low[y] & gas) ^ hangs;
     paces.low[y] ^= repaced[y];
@@ -212,7 +226,10 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   const Change left = change_of(rose.data());
   ground.activity.note(chunk, change_of(repaced.data()));
   ground.activity.record(chunk, {left.rows | left.rows << 1, left.columns}, kinds::light);
-  ground.activity[chunk].gas_rows = rows_of(stayed) | left.rows << 1;
+  ChunkActivity& own = ground.activity[chunk];
+  own.hanging_rows = rows_of(hanging);
+  own.gas_rows = rows_of(stayed) | left.rows << 1;
+  if (own.gas_rows == 0) own.contents &= static_cast<std::uint8_t>(~kinds::light);
   if (rose[top_row] != 0) ground.activity.record(above, {bit(0), rose[top_row]}, kinds::light);
   return count_bits(rose.data());
 }

@@ -74,7 +74,7 @@ bool BodyTree::survey(const jobs::Visit& visit, std::uint64_t ticks_back) {
   Level& chunks = levels_.front();
   ChunkActivity& activity = ground_.activity[chunk];
   const Tract& before = chunks.at(chunk.x, chunk.y);
-  const Mask wet_rows = activity.wet_rows | activity.gas_rows;
+  const Mask wet_rows = activity.wet_rows | activity.hanging_rows;
   const bool with_minor_bodies = rules::is_turn_of_minor_bodies(ground_.clock.tick + 1 - ticks_back);
   if (!with_minor_bodies || !activity.has_waiting_body) {
     const Mask watched = wet_rows | before.rows;

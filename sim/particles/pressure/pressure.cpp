@@ -11,26 +11,19 @@ std::uint64_t Pressure::press() {
   uneven_.clear();
   tree_.join(uneven_);
   const auto first_of = [](PieceRef body) { return piece_of(body).outline.first; };
-  // A body that does not move must still be found in the next tick.
-  const auto keep_awake = [&](PieceRef body) {
-    const CellCoord cell{static_cast<int>(first_of(body) & 0xffffffff),
-                         static_cast<int>(first_of(body) >> 32)};
-    ground_.activity.note(cell.chunk(), {bit(cell.row()), 0});
-  };
-  if (!rules::is_turn_of_minor_bodies(ground_.clock.tick)) {
-    std::erase_if(uneven_, [&](PieceRef body) {
-      const bool is_minor = piece_of(body).outline.is_minor();
-      if (is_minor) keep_awake(body);
-      return is_minor;
-    });
-  }
+  if (!rules::is_turn_of_minor_bodies(ground_.clock.tick))
+    std::erase_if(uneven_, [](PieceRef body) { return piece_of(body).outline.is_minor(); });
   std::ranges::sort(uneven_, {}, first_of);
   if (ground_.draws.presses_highest_body_first()) std::ranges::reverse(uneven_);
   std::uint64_t moves = 0;
   for (const PieceRef body : uneven_) {
     const std::uint64_t made = level(body);
-    if (made == 0) keep_awake(body);
     moves += made;
+    if (made > 0) continue;
+    // Its shares were rounded down to nothing, but it must be found again.
+    const CellCoord cell{static_cast<int>(first_of(body) & 0xffffffff),
+                         static_cast<int>(first_of(body) >> 32)};
+    ground_.activity.note(cell.chunk(), {bit(cell.row()), 0});
   }
   return moves;
 }

@@ -83,7 +83,9 @@ class Surveyor {
     });
     if (wet_rows == 0) return false;
     const Mask repeats = read_rows(wet_rows);
-    for_each_of(wet_rows & ~repeats,
+    if (!with_minor_bodies && rules::is_minor_body(joined_cells_, false) && !has_ports(wet_rows))
+      return joined_cells_ > 0;
+    for_each_of(wet_rows & ~lonely_rows_ & ~repeats,
                 [&](int y) HWY_ATTR { cut_slabs(y, y + std::countr_one(repeats >> y >> 1)); });
     // A parent comes before its child.
     int roots = 0;
@@ -122,8 +124,12 @@ class Surveyor {
                                alike[Tract::right] & (wet >> 1 | right.resting(y) << last_column),
                                alike[Tract::bottom] & (y == 0 ? rests_beneath : own.resting(y - 1)),
                                alike[Tract::top] & (y == top_row ? rests_above : own.resting(y + 1))};
-      const Mask starts = wet & ~(goes_on[Tract::left] & ~bit(0));
-      const Mask stops = wet & ~(goes_on[Tract::right] & ~bit(last_column));
+      // A single cell is always level.
+      const Mask joined = goes_on[0] | goes_on[1] | goes_on[2] | goes_on[3];
+      joined_cells_ += std::popcount(joined);
+      lonely_rows_ |= Mask{joined == 0} << y;
+      const Mask starts = joined & ~(goes_on[Tract::left] & ~bit(0));
+      const Mask stops = joined & ~(goes_on[Tract::right] & ~bit(last_column));
       WetRow& it = rows_[y];
       it.starts = starts;
       it.stops = stops;
@@ -137,10 +143,19 @@ class Surveyor {
       port_rows_[Tract::right] |= goes_on[Tract::right] >> last_column << y;
       shore_rows_ |= Mask{wet != (goes_on[0] & goes_on[1] & goes_on[2] & goes_on[3])} << y;
       repeats |=
-          Mask{((starts ^ last_runs[0]) | (stops ^ last_runs[1]) | (goes_on[Tract::bottom] ^ wet)) == 0} << y;
+          Mask{((starts ^ last_runs[0]) | (stops ^ last_runs[1]) | (goes_on[Tract::bottom] ^ joined)) == 0}
+          << y;
       last_runs = {starts, stops};
     });
-    return repeats;
+    return repeats & ~lonely_rows_;
+  }
+
+  bool has_ports(Mask wet_rows) const {
+    const auto goes_on = [&](int y, Tract::Side side) {
+      return (wet_rows & bit(y)) != 0 && rows_[y].goes_on[side] != 0;
+    };
+    return (port_rows_[Tract::left] | port_rows_[Tract::right]) != 0 || goes_on(0, Tract::bottom) ||
+           goes_on(top_row, Tract::top);
   }
 
   // For each side, the rows or columns in which it goes on in the next chunk.
@@ -191,16 +206,17 @@ class Surveyor {
     });
   }
 
-  // Returns whether it left out a minor body. A single cell is always level.
+  // Returns whether a minor body may be waiting. A piece that goes on may prove to be part of one.
   HWY_INLINE bool add_pieces(int roots, bool with_minor_bodies) {
-    bool has_left_out = false;
+    bool must_wait = false;
     for (const SlabIndex root : std::span(listed_).first(roots)) {
       const auto [size, flags] = totals_[root];
-      const bool is_wanted = (flags & Figures::goes_on) != 0 ||
-                             (with_minor_bodies ? size > 1 : !rules::is_minor_body(size, flags == 3));
+      const bool goes_on = (flags & Figures::goes_on) != 0;
+      const bool may_wait = !with_minor_bodies && rules::is_minor_body(size, goes_on || flags == 3);
+      const bool is_wanted = goes_on || !may_wait;
+      must_wait |= may_wait;
       Slab& slab = slabs_[root];
       slab.piece = is_wanted ? static_cast<SlabIndex>(tract_.pieces.size()) : no_piece;
-      has_left_out |= !is_wanted && size > 1;
       if (!is_wanted) continue;
       const CellCoord cell = cell_of(chunk_, std::countr_zero(slab.columns), slab.bottom);
       Piece& piece = tract_.pieces.emplace_back();
@@ -209,7 +225,7 @@ class Surveyor {
       piece.outline.first = static_cast<std::uint64_t>(cell.y) << 32 | cell.x;
       piece.outline.falls_beside = flags & 3;
     }
-    if (tract_.pieces.empty()) return has_left_out;
+    if (tract_.pieces.empty()) return must_wait;
     int wanted = 0;
     for (SlabIndex i = 0; i < slab_count_; ++i) {
       slabs_[i].piece = slabs_[parents_[i]].piece;
@@ -217,7 +233,7 @@ class Surveyor {
       wanted += slabs_[i].piece != no_piece ? 1 : 0;
     }
     for (const SlabIndex i : std::span(listed_).first(wanted)) add_to_piece(slabs_[i]);
-    return has_left_out;
+    return must_wait;
   }
 
   HWY_INLINE void add_to_piece(const Slab& slab) {
@@ -324,8 +340,10 @@ class Surveyor {
   RowsAround cells_;
   Tract& tract_;
   std::array<Mask, 2> port_rows_{};  // To the left and right.
+  Mask lonely_rows_ = 0;             // With single cells only.
   Mask shore_rows_ = 0;              // With a cell that is not surrounded by its body.
   Mask touched_rows_ = 0;            // Whose Touch has been found.
+  int joined_cells_ = 0;
   SlabIndex slab_count_ = 0;
   RowMasks wet_;
   std::array<WetRow, chunk_side> rows_;

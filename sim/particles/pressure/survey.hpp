@@ -7,7 +7,7 @@
 namespace loam {
 
 // Finds the pieces of bodies in those rows of a chunk that its tract names. It reads the chunks around.
-// Returns whether it left out a minor body.
+// Returns whether a minor body may be waiting for its turn.
 using Survey = bool(const Ground& ground, ChunkCoord chunk, bool with_minor_bodies, Tract& tract);
 
 Survey* survey_for(Isa isa);
