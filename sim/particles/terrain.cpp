@@ -31,7 +31,7 @@ void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) 
 void Terrain::dig(CellCoord cell) {
   const Cell dug = at(cell);
   ground.put(cell, materials().air());
-  ground.activity.edited().insert(cell.chunk());
+  ground.activity.note_edit(cell.chunk(), Change::at(cell));
   ground.book(&Account::dug, dug, materials().air());
 }
 

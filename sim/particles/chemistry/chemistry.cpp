@@ -34,14 +34,16 @@ class RowSearch {
     std::array<RowMasks, 3> possible;
     clear(possible[0], possible[1], possible[2]);
     for_each_of(rows, [&](int y) HWY_ATTR {
-      for (int x = 0; x < chunk_side; x += cells_per_vector) {
-        const Cells partners = partners_[selves(y, x)];
-        const auto add = [&](int contact, Cells found)
-                             HWY_ATTR { possible[contact][y] |= bits_of(hn::Ne(found, all_of(0)), x); };
-        add(Contacts::rightward, hn::And(partners, group_[to_the_right(y, x)]));
-        add(Contacts::upward, hn::And(partners, group_[above(y, x)]));
-        add(Contacts::decay, decay_odds_[selves(y, x)]);
-      }
+      const auto found = [&](auto bits) HWY_ATTR {
+        return columns_where([&](int x) HWY_ATTR { return hn::Ne(bits(x), all_of(0)); });
+      };
+      const Mask across =
+          found([&](int x) HWY_ATTR { return hn::And(partners_[selves(y, x)], group_[to_the_right(y, x)]); });
+      const Mask upward =
+          found([&](int x) HWY_ATTR { return hn::And(partners_[selves(y, x)], group_[above(y, x)]); });
+      possible[Contacts::decay][y] = found([&](int x) HWY_ATTR { return decay_odds_[selves(y, x)]; });
+      possible[Contacts::rightward][y] = across;
+      possible[Contacts::upward][y] = upward;
     });
     const auto odds_with = [&](int y, int x, Cells others) HWY_ATTR {
       return hn::Min(reaction_odds_[selves(y, x)], reaction_odds_[others]);
@@ -67,7 +69,7 @@ class RowSearch {
     RowMasks lucky;
     std::array<CellRow, chunk_side> bytes;
     for_each_of(rows, [&](int y) HWY_ATTR {
-      bytes[y] = draw_words<CellRow>(contacts_.roll(), Draws::first_byte_word(y, contact));
+      bytes[y] = draw_bytes(contacts_.roll(), Draws::first_byte_word(y, contact));
       lucky[y] =
           possible[y] & ~columns_where([&](int x) HWY_ATTR { return hn::Gt(load(bytes[y], x), odds(y, x)); });
       lucky_rows |= Mask{lucky[y] != 0} << y;
@@ -128,7 +130,7 @@ void Chemistry::look_for_reactants() {
 
 bool Chemistry::find_reactions(const jobs::Visit& visit) {
   ChunkActivity& activity = ground_.activity[visit.chunk];
-  const Mask due = ground_.activity.touched_rows(visit.chunk, 1, 1) | activity.unstable;
+  const Mask due = ground_.activity.touched_rows(visit.chunk, Since::last_tick, 1) | activity.unstable;
   if (due == 0) return false;
   outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {
     const std::size_t first = outcomes.size();

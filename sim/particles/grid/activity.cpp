@@ -9,6 +9,17 @@ Mask widened(auto changed_at_dy) {
   return level | level << 1 | level >> 1 | changed_at_dy(-1) >> top_row | changed_at_dy(1) << top_row;
 }
 
+Mask touched_by(int sight, auto change_at) {
+  return widened([&](int dy) {
+    const auto beside = [&](int dx, Mask columns) {
+      const Change change = change_at(Offset{dx, dy});
+      return (change.columns & columns) != 0 ? change.rows : 0;
+    };
+    return beside(-1, all_bits << (chunk_side - sight)) | change_at(Offset{0, dy}).rows |
+           beside(1, all_bits >> (chunk_side - sight));
+  });
+}
+
 }  // namespace
 
 Activity::Activity(const CellGrid& grid, const Clock& clock, bool may_sleep)
@@ -21,17 +32,20 @@ Activity::Activity(const CellGrid& grid, const Clock& clock, bool may_sleep)
   grid.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
 }
 
-Mask Activity::touched_rows(ChunkCoord chunk, std::uint64_t ticks, int sight) const {
+Mask Activity::touched_rows(ChunkCoord chunk, Since since, int sight) const {
+  if (since == Since::last_survey) {
+    return touched_by(sight, [&](Offset offset) {
+      const ChunkCoord it = chunk + offset;
+      return it.y >= 0 && edited_.contains(it) ? chunks_[it].edit : Change{};
+    });
+  }
+  const std::uint64_t ticks = since == Since::last_tick ? 1 : 0;
   if (changed_rows(chunk, ticks) == all_bits)
     return all_bits;  // Spares a busy chunk the look at its neighbors.
-  return widened([&](int dy) {
-    const auto beside = [&](int dx, Mask columns) {
-      const ChunkActivity& it = chunks_[{chunk.x + dx, chunk.y + dy}];
-      const std::uint64_t age = clock_.tick - it.tick;
-      return age <= ticks && (it.columns[ticks - age] & columns) != 0 ? it.rows[ticks - age] : 0;
-    };
-    return beside(-1, all_bits << (chunk_side - sight)) | changed_rows({chunk.x, chunk.y + dy}, ticks) |
-           beside(1, all_bits >> (chunk_side - sight));
+  return touched_by(sight, [&](Offset offset) {
+    const ChunkActivity& it = chunks_[chunk + offset];
+    const std::uint64_t age = clock_.tick - it.tick;
+    return age <= ticks ? Change{it.rows[ticks - age], it.columns[ticks - age]} : Change{};
   });
 }
 

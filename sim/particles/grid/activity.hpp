@@ -56,11 +56,14 @@ struct alignas(128) ChunkActivity {
   Mask wet_rows = 0;      // Heavy and runny ones at rest.
   Mask gas_rows = 0;      // Light ones,
   Mask hanging_rows = 0;  // and those at rest.
+  Change edit;            // If it is among the edited.
   Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
 
   bool may_hold(std::uint8_t any_of) const { return (contents & any_of) != 0; }
 };
+
+enum class Since : std::uint8_t { this_tick, last_tick, last_survey };
 
 class Activity {
  public:
@@ -79,9 +82,8 @@ class Activity {
     const std::uint64_t age = clock_.tick - it.tick;
     return (age <= ticks ? it.rows[ticks - age] : 0) | sleepless_;
   }
-  // The rows in which a cell, or one up to a row and `sight` columns away, changed in this tick or, if
-  // `ticks` is 1, in the last.
-  Mask touched_rows(ChunkCoord chunk, std::uint64_t ticks, int sight) const;
+  // The rows in which a cell, or one up to a row and `sight` columns away, has changed.
+  Mask touched_rows(ChunkCoord chunk, Since since, int sight) const;
   // The rows that are, or lie next to, a row that changed within the memory, as far as the chunks to each
   // side.
   Mask stirred_rows(ChunkCoord chunk) const;
@@ -113,7 +115,14 @@ class Activity {
 
   void record_edit(ChunkCoord chunk, Change change, std::uint8_t new_kinds) {
     record(chunk, change, new_kinds);
-    if (change.rows != 0) edited_.insert(chunk);
+    note_edit(chunk, change);
+  }
+
+  void note_edit(ChunkCoord chunk, Change change) {
+    if (change.rows == 0) return;
+    if (edited_.contains(chunk)) change |= chunks_[chunk].edit;
+    chunks_[chunk].edit = change;
+    edited_.insert(chunk);
   }
 
   // At the end of a tick. Returns whether the chunk was awake in it.

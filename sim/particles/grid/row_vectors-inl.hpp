@@ -127,31 +127,42 @@ struct WideMaterials {
   Cells first_solid;
 };
 
-// A run of Dice::word, as whatever has its size. The compiler makes vector code of this loop.
-template <class Drawn>
-HWY_INLINE Drawn draw_words(Dice dice, std::uint32_t first) {
+// The bytes of a row, from Dice::word. The compiler makes vector code of this loop.
+HWY_INLINE CellRow draw_bytes(Dice dice, std::uint32_t first_word) {
   static_assert(std::endian::native == std::endian::little);
-  std::array<std::uint32_t, sizeof(Drawn) / 4> words;
-  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = dice.word(first + i);
-  return std::bit_cast<Drawn>(words);
+  std::array<std::uint32_t, Draws::byte_words> words;
+  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = dice.word(first_word + i);
+  return std::bit_cast<CellRow>(words);
 }
 
 struct alignas(64) RowMasks : std::array<Mask, chunk_side> {};
 
-// The compiler would use a string instruction, which is slow to start.
+// Without the fence the compiler would use a string instruction, which is slow to start.
 template <class... Masks>
 HWY_INLINE void clear(Masks&... masks) {
   const hn::CappedTag<Mask, 8> tag;
-  for (std::size_t y = 0; y < chunk_side; y += hn::MaxLanes(tag)) (hn::Store(hn::Zero(tag), tag, &masks[y]), ...);
+  for (std::size_t y = 0; y < chunk_side; y += hn::MaxLanes(tag)) {
+    (hn::Store(hn::Zero(tag), tag, &masks[y]), ...);
+    HWY_FENCE;
+  }
 }
 
 // A coin for each cell of a chunk.
-HWY_INLINE void draw_coins(Dice dice, RowMasks& coins) {
-  for (int y = 0; y < chunk_side; y += 8) {
-    const auto eight_rows = draw_words<CellRow>(dice, y * Draws::coin_words);
-    std::memcpy(&coins[y], &eight_rows, sizeof eight_rows);
+class Coins {
+ public:
+  HWY_INLINE void draw(Dice dice) {
+    for (std::uint32_t i = 0; i < words_.size(); ++i) words_[i] = dice.word(i);
   }
-}
+
+  Mask operator[](std::size_t row) const {
+    Mask coins = 0;
+    std::memcpy(&coins, &words_[row * Draws::coin_words], sizeof coins);
+    return coins;
+  }
+
+ private:
+  alignas(64) std::array<std::uint32_t, std::size_t{chunk_side} * Draws::coin_words> words_;
+};
 
 // for_each_bit, for a visitor that is vector code.
 template <class Visit>

@@ -25,7 +25,7 @@ struct ChunkPlan {
   RowMasks from;
   RowMasks to;
   RowMasks wanted;
-  RowMasks coins;         // For gas, if there is any.
+  Coins coins;         // For gas, if there is any.
   Mask waiting_rows = 0;  // Another draw could move something there.
   Mask crossing_rows = 0;
   std::array<Flow::RowPlan::Crossing, chunk_side> crossings;
@@ -254,8 +254,7 @@ ListedRows plan_rows(const Ground& ground, ChunkCoord chunk, Mask rows, std::vec
   const auto gas_rows = [&](int dx) { return ground.activity[chunk + Offset{dx, 0}].gas_rows; };
   ChunkPlan it;
   clear(it.steps, it.from, it.to, it.wanted);
-  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0)
-    draw_coins(ground.draws.wavering(chunk), it.coins);
+  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0) it.coins.draw(ground.draws.wavering(chunk));
   RowPlanner<1>(ground, chunk, it).plan(rows & rightward);
   RowPlanner<-1>(ground, chunk, it).plan(rows & ~rightward);
   const Mask planned = rows_of(it.wanted) | it.waiting_rows;

@@ -48,8 +48,8 @@ HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, F
   const WideMaterials wide(ground.materials);
   const auto rows = ground.cells.chunk(chunk);
   CellRow& beneath = ground.cells.chunk({chunk.x, chunk.y - 1})[top_row];
-  RowMasks coins;
-  draw_coins(ground.draws.sinking(chunk), coins);
+  Coins coins;
+  coins.draw(ground.draws.sinking(chunk));
   const Cells blocked = all_of(255);
   for (int x = 0; x < chunk_side; x += cells_per_vector) {
     const auto resistance_of = [&](Cells cells, Mask coin) HWY_ATTR {

@@ -69,16 +69,17 @@ BodyTree::BodyTree(Ground& ground, Isa isa, unsigned hands)
   }
 }
 
-bool BodyTree::survey(const jobs::Visit& visit, std::uint64_t ticks_back) {
+bool BodyTree::survey(const jobs::Visit& visit, Since since) {
   const ChunkCoord chunk = visit.chunk;
   Level& chunks = levels_.front();
   ChunkActivity& activity = ground_.activity[chunk];
   const Tract& before = chunks.at(chunk.x, chunk.y);
   const Mask wet_rows = activity.wet_rows | activity.hanging_rows;
-  const bool with_minor_bodies = rules::is_turn_of_minor_bodies(ground_.clock.tick + 1 - ticks_back);
+  const bool with_minor_bodies =
+      rules::is_turn_of_minor_bodies(ground_.clock.tick + (since == Since::this_tick ? 1 : 0));
   if (!with_minor_bodies || !activity.has_waiting_body) {
     const Mask watched = wet_rows | before.rows;
-    if (watched == 0 || (watched & ground_.activity.touched_rows(chunk, ticks_back, before.sight)) == 0)
+    if (watched == 0 || (watched & ground_.activity.touched_rows(chunk, since, before.sight)) == 0)
       return false;
   }
   const std::uint32_t index = chunks.index_of(chunk.x, chunk.y);

@@ -20,8 +20,8 @@ class BodyTree {
 
   // Stages that look at a chunk again if it has changed: the last of a tick, and one for what was edited
   // since.
-  bool survey(const jobs::Visit& visit) { return survey(visit, 0); }
-  bool survey_edits(const jobs::Visit& visit) { return survey(visit, 1); }
+  bool survey(const jobs::Visit& visit) { return survey(visit, Since::this_tick); }
+  bool survey_edits(const jobs::Visit& visit) { return survey(visit, Since::last_survey); }
   // For a serial phase after those. Adds those bodies that are not level and lie in part in such a chunk.
   void join(std::vector<PieceRef>& uneven);
 
@@ -45,7 +45,7 @@ class BodyTree {
     std::vector<std::uint32_t> uneven;   // Chunks that hold a whole body that is not level.
   };
 
-  bool survey(const jobs::Visit& visit, std::uint64_t ticks_back);
+  bool survey(const jobs::Visit& visit, Since since);
   void gather(std::vector<std::uint32_t> Findings::* chunks);
   void join_halves(const Tract& first, const Tract& second, bool side_by_side, Tract& whole);
 
