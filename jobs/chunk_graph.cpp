@@ -148,7 +148,7 @@ ChunkGraph::Span ChunkGraph::home_of(std::size_t hand, std::size_t hands) const 
 // far end. Any hand can finish all alone, so it does not matter how many threads turn up.
 void ChunkGraph::lend_hand(std::size_t hand, std::size_t hands) {
   // Another's job costs double, since its cells must move to this core and back. So it waits a little first.
-  constexpr int yields_before_helping = 12;
+  constexpr int yields_before_helping = 32;
   const auto sweep = [&](std::size_t owner) {
     bool has_run = false;
     std::size_t finished = 0;

@@ -61,7 +61,8 @@ void Terrain::restore_cells(std::span<const std::uint8_t> listed) {
     ground.activity.record_edit(chunk, {all_bits, all_bits}, kinds::mobile);
     ChunkActivity& it = ground.activity[chunk];
     it.contents = contents::anything;
-    it.resting_rows = it.held_up_rows = it.wet_rows = it.hanging_rows = all_bits;
+    it.resting_rows = it.held_up_rows = all_bits;
+    it.wet = it.hanging = {all_bits, all_bits};
   });
 }
 

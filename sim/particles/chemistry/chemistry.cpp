@@ -130,7 +130,8 @@ void Chemistry::look_for_reactants() {
 
 bool Chemistry::find_reactions(const jobs::Visit& visit) {
   ChunkActivity& activity = ground_.activity[visit.chunk];
-  const Mask due = ground_.activity.touched_rows(visit.chunk, Since::last_tick, 1) | activity.unstable;
+  const Mask due = ground_.activity.touched_rows(visit.chunk, Since::last_tick, watch_around(all_bits)) |
+                   activity.unstable;
   if (due == 0) return false;
   outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {
     const std::size_t first = outcomes.size();

@@ -9,14 +9,15 @@ Mask widened(auto changed_at_dy) {
   return level | level << 1 | level >> 1 | changed_at_dy(-1) >> top_row | changed_at_dy(1) << top_row;
 }
 
-Mask touched_by(int sight, auto change_at) {
+Mask touched_by(Watch watch, auto change_at) {
   return widened([&](int dy) {
-    const auto beside = [&](int dx, Mask columns) {
+    Mask rows = 0;
+    for (const int dx : {-1, 0, 1}) {
+      if (watch[dx + 1] == 0) continue;
       const Change change = change_at(Offset{dx, dy});
-      return (change.columns & columns) != 0 ? change.rows : 0;
-    };
-    return beside(-1, all_bits << (chunk_side - sight)) | change_at(Offset{0, dy}).rows |
-           beside(1, all_bits >> (chunk_side - sight));
+      rows |= (change.columns & watch[dx + 1]) != 0 ? change.rows : 0;
+    }
+    return rows;
   });
 }
 
@@ -32,17 +33,16 @@ Activity::Activity(const CellGrid& grid, const Clock& clock, bool may_sleep)
   grid.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
 }
 
-Mask Activity::touched_rows(ChunkCoord chunk, Since since, int sight) const {
+Mask Activity::touched_rows(ChunkCoord chunk, Since since, Watch watch) const {
   if (since == Since::last_survey) {
-    return touched_by(sight, [&](Offset offset) {
+    return touched_by(watch, [&](Offset offset) {
       const ChunkCoord it = chunk + offset;
       return it.y >= 0 && edited_.contains(it) ? chunks_[it].edit : Change{};
     });
   }
   const std::uint64_t ticks = since == Since::last_tick ? 1 : 0;
-  if (changed_rows(chunk, ticks) == all_bits)
-    return all_bits;  // Spares a busy chunk the look at its neighbors.
-  return touched_by(sight, [&](Offset offset) {
+  if (changed_rows(chunk, ticks) == all_bits) return all_bits;  // Spares a busy chunk the rest.
+  return touched_by(watch, [&](Offset offset) {
     const ChunkActivity& it = chunks_[chunk + offset];
     const std::uint64_t age = clock_.tick - it.tick;
     return age <= ticks ? Change{it.rows[ticks - age], it.columns[ticks - age]} : Change{};

@@ -19,7 +19,7 @@
 
 namespace loam {
 
-// Of cells or of their paces.
+// Of cells or of their paces. It also stands for the rows and columns that some cells lie in.
 struct Change {
   Mask rows = 0;
   Mask columns = 0;
@@ -53,15 +53,22 @@ struct alignas(128) ChunkActivity {
   // At least the rows that hold such cells. The stages at the end of a tick find them.
   Mask resting_rows = 0;  // Heavy ones.
   Mask held_up_rows = 0;  // Heavy and runny ones without a pace.
-  Mask wet_rows = 0;      // Heavy and runny ones at rest.
-  Mask gas_rows = 0;      // Light ones,
-  Mask hanging_rows = 0;  // and those at rest.
+  Mask gas_rows = 0;      // Light ones.
+  Change hanging;         // Light ones at rest, with their columns.
+  Change wet;             // Heavy and runny ones at rest.
   Change edit;            // If it is among the edited.
   Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
 
   bool may_hold(std::uint8_t any_of) const { return (contents & any_of) != 0; }
 };
+
+// Columns of the chunk to the left, of a chunk itself, and of that to the right.
+using Watch = std::array<Mask, 3>;
+
+constexpr Watch watch_around(Mask columns) {
+  return {columns << last_column, columns | columns << 1 | columns >> 1, columns >> last_column};
+}
 
 enum class Since : std::uint8_t { this_tick, last_tick, last_survey };
 
@@ -82,8 +89,8 @@ class Activity {
     const std::uint64_t age = clock_.tick - it.tick;
     return (age <= ticks ? it.rows[ticks - age] : 0) | sleepless_;
   }
-  // The rows in which a cell, or one up to a row and `sight` columns away, has changed.
-  Mask touched_rows(ChunkCoord chunk, Since since, int sight) const;
+  // The rows in which, or next to which, a watched column has changed.
+  Mask touched_rows(ChunkCoord chunk, Since since, Watch watch) const;
   // The rows that are, or lie next to, a row that changed within the memory, as far as the chunks to each
   // side.
   Mask stirred_rows(ChunkCoord chunk) const;

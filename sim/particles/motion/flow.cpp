@@ -25,7 +25,7 @@ struct ChunkPlan {
   RowMasks from;
   RowMasks to;
   RowMasks wanted;
-  Coins coins;         // For gas, if there is any.
+  Coins coins;            // For gas, if there is any.
   Mask waiting_rows = 0;  // Another draw could move something there.
   Mask crossing_rows = 0;
   std::array<Flow::RowPlan::Crossing, chunk_side> crossings;
@@ -52,8 +52,8 @@ class RowPlanner {
     const Mask back_may_seep = back.held_up_rows;
     for_each_row(rows & (own.held_up_rows | back_may_seep),
                  [&]() HWY_ATTR { seep((back_may_seep & bit(y_)) != 0); });
-    for_each_row(rows & (own.resting_rows | own.hanging_rows |
-                         back_rows_near_rest(rows & (back.resting_rows | back.hanging_rows))),
+    for_each_row(rows & (own.resting_rows | own.hanging.rows |
+                         back_rows_near_rest(rows & (back.resting_rows | back.hanging.rows))),
                  [&]() HWY_ATTR { push_and_slide(); });
     for_each_row(rows & (own.gas_rows | back.gas_rows), [&]() HWY_ATTR { waver(); });
   }

@@ -172,7 +172,9 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   const Change left = change_of(&fallen.fell[0]);
   ChunkActivity& own = activity[chunk];
   own.contents = fallen.contents;
-  own.resting_rows = own.held_up_rows = own.wet_rows = own.hanging_rows = 0;
+  own.resting_rows = own.held_up_rows = 0;
+  own.wet = {};
+  if (!own.may_hold(kinds::light)) own.hanging = {};
   own.gas_rows = own.may_hold(kinds::light) ? own.gas_rows | own.gas_rows << 1 | bit(0) : 0;
   if (left.rows == 0) {
     if (own.may_hold(kinds::heavy) && could_sink(ground, chunk)) activity.note(chunk, {bit(1), 0});
@@ -227,7 +229,7 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   ground.activity.note(chunk, change_of(repaced.data()));
   ground.activity.record(chunk, {left.rows | left.rows << 1, left.columns}, kinds::light);
   ChunkActivity& own = ground.activity[chunk];
-  own.hanging_rows = rows_of(hanging);
+  own.hanging = change_of(hanging.data());
   own.gas_rows = rows_of(stayed) | left.rows << 1;
   if (own.gas_rows == 0) own.contents &= static_cast<std::uint8_t>(~kinds::light);
   if (rose[top_row] != 0) ground.activity.record(above, {bit(0), rose[top_row]}, kinds::light);
@@ -265,7 +267,7 @@ void settle(Ground& ground, ChunkCoord chunk) {
   ChunkActivity& activity = ground.activity[chunk];
   activity.resting_rows = rows_of(resting);
   activity.held_up_rows = rows_of(held_up);
-  activity.wet_rows = rows_of(wet);
+  activity.wet = change_of(wet.data());
   if (activity.resting_rows != 0) activity.contents |= contents::stopped;
   ground.activity.note(chunk, change_of(changed.data()));
 }

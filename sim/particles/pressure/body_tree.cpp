@@ -74,19 +74,21 @@ bool BodyTree::survey(const jobs::Visit& visit, Since since) {
   Level& chunks = levels_.front();
   ChunkActivity& activity = ground_.activity[chunk];
   const Tract& before = chunks.at(chunk.x, chunk.y);
-  const Mask wet_rows = activity.wet_rows | activity.hanging_rows;
+  const Change wet = Change(activity.wet) |= activity.hanging;
   const bool with_minor_bodies =
       rules::is_turn_of_minor_bodies(ground_.clock.tick + (since == Since::this_tick ? 1 : 0));
   if (!with_minor_bodies || !activity.has_waiting_body) {
-    const Mask watched = wet_rows | before.rows;
-    if (watched == 0 || (watched & ground_.activity.touched_rows(chunk, since, before.sight)) == 0)
+    const Change watched = Change(wet) |= before.wet;
+    const Watch watch =
+        before.looks_far ? Watch{all_bits, all_bits, all_bits} : watch_around(watched.columns);
+    if (watched.rows == 0 || (watched.rows & ground_.activity.touched_rows(chunk, since, watch)) == 0)
       return false;
   }
   const std::uint32_t index = chunks.index_of(chunk.x, chunk.y);
   Tract& tract = chunks.make(index);
   const bool had_ports = tract.has_ports();
   tract.clear();
-  tract.rows = wet_rows;
+  tract.wet = wet;
   activity.has_waiting_body = survey_(ground_, chunk, with_minor_bodies, tract);
   if (activity.has_waiting_body) ground_.activity.awake().insert(chunk);
   Findings& findings = findings_[visit.hand];

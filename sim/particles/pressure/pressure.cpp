@@ -23,7 +23,7 @@ std::uint64_t Pressure::press() {
     // Its shares were rounded down to nothing, but it must be found again.
     const CellCoord cell{static_cast<int>(first_of(body) & 0xffffffff),
                          static_cast<int>(first_of(body) >> 32)};
-    ground_.activity.note(cell.chunk(), {bit(cell.row()), 0});
+    ground_.activity.note(cell.chunk(), Change::at(cell));
   }
   return moves;
 }

@@ -77,7 +77,7 @@ class Surveyor {
   bool survey(bool with_minor_bodies) {
     const PaceBits& paces = ground_.paces[chunk_];
     Mask wet_rows = 0;
-    for_each_of(tract_.rows, [&](int y) HWY_ATTR {
+    for_each_of(tract_.wet.rows, [&](int y) HWY_ATTR {
       wet_[y] = paces.resting(y) & wide_.columns_of(cells_[y], kinds::runny);
       wet_rows |= Mask{wet_[y] != 0} << y;
     });
@@ -326,7 +326,7 @@ class Surveyor {
       steps = side > 0 ? std::countr_one(curtain >> cell.column())
                        : std::countl_one(curtain << (last_column - cell.column()));
     }
-    if (cell.chunk() != chunk_) tract_.sight = chunk_side;
+    tract_.looks_far = true;
     const int distance = side * (cell.x - end.x);
     return distance <= rules::thickest_curtain + 1 &&
                    ground_.materials.displaces(material, ground_.cells[cell])

@@ -10,7 +10,7 @@
 #include <limits>
 #include <vector>
 
-#include "sim/particles/grid/cell_grid.hpp"
+#include "sim/particles/grid/activity.hpp"
 #include "sim/particles/grid/constants.hpp"
 
 namespace loam {
@@ -100,8 +100,8 @@ struct Tract {
 
   CellCoord corner;
   int width = 0;
-  Mask rows = 0;  // Of a chunk: at least those in which its pieces lie.
-  int sight = 1;  // How many columns beyond a chunk its survey has read.
+  Change wet;              // Of a chunk: at least the rows and columns of its pieces.
+  bool looks_far = false;  // Its survey has looked past a curtain.
   std::vector<Piece> pieces;
   std::array<std::vector<Port>, 4> ports;
   std::vector<Shore> shores;
@@ -113,7 +113,7 @@ struct Tract {
   }
 
   void clear() {
-    sight = 1;
+    looks_far = false;
     pieces.clear();
     for (std::vector<Port>& side : ports) side.clear();
     shores.clear();
