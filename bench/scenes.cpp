@@ -28,11 +28,20 @@ std::vector<Scene> steady_scenes(std::uint64_t size) {
           {"pasture" + suffix, tiled(load_scenario("pasture"), size), 10, 20}};
 }
 
+Scene ocean_drip(int side) {
+  Settings settings = load_scenario("dam-break");
+  settings.width = settings.height = side;
+  settings.terrain->fills = {{.material = "water", .width = side, .height = side - 64},
+                             {.material = "water", .x = side / 2, .y = side - 1, .every = 4}};
+  return {"ocean-" + std::to_string(side), settings, 200, 20'000};
+}
+
 std::vector<Scene> hard_scenes() {
   return {
       {"rain", load_scenario("rain"), 0, 200},
       {"cascade", load_scenario("cascade"), 600, 500},
-      {"dam-break", load_scenario("dam-break"), 0, 400},
+      {"dam-break", load_scenario("dam-break"), 0, 100},
+      {"waterworks", load_scenario("waterworks"), 300, 300},
       {"wildfire", load_scenario("wildfire"), 300, 300},
       {"dense-mix", dense_mix(), 0, 30},
       {"terrarium", load_scenario("terrarium"), 200, 100},

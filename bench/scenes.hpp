@@ -20,5 +20,7 @@ struct Scene {
 std::vector<Scene> steady_scenes(std::uint64_t size);
 // Those that strain one part of the engine.
 std::vector<Scene> hard_scenes();
+// A drop every four ticks into an ocean that all but fills a square world.
+Scene ocean_drip(int side);
 
 }  // namespace loam::bench

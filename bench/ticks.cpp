@@ -63,6 +63,8 @@ void add_tick_benchmarks() {
               {.threads = 1, .kernel = Kernel::reference});
     if (scene.name == "wildfire" || scene.name == "breeding") add_phases(scene);
   }
+  for (const int side : {1024, 16384})
+    add_ticks(fmt::format("drip/side:{}", side), ocean_drip(side), {.threads = 1});
   for (const std::uint64_t size : {1, 4, 10}) {
     for (const Scene& scene : steady_scenes(size)) {
       for (unsigned threads = 1; threads <= jobs::usable_cores(); threads *= 2) {

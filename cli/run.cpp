@@ -42,7 +42,7 @@ class Run : public Command {
   }
 
   int run() override {
-    Origin origin = world_.origin();
+    Origin origin = world_.origin_to_run();
     const std::uint64_t last_tick = origin.settings.ticks;
     const std::optional<Controller> stand_in = stand_in_for(origin);
     if (stand_in && origin.tick() < last_tick) refuse_to_steer(origin);

@@ -75,7 +75,7 @@ class Scale : public Command {
     if (threads.front() != 1) threads.insert(threads.begin(), 1);
     plan_.name = world_.name;
     plan_.size = world_.size;
-    plan_.strong = world_.origin();
+    plan_.strong = world_.origin_to_run();
     plan_.runs_strong = mode_ != Mode::weak;
     if (plan_.strong.tick() + plan_.warmup >= plan_.strong.settings.ticks) {
       throw InputError(fmt::format("no tick is left to time: --ticks must be more than {}",

@@ -42,6 +42,7 @@ class Soak : public Command {
     if (!world_.sets_ticks()) world_.ticks = usual_ticks;
     plan_.name = world_.name;
     plan_.origin = world_.origin();
+    plan_.on_new_rules = [](unsigned earlier) { tell_of_new_rules("this soak began", earlier); };
     require_memory_for_a_copy(plan_.origin.settings);
     hold_no_spare_memory();  // It would pile up like a leak.
     const jobs::ThreadAllowance allowance(plan_.options.threads);

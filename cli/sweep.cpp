@@ -17,6 +17,7 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
+#include "sim/settings/check_matter.hpp"
 
 namespace loam::cli {
 namespace {
@@ -108,9 +109,13 @@ class Sweep : public Command {
 
     world_.warn_of_overridden_keys(plan.changes_of(plan.size() - 1));
     warn_of_twins(plan);
+    warn_of_settings(plan);
     const studies::StudyFolder folder(folder_, "sweep", plan.identity(), {"journal.jsonl", "runs.csv"});
     RunQueue queue(folder, plan.size());
     const std::size_t done_before = queue.done();
+    const bool changes_rules =
+        done_before > 0 && done_before < plan.size() && queue.done_under_earlier_rules() == done_before;
+    if (changes_rules && plan.variants().front().terrain) tell_of_new_rules("this sweep began", 1);
     lead(plan, queue, cluster.get());
     return report(plan, queue, done_before);
   }
@@ -124,6 +129,14 @@ class Sweep : public Command {
     return {varied_.seeds.empty() ? std::vector{SweepPlan({0}, varied_.keys, load).variants().front().seed}
                                   : varied_.seeds,
             varied_.keys, load};
+  }
+
+  static void warn_of_settings(const SweepPlan& plan) {
+    std::set<std::string> warnings;
+    for (const Settings& variant : plan.variants()) {
+      for (std::string& warning : warnings_of(variant)) warnings.insert(std::move(warning));
+    }
+    std::ranges::for_each(warnings, warn);
   }
 
   static void warn_of_twins(const SweepPlan& plan) {

@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
 #include "studies/report/report.hpp"
+#include "studies/rules.hpp"
 
 namespace loam::cli {
 namespace {
@@ -30,13 +31,13 @@ class Verify : public Command {
   }
 
   int run() override {
-    const Origin origin = world_.origin();
+    const Origin origin = world_.origin_to_run();
     const std::vector<studies::Way> ways = studies::ways_to_run(origin.settings, threads_);
     const auto threads_of = [](const studies::Way& way) { return way.setup.options.threads; };
     const jobs::ThreadAllowance allowance(threads_of(std::ranges::max(ways, {}, threads_of)));
     const studies::Verification result = verify(origin, ways);
     const bool finished = result.tick >= origin.settings.ticks;
-    print(ways, result, finished);
+    print(origin.settings, ways, result, finished);
     if (!result.divergences.empty()) return exit_failure;
     return finished ? exit_success : stopped_status();
   }
@@ -51,7 +52,8 @@ class Verify : public Command {
     });
   }
 
-  void print(std::span<const studies::Way> ways, const studies::Verification& result, bool finished) const {
+  void print(const Settings& settings, std::span<const studies::Way> ways,
+             const studies::Verification& result, bool finished) const {
     studies::Table runs{
         "ways", "", {{"way", "Way"}, {"threads_used", "Threads that took part"}, {"agrees", "Agrees"}}};
     for (std::size_t i = 0; i < ways.size(); ++i) {
@@ -80,7 +82,8 @@ class Verify : public Command {
                                {{"agree", "", result.divergences.empty()},
                                 {"finished", "", finished},
                                 {"tick", "", result.tick},
-                                {"hash", "", result.hash}}};
+                                {"hash", "", result.hash},
+                                {"rules", "", studies::rules_of(settings)}}};
     fmt::print(
         "{}", json_ ? to_json(studies::Report{.blocks = {facts, runs, found}}) : to_text(runs) + '\n' + text);
   }

@@ -12,6 +12,7 @@
 #include "loam/scenario.hpp"
 #include "sim/settings/built_ins.hpp"
 #include "sim/settings/check.hpp"
+#include "sim/settings/check_matter.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/settings/size.hpp"
@@ -63,7 +64,11 @@ void WorldFlags::warn_of_overridden_keys(const std::vector<std::string>& more) c
 
 Origin WorldFlags::origin() const {
   warn_of_overridden_keys();
-  if (!is_checkpoint()) return {fitting_in_memory(settings())};
+  if (!is_checkpoint()) {
+    Origin origin{fitting_in_memory(settings())};
+    std::ranges::for_each(warnings_of(origin.settings), warn);
+    return origin;
+  }
   Origin origin = checkpoint::read(name);
   const Settings changed = changes().empty()
                                ? origin.settings
@@ -79,6 +84,19 @@ Origin WorldFlags::origin() const {
                     name, origin.tick(), changed.ticks));
   }
   return origin;
+}
+
+Origin WorldFlags::origin_to_run() const {
+  Origin found = origin();
+  if (found.has_earlier_rules()) tell_of_new_rules(name + " was saved", found.state->rules);
+  return found;
+}
+
+void tell_of_new_rules(const std::string& what_happened, unsigned earlier_rules) {
+  tell(
+      fmt::format("{} under terrain rules {}, and goes on under rules {}; its hashes will differ from those "
+                  "of the earlier release",
+                  what_happened, earlier_rules, terrain_rules));
 }
 
 std::string WorldFlags::words(const std::vector<std::string>& more) const {

@@ -20,6 +20,8 @@ struct WorldFlags {
   // Both throw InputError with every fault. The first is for a scenario, with more "key=value" changes.
   Settings settings(const std::vector<std::string>& more = {}) const;
   Origin origin() const;
+  // The same, with a word if its terrain was saved under earlier rules.
+  Origin origin_to_run() const;
   // Warns of each key that is set twice, also by --ticks, --seed or one of these "key=value" changes.
   void warn_of_overridden_keys(const std::vector<std::string>& more = {}) const;
   // As they would be typed in a shell.
@@ -35,6 +37,8 @@ struct WorldFlags {
 };
 
 // A command that goes above the core count must hold a jobs::ThreadAllowance.
+void tell_of_new_rules(const std::string& what_happened, unsigned earlier_rules);
+
 Flag threads_flag(unsigned& threads);
 Flag thread_list_flag(std::vector<unsigned>& threads, std::string help);
 Flag validate_flag(std::uint64_t& every);

@@ -126,8 +126,7 @@ bool EarlierLines::compare(const Part& part, Rerun& rerun, FunctionRef<bool(std:
 void EarlierLines::announce_cut(Tell tell) const {
   if (past_.count == 0) return;
   const std::string copy =
-      past_is_checked_ ? ""
-                       : "; checking them all would take long, so they are kept in " + copy_past().string();
+      past_is_checked_ ? "" : "; they could not all be checked, so they are kept in " + copy_past().string();
   tell(fmt::format("{}: cutting {} past the checkpoint, from tick {} to {}{}", path_.string(),
                    counted(past_.count, "line"), with_commas(past_.first_tick), with_commas(past_.last_tick),
                    copy));

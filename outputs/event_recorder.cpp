@@ -77,10 +77,12 @@ std::optional<EarlierLines> EventRecorder::take_over(const Resumption& run) {
   lines.require(has_every_event || kept.count == 0 || kept.first_tick > 0);
   lines.require(end_alike(lines.last_kept(), retained));
 
+  if (run.origin.earlier_rules_until() == run.origin.tick())
+    return lines;  // No tick of theirs can be made again.
   if (lines.past().count > 0) {
     EventRerun rerun(run.origin, run.options, kept.count == 0);
     lines.check_past(rerun, run.tell);
-  } else if (retained.empty()) {
+  } else if (retained.empty() && !run.origin.earlier_rules_until()) {
     EventRerun rerun({run.origin.settings}, run.options, true);
     if (has_every_event) {
       lines.check_start(rerun);

@@ -39,6 +39,7 @@ void add_life(Json& json, const World& world, const LifeSummary& life) {
 }
 
 void add_terrain(Json& json, const World& world, const TerrainSummary& terrain) {
+  json["rules"] = terrain_rules;
   json["cell_moves"] = world.work().cell_moves;
   json["awake_chunk_ticks"] = world.work().awake_chunk_ticks;
   Json& own = json["terrain"];

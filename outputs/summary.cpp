@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "loam/version.hpp"
 #include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/simulation.hpp"
 
@@ -74,7 +75,8 @@ std::string terrain_lines(const World& world, const TerrainSummary& terrain) {
   const std::string state = terrain.awake_chunks == 0
                                 ? "at rest since tick " + with_commas(terrain.settled_tick)
                                 : counted(terrain.awake_chunks, "chunk") + " awake";
-  return labelled("terrain", fmt::format("{}; {}", state, counted(world.work().cell_moves, "move"))) +
+  return labelled("terrain", fmt::format("{}; {} by rules {}", state,
+                                         counted(world.work().cell_moves, "move"), terrain_rules)) +
          labelled("cells", commonest_matter(world.settings().terrain->matter.materials, terrain.counts));
 }
 

@@ -62,17 +62,23 @@ std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
   file_ = OutputFile::appended(path_);
   const std::uint64_t now = run.origin.tick();
   std::optional<RowRerun> rerun(std::in_place, run.origin, run.options, row_);
-  EarlierLines lines(path_, header_of(rerun->world()), now);
+  const std::string header = header_of(rerun->world());
+  EarlierLines lines(path_, header, now);
   const EarlierLines::Part& kept = lines.kept();
   const bool has_this_row = kept.count > 0 && kept.last_tick == now;
-  if (has_this_row) lines.require(rerun->gives(lines.last_kept().back()));
-  lines.check_past(*rerun, run.tell);
+  // Earlier rules made other ticks, and other hashes of the same state.
+  const bool starts_new_rules = run.origin.earlier_rules_until() == now;
+  const bool can_run_from_start = !run.origin.earlier_rules_until();
+  if (has_this_row && !(starts_new_rules && header.starts_with("tick,hash")))
+    lines.require(rerun->gives(lines.last_kept().back()));
+  if (!starts_new_rules) lines.check_past(*rerun, run.tell);
 
   if (kept.count > 0 && !has_this_row && lines.past().count == 0) {
     const bool misses_no_row = kept.last_tick / every() == (now - 1) / every();
     lines.require(misses_no_row);
-    lines.check_kept(rerun.emplace(Origin{run.origin.settings}, run.options, row_), run.tell);
-  } else if (kept.count > 1 && kept.first_tick == 0) {
+    if (can_run_from_start)
+      lines.check_kept(rerun.emplace(Origin{run.origin.settings}, run.options, row_), run.tell);
+  } else if (can_run_from_start && kept.count > 1 && kept.first_tick == 0) {
     // Two runs may end alike, as when both die out. A world that a program edited at tick 0 cannot be run
     // again.
     rerun.emplace(Origin{run.origin.settings}, run.options, row_);

@@ -93,8 +93,8 @@ void Simulation::create() {
 }
 
 // The kernels trust the invariants, so a state that breaks one never runs.
-// NOLINTNEXTLINE(readability-make-member-function-const): it rewrites the layers that it owns.
 void Simulation::restore(const WorldState& state) {
+  earlier_rules_until_ = state.earlier_rules_until;
   if (terrain) loam::restore(state, *terrain);
   if (life) loam::restore(state, *life);
   if (const auto broken = validate(); !broken.empty())
@@ -128,6 +128,7 @@ void Simulation::step() {
 
 Origin Simulation::saved() const {
   WorldState state = capture(layers());
+  state.earlier_rules_until = earlier_rules_until_;
   if (life && life_phases->controller()) state.controller = life_phases->controller()->name;
   return {settings, std::move(state)};
 }

@@ -66,6 +66,7 @@ class Simulation {
   void build_tick();
   bool worth_sharing() const;
 
+  std::optional<std::uint64_t> earlier_rules_until_;
   bool is_whole_ = true;
 };
 

@@ -169,9 +169,9 @@ std::vector<Chunk> World::changed_chunks(SeenChunks& seen) const {
                           ~std::uint64_t{0});
   }
   std::vector<Chunk> changed;
-  auto version = seen.versions_.begin();
+  auto seen_version = seen.versions_.begin();
   cells.for_each_chunk([&](ChunkCoord chunk) {
-    if (std::exchange(*version++, terrain->version(chunk)) == terrain->version(chunk)) return;
+    if (std::exchange(*seen_version++, terrain->version(chunk)) == terrain->version(chunk)) return;
     const auto rows = cells.chunk(chunk);
     changed.push_back({chunk.x * chunk_side,
                        chunk.y * chunk_side,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/bitmap.hpp"
 #include "sim/particles/generation/caverns.hpp"
 
 namespace loam {
@@ -9,6 +10,23 @@ namespace {
 
 std::ptrdiff_t offset_of(CellCoord cell, const CellGrid& cells) {
   return std::ptrdiff_t{cell.y} * cells.width() + cell.x;
+}
+
+std::optional<CellCoord> first_stray_pace(const Ground& ground) {
+  std::optional<CellCoord> stray;
+  ground.cells.for_each_chunk([&](ChunkCoord chunk) {
+    for (int y = 0; y < chunk_side && !stray; ++y) {
+      const CellRow& row = ground.cells.chunk(chunk)[y];
+      const Mask paced = ground.paces[chunk].any(y);
+      if (paced == all_bits && std::equal(row.begin() + 1, row.end(), row.begin()) &&
+          ground.materials.is(row[0], kinds::mobile))
+        continue;
+      for_each_bit(paced, [&](int x) {
+        if (!stray && !ground.materials.is(row[x], kinds::mobile)) stray = cell_of(chunk, x, y);
+      });
+    }
+  });
+  return stray;
 }
 
 }  // namespace
@@ -98,6 +116,10 @@ std::vector<Violation> Terrain::validate(const Settings& settings) const {
         [&](FieldId source, std::int64_t gain) { detail += fmt::format(" {:+} {}", gain, source.name); },
         ground.ledger[cell]);
     broken.push_back({"each material balances", detail});
+  }
+  if (const auto cell = first_stray_pace(ground)) {
+    broken.push_back(
+        {"only what can move has a pace", fmt::format("cell ({}, {}) has one", cell->x, cell->y)});
   }
   if (ground.activity.settled_tick() > ground.clock.tick) {
     broken.push_back({"the last change is not in the future",

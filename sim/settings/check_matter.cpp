@@ -131,6 +131,20 @@ void check_matter(const Matter& matter, Faults& faults) {
   check_distinct(matter.reactions, faults);
 }
 
+std::vector<std::string> warnings_of(const Settings& settings) {
+  std::vector<std::string> warnings;
+  if (!settings.terrain) return warnings;
+  const std::vector<Material>& materials = settings.terrain->matter.materials;
+  const double air = std::ranges::find(materials, "air", &Material::name)->density;
+  for (const Material& material : materials) {
+    if (material.phase != Phase::gas || material.density != air) continue;
+    warnings.push_back(fmt::format(
+        "{} is that of air ({}), so {} will hang where it is; less makes it rise, and more makes it sink",
+        key_of(material, "density"), air, material.name));
+  }
+  return warnings;
+}
+
 void assign_glyphs(std::vector<Material>& materials) {
   std::set<std::string> taken;
   for (const Material& material : materials) taken.insert(material.glyph);

@@ -24,6 +24,9 @@ class MaterialNames {
   std::vector<std::string> names_;
 };
 
+// Of what is allowed, but hardly meant.
+std::vector<std::string> warnings_of(const Settings& settings);
+
 // The rules that relate materials and reactions to each other.
 void check_matter(const Matter& matter, Faults& faults);
 

@@ -61,6 +61,8 @@ Origin upgraded(StoredWorld stored) {
   WorldState state = default_state(stored.settings);
   state.tick = stored.state.tick;
   state.controller = stored.state.controller;
+  state.rules = stored.state.rules;
+  state.earlier_rules_until = state.rules < terrain_rules ? state.tick : stored.state.earlier_rules_until;
   std::map<StateTable, std::size_t> rows;
   for (const SavedField& field : state.fields)
     rows[field.table] =

@@ -177,7 +177,10 @@ StoredWorld read_version_1(FieldReader& in) {
   StoredWorld stored;
   read_opening(in, stored);
   if (stored.settings.life) stored.section_versions.insert({{"organisms", 1}, {"events", 1}, {"habitat", 1}});
-  if (stored.settings.terrain) stored.section_versions.insert({{"terrain", 1}, {"outlooks", 1}});
+  if (stored.settings.terrain) {
+    stored.section_versions.insert({{"terrain", 1}, {"outlooks", 1}});
+    stored.state.rules = 1;
+  }
   Version1Reader reader{in, stored};
   each_part(reader, stored.settings);
   return stored;

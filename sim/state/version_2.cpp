@@ -47,6 +47,16 @@ void read_directory(FieldReader& in, StoredWorld& stored) {
   }
 }
 
+void read_rules(FieldReader& in, WorldState& state) {
+  state.rules = in.u32();
+  if (state.rules > terrain_rules) {
+    throw InputError(
+        fmt::format("it is from a newer Loam: its terrain has rules {}, and this one has rules {}",
+                    state.rules, terrain_rules));
+  }
+  if (const std::uint64_t until = in.u64(); until != no_number) state.earlier_rules_until = until;
+}
+
 template <std::size_t Type = 0>
 FieldValues values_of_type(std::size_t type) {
   if constexpr (Type < std::variant_size_v<FieldValues>) {
@@ -100,6 +110,10 @@ void write_version_2(const Origin& origin, FieldWriter& out) {
   }
   out.text(scenario_text(origin.settings));
   write_clock_and_controller(state, out);
+  if (origin.settings.terrain) {
+    out.u32(state.rules);
+    out.u64(state.earlier_rules_until.value_or(no_number));
+  }
   for (const Section* section : listed) {
     out.u32(field_count(state, section));
     for (const SavedField& field : state.fields) {
@@ -112,6 +126,7 @@ StoredWorld read_version_2(FieldReader& in) {
   StoredWorld stored;
   read_directory(in, stored);
   read_opening(in, stored);
+  if (stored.settings.terrain) read_rules(in, stored.state);
   for (std::size_t section = 0; section < stored.section_versions.size(); ++section) {
     const std::uint32_t count = in.u32();
     if (stored.state.fields.size() + count > most_fields) throw FieldError("it has too many fields");

@@ -13,6 +13,7 @@
 #include "core/field_reader.hpp"
 #include "core/field_writer.hpp"
 #include "core/random_stream.hpp"
+#include "loam/version.hpp"
 #include "sim/settings/sections.hpp"
 
 namespace loam {
@@ -108,7 +109,11 @@ struct SavedField {
 struct WorldState {
   std::uint64_t tick = 0;
   std::optional<std::string> controller;  // Its name.
-  std::vector<SavedField> fields;         // Those of the sections that are on, in the order of declaration.
+  std::uint32_t rules = terrain_rules;    // Those that its terrain was saved under.
+  // If its terrain began under earlier rules, the last tick that those made. Nothing can run up to there
+  // again.
+  std::optional<std::uint64_t> earlier_rules_until;
+  std::vector<SavedField> fields;  // Those of the sections that are on, in the order of declaration.
 
   // Null if it has none of that name.
   SavedField* find(StateTable table, std::string_view name);
@@ -127,6 +132,10 @@ struct Origin {
   std::optional<WorldState> state;
 
   std::uint64_t tick() const { return state ? state->tick : 0; }
+  bool has_earlier_rules() const { return state && state->rules < terrain_rules; }
+  std::optional<std::uint64_t> earlier_rules_until() const {
+    return state ? state->earlier_rules_until : std::nullopt;
+  }
 };
 
 }  // namespace loam

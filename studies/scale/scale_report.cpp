@@ -5,6 +5,7 @@
 
 #include "loam/scenario.hpp"
 #include "studies/machine.hpp"
+#include "studies/rules.hpp"
 #include "studies/scale/analysis.hpp"
 
 namespace loam::studies {
@@ -103,7 +104,8 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
                {"efficiency", "Efficiency"},
                {"karp_flatt", "Karp-Flatt"},
                {"warnings", "Warnings"},
-               {"hash", "Hash"}}};
+               {"hash", "Hash"},
+               {"rules", ""}}};
   for (const ScaleRow& row : result.rows) {
     const bench::Measurement& run = row.repeats.front();
     const auto [seconds, speedup, efficiency, serial_fraction] = gain_of(row, result);
@@ -115,7 +117,7 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
                           seconds.confidence, rate(plan.timed_ticks()), rate(run.work.organism_ticks),
                           rate(run.work.cell_moves), speedup.value, speedup.low, speedup.high, efficiency,
                           unless_absent(serial_fraction), warnings_for(row, result, plan.timed_ticks()),
-                          run.hash});
+                          run.hash, rules_of(settings)});
   }
   return table;
 }
@@ -182,6 +184,7 @@ Report scale_report(const ScalePlan& plan, const ScaleResult& result) {
                     {{"hashes_agree", "", result.hashes_agree()},
                      {"world", "World", plan.name},
                      {"seed", "Seed", std::uint64_t{plan.strong.settings.seed}},
+                     {"rules", "Terrain rules", rules_of(plan.strong.settings)},
                      {"ticks", "Last tick", plan.strong.settings.ticks},
                      {"warmup", "Warm-up ticks", plan.warmup},
                      {"repeats", "Repeats", plan.repeats},

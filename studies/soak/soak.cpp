@@ -37,6 +37,7 @@ class Soak {
         is_idle_(!log_.samples.empty() && has_gone_idle()) {}
 
   SoakResult run(FunctionRef<bool(World&)> after_tick) {
+    if (is_unfinished() && starting_rules_ < terrain_rules) plan_.on_new_rules(starting_rules_);
     if (log_.checkpoints.empty()) files_.save(world_);
     ++log_.stretches;
     log_.samples.reserve(2 * sample_count);
@@ -68,6 +69,8 @@ class Soak {
   World resumed() {
     if (!log_.checkpoints.empty()) fresh_.reset();
     const std::optional<Origin> saved = files_.wind_back();
+    if (const Origin& start = saved ? *saved : plan_.origin; start.state)
+      starting_rules_ = start.state->rules;
     return saved ? Simulation::start(*saved, {plan_.options}) : *std::exchange(fresh_, std::nullopt);
   }
 
@@ -105,7 +108,11 @@ class Soak {
         .tick = world_.tick(), .threads = Simulation::of(world_).executor.threads(), .log = log_};
     Check invariants{"invariants", Finding::passed,
                      fmt::format("they held at each of {}", counted(log_.samples.size(), "sample"))};
-    if (log_.breakage.empty()) {
+    if (log_.breakage.empty() && !log_.samples.empty() && log_.samples.back().tick == world_.tick()) {
+      // A soak that an earlier release finished keeps that one's hash.
+      result.hash = log_.samples.back().hash;
+      result.rules = log_.samples.back().rules;
+    } else if (log_.breakage.empty()) {
       result.hash = world_.state_hash();
     } else {
       invariants = {
@@ -138,6 +145,7 @@ class Soak {
   std::optional<World> fresh_;  // Made first, so that a world that cannot start claims no folder.
   SoakFiles files_;
   SoakLog& log_ = files_.log();
+  unsigned starting_rules_ = terrain_rules;
   World world_;
   bool is_idle_;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct SoakPlan {
   std::filesystem::path folder;
   std::uint64_t checkpoint_every = 0;  // 0 means twenty times in the soak.
   Thresholds thresholds;
+  std::function<void(unsigned)> on_new_rules = [](unsigned /*earlier_rules*/) {
+  };  // If it goes on under them.
 };
 
 enum class Verdict : std::uint8_t { pass, fail, unfinished };
@@ -26,6 +29,7 @@ struct SoakResult {
   Verdict verdict = Verdict::unfinished;
   std::uint64_t tick = 0;
   std::string hash;
+  std::uint64_t rules = terrain_rules;  // Those of that hash.
   unsigned threads = 0;
   std::vector<Check> checks;
   std::string bad_state;  // After a broken invariant: the file that holds it,

@@ -12,7 +12,7 @@
 namespace loam::studies {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes,
-                                   held_bytes, population, awake_chunks, hash)
+                                   held_bytes, population, awake_chunks, hash, rules)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DurationHistogram, counts, worst)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, stretches, checkpoints, checkpoint_files, spare_files, samples,
                                    tick_times, breakage, broken_tick, broken_file)
@@ -26,8 +26,10 @@ nlohmann::json migrated(nlohmann::json log) {
   log["broken_file"] = "failed.loam";
   for (const auto& tick : log.at("checkpoints"))
     log["checkpoint_files"].push_back(fmt::format("checkpoint-{}.loam", tick.get<std::uint64_t>()));
-  for (auto& sample : log.at("samples"))
+  for (auto& sample : log.at("samples")) {
     sample["held_bytes"] = 2 * sample.at("content_bytes").get<std::uint64_t>();
+    sample["rules"] = 1;
+  }
   return log;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "loam/version.hpp"
 #include "studies/statistics.hpp"
 
 namespace loam::studies {
@@ -22,6 +23,7 @@ struct Sample {
   std::uint64_t population = 0;
   std::uint64_t awake_chunks = 0;
   std::string hash;
+  std::uint64_t rules = terrain_rules;
 };
 
 // All that a soak has seen. A later process goes on from it.

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
 #include "studies/machine.hpp"
+#include "studies/rules.hpp"
 #include "studies/soak/soak.hpp"
 
 namespace loam::studies {
@@ -30,6 +31,7 @@ Facts outcome_of(const SoakPlan& plan, const SoakResult& result) {
           "",
           {{"verdict", "", std::string(verdicts[static_cast<std::size_t>(result.verdict)])},
            {"hash", "Final hash", unless_empty(result.hash)},
+           {"rules", "Terrain rules", rules_of(plan.origin.settings, result.rules)},
            {"world", "World", plan.name},
            {"seed", "Seed", std::uint64_t{plan.origin.settings.seed}},
            {"start_tick", "", plan.origin.tick()},
@@ -74,7 +76,7 @@ void add_plots(Report& report, const Settings& settings, const std::vector<Sampl
     add("awake-chunks", "Awake chunks", "Chunks", {series_of(samples, "", &Sample::awake_chunks)});
 }
 
-Table trail_of(const std::vector<Sample>& samples) {
+Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
   Table table{"samples",
               "Samples and the trail of hashes",
               {{"tick", "Tick"},
@@ -85,12 +87,14 @@ Table trail_of(const std::vector<Sample>& samples) {
                {"resident_bytes", "Resident bytes"},
                {"population", "Population"},
                {"awake_chunks", "Awake chunks"},
-               {"hash", "Hash"}},
+               {"hash", "Hash"},
+               {"rules", "Rules"}},
               {},
               true};
   for (const Sample& it : samples) {
     table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9,
-                          it.resident_bytes, it.population, it.awake_chunks, it.hash});
+                          it.resident_bytes, it.population, it.awake_chunks, it.hash,
+                          rules_of(settings, it.rules)});
   }
   return table;
 }
@@ -114,7 +118,7 @@ Report soak_report(const SoakPlan& plan, const SoakResult& result) {
                 {outcome_of(plan, result), table_of(result.checks), tick_times_of(result.log.tick_times)}};
   add_plots(report, plan.origin.settings, result.log.samples);
   report.blocks.insert(report.blocks.end(),
-                       {machine_facts(), trail_of(result.log.samples),
+                       {machine_facts(), trail_of(plan.origin.settings, result.log.samples),
                         Listing{"scenario", "Scenario", scenario_text(plan.origin.settings)}});
   return report;
 }

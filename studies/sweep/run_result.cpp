@@ -27,11 +27,9 @@ RunResult without_empty_census(RunResult result) {
 }  // namespace
 
 std::string RunResult::to_line() const {
-  nlohmann::ordered_json json{{"run", run},
-                              {"outcome", outcome},
-                              {"hash", hash},
-                              {"error", error},
-                              {"figures", nlohmann::ordered_json::object()}};
+  nlohmann::ordered_json json{{"run", run},     {"outcome", outcome},
+                              {"hash", hash},   {"error", error},
+                              {"rules", rules}, {"figures", nlohmann::ordered_json::object()}};
   for (const Figure& figure : figures)
     std::visit([&](auto number) { json["figures"][figure.name] = number; }, figure.value);
   return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
@@ -40,7 +38,8 @@ std::string RunResult::to_line() const {
 std::optional<RunResult> RunResult::from_line(std::string_view line) {
   try {
     const auto json = nlohmann::ordered_json::parse(line);
-    RunResult result{json.at("run"), json.at("outcome"), json.at("hash"), {}, json.at("error")};
+    RunResult result{json.at("run"),   json.at("outcome"),     json.at("hash"), {},
+                     json.at("error"), json.value("rules", 1U)};
     for (const auto& item : json.at("figures").items()) {
       result.figures.push_back({item.key(), item.value().get<double>()});
       if (item.value().is_number_unsigned()) result.figures.back().value = item.value().get<std::uint64_t>();

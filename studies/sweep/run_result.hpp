@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/function_ref.hpp"
+#include "loam/version.hpp"
 #include "outputs/figures.hpp"
 
 namespace loam::studies {
@@ -15,6 +16,7 @@ struct RunResult {
   std::string hash;
   Figures figures;
   std::string error;
+  unsigned rules = terrain_rules;
 
   bool failed() const { return outcome == "failed"; }
 

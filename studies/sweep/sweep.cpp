@@ -45,6 +45,11 @@ std::optional<std::size_t> RunQueue::exchange(const std::optional<RunResult>& re
   return next_++;
 }
 
+std::size_t RunQueue::done_under_earlier_rules() const {
+  return std::ranges::count_if(results_,
+                               [](const auto& result) { return result && result->rules < terrain_rules; });
+}
+
 unsigned worlds_at_once(const SweepPlan& plan, unsigned threads, std::size_t runs_left) {
   // About here a world leaves the cache, and its ticks share out well.
   constexpr double large_bytes = 30e6;

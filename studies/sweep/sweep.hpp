@@ -26,6 +26,8 @@ class RunQueue {
   // From now on it hands out nothing.
   void close() { closed_ = true; }
 
+  // Of the runs that are done.
+  std::size_t done_under_earlier_rules() const;
   std::size_t done() const { return done_; }
   // By run. Read it once the workers have stopped.
   const std::vector<std::optional<RunResult>>& results() const { return results_; }

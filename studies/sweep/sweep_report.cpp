@@ -154,6 +154,8 @@ Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
   table.columns.insert(table.columns.end(), {{"hash", "hash"}, {"outcome", "outcome"}});
   for (const std::string& name : figures) table.columns.push_back({name, name});
   table.columns.push_back({"error", "error"});
+  const bool has_terrain = plan.variants().front().terrain.has_value();
+  if (has_terrain) table.columns.push_back({"rules", "rules"});
 
   for (const auto& result : queue.results()) {
     if (!result) continue;
@@ -166,6 +168,7 @@ Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
       row.push_back(figure ? std::visit([](auto number) { return Value(number); }, figure->value) : Value());
     }
     row.emplace_back(result->error);
+    if (has_terrain) row.emplace_back(std::uint64_t{result->rules});
   }
   return table;
 }
@@ -193,6 +196,14 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
                           {"runs", "", std::uint64_t{plan.size()}},
                           {"done", "", std::uint64_t{queue.done()}},
                           {"failed", "", failed}}}};
+  if (const std::size_t earlier = queue.done_under_earlier_rules();
+      earlier > 0 && plan.variants().front().terrain) {
+    report.blocks.emplace_back(Paragraph{fmt::format(
+        "An earlier release made {} of these runs, under other rules of terrain than rules {}. The means "
+        "take all runs alike, and the "
+        "column \"rules\" of runs.csv tells them apart. For rules {} alone, sweep into a new folder.",
+        with_commas(earlier), terrain_rules, terrain_rules)});
+  }
   if (!plan.keys().empty()) {
     report.blocks.emplace_back(
         Paragraph{"A point is a mean over seeds, and its bar Student's 95% interval, which one seed does not "

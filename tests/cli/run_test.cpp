@@ -124,6 +124,26 @@ TEST_F(Running, ATraceHasATrackForEachThreadWithJobsInsidePhases) {
   EXPECT_GT(jobs, 100);
 }
 
+TEST_F(Running, ATraceNamesEachChunksWork) {
+  const auto events =
+      json("loam run dam-break --ticks 1 --trace t.json >/dev/null; cat t.json")["traceEvents"];
+  std::set<std::pair<int, int>> fallen;
+  for (const auto& event : events) {
+    if (event["name"] == "flow and fall") fallen.emplace(event["args"]["x"], event["args"]["y"]);
+  }
+  EXPECT_THAT(fallen, testing::ElementsAre(testing::Pair(0, 0), testing::Pair(0, 1)));
+}
+
+TEST_F(Running, AGasAsDenseAsAirGetsOneWarning) {
+  const std::string fog = "dam-break --ticks 1 --set materials.fog.phase=gas --set materials.fog.density=1.2";
+  for (const std::string& command :
+       {"run " + fog, "sweep " + fog + " --seeds 1..2 --vary timestep=1,2 --out s"}) {
+    EXPECT_EQ(sh("loam " + command).err,
+              "loam: warning: materials.fog.density is that of air (1.2), so fog will hang where it is; less "
+              "makes it rise, and more makes it sink\n");
+  }
+}
+
 TEST_F(Running, BadInputIsRefusedWithStatus2BeforeAnythingIsWritten) {
   folder.write("bad.toml", "[organisms]\nradios = 1");
   folder.write("mine.toml", "[organisms]");
@@ -147,7 +167,7 @@ TEST_F(Running, BadInputIsRefusedWithStatus2BeforeAnythingIsWritten) {
       {"run text.loam", "is not a Loam checkpoint"},
       {"run c.loam --seed 5", "only --ticks may change"},
       {"run c.loam --ticks 3", "already reads 9"},
-      {"run rain --set world.width=1e6 --set world.height=1e6", "needs about 1.2 TB"},
+      {"run rain --set world.width=1e6 --set world.height=1e6", "needs about 1.4 TB"},
   };
   for (const auto& [words, message] : cases) {
     const Outcome outcome = sh(fmt::format("loam {} --metrics m.csv", words));

@@ -49,6 +49,39 @@ TEST_F(Release010, CheckpointsWithTerrainOpenWholeAndGoOnWithBalancedLedgers) {
   }
 }
 
+TEST_F(Release010, ACheckpointWithTerrainSaysOnceThatItGoesOnUnderRules2) {
+  const auto notices = [&](const std::string& command) {
+    return output(command + " 2>&1 | grep -c 'goes on under rules 2' || true");
+  };
+  EXPECT_EQ(notices("loam run pond.loam --ticks 600 --checkpoint next.loam"), "1\n");
+  EXPECT_EQ(notices("loam run next.loam --ticks 700"), "0\n");
+  EXPECT_EQ(notices("loam run foragers.loam --ticks 700"), "0\n");
+  EXPECT_EQ(json("loam run next.loam --ticks 700 --json")["rules"], 2);
+  EXPECT_EQ(notices("loam soak pond.toml --ticks 10k --out soak-pond --max-slowdown 100"), "1\n");
+  EXPECT_EQ(notices("loam soak pond.toml --ticks 10k --out soak-pond --max-slowdown 100"), "0\n");
+  const std::string sweep =
+      "loam sweep matter.toml --ticks 500 --seeds 1..4 --vary materials.water.reach=2,16 --out sweep-matter";
+  EXPECT_EQ(notices(sweep), "1\n");
+  EXPECT_EQ(notices(sweep), "0\n");
+  EXPECT_EQ(output("sed 's/.*,//' sweep-matter/runs.csv | xargs"), "rules 1 1 1 2 2 2 2 2\n");
+  EXPECT_THAT(folder.read("sweep-matter/report.html"), HasSubstr("An earlier release made 3 of these runs"));
+}
+
+TEST_F(Release010, TheFilesOfAKilledRunWithTerrainAreContinuedTwice) {
+  const std::string files =
+      "--metrics metrics.csv --hashes hashes.csv --events events.jsonl --checkpoint run.loam";
+  output(
+      fmt::format("cp -r killed-pond before; cd killed-pond; for end in 60 80; do loam run run.loam --ticks "
+                  "$end {} 2>&1; done",
+                  files));
+  for (const char* name : {"metrics.csv", "hashes.csv"}) {
+    output(fmt::format("head -42 before/{0} | cmp - <(head -42 killed-pond/{0})", name));
+    output(fmt::format("tail -n +43 before/{0} | cmp - killed-pond/{0}.cut", name));
+    EXPECT_EQ(output(fmt::format("tail -n +2 killed-pond/{} | cut -d, -f1 | xargs", name)),
+              output("seq 0 80 | xargs"));
+  }
+}
+
 TEST_F(Release010, ACheckpointThatNeedsAControllerIsDrawnButGoesNoFurther) {
   const std::string refusal =
       output("loam run steered.loam --ticks 1M --image a.png 2>&1 || test $? = 2 -a ! -e a.png");
@@ -80,6 +113,8 @@ TEST_F(Release010, HalfDoneSoaksGoOn) {
   EXPECT_EQ(report["tick"], 10'000);
   EXPECT_EQ(report["samples"][49]["stretch"], 1);
   EXPECT_EQ(report["samples"][50]["stretch"], 2);
+  EXPECT_EQ(report["samples"][49]["rules"], 1);
+  EXPECT_EQ(report["samples"][50]["rules"], 2);
 }
 
 TEST_F(Release010, ASoakKnowsItsCheckpointWhenThatIsSavedAgainInTheNewestFormat) {

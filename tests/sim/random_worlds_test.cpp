@@ -142,6 +142,42 @@ TEST(RandomTerrain, LeftAloneComesToRest) {
   }
 }
 
+// Many small fills make vessels, pipes and drips, whose bodies cross many chunks while most of them sleep.
+void add_plumbing(Settings& settings, Picker& pick) {
+  settings.width = pick.between(130, 450);
+  settings.height = pick.between(70, 330);
+  std::vector<Fill>& fills = settings.terrain->fills;
+  fills.clear();
+  for (int i = pick.between(20, 80); i > 0; --i) {
+    Fill& fill = fills.emplace_back(pick.fill(settings));
+    fill.height =
+        std::min(pick.between(1, pick.chance(0.5) ? 3 : 90), static_cast<int>(settings.height) - fill.y);
+    if (pick.chance(0.5)) fill.width = std::min(fill.width, pick.between(1, 8));
+    if (pick.chance(0.7)) fill.material = std::array{"stone", "stone", "water", "air"}[pick.between(0, 3)];
+    if (pick.chance(0.8)) fill.fraction = 1;
+    if (fill.width * fill.height > 30) fill.every = 0;
+    fill.at *= 5;
+  }
+}
+
+TEST(RandomTerrain, PlumbingIsTheSameWithSleepAndWithout) {
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    Picker pick(seed);
+    Settings settings{.seed = static_cast<std::uint32_t>(seed)};
+    add_terrain(settings, pick);
+    add_plumbing(settings, pick);
+    World tuned(settings, {.threads = 1});
+    World plain(settings,
+                {.threads = 1, .kernel = seed % 15 == 0 ? Kernel::reference : Kernel::tuned, .sleep = false});
+    for (int round = 0; round < (seed % 15 == 0 ? 4 : 12); ++round) {
+      tuned.run(50);
+      plain.run(50);
+      ASSERT_EQ(tuned.state_hash(), plain.state_hash()) << "seed " << seed << " at tick " << tuned.tick();
+      ASSERT_EQ(tuned.work().cell_moves, plain.work().cell_moves) << "seed " << seed;
+    }
+  }
+}
+
 class RandomWorlds : public testing::TestWithParam<int> {};
 
 TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {

@@ -1,6 +1,8 @@
 #include "tests/support/worlds.hpp"
 
 #include <fmt/format.h>
+#include <cmath>
+#include <numeric>
 
 #include <algorithm>
 
@@ -47,6 +49,12 @@ std::uint64_t count_of(const World& world, const std::string& material) {
 bool settle(World& world, std::uint64_t most_ticks) {
   for (; most_ticks > 0 && world.terrain()->awake_chunks > 0; --most_ticks) world.step();
   return world.terrain()->awake_chunks == 0;
+}
+
+void expect_no_lean(const std::vector<int>& leans) {
+  const double deviation = std::sqrt(std::inner_product(leans.begin(), leans.end(), leans.begin(), 0.0));
+  EXPECT_LE(std::abs(std::accumulate(leans.begin(), leans.end(), 0.0)), 3 * deviation)
+      << testing::PrintToString(leans);
 }
 
 std::vector<Event> Recording::of(EventType type) const {

@@ -24,6 +24,8 @@ Picture picture_of(const World& world, CellCoord corner, int width, int height);
 std::uint64_t count_of(const World& world, const std::string& material);
 // Returns false if it is still awake after so many ticks.
 bool settle(World& world, std::uint64_t most_ticks);
+// Each is how many more went right than left, with its own seed. Their sum must be within three deviations.
+void expect_no_lean(const std::vector<int>& leans);
 
 // Every event of a world from its creation on.
 struct Recording {

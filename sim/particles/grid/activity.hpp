@@ -16,6 +16,7 @@
 #include "jobs/chunk_set.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 #include "sim/particles/grid/chunk_plane.hpp"
+#include "sim/particles/grid/constants.hpp"
 
 namespace loam {
 
@@ -136,7 +137,8 @@ class Activity {
   bool sleep_if_settled(ChunkCoord chunk) {
     if (!awake_.contains(chunk)) return false;
     const ChunkActivity& it = chunks_[chunk];
-    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && it.unstable == 0 && !it.has_waiting_body)
+    const bool awaits_pressure = it.has_waiting_body || rules::is_turn_of_minor_bodies(clock_.tick + 1);
+    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && it.unstable == 0 && !awaits_pressure)
       awake_.erase(chunk);
     return true;
   }

@@ -10,10 +10,10 @@ inline constexpr int push_reach = 8;         // How many cells of a row a powder
 inline constexpr int seep_reach = 64;        // And how many a liquid seeps through.
 inline constexpr int thickest_curtain = 63;  // And how much falling liquid pressure acts through.
 
-// Drops, and puddles that matter falls past on both sides, are many and short-lived. Flow serves them in most
-// ticks, and pressure only in a few.
-constexpr bool is_minor_body(std::int64_t cells, bool is_in_torrent) {
-  return cells < (is_in_torrent ? 256 : 16);
+// Drops, and narrow jams that matter falls past on both sides, are many and short-lived. Flow serves them in
+// most ticks, and pressure only in a few. The span is from a body's leftmost column to its rightmost.
+constexpr bool is_minor_body(std::int64_t cells, int span, bool is_in_torrent) {
+  return cells < 16 || (is_in_torrent && span <= 12 && cells < 256);
 }
 constexpr bool is_turn_of_minor_bodies(std::uint64_t tick) { return tick % 32 == 0; }
 

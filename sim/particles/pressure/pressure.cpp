@@ -13,7 +13,7 @@ std::uint64_t Pressure::press() {
   const auto first_of = [](PieceRef body) { return piece_of(body).outline.first; };
   if (!rules::is_turn_of_minor_bodies(ground_.clock.tick))
     std::erase_if(uneven_, [](PieceRef body) { return piece_of(body).outline.is_minor(); });
-  std::ranges::sort(uneven_, {}, first_of);
+  std::ranges::sort(uneven_, {}, first_of);  // No ties: a cell is in one body.
   if (ground_.draws.presses_highest_body_first()) std::ranges::reverse(uneven_);
   std::uint64_t moves = 0;
   for (const PieceRef body : uneven_) {
@@ -81,11 +81,13 @@ std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
   }
 
   const int direction = ground_.draws.pressure_direction();
-  const auto rank = [&](int x, int y, int side) {
-    return (std::int64_t{up} * y << 32) + direction * (4 * x + side);
+  const auto rank = [&](CellCoord cell, int side) {
+    return std::int64_t{up} * cell.y * (1 << 24) + std::int64_t{direction} * (4 * cell.x + side);
   };
-  std::ranges::sort(sources_.ends, {}, [&](const Stretch& it) { return rank(it.cell.x, it.cell.y, -it.dx); });
-  std::ranges::sort(targets_.ends, {}, [&](const Stretch& it) { return -rank(it.cell.x, it.cell.y, it.dx); });
+  // No ties: a cell has one end on each side.
+  std::ranges::sort(sources_.ends, {}, [&](const Stretch& it) { return rank(it.cell, -it.dx); });
+  // No ties: no end looks past another.
+  std::ranges::sort(targets_.ends, {}, [&](const Stretch& it) { return -rank(it.cell, it.dx); });
   return pulls[0] > 0 && pulls[1] > 0 ? std::max<std::int64_t>({shares[0], shares[1], 1}) : cells;
 }
 

@@ -16,6 +16,7 @@ void Surface::start(PieceRef body, Kind kind, int up, int direction) {
 std::optional<CellCoord> Surface::next() {
   while (row_.cells == 0) {
     if (heap_.empty()) return std::nullopt;
+    // No ties but among pieces, which may be opened in any order.
     std::ranges::pop_heap(heap_, is_later);
     row_ = heap_.back();
     heap_.pop_back();
@@ -35,13 +36,17 @@ int Surface::first_of(Mask cells) const {
   return direction_ > 0 ? std::countr_zero(cells) : last_column - std::countl_zero(cells);
 }
 
+void Surface::add(const Entry& entry) {
+  heap_.push_back(entry);
+  std::ranges::push_heap(heap_, is_later);  // No ties that matter, as above.
+}
+
 void Surface::add_piece(PieceRef piece) {
   const Outline& outline = piece_of(piece).outline;
   const int height = std::array{outline.top, outline.roofed, outline.open_above}[static_cast<int>(kind_)];
   if (height == no_high || height == no_low) return;
   const int nearest_x = piece.tract->corner.x + (direction_ > 0 ? 0 : piece.tract->width - 1);
-  heap_.push_back({order_of(height, nearest_x), piece});
-  std::ranges::push_heap(heap_, is_later);
+  add({order_of(height, nearest_x), piece});
 }
 
 void Surface::open(PieceRef piece) {
@@ -56,8 +61,7 @@ void Surface::open(PieceRef piece) {
     const Mask cells = std::array{shore.tops, shore.roofed, shore.under_open}[static_cast<int>(kind_)];
     if (cells == 0) continue;
     const int y = tract.corner.y + shore.row + (kind_ == Kind::open_above ? up_ : 0);
-    heap_.push_back({order_of(up_ * y, tract.corner.x + first_of(cells)), piece, cells, y});
-    std::ranges::push_heap(heap_, is_later);
+    add({order_of(up_ * y, tract.corner.x + first_of(cells)), piece, cells, y});
   }
 }
 

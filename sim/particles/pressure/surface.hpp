@@ -33,6 +33,7 @@ class Surface {
   static bool is_later(const Entry& one, const Entry& other) { return one.order > other.order; }
   std::int64_t order_of(int height, int x) const;
   int first_of(Mask cells) const;
+  void add(const Entry& entry);
   void add_piece(PieceRef piece);
   void open(PieceRef piece);
 

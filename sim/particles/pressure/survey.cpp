@@ -49,21 +49,21 @@ struct Touch {
 struct Figures {
   static constexpr std::uint16_t goes_on = 4;  // Beyond the chunk. The bits below are Outline::falls_beside.
 
+  Mask columns;
   std::uint16_t size;
   std::uint16_t flags;
 
-  void operator+=(Figures more) {
+  void operator+=(const Figures& more) {
+    columns |= more.columns;
     size += more.size;
     flags |= more.flags;
   }
 };
 
 // A rectangle of one piece.
-struct Slab {
-  Mask columns;
+struct Slab : Figures {
   std::uint8_t bottom;
   std::uint8_t top;
-  Figures figures;
   SlabIndex piece;
 
   Mask rows() const { return (bit(top) << 1) - bit(bottom); }
@@ -83,7 +83,7 @@ class Surveyor {
     });
     if (wet_rows == 0) return false;
     const Mask repeats = read_rows(wet_rows);
-    if (!with_minor_bodies && rules::is_minor_body(joined_cells_, false) && !has_ports(wet_rows))
+    if (!with_minor_bodies && rules::is_minor_body(joined_cells_, chunk_side, false) && !has_ports(wet_rows))
       return joined_cells_ > 0;
     for_each_of(wet_rows & ~lonely_rows_ & ~repeats,
                 [&](int y) HWY_ATTR { cut_slabs(y, y + std::countr_one(repeats >> y >> 1)); });
@@ -93,7 +93,7 @@ class Surveyor {
       const SlabIndex root = parents_[i] = parents_[parents_[i]];
       listed_[roots] = i;
       roots += root == i ? 1 : 0;
-      totals_[root] += slabs_[i].figures;
+      totals_[root] += slabs_[i];
     }
     return add_pieces(roots, with_minor_bodies);
   }
@@ -185,9 +185,9 @@ class Surveyor {
       slab.bottom = static_cast<std::uint8_t>(bottom);
       slab.top = static_cast<std::uint8_t>(top);
       const auto flag = [&](Mask columns, int value) { return (slab.columns & columns) != 0 ? value : 0; };
-      slab.figures.size = static_cast<std::uint16_t>(std::popcount(slab.columns) * (top - bottom + 1));
-      slab.figures.flags = static_cast<std::uint16_t>(flag(falls_beside[0], 1) | flag(falls_beside[1], 2) |
-                                                      flag(at_ports, Figures::goes_on));
+      slab.size = static_cast<std::uint16_t>(std::popcount(slab.columns) * (top - bottom + 1));
+      slab.flags = static_cast<std::uint16_t>(flag(falls_beside[0], 1) | flag(falls_beside[1], 2) |
+                                              flag(at_ports, Figures::goes_on));
       totals_[index] = {};
       parents_[index] = index;
     }
@@ -210,9 +210,10 @@ class Surveyor {
   HWY_INLINE bool add_pieces(int roots, bool with_minor_bodies) {
     bool must_wait = false;
     for (const SlabIndex root : std::span(listed_).first(roots)) {
-      const auto [size, flags] = totals_[root];
+      const auto [columns, size, flags] = totals_[root];
       const bool goes_on = (flags & Figures::goes_on) != 0;
-      const bool may_wait = !with_minor_bodies && rules::is_minor_body(size, goes_on || flags == 3);
+      const bool may_wait =
+          !with_minor_bodies && rules::is_minor_body(size, std::popcount(columns), goes_on || flags == 3);
       const bool is_wanted = goes_on || !may_wait;
       must_wait |= may_wait;
       Slab& slab = slabs_[root];
@@ -223,6 +224,8 @@ class Surveyor {
       piece.material = ground_.cells[cell];
       piece.outline.size = size;
       piece.outline.first = static_cast<std::uint64_t>(cell.y) << 32 | cell.x;
+      piece.outline.left = tract_.corner.x + std::countr_zero(columns);
+      piece.outline.right = piece.outline.left + std::popcount(columns) - 1;
       piece.outline.falls_beside = flags & 3;
     }
     if (tract_.pieces.empty()) return must_wait;
@@ -237,7 +240,7 @@ class Surveyor {
   }
 
   HWY_INLINE void add_to_piece(const Slab& slab) {
-    if ((slab.figures.flags & Figures::goes_on) != 0) {
+    if ((slab.flags & Figures::goes_on) != 0) {
       const auto ports = ports_of(slab);
       for (const Tract::Side side : Tract::sides) {
         if (ports[side] != 0)

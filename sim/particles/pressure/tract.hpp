@@ -24,11 +24,13 @@ struct Outline {
   std::int64_t size = 0;
   std::int64_t width = 0;                                           // Cells with none of the body above them.
   std::uint64_t first = std::numeric_limits<std::uint64_t>::max();  // Its least y << 32 | x.
-  int top = no_high;              // Of the highest cell under air or falling liquid,
-  int roofed = no_high;           // under anything else,
-  int vent = no_high;             // and of those, with an open cell beside it.
-  int open_above = no_low;        // Of the lowest open cell above the piece,
-  int end = no_low;               // and beside it.
+  int top = no_high;        // Of the highest cell under air or falling liquid,
+  int roofed = no_high;     // under anything else,
+  int vent = no_high;       // and of those, with an open cell beside it.
+  int open_above = no_low;  // Of the lowest open cell above the piece,
+  int end = no_low;         // and beside it.
+  int left = no_low;        // Of its columns.
+  int right = no_high;
   std::uint8_t falls_beside = 0;  // A bit for the left and one for the right.
 
   Outline& operator+=(const Outline& more) {
@@ -40,11 +42,13 @@ struct Outline {
     vent = std::max(vent, more.vent);
     open_above = std::min(open_above, more.open_above);
     end = std::min(end, more.end);
+    left = std::min(left, more.left);
+    right = std::max(right, more.right);
     falls_beside |= more.falls_beside;
     return *this;
   }
 
-  bool is_minor() const { return rules::is_minor_body(size, falls_beside == 3); }
+  bool is_minor() const { return rules::is_minor_body(size, right - left + 1, falls_beside == 3); }
   bool is_sealed() const { return top == no_high; }
   int highest_source() const { return is_sealed() ? roofed : std::max(top, vent); }
   int lowest_outlet() const { return std::min(open_above, end); }

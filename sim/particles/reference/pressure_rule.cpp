@@ -42,6 +42,8 @@ struct Body {
   Cell material;
   int up;
   std::int64_t size = 0;
+  int left = std::numeric_limits<int>::max();
+  int right = 0;
   bool falls_on_left = false;  // Beside any of its cells.
   bool falls_on_right = false;
   std::vector<End> ends;
@@ -58,6 +60,8 @@ void add_cell(const StepContext& it, Body& body) {
   const bool is_covered = it.is_alike(0, up) && it.rests(0, up);
   const bool is_roofed = !it.is_alike(0, up) && !it.gives_way(0, up);
   ++body.size;
+  body.left = std::min(body.left, it.place.x);
+  body.right = std::max(body.right, it.place.x);
   body.falls_on_left |= it.pace(-1, 0) == Pace::falling;
   body.falls_on_right |= it.pace(1, 0) == Pace::falling;
   if (!is_covered) (is_roofed ? body.roofed : body.tops).push_back(it.place);
@@ -235,7 +239,8 @@ std::uint64_t press_bodies(Ground& ground) {
     Wish wish = wish_of(body, ground.materials[body.material].reach, ground.draws);
     if (wish.cells == 0) continue;
     ground.activity.note(body.first.chunk(), Change::at(body.first));
-    const bool is_minor = rules::is_minor_body(body.size, body.falls_on_left && body.falls_on_right);
+    const bool is_minor = rules::is_minor_body(body.size, body.right - body.left + 1,
+                                               body.falls_on_left && body.falls_on_right);
     if (is_minor && !rules::is_turn_of_minor_bodies(ground.clock.tick)) continue;
     moves += grant(ground, body, std::move(wish));
   }

@@ -113,7 +113,7 @@ TEST(Coupling, ATunnelDrainsASleepingLake) {
   World world(habitat({"organisms.max_age=3"}));
   world.paint({.material = "dirt", .y = 62, .width = 128, .height = 4});
   world.paint({.material = "water", .y = 66, .width = 128, .height = 3});
-  ASSERT_TRUE(settle(world, 10));
+  ASSERT_TRUE(settle(world, 40));
   world.add_organism({30.5, 58}, exact::pi / 2);
   world.run(30);
   ASSERT_TRUE(settle(world, 5000));

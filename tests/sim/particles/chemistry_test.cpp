@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <map>
+
 #include "sim/particles/terrain.hpp"
 #include "tests/support/worlds.hpp"
 
@@ -61,6 +63,17 @@ TEST_P(Reactions, ACellTakesPartInOneATick) {
   }
 }
 
+TEST_P(Reactions, AllFourPartnersHaveTheSameChance) {
+  std::map<Picture, int> outcomes;
+  for (std::uint32_t seed = 1; seed <= 400; ++seed) {
+    World world = stage({"#B#", "BAB", "#B#"}, with_reaction("'gamma', 'delta'"), seed);
+    world.step();
+    ++outcomes[view(world)];
+  }
+  EXPECT_EQ(outcomes.size(), 4U);
+  for (const auto& [picture, count] : outcomes) EXPECT_NEAR(count, 100, 30);
+}
+
 TEST_P(Reactions, APairRollsItsChanceOnceATick) {
   World world = stage(Picture(1, "#"), with_reaction("'gamma', 'delta'", 0.3));
   constexpr int pairs = 50 * 60;
@@ -81,6 +94,14 @@ TEST(Decay, HappensWithItsChanceAndIsBooked) {
   EXPECT_EQ(terrain.ground.ledger[terrain.materials().find("stone")].decayed, count_of(world, "stone"));
   EXPECT_TRUE(settle(world, 500));
   EXPECT_EQ(count_of(world, "stone"), 10'000U);
+}
+
+TEST(Decay, AChanceBelowOneIn256IsKeptExactly) {
+  World world(
+      box(500, 400, "materials.ice = { phase = 'solid', decays_to = 'stone', decay_chance = 0.001 }"));
+  world.paint({.material = "ice", .width = 500, .height = 400});
+  world.run(10);
+  EXPECT_NEAR(static_cast<double>(count_of(world, "stone")), 1991, 150);
 }
 
 TEST(Decay, APendingChanceKeepsOnlyItsOwnChunkAwake) {
@@ -119,6 +140,8 @@ TEST(MaterialLedger, CatchesACellThatChangedUnbooked) {
               testing::HasSubstr("each material balances: sand has 1 cells, but its ledger says 0"));
   terrain.ground.cells[{3, 3}] = 254;
   EXPECT_THAT(describe(world.validate()), testing::HasSubstr("every cell is a material: cell (3, 3)"));
+  terrain.ground.paces[{0, 0}].set(5, bit(4), Pace::resting);
+  EXPECT_THAT(describe(world.validate()), testing::HasSubstr("only what can move has a pace: cell (4, 5)"));
   terrain.ground.activity.set_settled_tick(999);
   EXPECT_THAT(describe(world.validate()), testing::HasSubstr("the last change is not in the future"));
 }

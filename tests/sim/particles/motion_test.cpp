@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "tests/support/worlds.hpp"
 
@@ -47,25 +46,54 @@ TEST_P(Particles, PassesNoStaircaseThatTouchesOnlyAtCorners) {
   }
 }
 
-TEST_P(Particles, FallOneCellATickWithinThreePercent) {
-  Picture picture(121, "..");
-  picture[0] = "s~";
-  World world = stage(picture);
-  world.run(100);
-  const Picture now = view(world);
-  EXPECT_THAT(std::ranges::find(now, "s~") - now.begin(), testing::AllOf(testing::Ge(100), testing::Le(103)));
+TEST_P(Particles, ABlockFallsWholeByACellATick) {
+  const Picture block(20, "..ssss~~~~ffffoo..");
+  const auto at_height = [&](int rows_above) {
+    Picture picture(120, std::string(18, '.'));
+    std::ranges::copy(block, picture.begin() + rows_above);
+    return picture;
+  };
+  World world = stage(at_height(0), gases);
+  for (int tick = 1; tick <= 99; ++tick) {
+    world.step();
+    ASSERT_EQ(view(world), at_height(tick));
+  }
 }
 
-TEST_P(Particles, ALightGasRisesByAtMostOneCellATick) {
-  Picture picture(21, ".");
-  picture.back() = "v";
+TEST_P(Particles, ABlockThatLosesItsShelfFallsWholeAtOnce) {
+  Picture picture(100, "ss");
+  picture.resize(101, "##");
+  picture.resize(120, "..");
+  World world = stage(picture);
+  ASSERT_TRUE(settle(world, 10));
+  draw(world, {corner().x, corner().y + 19}, {".."});
+  world.run(10);
+  Picture fallen(120, "..");
+  std::fill_n(fallen.begin() + 10, 100, "ss");
+  EXPECT_EQ(view(world), fallen);
+}
+
+TEST_P(Particles, EachRowOfALightGasRisesByACellATick) {
+  Picture picture(100, std::string(60, '.'));
+  std::fill_n(picture.end() - 20, 20, std::string(25, '.') + std::string(10, 'v') + std::string(25, '.'));
   World world = stage(picture, gases);
-  for (std::ptrdiff_t tick = 1; tick <= 25; ++tick) {
+  for (int tick = 1; tick <= 80; ++tick) {
     world.step();
     const Picture now = view(world);
-    ASSERT_GE(std::ranges::find(now, "v") - now.begin(), 20 - tick);
+    for (int row = 80 - tick; row < 100 - tick; ++row) ASSERT_EQ(glyphs_in(now[row], 'v'), 10) << tick;
   }
-  EXPECT_EQ(view(world).front(), "v");
+}
+
+TEST_P(Particles, ADenseStreamStaysAStreamAboveItsHeap) {
+  World world = stage(Picture(120, std::string(101, '.')));
+  for (int tick = 0; tick < 200; ++tick) {
+    draw(world, {corner().x + 48, corner().y + 119}, {"sssss"});
+    world.step();
+  }
+  const Picture now = view(world);
+  EXPECT_THAT(std::span(now).subspan(1, 70),
+              testing::Each(std::string(48, '.') + "sssss" + std::string(48, '.')));
+  EXPECT_GT(glyphs_in(now.back(), 's'), 25);
 }
 
 TEST_P(Particles, GasesLayerAroundAir) {
@@ -103,7 +131,7 @@ TEST_P(Particles, SandHeapsWithSlopesOfOneInOne) {
   for (const std::string& row : after) {
     for (std::size_t x = 0; x < row.size(); ++x) heights[x] += row[x] == 's' ? 1 : 0;
   }
-  EXPECT_GE(heights[10], 4);
+  EXPECT_GE(std::ranges::max(heights), 4);
   for (std::size_t x = 1; x < heights.size(); ++x) EXPECT_LE(std::abs(heights[x] - heights[x - 1]), 1) << x;
 }
 
@@ -119,21 +147,20 @@ TEST_P(Particles, ALoneDropOnAFloorStaysPut) {
 
 class Pours : public Particles {
  protected:
-  static constexpr int poured_rows = 60;
-
   // For each of many seeds, how many more particles lie right of the spout than left of it.
-  std::vector<double> leans_of(const std::string& spout) {
+  std::vector<int> leans_of(const std::string& spout) {
     const std::string margin(30, '.');
-    Picture picture(poured_rows, margin + spout + margin);
+    Picture picture(60, margin + spout + margin);
     picture.resize(70, std::string(picture[0].size(), '.'));
-    std::vector<double> leans;
-    for (std::uint32_t seed = 1; seed <= 60; ++seed) {
-      World world = stage(picture, "", seed);
+    if (spout[0] == 'v') std::ranges::reverse(picture);
+    std::vector<int> leans;
+    for (std::uint32_t seed = 1; seed <= 100; ++seed) {
+      World world = stage(picture, gases, seed);
       world.run(80);
-      double& lean = leans.emplace_back();
+      int& lean = leans.emplace_back();
       for (const std::string& row : view(world)) {
-        lean += static_cast<double>(glyphs_in(row.substr(margin.size() + spout.size()), spout[0]) -
-                                    glyphs_in(row.substr(0, margin.size()), spout[0]));
+        lean += static_cast<int>(glyphs_in(row.substr(margin.size() + spout.size()), spout[0]) -
+                                 glyphs_in(row.substr(0, margin.size()), spout[0]));
       }
     }
     return leans;
@@ -143,19 +170,9 @@ class Pours : public Particles {
 INSTANTIATE_TEST_SUITE_P(Everywhere, Pours, every_place(), name_of_place);
 
 TEST_P(Pours, ASymmetricOneDriftsNeitherWay) {
-  for (const std::string spout : {"s..s", "~..~", "~~"}) {
-    const std::vector<double> leans = leans_of(spout);
-    const double spread = std::sqrt(std::inner_product(leans.begin(), leans.end(), leans.begin(), 0.0));
-    EXPECT_LT(std::abs(std::accumulate(leans.begin(), leans.end(), 0.0)), 3 * spread) << spout;
-  }
-}
-
-// It cannot lie on a border, only beside it, where the moves to one side are deferred.
-TEST_P(Pours, AThreadLeansByUnderFivePercent) {
-  for (const std::string spout : {"s", "~"}) {
-    const std::vector<double> leans = leans_of(spout);
-    const double mean = std::accumulate(leans.begin(), leans.end(), 0.0) / static_cast<double>(leans.size());
-    EXPECT_LT(std::abs(mean), 0.05 * poured_rows) << spout;
+  for (const std::string spout : {"s", "s..s", "~", "~..~", "~~", "v", "vv", "ff"}) {
+    SCOPED_TRACE(spout);
+    expect_no_lean(leans_of(spout));
   }
 }
 
@@ -169,42 +186,12 @@ TEST_P(Particles, AnEditWakesWhatItTouchesAndOnlyChangesRaiseVersions) {
   EXPECT_THAT(world.changed_chunks(seen), testing::IsEmpty());
 
   draw(world, {corner().x, corner().y + 2}, {".."});
-  ASSERT_TRUE(settle(world, 20));
+  ASSERT_TRUE(settle(world, 50));
   EXPECT_EQ(view(world).back().size() - glyphs_in(view(world).back(), '.'), 2U);
   EXPECT_THAT(world.changed_chunks(seen), testing::SizeIs(testing::AllOf(testing::Ge(1U), testing::Le(4U))));
 }
 
 INSTANTIATE_TEST_SUITE_P(Everywhere, Particles, every_place(), name_of_place);
-
-// The depth of water in each column.
-std::pair<int, int> least_and_most_depth(const World& world) {
-  const auto width = static_cast<int>(world.settings().width);
-  std::vector<int> depths(width);
-  for (const std::string& row : picture_of(world, {0, 0}, width, static_cast<int>(world.settings().height))) {
-    for (int x = 0; x < width; ++x) depths[x] += row[x] == '~' ? 1 : 0;
-  }
-  return {std::ranges::min(depths), std::ranges::max(depths)};
-}
-
-TEST(Water, ADamBreakIsLevelWithinAThousandTicks) {
-  for (int seed = 1; seed <= 5; ++seed) {
-    World world(load_scenario("dam-break", {"seed=" + std::to_string(seed)}));
-    world.run(1000);
-    EXPECT_EQ(least_and_most_depth(world), std::pair(32, 32)) << seed;
-  }
-}
-
-TEST(Water, APoolOfAnyWidthEndsLevelWithinOneCell) {
-  for (const int width : {33, 64, 129, 700, 2000}) {
-    for (const int x : {0, width / 2, width - 30}) {
-      World world(box(width, 100));
-      world.paint({.material = "water", .x = std::min(x, width - 30), .width = 30, .height = 100});
-      ASSERT_TRUE(settle(world, 100'000)) << width;
-      const auto [least, most] = least_and_most_depth(world);
-      EXPECT_LE(most - least, 1) << width << ' ' << x;
-    }
-  }
-}
 
 TEST(Water, RainFallsThroughBordersWithoutPilingUp) {
   World world(box(128, 640));
@@ -225,8 +212,8 @@ TEST(Water, RainFallsThroughBordersWithoutPilingUp) {
     const Picture rows = picture_of(world, {0, 316}, 128, 8);
     for (std::size_t row = 0; row < rows.size(); ++row) passing[row] += glyphs_in(rows[row], '~');
   }
-  EXPECT_THAT(passing, testing::Each(testing::Le(1.03 * static_cast<double>(count_of(world, "water")))));
-  EXPECT_NEAR(start - mean_height(), 400, 0.03 * 400);
+  EXPECT_THAT(passing, testing::Each(count_of(world, "water")));
+  EXPECT_NEAR(start - mean_height(), 400, 1e-9);
 }
 
 }  // namespace

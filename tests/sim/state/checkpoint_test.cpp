@@ -66,18 +66,29 @@ Bytes edited(Bytes bytes, std::string_view text, std::string_view replacement) {
 }
 
 TEST(Checkpoint, EveryFileOfVersion1PassesThroughVersion2WithoutLoss) {
+  const auto is_of_chunk_rows = [](const SavedField& it) { return it.table == StateTable::chunk_rows; };
+  const auto bytes_of = [](const checkpoint::StoredWorld& stored) {
+    Bytes state;
+    FieldWriter out([&](auto piece) { state.insert(state.end(), piece.begin(), piece.end()); });
+    checkpoint::write_state_as_version_1(stored, out);
+    out.flush();
+    return state;
+  };
   int files = 0;
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator(LOAM_SOURCE_DIR "/tests/data/0.1.0")) {
     if (entry.path().extension() != ".loam") continue;
-    const Origin again = checkpoint::from_bytes(checkpoint::to_bytes(checkpoint::read(entry.path())));
-    Bytes state;
-    FieldWriter out([&](auto piece) { state.insert(state.end(), piece.begin(), piece.end()); });
-    checkpoint::write_state_as_version_1({{}, again.settings, *again.state}, out);
-    out.flush();
+    Origin again = checkpoint::from_bytes(checkpoint::to_bytes(checkpoint::read(entry.path())));
+    // Of terrain, only the outlooks of rules 1 go.
+    std::erase_if(again.state->fields, is_of_chunk_rows);
+    checkpoint::StoredWorld stored;
+    checkpoint::read_container(
+        entry.path(), [&](auto /*version*/, FieldReader& in) { stored = checkpoint::read_version_1(in); });
     const Bytes body = body_of(entry.path());
     const std::ptrdiff_t scenario = 4 + (body[1] << 16 | body[2] << 8 | body[3]);
-    EXPECT_TRUE(state == Bytes(body.begin() + scenario, body.end())) << entry.path();
+    EXPECT_TRUE(bytes_of(stored) == Bytes(body.begin() + scenario, body.end())) << entry.path();
+    std::erase_if(stored.state.fields, is_of_chunk_rows);
+    EXPECT_TRUE(bytes_of({{}, again.settings, *again.state}) == bytes_of(stored)) << entry.path();
     ++files;
   }
   EXPECT_GE(files, 14);
@@ -94,7 +105,19 @@ TEST(Checkpoint, HoldsOnlyTheSectionsThatAreOn) {
     return names;
   };
   EXPECT_THAT(sections_in("default"), testing::ElementsAre("organisms", "events"));
-  EXPECT_THAT(sections_in("dam-break"), testing::ElementsAre("terrain", "outlooks"));
+  EXPECT_THAT(sections_in("dam-break"), testing::ElementsAre("terrain", "paces"));
+}
+
+TEST(Checkpoint, NamesItsRulesAndRemembersEarlierOnes) {
+  const Origin old = checkpoint::read(version_1);
+  EXPECT_EQ(old.state->rules, 1U);
+  World world = Simulation::start(old);
+  world.run(5);
+  Origin saved = checkpoint::from_bytes(checkpoint::to_bytes(Simulation::of(world).saved()));
+  EXPECT_EQ(saved.state->rules, 2U);
+  EXPECT_EQ(saved.earlier_rules_until(), old.tick());
+  saved.state->rules = 3;
+  EXPECT_THAT([&] { start_from_bytes(saved); }, throws_with("from a newer Loam: its terrain has rules 3"));
 }
 
 TEST(Checkpoint, WhatItDoesNotKnowIsRefusedByName) {
@@ -132,9 +155,9 @@ checkpoint::StoredWorld stored_without(std::string_view section) {
 }
 
 TEST(Checkpoint, ASectionThatIsYoungerThanTheFileStartsWithItsDefaults) {
-  const Origin origin = checkpoint::upgraded(stored_without("outlooks"));
-  EXPECT_EQ(origin.state->find(StateTable::chunk_rows, "left outlook")->as<std::uint8_t>(),
-            Bytes(row_limits(StateTable::chunk_rows, origin.settings).most, no_material));
+  const Origin origin = checkpoint::upgraded(stored_without("paces"));
+  EXPECT_EQ(origin.state->find(StateTable::chunk_rows, "resting")->as<std::uint64_t>(),
+            std::vector<std::uint64_t>(row_limits(StateTable::chunk_rows, origin.settings).most));
   EXPECT_EQ(Simulation::start(origin).life()->population, 59U);
   EXPECT_THAT(checkpoint::upgraded(stored_without("habitat"))
                   .state->find(StateTable::totals, "cells_dug")
@@ -153,7 +176,7 @@ TEST(Checkpoint, WhatNoUpgradeCoversIsRefusedByName) {
 
 TEST(Checkpoint, AFingerprintCoversFieldsThatVersion1Lacks) {
   const auto hash = [](double value) {
-    checkpoint::StoredWorld stored = stored_without("outlooks");
+    checkpoint::StoredWorld stored = stored_without("paces");
     stored.state.fields.push_back({nullptr, StateTable::totals, "yawns", std::vector{value}});
     return hash_fields([&](FieldWriter& out) { checkpoint::write_state_as_version_1(stored, out); });
   };
