@@ -130,7 +130,7 @@ void Chemistry::look_for_reactants() {
 
 bool Chemistry::find_reactions(const jobs::Visit& visit) {
   ChunkActivity& activity = ground_.activity[visit.chunk];
-  const Mask due = ground_.activity.touched_rows(visit.chunk, Since::last_tick, watch_around(all_bits)) |
+  const Mask due = ground_.activity.touched_rows(visit.chunk, Since::last_tick, wider({0, all_bits, 0})) |
                    activity.unstable;
   if (due == 0) return false;
   outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {

@@ -67,8 +67,9 @@ struct alignas(128) ChunkActivity {
 // Columns of the chunk to the left, of a chunk itself, and of that to the right.
 using Watch = std::array<Mask, 3>;
 
-constexpr Watch watch_around(Mask columns) {
-  return {columns << last_column, columns | columns << 1 | columns >> 1, columns >> last_column};
+// With one more column on each side.
+constexpr Watch wider(const Watch& it) {
+  return {it[0] | it[0] >> 1 | it[1] << last_column, it[1] | it[1] << 1 | it[1] >> 1, it[2] | it[2] << 1 | it[1] >> last_column};
 }
 
 enum class Since : std::uint8_t { this_tick, last_tick, last_survey };

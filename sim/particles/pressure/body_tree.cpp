@@ -80,7 +80,7 @@ bool BodyTree::survey(const jobs::Visit& visit, Since since) {
   if (!with_minor_bodies || !activity.has_waiting_body) {
     const Change watched = Change(wet) |= before.wet;
     const Watch watch =
-        before.looks_far ? Watch{all_bits, all_bits, all_bits} : watch_around(watched.columns);
+        before.looks_far ? Watch{all_bits, all_bits, all_bits} : wider(wider({0, watched.columns, 0}));
     if (watched.rows == 0 || (watched.rows & ground_.activity.touched_rows(chunk, since, watch)) == 0)
       return false;
   }

@@ -40,12 +40,13 @@ void Pressure::collect_ends(PieceRef piece, int up, int top, int low) {
   for (; item != no_index; item = tract.shores[item].next) {
     const Shore& shore = tract.shores[item];
     const int y = tract.corner.y + shore.row;
-    const int depth = top - up * y;
     for (const int i : {0, 1}) {
       const Shore::End& end = shore.ends[i];
+      const int height = up * y - (end.is_brink ? 1 : 0);
+      const int depth = top - height;
       if (end.distance == 0 || depth < 0) continue;
       const int pull = 2 * depth - (end.is_spout && depth > 0 ? 0 : top - low);
-      ends_.push_back({{tract.corner.x + end.column, y}, 2 * i - 1, end.distance, pull});
+      ends_.push_back({{tract.corner.x + end.column, y}, 2 * i - 1, end.distance, height, pull});
     }
   }
 }
@@ -64,7 +65,7 @@ std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
   std::array<std::int64_t, 2> shares{};
   sources_.ends.clear();
   targets_.ends.clear();
-  for (const auto& [cell, side, distance, pull] : ends_) {
+  for (const auto& [cell, side, distance, height, pull] : ends_) {
     if (pull == 0) continue;
     const int takes = pull > 0 ? 1 : 0;
     const std::int64_t share =
@@ -73,10 +74,10 @@ std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
     shares[takes] += share;
     const auto count = static_cast<int>(std::min<std::int64_t>(share, reach));
     if (takes == 0) {
-      sources_.ends.push_back({cell, -side, count});
+      sources_.ends.push_back({cell, -side, count, up * cell.y});
     } else {
-      const int jet = 1 + static_cast<int>(std::sqrt((top - up * cell.y) / 4));
-      targets_.ends.push_back({cell + Offset{side * distance, 0}, side, std::min(count, jet)});
+      const int jet = 1 + static_cast<int>(std::sqrt((top - height) / 4));
+      targets_.ends.push_back({cell + Offset{side * distance, 0}, side, std::min(count, jet), height});
     }
   }
 
@@ -91,14 +92,14 @@ std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
   return pulls[0] > 0 && pulls[1] > 0 ? std::max<std::int64_t>({shares[0], shares[1], 1}) : cells;
 }
 
-bool Pressure::Queue::advance() {
+bool Pressure::Queue::advance(int up) {
   if (!ends.empty()) {
     current = ends.back();
     ends.pop_back();
     return true;
   }
   const std::optional<CellCoord> cell = surface.next();
-  if (cell) current = {*cell, 0, 1};
+  if (cell) current = {*cell, 0, 1, up * cell->y};
   return cell.has_value();
 }
 
@@ -110,7 +111,7 @@ std::uint64_t Pressure::level(PieceRef body) {
   const std::int64_t pace = ground_.materials[material].reach * (head + rules::spare_head) / 64;
   const std::int64_t most =
       share_among_ends(body, std::max<std::int64_t>(1, std::min(outline.width * 3 / 4, pace)));
-  const int direction = ground_.draws.pressure_direction();
+  const int direction = targets_.ends.empty() ? ground_.draws.pressure_direction() : targets_.ends.back().dx;
   sources_.surface.start(body, outline.is_sealed() ? Surface::Kind::roofed : Surface::Kind::tops, up,
                          direction);
   targets_.surface.start(body, Surface::Kind::open_above, up, direction);
@@ -124,20 +125,20 @@ std::uint64_t Pressure::level(PieceRef body) {
       spent = &sources_;
     } else if (to.count == 0 || !ground_.materials.displaces(material, ground_.cells[to.cell])) {
       spent = &targets_;
-    } else if (up * from.cell.y <= up * to.cell.y) {
+    } else if (from.height <= to.height) {
       if (from.dx == 0 && to.dx == 0) break;
       spent = from.dx != 0 ? &sources_ : &targets_;
     }
     if (spent != nullptr) {
-      if (!spent->advance()) break;
+      if (!spent->advance(up)) break;
       continue;
     }
     const Cell displaced = ground_.cells[to.cell];
     if (displaced != ground_.materials.air() && displaced != ground_.cells[from.cell + Offset{0, up}])
       lift_column(to.cell, material, up);
     trade(from.cell, to.cell);
-    from = {from.cell + Offset{from.dx, 0}, from.dx, from.count - 1};
-    to = {to.cell + Offset{to.dx, 0}, to.dx, to.count - 1};
+    from.shorten();
+    to.shorten();
     ++moves;
   }
   return moves;

@@ -23,12 +23,19 @@ class Pressure {
     CellCoord cell;
     int dx = 0;
     int count = 0;
+    int height = 0;
+
+    void shorten() {
+      cell.x += dx;
+      --count;
+    }
   };
 
   struct End {
     CellCoord cell;
     int side;
     int distance;
+    int height;
     int pull;  // It takes if that is above 0, and otherwise gives.
   };
 
@@ -38,7 +45,7 @@ class Pressure {
     Surface surface;
     Stretch current;
 
-    bool advance();
+    bool advance(int up);
   };
 
   void collect_ends(PieceRef piece, int up, int top, int low);

@@ -40,6 +40,7 @@ struct Touch {
   Mask tops;
   Mask roofed;
   Mask under_open;
+  Mask on_own_kind;
   std::array<Mask, 2> ends;    // To the left and right.
   std::array<Mask, 2> veiled;  // Ends only if the falling liquid beside them has an open cell behind it.
   std::array<Mask, 2> spouts;
@@ -124,7 +125,7 @@ class Surveyor {
                                alike[Tract::right] & (wet >> 1 | right.resting(y) << last_column),
                                alike[Tract::bottom] & (y == 0 ? rests_beneath : own.resting(y - 1)),
                                alike[Tract::top] & (y == top_row ? rests_above : own.resting(y + 1))};
-      // A single cell is always level.
+      // A lone drop stays put.
       const Mask joined = goes_on[0] | goes_on[1] | goes_on[2] | goes_on[3];
       joined_cells_ += std::popcount(joined);
       lonely_rows_ |= Mask{joined == 0} << y;
@@ -275,6 +276,7 @@ class Surveyor {
     const Mask covered = upside(it.goes_on);
     touch.under_open = open_above([](const CellRow& cells, int x) HWY_ATTR { return load(cells, x); });
     touch.roofed = wet_[y] & ~touch.under_open & ~upside(it.alike);
+    touch.on_own_kind = (it.alike[Tract::bottom] & ~light) | (it.alike[Tract::top] & light);
     touch.tops = wet_[y] & ~touch.roofed & ~covered;
     const auto look_to = [&](Tract::Side side, auto beside) HWY_ATTR {
       touch.veiled[side] = it.alike[side] & ~it.goes_on[side];
@@ -309,11 +311,19 @@ class Surveyor {
       if ((end & it.veiled[side]) != 0)
         distance = look_past_curtain(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
       if (distance == 0) end = 0;
+      const bool is_brink = distance == 1 && (end & it.on_own_kind) == 0 && is_drop_near(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
       shore.ends[side] = {static_cast<std::uint8_t>(end_columns[side]), static_cast<std::uint8_t>(distance),
-                          (end & it.spouts[side]) != 0};
-      outline.end = std::min(outline.end, end != 0 ? height : no_low);
+                          (end & it.spouts[side]) != 0, is_brink};
+      outline.end = std::min(outline.end, end != 0 ? height - int{is_brink} : no_low);
       outline.vent = std::max(outline.vent, (end & it.roofed) != 0 ? height : no_high);
     }
+  }
+
+  bool is_drop_near(CellCoord end, int side) const {
+    const Cell material = ground_.cells[end];
+    const int down = -ground_.materials.up(material);
+    const auto is_open = [&](int dx, int dy) { return ground_.materials.displaces(material, ground_.cells[end + Offset{dx, dy}]); };
+    return is_open(side, down) || (is_open(2 * side, 0) && is_open(2 * side, down));
   }
 
   // The distance to the open cell, or 0.

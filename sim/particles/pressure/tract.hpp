@@ -61,6 +61,7 @@ struct Shore {
     std::uint8_t column;
     std::uint8_t distance;  // To the open cell beside it, past any curtain. 0 if there is none.
     bool is_spout;
+    bool is_brink;  // It counts as one lower.
   };
 
   Mask tops;

@@ -26,14 +26,16 @@ namespace {
 // So many cells along a row, from this one.
 struct Stretch {
   CellCoord cell;
-  int dx = 0;
-  std::int64_t count = 1;
+  int dx;
+  std::int64_t count;
+  int height;
 };
 
 struct End {
   CellCoord cell;
   int side;
   CellCoord open;  // Beside it, or behind a curtain of falling liquid.
+  int height;  // One less at a brink, so that even a puddle of one layer runs off there.
   bool is_roofed;
   bool is_spout;  // A hole in a wall, which takes at any height.
 };
@@ -70,7 +72,9 @@ void add_cell(const StepContext& it, Body& body) {
     int dx = side;
     while (side * dx <= rules::thickest_curtain && it.is_alike(dx, 0) && !it.rests(dx, 0)) dx += side;
     if (!it.gives_way(dx, 0)) continue;
-    body.ends.push_back({it.place, side, it.place + Offset{dx, 0}, is_roofed,
+    const bool is_drop_near = it.gives_way(side, -up) || (it.gives_way(2 * side, 0) && it.gives_way(2 * side, -up));
+    const bool is_brink = dx == side && !it.is_alike(0, -up) && is_drop_near;
+    body.ends.push_back({it.place, side, it.place + Offset{dx, 0}, body.height(it.place) - (is_brink ? 1 : 0), is_roofed,
                          is_roofed || (is_covered && !it.gives_way(side, up))});
   }
 }
@@ -116,9 +120,8 @@ struct Wish {
 void share_among_ends(const Body& body, int top, int low, std::int64_t reach, const Draws& draws,
                       Wish& wish) {
   const auto pull_of = [&](const End& end) -> std::int64_t {
-    const int height = body.height(end.cell);
-    if (height > top) return 0;
-    return end.is_spout && height < top ? 2 * (top - height) : top + low - 2 * height;
+    if (end.height > top) return 0;
+    return end.is_spout && end.height < top ? 2 * (top - end.height) : top + low - 2 * end.height;
   };
   std::int64_t all_taking = 0;
   std::int64_t all_giving = 0;
@@ -131,12 +134,13 @@ void share_among_ends(const Body& body, int top, int low, std::int64_t reach, co
     if (pull == 0) continue;
     const std::int64_t exact = std::abs(pull) * wish.cells * 65536 / (pull > 0 ? all_taking : all_giving);
     const std::int64_t share = (exact + draws.rounding()) / 65536;
+    if (share == 0) continue;
     if (pull > 0) {
-      const auto jet = 1 + static_cast<std::int64_t>(std::sqrt((top - body.height(end.cell)) / 4));
-      wish.targets.push_back({end.open, end.side, std::min({share, reach, jet})});
+      const auto jet = 1 + static_cast<std::int64_t>(std::sqrt((top - end.height) / 4));
+      wish.targets.push_back({end.open, end.side, std::min({share, reach, jet}), end.height});
       taken += share;
     } else {
-      wish.sources.push_back({end.cell, -end.side, std::min(share, reach)});
+      wish.sources.push_back({end.cell, -end.side, std::min(share, reach), body.height(end.cell)});
       given += share;
     }
   }
@@ -159,23 +163,23 @@ Wish wish_of(Body& body, std::int64_t reach, const Draws& draws) {
   for (const CellCoord cell : body.tops) top = std::max(top, body.height(cell));
   for (const CellCoord cell : body.open_above) low = std::min(low, body.height(cell));
   for (const End& end : body.ends) {
-    low = std::min(low, body.height(end.cell));
+    low = std::min(low, end.height);
     if (end.is_roofed) top = std::max(top, body.height(end.cell));
   }
-  if (top <= low) return {};
-
-  const int way = draws.pressure_direction();
-  std::ranges::stable_sort(body.tops, {},
-                           [&](CellCoord it) { return std::pair(-body.height(it), way * it.x); });
-  std::ranges::stable_sort(body.open_above, {},
-                           [&](CellCoord it) { return std::pair(body.height(it), way * it.x); });
+  if (top <= low || body.size == 1) return {};
 
   Wish wish;
   wish.cells =
       std::max<std::int64_t>(1, std::min(width * 3 / 4, reach * (top - low + rules::spare_head) / 64));
   share_among_ends(body, top, low, reach, draws, wish);
-  for (const CellCoord cell : body.tops) wish.sources.push_back({cell});
-  for (const CellCoord cell : body.open_above) wish.targets.push_back({cell});
+  // The tops give from the side that is further from the first outlet.
+  const int way = wish.targets.empty() ? draws.pressure_direction() : wish.targets.front().dx;
+  std::ranges::stable_sort(body.tops, {},
+                           [&](CellCoord it) { return std::pair(-body.height(it), way * it.x); });
+  std::ranges::stable_sort(body.open_above, {},
+                           [&](CellCoord it) { return std::pair(body.height(it), way * it.x); });
+  for (const CellCoord cell : body.tops) wish.sources.push_back({cell, 0, 1, body.height(cell)});
+  for (const CellCoord cell : body.open_above) wish.targets.push_back({cell, 0, 1, body.height(cell)});
   return wish;
 }
 
@@ -209,7 +213,7 @@ std::uint64_t grant(Ground& ground, const Body& body, Wish wish) {
                           !(it.is_alike(0, body.up) && it.rests(0, body.up));
     const bool can_take =
         target->count > 0 && ground.materials.displaces(body.material, ground.cells[target->cell]);
-    const bool is_downhill = body.height(source->cell) > body.height(target->cell);
+    const bool is_downhill = source->height > target->height;
     if (!can_give || (can_take && !is_downhill && source->dx != 0)) {
       ++source;
     } else if (!can_take || (!is_downhill && target->dx != 0)) {

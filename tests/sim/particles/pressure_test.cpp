@@ -155,10 +155,18 @@ TEST_P(Vessels, PressurePassesNoThinWallAndNoStaircase) {
 TEST_P(Vessels, ItRunsAlongAnyFloorToAHoleAtTheFarEnd) {
   dig_room(400, 60);
   paint("stone", {0, 28, 390, 2});
-  paint(fluid(), {0, 30, 80, 20});
+  paint(fluid(), {0, 30, 40, 10});
   come_to_rest();
-  EXPECT_LE(count_in({0, 30, 400, 30}), 390);
-  EXPECT_EQ(count_in({0, 31, 400, 29}), 0);
+  EXPECT_LE(count_in({0, 30, 400, 30}), 1);
+}
+
+TEST_P(Vessels, APuddleOfOneLayerStaysAwayFromAnEdge) {
+  dig_room(100, 20);
+  paint("stone", {0, 9, 80, 1});
+  paint(fluid(), {10, 10, 60, 1});
+  world_->run(100);
+  EXPECT_EQ(count_in({0, 10, 80, 1}), 60);
+  EXPECT_EQ(world_->terrain()->awake_chunks, 0U);
 }
 
 TEST_P(Vessels, ADamBreakSlumpsAndIsLevelWithinFourHundredTicks) {
