@@ -75,7 +75,7 @@ void PictureFlags::add_recorders(Recorders& recorders, const Settings& settings,
   if (!image_.empty()) recorders.push_back(image_recorder(image_, viewport, style_));
   if (video_.empty()) return;
   const std::uint64_t ticks = std::max(settings.ticks, start_tick + 1) - start_tick;
-  const Pace pace{frame_every_.value_or((ticks + usual_frames - 1) / usual_frames), frames_per_second_};
+  const VideoPace pace{frame_every_.value_or((ticks + usual_frames - 1) / usual_frames), frames_per_second_};
   recorders.push_back(video_recorder(video_, viewport, style_, pace));
 }
 

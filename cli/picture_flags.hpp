@@ -26,7 +26,7 @@ class PictureFlags {
   std::optional<PixelSize> size_;
   PictureStyle style_;
   std::optional<std::uint64_t> frame_every_;
-  int frames_per_second_ = Pace{}.frames_per_second;
+  int frames_per_second_ = VideoPace{}.frames_per_second;
 };
 
 }  // namespace loam::cli

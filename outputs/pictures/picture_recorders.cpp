@@ -45,7 +45,7 @@ class ImageRecorder : public Recorder {
 
 class VideoRecorder : public Recorder {
  public:
-  VideoRecorder(std::filesystem::path path, const Viewport& viewport, PictureStyle style, Pace pace)
+  VideoRecorder(std::filesystem::path path, const Viewport& viewport, PictureStyle style, VideoPace pace)
       : Recorder(pace.ticks_per_frame),
         path_(std::move(path)),
         viewport_(viewport),
@@ -87,7 +87,7 @@ std::unique_ptr<Recorder> image_recorder(std::filesystem::path path, const Viewp
 }
 
 std::unique_ptr<Recorder> video_recorder(std::filesystem::path path, const Viewport& viewport,
-                                         PictureStyle style, Pace pace) {
+                                         PictureStyle style, VideoPace pace) {
   return std::make_unique<VideoRecorder>(std::move(path), viewport, style, pace);
 }
 

@@ -12,13 +12,13 @@ namespace loam {
 std::unique_ptr<Recorder> image_recorder(std::filesystem::path path, const Viewport& viewport,
                                          PictureStyle style);
 
-struct Pace {
+struct VideoPace {
   std::uint64_t ticks_per_frame = 1;
   int frames_per_second = 25;
 };
 
 // An animated WebP from the first tick of this run to the last.
 std::unique_ptr<Recorder> video_recorder(std::filesystem::path path, const Viewport& viewport,
-                                         PictureStyle style, Pace pace);
+                                         PictureStyle style, VideoPace pace);
 
 }  // namespace loam

@@ -32,8 +32,9 @@ bool is_inside(ChunkCoord chunk) {
 
 std::vector<ChunkCoord> around(ChunkCoord chunk) {
   std::vector<ChunkCoord> found;
-  for (int i = 0; i < 9; ++i) found.push_back(chunk + Offset{i % 3 - 1, i / 3 - 1});
-  std::erase_if(found, [](ChunkCoord it) { return !is_inside(it); });
+  for (int i = 0; i < 9; ++i) {
+    if (const ChunkCoord it = chunk + Offset{i % 3 - 1, i / 3 - 1}; is_inside(it)) found.push_back(it);
+  }
   return found;
 }
 

@@ -18,7 +18,7 @@ struct Material {
   std::string name;  ///< Lower case.
   Phase phase = Phase::solid;
   double density = 1000;  ///< Water is 1000. Liquids and powders are denser than air; a gas may be lighter.
-  int reach = 8;          ///< The cells that a liquid or gas may run sideways in a tick.
+  int reach = 8;          ///< How fast a liquid or gas levels: the most that a row grows in a tick.
   std::uint32_t color = 0x808080;  ///< 0xRRGGBB.
   std::string glyph;               ///< One code point in UTF-8, unique. Assigned when empty.
   std::string decays_to;           ///< Empty for a stable material.

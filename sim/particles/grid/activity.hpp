@@ -69,7 +69,8 @@ using Watch = std::array<Mask, 3>;
 
 // With one more column on each side.
 constexpr Watch wider(const Watch& it) {
-  return {it[0] | it[0] >> 1 | it[1] << last_column, it[1] | it[1] << 1 | it[1] >> 1, it[2] | it[2] << 1 | it[1] >> last_column};
+  return {it[0] | it[0] >> 1 | it[1] << last_column, it[1] | it[1] << 1 | it[1] >> 1,
+          it[2] | it[2] << 1 | it[1] >> last_column};
 }
 
 enum class Since : std::uint8_t { this_tick, last_tick, last_survey };

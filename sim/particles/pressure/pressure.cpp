@@ -89,7 +89,7 @@ std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
   std::ranges::sort(sources_.ends, {}, [&](const Stretch& it) { return rank(it.cell, -it.dx); });
   // No ties: no end looks past another.
   std::ranges::sort(targets_.ends, {}, [&](const Stretch& it) { return -rank(it.cell, it.dx); });
-  return pulls[0] > 0 && pulls[1] > 0 ? std::max<std::int64_t>({shares[0], shares[1], 1}) : cells;
+  return pulls[0] > 0 && pulls[1] > 0 ? std::max(std::ranges::max(shares), std::int64_t{1}) : cells;
 }
 
 bool Pressure::Queue::advance(int up) {

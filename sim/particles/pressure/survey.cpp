@@ -311,7 +311,8 @@ class Surveyor {
       if ((end & it.veiled[side]) != 0)
         distance = look_past_curtain(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
       if (distance == 0) end = 0;
-      const bool is_brink = distance == 1 && (end & it.on_own_kind) == 0 && is_drop_near(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
+      const bool is_brink = distance == 1 && (end & it.on_own_kind) == 0 &&
+                            is_drop_near(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
       shore.ends[side] = {static_cast<std::uint8_t>(end_columns[side]), static_cast<std::uint8_t>(distance),
                           (end & it.spouts[side]) != 0, is_brink};
       outline.end = std::min(outline.end, end != 0 ? height - int{is_brink} : no_low);
@@ -322,7 +323,9 @@ class Surveyor {
   bool is_drop_near(CellCoord end, int side) const {
     const Cell material = ground_.cells[end];
     const int down = -ground_.materials.up(material);
-    const auto is_open = [&](int dx, int dy) { return ground_.materials.displaces(material, ground_.cells[end + Offset{dx, dy}]); };
+    const auto is_open = [&](int dx, int dy) {
+      return ground_.materials.displaces(material, ground_.cells[end + Offset{dx, dy}]);
+    };
     return is_open(side, down) || (is_open(2 * side, 0) && is_open(2 * side, down));
   }
 

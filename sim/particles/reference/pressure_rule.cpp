@@ -35,7 +35,7 @@ struct End {
   CellCoord cell;
   int side;
   CellCoord open;  // Beside it, or behind a curtain of falling liquid.
-  int height;  // One less at a brink, so that even a puddle of one layer runs off there.
+  int height;      // One less at a brink, so that even a puddle of one layer runs off there.
   bool is_roofed;
   bool is_spout;  // A hole in a wall, which takes at any height.
 };
@@ -72,10 +72,11 @@ void add_cell(const StepContext& it, Body& body) {
     int dx = side;
     while (side * dx <= rules::thickest_curtain && it.is_alike(dx, 0) && !it.rests(dx, 0)) dx += side;
     if (!it.gives_way(dx, 0)) continue;
-    const bool is_drop_near = it.gives_way(side, -up) || (it.gives_way(2 * side, 0) && it.gives_way(2 * side, -up));
+    const bool is_drop_near =
+        it.gives_way(side, -up) || (it.gives_way(2 * side, 0) && it.gives_way(2 * side, -up));
     const bool is_brink = dx == side && !it.is_alike(0, -up) && is_drop_near;
-    body.ends.push_back({it.place, side, it.place + Offset{dx, 0}, body.height(it.place) - (is_brink ? 1 : 0), is_roofed,
-                         is_roofed || (is_covered && !it.gives_way(side, up))});
+    body.ends.push_back({it.place, side, it.place + Offset{dx, 0}, body.height(it.place) - (is_brink ? 1 : 0),
+                         is_roofed, is_roofed || (is_covered && !it.gives_way(side, up))});
   }
 }
 
@@ -151,7 +152,7 @@ void share_among_ends(const Body& body, int top, int low, std::int64_t reach, co
   std::ranges::stable_sort(wish.targets, {}, [&](const Stretch& it) {
     return std::tuple(body.height(it.cell), way * it.cell.x, way * it.dx);
   });
-  if (all_taking > 0 && all_giving > 0) wish.cells = std::max<std::int64_t>({taken, given, 1});
+  if (all_taking > 0 && all_giving > 0) wish.cells = std::max({taken, given, std::int64_t{1}});
 }
 
 // It has no cells if the body is level.
