@@ -37,12 +37,12 @@ struct WorldFlags {
 };
 
 // A command that goes above the core count must hold a jobs::ThreadAllowance.
-void tell_of_new_rules(const std::string& what_happened, unsigned earlier_rules);
-
 Flag threads_flag(unsigned& threads);
 Flag thread_list_flag(std::vector<unsigned>& threads, std::string help);
 Flag validate_flag(std::uint64_t& every);
 Flag out_flag(std::filesystem::path& folder);
 Flag json_flag(bool& json);
+
+void tell_of_new_rules(const std::string& what_happened, unsigned earlier_rules);
 
 }  // namespace loam::cli

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/text.hpp"
 #include "outputs/figures.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/state_hash.hpp"
@@ -66,11 +67,17 @@ std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
   EarlierLines lines(path_, header, now);
   const EarlierLines::Part& kept = lines.kept();
   const bool has_this_row = kept.count > 0 && kept.last_tick == now;
-  // Earlier rules made other ticks, and other hashes of the same state.
+  // Earlier rules made other ticks, and other hashes of the same terrain.
   const bool starts_new_rules = run.origin.earlier_rules_until() == now;
   const bool can_run_from_start = !run.origin.earlier_rules_until();
-  if (has_this_row && !(starts_new_rules && header.starts_with("tick,hash")))
+  if (has_this_row && starts_new_rules && header.starts_with("tick,hash")) {
+    const auto organisms_hash = [](const std::string& line) { return split(line + ",,", ',')[2]; };
+    if (run.origin.settings.life)
+      lines.require(organisms_hash(lines.last_kept().back()) ==
+                    organisms_hash(line_of(rerun->world(), row_)));
+  } else if (has_this_row) {
     lines.require(rerun->gives(lines.last_kept().back()));
+  }
   if (!starts_new_rules) lines.check_past(*rerun, run.tell);
 
   if (kept.count > 0 && !has_this_row && lines.past().count == 0) {

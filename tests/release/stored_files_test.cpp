@@ -82,6 +82,12 @@ TEST_F(Release010, TheFilesOfAKilledRunWithTerrainAreContinuedTwice) {
   }
 }
 
+TEST_F(Release010, TheHashesOfAnotherRunWithTerrainAreRefused) {
+  output("loam run pond.toml --seed 9 --ticks 50 --hashes other.csv");
+  EXPECT_THAT(sh("loam run killed-pond/run.loam --ticks 60 --hashes other.csv").err,
+              HasSubstr("cannot be continued"));
+}
+
 TEST_F(Release010, ACheckpointThatNeedsAControllerIsDrawnButGoesNoFurther) {
   const std::string refusal =
       output("loam run steered.loam --ticks 1M --image a.png 2>&1 || test $? = 2 -a ! -e a.png");

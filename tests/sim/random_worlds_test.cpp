@@ -142,6 +142,29 @@ TEST(RandomTerrain, LeftAloneComesToRest) {
   }
 }
 
+// Scattered stone makes every small shape of pipe, ledge and pocket.
+TEST(RandomTerrain, AMazeComesToRestUnderBothKernels) {
+  for (int seed = 0; seed < seed_count(); ++seed) {
+    Picker pick(seed);
+    Settings settings =
+        box(pick.between(8, 80), pick.between(8, 70), "materials.vapor = { phase = 'gas', density = 0.5 }");
+    settings.seed = seed;
+    const auto scatter = [&](const char* material, double fraction) {
+      settings.terrain->fills.push_back(
+          {material, 0, 0, static_cast<int>(settings.width), static_cast<int>(settings.height), fraction});
+    };
+    scatter(seed % 2 == 0 ? "water" : "vapor", pick.around(0.3, 1));
+    if (pick.chance(0.3)) scatter("oil", 0.2);
+    scatter("stone", pick.around(0.1, 0.4));
+    World tuned(settings, {.threads = 1});
+    World plain(settings, {.threads = 1, .kernel = Kernel::reference});
+    tuned.run(100);
+    plain.run(100);
+    ASSERT_EQ(tuned.state_hash(), plain.state_hash()) << "seed " << seed;
+    ASSERT_TRUE(settle(tuned, 30'000)) << "seed " << seed;
+  }
+}
+
 // Many small fills make vessels, pipes and drips, whose bodies cross many chunks while most of them sleep.
 void add_plumbing(Settings& settings, Picker& pick) {
   settings.width = pick.between(130, 450);

@@ -50,10 +50,10 @@ struct alignas(128) ChunkActivity {
   std::array<Mask, memory + 1> rows{};
   std::array<Mask, 2> columns{};
   std::uint8_t contents = 0;
-  bool has_waiting_body = false;  // A minor one, which pressure has yet to look at.
+  bool has_waiting_drop = false;  // Pressure has yet to look at it.
   // At least the rows that hold such cells. The stages at the end of a tick find them.
   Mask resting_rows = 0;  // Heavy ones.
-  Mask held_up_rows = 0;  // Heavy and runny ones without a pace.
+  Mask held_up_rows = 0;  // Heavy ones without a pace, but for powders.
   Mask gas_rows = 0;      // Light ones.
   Change hanging;         // Light ones at rest, with their columns.
   Change wet;             // Heavy and runny ones at rest.
@@ -139,7 +139,7 @@ class Activity {
   bool sleep_if_settled(ChunkCoord chunk) {
     if (!awake_.contains(chunk)) return false;
     const ChunkActivity& it = chunks_[chunk];
-    const bool awaits_pressure = it.has_waiting_body || rules::is_turn_of_minor_bodies(clock_.tick + 1);
+    const bool awaits_pressure = it.has_waiting_drop || rules::is_turn_of_drops(clock_.tick + 1);
     if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && it.unstable == 0 && !awaits_pressure)
       awake_.erase(chunk);
     return true;

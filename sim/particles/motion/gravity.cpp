@@ -252,6 +252,7 @@ void settle(Ground& ground, ChunkCoord chunk) {
         columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
     resting[y] = rests = heavy & ~paces.high[y] & (wide.solid_columns(*beneath) | (rests & ~sinks));
     changed[y] = heavy;
+    held_up[y] = heavy & ~wide.columns_of(row, kinds::powder);
     wet[y++] = runny;
     beneath = &row;
   }
@@ -261,7 +262,7 @@ void settle(Ground& ground, ChunkCoord chunk) {
     changed[y] = has_lost_footing | (resting[y] & ~paces.low[y]);
     paces.low[y] |= resting[y];
     paces.high[y] |= has_lost_footing;
-    held_up[y] = heavy & wet[y] & ~paces.any(y);
+    held_up[y] &= ~paces.any(y);
     wet[y] &= resting[y];
   }
   ChunkActivity& activity = ground.activity[chunk];

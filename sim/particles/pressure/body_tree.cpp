@@ -3,13 +3,16 @@
 #include <numeric>
 #include <utility>
 
+#include "core/prefetch.hpp"
 #include "core/resident_bytes.hpp"
 #include "sim/particles/grid/constants.hpp"
 
 namespace loam {
 namespace {
 
-bool is_uneven(const Piece& piece) { return !piece.goes_on && !piece.outline.is_level(); }
+bool is_uneven(const Piece& piece) {
+  return !piece.goes_on && !piece.outline.is_level() && !piece.outline.is_jam();
+}
 
 void add_uneven(const Tract& tract, std::vector<PieceRef>& uneven) {
   for (std::uint32_t index = 0; index < tract.pieces.size(); ++index) {
@@ -75,9 +78,8 @@ bool BodyTree::survey(const jobs::Visit& visit, Since since) {
   ChunkActivity& activity = ground_.activity[chunk];
   const Tract& before = chunks.at(chunk.x, chunk.y);
   const Change wet = Change(activity.wet) |= activity.hanging;
-  const bool with_minor_bodies =
-      rules::is_turn_of_minor_bodies(ground_.clock.tick + (since == Since::this_tick ? 1 : 0));
-  if (!with_minor_bodies || !activity.has_waiting_body) {
+  const bool with_drops = rules::is_turn_of_drops(ground_.clock.tick + (since == Since::this_tick ? 1 : 0));
+  if (!with_drops || !activity.has_waiting_drop) {
     const Change watched = Change(wet) |= before.wet;
     const Watch watch =
         before.looks_far ? Watch{all_bits, all_bits, all_bits} : wider(wider({0, watched.columns, 0}));
@@ -89,8 +91,8 @@ bool BodyTree::survey(const jobs::Visit& visit, Since since) {
   const bool had_ports = tract.has_ports();
   tract.clear();
   tract.wet = wet;
-  activity.has_waiting_body = survey_(ground_, chunk, with_minor_bodies, tract);
-  if (activity.has_waiting_body) ground_.activity.awake().insert(chunk);
+  activity.has_waiting_drop = survey_(ground_, chunk, with_drops, tract);
+  if (activity.has_waiting_drop) ground_.activity.awake().insert(chunk);
   Findings& findings = findings_[visit.hand];
   if (had_ports || tract.has_ports()) findings.changed.push_back(index);
   if (std::ranges::any_of(tract.pieces, is_uneven)) findings.uneven.push_back(index);
@@ -110,6 +112,20 @@ void BodyTree::join(std::vector<PieceRef>& uneven) {
   sort_without_repeats(changed_);
   for (const std::uint32_t index : changed_) add_uneven(levels_.front().make(index), uneven);
   gather(&Findings::changed);
+  // Other cores have just written these. Asking for all at once hides most of the wait.
+  for (const std::uint32_t index : changed_) {
+    const Tract& tract = levels_.front().make(index);
+    prefetch_line(&tract.pieces);
+    for (const std::vector<Port>& side : tract.ports) prefetch_line(&side);
+  }
+  for (const std::uint32_t index : changed_) {
+    const Tract& tract = levels_.front().make(index);
+    for (const Piece& piece : tract.pieces) {
+      prefetch_line(&piece);
+      prefetch_line(&piece.goes_on);
+    }
+    for (const std::vector<Port>& side : tract.ports) prefetch_line(side.data());
+  }
   for (std::size_t i = 1; i < levels_.size() && !changed_.empty(); ++i) {
     const Level& halves = levels_[i - 1];
     Level& level = levels_[i];

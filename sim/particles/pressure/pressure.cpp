@@ -11,8 +11,8 @@ std::uint64_t Pressure::press() {
   uneven_.clear();
   tree_.join(uneven_);
   const auto first_of = [](PieceRef body) { return piece_of(body).outline.first; };
-  if (!rules::is_turn_of_minor_bodies(ground_.clock.tick))
-    std::erase_if(uneven_, [](PieceRef body) { return piece_of(body).outline.is_minor(); });
+  if (!rules::is_turn_of_drops(ground_.clock.tick))
+    std::erase_if(uneven_, [](PieceRef body) { return rules::is_drop(piece_of(body).outline.size); });
   std::ranges::sort(uneven_, {}, first_of);  // No ties: a cell is in one body.
   if (ground_.draws.presses_highest_body_first()) std::ranges::reverse(uneven_);
   std::uint64_t moves = 0;
@@ -112,7 +112,7 @@ std::uint64_t Pressure::level(PieceRef body) {
   const std::int64_t most =
       share_among_ends(body, std::max<std::int64_t>(1, std::min(outline.width * 3 / 4, pace)));
   const int direction = targets_.ends.empty() ? ground_.draws.pressure_direction() : targets_.ends.back().dx;
-  sources_.surface.start(body, outline.is_sealed() ? Surface::Kind::roofed : Surface::Kind::tops, up,
+  sources_.surface.start(body, outline.lets_air_in() ? Surface::Kind::roofed : Surface::Kind::tops, up,
                          direction);
   targets_.surface.start(body, Surface::Kind::open_above, up, direction);
 

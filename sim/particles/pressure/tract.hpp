@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -19,6 +20,20 @@ inline constexpr int no_high = std::numeric_limits<int>::min();
 inline constexpr int no_low = std::numeric_limits<int>::max();
 inline constexpr std::uint32_t no_index = std::numeric_limits<std::uint32_t>::max();
 
+// From the leftmost of some cells to the rightmost.
+struct ColumnSpan {
+  int left = no_low;
+  int right = no_high;
+
+  static ColumnSpan of(Mask columns, int first_x) {
+    if (columns == 0) return {};
+    return {first_x + std::countr_zero(columns), first_x + last_column - std::countl_zero(columns)};
+  }
+
+  bool overlaps(ColumnSpan other) const { return left <= other.right && other.left <= right; }
+  void operator|=(ColumnSpan more) { *this = {std::min(left, more.left), std::max(right, more.right)}; }
+};
+
 // Enough about a piece to tell whether its body is level, and to find the cells that matter if it is not.
 struct Outline {
   std::int64_t size = 0;
@@ -29,8 +44,9 @@ struct Outline {
   int vent = no_high;       // and of those, with an open cell beside it.
   int open_above = no_low;  // Of the lowest open cell above the piece,
   int end = no_low;         // and beside it.
-  int left = no_low;        // Of its columns.
-  int right = no_high;
+  ColumnSpan span;
+  ColumnSpan open_span;           // Of its tops and ends.
+  ColumnSpan roof_span;           // Of the highest roofed cells.
   std::uint8_t falls_beside = 0;  // A bit for the left and one for the right.
 
   Outline& operator+=(const Outline& more) {
@@ -38,19 +54,25 @@ struct Outline {
     width += more.width;
     first = std::min(first, more.first);
     top = std::max(top, more.top);
-    roofed = std::max(roofed, more.roofed);
+    add_roof(more.roofed, more.roof_span);
     vent = std::max(vent, more.vent);
     open_above = std::min(open_above, more.open_above);
     end = std::min(end, more.end);
-    left = std::min(left, more.left);
-    right = std::max(right, more.right);
+    span |= more.span;
+    open_span |= more.open_span;
     falls_beside |= more.falls_beside;
     return *this;
   }
 
-  bool is_minor() const { return rules::is_minor_body(size, right - left + 1, falls_beside == 3); }
-  bool is_sealed() const { return top == no_high; }
-  int highest_source() const { return is_sealed() ? roofed : std::max(top, vent); }
+  void add_roof(int height, ColumnSpan columns) {
+    if (height > roofed) roof_span = {};
+    if (height >= roofed) roof_span |= columns;
+    roofed = std::max(roofed, height);
+  }
+
+  bool is_jam() const { return rules::is_jam(size, span.right - span.left + 1, falls_beside == 3); }
+  bool lets_air_in() const { return top == no_high || (roofed > top && !roof_span.overlaps(open_span)); }
+  int highest_source() const { return lets_air_in() ? roofed : std::max(top, vent); }
   int lowest_outlet() const { return std::min(open_above, end); }
   bool is_level() const { return highest_source() <= lowest_outlet(); }
 };

@@ -49,7 +49,7 @@ inline std::optional<int> seeping_cell(const StepContext& it, int side) {
   return mover_behind(it, side, rules::seep_reach, is_loose, [&](int dx) {
     const bool is_held_up = it.pace(dx, 0) == Pace::none && it.at(dx, -1) >= it.materials().first_heavy();
     const bool is_loaded = it.is(dx, 1, kinds::heavy) && it.at(dx, 1) >= it.at(dx, 0);
-    return it.is(dx, 0, kinds::runny) && is_held_up && is_loaded;
+    return !it.is(dx, 0, kinds::powder) && is_held_up && is_loaded;
   });
 }
 

@@ -74,7 +74,7 @@ void add_cell(const StepContext& it, Body& body) {
     if (!it.gives_way(dx, 0)) continue;
     const bool is_drop_near =
         it.gives_way(side, -up) || (it.gives_way(2 * side, 0) && it.gives_way(2 * side, -up));
-    const bool is_brink = dx == side && !it.is_alike(0, -up) && is_drop_near;
+    const bool is_brink = dx == side && !is_roofed && !it.is_alike(0, -up) && is_drop_near;
     body.ends.push_back({it.place, side, it.place + Offset{dx, 0}, body.height(it.place) - (is_brink ? 1 : 0),
                          is_roofed, is_roofed || (is_covered && !it.gives_way(side, up))});
   }
@@ -155,10 +155,26 @@ void share_among_ends(const Body& body, int top, int low, std::int64_t reach, co
   if (all_taking > 0 && all_giving > 0) wish.cells = std::max({taken, given, std::int64_t{1}});
 }
 
+// At its highest roof: if it has no free surface, or if that roof is higher and ends a blind arm. One that
+// lies over or between the places where it meets the air may be the crest of a siphon.
+bool lets_air_in(const Body& body) {
+  if (body.tops.empty() || body.roofed.empty()) return body.tops.empty();
+  const auto height = [&](CellCoord cell) { return body.height(cell); };
+  const int highest = height(std::ranges::max(body.roofed, {}, height));
+  if (highest <= height(std::ranges::max(body.tops, {}, height))) return false;
+  std::vector<CellCoord> roof = body.roofed;
+  std::erase_if(roof, [&](CellCoord cell) { return height(cell) < highest; });
+  std::vector<CellCoord> open = body.tops;
+  for (const End& end : body.ends) open.push_back(end.cell);
+  const auto [roof_left, roof_right] = std::ranges::minmax(roof, {}, &CellCoord::x);
+  const auto [open_left, open_right] = std::ranges::minmax(open, {}, &CellCoord::x);
+  return roof_right.x < open_left.x || roof_left.x > open_right.x;
+}
+
 // It has no cells if the body is level.
 Wish wish_of(Body& body, std::int64_t reach, const Draws& draws) {
   const auto width = static_cast<std::int64_t>(body.tops.size() + body.roofed.size());
-  if (body.tops.empty()) body.tops = body.roofed;  // Air is let into a body that has no other surface.
+  if (lets_air_in(body)) body.tops = body.roofed;
   int top = std::numeric_limits<int>::min();
   int low = std::numeric_limits<int>::max();
   for (const CellCoord cell : body.tops) top = std::max(top, body.height(cell));
@@ -241,12 +257,12 @@ std::uint64_t press_bodies(Ground& ground) {
   if (ground.draws.presses_highest_body_first()) std::ranges::reverse(bodies);
   std::uint64_t moves = 0;
   for (Body& body : bodies) {
+    if (rules::is_jam(body.size, body.right - body.left + 1, body.falls_on_left && body.falls_on_right))
+      continue;
     Wish wish = wish_of(body, ground.materials[body.material].reach, ground.draws);
     if (wish.cells == 0) continue;
     ground.activity.note(body.first.chunk(), Change::at(body.first));
-    const bool is_minor = rules::is_minor_body(body.size, body.right - body.left + 1,
-                                               body.falls_on_left && body.falls_on_right);
-    if (is_minor && !rules::is_turn_of_minor_bodies(ground.clock.tick)) continue;
+    if (rules::is_drop(body.size) && !rules::is_turn_of_drops(ground.clock.tick)) continue;
     moves += grant(ground, body, std::move(wish));
   }
   return moves;

@@ -104,6 +104,29 @@ TEST_P(Vessels, BothArmsOfAUTubeEndEquallyDeep) {
   }
 }
 
+TEST_P(Vessels, AnArmThatIsFullToTheCeilingDrainsIntoTheOther) {
+  dig_room(81, 50);
+  paint(fluid(), {0, 0, 40, 50});
+  paint(fluid(), {40, 0, 41, 4});
+  paint("stone", {40, 2, 1, 48});
+  come_to_rest();
+  EXPECT_THAT(surface(0, 40), Each(27));
+  EXPECT_THAT(surface(41, 40), Each(27));
+}
+
+TEST_P(Vessels, APipeThatEndsNearADropLetsAirInAndComesToRest) {
+  dig_room(6, 6);
+  paint("stone", {0, 0, 4, 6});
+  paint("air", {3, 2, 1, 4});
+  paint("air", {2, 2, 1, 1});
+  paint("air", {2, 4, 1, 1});
+  for (const Rectangle it :
+       {Rectangle{0, 0, 1, 5}, Rectangle{1, 4, 1, 1}, Rectangle{0, 0, 3, 1}, Rectangle{2, 1, 1, 1}})
+    paint(fluid(), it);
+  come_to_rest();
+  EXPECT_LE(surface(0, 1)[0], 3);
+}
+
 TEST_P(Vessels, ASiphonLevelsTwoTanksOverAWallAndStaysFull) {
   dig_room(90, 100);
   paint(fluid(), {0, 0, 40, 60});
@@ -265,7 +288,7 @@ TEST(Pressure, NoWaterClimbsInAStreamOfSand) {
        {std::tuple(60, 8, 26), std::tuple(60, 1, 30), std::tuple(130, 8, 60), std::tuple(160, 30, 50),
         std::tuple(400, 100, 140)}) {
     constexpr int height = 260;
-    World world(box(width, height));
+    World world(box(width, height, stream == 30 ? "materials.water.reach = 0" : ""));
     world.paint({.material = "water", .width = width, .height = 20});
     while (world.tick() < 900) {
       world.paint({.material = "sand", .x = left, .y = height - 1, .width = stream});
