@@ -100,8 +100,8 @@ class RowSearch {
   std::vector<Chemistry::Outcome>& outcomes_;
 };
 
-Mask search_rows(const Ground& ground, ChunkCoord chunk, Mask rows,
-                 std::vector<Chemistry::Outcome>& outcomes) {
+HWY_FLATTEN Mask search_rows(const Ground& ground, ChunkCoord chunk, Mask rows,
+                             std::vector<Chemistry::Outcome>& outcomes) {
   return RowSearch(ground, chunk, outcomes).search(rows);
 }
 

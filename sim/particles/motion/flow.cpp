@@ -13,7 +13,8 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-ListedRows plan_rows(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<Flow::RowPlan>& plans) {
+HWY_FLATTEN ListedRows plan_rows(const Ground& ground, ChunkCoord chunk, Mask rows,
+                                 std::vector<Flow::RowPlan>& plans) {
   const Mask rightward = ground.draws.rightward_rows(chunk.y);
   const auto gas_rows = [&](int dx) { return ground.activity[chunk + Offset{dx, 0}].gas_rows; };
   ChunkPlan it;

@@ -180,7 +180,7 @@ class Surveyor {
   PerSlab<SlabIndex> listed_;
 };
 
-bool survey_chunk(const Ground& ground, ChunkCoord chunk, bool with_drops, Tract& tract) {
+HWY_FLATTEN bool survey_chunk(const Ground& ground, ChunkCoord chunk, bool with_drops, Tract& tract) {
   return Surveyor(ground, chunk, tract).survey(with_drops);
 }
 
