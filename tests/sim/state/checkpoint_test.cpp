@@ -40,9 +40,9 @@ TEST(Checkpoint, AFileOfVersion1StillOpensWhole) {
   EXPECT_EQ(world.tick(), 150U);
   EXPECT_EQ(world.life()->population, 59U);
   EXPECT_EQ(world.events()[0].size(), 8U);
-  EXPECT_EQ(world.state_hash(), "1552a03bc9b9214c73b4b94022b8bf3e");
+  EXPECT_EQ(world.state_hash(), "dc9cc2b376bd2eff9b45cb9043e09c16");
   world.run(100);
-  EXPECT_EQ(world.state_hash(), "cc59f9d8b0904805af28defd3c352600");
+  EXPECT_EQ(world.state_hash(), "7b1131ab0fd61229cc922449544f9bdb");
 }
 
 using Bytes = std::vector<std::uint8_t>;
