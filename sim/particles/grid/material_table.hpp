@@ -70,6 +70,7 @@ class MaterialTable {
     return reactions_[self * (size() + 1) + other];
   }
   const Transformation& decay(Cell cell) const { return decays_[cell]; }
+  bool is_inert(Cell cell) const { return partners_[cell] == 0 && decays_[cell].chance == 0; }
   // The pairs of materials that can react. A decay is listed as a pair of one material.
   const std::vector<std::array<Cell, 2>>& unstable_pairs() const { return unstable_pairs_; }
 

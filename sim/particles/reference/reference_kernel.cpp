@@ -23,7 +23,7 @@ void ReferenceKernel::step() {
   flow();
   for (int x = 0; x < ground_.cells.width(); ++x) {
     fall(x);
-    rise(x);
+    if (ground_.materials.is(0, kinds::light)) rise(x);  // The lightest material comes first.
     settle(x);
   }
   ground_.cells.for_each_chunk(
@@ -34,6 +34,7 @@ void ReferenceKernel::step() {
 void ReferenceKernel::react() {
   std::vector<std::pair<DeferredStep, std::uint64_t>> fired;
   for_each_cell(ground_.cells, [&](CellCoord place) {
+    if (ground_.materials.is_inert(ground_.cells[place])) return;
     for (int contact = 0; contact < std::ssize(reference::contacts); ++contact) {
       const StepAction action = reference::reaction_rule({ground_, place}, contact);
       if (!std::holds_alternative<Stay>(action)) stay_awake(place);
@@ -86,6 +87,11 @@ void ReferenceKernel::fall(int x) {
   Pace pace_beneath = Pace::none;
   for (CellCoord place{x, 0}; place.y < ground_.cells.height(); ++place.y) {
     const StepContext it{ground_, place};
+    if (!it.is(0, 0, kinds::mobile)) {
+      has_made_way = false;
+      pace_beneath = Pace::none;
+      continue;
+    }
     const Pace pace = it.pace(0, 0);
     const bool is_in_stream = std::exchange(pace_beneath, pace) == Pace::falling && pace == Pace::falling;
     const StepAction action = std::exchange(has_made_way, false) ? Stay{} : reference::fall_rule(it);
