@@ -37,7 +37,8 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
                   {"survey", Order::any, [&](auto& at) { return it.survey(at); }}},
        .rim = TunedKernels::rim,
        .prepare = [&](std::size_t stacks) { it.prepare(stacks); }});
-  return graph.serial("book reactions", last, [&] { it.chemistry.book(); });
+  last = graph.serial("book reactions", last, [&] { it.chemistry.book(); });
+  return graph.serial("wring out", last, [&] { it.wring(); });
 }
 
 Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {

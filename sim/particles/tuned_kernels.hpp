@@ -6,6 +6,7 @@
 #include "sim/particles/chemistry/chemistry.hpp"
 #include "sim/particles/motion/flow.hpp"
 #include "sim/particles/motion/gravity.hpp"
+#include "sim/particles/motion/wringer.hpp"
 #include "sim/particles/pressure/pressure.hpp"
 
 namespace loam {
@@ -23,6 +24,7 @@ class TunedKernels {
         ground_(ground),
         pressure_(ground, bodies),
         gravity_(ground, isa),
+        wringer_(ground, isa, hands),
         tallies_(hands) {}
 
   void press() {
@@ -48,10 +50,13 @@ class TunedKernels {
 
   // A chunk's last stage, after which it may sleep.
   bool survey(const jobs::Visit& visit) {
+    wringer_.find(visit);
     const bool was_due = bodies.survey(visit);
     if (ground_.activity.sleep_if_settled(visit.chunk)) ++tallies_[visit.hand].awake_chunks;
     return was_due;
   }
+
+  void wring() { tallies_[0].moves += wringer_.wring(); }
 
   // Now, or after this tick's reactions.
   bool may_hold_light_gas() const {
@@ -86,6 +91,7 @@ class TunedKernels {
   Ground& ground_;
   Pressure pressure_;
   Gravity gravity_;
+  Wringer wringer_;
   std::vector<Tally> tallies_;  // By hand.
 };
 

@@ -201,6 +201,31 @@ TEST(RandomTerrain, PlumbingIsTheSameWithSleepAndWithout) {
   }
 }
 
+TEST(RandomTerrain, WetSandIsWrungAlikeByBothKernels) {
+  for (int seed = 0; seed < seed_count(); seed += 3) {
+    Picker pick(seed);
+    Settings settings = box(pick.between(60, 300), pick.between(60, 150),
+                            "materials.vapor = { phase = 'gas', density = 0.5 }");
+    settings.seed = seed;
+    for (const char* material : {"water", "sand", "oil", "sand", "vapor", "stone"}) {
+      Fill block = pick.fill(settings);
+      block.material = "sand";
+      block.height = pick.between(1, static_cast<int>(settings.height) - block.y);
+      block.fraction = 1;
+      Fill specks = block;
+      specks.material = material;
+      specks.fraction = pick.around(0.001, 0.2);
+      settings.terrain->fills.insert(settings.terrain->fills.end(), {block, specks});
+    }
+    World tuned(settings, {.threads = 2});
+    World plain(settings, {.threads = 1, .kernel = Kernel::reference});
+    tuned.run(300);
+    plain.run(300);
+    ASSERT_EQ(tuned.state_hash(), plain.state_hash()) << "seed " << seed;
+    ASSERT_EQ(tuned.work().cell_moves, plain.work().cell_moves) << "seed " << seed;
+  }
+}
+
 class RandomWorlds : public testing::TestWithParam<int> {};
 
 TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {

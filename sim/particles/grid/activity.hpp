@@ -54,6 +54,7 @@ struct alignas(128) ChunkActivity {
   // At least the rows that hold such cells. The stages at the end of a tick find them.
   Mask resting_rows = 0;  // Heavy ones.
   Mask held_up_rows = 0;  // Heavy ones without a pace, but for powders.
+  Mask buried_rows = 0;   // Liquid that is buried in grains.
   Mask gas_rows = 0;      // Light ones.
   Change hanging;         // Light ones at rest, with their columns.
   Change wet;             // Heavy and runny ones at rest.

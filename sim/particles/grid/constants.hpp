@@ -9,6 +9,7 @@ namespace loam::rules {
 inline constexpr int push_reach = 8;         // How many cells of a row a powder's weight acts through.
 inline constexpr int seep_reach = 64;        // And how many a liquid seeps through.
 inline constexpr int thickest_curtain = 63;  // And how much falling liquid pressure acts through.
+inline constexpr int flank = 6;              // How many grains on each side bury a liquid.
 
 // A narrow body that matter falls past on both sides is a jam in a torrent, and no pool. It is left to flow.
 // The span is from its leftmost column to its rightmost.

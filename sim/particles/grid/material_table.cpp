@@ -66,7 +66,6 @@ void MaterialTable::derive_motions() {
       first_displaced_[cell] = heavier;
       displaced_[cell] = static_cast<std::uint8_t>(first_heavy - heavier);
     }
-    if (material.phase != Phase::gas) kinds_[cell] |= kinds::thick;
     if (material.phase == Phase::powder) {
       kinds_[cell] |= kinds::powder;
     } else if (material.reach > 0) {

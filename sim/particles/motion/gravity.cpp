@@ -10,6 +10,7 @@
 
 #include "sim/particles/grid/row_vectors-inl.hpp"
 #include "sim/particles/motion/gravity.hpp"
+#include "sim/particles/motion/wringer.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
@@ -53,7 +54,7 @@ HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, F
   const Cells blocked = all_of(255);
   for (int x = 0; x < chunk_side; x += cells_per_vector) {
     const auto resistance_of = [&](Cells cells, Mask coin) HWY_ATTR {
-      return hn::IfThenElse(hn::AndNot(test_of(coin, x), wide.is(cells, kinds::thick)), blocked, cells);
+      return hn::IfThenElse(hn::Or(test_of(coin, x), hn::Lt(cells, wide.first_heavy)), cells, blocked);
     };
     Cells lower = load(beneath, x);
     Cells resistance = hn::IfThenElse(test_of(has_made_way, x), blocked, resistance_of(lower, coins[0]));
@@ -172,7 +173,7 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   const Change left = change_of(&fallen.fell[0]);
   ChunkActivity& own = activity[chunk];
   own.contents = fallen.contents;
-  own.resting_rows = own.held_up_rows = 0;
+  own.resting_rows = own.held_up_rows = own.buried_rows = 0;
   own.wet = {};
   if (!own.may_hold(kinds::light)) own.hanging = {};
   own.gas_rows = own.may_hold(kinds::light) ? own.gas_rows | own.gas_rows << 1 | bit(0) : 0;
@@ -241,33 +242,42 @@ void settle(Ground& ground, ChunkCoord chunk) {
   PaceBits& paces = ground.paces[chunk];
   const CellRow* beneath = &ground.cells.row(chunk, -1);
   Mask rests = resting_in(ground.paces, chunk, -1);
+  Mask solid = wide.solid_columns(*beneath);
   RowMasks changed;
   RowMasks resting;
   RowMasks held_up;
   RowMasks wet;
+  RowMasks gaps;  // Between grains.
+  PaddedMasks sinks;
   for (int y = 0; const CellRow& row : ground.cells.chunk(chunk)) {
     const Mask heavy = wide.columns_of(row, kinds::heavy);
-    const Mask runny = wide.columns_of(row, kinds::runny);
-    const Mask sinks =
+    const Mask powder = wide.columns_of(row, kinds::powder);
+    sinks[y] =
         columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
-    resting[y] = rests = heavy & ~paces.high[y] & (wide.solid_columns(*beneath) | (rests & ~sinks));
+    resting[y] = rests = heavy & ~paces.high[y] & (solid | (rests & ~sinks[y]));
+    solid = wide.solid_columns(row);
     changed[y] = heavy;
-    held_up[y] = heavy & ~wide.columns_of(row, kinds::powder);
-    wet[y++] = runny;
+    gaps[y] = ~(powder | solid);
+    wet[y++] = wide.columns_of(row, kinds::runny);
     beneath = &row;
   }
+  sinks[chunk_side] = all_bits;  // The chunk above can change while this one is not due.
+  RowMasks buried;
   for (int y = 0; y < chunk_side; ++y) {
     const Mask heavy = changed[y];
     const Mask has_lost_footing = heavy & paces.low[y] & ~resting[y];
     changed[y] = has_lost_footing | (resting[y] & ~paces.low[y]);
     paces.low[y] |= resting[y];
     paces.high[y] |= has_lost_footing;
-    held_up[y] &= ~paces.any(y);
+    const Mask stopped_liquid = heavy & gaps[y] & ~paces.high[y];
+    held_up[y] = stopped_liquid & ~paces.low[y];
+    buried[y] = stopped_liquid & sinks[y + 1] & flanked_columns(gaps[y]);
     wet[y] &= resting[y];
   }
   ChunkActivity& activity = ground.activity[chunk];
   activity.resting_rows = rows_of(resting);
   activity.held_up_rows = rows_of(held_up);
+  activity.buried_rows = rows_of(buried);
   activity.wet = change_of(wet.data());
   if (activity.resting_rows != 0) activity.contents |= contents::stopped;
   ground.activity.note(chunk, change_of(changed.data()));

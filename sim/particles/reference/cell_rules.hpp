@@ -84,15 +84,34 @@ inline StepAction flow_rule(const StepContext& it, int side) {
   return Wait{};
 }
 
-// Half speed through a liquid makes a plume, where full speed makes stripes.
+// Half speed through anything heavy makes a plume, where full speed makes stripes.
 inline StepAction fall_rule(const StepContext& it) {
   if (!it.is(0, 0, kinds::heavy) || !it.gives_way(0, -1)) return Stay{};
-  if (it.is(0, -1, kinds::thick) && !it.draws().sinks(it.place)) return Wait{};
+  if (it.is(0, -1, kinds::heavy) && !it.draws().sinks(it.place)) return Wait{};
   return MoveTo{{0, -1}};
 }
 
 inline StepAction rise_rule(const StepContext& it) {
   if (it.is(0, 0, kinds::light) && it.gives_way(0, 1)) return MoveTo{{0, 1}};
+  return Stay{};
+}
+
+// A liquid that has stopped, with something heavier on it and only grains or walls to both sides.
+inline bool is_buried(const StepContext& it) {
+  const bool is_liquid = it.is(0, 0, kinds::heavy) && !it.is(0, 0, kinds::powder);
+  if (!is_liquid || !it.materials().displaces(it.at(0, 1), it.self()) || !it.is(0, 1, kinds::heavy))
+    return false;
+  for (int dx = -rules::flank; dx <= rules::flank; ++dx) {
+    if (dx != 0 && !it.is(dx, 0, kinds::powder) && !it.materials().is_solid(it.at(dx, 0))) return false;
+  }
+  return it.rests(0, 0) || it.pace(0, 0) == Pace::none;
+}
+
+// Buried liquid leaves a stream of any width. A face that is at rest holds, so a dam of sand does not leak.
+inline StepAction wring_rule(const StepContext& it, int side) {
+  int dx = side;
+  while (it.is(dx, 0, kinds::heavy)) dx += side;
+  if (it.gives_way(dx, 0) && !it.rests(dx - side, 0)) return MoveTo{{dx, 0}};
   return Stay{};
 }
 

@@ -28,6 +28,7 @@ void ReferenceKernel::step() {
   }
   ground_.cells.for_each_chunk(
       [&](ChunkCoord chunk) { awake_chunk_ticks_ += ground_.activity.sleep_if_settled(chunk) ? 1 : 0; });
+  wring();
 }
 
 // A contact that fires happens if its lot is the highest at both of its cells.
@@ -145,6 +146,23 @@ void ReferenceKernel::settle(int x) {
     } else if (ground_.pace(place) == Pace::resting) {
       set_pace(place, Pace::fresh);
     }
+  }
+}
+
+// A row is taken from the back, so that each cell goes out past those before it.
+void ReferenceKernel::wring() {
+  std::vector<CellCoord> buried;
+  const int width = ground_.cells.width();
+  for (int y = 0; y < ground_.cells.height(); ++y) {
+    const int side = ground_.draws.direction(y);
+    for (int i = 0; i < width; ++i) {
+      const CellCoord place{side > 0 ? i : width - 1 - i, y};
+      if (reference::is_buried({ground_, place})) buried.push_back(place);
+    }
+  }
+  for (const CellCoord place : buried) {
+    const StepAction action = reference::wring_rule({ground_, place}, ground_.draws.direction(place.y));
+    if (const auto* move = std::get_if<MoveTo>(&action)) trade(place, place + move->target);
   }
 }
 

@@ -25,6 +25,7 @@ class ReferenceKernel {
   void fall(int x);
   void rise(int x);
   void settle(int x);
+  void wring();
 
   void trade(CellCoord one, CellCoord other);
   void set_pace(CellCoord cell, Pace pace);

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "tests/support/worlds.hpp"
 
@@ -280,30 +279,6 @@ TEST(Pressure, OilEndsFlatOnWaterInAWidePoolAndSandUnderBoth) {
   EXPECT_THAT(std::span(layers).subspan(110, 9), Each(std::string(300, 'o')));
   EXPECT_THAT(std::span(layers).subspan(120, 20), Each(std::string(300, '~')));
   EXPECT_THAT(std::span(layers).first(109), Each(std::string(300, '.')));
-}
-
-// The heap is the one of 45 degrees that the grains would make, but for those still in the stream above it.
-TEST(Pressure, NoWaterClimbsInAStreamOfSand) {
-  for (const auto& [width, stream, left] :
-       {std::tuple(60, 8, 26), std::tuple(60, 1, 30), std::tuple(130, 8, 60), std::tuple(160, 30, 50),
-        std::tuple(400, 100, 140)}) {
-    constexpr int height = 260;
-    World world(box(width, height, stream == 30 ? "materials.water.reach = 0" : ""));
-    world.paint({.material = "water", .width = width, .height = 20});
-    while (world.tick() < 900) {
-      world.paint({.material = "sand", .x = left, .y = height - 1, .width = stream});
-      world.step();
-      if (world.tick() % 10 != 0) continue;
-      const Picture rows = picture_of(world, {0, 0}, width, height);
-      const auto highest = rows.end() - std::ranges::find_if(rows, [](auto& row) {
-                             return row.find('~') != std::string::npos;
-                           });
-      const double heaped = std::max(
-          0.0, static_cast<double>(count_of(world, "sand")) - stream * static_cast<double>(height - highest));
-      const double heap = heaped < width * width / 4.0 ? std::sqrt(heaped) : heaped / width + width / 4.0;
-      ASSERT_LT(highest, 40 + std::max(20.0, heap)) << stream << " at tick " << world.tick();
-    }
-  }
 }
 
 TEST(Pressure, ADripIntoAnOceanWakesOnlyTheChunksAroundIt) {

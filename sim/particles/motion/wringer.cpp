@@ -1,0 +1,101 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/particles/motion/wringer.cpp"
+#include <hwy/foreach_target.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/particles/grid/row_vectors-inl.hpp"
+#include "sim/particles/motion/wringer.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loam::HWY_NAMESPACE {
+namespace {
+
+HWY_FLATTEN void find_buried(const Ground& ground, ChunkCoord chunk, Mask rows,
+                             std::vector<Wringer::Buried>& found) {
+  const WideMaterials wide(ground.materials);
+  const RowsAround cells(ground.cells, chunk);
+  const auto gaps_of = [&](const CellRow& row) HWY_ATTR {
+    return ~(wide.columns_of(row, kinds::powder) | wide.solid_columns(row));
+  };
+  for_each_of(rows, [&](int y) HWY_ATTR {
+    const CellRow& row = cells[y];
+    const Mask gaps = gaps_of(row);
+    const Mask is_under_heavier = columns_where(
+        [&](int x) HWY_ATTR { return hn::Lt(load(row, x), wide.lighter[load(cells.above(y), x)]); });
+    const Mask stopped = wide.columns_of(row, kinds::heavy) & ~ground.paces[chunk].high[y];
+    const Mask columns =
+        gaps & stopped & is_under_heavier &
+        flanked_columns(gaps, gaps_of(CellGrid::beside(row, -1)), gaps_of(CellGrid::beside(row, 1)));
+    if (columns != 0) found.push_back({cell_of(chunk, 0, y), columns});
+  });
+}
+
+HWY_INLINE CellCoord first_not_heavy(const CellGrid& cells, const WideMaterials& wide, CellCoord cell,
+                                     int side) {
+  const CellRow* row = &cells.chunk(cell.chunk())[cell.row()];
+  for (;; row = &CellGrid::beside(*row, side)) {
+    const Mask heavy = wide.columns_of(*row, kinds::heavy);
+    const int to_border = side > 0 ? chunk_side - cell.column() : cell.column() + 1;
+    const int steps = side > 0 ? std::countr_one(heavy >> cell.column())
+                               : std::countl_one(heavy << (last_column - cell.column()));
+    cell.x += side * steps;
+    if (steps < to_border) return cell;
+  }
+}
+
+HWY_FLATTEN std::uint64_t wring_out(Ground& ground, std::span<const Wringer::Buried> found) {
+  const WideMaterials wide(ground.materials);
+  std::uint64_t moves = 0;
+  CellCoord exit{0, -1};
+  for (auto [start, columns] : found) {
+    const int side = ground.draws.direction(start.y);
+    while (columns != 0) {
+      const int column = side > 0 ? std::countr_zero(columns) : last_column - std::countl_zero(columns);
+      columns ^= bit(column);
+      const CellCoord cell = start + Offset{column, 0};
+      // The last one's way out need not be walked again.
+      const bool shares_way = exit.y == cell.y && side * (exit.x - cell.x) > 0;
+      exit = first_not_heavy(ground.cells, wide, shares_way ? exit : cell, side);
+      const std::array before{ground.cells[cell], ground.cells[exit]};
+      if (ground.materials.is_solid(before[1]) || ground.pace(exit + Offset{-side, 0}) == Pace::resting)
+        continue;
+      ground.commit({cell, exit, before, {before[1], before[0]}});
+      for (const CellCoord end : {cell, exit}) ground.activity.note_edit(end.chunk(), Change::at(end));
+      ++moves;
+    }
+  }
+  return moves;
+}
+
+Wringer::Kernels wringer_kernels() { return {find_buried, wring_out}; }
+
+}  // namespace
+}  // namespace loam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace loam {
+
+HWY_EXPORT(wringer_kernels);
+
+Wringer::Wringer(Ground& ground, Isa isa, unsigned hands)
+    : ground_(ground), kernels_(isa.select(HWY_DISPATCH_TABLE(wringer_kernels))()), findings_(hands) {}
+
+std::uint64_t Wringer::wring() {
+  buried_.clear();
+  for (Findings& findings : findings_) {
+    if (findings.buried.empty()) continue;  // Not writing keeps the line in its hand's cache.
+    buried_.insert(buried_.end(), findings.buried.begin(), findings.buried.end());
+    findings.buried.clear();
+  }
+  // No ties: a chunk lists a row once.
+  std::ranges::sort(buried_, {}, [&](const Buried& it) {
+    return std::pair(it.start.y, ground_.draws.direction(it.start.y) * it.start.x);
+  });
+  return buried_.empty() ? 0 : kernels_.wring(ground_, buried_);
+}
+
+}  // namespace loam
+#endif

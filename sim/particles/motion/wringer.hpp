@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/isa.hpp"
+#include "jobs/chunk_graph.hpp"
+#include "sim/particles/grid/constants.hpp"
+#include "sim/particles/grid/ground.hpp"
+
+namespace loam {
+
+// The columns with no gap within a flank's length. The others are the gaps of the chunks to each side.
+constexpr Mask flanked_columns(Mask gaps, Mask to_left = 0, Mask to_right = 0) {
+  Mask near_gap = 0;
+  for (int by = 1; by <= rules::flank; ++by)
+    near_gap |= gaps << by | gaps >> by | to_left >> (chunk_side - by) | to_right << (chunk_side - by);
+  return ~near_gap;
+}
+
+// Moves liquid that is buried in grains out to the air. The last stage of a tick finds it. Its way out may be
+// as long as the world is wide, so its steps are made in a serial phase.
+class Wringer {
+ public:
+  // Cells of one row of a chunk.
+  struct Buried {
+    CellCoord start;
+    Mask columns;
+  };
+
+  struct Kernels {
+    // Appends those of these rows.
+    void (*find)(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<Buried>& found);
+    // Takes each row's from the back, and returns the number of moves.
+    std::uint64_t (*wring)(Ground& ground, std::span<const Buried> found);
+  };
+
+  Wringer(Ground& ground, Isa isa, unsigned hands);
+
+  void find(const jobs::Visit& visit) {
+    const Mask rows = ground_.activity[visit.chunk].buried_rows;
+    if (rows != 0) kernels_.find(ground_, visit.chunk, rows, findings_[visit.hand].buried);
+  }
+
+  // Returns the number of moves.
+  std::uint64_t wring();
+
+ private:
+  struct alignas(128) Findings {
+    std::vector<Buried> buried;
+  };
+
+  Ground& ground_;
+  Kernels kernels_;
+  std::vector<Findings> findings_;  // By hand.
+  std::vector<Buried> buried_;
+};
+
+}  // namespace loam
