@@ -147,8 +147,6 @@ ChunkGraph::Span ChunkGraph::home_of(std::size_t hand, std::size_t hands) const 
 // Neighbors sweep toward each other, so that they reach their common border together. A helper comes from the
 // far end. Any hand can finish all alone, so it does not matter how many threads turn up.
 void ChunkGraph::lend_hand(std::size_t hand, std::size_t hands) {
-  // Another's job costs double, since its cells must move to this core and back. So it waits a little first.
-  constexpr int yields_before_helping = 32;
   const auto sweep = [&](std::size_t owner) {
     bool has_run = false;
     std::size_t finished = 0;
@@ -160,13 +158,10 @@ void ChunkGraph::lend_hand(std::size_t hand, std::size_t hands) {
     if (finished > 0) unfinished_stacks_.fetch_sub(finished, std::memory_order_relaxed);
     return has_run;
   };
-  for (int idle = 0; unfinished_stacks_.load(std::memory_order_relaxed) > 0 && !has_failed_;) {
-    bool has_run = sweep(hand);
-    for (std::size_t i = 1; i < hands && !has_run && idle >= yields_before_helping; ++i)
-      has_run = sweep((hand + i) % hands);
-    if (has_run) continue;
-    std::this_thread::yield();
-    ++idle;
+  while (unfinished_stacks_.load(std::memory_order_relaxed) > 0 && !has_failed_) {
+    bool has_run = false;
+    for (std::size_t i = 0; i < hands && !has_run; ++i) has_run = sweep((hand + i) % hands);
+    if (!has_run) std::this_thread::yield();
   }
 }
 
