@@ -11,7 +11,7 @@
 
 namespace loam {
 
-// The columns with no gap within a flank's length. The others are the gaps of the chunks to each side.
+// The columns that have no gap within a flank's length, given the gaps of a row and of the chunks beside it.
 constexpr Mask flanked_columns(Mask gaps, Mask to_left = 0, Mask to_right = 0) {
   Mask near_gap = 0;
   for (int by = 1; by <= rules::flank; ++by)
