@@ -36,6 +36,7 @@ class TunedKernels {
   void prepare(std::size_t stacks) {
     chemistry.prepare(stacks);
     flow.prepare(stacks);
+    wringer_.prepare();
   }
 
   bool flow_and_fall(const jobs::Visit& visit) {

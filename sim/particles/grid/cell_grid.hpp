@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -18,6 +19,11 @@ inline constexpr int top_row = chunk_side - 1;
 inline constexpr int last_column = chunk_side - 1;
 
 constexpr Mask bit(int i) { return Mask{1} << i; }
+
+// How many columns are set without a break, from this one on to the right (1) or the left (-1).
+constexpr int run_length(Mask columns, int first, int side) {
+  return side > 0 ? std::countr_one(columns >> first) : std::countl_one(columns << (last_column - first));
+}
 
 struct alignas(64) CellRow : std::array<Cell, chunk_side> {};
 

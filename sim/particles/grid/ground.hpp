@@ -64,6 +64,12 @@ struct Ground {
     return true;
   }
 
+  // For a serial phase.
+  void trade(CellCoord one, CellCoord other) {
+    const std::array before{cells[one], cells[other]};
+    commit({one, other, before, {before[1], before[0]}});
+  }
+
   const Clock& clock;
   const Dice dice;
   Draws draws;  // Of the tick that is running.

@@ -36,10 +36,8 @@ HWY_INLINE CellCoord first_not_heavy(const CellGrid& cells, const WideMaterials&
                                      int side) {
   const CellRow* row = &cells.chunk(cell.chunk())[cell.row()];
   for (;; row = &CellGrid::beside(*row, side)) {
-    const Mask heavy = wide.columns_of(*row, kinds::heavy);
     const int to_border = side > 0 ? chunk_side - cell.column() : cell.column() + 1;
-    const int steps = side > 0 ? std::countr_one(heavy >> cell.column())
-                               : std::countl_one(heavy << (last_column - cell.column()));
+    const int steps = run_length(wide.columns_of(*row, kinds::heavy), cell.column(), side);
     cell.x += side * steps;
     if (steps < to_border) return cell;
   }
@@ -58,10 +56,10 @@ HWY_FLATTEN std::uint64_t wring_out(Ground& ground, std::span<const Wringer::Bur
       // The last one's way out need not be walked again.
       const bool shares_way = exit.y == cell.y && side * (exit.x - cell.x) > 0;
       exit = first_not_heavy(ground.cells, wide, shares_way ? exit : cell, side);
-      const std::array before{ground.cells[cell], ground.cells[exit]};
-      if (ground.materials.is_solid(before[1]) || ground.pace(exit + Offset{-side, 0}) == Pace::resting)
+      if (ground.materials.is_solid(ground.cells[exit]) ||
+          ground.pace(exit + Offset{-side, 0}) == Pace::resting)
         continue;
-      ground.commit({cell, exit, before, {before[1], before[0]}});
+      ground.trade(cell, exit);
       for (const CellCoord end : {cell, exit}) ground.activity.note_edit(end.chunk(), Change::at(end));
       ++moves;
     }
@@ -81,15 +79,11 @@ namespace loam {
 HWY_EXPORT(wringer_kernels);
 
 Wringer::Wringer(Ground& ground, Isa isa, unsigned hands)
-    : ground_(ground), kernels_(isa.select(HWY_DISPATCH_TABLE(wringer_kernels))()), findings_(hands) {}
+    : ground_(ground), kernels_(isa.select(HWY_DISPATCH_TABLE(wringer_kernels))()), hands_(hands) {}
 
 std::uint64_t Wringer::wring() {
   buried_.clear();
-  for (Findings& findings : findings_) {
-    if (findings.buried.empty()) continue;  // Not writing keeps the line in its hand's cache.
-    buried_.insert(buried_.end(), findings.buried.begin(), findings.buried.end());
-    findings.buried.clear();
-  }
+  findings_.drain([&](const Buried& it) { buried_.push_back(it); });
   // No ties: a chunk lists a row once.
   std::ranges::sort(buried_, {}, [&](const Buried& it) {
     return std::pair(it.start.y, ground_.draws.direction(it.start.y) * it.start.x);

@@ -6,6 +6,7 @@
 
 #include "core/isa.hpp"
 #include "jobs/chunk_graph.hpp"
+#include "jobs/job_buffers.hpp"
 #include "sim/particles/grid/constants.hpp"
 #include "sim/particles/grid/ground.hpp"
 
@@ -38,22 +39,21 @@ class Wringer {
 
   Wringer(Ground& ground, Isa isa, unsigned hands);
 
+  void prepare() { findings_.prepare(hands_); }
+
   void find(const jobs::Visit& visit) {
     const Mask rows = ground_.activity[visit.chunk].buried_rows;
-    if (rows != 0) kernels_.find(ground_, visit.chunk, rows, findings_[visit.hand].buried);
+    if (rows != 0) kernels_.find(ground_, visit.chunk, rows, findings_[visit.hand]);
   }
 
   // Returns the number of moves.
   std::uint64_t wring();
 
  private:
-  struct alignas(128) Findings {
-    std::vector<Buried> buried;
-  };
-
   Ground& ground_;
   Kernels kernels_;
-  std::vector<Findings> findings_;  // By hand.
+  unsigned hands_;
+  jobs::JobBuffers<Buried> findings_;  // By hand.
   std::vector<Buried> buried_;
 };
 

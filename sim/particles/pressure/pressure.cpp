@@ -136,7 +136,7 @@ std::uint64_t Pressure::level(PieceRef body) {
     const Cell displaced = ground_.cells[to.cell];
     if (displaced != ground_.materials.air() && displaced != ground_.cells[from.cell + Offset{0, up}])
       lift_column(to.cell, material, up);
-    trade(from.cell, to.cell);
+    ground_.trade(from.cell, to.cell);
     from.shorten();
     to.shorten();
     ++moves;
@@ -161,14 +161,9 @@ void Pressure::lift_column(CellCoord foot, Cell material, int up) {
   while (air != foot) {
     CellCoord lowest = air + Offset{0, -up};
     while (lowest != foot && ground_.cells[lowest + Offset{0, -up}] == ground_.cells[lowest]) lowest.y -= up;
-    trade(lowest, air);
+    ground_.trade(lowest, air);
     air = lowest;
   }
-}
-
-void Pressure::trade(CellCoord one, CellCoord other) {
-  const std::array before{ground_.cells[one], ground_.cells[other]};
-  ground_.commit({one, other, before, {before[1], before[0]}});
 }
 
 }  // namespace loam

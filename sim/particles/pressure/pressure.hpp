@@ -53,7 +53,6 @@ class Pressure {
   std::uint64_t level(PieceRef body);
   bool can_give(CellCoord cell, Cell material, int up) const;
   void lift_column(CellCoord foot, Cell material, int up);
-  void trade(CellCoord one, CellCoord other);
 
   Ground& ground_;
   BodyTree& tree_;

@@ -211,8 +211,7 @@ class WetRows {
       const Mask curtain =
           ~ground_.paces[cell.chunk()].resting(cell.row()) &
           columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), all_of(material)); });
-      steps = side > 0 ? std::countr_one(curtain >> cell.column())
-                       : std::countl_one(curtain << (last_column - cell.column()));
+      steps = run_length(curtain, cell.column(), side);
     }
     tract_.looks_far = true;
     const int distance = side * (cell.x - end.x);

@@ -200,11 +200,6 @@ Wish wish_of(Body& body, std::int64_t reach, const Draws& draws) {
   return wish;
 }
 
-void trade(Ground& ground, CellCoord one, CellCoord other) {
-  const std::array before{ground.cells[one], ground.cells[other]};
-  ground.commit({one, other, before, {before[1], before[0]}});
-}
-
 // Oil on rising water is lifted, and not sent to the other arm of a U-tube. That takes air somewhere above
 // it.
 void make_room(Ground& ground, const Body& body, CellCoord target) {
@@ -215,7 +210,7 @@ void make_room(Ground& ground, const Body& body, CellCoord target) {
   }
   for (int y = air - body.up; air != target.y; y -= body.up) {
     if (y == target.y || at(y) != at(y - body.up))
-      trade(ground, {target.x, y}, {target.x, std::exchange(air, y)});
+      ground.trade({target.x, y}, {target.x, std::exchange(air, y)});
   }
 }
 
@@ -239,7 +234,7 @@ std::uint64_t grant(Ground& ground, const Body& body, Wish wish) {
       break;
     } else {
       if (ground.cells[target->cell] != it.at(0, body.up)) make_room(ground, body, target->cell);
-      trade(ground, source->cell, target->cell);
+      ground.trade(source->cell, target->cell);
       for (Stretch* stretch : {&*source, &*target}) {
         stretch->cell.x += stretch->dx;
         --stretch->count;
