@@ -38,7 +38,7 @@ TEST_P(Streams, LiftNoLiquidFarAboveThePondOrTheHeap) {
   while (world.tick() < 1400) {
     world.paint({.material = "sand", .x = left, .y = height - 1, .width = stream});
     world.step();
-    if (world.tick() % 20 != 0) continue;
+    if (world.tick() % 10 != 0) continue;
     const int highest = height_above_all(world, liquid);
     const double heaped =
         std::max(0.0, static_cast<double>(count_of(world, "sand")) - stream * (height - highest));
