@@ -25,6 +25,12 @@ Region parse_region(const std::string& text) {
   return {*parse_number(parts[0]), *parse_number(parts[1]), *parse_number(parts[2]), *parse_number(parts[3])};
 }
 
+ColorBy parse_color_by(const std::string& text) {
+  const std::vector<std::string_view> names{"energy", "age",       "generation", "speed",
+                                            "sight",  "turn_rate", "wander",     "species"};
+  return static_cast<ColorBy>(parse_choice(text, names));
+}
+
 // Nobody should find a PNG in a file called run.gif.
 Flag picture_path_flag(std::string name, const std::string& extension, std::filesystem::path& target,
                        std::string help) {
@@ -49,9 +55,9 @@ Flags PictureFlags::flags() {
        [this](const std::string& text) { size_ = parse_pixel_size(text); }},
       {"--region", "X,Y,W,H", "Draw only this part, given from its bottom left corner",
        [this](const std::string& text) { region_ = parse_region(text); }},
-      choice_flag("--color-by", style_.color_by,
-                  {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander"},
-                  "Color organisms by energy, age, generation, speed, sight, turn_rate or wander"),
+      {"--color-by", "NAME",
+       "Color organisms by species, energy, age, generation, speed, sight, turn_rate or wander",
+       [this](const std::string& text) { style_.color_by = parse_color_by(text); }},
       switch_flag("--show-awake", style_.show_awake, "Outline the chunks that are awake"),
   };
   const Flags pace{
@@ -70,8 +76,7 @@ void PictureFlags::add_recorders(Recorders& recorders, const Settings& settings,
   constexpr std::uint64_t usual_frames = 200;
   const Viewport viewport(settings, region_, size_);
   if (style_.show_awake && !settings.terrain) warn("--show-awake has no effect without terrain");
-  if (style_.color_by != PictureStyle{}.color_by && !settings.life)
-    warn("--color-by has no effect without organisms");
+  if (style_.color_by && !settings.life) warn("--color-by has no effect without organisms");
   if (!image_.empty()) recorders.push_back(image_recorder(image_, viewport, style_));
   if (video_.empty()) return;
   const std::uint64_t ticks = std::max(settings.ticks, start_tick + 1) - start_tick;

@@ -31,6 +31,7 @@ class FieldReader {
   explicit FieldReader(Source source) : source_(std::move(source)) {}
 
   std::uint8_t u8() { return get<std::uint8_t>(); }
+  std::uint16_t u16() { return get<std::uint16_t>(); }
   std::uint32_t u32() { return get<std::uint32_t>(); }
   std::uint64_t u64() { return get<std::uint64_t>(); }
   double f64() { return std::bit_cast<double>(u64()); }

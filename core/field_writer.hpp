@@ -21,6 +21,7 @@ class FieldWriter {
   explicit FieldWriter(Sink sink) : sink_(std::move(sink)) {}
 
   void u8(std::uint8_t value) { put(value); }
+  void u16(std::uint16_t value) { put(value); }
   void u32(std::uint32_t value) { put(value); }
   void u64(std::uint64_t value) { put(value); }
   void f64(double value) { put(std::bit_cast<std::uint64_t>(value)); }

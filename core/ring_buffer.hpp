@@ -25,6 +25,16 @@ class RingBuffer {
   // The copy is valid until the next push, even where the capacity is 0.
   [[gnu::always_inline]] Item& push(const Item& item) { return next_place() = item; }
 
+  // As if so many were pushed. The last `capacity` of them must then be set, which jobs may do at the same
+  // time.
+  void advance(std::size_t count) {
+    const std::size_t growth = std::min(count, capacity_ - items_.size());
+    items_.resize(items_.size() + growth);
+    if (count > growth && capacity_ > 0) oldest_ = (oldest_ + count - growth) % capacity_;
+  }
+  // The newest is 1 from the end.
+  Item& from_end(std::size_t place) { return items_[(oldest_ + items_.size() - place) % items_.size()]; }
+
   std::array<std::span<const Item>, 2> oldest_first() const {
     return {std::span(items_).subspan(oldest_), std::span(items_).first(oldest_)};
   }

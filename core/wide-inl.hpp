@@ -66,6 +66,8 @@ HWY_INLINE bool any(WideMask condition) {
 
 using std::abs;
 using std::floor;
+using std::sqrt;
+HWY_INLINE Wide sqrt(Wide a) { return {hn::Sqrt(a.low), hn::Sqrt(a.high)}; }
 HWY_INLINE Wide abs(Wide a) { return {hn::Abs(a.low), hn::Abs(a.high)}; }
 HWY_INLINE Wide floor(Wide a) { return {hn::Floor(a.low), hn::Floor(a.high)}; }
 
@@ -83,6 +85,11 @@ HWY_INLINE Wide only_if(WideMask condition, Wide value) {
 template <class Real>
 HWY_INLINE Real clamp(Real value, std::type_identity_t<Real> low, std::type_identity_t<Real> high) {
   return choose(value < low, low, choose(value > high, high, value));
+}
+
+template <class Real>
+HWY_INLINE Real least(Real a, std::type_identity_t<Real> b) {
+  return choose(b < a, b, a);
 }
 
 // A bit for each lane where the condition holds.

@@ -27,7 +27,7 @@ class EventRerun : public Rerun {
 
   bool gives(const std::string& line) override {
     skips_ = false;
-    if (unmatched_.empty() || event_json(unmatched_.front()) != line) return false;
+    if (unmatched_.empty() || event_json(unmatched_.front(), world_.settings()) != line) return false;
     unmatched_.pop_front();
     return true;
   }
@@ -48,10 +48,12 @@ class EventRerun : public Rerun {
   World world_;
 };
 
-bool end_alike(const std::deque<std::string>& lines, const std::vector<Event>& events) {
+bool end_alike(const std::deque<std::string>& lines, const std::vector<Event>& events,
+               const Settings& settings) {
   const auto shared = static_cast<std::ptrdiff_t>(std::min(lines.size(), events.size()));
-  return std::equal(lines.end() - shared, lines.end(), events.end() - shared,
-                    [](const std::string& line, const Event& event) { return line == event_json(event); });
+  return std::equal(
+      lines.end() - shared, lines.end(), events.end() - shared,
+      [&](const std::string& line, const Event& event) { return line == event_json(event, settings); });
 }
 
 }  // namespace
@@ -75,7 +77,7 @@ std::optional<EarlierLines> EventRecorder::take_over(const Resumption& run) {
   // Otherwise a resumed run began the file.
   const bool has_every_event = kept.count == totals_of(*run.origin.state).events_emitted;
   lines.require(has_every_event || kept.count == 0 || kept.first_tick > 0);
-  lines.require(end_alike(lines.last_kept(), retained));
+  lines.require(end_alike(lines.last_kept(), retained, run.origin.settings));
 
   if (run.origin.earlier_rules_until() == run.origin.tick())
     return lines;  // No tick of theirs can be made again.
@@ -94,27 +96,27 @@ std::optional<EarlierLines> EventRecorder::take_over(const Resumption& run) {
   return lines;
 }
 
-void EventRecorder::start(const World& /*world*/) {
+void EventRecorder::start(const World& world) {
   if (file_) {
     file_->cut_to(seam_);
   } else {
     file_.emplace(path_);
   }
-  write_waiting();
+  write_waiting(world);
   waiting_.shrink_to_fit();  // Creation has far more events than a tick.
 }
 
-void EventRecorder::record(const World& /*world*/) { write_waiting(); }
+void EventRecorder::record(const World& world) { write_waiting(world); }
 
-void EventRecorder::sync(const World& /*world*/) {
-  write_waiting();
+void EventRecorder::sync(const World& world) {
+  write_waiting(world);
   file_->sync();
 }
 
 void EventRecorder::finish(const World& /*world*/, const Stretch& /*stretch*/) { file_->flush(); }
 
-void EventRecorder::write_waiting() {
-  for (const Event& event : waiting_) file_->write(event_json(event) + '\n');
+void EventRecorder::write_waiting(const World& world) {
+  for (const Event& event : waiting_) file_->write(event_json(event, world.settings()) + '\n');
   waiting_.clear();
 }
 

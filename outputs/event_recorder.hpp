@@ -27,7 +27,7 @@ class EventRecorder : public Recorder {
   void finish(const World& world, const Stretch& stretch) override;
 
  private:
-  void write_waiting();
+  void write_waiting(const World& world);
 
   std::filesystem::path path_;
   std::optional<OutputFile> file_;

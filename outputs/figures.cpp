@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
+#include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/organisms/stores/rules.hpp"
 #include "sim/organisms/stores/totals.hpp"
 
@@ -28,6 +30,19 @@ Figures inherited_figures(const Census& census) {
   return figures;
 }
 
+Figures figures_of_each_species(const World& world) {
+  Figures figures;
+  for (std::size_t index = 0; const SpeciesSummary& summary : world.species()) {
+    const Species& species = world.settings().life->species[index++];
+    Figures own = species_figures(summary);
+    own.push_back({"energy_consumed", summary.metrics.energy_consumed});
+    if (species.reproduction.enabled) append(own, inherited_figures(world.census_of(species.name)));
+    for (Figure& figure : own) figure.name += "_of_" + species.name;
+    append(figures, std::move(own));
+  }
+  return figures;
+}
+
 Figures terrain_figures(const World& world) {
   const auto terrain = world.terrain();
   if (!terrain) return {};
@@ -45,38 +60,56 @@ std::string Figure::text() const {
   return std::visit([](auto number) { return fmt::format("{}", number); }, value);
 }
 
-Figures metrics_figures(const World& world) {
-  const auto life = world.life();
-  if (!life) return {};
+Figures metrics_figures(const Metrics& metrics, const Settings& settings) {
   Figures figures;
   MetricsFields::for_each_field(
       [&](FieldId field, auto total) {
-        if (field.section->is_on(world.settings())) figures.push_back({std::string(field.name), total});
+        if (field.section->is_on(settings) && !field.section->is_quiet)
+          figures.push_back({std::string(field.name), total});
       },
-      life->metrics);
+      metrics);
   return figures;
 }
 
 Figures census_figures(const World& world) {
   const Settings& settings = world.settings();
-  if (!settings.life || (!settings.life->reproduction.enabled && !settings.terrain)) return {};
-  const Census census = world.census();
+  if (!settings.life || (!settings.life->reproduction.enabled && !settings.terrain && !has_species(settings)))
+    return {};
+  return census_figures(world.census(), settings);
+}
+
+Figures census_figures(const Census& census, const Settings& settings) {
   Figures figures = inherited_figures(census);
   if (settings.terrain) figures.push_back({"swimmers", census.swimmers});
   return figures;
 }
 
-bool describes_the_living(const Figure& figure) {
-  static const Figures inherited = inherited_figures({});
-  return std::ranges::find(inherited, figure.name, &Figure::name) != inherited.end();
+Figures species_figures(const SpeciesSummary& it) {
+  return {{"population", it.population},
+          {"founders", it.founders},
+          {"births", it.metrics.organisms_born - it.founders},
+          {"deaths", deaths_in(it.metrics)}};
+}
+
+void drop_censuses_of_nobody(Figures& figures) {
+  constexpr std::string_view population = "population";
+  std::set<std::string> meaningless;
+  for (const Figure& count : figures) {
+    if (!count.name.starts_with(population) || count.text() != "0") continue;
+    for (const Figure& it : inherited_figures({}))
+      meaningless.insert(it.name + count.name.substr(population.size()));
+  }
+  std::erase_if(figures, [&](const Figure& it) { return meaningless.contains(it.name); });
 }
 
 Figures all_figures(const World& world) {
   Figures figures;
-  if (const auto life = world.life())
+  if (const auto life = world.life()) {
     figures = {{"population", life->population}, {"resources", life->resources}};
-  append(figures, metrics_figures(world));
+    append(figures, metrics_figures(life->metrics, world.settings()));
+  }
   append(figures, census_figures(world));
+  append(figures, figures_of_each_species(world));
   append(figures, terrain_figures(world));
   return figures;
 }

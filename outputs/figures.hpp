@@ -21,11 +21,15 @@ struct Figure {
 
 using Figures = std::vector<Figure>;
 
-// Each is empty for a world that it does not apply to.
-Figures metrics_figures(const World& world);
+// Those that apply to a world of these settings.
+Figures metrics_figures(const Metrics& metrics, const Settings& settings);
+Figures census_figures(const Census& census, const Settings& settings);
+// Of all its organisms. Empty where none of them can change.
 Figures census_figures(const World& world);
-// Whether it is one of the census that has no value when nobody lives.
-bool describes_the_living(const Figure& figure);
+Figures species_figures(const SpeciesSummary& it);
+
+// From all_figures(). The census of nobody reads 0, which a mean over runs would take for selection.
+void drop_censuses_of_nobody(Figures& figures);
 
 // A flat row of all that describes the world now, without the clock. It depends on the state alone.
 Figures all_figures(const World& world);

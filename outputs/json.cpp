@@ -25,6 +25,18 @@ Json json_of(const Figures& figures) {
   return object;
 }
 
+Json species_json(const World& world) {
+  Json all;
+  for (std::size_t index = 0; const SpeciesSummary& summary : world.species()) {
+    const std::string& name = world.settings().life->species[index++].name;
+    Json& own = all[name] = json_of(species_figures(summary));
+    own["metrics"] = json_of(metrics_figures(summary.metrics, world.settings()));
+    for (const char* nobodys : {"resources_spawned", "resources_lost"}) own["metrics"].erase(nobodys);
+    own["census"] = json_of(census_figures(world.census_of(name), world.settings()));
+  }
+  return all;
+}
+
 void add_life(Json& json, const World& world, const LifeSummary& life) {
   json["kernel_hash"] = kernel_hash(Simulation::of(world).layers());
   json["population"] = life.population;
@@ -33,8 +45,9 @@ void add_life(Json& json, const World& world, const LifeSummary& life) {
   json["spawn_carry"] = life.spawn_carry;
   json["extinction_tick"] = life.extinction_tick ? Json(*life.extinction_tick) : Json();
   json["events_emitted"] = life.events_emitted;
-  json["metrics"] = json_of(metrics_figures(world));
+  json["metrics"] = json_of(metrics_figures(life.metrics, world.settings()));
   if (const Figures census = census_figures(world); !census.empty()) json["census"] = json_of(census);
+  if (has_species(world.settings())) json["species"] = species_json(world);
   json["organism_ticks"] = world.work().organism_ticks;
 }
 
@@ -77,6 +90,14 @@ Json json_of(const Row& row, const Settings& settings) {
   return object;
 }
 
+Json json_of(const OrganismRow& organism, const World& world) {
+  Json object = json_of(organism, world.settings());
+  if (!has_species(world.settings())) return object;
+  object["species"] = world.settings().life->species[organism.species].name;
+  if (const std::vector<double> genes = world.genes_of(organism.id); !genes.empty()) object["genes"] = genes;
+  return object;
+}
+
 // The long lists are written an item at a time. As one document they would outweigh the world many times.
 class SnapshotRecorder : public Recorder {
  public:
@@ -91,8 +112,12 @@ class SnapshotRecorder : public Recorder {
     file.write(left_open(head));
     const Layers layers = Simulation::of(world).layers();
     if (layers.life) {
-      write_store(file, "organisms", layers.life->organisms, world.settings());
-      write_store(file, "food", layers.life->food.store, world.settings());
+      write_list(file, "organisms", [&](auto add) {
+        layers.life->for_each_organism([&](const OrganismRow& it) { add(json_of(it, world)); });
+      });
+      write_list(file, "food", [&](auto add) {
+        layers.life->food.store.for_each([&](const ResourceRow& it) { add(json_of(it, world.settings())); });
+      });
     }
     if (layers.terrain) write_terrain(file, terrain, world.settings(), layers.terrain->listed_cells());
     file.write("}\n");
@@ -115,12 +140,6 @@ class SnapshotRecorder : public Recorder {
       file.write(item.dump());
     });
     file.write("\n]");
-  }
-
-  static void write_store(OutputFile& file, const std::string& name, const auto& store,
-                          const Settings& settings) {
-    write_list(file, name,
-               [&](auto add) { store.for_each([&](const auto& row) { add(json_of(row, settings)); }); });
   }
 
   static void write_terrain(OutputFile& file, Json terrain, const Settings& settings,

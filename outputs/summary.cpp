@@ -14,13 +14,13 @@ namespace loam {
 namespace {
 
 std::string labelled(std::string_view label, std::string_view text) {
-  return fmt::format("  {:<11}{}\n", label, text);
+  return fmt::format("  {:<10} {}\n", label, text);
 }
 
 // The metric counts founders as born, and people do not.
-std::string arrivals(const LifeSettings& settings, const Metrics& metrics) {
-  if (!settings.reproduction.enabled) return counted(metrics.organisms_born, "founder");
-  const std::uint64_t founders = std::min(settings.organisms.initial_count, metrics.organisms_born);
+std::string arrivals(const ReproductionSettings& reproduction, std::uint64_t founders,
+                     const Metrics& metrics) {
+  if (!reproduction.enabled) return counted(metrics.organisms_born, "founder");
   return fmt::format("{}, {} born", counted(founders, "founder"),
                      with_commas(metrics.organisms_born - founders));
 }
@@ -34,25 +34,42 @@ std::string deaths(const Metrics& metrics) {
   return text;
 }
 
-std::string evolution_line(const Census& census) {
-  return labelled(
-      "evolution",
-      fmt::format("generation {}; mean speed {:.3g}, sight {:.3g}, turn rate {:.3g}, wander {:.3g}",
-                  with_commas(census.max_generation), census.mean.speed, census.mean.sight,
-                  census.mean.turn_rate, census.mean.wander));
+std::string evolution(const Census& census) {
+  return fmt::format("generation {}; mean speed {:.3g}, sight {:.3g}, turn rate {:.3g}, wander {:.3g}",
+                     with_commas(census.max_generation), census.mean.speed, census.mean.sight,
+                     census.mean.turn_rate, census.mean.wander);
 }
 
-std::string life_lines(const World& world, const LifeSummary& life) {
+std::string species_lines(const World& world) {
+  std::string text;
+  for (std::size_t index = 0; const auto& [population, founders, metrics] : world.species()) {
+    const Species& it = world.settings().life->species[index++];
+    text += labelled(it.name, fmt::format("{} alive; {}{}", with_commas(population),
+                                          arrivals(it.reproduction, founders, metrics), deaths(metrics)));
+    if (it.reproduction.enabled && population > 0) text += labelled("", evolution(world.census_of(it.name)));
+  }
+  return text;
+}
+
+std::string organism_lines(const World& world, const LifeSummary& life) {
+  const LifeSettings& settings = *world.settings().life;
   const Metrics& metrics = life.metrics;
   const std::string state = life.extinction_tick ? "extinct at tick " + with_commas(*life.extinction_tick)
                                                  : with_commas(life.population) + " alive";
-  std::string text =
-      labelled("organisms",
-               fmt::format("{}; {}{}", state, arrivals(*world.settings().life, metrics), deaths(metrics)));
-  if (world.settings().life->reproduction.enabled && life.population > 0)
-    text += evolution_line(world.census());
-  return text + labelled("food", fmt::format("{} left; {} eaten", with_commas(life.resources),
-                                             with_commas(metrics.resources_consumed)));
+  if (has_species(world.settings())) return labelled("organisms", state) + species_lines(world);
+  const std::uint64_t founders = std::min(settings.organisms.initial_count, metrics.organisms_born);
+  std::string text = labelled(
+      "organisms",
+      fmt::format("{}; {}{}", state, arrivals(settings.reproduction, founders, metrics), deaths(metrics)));
+  if (settings.reproduction.enabled && life.population > 0)
+    text += labelled("evolution", evolution(world.census()));
+  return text;
+}
+
+std::string food_line(const Settings& settings, const LifeSummary& life) {
+  if (has_species(settings) && life.metrics.resources_spawned == 0) return "";
+  return labelled("food", fmt::format("{} left; {} eaten", with_commas(life.resources),
+                                      with_commas(life.metrics.resources_consumed)));
 }
 
 std::string commonest_matter(const std::vector<Material>& materials,
@@ -105,7 +122,7 @@ std::string run_summary(std::string_view name, const World& world, const Stretch
   std::string text =
       fmt::format("{}: {} x {}, seed {}, ticks {} to {} in {:.3f} s\n", name, settings.width, settings.height,
                   settings.seed, with_commas(stretch.start_tick), with_commas(world.tick()), stretch.seconds);
-  if (const auto life = world.life()) text += life_lines(world, *life);
+  if (const auto life = world.life()) text += organism_lines(world, *life) + food_line(settings, *life);
   if (const auto terrain = world.terrain()) text += terrain_lines(world, *terrain);
   return text + labelled("speed", speed(world, stretch)) + labelled("used", machine(Simulation::of(world))) +
          labelled("hash", world.state_hash());

@@ -115,7 +115,7 @@ Frame World::frame(std::optional<Region> region, const Frame* earlier) const {
   if (region) check_region(*region);
   auto content = std::make_shared<Frame::Content>(Frame::Content{simulation_->identity, tick()});
   if (const auto& life = simulation_->life) {
-    content->organisms = life->organisms.published();
+    content->organisms = life->published();
     content->resources = life->food.store.published();
   }
   if (const auto& terrain = simulation_->terrain) {

@@ -6,6 +6,7 @@
 
 #include "core/float_mode.hpp"
 #include "sim/organisms/life_phases.hpp"
+#include "sim/organisms/species_phases.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/limits.hpp"
@@ -27,12 +28,21 @@ unsigned allowed_threads(unsigned threads) {
   throw InputError(fmt::format("{} threads are more than the limit of {}", threads, limits::threads));
 }
 
-void check_controller(const Origin& origin, const std::optional<Controller>& given) {
-  if (given && !given->decide) throw InputError("the controller has no decide function");
-  if (given && !origin.settings.life) throw InputError("a controller needs a world with organisms");
-  if (given && given->name.size() > limits::controller_name) {
+std::optional<Controller> allowed_controller(std::optional<Controller> given, const Settings& settings) {
+  if (!given) return given;
+  if (!given->decide) throw InputError("the controller has no decide function");
+  if (!settings.life) throw InputError("a controller needs a world with organisms");
+  if (given->name.size() > limits::controller_name) {
     throw InputError(fmt::format("a controller's name has at most {} bytes", limits::controller_name));
   }
+  if (!has_species(settings) && (given->senses.threat || given->senses.kin || given->senses.whiskers))
+    throw InputError("a controller that senses threats, kin or whiskers needs a world with species");
+  if (!given->species.empty())
+    given->species = settings.life->species[species_named(given->species, settings)].name;
+  return given;
+}
+
+void check_controller(const Origin& origin, const std::optional<Controller>& given) {
   if (!origin.state || !origin.state->controller) return;
   const std::string& needed = *origin.state->controller;
   if (given && given->name == needed) return;
@@ -61,6 +71,7 @@ std::string describe(const std::vector<Violation>& violations) {
 Simulation::Simulation(const Origin& origin, const Setup& setup)
     : identity(std::make_shared<Settings>(fitting_in_memory(checked(origin.settings)))),
       options(setup.options),
+      controller(allowed_controller(setup.controller, settings)),
       isa(choose_isa(options.isa)),
       clock{.tick = origin.tick(), .dt = settings.timestep},
       executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
@@ -70,7 +81,12 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
     terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep, executor.threads());
   if (settings.life) {
     life = std::make_unique<Life>(settings, clock, terrain.get(), options.on_event, setup.block_size);
-    life_phases = std::make_unique<LifePhases>(*life, choice, setup.controller);
+    food_phases = std::make_unique<FoodPhases>(*life);
+    if (has_species(settings)) {
+      species_phases = std::make_unique<SpeciesPhases>(*life, settings, *food_phases, choice, controller);
+    } else {
+      life_phases = std::make_unique<LifePhases>(*life, *food_phases, choice, controller);
+    }
   }
   if (origin.state) {
     restore(*origin.state);
@@ -107,6 +123,12 @@ void Simulation::require_whole() const {
   throw SimulationError(fmt::format("tick {} stopped halfway, so this world cannot go on", clock.tick));
 }
 
+Life& Simulation::require_life() const {
+  require_whole();
+  if (!life) throw InputError("this world has no organism layer");
+  return *life;
+}
+
 void Simulation::change(FunctionRef<void()> work) {
   require_whole();
   const DefaultFloatMode mode;
@@ -118,6 +140,7 @@ void Simulation::change(FunctionRef<void()> work) {
 void Simulation::step() {
   change([&] {
     ++clock.tick;
+    if (life) life->organism_ticks += life->population();
     graph.run(worth_sharing());
   });
   if (options.validate_every == 0 || clock.tick % options.validate_every != 0) return;
@@ -129,7 +152,7 @@ void Simulation::step() {
 Origin Simulation::saved() const {
   WorldState state = capture(layers());
   state.earlier_rules_until = earlier_rules_until_;
-  if (life && life_phases->controller()) state.controller = life_phases->controller()->name;
+  if (controller) state.controller = controller->name;
   return {settings, std::move(state)};
 }
 
@@ -142,7 +165,8 @@ std::vector<Violation> Simulation::validate() const {
 }
 
 std::uint64_t Simulation::held_bytes() const {
-  return (life ? life->held_bytes() + life_phases->held_bytes() : 0) + (terrain ? terrain->held_bytes() : 0);
+  const auto held_by = [](const auto&... parts) { return ((parts ? parts->held_bytes() : 0) + ...); };
+  return held_by(terrain, life, food_phases, life_phases, species_phases);
 }
 
 }  // namespace loam

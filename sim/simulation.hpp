@@ -13,7 +13,9 @@
 
 namespace loam {
 
+class FoodPhases;
 class LifePhases;
+class SpeciesPhases;
 
 // Options, with what only the project's own tools may choose.
 struct Setup {
@@ -41,6 +43,8 @@ class Simulation {
   void change(FunctionRef<void()> work);
   // Throws SimulationError if a change stopped halfway.
   void require_whole() const;
+  // The same, and throws InputError if there is no organism layer.
+  Life& require_life() const;
 
   Origin saved() const;
   std::vector<Violation> validate() const;
@@ -52,12 +56,15 @@ class Simulation {
   const std::shared_ptr<const Settings> identity;  // No other world has this copy. Its frames share it.
   const Settings& settings = *identity;
   const Options options;
+  const std::optional<Controller> controller;
   const Isa isa;
   Clock clock;
   jobs::Executor executor;
   std::unique_ptr<Terrain> terrain;  // Each is null without that layer.
   std::unique_ptr<Life> life;
-  std::unique_ptr<LifePhases> life_phases;
+  std::unique_ptr<FoodPhases> food_phases;
+  std::unique_ptr<LifePhases> life_phases;  // With organisms it has one of these two.
+  std::unique_ptr<SpeciesPhases> species_phases;
   jobs::TaskGraph graph{executor};
 
  private:

@@ -1,6 +1,7 @@
 // The tick's table of contents.
 
 #include "sim/organisms/life_phases.hpp"
+#include "sim/organisms/species_phases.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
 
@@ -13,6 +14,7 @@ using Node = TaskGraph::Node;
 // Below this much work, waking a second thread costs more than it saves.
 constexpr std::size_t chunks_worth_sharing = 24;
 constexpr std::size_t organisms_worth_sharing = 4000;
+constexpr std::size_t observers_worth_sharing = 1200;
 constexpr std::size_t cave_dwellers_worth_sharing = 600;
 
 using Order = jobs::Stage::Order;
@@ -53,26 +55,36 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
   return graph.serial("move matter", last, [&] { terrain.reference->step(); });
 }
 
-Node add_life_phases(TaskGraph& graph, Node last, Life& life, LifePhases& phases) {
+Node add_new_food(TaskGraph& graph, Node last, Life& life, FoodPhases& food) {
   FoodIndexer& indexer = life.food.indexer;
-  const auto blocks = [&] { return phases.blocks(); };
   const bool has_terrain = life.habitat() != nullptr;
-
-  last = graph.serial("begin tick", last, [&] { phases.begin_tick(); });
-  last = graph.serial(has_terrain ? "spoil and sow food" : "sow food", last, [&] { phases.sow_food(); });
+  last = graph.serial(has_terrain ? "spoil and sow food" : "sow food", last, [&] { food.sow(); });
   last = graph.parallel(
       has_terrain ? "sort new food" : "place and sort new food", last, [&] { return indexer.batch_count(); },
-      [&](auto job) { phases.place_food(job); });
+      [&](auto job) { food.place(job); });
   last = graph.parallel(
       "index food", last, [&] { return indexer.stripe_count(); },
       [&](auto job) { indexer.fill_stripe(job); });
-  last = graph.serial("finish index", last, [&] { indexer.finish(); });
+  return graph.serial("finish index", last, [&] { indexer.finish(); });
+}
+
+Node add_food_compaction(TaskGraph& graph, const Node& last, FoodPhases& food) {
+  return graph.parallel(
+      "compact food", last, [&] { return food.plan_compaction(); }, [&](auto job) { food.compact(job); });
+}
+
+Node add_life_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, LifePhases& phases,
+                     bool has_controller) {
+  const auto blocks = [&] { return phases.blocks(); };
+
+  last = graph.serial("begin tick", last, [&] { phases.begin_tick(); });
+  last = add_new_food(graph, last, life, food);
   last = graph.parallel("perceive", last, blocks, [&](auto job) { phases.perceive(job); });
-  if (!phases.controller()) last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
+  if (!has_controller) last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
   last = graph.parallel("decide, move and claim", last, blocks,
                         [&](auto job) { phases.decide_move_and_claim(job); });
   last = graph.serial("settle claims", last, [&] { phases.settle_claims(); });
-  if (has_terrain) last = graph.serial("settle digs", last, [&] { phases.settle_digs(); });
+  if (life.habitat()) last = graph.serial("settle digs", last, [&] { phases.settle_digs(); });
   last = graph.parallel("update bodies", last, blocks, [&](auto job) { phases.update_bodies(job); });
   if (life.rules.reproduction.enabled)
     last = graph.serial("deliver births", last, [&] { phases.deliver_births(); });
@@ -80,9 +92,45 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life, LifePhases& phases
   last = graph.parallel(
       "remove dead and eaten", last, [&] { return phases.plan_removal(); },
       [&](auto job) { phases.remove_dead_and_eaten(job); });
+  last = add_food_compaction(graph, last, food);
+  return graph.serial("finish tick", last, [&] { phases.finish_tick(); });
+}
+
+Node add_species_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, SpeciesPhases& phases) {
+  Sensing& sensing = phases.sensing();
+  Contests& contests = phases.contests();
+  const auto troops = [&] { return phases.troops(); };
+  const auto sort = [&](auto job) { sensing.sort(job); };
+
+  last = graph.serial("begin tick", last, [&] { phases.begin_tick(); });
+  last = add_new_food(graph, last, life, food);
+  if (sensing.has_observers()) {
+    last = graph.parallel("post places", last, troops, [&](auto job) { phases.post(job); });
+    last = graph.parallel("sort by place", last, [&] { return sensing.plan_sorting(); }, sort);
+    last = graph.parallel(
+        "sense others", last, [&] { return sensing.plan_looking(); },
+        [&](auto job) { sensing.look_around(job); });
+  }
+  last =
+      graph.parallel("decide, move and claim", last, troops, [&](auto job) { phases.decide_and_move(job); });
+  if (phases.has_hunters()) {
+    last = graph.parallel("sort prey", last, [&] { return sensing.plan_sorting_prey(); }, sort);
+    last = graph.parallel("strike", last, troops, [&](auto job) { phases.strike(job); });
+  }
   last = graph.parallel(
-      "compact food", last, [&] { return phases.plan_compaction(); },
-      [&](auto job) { phases.compact_food(job); });
+      "settle contests", last, [&] { return contests.plan_settling(); },
+      [&](auto job) { contests.settle(job); });
+  last = graph.serial("book prizes", last, [&] { contests.book(); });
+  last = graph.parallel("update bodies", last, troops, [&](auto job) { phases.update_bodies(job); });
+  last = graph.parallel(
+      "deliver births", last, [&] { return phases.plan_births(); },
+      [&](auto job) { phases.deliver_births(job); });
+  last = graph.parallel(
+      "record and remove dead", last, [&] { return phases.plan_records(); },
+      [&](auto job) { phases.record_and_remove_dead(job); });
+  last = add_food_compaction(graph, last, food);
+  last = graph.parallel(
+      "pack organisms", last, [&] { return phases.plan_packing(); }, [&](auto job) { phases.pack(job); });
   return graph.serial("finish tick", last, [&] { phases.finish_tick(); });
 }
 
@@ -91,12 +139,16 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life, LifePhases& phases
 void Simulation::build_tick() {
   Node last;
   if (terrain) last = add_terrain_phases(graph, last, *terrain);
-  if (life) add_life_phases(graph, last, *life, *life_phases);
+  if (life_phases) add_life_phases(graph, last, *life, *food_phases, *life_phases, controller.has_value());
+  if (species_phases) add_species_phases(graph, last, *life, *food_phases, *species_phases);
 }
 
 bool Simulation::worth_sharing() const {
   if (terrain && terrain->awake_chunks() >= chunks_worth_sharing) return true;
-  return life && life->organisms.size() >= (terrain ? cave_dwellers_worth_sharing : organisms_worth_sharing);
+  if (!life) return false;
+  if (terrain) return life->population() >= cave_dwellers_worth_sharing;
+  const bool observes = species_phases && species_phases->sensing().has_observers();
+  return life->population() >= (observes ? observers_worth_sharing : organisms_worth_sharing);
 }
 
 }  // namespace loam

@@ -6,29 +6,14 @@
 #include <utility>
 
 #include "core/float_mode.hpp"
-#include "sim/organisms/life_phases.hpp"
+#include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
-#include "sim/settings/check.hpp"
-#include "sim/settings/limits.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
 #include "sim/state/state_hash.hpp"
 
 namespace loam {
 namespace {
-
-Life& with_room_at(Simulation& simulation, Point position) {
-  simulation.require_whole();
-  if (!simulation.life) throw InputError("this world has no organism layer to add to");
-  Life& life = *simulation.life;
-  if (!life.contains(position))
-    throw InputError(fmt::format("({}, {}) is outside the world", position.x, position.y));
-  if (life.habitat() != nullptr && !life.habitat()->at(position).is_habitable()) {
-    throw InputError(
-        fmt::format("({}, {}) is in a cell that is solid, powder or harmful", position.x, position.y));
-  }
-  return life;
-}
 
 static_assert(Chunk::side == chunk_side && sizeof(CellRow) == chunk_side);
 
@@ -62,40 +47,13 @@ void World::run(std::uint64_t ticks) {
   for (; ticks > 0; --ticks) step();
 }
 
-void World::paint(const Fill& fill) {
-  simulation_->require_whole();
-  const DefaultFloatMode mode;
-  const Fill allowed = checked(fill, settings());
-  simulation_->terrain->painter.paint_now(allowed, simulation_->executor);
-}
-
-EntityId World::add_organism(Point position, double heading) {
-  Life& life = with_room_at(*simulation_, position);
-  if (!(std::abs(heading) <= limits::turn_per_tick))
-    throw InputError(fmt::format("{} is no heading", heading));
-  if (life.organisms.size() == life.rules.organisms.max_count)
-    throw InputError("the population is at organisms.max_count");
-  const EntityId id = life.totals.next_id;
-  simulation_->change([&] { life.add_founder(position, heading); });
-  return id;
-}
-
-EntityId World::add_resource(Point position) {
-  Life& life = with_room_at(*simulation_, position);
-  if (life.food.store.size() == life.rules.resources.max_count)
-    throw InputError("the food is at resources.max_count");
-  const EntityId id = life.totals.next_id;
-  simulation_->change([&] { life.add_resource(position); });
-  return id;
-}
-
 const Settings& World::settings() const { return simulation_->settings; }
 std::uint64_t World::tick() const { return simulation_->clock.tick; }
 double World::time() const { return simulation_->clock.time(); }
 
 Work World::work() const {
   Work work;
-  if (const auto& phases = simulation_->life_phases) work.organism_ticks = phases->organism_ticks();
+  if (const auto& life = simulation_->life) work.organism_ticks = life->organism_ticks;
   if (const auto& terrain = simulation_->terrain) {
     work.cell_moves = terrain->cell_moves();
     work.awake_chunk_ticks = terrain->awake_chunk_ticks();
@@ -116,11 +74,35 @@ Census World::census() const {
 
 std::vector<OrganismColumns> World::organisms() const {
   if (!simulation_->life) return {};
-  std::vector<OrganismColumns> views;
-  for (const OrganismBlock& block : simulation_->life->organisms.blocks()) {
-    if (block.count > 0) views.push_back(block.published());
-  }
-  return views;
+  return simulation_->life->everybody().views();
+}
+
+std::vector<SpeciesSummary> World::species() const {
+  std::vector<SpeciesSummary> all;
+  if (!has_species(settings())) return all;
+  for (const Population& it : simulation_->life->populations)
+    all.push_back({it.organisms.size(), it.totals.founders, it.totals.metrics});
+  return all;
+}
+
+Census World::census_of(std::string_view species) const {
+  const std::size_t index = species_named(species, settings());
+  const DefaultFloatMode mode;
+  return simulation_->life->census(&simulation_->life->populations[index]);
+}
+
+std::vector<OrganismColumns> World::organisms_of(std::string_view species) const {
+  const std::size_t index = species_named(species, settings());
+  return simulation_->life->populations[index].organisms.views();
+}
+
+std::vector<double> World::genes_of(EntityId id) const {
+  const auto [population, seat] = simulation_->require_life().find(id);
+  const ReadsTapes tapes = population->organisms.tapes(seat.block);
+  const Genes all(tapes.first, tapes.stride, population->tape.genes());
+  std::vector<double> genes(all.size());
+  for (std::size_t i = 0; i < genes.size(); ++i) genes[i] = all(seat.lane, i);
+  return genes;
 }
 
 void World::for_each_resource(const std::function<void(const Resource&)>& visit) const {
@@ -144,7 +126,7 @@ std::vector<Resource> World::resources_near(Point center, double radius) const {
   check_query(center, radius);
   if (!simulation_->life) return {};
   const DefaultFloatMode mode;
-  return loam::resources_near(simulation_->life->food, center, radius);
+  return loam::resources_near(simulation_->life->food, simulation_->life->rules.space(), center, radius);
 }
 
 std::optional<TerrainSummary> World::terrain() const {
@@ -187,7 +169,7 @@ Snapshot World::snapshot() const {
   simulation_->require_whole();
   Snapshot snapshot{.tick = tick()};
   if (const auto& life = simulation_->life) {
-    snapshot.organisms = life->organisms.published();
+    snapshot.organisms = life->published();
     snapshot.resources = life->food.store.published();
   }
   if (simulation_->terrain) snapshot.cells = simulation_->terrain->listed_cells();

@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "sim/settings/memory.hpp"
+#include "sim/settings/species.hpp"
 #include "sim/state/checkpoint.hpp"
 
 namespace loam::studies {
@@ -17,9 +18,12 @@ constexpr unsigned delayed_threads = 8;
 // Enough blocks that even twenty organisms make jobs for many threads.
 std::size_t small_blocks(const Settings& settings) {
   if (!settings.life) return 0;
-  const OrganismSettings& organisms = settings.life->organisms;
-  const std::uint64_t most = settings.life->reproduction.enabled ? organisms.max_count.value_or(1000) / 4 : 0;
-  return std::clamp<std::uint64_t>(std::max(organisms.initial_count, most) / 16, 1, 1000);
+  std::uint64_t likely = 0;
+  for (const Species& it : inhabitants_of(*settings.life)) {
+    const std::uint64_t bred = it.reproduction.enabled ? it.organisms.max_count.value_or(1000) / 4 : 0;
+    likely += std::max(it.organisms.initial_count, bred);
+  }
+  return std::clamp<std::uint64_t>(likely / 16, 1, 1000);
 }
 
 // Often at first, when most is in motion, and at intervals that fall on no round number.

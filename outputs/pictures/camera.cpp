@@ -1,5 +1,7 @@
 #include "outputs/pictures/camera.hpp"
 
+#include "sim/settings/sections.hpp"
+
 namespace loam {
 
 Camera::Camera(const Settings& settings, const Viewport& viewport, PictureStyle style)
@@ -19,7 +21,10 @@ const Image& Camera::draw(const Frame& frame) {
   } else {
     image_ = Image(viewport_.width(), viewport_.height(), night);
   }
-  if (frame.settings().life) draw_life(frame, viewport_, style_.color_by, image_);
+  if (frame.settings().life)
+    draw_life(frame, viewport_,
+              style_.color_by.value_or(has_species(frame.settings()) ? ColorBy::species : ColorBy::energy),
+              image_);
   if (terrain_ && style_.show_awake) terrain_->mark_awake(image_);
   return image_;
 }

@@ -10,7 +10,7 @@
 namespace loam {
 
 struct PictureStyle {
-  ColorBy color_by = ColorBy::energy;
+  std::optional<ColorBy> color_by;  // If unset, by species where there are any, and else by energy.
   bool show_awake = false;
 };
 

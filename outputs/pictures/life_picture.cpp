@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "sim/settings/species.hpp"
+
 namespace loam {
 namespace {
 
@@ -23,8 +25,8 @@ Rgb trait_color(double trait, double founders) {
   return along(around_founders, 0.5 + thirds / 2);
 }
 
-Rgb color_of(const Organism& organism, ColorBy color_by, const OrganismSettings& founders,
-             std::uint64_t generations) {
+Rgb color_of(const Organism& organism, ColorBy color_by, const Species& species, std::uint64_t generations) {
+  const OrganismSettings& founders = species.organisms;
   switch (color_by) {
     case ColorBy::age: return along(low_to_high, organism.age / founders.max_age);
     case ColorBy::generation:
@@ -34,6 +36,7 @@ Rgb color_of(const Organism& organism, ColorBy color_by, const OrganismSettings&
     case ColorBy::sight: return trait_color(organism.traits.sight, founders.sensor_radius);
     case ColorBy::turn_rate: return trait_color(organism.traits.turn_rate, founders.max_turn_rate);
     case ColorBy::wander: return trait_color(organism.traits.wander, founders.wander_jitter);
+    case ColorBy::species: return Rgb::from_hex(species.color);
     case ColorBy::energy: break;
   }
   return along(low_to_high, organism.energy / founders.max_energy);
@@ -112,10 +115,11 @@ void draw_life(const Frame& frame, const Viewport& viewport, ColorBy color_by, I
 
   std::uint64_t generations = 0;
   for (const Organism& organism : frame.organisms()) generations = std::max(generations, organism.generation);
-  Brush body(image, viewport, life.organisms.radius);
+  const std::vector<Species> all = inhabitants_of(life);
   for (const Organism& organism : frame.organisms()) {
-    body.drop({organism.x, organism.y}, organism.heading,
-              color_of(organism, color_by, life.organisms, generations));
+    const Species& species = all[organism.species];
+    Brush(image, viewport, species.organisms.radius)
+        .drop({organism.x, organism.y}, organism.heading, color_of(organism, color_by, species, generations));
   }
 }
 

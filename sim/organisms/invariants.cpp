@@ -16,11 +16,12 @@ class Inspector {
       : settings_(settings), life_(life), totals_(life.totals) {}
 
   std::vector<Violation> inspect() {
-    life_.organisms.for_each([&](const OrganismRow& organism) { check_organism(organism); });
+    life_.for_each_organism([&](const OrganismRow& organism) { check_organism(organism); });
     lowest_id_ = 0;
     life_.food.store.for_each([&](const ResourceRow& resource) { check_resource(resource); });
     check_totals();
     check_counters();
+    if (has_species(settings_)) check_species();
     check_ledger();
     check_sections_that_are_off();
     return std::move(broken_);
@@ -70,6 +71,7 @@ class Inspector {
   }
 
   void check_organism(const OrganismRow& it) {
+    const Rules& rules = life_.populations[it.species].rules;
     check_entity("organism", it);
     check_amount("organism", it.id, "age", it.age);
     check_amount("organism", it.id, "energy", it.energy);
@@ -77,8 +79,8 @@ class Inspector {
       require(trait >= 0 && trait <= founders * trait_range, "traits are in range", "organism {} has {} = {}",
               it.id, name, trait);
     };
-    for_each_trait(check_trait, it, life_.rules.founder);
-    require(!(it.energy > life_.rules.organisms.max_energy * (1 + 0x1p-50)), "energy is at most max_energy",
+    for_each_trait(check_trait, it, rules.founder);
+    require(!(it.energy > rules.organisms.max_energy * (1 + 0x1p-50)), "energy is at most max_energy",
             "organism {} has energy = {}", it.id, it.energy);
     require(!(std::abs(it.heading) > 4), "headings are wrapped", "organism {} has heading = {}", it.id,
             it.heading);
@@ -107,12 +109,19 @@ class Inspector {
     require(totals_.extinction_tick.has_value() == (organisms_ == 0), "extinction means that nobody lives",
             "{} organisms live, and the extinction tick is {}", organisms_,
             totals_.extinction_tick ? "set" : "not set");
-    require(organisms_ <= *life_.rules.organisms.max_count && resources_ <= life_.rules.resources.max_count,
+    const auto is_within_cap = [](const Population& it) {
+      return it.organisms.size() <= *it.rules.organisms.max_count;
+    };
+    require(std::ranges::all_of(life_.populations, is_within_cap) &&
+                resources_ <= life_.rules.resources.max_count,
             "the caps hold", "there are {} organisms and {} resources", organisms_, resources_);
   }
 
   void check_sections_that_are_off() {
-    check_sections_in<OrganismRow>("an organism", life_.organisms);
+    for (const Population& it : life_.populations) {
+      check_sections_in<OrganismRow>("an organism", it.organisms);
+      check_sections<MetricsFields>("a species", it.totals.metrics);
+    }
     check_sections_in<ResourceRow>("a resource", life_.food.store);
     check_sections<LifeTotals>("the world", totals_);
     check_sections<MetricsFields>("the world", totals_.metrics);
@@ -122,10 +131,9 @@ class Inspector {
   void check_counters() {
     constexpr std::string_view invariant = "the counters agree with the stores";
     const Metrics& metrics = totals_.metrics;
-    std::uint64_t deaths = 0;
-    for_each_cause_of_death([&](const CauseFacts& cause) { deaths += metrics.*cause.deaths; });
+    const std::uint64_t deaths = deaths_in(metrics);
     const std::uint64_t gone = metrics.resources_consumed + metrics.resources_lost;
-    require(metrics.organisms_born - deaths == organisms_ && organisms_ == life_.organisms.size(), invariant,
+    require(metrics.organisms_born - deaths == organisms_ && organisms_ == life_.population(), invariant,
             "{} organisms were born and {} died, but {} live", metrics.organisms_born, deaths, organisms_);
     require(metrics.resources_spawned - gone == resources_ && resources_ == life_.food.store.size(),
             invariant, "{} resources appeared and {} went, but {} are left", metrics.resources_spawned, gone,
@@ -133,6 +141,32 @@ class Inspector {
     require(metrics.organisms_born + metrics.resources_spawned == totals_.next_id, invariant,
             "{} ids were given out, but the next is {}", metrics.organisms_born + metrics.resources_spawned,
             totals_.next_id);
+  }
+
+  void check_species() {
+    constexpr std::string_view invariant = "the species add up to the world";
+    Metrics sum;
+    for (const Population& it : life_.populations) {
+      const Metrics& metrics = it.totals.metrics;
+      add(sum, metrics);
+      require(metrics.organisms_born - deaths_in(metrics) == it.organisms.size() &&
+                  it.totals.founders <= metrics.organisms_born,
+              invariant, "of {}, {} were founders, {} were born with those and {} died, but {} live",
+              it.species.name, it.totals.founders, metrics.organisms_born, deaths_in(metrics),
+              it.organisms.size());
+      require(std::isfinite(metrics.energy_consumed + metrics.energy_wasted), "every number is finite",
+              "{} has eaten {} and wasted {}", it.species.name, metrics.energy_consumed,
+              metrics.energy_wasted);
+    }
+    sum.resources_spawned += totals_.metrics.resources_spawned;
+    sum.resources_lost += totals_.metrics.resources_lost;
+    const auto check_sum = [&]<class Value>(FieldId field, Value of_species, Value of_world) {
+      require(std::is_floating_point_v<Value> || of_species == of_world, invariant,
+              "{} is {}, and they have {}", field.name, of_world, of_species);
+    };
+    MetricsFields::for_each_field(check_sum, sum, totals_.metrics);
+    require(sum.prey_consumed == sum.deaths_by_predation, "each victim has one eater",
+            "{} were caught and {} eaten", sum.deaths_by_predation, sum.prey_consumed);
   }
 
   void check_ledger() {

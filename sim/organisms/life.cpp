@@ -1,93 +1,94 @@
 #include "sim/organisms/life.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
-#include "core/exact_math.hpp"
 #include "loam/error.hpp"
-#include "sim/organisms/systems/environment.hpp"
 
 namespace loam {
 namespace {
 
-// A population that must stay small gets smaller blocks, so that it still makes several jobs.
-std::size_t block_size_for(std::uint64_t most) { return most <= 50'000 ? 256 : block_capacity; }
+std::deque<Population> populations_of(const Settings& settings, std::size_t block_size) {
+  std::deque<Population> all;
+  for (const Species& species : inhabitants_of(*settings.life))
+    all.emplace_back(settings, species, all.size(), block_size);
+  return all;
+}
 
 }  // namespace
 
 Life::Life(const Settings& settings, const Clock& world_clock, Terrain* terrain, EventListener listener,
            std::size_t block_size)
     : clock(world_clock),
-      rules(settings),
-      organisms(block_size != 0 ? block_size : block_size_for(*rules.organisms.max_count)),
+      populations(populations_of(settings, block_size)),
+      rules(populations.front().rules),
       food(rules.width, rules.height),
       log(clock, totals, rules.events.capacity, std::move(listener)),
-      neighbors_(rules.width, rules.height) {
+      has_species_(has_species(settings)),
+      neighbors_(rules.space()) {
   if (terrain) habitat_.emplace(*terrain);
-  for_each_trait([](const char* /*name*/, double trait, Column<double>& column) { column.fill(trait); },
-                 rules.founder, founders_);
 }
 
-void Life::populate() {
-  const std::uint64_t entities = rules.organisms.initial_count + rules.resources.initial_count;
-  if (habitat_ && !habitat_->has_room() && entities > 0)
-    throw InputError("organisms and food have no room: every cell is solid, powder or harmful");
-  totals.environment_stream = RandomStream::named(rules.seed, "environment");
-  totals.world_stream = RandomStream::named(rules.seed, "world");
-  log.expect(entities);
-
-  food.store.reserve(rules.resources.initial_count);
-  for (std::uint64_t i = 0; i < rules.resources.initial_count; ++i)
-    append_resource(environment::draw_place(rules, habitat(), totals.environment_stream));
-  organisms.reserve(rules.organisms.initial_count);
-  for (std::uint64_t i = 0; i < rules.organisms.initial_count; ++i) {
-    const Point place = environment::draw_place(rules, habitat(), totals.world_stream);
-    add_founder(place, totals.world_stream.draw() * exact::two_pi);
+void Life::for_each_seat(FunctionRef<void(const Population&, Seat)> visit) const {
+  struct Cursor {
+    const Population* population;
+    Seat seat;
+    EntityId id;
+  };
+  // Onto the first organism from its seat on, or past all ids.
+  const auto settle = [](Cursor& it) {
+    const auto blocks = it.population->organisms.blocks();
+    while (it.seat.block < blocks.size() && it.seat.lane == blocks[it.seat.block].count)
+      it.seat = {it.seat.block + 1, 0};
+    it.id = it.seat.block < blocks.size() ? blocks[it.seat.block].id[it.seat.lane] : no_entity;
+  };
+  std::vector<Cursor> cursors;
+  for (const Population& it : populations) settle(cursors.emplace_back(Cursor{&it}));
+  for (std::size_t left = population(); left > 0; --left) {
+    Cursor& next = *std::ranges::min_element(cursors, {}, &Cursor::id);
+    visit(*next.population, next.seat);
+    ++next.seat.lane;
+    settle(next);
   }
-  if (organisms.size() == 0) totals.extinction_tick = 0;
-  index_food(0);
 }
 
-void Life::add_founder(Point position, double heading) {
-  OrganismRow founder{.id = totals.next_id++,
-                      .x = position.x,
-                      .y = position.y,
-                      .heading = exact::wrap(heading),
-                      .energy = rules.organisms.initial_energy};
-  for_each_trait([](const char* /*name*/, double& trait, double value) { trait = value; }, founder,
-                 rules.founder);
-  organisms.append(founder);
-  totals.extinction_tick.reset();
-  totals.ledger.founded += rules.quanta.in(founder.energy);
-  log.record({.type = EventType::organism_born, .organism = founder.id, .position = position});
+std::pair<Population*, Seat> Life::find(EntityId id) {
+  for (Population& it : populations) {
+    if (const auto seat = it.organisms.find(id)) return {&it, *seat};
+  }
+  throw InputError(fmt::format("no living organism has the id {}", id));
 }
 
-void Life::add_resource(Point position) {
-  append_resource(position);
-  index_food(food.store.end() - 1);
+std::vector<Organism> Life::published() const {
+  std::vector<Organism> all;
+  all.reserve(population());
+  for_each_organism([&](const OrganismRow& row) { all.push_back(row.published()); });
+  return all;
 }
 
-void Life::append_resource(Point position) {
-  const Slot slot = food.store.append(
-      {.id = totals.next_id++, .x = position.x, .y = position.y, .remaining = rules.resources.energy_value});
-  environment::record_new(food.store, slot, slot + 1, log);
+const OrganismStore& Life::everybody() {
+  if (populations.size() == 1) return populations.front().organisms;
+  if (std::exchange(merged_at_, now()) != now()) {
+    merged_.clear();
+    for_each_organism([&](const OrganismRow& row) { merged_.append(row); });
+  }
+  return merged_;
 }
 
-// The grid only needs to suit the population roughly, so an average over some of the youngest will do.
-double Life::typical_sight() const {
-  constexpr std::size_t sample = 64;
-  const auto blocks = organisms.blocks();
-  if (!rules.traits_matter() || blocks.empty()) return rules.founder.sight;
-  const OrganismBlock& young = blocks[blocks.size() - std::min<std::size_t>(blocks.size(), 2)];
-  double sum = rules.founder.sight;
-  const std::size_t count = std::min(young.count, sample);
-  for (const double sight : young.used(young.sight).last(count)) sum += sight;
-  return 1.3 * sum / static_cast<double>(count + 1);
-}
-
+// The grid suits the most numerous of those who eat food.
 void Life::plan_index(Slot first) {
-  if (food.grid.refit(food.store.size(), organisms.size(), std::max(typical_sight(), rules.reach))) {
-    for (OrganismBlock& block : organisms.blocks()) block.targets.forget(0, block.count);
+  const Population& eaters =
+      !has_species_ ? populations.front()
+                    : *std::ranges::max_element(populations, {}, [](const Population& it) {
+                        return is_listed(it.species.eats, food_name) ? it.organisms.size() + 1 : 0;
+                      });
+  if (food.grid.refit(food.store.size(), eaters.organisms.size(),
+                      std::max(eaters.typical_sight(), eaters.rules.reach))) {
+    for (Population& it : populations) {
+      for (OrganismBlock& block : it.organisms.blocks()) block.targets.forget(0, block.count);
+    }
     first = 0;
   }
   food.indexer.plan(first);
@@ -99,43 +100,50 @@ void Life::index_food(Slot first) {
 }
 
 LifeSummary Life::summary() const {
-  return {organisms.size(),       food.store.size(),     totals.next_id, totals.spawn_carry,
+  return {population(),           food.store.size(),     totals.next_id, totals.spawn_carry,
           totals.extinction_tick, totals.events_emitted, totals.metrics};
 }
 
 // Sums are of the distance from the founders, so a trait that has not changed has a spread of exactly 0.
-Census Life::census() const {
+Census Life::census(const Population* only) const {
   Census census;
-  if (organisms.size() == 0) return census;
+  const std::size_t living = only ? only->organisms.size() : population();
+  if (living == 0) return census;
+  const Traits& founder = (only ? only->rules : rules).founder;
   const auto add = [](const char* /*name*/, double trait, double founders, double& sum, double& squares) {
     sum += trait - founders;
     squares += (trait - founders) * (trait - founders);
   };
-  organisms.for_each([&](const OrganismRow& organism) {
+  const auto count_in = [&](const OrganismRow& organism) {
     census.mean_generation += static_cast<double>(organism.generation);
     census.max_generation = std::max(census.max_generation, organism.generation);
-    for_each_trait(add, organism, rules.founder, census.mean, census.spread);
+    for_each_trait(add, organism, founder, census.mean, census.spread);
     if (habitat_ && habitat_->at(Point{organism.x, organism.y}).is_liquid) ++census.swimmers;
-  });
+  };
+  for (const Population& it : populations) {
+    if (only == nullptr || only == &it) it.organisms.for_each(count_in);
+  }
 
-  const auto count = static_cast<double>(organisms.size());
+  const auto count = static_cast<double>(living);
   const auto finish = [&](const char* /*name*/, double founders, double& mean, double& spread) {
     const double shift = mean / count;
     spread = std::sqrt(std::max(spread / count - shift * shift, 0.0));
     mean = founders + shift;
   };
   census.mean_generation /= count;
-  for_each_trait(finish, rules.founder, census.mean, census.spread);
+  for_each_trait(finish, founder, census.mean, census.spread);
   return census;
 }
 
 std::vector<Organism> Life::organisms_near(Point center, double radius) {
-  return neighbors_.near(organisms, {clock.tick, totals.next_id}, center, radius);
+  return neighbors_.near(everybody(), now(), center, radius);
 }
 
 std::uint64_t Life::held_bytes() const {
-  return organisms.held_bytes() + food.store.held_bytes() + food.grid.held_bytes() +
-         food.indexer.held_bytes() + log.held_bytes();
+  std::uint64_t bytes =
+      food.store.held_bytes() + food.grid.held_bytes() + food.indexer.held_bytes() + log.held_bytes();
+  for (const Population& it : populations) bytes += it.organisms.held_bytes();
+  return bytes;
 }
 
 }  // namespace loam

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -7,30 +8,24 @@
 #include "sim/organisms/senses/neighbors.hpp"
 #include "sim/organisms/stores/event_log.hpp"
 #include "sim/organisms/stores/food.hpp"
-#include "sim/organisms/stores/organism_store.hpp"
-#include "sim/organisms/stores/rules.hpp"
+#include "sim/organisms/stores/population.hpp"
 
 namespace loam {
 
 // The organism layer between two ticks: its stores, and what can be asked of them and done to them. No system
-// sees it. LifePhases hands each the parts that it reads and writes.
+// sees it. The phases hand each the parts that it reads and writes.
 class Life {
  public:
   // It starts empty: populate or restore it next. A block size of 0 means the usual.
   Life(const Settings& settings, const Clock& world_clock, Terrain* terrain, EventListener listener = {},
        std::size_t block_size = 0);
-  // Throws InputError if the terrain has no room for them.
+  // Throws InputError if the terrain, or a species' region, has no room for them.
   void populate();
 
   // Both are null without terrain.
   Habitat* habitat() { return habitat_ ? &*habitat_ : nullptr; }
   const Habitat* habitat() const { return habitat_ ? &*habitat_ : nullptr; }
   FoodSearch food_search() const { return {food.store, food.grid, habitat()}; }
-  // The traits by which a block acts and pays.
-  TraitColumns traits_of(const OrganismBlock& block) const {
-    if (rules.traits_matter()) return block.traits();
-    return {founders_.speed, founders_.sight, founders_.turn_rate, founders_.wander};
-  }
   // With terrain the far edges are in the wall.
   bool contains(Point point) const {
     const auto within = [&](double place, double side) {
@@ -39,8 +34,41 @@ class Life {
     return within(point.x, rules.width) && within(point.y, rules.height);
   }
 
-  void add_founder(Point position, double heading);
+  std::size_t population() const {
+    std::size_t count = 0;
+    for (const Population& it : populations) count += it.organisms.size();
+    return count;
+  }
+  // Calls visit(population, seat) for all species together, by ascending id.
+  void for_each_seat(FunctionRef<void(const Population&, Seat)> visit) const;
+  template <class Visit>
+  void for_each_organism(Visit&& visit) const {
+    if (populations.size() == 1) {
+      populations.front().organisms.for_each(visit);
+    } else {
+      for_each_seat(
+          [&](const Population& it, Seat seat) { visit(it.organisms.blocks()[seat.block].at(seat.lane)); });
+    }
+  }
+  // Throws InputError unless it lives.
+  std::pair<Population*, Seat> find(EntityId id);
+  std::vector<Organism> published() const;
+  // With several species it is a copy, without tapes, which lasts until the next tick or edit.
+  const OrganismStore& everybody();
+
+  // Edits, which must fit the world.
+
+  // It gives the founder its id. Without `genes` they are drawn.
+  void add_founder(Population& population, OrganismRow founder, std::span<const double> genes = {});
   void add_resource(Point position);
+  // The seats are in the order of their ids.
+  void remove(Population& population, std::span<const Seat> seats);
+  void set_energy(Population& population, Seat seat, double energy);
+
+  // After deaths.
+  void note_extinction() {
+    if (!totals.extinction_tick && population() == 0) totals.extinction_tick = clock.tick;
+  }
 
   // Plans to index the resources from this slot on, or all anew if the grid does not suit the world.
   void plan_index(Slot first);
@@ -48,28 +76,33 @@ class Life {
   void index_food(Slot first);
 
   LifeSummary summary() const;
-  Census census() const;
+  // Of one species, or if that is null, of all.
+  Census census(const Population* only = nullptr) const;
   std::vector<Organism> organisms_near(Point center, double radius);
   std::uint64_t held_bytes() const;
   // Each broken invariant once, with the first thing that breaks it.
   std::vector<Violation> validate(const Settings& settings) const;
 
   const Clock& clock;
-  const Rules rules;
-  OrganismStore organisms;
+  std::deque<Population> populations;  // In the order of the settings' species. There is at least one.
+  const Rules& rules;                  // Of the first, for what is the same in all.
   Food food;
   LifeTotals totals;
   EventLog log;
+  std::uint64_t organism_ticks = 0;  // Since this object was made.
 
  private:
+  void place_founders(Population& population);
   void append_resource(Point position);
-  double typical_sight() const;
+  void record_edit(Population& population, Event event);
+  Moment now() const { return {clock.tick, edits_}; }
 
-  struct alignas(64) {
-    Column<double> speed, sight, turn_rate, wander;
-  } founders_{};
+  bool has_species_;
   std::optional<Habitat> habitat_;
+  std::uint64_t edits_ = 0;
   OrganismIndex neighbors_;
+  OrganismStore merged_{block_capacity};
+  std::optional<Moment> merged_at_;
 };
 
 }  // namespace loam

@@ -14,21 +14,15 @@ void prefetch_items(const std::vector<Item>& items) {
     prefetch_line(&items[i]);
 }
 
-void copy_energy(const OrganismBlock& block, std::vector<double>& copy) {
-  copy.assign(block.energy.data(), block.energy.data() + block.count);
-}
-
-void copy_positions(const Positions& positions, std::vector<Point>& copy) {
-  copy.resize(positions.count);
-  for (std::size_t lane = 0; lane < positions.count; ++lane) copy[lane] = positions[lane];
-}
-
 }  // namespace
 
-LifePhases::LifePhases(Life& life, KernelChoice choice, std::optional<Controller> controller)
+LifePhases::LifePhases(Life& life, FoodPhases& food, KernelChoice choice,
+                       const std::optional<Controller>& controller)
     : life_(life),
+      food_(food),
+      population_(life.populations.front()),
       rules_(life.rules),
-      controller_(std::move(controller)),
+      controller_(controller),
       look_(perception::look(choice)),
       aim_(decision::aim(choice)),
       move_(movement::move(choice)),
@@ -37,7 +31,7 @@ LifePhases::LifePhases(Life& life, KernelChoice choice, std::optional<Controller
       find_dying_(death::find_dying(choice)) {}
 
 std::uint64_t LifePhases::held_bytes() const {
-  std::uint64_t bytes = resident_bytes_of(notes_, spoiled_);
+  std::uint64_t bytes = resident_bytes_of(notes_);
   for (const Notes& it : notes_) {
     bytes += resident_bytes_of(it.claims, it.meals, it.births, it.digs, it.starts, it.energy_before_burn,
                                it.energy_after_burn);
@@ -46,33 +40,14 @@ std::uint64_t LifePhases::held_bytes() const {
 }
 
 void LifePhases::begin_tick() {
-  organism_ticks_ += life_.organisms.size();
-  blocks_ = life_.organisms.size() > 0 ? life_.organisms.blocks().size() : 0;
+  blocks_ = population_.organisms.size() > 0 ? population_.organisms.blocks().size() : 0;
   if (blocks_ > notes_.size()) notes_.resize(blocks_);
-}
-
-void LifePhases::sow_food() {
-  LifeTotals& totals = life_.totals;
-  Food& food = life_.food;
-  const Slot due = environment::take_due(rules_, life_.habitat(), food.store.size(), totals.spawn_carry);
-  if (life_.habitat()) environment::spoil_oldest(rules_.resources.max_count - due, food, spoiled_);
-  crop_ = {};
-  if (due == 0) return;
-  crop_ =
-      environment::sow(rules_, life_.habitat(), due, totals.environment_stream, totals.next_id, food.store);
-  life_.plan_index(crop_.first);
-}
-
-void LifePhases::place_food(std::size_t job) {
-  Food& food = life_.food;
-  if (!life_.habitat()) environment::place(rules_, crop_, food.indexer.batch(job), food.store);
-  food.indexer.sort_batch(job);
 }
 
 void LifePhases::perceive(std::size_t job) {
   OrganismBlock& it = block(job);
   Notes& notes = notes_[job];
-  notes.seeing = look_(life_.food_search(), it.positions(), life_.traits_of(it).sight, it.targets);
+  notes.seeing = look_(life_.food_search(), it.positions(), population_.traits_of(it).sight, it.targets);
   notes.wanderers = static_cast<std::uint32_t>(it.count - notes.seeing.size());
 }
 
@@ -84,21 +59,17 @@ void LifePhases::deal_draws() {
   draws_ = std::exchange(life_.totals.world_stream, life_.totals.world_stream.after(dealt));
 }
 
-void LifePhases::decide(const OrganismBlock& organisms, const Notes& notes, Writes turn,
-                        Writes thrust) const {
-  const TraitColumns traits = life_.traits_of(organisms);
+void LifePhases::decide(const Troop& troop, const Notes& notes, Writes turn, Writes thrust) const {
+  const OrganismBlock& organisms = troop.block();
   const Steering steering{organisms.used(turn), organisms.used(thrust)};
   clear_padding(turn, organisms.count);
   clear_padding(thrust, organisms.count);
   aim_(organisms.positions(), organisms.heading, organisms.targets, notes.seeing, turn);
   if (controller_) {
-    Perception seen{organisms.published(), life_.clock.tick, rules_.dt};
-    for_each_trait(
-        [&](const char* /*name*/, auto& told, Reads in_effect) { told = organisms.used(in_effect); }, seen,
-        traits);
-    decision::consult(*controller_, rules_.seed, seen, organisms.targets, notes.seeing, steering);
+    decision::consult(*controller_, rules_.seed, decision::introspect(troop, life_.clock.tick),
+                      organisms.targets, notes.seeing, steering);
   } else {
-    decision::forage(notes.seeing, traits.wander, rules_.dt,
+    decision::forage(notes.seeing, troop.traits().wander, rules_.dt,
                      draws_.after(notes.wanderers > 0 ? notes.first_draw : 0), steering);
   }
 }
@@ -108,10 +79,10 @@ void LifePhases::decide_move_and_claim(std::size_t job) {
   Notes& notes = notes_[job];
   alignas(64) Column<double> turn;
   alignas(64) Column<double> thrust;
-  decide(it, notes, turn, thrust);
+  decide({&population_, job}, notes, turn, thrust);
 
-  if (rules_.verbose()) copy_positions(it.positions(), notes.starts);
-  const TraitColumns traits = life_.traits_of(it);
+  if (rules_.verbose()) it.positions().copy_to(notes.starts);
+  const TraitColumns traits = population_.traits_of(it);
   move_(rules_, life_.habitat(), {turn, thrust, traits.speed, traits.turn_rate, it.energy},
         {it.x, it.y, it.vx, it.vy, it.heading, it.targets.clearance, it.count}, notes.digs);
   claim_food_(life_.food_search(), rules_.reach, it.positions(), it.targets, notes.claims);
@@ -144,20 +115,18 @@ void LifePhases::update_bodies(std::size_t job) {
       interaction::eat(rules_, life_.food.store, notes.claims, it.id, it.positions(), it.energy, notes.meals);
   if (life_.habitat()) notes.quanta.spent += digging::pay(rules_.quanta, notes.digs, it.energy);
 
-  if (rules_.verbose()) copy_energy(it, notes.energy_before_burn);
-  notes.quanta.spent +=
-      burn_(rules_, life_.habitat(), {it.positions(), it.vx, it.vy, life_.traits_of(it)}, it.energy, it.age);
-  if (rules_.verbose()) copy_energy(it, notes.energy_after_burn);
+  if (rules_.verbose()) it.copy_energy_to(notes.energy_before_burn);
+  notes.quanta.spent += burn_(rules_, life_.habitat(),
+                              {it.positions(), it.vx, it.vy, population_.traits_of(it)}, it.energy, it.age);
+  if (rules_.verbose()) it.copy_energy_to(notes.energy_after_burn);
   find_births_and_deaths(it, notes);
 }
 
 void LifePhases::find_births_and_deaths(const OrganismBlock& organisms, Notes& notes) const {
   const Positions positions = organisms.positions();
   if (rules_.reproduction.enabled) {
-    reproduction::conceive(
-        rules_, life_.clock.tick, vacancies(),
-        {organisms.id, positions, organisms.age, organisms.energy, organisms.generation, organisms.traits()},
-        notes.births);
+    reproduction::conceive(rules_, life_.clock.tick, population_.vacancies(),
+                           reproduction::Parents::in(organisms), notes.births);
   }
   notes.dying =
       find_dying_(rules_.organisms.max_age, life_.habitat(), positions, organisms.age, organisms.energy);
@@ -168,9 +137,9 @@ void LifePhases::deliver_births() {
   for (std::size_t i = 0; i < blocks_; ++i) {
     std::vector<reproduction::Birth>& births = notes_[i].births;
     if (births.empty()) continue;
-    reproduction::deliver(rules_.quanta, vacancies(), births, block(i).energy, life_.totals.next_id,
-                          life_.totals.ledger);
-    for (const reproduction::Birth& birth : births) life_.organisms.append(birth.child);
+    reproduction::deliver(rules_.quanta, population_.vacancies(), births, block(i).energy,
+                          life_.totals.next_id, life_.totals.ledger);
+    for (const reproduction::Birth& birth : births) population_.organisms.append(birth.child);
   }
 }
 
@@ -178,9 +147,7 @@ void LifePhases::deliver_births() {
 void LifePhases::record_events() {
   EventLog& log = life_.log;
   const bool verbose = rules_.verbose();
-  if (life_.habitat()) environment::record_spoiled(life_.food.store, spoiled_, log);
-  log.expect(crop_.end - crop_.first + meals_);
-  if (crop_.end > crop_.first) environment::record_new(life_.food.store, crop_.first, crop_.end, log);
+  food_.record(meals_);
   if (verbose)
     for_each_block(
         [&](auto& it, auto& notes) { movement::record(it.id, notes.starts, it.positions(), log); });
@@ -198,7 +165,8 @@ void LifePhases::record_events() {
   if (rules_.reproduction.enabled)
     for_each_block([&](auto& /*it*/, auto& notes) { reproduction::record(notes.births, log); });
   for_each_block([&](auto& it, auto& notes) {
-    if (notes.deaths > 0) death::record(notes.dying, life_.habitat(), it.id, it.positions(), it.energy, log);
+    if (notes.deaths > 0)
+      death::record(notes.dying, life_.habitat(), it.id, it.positions(), it.energy, {}, log);
   });
 }
 
@@ -213,27 +181,7 @@ void LifePhases::remove_dead_and_eaten(std::size_t job) {
   interaction::remove_eaten(life_.food.store, notes.claims, life_.food.grid);
   if (notes.deaths == 0) return;
   notes.quanta.lost = death::energy_of(notes.dying, rules_.quanta, block(job).energy);
-  block(job).remove(notes.dying);
-}
-
-// A job for each block's targets, each column of the store and each part of the grid.
-std::size_t LifePhases::plan_compaction() {
-  Food& food = life_.food;
-  is_compacting_ = food.store.is_worth_compacting();
-  if (!is_compacting_) return 0;
-  food.store.begin_compaction();
-  return blocks_ + food.store.column_count() + food.grid.part_count();
-}
-
-void LifePhases::compact_food(std::size_t job) {
-  Food& food = life_.food;
-  if (job < blocks_) {
-    block(job).targets.renumber(block(job).count, food.store);
-  } else if (const std::size_t column = job - blocks_; column < food.store.column_count()) {
-    food.store.compact_column(column);
-  } else {
-    food.grid.renumber(column - food.store.column_count(), food.store);
-  }
+  population_.organisms.remove(job, notes.dying);
 }
 
 void LifePhases::finish_tick() {
@@ -244,13 +192,11 @@ void LifePhases::finish_tick() {
     totals.ledger.lost += notes.quanta.lost;
   }
   if (blocks_ > 0) life_.food.grid.forget_arrivals();  // Every organism has perceived them.
-  if (is_compacting_) {
-    life_.food.store.end_compaction();
-    life_.index_food(life_.food.store.end());
-  }
+  food_.finish();
   if (deaths_ == 0) return;
-  life_.organisms.note_removed(deaths_);
-  if (life_.organisms.size() == 0) totals.extinction_tick = life_.clock.tick;
+  population_.organisms.note_removed(deaths_);
+  population_.organisms.pack_if_thin();
+  if (population_.organisms.size() == 0) totals.extinction_tick = life_.clock.tick;
 }
 
 }  // namespace loam

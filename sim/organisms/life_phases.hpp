@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "loam/controller.hpp"
+#include "sim/organisms/food_phases.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/systems/death.hpp"
 #include "sim/organisms/systems/decision.hpp"
-#include "sim/organisms/systems/environment.hpp"
 #include "sim/organisms/systems/interaction.hpp"
 #include "sim/organisms/systems/metabolism.hpp"
 #include "sim/organisms/systems/movement.hpp"
@@ -16,23 +16,19 @@
 
 namespace loam {
 
-// The phases of the organism layer, which sim/tick.cpp puts in order. Each hands its systems the columns that
-// they read and write. A parallel phase takes a block through as many systems as it can while that block is
-// in the cache.
+// The phases of a world without species, which sim/tick.cpp puts in order. Each hands its systems the columns
+// that they read and write. A parallel phase takes a block through as many systems as it can while that block
+// is in the cache.
 class LifePhases {
  public:
-  LifePhases(Life& life, KernelChoice choice, std::optional<Controller> controller);
+  LifePhases(Life& life, FoodPhases& food, KernelChoice choice, const std::optional<Controller>& controller);
 
-  const std::optional<Controller>& controller() const { return controller_; }
-  std::uint64_t organism_ticks() const { return organism_ticks_; }
   std::uint64_t held_bytes() const;
   // As many as there were at the start of the tick. Births may add more.
   std::size_t blocks() const { return blocks_; }
 
   // The phases in order. Those that take a job are parallel, and a plan counts the jobs of the next.
   void begin_tick();
-  void sow_food();
-  void place_food(std::size_t job);
   void perceive(std::size_t job);
   void deal_draws();
   void decide_move_and_claim(std::size_t job);
@@ -43,8 +39,6 @@ class LifePhases {
   void record_events();
   std::size_t plan_removal();
   void remove_dead_and_eaten(std::size_t job);
-  std::size_t plan_compaction();
-  void compact_food(std::size_t job);
   void finish_tick();
 
  private:
@@ -69,9 +63,8 @@ class LifePhases {
     std::vector<double> energy_after_burn;
   };
 
-  OrganismBlock& block(std::size_t index) { return life_.organisms.blocks()[index]; }
-  std::uint64_t vacancies() const { return *rules_.organisms.max_count - life_.organisms.size(); }
-  void decide(const OrganismBlock& organisms, const Notes& notes, Writes turn, Writes thrust) const;
+  OrganismBlock& block(std::size_t index) { return population_.organisms.blocks()[index]; }
+  void decide(const Troop& troop, const Notes& notes, Writes turn, Writes thrust) const;
   void find_births_and_deaths(const OrganismBlock& organisms, Notes& notes) const;
   // Serial: calls visit(block, notes) in the order of ids.
   template <class Visit>
@@ -80,8 +73,10 @@ class LifePhases {
   }
 
   Life& life_;
+  FoodPhases& food_;
+  Population& population_;
   const Rules& rules_;
-  std::optional<Controller> controller_;
+  const std::optional<Controller>& controller_;
   perception::Look* look_;
   decision::Aim* aim_;
   movement::Move* move_;
@@ -91,13 +86,9 @@ class LifePhases {
 
   std::size_t blocks_ = 0;
   std::vector<Notes> notes_;
-  std::vector<Slot> spoiled_;
-  environment::Crop crop_;
   RandomStream draws_;  // Where this tick's wanderers start in the world stream.
   std::size_t meals_ = 0;
   std::size_t deaths_ = 0;
-  bool is_compacting_ = false;
-  std::uint64_t organism_ticks_ = 0;
 };
 
 }  // namespace loam

@@ -47,10 +47,13 @@ void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) 
 }
 
 void Terrain::dig(CellCoord cell) {
-  const Cell dug = at(cell);
+  ground.book(&Account::dug, at(cell), materials().air());
+  clear(cell);
+}
+
+void Terrain::clear(CellCoord cell) {
   ground.put(cell, materials().air());
   ground.activity.note_edit(cell.chunk(), Change::at(cell));
-  ground.book(&Account::dug, dug, materials().air());
 }
 
 TerrainSummary Terrain::summary() const {
@@ -113,7 +116,9 @@ std::vector<Violation> Terrain::validate(const Settings& settings) const {
     std::string detail = fmt::format("{} has {} cells, but its ledger says {}:", materials()[cell].name,
                                      counts[cell], static_cast<std::int64_t>(count(cell)));
     Account::for_each_field(
-        [&](FieldId source, std::int64_t gain) { detail += fmt::format(" {:+} {}", gain, source.name); },
+        [&](FieldId source, std::int64_t gain) {
+          if (source.section->is_on(settings)) detail += fmt::format(" {:+} {}", gain, source.name);
+        },
         ground.ledger[cell]);
     broken.push_back({"each material balances", detail});
   }

@@ -37,6 +37,8 @@ class Terrain {
 
   // For a serial phase: turns a cell inside the world into air, books it, and wakes what it held back.
   void dig(CellCoord cell);
+  // The same, but the caller books it. Jobs may clear cells of different chunks at the same time.
+  void clear(CellCoord cell);
 
   TerrainSummary summary() const;
   // cells[y * width + x], as indices into the settings' materials.

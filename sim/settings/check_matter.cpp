@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "sim/settings/check_species.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/limits.hpp"
 
@@ -15,19 +16,6 @@ namespace {
 
 std::string key_of(const Material& material, std::string_view name) {
   return full_name(material_table(material.name), name);
-}
-
-// A name has to fit into a dotted key and a list typed on a command line.
-void check_name(const std::string& name, Faults& faults) {
-  const std::size_t length = printable_length(name).value_or(0);
-  if (length > 0 && length <= limits::name_length && name == trimmed(name) &&
-      name.find_first_of(".,=[]") == std::string::npos) {
-    return;
-  }
-  faults.add(material_table(name),
-             fmt::format("a name has 1 to {} printable characters, none of . , = [ ] and "
-                         "no space at either end",
-                         limits::name_length));
 }
 
 void check_against_air(const Material& material, const Material& air, Faults& faults) {
@@ -116,6 +104,17 @@ std::optional<std::string> MaterialNames::fault_of(const std::string& name) cons
                      suggestion_or_list(name, names_, "define it, or use"));
 }
 
+void check_name(const std::string& table, const std::string& name, Faults& faults) {
+  const std::size_t length = printable_length(name).value_or(0);
+  if (length > 0 && length <= limits::name_length && name == trimmed(name) &&
+      name.find_first_of(".,=[]") == std::string::npos) {
+    return;
+  }
+  faults.add(table, fmt::format("a name has 1 to {} printable characters, none of . , = [ ] and "
+                                "no space at either end",
+                                limits::name_length));
+}
+
 void check_matter(const Matter& matter, Faults& faults) {
   if (matter.materials.size() > max_materials) {
     faults.add("materials", fmt::format("there are more than the limit of {}", max_materials));
@@ -123,7 +122,7 @@ void check_matter(const Matter& matter, Faults& faults) {
   const auto air = std::ranges::find(matter.materials, "air", &Material::name);
   if (air == matter.materials.end()) faults.add("materials.air", "is missing");
   for (const Material& material : matter.materials) {
-    check_name(material.name, faults);
+    check_name(material_table(material.name), material.name, faults);
     check_decay(material, faults);
     if (air != matter.materials.end()) check_against_air(material, *air, faults);
   }
@@ -132,7 +131,7 @@ void check_matter(const Matter& matter, Faults& faults) {
 }
 
 std::vector<std::string> warnings_of(const Settings& settings) {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = warnings_of_species(settings);
   if (!settings.terrain) return warnings;
   const std::vector<Material>& materials = settings.terrain->matter.materials;
   const double air = std::ranges::find(materials, "air", &Material::name)->density;

@@ -27,6 +27,9 @@ class MaterialNames {
 // Of what is allowed, but hardly meant.
 std::vector<std::string> warnings_of(const Settings& settings);
 
+// The name of a material or a species has to fit into a dotted key and a list typed on a command line.
+void check_name(const std::string& table, const std::string& name, Faults& faults);
+
 // The rules that relate materials and reactions to each other.
 void check_matter(const Matter& matter, Faults& faults);
 

@@ -22,7 +22,7 @@ void Faults::add(const std::string& key, const std::string& message) {
 }
 
 void Faults::add_conflict(std::initializer_list<std::string> keys, const std::string& message) {
-  if (std::ranges::any_of(keys, [&](const std::string& key) { return faulty_.contains(key); })) return;
+  if (std::ranges::any_of(keys, [&](const std::string& key) { return has_fault(key); })) return;
   const auto* written = std::ranges::find_if(keys, [&](const std::string& key) { return was_written(key); });
   add(written == keys.end() ? *keys.begin() : *written, message);
 }

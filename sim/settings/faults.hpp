@@ -28,6 +28,7 @@ class Faults {
   void add(const std::string& key, const std::string& message);
   // For keys that do not agree. It is dropped if one of them has a fault already, since it would be an echo.
   void add_conflict(std::initializer_list<std::string> keys, const std::string& message);
+  bool has_fault(const std::string& key) const { return faulty_.contains(key); }
 
   // Throws InputError if there are any.
   void raise() const;

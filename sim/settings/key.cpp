@@ -30,6 +30,7 @@ struct Getter {
   Result operator()(Glyph glyph) const { return unless_empty(*glyph.text); }
   Result operator()(MaterialName material) const { return unless_empty(*material.name); }
   Result operator()(MaterialPair pair) const { return Words(pair.names->begin(), pair.names->end()); }
+  Result operator()(NameList list) const { return *list.names; }
   Result operator()(Choice choice) const {
     return *choice.index < choice.names.size() ? std::string(choice.names[*choice.index]) : "";
   }
@@ -97,6 +98,17 @@ class Setter {
     if (const auto* words = std::get_if<Words>(&value_)) names = *words;
     if (names.size() != 2) return R"(two materials, such as ["water", "lava"])";
     *pair.names = {lower_case(trimmed(names[0])), lower_case(trimmed(names[1]))};
+    return {};
+  }
+
+  Wanted operator()(NameList list) const {
+    const auto* words = std::get_if<Words>(&value_);
+    // An empty list looks like one of tables.
+    if (words == nullptr && !text() && !std::holds_alternative<TableList>(value_)) return "a list of names";
+    Words names = words ? *words : Words{};
+    if (text() && !trimmed(*text()).empty()) names = split(*text(), ',');
+    for (std::string& name : names) name = lower_case(trimmed(name));
+    *list.names = std::move(names);
     return {};
   }
 

@@ -31,6 +31,11 @@ struct MaterialPair {
   std::array<std::string, 2>* names;
 };
 
+// Any number of names, which ignore case.
+struct NameList {
+  Words* names;
+};
+
 // An enumeration, with a name for each of its values in order.
 struct Choice {
   template <class Enum>
@@ -50,7 +55,7 @@ struct Range {
 // One setting: its name in a scenario, the member that holds it, and what it may be.
 struct Key {
   using Member = std::variant<double*, int*, std::uint32_t*, std::uint64_t*, std::optional<std::uint64_t>*,
-                              bool*, Color, Glyph, MaterialName, MaterialPair, Choice>;
+                              bool*, Color, Glyph, MaterialName, MaterialPair, NameList, Choice>;
 
   enum class Role : std::uint8_t {
     plain,

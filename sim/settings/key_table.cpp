@@ -19,12 +19,68 @@ constexpr Range below_one{0, 0.9999};
 constexpr Range count{0, limits::count};
 constexpr Range tick{0, limits::ticks};
 constexpr Range side{limits::smallest, limits::world_side};
+constexpr Range place{0, limits::world_side};
 constexpr Range cell{0, limits::terrain_side};
 constexpr Range cells{1, limits::terrain_side};
 
+constexpr auto behaviors = std::to_array<std::string_view>({"forage", "flock", "brain"});
 constexpr auto details = std::to_array<std::string_view>({"essential", "verbose"});
 constexpr auto generators = std::to_array<std::string_view>({"empty", "caverns"});
 constexpr auto phases = std::to_array<std::string_view>({"empty", "gas", "liquid", "powder", "solid"});
+
+Keys joined(std::initializer_list<Keys> parts) {
+  Keys keys;
+  for (const Keys& part : parts) keys.insert(keys.end(), part.begin(), part.end());
+  return keys;
+}
+
+// The same keys, as their own table names them.
+Keys without_table(Keys keys) {
+  for (Key& key : keys) key.name.remove_prefix(key.name.find('.') + 1);
+  return keys;
+}
+
+Keys organism_keys(OrganismSettings& organisms) {
+  return {
+      {"organisms.initial_count", &organisms.initial_count, count, grows},
+      {"organisms.max_count", &organisms.max_count, {1, limits::cap}, grows},
+      {"organisms.initial_energy", &organisms.initial_energy, positive},
+      {"organisms.max_energy", &organisms.max_energy, positive},
+      {"organisms.radius", &organisms.radius, positive},
+      {"organisms.max_speed", &organisms.max_speed, non_negative},
+      {"organisms.max_turn_rate", &organisms.max_turn_rate, non_negative},
+      {"organisms.sensor_radius", &organisms.sensor_radius, positive},
+      {"organisms.wander_jitter", &organisms.wander_jitter, non_negative},
+      {"organisms.basal_cost", &organisms.basal_cost, non_negative},
+      {"organisms.movement_cost", &organisms.movement_cost, non_negative},
+      {"organisms.max_age", &organisms.max_age, positive},
+      {"organisms.dig_reserve", &organisms.dig_reserve, share},
+  };
+}
+
+Keys reproduction_keys(ReproductionSettings& reproduction) {
+  return {
+      {"reproduction.enabled", &reproduction.enabled},
+      {"reproduction.threshold", &reproduction.threshold, {0.0001, 1}},
+      {"reproduction.child_share", &reproduction.child_share, {0.0001, 0.9999}},
+      {"reproduction.min_age", &reproduction.min_age, non_negative},
+      {"reproduction.mutation", &reproduction.mutation, below_one},
+      {"reproduction.speed_cost", &reproduction.speed_cost, non_negative},
+      {"reproduction.sight_cost", &reproduction.sight_cost, non_negative},
+      {"reproduction.turn_rate_cost", &reproduction.turn_rate_cost, non_negative},
+      {"reproduction.wander_cost", &reproduction.wander_cost, non_negative},
+      {"reproduction.neutral", &reproduction.neutral},
+  };
+}
+
+Keys region_keys(Region& region) {
+  return {
+      {"region.x", &region.x, place, required},
+      {"region.y", &region.y, place, required},
+      {"region.width", &region.width, side, required},
+      {"region.height", &region.height, side, required},
+  };
+}
 
 }  // namespace
 
@@ -32,25 +88,12 @@ Keys keys_of(Settings& settings) {
   return {
       {"seed", &settings.seed, {0, 0xffffffff}},  {"ticks", &settings.ticks, tick},
       {"timestep", &settings.timestep, positive}, {"world.width", &settings.width, side},
-      {"world.height", &settings.height, side},
+      {"world.height", &settings.height, side},   {"world.wrap", &settings.wrap},
   };
 }
 
 Keys keys_of(LifeSettings& life) {
-  return {
-      {"organisms.initial_count", &life.organisms.initial_count, count, grows},
-      {"organisms.max_count", &life.organisms.max_count, {1, limits::cap}, grows},
-      {"organisms.initial_energy", &life.organisms.initial_energy, positive},
-      {"organisms.max_energy", &life.organisms.max_energy, positive},
-      {"organisms.radius", &life.organisms.radius, positive},
-      {"organisms.max_speed", &life.organisms.max_speed, non_negative},
-      {"organisms.max_turn_rate", &life.organisms.max_turn_rate, non_negative},
-      {"organisms.sensor_radius", &life.organisms.sensor_radius, positive},
-      {"organisms.wander_jitter", &life.organisms.wander_jitter, non_negative},
-      {"organisms.basal_cost", &life.organisms.basal_cost, non_negative},
-      {"organisms.movement_cost", &life.organisms.movement_cost, non_negative},
-      {"organisms.max_age", &life.organisms.max_age, positive},
-      {"organisms.dig_reserve", &life.organisms.dig_reserve, share},
+  const Keys others{
       {"resources.initial_count", &life.resources.initial_count, count, grows},
       {"resources.max_count", &life.resources.max_count, {0, limits::cap}, grows},
       {"resources.spawn_rate", &life.resources.spawn_rate, non_negative, grows},
@@ -58,17 +101,8 @@ Keys keys_of(LifeSettings& life) {
       {"resources.radius", &life.resources.radius, positive},
       {"events.capacity", &life.events.capacity, count},
       {"events.detail", Choice(&life.events.detail, details)},
-      {"reproduction.enabled", &life.reproduction.enabled},
-      {"reproduction.threshold", &life.reproduction.threshold, {0.0001, 1}},
-      {"reproduction.child_share", &life.reproduction.child_share, {0.0001, 0.9999}},
-      {"reproduction.min_age", &life.reproduction.min_age, non_negative},
-      {"reproduction.mutation", &life.reproduction.mutation, below_one},
-      {"reproduction.speed_cost", &life.reproduction.speed_cost, non_negative},
-      {"reproduction.sight_cost", &life.reproduction.sight_cost, non_negative},
-      {"reproduction.turn_rate_cost", &life.reproduction.turn_rate_cost, non_negative},
-      {"reproduction.wander_cost", &life.reproduction.wander_cost, non_negative},
-      {"reproduction.neutral", &life.reproduction.neutral},
   };
+  return joined({organism_keys(life.organisms), others, reproduction_keys(life.reproduction)});
 }
 
 Keys keys_of(TerrainSettings& terrain) {
@@ -99,6 +133,34 @@ Keys keys_of(TerrainSettings& terrain) {
   };
 }
 
+Keys keys_of(Patch& patch) {
+  Keys keys = without_table(region_keys(patch.region));
+  keys.push_back({"spawn_rate", &patch.spawn_rate, non_negative, required});
+  return keys;
+}
+
+Keys keys_of(Species& species) {
+  const Keys own{
+      {"color", Color{&species.color}},
+      {"eats", NameList{&species.eats}},
+      {"flees", NameList{&species.flees}},
+      {"catch_chance", &species.catch_chance, share},
+      {"efficiency", &species.efficiency, share},
+      {"genes", &species.genes, {0, max_genes}},
+      {"fixed_traits", &species.fixed_traits},
+      {"behavior", Choice(&species.behavior, behaviors)},
+      {"flock.cohere", &species.flock.cohere, non_negative},
+      {"flock.separate", &species.flock.separate, non_negative},
+      {"flock.separation", &species.flock.separation, non_negative},
+      {"flock.match", &species.flock.match, non_negative},
+      {"brain.hidden", &species.brain.hidden, {1, max_hidden_units}},
+      {"brain.senses", NameList{&species.brain.senses}},
+  };
+  return joined({without_table(organism_keys(species.organisms)), own,
+                 reproduction_keys(species.reproduction),
+                 species.region ? region_keys(*species.region) : Keys{}});
+}
+
 Keys keys_of(Fill& fill) {
   return {
       {"material", MaterialName{&fill.material}, {}, required},
@@ -125,6 +187,7 @@ Keys keys_of(Material& material) {
       {"drag", &material.drag, below_one},
       {"harm", &material.harm, non_negative},
       {"dig_cost", &material.dig_cost, non_negative},
+      {"nutrition", &material.nutrition, non_negative},
   };
 }
 
@@ -136,13 +199,20 @@ Keys keys_of(Reaction& reaction) {
   };
 }
 
+std::string patch_table(std::size_t index) { return fmt::format("resources.patch[{}]", index); }
+std::string species_table(std::string_view name) { return fmt::format("species.{}", name); }
 std::string fill_table(std::size_t index) { return fmt::format("terrain.fill[{}]", index); }
 std::string material_table(std::string_view name) { return fmt::format("materials.{}", name); }
 std::string reaction_table(std::size_t index) { return fmt::format("reactions[{}]", index); }
 
 void for_each_table(Settings& settings, FunctionRef<void(const std::string&, const Keys&)> visit) {
   visit("", keys_of(settings));
-  if (settings.life) visit("", keys_of(*settings.life));
+  if (settings.life) {
+    visit("", keys_of(*settings.life));
+    std::vector<Patch>& patches = settings.life->resources.patches;
+    for (std::size_t i = 0; i < patches.size(); ++i) visit(patch_table(i), keys_of(patches[i]));
+    for (Species& species : settings.life->species) visit(species_table(species.name), keys_of(species));
+  }
   if (!settings.terrain) return;
   visit("", keys_of(*settings.terrain));
   std::vector<Fill>& fills = settings.terrain->fills;

@@ -16,11 +16,15 @@ Keys keys_of(Settings& settings);
 Keys keys_of(LifeSettings& life);
 Keys keys_of(TerrainSettings& terrain);
 // and these within their table.
+Keys keys_of(Patch& patch);
+Keys keys_of(Species& species);  // With those of its region only if it has one.
 Keys keys_of(Fill& fill);
 Keys keys_of(Material& material);
 Keys keys_of(Reaction& reaction);
 
 // How messages and --set name those tables.
+std::string patch_table(std::size_t index);
+std::string species_table(std::string_view name);
 std::string fill_table(std::size_t index);
 std::string material_table(std::string_view name);
 std::string reaction_table(std::size_t index);

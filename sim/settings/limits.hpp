@@ -10,6 +10,7 @@ inline constexpr std::size_t key_parts = 16;
 inline constexpr std::size_t name_length = 40;
 inline constexpr std::size_t controller_name = 1000;
 inline constexpr std::size_t fills = 1'000'000;
+inline constexpr std::size_t patches = 100'000;
 inline constexpr unsigned threads = 4096;
 
 // The models multiply at most a few settings together, so between these nothing overflows or vanishes.

@@ -12,6 +12,7 @@
 #include "jobs/cores.hpp"
 #include "loam/error.hpp"
 #include "loam/events.hpp"
+#include "sim/settings/species.hpp"
 
 namespace loam {
 namespace {
@@ -27,8 +28,22 @@ double machine_memory() {
   return tightest;
 }
 
-std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, std::uint64_t events) {
-  return 150 * organisms + 90 * resources + sizeof(Event) * events;
+double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
+  std::uint64_t founders = life.species.empty() ? life.organisms.initial_count : 0;
+  std::uint64_t bytes = 150 * founders;
+  for (const Species& species : life.species) {
+    founders += species.organisms.initial_count;
+    bytes += species.organisms.initial_count * (400 + 4 * TapeLayout(species, has_terrain).size());
+  }
+  // The first tick may bring more food than creation does.
+  double spawn_rate = life.resources.spawn_rate;
+  for (const Patch& patch : life.resources.patches) spawn_rate += patch.spawn_rate;
+  const auto resources = static_cast<std::uint64_t>(
+      std::min(static_cast<double>(life.resources.initial_count) + spawn_rate * timestep,
+               static_cast<double>(life.resources.max_count)));
+  // The ring of events takes its memory as it fills.
+  const std::uint64_t events = std::min(life.events.capacity, founders + resources);
+  return static_cast<double>(bytes + 90 * resources + sizeof(Event) * events);
 }
 
 }  // namespace
@@ -36,17 +51,7 @@ std::uint64_t content_bytes(std::uint64_t organisms, std::uint64_t resources, st
 double memory_needed(const Settings& settings) {
   constexpr double per_chunk = 1.4 * chunk_side * chunk_side;
   double bytes = 0;
-  if (const auto& life = settings.life) {
-    // The first tick may bring more food than creation does.
-    const double spawned = life->resources.spawn_rate * settings.timestep;
-    const double food = std::min(static_cast<double>(life->resources.initial_count) + spawned,
-                                 static_cast<double>(life->resources.max_count));
-    const std::uint64_t founders = life->organisms.initial_count;
-    const auto resources = static_cast<std::uint64_t>(food);
-    // The ring of events takes its memory as it fills.
-    bytes += static_cast<double>(
-        content_bytes(founders, resources, std::min(life->events.capacity, founders + resources)));
-  }
+  if (settings.life) bytes += life_bytes(*settings.life, settings.timestep, settings.terrain.has_value());
   if (settings.terrain) {
     // The grid has a ring of spare chunks, which outweighs a thin world.
     bytes += per_chunk * (chunks_to_cover(static_cast<int>(settings.width)) + 2) *

@@ -12,12 +12,18 @@
 #include "sim/settings/check.hpp"
 #include "sim/settings/check_matter.hpp"
 #include "sim/settings/key_table.hpp"
+#include "sim/settings/palette.hpp"
 
 namespace loam {
 namespace {
 
 std::vector<std::string> list_known_keys() {
-  std::vector<std::string> names{"terrain", "terrain.fill", "materials", "reactions",
+  std::vector<std::string> names{"terrain",
+                                 "terrain.fill",
+                                 "materials",
+                                 "reactions",
+                                 "species",
+                                 "resources.patch",
                                  std::string(built_in_matter_key)};
   Settings both;
   both.life = LifeSettings{};
@@ -46,7 +52,11 @@ std::string suggest_key(std::string_view typed) { return suggestion(typed, known
 // The keys of this one table are listed if none is near.
 std::string suggest_key(std::string_view typed, const Keys& keys) {
   std::vector<std::string> names;
-  for (const Key& key : keys) names.emplace_back(key.name);
+  for (const Key& key : keys) {
+    const std::string_view table = key.name.substr(0, key.name.find('.'));
+    if (table != key.name && std::ranges::find(names, table) == names.end()) names.emplace_back(table);
+    names.emplace_back(key.name);
+  }
   return suggestion_or_list(typed, names, "this table takes");
 }
 
@@ -58,6 +68,19 @@ bool is_within(std::string_view key, std::string_view table) {
 
 bool mentions(const std::vector<Entry>& entries, std::string_view table) {
   return std::ranges::any_of(entries, [&](const Entry& entry) { return is_within(entry.key, table); });
+}
+
+// Whether some of the keys lie in that table.
+bool has_table(const Keys& keys, std::string_view table) {
+  return std::ranges::any_of(keys, [&](const Key& key) { return is_within(key.name, table); });
+}
+
+// Puts the NAME of "table.NAME.key" in lower case, and returns it.
+std::string fold_name(std::string& key) {
+  const std::size_t start = key.find('.') + 1;
+  const std::string name = lower_case(key.substr(start, key.find('.', start) - start));
+  key.replace(start, name.size(), name);
+  return name;
 }
 
 std::vector<Entry> entries_of(const std::vector<std::string>& changes) {
@@ -74,7 +97,8 @@ class Reader {
 
   // Layers come first, since keys of theirs may stand anywhere.
   void add_layers(const std::vector<Entry>& entries) {
-    if (mentions(entries, "organisms") || mentions(entries, "resources")) settings_.life = LifeSettings{};
+    if (mentions(entries, "organisms") || mentions(entries, "resources") || mentions(entries, "species"))
+      settings_.life = LifeSettings{};
     if (mentions(entries, "terrain")) settings_.terrain = TerrainSettings{.matter = Matter{}};
     for (const Entry& entry : entries) {
       if (entry.key == built_in_matter_key) assign(entry, Key{.member = &uses_built_ins_});
@@ -101,14 +125,37 @@ class Reader {
 
   void read(const std::vector<Entry>& entries) {
     for (const Entry& entry : entries) {
-      if (refused_table_ && is_within(entry.key, *refused_table_)) continue;
-      if (entry.key != built_in_matter_key) read(entry);
+      if (!is_refused(entry) && entry.key != built_in_matter_key && !is_within(entry.key, "species"))
+        read(entry);
+    }
+  }
+
+  // They come last, since they start from [organisms] and [reproduction] as those end up.
+  void read_species(const std::vector<Entry>& entries) {
+    const bool is_closed = settings_.life && !settings_.life->species.empty();
+    for (Entry entry : entries) {
+      if (!is_within(entry.key, "species")) continue;
+      const bool is_named = entry.key.starts_with("species.");
+      const std::string name = is_named ? fold_name(entry.key) : "";
+      if (is_refused(entry)) continue;
+      if (is_named) {
+        if (Species* species = species_for(entry, name, is_closed)) read_species(entry, *species);
+      } else if (entry.key == "species" && std::holds_alternative<Table>(entry.value)) {
+        open_table(entry);
+      } else {
+        refuse(entry, "must be written [species.NAME]");
+      }
     }
   }
 
   Settings finish() {
     if (settings_.terrain) {
       for (Material& material : matter().materials) finish_material(material);
+    }
+    if (settings_.life) {
+      assign_colors(settings_.life->species, [&](const Species& species) {
+        return faults_.was_written(full_name(species_table(species.name), "color"));
+      });
     }
     for_each_table(settings_, [&](const std::string& table, const Keys& keys) { require(table, keys); });
     check(settings_, faults_);
@@ -118,6 +165,10 @@ class Reader {
 
  private:
   Matter& matter() { return settings_.terrain->matter; }
+
+  bool is_refused(const Entry& entry) const {
+    return refused_table_ && is_within(entry.key, *refused_table_);
+  }
 
   void read(const Entry& entry) {
     const bool of_matter = is_within(entry.key, "materials") || is_within(entry.key, "reactions");
@@ -129,6 +180,8 @@ class Reader {
       read_item(entry, "reactions", matter().reactions);
     } else if (is_within(entry.key, "terrain.fill")) {
       read_item(entry, "terrain.fill", settings_.terrain->fills);
+    } else if (is_within(entry.key, "resources.patch")) {
+      read_item(entry, "resources.patch", settings_.life->resources.patches);
     } else {
       read_plain(entry);
     }
@@ -141,9 +194,7 @@ class Reader {
     const auto key = std::ranges::find(keys, entry.key, &Key::name);
     if (key != keys.end()) {
       assign(entry, *key);
-    } else if (entry.key == "materials" || entry.key == "terrain" ||
-               std::ranges::any_of(keys,
-                                   [&](const Key& inner) { return is_within(inner.name, entry.key); })) {
+    } else if (entry.key == "materials" || entry.key == "terrain" || has_table(keys, entry.key)) {
       open_table(entry);
     } else if (is_known_key(entry.key)) {
       refuse(entry, "needs an [organisms] or [resources] table");
@@ -153,17 +204,47 @@ class Reader {
   }
 
   void read_material(Entry entry) {
-    const std::size_t start = entry.key.find('.') + 1;
-    const std::string name = lower_case(entry.key.substr(start, entry.key.find('.', start) - start));
+    const std::string name = fold_name(entry.key);
     std::vector<Material>& materials = matter().materials;
     auto material = std::ranges::find(materials, name, &Material::name);
     if (material == materials.end()) {
       if (materials.size() > max_materials) return;  // One too many is enough for the check.
       material = materials.insert(material, Material{.name = name});
     }
-    entry.key.replace(start, name.size(), name);
+    read_named(entry, material_table(name), keys_of(*material));
+  }
+
+  // Finds or adds it. Once the list is closed, a new name is likely a slip, so it takes a whole table.
+  Species* species_for(const Entry& entry, const std::string& name, bool is_closed) {
+    LifeSettings& life = *settings_.life;
+    const auto found = std::ranges::find(life.species, name, &Species::name);
+    if (found != life.species.end()) return &*found;
+    if (life.species.size() > max_species) return nullptr;  // One too many is enough for the check.
+    if (is_closed && entry.key != species_table(name)) {
+      std::vector<std::string> names;
+      std::ranges::transform(life.species, std::back_inserter(names), &Species::name);
+      const std::string opening = fmt::format("add it with {}={{...}}, or use", excerpt(species_table(name)));
+      refuse(entry, fmt::format("unknown species {}{}", in_quotes(excerpt(name)),
+                                suggestion_or_list(name, names, opening)));
+      return nullptr;
+    }
+    life.species.push_back({.name = name, .organisms = life.organisms, .reproduction = life.reproduction});
+    return &life.species.back();
+  }
+
+  void read_species(const Entry& entry, Species& species) {
+    const std::string table = species_table(species.name);
+    const bool had_region = species.region.has_value();
+    // Its keys are wanted for suggestions too, so it is there until the entry turns out not to use it.
+    if (!had_region) species.region.emplace();
+    read_named(entry, table, keys_of(species));
+    const std::string region = full_name(table, "region");
+    if (!had_region && (!is_within(entry.key, region) || faults_.has_fault(region))) species.region.reset();
+  }
+
+  void read_named(const Entry& entry, const std::string& table, const Keys& keys) {
     if (entry.line != 0 && faults_.was_written(entry.key)) refuse(entry, "is given twice; names ignore case");
-    read_member(entry, material_table(name), keys_of(*material));
+    read_member(entry, table, keys);
   }
 
   // Reads "list", "list[2]" or "list[2].member". The index after the last adds an item.
@@ -197,6 +278,8 @@ class Reader {
     const auto key = std::ranges::find(keys, name, &Key::name);
     if (key != keys.end()) {
       assign(entry, *key);
+    } else if (has_table(keys, name)) {
+      open_table(entry);
     } else {
       refuse(entry, "unknown key" + suggest_key(name, keys));
     }
@@ -259,6 +342,8 @@ Settings read_settings(const std::vector<Entry>& entries, const std::vector<std:
   reader.read(entries);
   reader.add_built_in_reactions();
   reader.read(changed);
+  reader.read_species(entries);
+  reader.read_species(changed);
   Settings settings = reader.finish();
   if (!settings.life && !settings.terrain) {
     throw InputError(fmt::format("{}: the world is empty; add an [organisms] or a [terrain] table", source));

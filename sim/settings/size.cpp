@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "core/chunk_coord.hpp"
-#include "core/text.hpp"
 #include "loam/error.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/limits.hpp"
+#include "sim/settings/sections.hpp"
 
 namespace loam {
 namespace {
@@ -26,11 +26,35 @@ void grow_keys(Settings& settings, double factor, Faults& faults) {
   for_each_table(settings, [&](const std::string& table, const Keys& keys) {
     for (const Key& key : keys) {
       if (key.role != Key::Role::grows) continue;
+      // Species have taken their counts from there already.
+      if (has_species(settings) && key.name.starts_with("organisms.")) continue;
       if (const auto fault = key.set(std::get<double>(*key.get()) * factor)) {
         faults.add(full_name(table, key.name), *fault);
       }
     }
   });
+}
+
+void stretch_regions(std::vector<Species>& all, int columns, int rows) {
+  for (Species& species : all) {
+    if (!species.region) continue;
+    const auto [x, y, width, height] = *species.region;
+    species.region = Region{x * columns, y * rows, width * columns, height * rows};
+  }
+}
+
+void repeat_patches(std::vector<Patch>& patches, double tile_width, double tile_height, int columns,
+                    int rows) {
+  const std::vector<Patch> scene = patches;
+  for (int copy = 1; copy < columns * rows && !scene.empty(); ++copy) {
+    const int column = copy % columns;
+    const int row = copy / columns;
+    for (Patch patch : scene) {
+      patch.region.x += column * tile_width;
+      patch.region.y += row * tile_height;
+      patches.push_back(patch);
+    }
+  }
 }
 
 void repeat_fills(std::vector<Fill>& fills, CellCoord tile, int columns, int rows) {
@@ -59,12 +83,15 @@ Settings tiled(Settings settings, std::uint64_t copies) {
 
   Faults faults(fmt::format("at size {} ({} x {})", copies, columns, rows));
   grow_keys(settings, static_cast<double>(copies), faults);
-  if (settings.terrain && settings.terrain->fills.size() * copies > limits::fills) {
-    faults.add("terrain.fill",
-               fmt::format("there are more than the limit of {}", with_commas(limits::fills)));
+  if (settings.life) {
+    stretch_regions(settings.life->species, columns, rows);
+    check_count("resources.patch", settings.life->resources.patches.size() * copies, limits::patches, faults);
   }
+  if (settings.terrain)
+    check_count("terrain.fill", settings.terrain->fills.size() * copies, limits::fills, faults);
   check(settings, faults);
   faults.raise();
+  if (settings.life) repeat_patches(settings.life->resources.patches, tile_width, tile_height, columns, rows);
   if (settings.terrain) {
     repeat_fills(settings.terrain->fills, {static_cast<int>(tile_width), static_cast<int>(tile_height)},
                  columns, rows);

@@ -69,13 +69,23 @@ std::string tables_of(const Keys& keys) {
 }
 
 std::string table_of(std::string_view heading, const Keys& keys) {
-  return fmt::format("\n{}\n{}", heading, tables_of(keys));
+  std::string text = fmt::format("\n{}\n", heading);
+  for (const Key& key : keys) text += line_of(key.name, key);
+  return text;
 }
 
-std::string heading_of(const Material& material) {
-  const bool bare =
-      material.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-  return fmt::format("[materials.{}]", bare ? material.name : in_quotes(material.name));
+std::string heading_of(std::string_view table, const std::string& name) {
+  const bool bare = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+  return fmt::format("[{}.{}]", table, bare ? name : in_quotes(name));
+}
+
+// Patches and species are spelled out in full, since a key that a species left out would be inherited.
+std::string life_text(LifeSettings& life, IsSpelledOut is_spelled_out) {
+  std::string text = tables_of(written_keys(life, is_spelled_out));
+  for (Patch& patch : life.resources.patches) text += table_of("[[resources.patch]]", keys_of(patch));
+  for (Species& species : life.species)
+    text += table_of(heading_of("species", species.name), keys_of(species));
+  return text;
 }
 
 std::string terrain_text(TerrainSettings& terrain, IsSpelledOut is_spelled_out) {
@@ -85,7 +95,8 @@ std::string terrain_text(TerrainSettings& terrain, IsSpelledOut is_spelled_out) 
   own.insert(own.begin(), Key{built_in_matter_key, &uses_built_ins});
   std::string text = tables_of(own);
   for (Fill& fill : terrain.fills) text += table_of("[[terrain.fill]]", keys(fill));
-  for (Material& material : terrain.matter.materials) text += table_of(heading_of(material), keys(material));
+  for (Material& material : terrain.matter.materials)
+    text += table_of(heading_of("materials", material.name), keys(material));
   for (Reaction& reaction : terrain.matter.reactions) text += table_of("[[reactions]]", keys(reaction));
   return text;
 }
@@ -96,7 +107,7 @@ std::string scenario_text(const Settings& settings, IsSpelledOut is_spelled_out)
   const DefaultFloatMode mode;
   Settings full = checked(settings);
   std::string text = tables_of(written_keys(full, is_spelled_out));
-  if (full.life) text += tables_of(written_keys(*full.life, is_spelled_out));
+  if (full.life) text += life_text(*full.life, is_spelled_out);
   if (full.terrain) text += terrain_text(*full.terrain, is_spelled_out);
   return text;
 }

@@ -7,6 +7,7 @@
 #include "loam/error.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
+#include "sim/state/saved_tapes.hpp"
 
 namespace loam {
 namespace {
@@ -139,6 +140,7 @@ struct ChunkRowRecord {
 using SavedOrganisms = TableOf<StateTable::organisms, OrganismRow>;
 using SavedResources = TableOf<StateTable::resources, ResourceRow>;
 using SavedTotals = TableOf<StateTable::totals, LifeTotals, TotalsFields>;
+using SavedSpecies = TableOf<StateTable::species, SpeciesTotals>;
 using SavedEvents = TableOf<StateTable::events, Event, EventFields>;
 using SavedCells = TableOf<StateTable::cells, CellRecord>;  // Too many to go record by record.
 using SavedChunkRows = TableOf<StateTable::chunk_rows, ChunkRowRecord>;
@@ -146,7 +148,11 @@ using SavedAccounts = TableOf<StateTable::materials, Account>;
 using SavedTerrain = TableOf<StateTable::terrain, TerrainRecord>;
 
 void capture_life(const Life& life, WorldState& state) {
-  SavedOrganisms::write(state, life.organisms.size(), [&](auto add) { life.organisms.for_each(add); });
+  SavedOrganisms::write(state, life.population(), [&](auto add) { life.for_each_organism(add); });
+  saved_tapes::write(life, state);
+  SavedSpecies::write(state, life.populations.size(), [&](auto add) {
+    for (const Population& it : life.populations) add(it.totals);
+  });
   SavedResources::write(state, life.food.store.size(), [&](auto add) { life.food.store.for_each(add); });
   SavedTotals::write(state, 1, [&](auto add) { add(life.totals); });
   const auto events = life.log.retained();
@@ -197,6 +203,10 @@ WorldState default_state(const Settings& settings, FunctionRef<bool(const Sectio
     SavedTotals::declare(state, is_wanted);
     SavedEvents::declare(state, is_wanted);
   }
+  if (has_species(settings)) {
+    if (is_wanted(*section_named("species"))) saved_tapes::declare(settings, state);
+    SavedSpecies::declare(state, is_wanted);
+  }
   if (settings.terrain) {
     SavedCells::declare(state, is_wanted);
     SavedChunkRows::declare(state, is_wanted);
@@ -235,8 +245,20 @@ void for_each_captured(const Layers& layers, FunctionRef<bool(const Section&)> i
 }
 
 void restore(const WorldState& state, Life& life) {
-  life.organisms.reserve(state.rows(StateTable::organisms));
-  SavedOrganisms::read(state, [&](std::size_t /*row*/, const OrganismRow& it) { life.organisms.append(it); });
+  if (life.populations.size() == 1)
+    life.populations.front().organisms.reserve(state.rows(StateTable::organisms));
+  EntityId lowest_id = 0;
+  SavedOrganisms::read(state, [&](std::size_t /*row*/, const OrganismRow& it) {
+    if (it.id < lowest_id || it.id == no_entity)
+      throw InputError(fmt::format("organism {} is out of order: ids must ascend", it.id));
+    if (it.species >= life.populations.size())
+      throw InputError(fmt::format("the saved world is invalid: organisms.species cannot be {}", it.species));
+    lowest_id = it.id + 1;
+    life.populations[it.species].admit(it);
+  });
+  saved_tapes::read(state, life);
+  SavedSpecies::read(state,
+                     [&](std::size_t row, const SpeciesTotals& it) { life.populations[row].totals = it; });
   life.food.store.reserve(state.rows(StateTable::resources));
   SavedResources::read(state,
                        [&](std::size_t /*row*/, const ResourceRow& it) { life.food.store.append(it); });

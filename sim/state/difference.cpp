@@ -79,6 +79,10 @@ class Comparison {
       compare_by_id(StateTable::organisms, "organism");
       compare_by_id(StateTable::resources, "resource");
       compare_by_row(StateTable::totals, [](std::size_t /*row*/) { return "the totals"; });
+      if (const auto& species = one_.settings.life->species;
+          species.size() == other_.settings.life->species.size())
+        compare_by_row(StateTable::species,
+                       [&](std::size_t row) { return "the totals of " + species[row].name; });
       compare_events();
     }
     if (one_.settings.terrain && other_.settings.terrain && one_.settings.width == other_.settings.width &&
@@ -166,8 +170,9 @@ class Comparison {
     const auto [a, b] = std::ranges::mismatch(one, other);
     const std::size_t row = a - one.begin();
     const std::string entry = fmt::format("entry {}", row);
-    const bool shows = note("events", "the event log", entry, a == one.end() ? "absent" : event_json(*a),
-                            b == other.end() ? "absent" : event_json(*b));
+    const bool shows =
+        note("events", "the event log", entry, a == one.end() ? "absent" : event_json(*a, one_.settings),
+             b == other.end() ? "absent" : event_json(*b, other_.settings));
     // The text of an event leaves out the fields that its type does not use.
     if (!shows && a != one.end())
       note_first(shared_fields(StateTable::events), row, row, [&] { return "the event log, " + entry; });

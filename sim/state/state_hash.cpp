@@ -49,8 +49,8 @@ void write_kernel(const Life& life, FieldWriter& out) {
   write_low_halves(out, totals.next_id);
   write_streams(life, out);
 
-  write_low_halves(out, life.organisms.size());
-  life.organisms.for_each([&](const OrganismRow& it) {
+  write_low_halves(out, life.population());
+  life.for_each_organism([&](const OrganismRow& it) {
     write_low_halves(out, it.id);
     write_numbers(out, it.x, it.y, it.vx, it.vy, it.heading, it.age, it.energy);
   });
@@ -79,7 +79,7 @@ void write_rest_of_life(const Life& life, FieldWriter& out) {
                metrics.deaths_by_burial, metrics.resources_lost, metrics.cells_dug);
   write_counts(out, ledger.founded, ledger.eaten, ledger.inherited, ledger.passed_on, ledger.spent,
                ledger.lost);
-  life.organisms.for_each([&](const OrganismRow& it) {
+  life.for_each_organism([&](const OrganismRow& it) {
     write_low_halves(out, it.id >> 32);
     write_numbers(out, it.speed, it.sight, it.turn_rate, it.wander);
     out.u64(it.generation);
@@ -119,6 +119,7 @@ void write_later_sections(const Layers& layers, FieldWriter& out) {
   for_each_captured(layers, is_later, [&](const SavedField& field) {
     const bool has_its_layer =
         is_of_terrain(field.table) ? layers.terrain != nullptr : layers.life != nullptr;
+    if (field.section->is_quiet && field.is_all_zero()) return;
     if (has_its_layer && is_hashed(field.table)) hash_declared(field, layers.settings, out);
   });
 }

@@ -26,6 +26,12 @@ bool is_far_from_overflow(const SavedField& field) {
          std::ranges::all_of(*sums, [](std::int64_t sum) { return sum > -(1LL << 62) && sum < 1LL << 62; });
 }
 
+std::uint64_t most_organisms(const LifeSettings& life) {
+  std::uint64_t most = life.species.empty() ? *life.organisms.max_count : 0;
+  for (const Species& it : life.species) most += *it.organisms.max_count;
+  return most;
+}
+
 bool fits(const SavedField& field, std::size_t rows, const Settings& settings) {
   const auto [least, most] = row_limits(field.table, settings);
   return field.size() == rows && rows >= least && rows <= most && is_far_from_overflow(field) &&
@@ -44,6 +50,7 @@ std::string_view name_of(StateTable table) {
     case StateTable::chunk_rows: return "chunk_rows";
     case StateTable::materials: return "materials";
     case StateTable::terrain: return "terrain";
+    case StateTable::species: return "species";
   }
   return "";
 }
@@ -60,6 +67,7 @@ bool is_of_terrain(StateTable table) {
     case StateTable::organisms:
     case StateTable::resources:
     case StateTable::totals:
+    case StateTable::species:
     case StateTable::events: return false;
     case StateTable::cells:
     case StateTable::chunk_rows:
@@ -75,7 +83,8 @@ RowLimits row_limits(StateTable table, const Settings& settings) {
     return RowLimits{static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(rows)};
   };
   switch (table) {
-    case StateTable::organisms: return {0, *settings.life->organisms.max_count};
+    case StateTable::organisms: return {0, most_organisms(*settings.life)};
+    case StateTable::species: return exactly(settings.life->species.size());
     case StateTable::resources: return {0, settings.life->resources.max_count};
     case StateTable::events: return {0, settings.life->events.capacity};
     case StateTable::cells: return exactly(settings.width * settings.height);

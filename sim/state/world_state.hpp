@@ -28,6 +28,7 @@ enum class StateTable : std::uint8_t {
   chunk_rows,  // Each row of cells has one for each chunk that it crosses, and they follow the same order.
   materials,   // As the settings list them.
   terrain,     // One row, of the particle layer.
+  species,     // As the settings list them.
 };
 
 std::string_view name_of(StateTable table);
@@ -46,11 +47,12 @@ struct RowLimits {
 RowLimits row_limits(StateTable table, const Settings& settings);
 
 // A checkpoint names a type by its index here, so new ones go at the end.
-using FieldValues =
-    std::variant<std::vector<std::uint8_t>, std::vector<std::uint32_t>, std::vector<std::uint64_t>,
-                 std::vector<std::int64_t>, std::vector<double>, std::vector<RandomStream>>;
+using FieldValues = std::variant<std::vector<std::uint8_t>, std::vector<std::uint32_t>,
+                                 std::vector<std::uint64_t>, std::vector<std::int64_t>, std::vector<double>,
+                                 std::vector<RandomStream>, std::vector<std::int16_t>>;
 
 inline void write_stored(FieldWriter& out, std::uint8_t value) { out.u8(value); }
+inline void write_stored(FieldWriter& out, std::int16_t value) { out.u16(value); }
 inline void write_stored(FieldWriter& out, std::uint32_t value) { out.u32(value); }
 inline void write_stored(FieldWriter& out, std::uint64_t value) { out.u64(value); }
 inline void write_stored(FieldWriter& out, std::int64_t value) { out.u64(value); }
@@ -60,6 +62,7 @@ inline void write_stored(FieldWriter& out, const RandomStream& value) {
 }
 
 inline void read_stored(FieldReader& in, std::uint8_t& value) { value = in.u8(); }
+inline void read_stored(FieldReader& in, std::int16_t& value) { value = static_cast<std::int16_t>(in.u16()); }
 inline void read_stored(FieldReader& in, std::uint32_t& value) { value = in.u32(); }
 inline void read_stored(FieldReader& in, std::uint64_t& value) { value = in.u64(); }
 inline void read_stored(FieldReader& in, std::int64_t& value) { value = static_cast<std::int64_t>(in.u64()); }
@@ -91,6 +94,14 @@ struct SavedField {
   template <class Value>
   const std::vector<Value>& as() const {
     return std::get<std::vector<Value>>(values);
+  }
+
+  bool is_all_zero() const {
+    return std::visit(
+        []<class Value>(const std::vector<Value>& list) {
+          return std::ranges::count(list, Value{}) == std::ssize(list);
+        },
+        values);
   }
 
   // Leaves so many copies of its first value.

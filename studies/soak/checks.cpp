@@ -78,6 +78,15 @@ std::optional<std::string> idleness_of(const World& world, bool is_awake) {
   return "wholly asleep since tick " + with_commas(terrain.settled_tick);
 }
 
+std::string survivors_of(const World& world) {
+  std::string text = with_commas(world.life()->population) + " organisms live";
+  for (std::size_t index = 0; const SpeciesSummary& it : world.species()) {
+    const std::string& name = world.settings().life->species[index++].name;
+    if (it.population == 0) text += fmt::format("; none of {} does", name);
+  }
+  return text;
+}
+
 }  // namespace
 
 Check check_memory(std::span<const Sample> samples, const Thresholds& thresholds) {
@@ -110,9 +119,7 @@ Check check_activity(const World& world, std::span<const Sample> samples, const 
   // A world that has just been loaded has every chunk awake, so the last sample speaks for it.
   const auto idleness = idleness_of(world, samples.empty() || samples.back().awake_chunks > 0);
   if (!idleness)
-    return {
-        "activity", Finding::passed,
-        world.life() ? with_commas(world.life()->population) + " organisms live" : "the terrain still moves"};
+    return {"activity", Finding::passed, world.life() ? survivors_of(world) : "the terrain still moves"};
   if (thresholds.allow_idle) return {"activity", Finding::passed, *idleness + ", which --allow-idle permits"};
   return {"activity", Finding::failed, *idleness + ", which soaks nothing; --allow-idle permits it"};
 }

@@ -97,6 +97,8 @@ class Soak {
                             recent_times_.quantile(0.99), recent_times_.quantile(0.25) / units_per_tick,
                             resident_bytes(), Simulation::of(world_).held_bytes(), life.population,
                             world_.terrain().value_or(TerrainSummary{}).awake_chunks, world_.state_hash()});
+    for (const SpeciesSummary& it : world_.species())
+      log_.samples.back().populations.push_back(it.population);
     recent_times_ = {};
     recent_seconds_ = 0;
     recent_ticks_ = 0;

@@ -12,15 +12,16 @@
 namespace loam::studies {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes,
-                                   held_bytes, population, awake_chunks, hash, rules)
+                                   held_bytes, population, awake_chunks, hash, rules, populations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DurationHistogram, counts, worst)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, stretches, checkpoints, checkpoint_files, spare_files, samples,
                                    tick_times, breakage, broken_tick, broken_file)
 
 namespace {
 
-// 0.1.0 gave its files fixed names, and took the world to hold twice an estimate.
+// 0.1.0 gave its files fixed names, had no species, and took the world to hold twice an estimate.
 nlohmann::json migrated(nlohmann::json log) {
+  for (auto& sample : log.at("samples")) sample.emplace("populations", nlohmann::json::array());
   if (log.contains("checkpoint_files")) return log;
   log["checkpoint_files"] = log["spare_files"] = nlohmann::json::array();
   log["broken_file"] = "failed.loam";

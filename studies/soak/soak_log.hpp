@@ -24,6 +24,7 @@ struct Sample {
   std::uint64_t awake_chunks = 0;
   std::string hash;
   std::uint64_t rules = terrain_rules;
+  std::vector<std::uint64_t> populations;  // Of each species.
 };
 
 // All that a soak has seen. A later process goes on from it.

@@ -52,13 +52,29 @@ Facts tick_times_of(const DurationHistogram& times) {
            {"worst", "Worst", times.worst * 1e3}}};
 }
 
-template <class Number>
-Series series_of(const std::vector<Sample>& samples, std::string name, Number Sample::* member,
-                 double scale = 1) {
+Series series_of(const std::vector<Sample>& samples, std::string name, auto measure, double scale = 1) {
   Series series{std::move(name), {}, Stroke::line};
   for (const Sample& sample : samples)
-    series.points.push_back({static_cast<double>(sample.tick), static_cast<double>(sample.*member) * scale});
+    series.points.push_back(
+        {static_cast<double>(sample.tick), static_cast<double>(std::invoke(measure, sample)) * scale});
   return series;
+}
+
+std::span<const Species> species_of(const Settings& settings) {
+  return settings.life ? settings.life->species : std::span<const Species>();
+}
+
+std::uint64_t population_of(std::size_t species, const Sample& sample) {
+  return species < sample.populations.size() ? sample.populations[species] : 0;
+}
+
+std::vector<Series> population_series(const Settings& settings, const std::vector<Sample>& samples) {
+  if (!has_species(settings)) return {series_of(samples, "", &Sample::population)};
+  std::vector<Series> all;
+  for (const Species& it : species_of(settings))
+    all.push_back(
+        series_of(samples, it.name, [&](const Sample& sample) { return population_of(all.size(), sample); }));
+  return all;
 }
 
 void add_plots(Report& report, const Settings& settings, const std::vector<Sample>& samples) {
@@ -70,8 +86,7 @@ void add_plots(Report& report, const Settings& settings, const std::vector<Sampl
   add("unit-cost", "Cost of a unit of work", "Nanoseconds",
       {series_of(samples, "", &Sample::unit_cost, 1e9)});
   add("memory", "Resident memory", "MB", {series_of(samples, "", &Sample::resident_bytes, 1e-6)});
-  if (settings.life)
-    add("population", "Population", "Organisms", {series_of(samples, "", &Sample::population)});
+  if (settings.life) add("population", "Population", "Organisms", population_series(settings, samples));
   if (settings.terrain)
     add("awake-chunks", "Awake chunks", "Chunks", {series_of(samples, "", &Sample::awake_chunks)});
 }
@@ -91,10 +106,14 @@ Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
                {"rules", "Rules"}},
               {},
               true};
+  for (const Species& it : species_of(settings))
+    table.columns.push_back({"population_of_" + it.name, it.name});
   for (const Sample& it : samples) {
     table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9,
                           it.resident_bytes, it.population, it.awake_chunks, it.hash,
                           rules_of(settings, it.rules)});
+    for (std::size_t i = 0; i < species_of(settings).size(); ++i)
+      table.rows.back().emplace_back(population_of(i, it));
   }
   return table;
 }

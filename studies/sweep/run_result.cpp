@@ -18,9 +18,8 @@ Figures figures_of(const World& world) {
   return figures;
 }
 
-// The census of nobody reads 0, which a mean over runs would take for selection.
 RunResult without_empty_census(RunResult result) {
-  if (result.outcome == "extinct") std::erase_if(result.figures, describes_the_living);
+  drop_censuses_of_nobody(result.figures);
   return result;
 }
 

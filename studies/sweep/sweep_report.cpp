@@ -43,7 +43,10 @@ std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& 
   constexpr std::size_t most = 6;
   std::vector<std::string> names{"population", "extinction_tick", "resources_consumed",
                                  "speed_mean", "sight_mean",      "settled_tick"};
-  for (const std::string& name : figure_names(plan, results)) {
+  const std::vector<std::string> all = figure_names(plan, results);
+  std::ranges::copy_if(all, std::inserter(names, names.begin()),
+                       [](const std::string& name) { return name.starts_with("population_of_"); });
+  for (const std::string& name : all) {
     if (std::ranges::find(names, name) == names.end()) names.push_back(name);
   }
   std::vector<std::string> varying;

@@ -70,6 +70,8 @@ INSTANTIATE_TEST_SUITE_P(Each, ManualPage, testing::ValuesIn(pages()),
 TEST_F(Manual, NamesEveryKeyAndBuiltIn) {
   const std::string text = page("docs/scenarios.md");
   Settings settings = load_scenario("terrarium");
+  settings.life->species.push_back({.region = Region{}});
+  settings.life->resources.patches.emplace_back();
   for_each_table(settings, [&](const std::string& /*table*/, const Keys& keys) {
     for (const Key& key : keys)
       EXPECT_NE(text.find(fmt::format("{}`", key.name.substr(key.name.rfind('.') + 1))), std::string::npos)

@@ -45,7 +45,7 @@ TEST_F(Soaking, WorkThatKeepsGettingSlowerFailsIt) {
 
 TEST_F(Soaking, ABrokenInvariantIsSavedApartAndStaysFailed) {
   const SoakResult result = soak(plan(), [](World& world) {
-    if (world.tick() == 1000) Simulation::of(world).life->organisms.blocks()[0].age[4] = -1000;
+    if (world.tick() == 1000) Simulation::of(world).life->populations[0].organisms.blocks()[0].age[4] = -1000;
     return true;
   });
   EXPECT_EQ(result.verdict, Verdict::fail);

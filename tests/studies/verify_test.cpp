@@ -29,7 +29,7 @@ const Difference& only_difference(const Verification& result) {
 
 TEST(Verify, NamesTheTickOrganismAndFieldOfOneWrongBit) {
   const Verification result = verify_with_fault("default", [](Simulation& it) {
-    double& heading = it.life->organisms.blocks()[0].heading[7];
+    double& heading = it.life->populations[0].organisms.blocks()[0].heading[7];
     heading = std::bit_cast<double>(std::bit_cast<std::uint64_t>(heading) ^ 1);
   });
   EXPECT_THAT(only_difference(result).text(), testing::StartsWith("organism 107, heading: "));

@@ -16,17 +16,72 @@ struct OrganismColumns {
   std::span<const double> x, y, vx, vy, heading, age, energy;
   std::span<const double> speed, sight, turn_rate, wander;  ///< The traits.
   std::span<const std::uint64_t> generation;
+  std::span<const std::uint8_t> species;  ///< Indices into the settings' species. 0 if there are none.
 
   std::size_t size() const { return id.size(); }
 };
 
-/// What a block of organisms knows at the start of a tick. The traits are those in effect, which under
-/// `reproduction.neutral` are the founders'.
+/// A vector for each organism, from its own point of view.
+struct Polar {
+  std::span<const double> length;
+  std::span<const double> bearing;  ///< The turn that would face along it, in [-pi, pi]. 0 if there is none.
+};
+
+/// The others of its own species that an organism sees. Each vector is a mean over all of them, or else 0.
+struct Kin {
+  std::span<const double> count;
+  Polar center;    ///< Of the offsets to them.
+  Polar crowding;  ///< The same, but those that are `flock.separation` or more away count as 0.
+  Polar heading;   ///< Of their unit headings.
+};
+
+/// How far off something is along three lines: ahead, and 45 degrees to the left and to the right. Infinite
+/// if it is out of sight.
+struct Whiskers {
+  std::span<const double> ahead, left, right;
+};
+
+/// The `genes` of a block's organisms.
+class Genes {
+ public:
+  Genes() = default;
+  Genes(const std::int16_t* first, std::size_t stride, std::size_t count)
+      : first_(first), stride_(stride), count_(count) {}
+
+  /// How many each has.
+  std::size_t size() const { return count_; }
+  /// In (-1, 1), in steps of 2^-15.
+  double operator()(std::size_t row, std::size_t gene) const {
+    return first_[gene * stride_ + row] * 0x1p-15;
+  }
+
+ private:
+  const std::int16_t* first_ = nullptr;
+  std::size_t stride_ = 0;
+  std::size_t count_ = 0;
+};
+
+/// What a controller asks to be told. All but `meal` need a world with species.
+struct Senses {
+  bool meal = true;
+  bool threat = false;
+  bool kin = false;
+  bool whiskers = false;
+};
+
+/// What a block of organisms, all of one species, knows at the start of a tick. The traits are those in
+/// effect, which under `reproduction.neutral` are the founders'. The columns of a sense that was not asked
+/// for are empty.
 struct Perception : OrganismColumns {
   std::uint64_t tick = 0;
   double timestep = 0;
-  std::span<const double> food_distance;  ///< To the nearest food in sight. Infinite if there is none.
+  std::span<const double> food_distance;  ///< To the nearest meal in sight. Infinite if there is none.
   std::span<const double> food_bearing;   ///< The turn that would face it, in [-pi, pi]. Otherwise 0.
+  Polar threat;                           ///< To the nearest in sight. Infinitely long if there is none.
+  Kin kin;
+  Whiskers wall;  ///< To a solid, a powder or the world's edge.
+  Whiskers harm;  ///< To a harmful cell before any wall.
+  Genes genes;
 };
 
 /// What each organism of the block does. Both start at 0.
@@ -54,6 +109,10 @@ class Random {
 struct Controller {
   std::string name;  ///< A checkpoint records it, and opens only with a controller of this name.
   std::function<void(const Perception& seen, const Random& random, const Steering& steering)> decide;
+  // NOLINTBEGIN(readability-redundant-member-init): so that leaving them out draws no warning.
+  std::string species{};  ///< The one that it steers, while the others keep their behavior. If empty, all.
+  Senses senses{};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 }  // namespace loam

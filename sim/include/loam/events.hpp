@@ -25,10 +25,22 @@ enum class EventType : std::uint8_t {
   organism_died,
   resource_lost,
   cell_dug,
+  cell_consumed,
+  prey_consumed,
 };
 
-/// Why energy changed, an organism died or a resource was lost.
-enum class Cause : std::uint8_t { none, consumption, metabolism, starvation, age, hazard, burial };
+/// Why energy changed, an organism died or a resource was lost. `edit` is the program's own doing.
+enum class Cause : std::uint8_t {
+  none,
+  consumption,
+  metabolism,
+  starvation,
+  age,
+  hazard,
+  burial,
+  predation,
+  edit
+};
 
 /// Something that happened to an organism or a resource. Members that a type does not name keep their
 /// defaults.
@@ -37,15 +49,17 @@ struct Event {
   Cause cause = Cause::none;  ///< energy_changed, organism_died, resource_lost.
   std::uint64_t tick = 0;
   EntityId organism = no_entity;
-  EntityId resource = no_entity;  ///< resource_spawned, resource_consumed, resource_lost.
+  EntityId resource = no_entity;  ///< The resource_ types. prey_consumed: the victim.
   EntityId parent = no_entity;    ///< organism_born, unless it is a founder.
   Point position{};               ///< All but energy_changed. For organism_moved, where to.
   Point from{};                   ///< organism_moved.
-  double amount = 0;              ///< cell_dug: its cost. resource_consumed: what the resource held,
+  double amount = 0;              ///< cell_dug: its cost. The _consumed types: what the meal held,
   double gained = 0;              ///< what the organism took of it,
   double wasted = 0;              ///< and the rest.
   double previous = 0;            ///< energy_changed.
   double current = 0;             ///< energy_changed.
+  EntityId hunter = no_entity;    ///< organism_died, of predation.
+  std::uint8_t species = 0;       ///< That of `organism`: an index into the settings' species.
 
   friend bool operator==(const Event&, const Event&) = default;
 };
@@ -67,6 +81,12 @@ struct Metrics {
   std::uint64_t deaths_by_burial = 0;
   std::uint64_t resources_lost = 0;  ///< Spoiled to make room for new ones.
   std::uint64_t cells_dug = 0;
+  // These stay 0 without species.
+  std::uint64_t deaths_by_predation = 0;
+  std::uint64_t prey_consumed = 0;
+  std::uint64_t cells_consumed = 0;
+
+  std::uint64_t deaths_by_edit = 0;  ///< By World::remove_organisms.
 
   friend bool operator==(const Metrics&, const Metrics&) = default;
 };

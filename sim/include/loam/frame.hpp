@@ -26,14 +26,6 @@ struct Chunk {
   const Material& at(int column, int row) const { return palette[cells[row * side + column]]; }
 };
 
-/// A rectangle in world units, from its bottom left corner.
-struct Region {
-  double x = 0;
-  double y = 0;
-  double width = 0;
-  double height = 0;
-};
-
 /// What a picture of a world at one tick needs: every organism and resource, and the cells of a region.
 /// World::frame gives one. It owns its data and never changes, so it may outlive its world, and any thread
 /// may read it. Copies share the data. Views are valid while a copy lives.

@@ -26,6 +26,7 @@ struct Material {
   double drag = 0;                 ///< The share of its speed that an organism loses in it, below 1.
   double harm = 0;                 ///< The energy that an organism loses in it per unit of time.
   double dig_cost = 0;             ///< The energy to dig a cell of a powder or solid. With 0, nobody can.
+  double nutrition = 0;            ///< The energy in a cell, for a species that eats it.
 
   friend bool operator==(const Material&, const Material&) = default;
 };

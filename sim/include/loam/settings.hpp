@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +10,20 @@
 
 /// The members are named after the scenario keys, which docs/scenarios.md describes.
 namespace loam {
+
+inline constexpr std::size_t max_species = 64;
+inline constexpr std::uint32_t max_genes = 1024;
+inline constexpr std::uint32_t max_hidden_units = 32;
+
+/// A rectangle in world units, from its bottom left corner.
+struct Region {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+
+  friend bool operator==(const Region&, const Region&) = default;
+};
 
 struct OrganismSettings {
   std::uint64_t initial_count = 20;
@@ -28,12 +43,21 @@ struct OrganismSettings {
   friend bool operator==(const OrganismSettings&, const OrganismSettings&) = default;
 };
 
+/// A place where food appears, beside that which appears anywhere.
+struct Patch {
+  Region region;
+  double spawn_rate = 0;
+
+  friend bool operator==(const Patch&, const Patch&) = default;
+};
+
 struct ResourceSettings {
   std::uint64_t initial_count = 100;
   std::uint64_t max_count = 200;
   double spawn_rate = 2;
   double energy_value = 30;
   double radius = 3;
+  std::vector<Patch> patches;
 
   friend bool operator==(const ResourceSettings&, const ResourceSettings&) = default;
 };
@@ -54,6 +78,46 @@ struct ReproductionSettings {
   friend bool operator==(const ReproductionSettings&, const ReproductionSettings&) = default;
 };
 
+enum class Behavior : std::uint8_t { forage, flock, brain };
+
+struct FlockSettings {
+  double cohere = 0.03;
+  double separate = 0.015;
+  double separation = 1;  ///< Kin that are nearer than this are a crowd.
+  double match = 0.05;
+
+  friend bool operator==(const FlockSettings&, const FlockSettings&) = default;
+};
+
+struct BrainSettings {
+  std::uint32_t hidden = 8;
+  /// Of "meal", "threat", "kin", "whiskers" and "energy". If empty: meal and energy, threat if it flees
+  /// anything, and whiskers in terrain.
+  std::vector<std::string> senses;
+
+  friend bool operator==(const BrainSettings&, const BrainSettings&) = default;
+};
+
+/// It stands by itself. Only in a scenario do [organisms] and [reproduction] give its defaults.
+struct Species {
+  std::string name;  ///< Lower case.
+  OrganismSettings organisms;
+  ReproductionSettings reproduction;
+  std::optional<Region> region;           ///< Where its founders start. If unset, anywhere.
+  std::uint32_t color = 0xe8e2d0;         ///< 0xRRGGBB.
+  std::vector<std::string> eats{"food"};  ///< "food" is the resources. The others are materials or species.
+  std::vector<std::string> flees;         ///< Materials or species.
+  double catch_chance = 1;                ///< For each tick within reach of a victim.
+  double efficiency = 1;                  ///< The share of a victim's energy that is a meal.
+  Behavior behavior = Behavior::forage;
+  FlockSettings flock;
+  BrainSettings brain;
+  std::uint32_t genes = 0;    ///< For a controller.
+  bool fixed_traits = false;  ///< Only its genes mutate.
+
+  friend bool operator==(const Species&, const Species&) = default;
+};
+
 enum class EventDetail : std::uint8_t { essential, verbose };
 
 struct EventSettings {
@@ -69,6 +133,8 @@ struct LifeSettings {
   ResourceSettings resources;
   EventSettings events;
   ReproductionSettings reproduction;
+  /// If there are any, they are all who live, and `organisms` and `reproduction` have no effect.
+  std::vector<Species> species;
 
   friend bool operator==(const LifeSettings&, const LifeSettings&) = default;
 };
@@ -137,6 +203,7 @@ struct Settings {
   double height = 500;
   std::optional<LifeSettings> life;
   std::optional<TerrainSettings> terrain;
+  bool wrap = false;  ///< The world is a torus. It needs species, and no terrain.
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };

@@ -30,6 +30,7 @@ struct Organism {
   double energy = 0;
   Traits traits;
   std::uint64_t generation = 0;  ///< Founders are generation 0.
+  std::uint8_t species = 0;      ///< An index into the settings' species. 0 if there are none.
 
   friend bool operator==(const Organism&, const Organism&) = default;
 };
@@ -61,6 +62,13 @@ struct Census {
   Traits mean;
   Traits spread;               ///< Standard deviations.
   std::uint64_t swimmers = 0;  ///< Those in a liquid.
+};
+
+/// One species in figures.
+struct SpeciesSummary {
+  std::uint64_t population = 0;
+  std::uint64_t founders = 0;  ///< With those that were added later.
+  Metrics metrics;             ///< Of the events that name one of its organisms.
 };
 
 /// The particle layer in figures.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "loam/controller.hpp"
@@ -37,6 +38,16 @@ class SeenChunks {
   friend class World;
   std::weak_ptr<const void> world_;
   std::vector<std::uint64_t> versions_;
+};
+
+/// An organism to add. What is left out is as in the founders of its species.
+struct Newcomer {
+  std::string species;  ///< Its name. If empty, the first.
+  Point position;
+  double heading = 0;
+  std::optional<double> energy;  ///< From 0 to `max_energy`.
+  std::optional<Traits> traits;  ///< Each from 0 to 1000 times the founders'.
+  std::vector<double> genes;     ///< All of them, as World::genes_of gives them. If empty, they are random.
 };
 
 class Simulation;
@@ -69,8 +80,14 @@ class World {
   /// Paints cells now, whatever the fill's `at` and `every`. Which cells a `fraction` takes depends on the
   /// tick, so painting it twice between two ticks adds nothing.
   void paint(const Fill& fill);
-  /// A founder with `initial_energy`. It ends an extinction.
+  /// A founder of the first species, with `initial_energy`. It ends an extinction.
   EntityId add_organism(Point position, double heading = 0);
+  /// Returns the id of the first. The others get the next ones.
+  EntityId add_organisms(std::span<const Newcomer> newcomers);
+  /// They die, of Cause::edit.
+  void remove_organisms(std::span<const EntityId> ids);
+  /// From 0 to its `max_energy`. With 0 it starves in the next tick, unless it eats.
+  void set_energy(EntityId id, double energy);
   /// A resource worth `energy_value`.
   EntityId add_resource(Point position);
 
@@ -85,13 +102,20 @@ class World {
   std::optional<LifeSummary> life() const;
   /// Visits every organism, unlike life().
   Census census() const;
-  /// Views of all organisms, block by block.
+  /// Views of all organisms, block by block. With several species, they are views of a copy.
   std::vector<OrganismColumns> organisms() const;
+  /// In the order of the settings' species.
+  std::vector<SpeciesSummary> species() const;
+  /// These two throw InputError for a species that the world lacks.
+  Census census_of(std::string_view species) const;
+  std::vector<OrganismColumns> organisms_of(std::string_view species) const;
+  /// Its species' `genes`, and then the weights of its brain. Throws InputError unless it lives.
+  std::vector<double> genes_of(EntityId id) const;
   /// By ascending id.
   void for_each_resource(const std::function<void(const Resource&)>& visit) const;
   /// A view of the last `events.capacity` events, oldest first, in two parts.
   std::array<std::span<const Event>, 2> events() const;
-  /// All within the radius, by distance and then id. Walls hide nothing here.
+  /// All within the radius, by distance and then id. Walls hide nothing here. A torus wraps.
   std::vector<Organism> organisms_near(Point center, double radius) const;
   std::vector<Resource> resources_near(Point center, double radius) const;
 

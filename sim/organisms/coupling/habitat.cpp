@@ -31,7 +31,9 @@ Habitat::Habitat(Terrain& terrain) : terrain_(terrain), cells_(terrain.ground.ce
   for (Cell cell = 0; cell < terrain.materials().wall(); ++cell) {
     const Material& material = terrain.materials()[cell];
     const bool blocks = material.phase == Phase::solid || material.phase == Phase::powder;
-    media_[cell] = {material.drag, material.harm, material.dig_cost, blocks, material.phase == Phase::liquid};
+    media_[cell] = {
+        material.drag,     material.harm, material.dig_cost, blocks, material.phase == Phase::liquid,
+        material.nutrition};
   }
   std::ranges::transform(media_, blocks_.begin(), &Medium::blocks);
 }
@@ -56,6 +58,12 @@ std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
   return std::nullopt;
 }
 
+bool Habitat::is_in_view(Point from, CellCoord cell) const {
+  if (at(from).blocks) return cell_at(from) == cell;
+  const auto obstacle = first_obstacle(from, center_of(cell));
+  return !obstacle || obstacle->cell == cell;
+}
+
 bool Habitat::has_room() const {
   for (Cell cell = 0; cell < terrain_.materials().wall(); ++cell) {
     if (media_[cell].is_habitable() && terrain_.count(cell) > 0) return true;
@@ -70,8 +78,7 @@ Point Habitat::draw_place(RandomStream& stream) {
     const Point place{x, stream.draw() * cells_.height()};
     if (at(place).is_habitable()) return place;
   }
-  const CellCoord cell = habitable_cell(stream.draw());
-  return {cell.x + 0.5, cell.y + 0.5};
+  return center_of(habitable_cell(stream.draw()));
 }
 
 // Places are drawn once a tick, and no cell changes between the draws.
@@ -102,5 +109,12 @@ CellCoord Habitat::habitable_cell(double share) {
 }
 
 void Habitat::dig(CellCoord cell) { terrain_.dig(cell); }
+void Habitat::clear(CellCoord cell) { terrain_.clear(cell); }
+
+void Habitat::book(Source source, Cell material, std::int64_t cleared) {
+  terrain_.ground.book(source, material, materials().air(), cleared);
+}
+
+const MaterialTable& Habitat::materials() const { return terrain_.materials(); }
 
 }  // namespace loam

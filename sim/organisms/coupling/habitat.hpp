@@ -9,6 +9,7 @@
 #include "core/random_stream.hpp"
 #include "loam/events.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
+#include "sim/particles/grid/ledger.hpp"
 
 namespace loam {
 
@@ -21,6 +22,7 @@ struct Medium {
   double dig_cost = 0;  // 0 if it cannot be dug.
   bool blocks = false;
   bool is_liquid = false;
+  double nutrition = 0;
 
   bool is_habitable() const { return !blocks && harm == 0; }
 };
@@ -38,6 +40,12 @@ class Habitat {
 
   // For a point inside the world.
   static CellCoord cell_at(Point point) { return {static_cast<int>(point.x), static_cast<int>(point.y)}; }
+  static Point center_of(CellCoord cell) { return {cell.x + 0.5, cell.y + 0.5}; }
+  static Point offset_to(CellCoord cell, Point from) {
+    return {cell.x + 0.5 - from.x, cell.y + 0.5 - from.y};
+  }
+  const CellGrid& cells() const { return cells_; }
+  const MaterialTable& materials() const;
   const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
   const Medium& at(Point point) const { return at(cell_at(point)); }
 
@@ -45,6 +53,8 @@ class Habitat {
   // it. It does not look at the cell that it starts in.
   std::optional<Obstacle> first_obstacle(Point from, Point to) const;
   bool is_clear(Point from, Point to) const { return !at(from).blocks && !first_obstacle(from, to); }
+  // A cell does not hide itself.
+  bool is_in_view(Point from, CellCoord cell) const;
   // A shortcut for the commonest line: true only if it ends in a neighboring cell and nothing nearby blocks.
   bool is_free_step(Point from, Point to) const {
     if (std::max(std::abs(to.x - from.x), std::abs(to.y - from.y)) >= 1 || std::min(to.x, to.y) < 0)
@@ -61,6 +71,9 @@ class Habitat {
 
   // For a serial phase.
   void dig(CellCoord cell);
+  // Turns it into air. Jobs may do so in different chunks at the same time, and a serial phase must book it.
+  void clear(CellCoord cell);
+  void book(Source source, Cell material, std::int64_t cleared);
 
  private:
   struct Tally {

@@ -2,6 +2,7 @@
 
 #include "sim/organisms/coupling/habitat.hpp"
 #include "sim/organisms/stores/food_grid.hpp"
+#include "sim/organisms/stores/space.hpp"
 
 namespace loam {
 
@@ -17,6 +18,15 @@ struct FoodSearch {
   Slot nearest(Point from, double radius) const {
     return grid.nearest(store, from, radius,
                         [&](Slot slot) { return is_visible(from, store.position(slot)); });
+  }
+
+  // On a torus, calls visit(slot, offset) for the nearest resource over each edge that is within the radius.
+  template <class Visit>
+  void for_each_over_an_edge(const Space& space, Point from, double radius, Visit visit) const {
+    space.for_each_copy(from, space.padded(radius), [&](Point copy, int /*columns*/, int /*rows*/) {
+      if (const Slot slot = nearest(copy, radius); slot != no_slot)
+        visit(slot, Point{store.position(slot).x - copy.x, store.position(slot).y - copy.y});
+    });
   }
 };
 

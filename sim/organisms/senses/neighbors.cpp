@@ -8,23 +8,33 @@
 namespace loam {
 namespace {
 
+// `search` adds those within the radius of a point. On a torus, it may find one from several copies of the
+// center.
 template <class Entity>
-void sort_by_distance(std::vector<Entity>& found, Point center) {
-  // No ties: ids are unique.
-  std::ranges::sort(
-      found, {}, [&](const Entity& it) { return std::pair(squared_distance(center, {it.x, it.y}), it.id); });
+std::vector<Entity> found_near(const Space& space, Point center, double radius,
+                               FunctionRef<void(Point, std::vector<Entity>&)> search) {
+  if (space.wraps) center = {Space::wrapped(center.x, space.width), Space::wrapped(center.y, space.height)};
+  std::vector<Entity> found;
+  search(center, found);
+  space.for_each_copy(center, space.padded(radius),
+                      [&](Point copy, int /*columns*/, int /*rows*/) { search(copy, found); });
+  // No ties but between copies: ids are unique.
+  std::ranges::sort(found, {}, [&](const Entity& it) {
+    return std::pair(squared_length(space.offset(center, {it.x, it.y})), it.id);
+  });
+  found.erase(std::ranges::unique(found, {}, &Entity::id).begin(), found.end());
+  return found;
 }
 
 }  // namespace
 
-std::vector<Resource> resources_near(const Food& food, Point center, double radius) {
-  std::vector<Resource> found;
-  food.grid.nearest(food.store, center, radius, [&](Slot slot) {
-    found.push_back(food.store.at(slot).published());
-    return false;
+std::vector<Resource> resources_near(const Food& food, const Space& space, Point center, double radius) {
+  return found_near<Resource>(space, center, radius, [&](Point from, std::vector<Resource>& found) {
+    food.grid.nearest(food.store, from, radius, [&](Slot slot) {
+      found.push_back(food.store.at(slot).published());
+      return false;
+    });
   });
-  sort_by_distance(found, center);
-  return found;
 }
 
 std::size_t OrganismIndex::line_of(double coordinate, std::size_t lines) const {
@@ -33,9 +43,10 @@ std::size_t OrganismIndex::line_of(double coordinate, std::size_t lines) const {
 
 void OrganismIndex::build(const OrganismStore& organisms) {
   const double cells = static_cast<double>(organisms.size()) / 2 + 1;
-  side_ = std::max(std::sqrt(width_ * height_ / cells), std::max(width_, height_) / cells);
-  columns_ = static_cast<std::size_t>(width_ / side_) + 1;
-  rows_ = static_cast<std::size_t>(height_ / side_) + 1;
+  side_ = std::max(std::sqrt(space_.width * space_.height / cells),
+                   std::max(space_.width, space_.height) / cells);
+  columns_ = static_cast<std::size_t>(space_.width / side_) + 1;
+  rows_ = static_cast<std::size_t>(space_.height / side_) + 1;
   const auto for_each_entry = [&](auto visit) {
     const auto blocks = organisms.blocks();
     for (std::uint32_t block = 0; block < blocks.size(); ++block) {
@@ -56,10 +67,16 @@ std::vector<Organism> OrganismIndex::near(const OrganismStore& organisms, Moment
                                           double radius) {
   if (built_at_ != now) build(organisms);
   built_at_ = now;
+  return found_near<Organism>(space_, center, radius, [&](Point from, std::vector<Organism>& found) {
+    search(organisms, from, radius, found);
+  });
+}
+
+void OrganismIndex::search(const OrganismStore& organisms, Point center, double radius,
+                           std::vector<Organism>& found) const {
   const double half = radius * (1 + 0x1p-40);
   const std::size_t left = line_of(center.x - half, columns_);
   const std::size_t right = line_of(center.x + half, columns_);
-  std::vector<Organism> found;
   for (std::size_t row = line_of(center.y - half, rows_); row <= line_of(center.y + half, rows_); ++row) {
     for (std::size_t i = starts_[row * columns_ + left]; i < starts_[row * columns_ + right + 1]; ++i) {
       const OrganismBlock& block = organisms.blocks()[entries_[i].block];
@@ -67,8 +84,6 @@ std::vector<Organism> OrganismIndex::near(const OrganismStore& organisms, Moment
         found.push_back(block.at(entries_[i].lane).published());
     }
   }
-  sort_by_distance(found, center);
-  return found;
 }
 
 }  // namespace loam

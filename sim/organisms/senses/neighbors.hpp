@@ -1,28 +1,30 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/organisms/stores/food.hpp"
 #include "sim/organisms/stores/organism_store.hpp"
+#include "sim/organisms/stores/space.hpp"
 
 // Queries for a library's users. Results are by (distance, id).
 namespace loam {
 
-std::vector<Resource> resources_near(const Food& food, Point center, double radius);
+std::vector<Resource> resources_near(const Food& food, const Space& space, Point center, double radius);
 
-// No system asks where organisms are, so this index is only built when a user does.
+// Every tick and every edit moves one of these.
+struct Moment {
+  std::uint64_t tick = 0;
+  std::uint64_t edits = 0;
+
+  friend bool operator==(Moment, Moment) = default;
+};
+
+// Of all species at once. It is only built when a user asks.
 class OrganismIndex {
  public:
-  // Every tick and every edit that adds an organism moves one of these.
-  struct Moment {
-    std::uint64_t tick = 0;
-    EntityId next_id = no_entity;
-
-    friend bool operator==(Moment, Moment) = default;
-  };
-
-  OrganismIndex(double width, double height) : width_(width), height_(height) {}
+  explicit OrganismIndex(const Space& space) : space_(space) {}
 
   std::vector<Organism> near(const OrganismStore& organisms, Moment now, Point center, double radius);
 
@@ -33,11 +35,12 @@ class OrganismIndex {
   };
 
   void build(const OrganismStore& organisms);
+  void search(const OrganismStore& organisms, Point center, double radius,
+              std::vector<Organism>& found) const;
   std::size_t line_of(double coordinate, std::size_t lines) const;
 
-  double width_;
-  double height_;
-  Moment built_at_;
+  Space space_;
+  std::optional<Moment> built_at_;
   double side_ = 0;
   std::size_t columns_ = 0;
   std::size_t rows_ = 0;

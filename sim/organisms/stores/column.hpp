@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "core/bitmap.hpp"
 #include "loam/events.hpp"
@@ -32,13 +33,44 @@ struct Positions {
   std::size_t count;
 
   Point operator[](std::size_t lane) const { return {x[lane], y[lane]}; }
+  void copy_to(std::vector<Point>& copy) const {
+    copy.resize(count);
+    for (std::size_t lane = 0; lane < count; ++lane) copy[lane] = (*this)[lane];
+  }
+};
+
+// A vector for each organism.
+struct alignas(64) Vectors {
+  Column<double> x, y;
+
+  Point operator[](std::size_t lane) const { return {x[lane], y[lane]}; }
+  void set(std::size_t lane, Point vector) {
+    x[lane] = vector.x;
+    y[lane] = vector.y;
+  }
 };
 
 struct TraitColumns {
   Reads speed, sight, turn_rate, wander;
 };
 
+// A block's tapes, as a column for each of the numbers that TapeLayout lists.
+template <class Number>
+struct TapeColumns {
+  Number* first;
+  std::size_t stride;  // A whole number of vectors.
+
+  Number* operator[](std::size_t index) const { return first + index * stride; }
+  operator TapeColumns<const Number>() const { return {first, stride}; }
+};
+using ReadsTapes = TapeColumns<const std::int16_t>;
+using WritesTapes = TapeColumns<std::int16_t>;
+inline constexpr std::size_t tape_vector = 32;  // The most numbers in a vector.
+inline constexpr int largest_gene = 32767;      // Genes count in steps of 2^-15.
+
 // Vector code computes on the lanes behind the last, up to a multiple of 16.
+constexpr std::size_t padded_count(std::size_t count) { return (count + 15) / 16 * 16; }
+
 inline void clear_padding(Writes column, std::size_t count) {
   for (; count % 16 != 0; ++count) column[count] = 0;
 }

@@ -8,9 +8,9 @@
 
 namespace loam {
 
-// The ledger counts energy in whole quanta, of about a hundred-millionth of max_energy. Each entry is the
-// quanta that an organism held before a change less those that it holds after. Such sums are the same in
-// any order and never drift, so the ledger balances exactly.
+// The ledger counts energy in whole quanta, of about a hundred-millionth of the largest max_energy. Each
+// entry is the quanta that an organism held before a change less those that it holds after. Such sums are the
+// same in any order and never drift, so the ledger balances exactly.
 class EnergyQuanta {
  public:
   explicit EnergyQuanta(double max_energy)
@@ -41,13 +41,17 @@ class EnergyQuanta {
   FIELD(organisms, std::uint64_t, inherited) /* Received by children. */                             \
   FIELD(organisms, std::uint64_t, passed_on) /* Given by parents. */                                 \
   FIELD(organisms, std::uint64_t, spent)     /* On living, moving, digging and harm. */              \
-  FIELD(organisms, std::uint64_t, lost)      /* Still held at death. */
+  FIELD(organisms, std::uint64_t, lost)      /* Still held at death. */                              \
+  FIELD(edits, std::uint64_t, given)         /* By World::set_energy, */                             \
+  FIELD(edits, std::uint64_t, taken)         /* up or down. */
 
 struct EnergyLedger {
   LOAM_FIELDS(LOAM_ENERGY_LEDGER_FIELDS)
 
   // What the living must hold between them.
-  std::uint64_t balance() const { return founded + eaten + inherited - passed_on - spent - lost; }
+  std::uint64_t balance() const {
+    return founded + eaten + inherited + given - passed_on - spent - lost - taken;
+  }
 };
 
 }  // namespace loam

@@ -19,6 +19,8 @@ constexpr std::string_view name_of(EventType type) {
     case EventType::organism_died: return "organism-died";
     case EventType::resource_lost: return "resource-lost";
     case EventType::cell_dug: return "cell-dug";
+    case EventType::cell_consumed: return "cell-consumed";
+    case EventType::prey_consumed: return "prey-consumed";
   }
   return "";
 }
@@ -38,6 +40,8 @@ constexpr CauseFacts facts_of(Cause cause) {
     case Cause::age: return {"age", &Metrics::deaths_by_age, "died of age"};
     case Cause::hazard: return {"hazard", &Metrics::deaths_by_hazard, "died in hazards"};
     case Cause::burial: return {"burial", &Metrics::deaths_by_burial, "buried"};
+    case Cause::predation: return {"predation", &Metrics::deaths_by_predation, "caught"};
+    case Cause::edit: return {"edit", &Metrics::deaths_by_edit, "removed"};
   }
   return {};
 }
@@ -51,6 +55,12 @@ void for_each_cause_of_death(Visit visit) {
   for (std::uint8_t number = 0; is_known(Cause{number}); ++number) {
     if (const CauseFacts facts = facts_of(Cause{number}); facts.deaths != nullptr) visit(facts);
   }
+}
+
+inline std::uint64_t deaths_in(const Metrics& metrics) {
+  std::uint64_t deaths = 0;
+  for_each_cause_of_death([&](const CauseFacts& cause) { deaths += metrics.*cause.deaths; });
+  return deaths;
 }
 
 }  // namespace loam

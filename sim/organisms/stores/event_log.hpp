@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -28,7 +30,9 @@ namespace loam {
   FIELD(events, double, gained)      \
   FIELD(events, double, wasted)      \
   FIELD(events, double, previous)    \
-  FIELD(events, double, current)
+  FIELD(events, double, current)     \
+  FIELD(species, EntityId, hunter)   \
+  FIELD(species, std::uint8_t, species)
 
 struct EventFields {
   LOAM_FOR_EACH_FIELD(LOAM_EVENT_FIELDS)
@@ -37,7 +41,34 @@ struct EventFields {
 static_assert(LOAM_FIELD_COUNT(LOAM_EVENT_FIELDS) == member_count<Event>() + 2,
               "list each member of Event above");
 
-// Every event passes through here, in a serial phase. Nothing else writes the metrics.
+inline std::uint64_t& deaths_by(Cause cause, Metrics& metrics) {
+  const auto counter = facts_of(cause).deaths;
+  if (counter == nullptr) throw std::logic_error("a cause of death needs a counter in facts_of()");
+  return metrics.*counter;
+}
+
+// The metrics follow from the events, by this function alone.
+[[gnu::always_inline]] inline void count_event(const Event& event, Metrics& metrics) {
+  const auto count_meal = [&](std::uint64_t& meals) {
+    ++meals;
+    metrics.energy_consumed += event.gained;
+    metrics.energy_wasted += event.wasted;
+  };
+  switch (event.type) {
+    case EventType::resource_spawned: ++metrics.resources_spawned; break;
+    case EventType::resource_lost: ++metrics.resources_lost; break;
+    case EventType::organism_born: ++metrics.organisms_born; break;
+    case EventType::organism_died: ++deaths_by(event.cause, metrics); break;
+    case EventType::cell_dug: ++metrics.cells_dug; break;
+    case EventType::resource_consumed: count_meal(metrics.resources_consumed); break;
+    case EventType::cell_consumed: count_meal(metrics.cells_consumed); break;
+    case EventType::prey_consumed: count_meal(metrics.prey_consumed); break;
+    case EventType::organism_moved:
+    case EventType::energy_changed: break;
+  }
+}
+
+// Every event passes through here: one by one in a serial phase, or in batches that jobs have made.
 class EventLog {
  public:
   EventLog(const Clock& clock, LifeTotals& totals, std::size_t capacity, EventListener listener)
@@ -53,7 +84,7 @@ class EventLog {
   // The outline has what the metrics need. `complete` adds the rest, if anybody will see it.
   template <class Complete>
   [[gnu::always_inline]] void record(const Event& outline, Complete complete) {
-    count(outline, totals_.metrics);
+    count_event(outline, totals_.metrics);
     if (totals_.events_emitted++ < first_kept_) return;
     Event& event = ring_.push(outline);
     event.tick = clock_.tick;
@@ -73,34 +104,26 @@ class EventLog {
     for (; item < items; ++item) record_item(item);
   }
 
+  // Batches take three steps. The first is serial: it makes room for events that the caller has counted.
+  void make_room(std::uint64_t count) {
+    totals_.events_emitted += count;
+    ring_.advance(count);
+  }
+  // So is this, for each batch in order.
+  void announce(std::span<const Event> batch) const {
+    if (listener_) std::ranges::for_each(batch, std::cref(listener_));
+  }
+  // Jobs may do this at the same time. `until_end` counts the batch's own events and all that follow it.
+  void keep(std::span<const Event> batch, std::uint64_t until_end) {
+    const std::uint64_t lost = until_end - std::min<std::uint64_t>(until_end, ring_.capacity());
+    for (std::uint64_t i = lost; i < batch.size(); ++i) ring_.from_end(until_end - i) = batch[i];
+  }
+
   std::array<std::span<const Event>, 2> retained() const { return ring_.oldest_first(); }
   std::uint64_t held_bytes() const { return ring_.held_bytes(); }
   void retain(const Event& event) { ring_.push(event); }
 
  private:
-  [[gnu::always_inline]] static void count(const Event& event, Metrics& metrics) {
-    switch (event.type) {
-      case EventType::resource_spawned: ++metrics.resources_spawned; break;
-      case EventType::resource_lost: ++metrics.resources_lost; break;
-      case EventType::organism_born: ++metrics.organisms_born; break;
-      case EventType::organism_died: ++deaths_by(event.cause, metrics); break;
-      case EventType::cell_dug: ++metrics.cells_dug; break;
-      case EventType::resource_consumed:
-        ++metrics.resources_consumed;
-        metrics.energy_consumed += event.gained;
-        metrics.energy_wasted += event.wasted;
-        break;
-      case EventType::organism_moved:
-      case EventType::energy_changed: break;
-    }
-  }
-
-  static std::uint64_t& deaths_by(Cause cause, Metrics& metrics) {
-    const auto counter = facts_of(cause).deaths;
-    if (counter == nullptr) throw std::logic_error("a cause of death needs a counter in facts_of()");
-    return metrics.*counter;
-  }
-
   const Clock& clock_;
   LifeTotals& totals_;
   RingBuffer<Event> ring_;

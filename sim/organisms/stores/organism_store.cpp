@@ -1,94 +1,171 @@
 #include "sim/organisms/stores/organism_store.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
-
-#include "loam/error.hpp"
+#include <utility>
 
 namespace loam {
 namespace {
 
-// The ranges may overlap.
-void move_lanes(const OrganismBlock& source, std::size_t from, OrganismBlock& target, std::size_t to,
-                std::size_t count) {
-  const auto move = [&](const auto& source_column, auto& target_column) {
-    std::memmove(target_column.data() + to, source_column.data() + from, count * sizeof source_column[0]);
-  };
-  OrganismBlock::for_each_field([&](FieldId /*id*/, auto&... columns) { move(columns...); }, source, target);
-  TargetCache::for_each_column(move, source.targets, target.targets);
+constexpr std::size_t rounded_up(std::size_t count, std::size_t step) {
+  return (count + step - 1) / step * step;
 }
 
 }  // namespace
 
 OrganismColumns OrganismBlock::published() const {
-  return {used(id),     used(x),     used(y),     used(vx),        used(vy),     used(heading),   used(age),
-          used(energy), used(speed), used(sight), used(turn_rate), used(wander), used(generation)};
+  return {used(id),        used(x),      used(y),          used(vx),     used(vy),
+          used(heading),   used(age),    used(energy),     used(speed),  used(sight),
+          used(turn_rate), used(wander), used(generation), used(species)};
 }
 
-void OrganismBlock::remove(const LaneSet& lanes) {
+OrganismStore::OrganismStore(std::size_t block_size, std::size_t tape_size)
+    : block_size_(block_size), tape_size_(tape_size), stride_(rounded_up(block_size, tape_vector)) {}
+
+std::optional<Seat> OrganismStore::find(EntityId id) const {
+  std::optional<std::size_t> last_before;
+  for (std::size_t low = 0, high = blocks().size(); low < high;) {
+    const std::size_t middle = (low + high) / 2;
+    std::size_t probe = middle;
+    while (probe < high && blocks()[probe].count == 0) ++probe;
+    if (probe == high || blocks()[probe].id[0] > id) {
+      high = middle;
+    } else {
+      last_before = probe;
+      low = probe + 1;
+    }
+  }
+  if (!last_before) return std::nullopt;
+  const OrganismBlock& block = blocks()[*last_before];
+  const auto ids = block.used(block.id);
+  const auto found = std::ranges::lower_bound(ids, id);
+  if (found == ids.end() || *found != id) return std::nullopt;
+  return Seat{*last_before, static_cast<std::size_t>(found - ids.begin())};
+}
+
+std::vector<OrganismColumns> OrganismStore::views() const {
+  std::vector<OrganismColumns> all;
+  for (const OrganismBlock& block : blocks()) {
+    if (block.count > 0) all.push_back(block.published());
+  }
+  return all;
+}
+
+void OrganismStore::reserve(std::size_t organisms) {
+  stock_.blocks.reserve(organisms / block_size_ + 1);
+  stock_.tapes.reserve(tapes_before(organisms / block_size_ + 1));
+}
+
+void OrganismStore::clear() {
+  resize(stock_, 0);
+  size_ = 0;
+}
+
+void OrganismStore::resize(Stock& stock, std::size_t blocks) const {
+  stock.blocks.resize(blocks);
+  stock.tapes.resize(tapes_before(blocks));
+}
+
+// Vector code computes on the lanes behind the last, so they must hold harmless numbers.
+void OrganismStore::pad(Stock& stock, std::size_t block) const {
+  OrganismBlock& it = stock.blocks[block];
+  for (std::size_t lane = it.count; lane < padded_count(it.count); ++lane) it.set(lane, {});
+  const WritesTapes columns{stock.tapes.data() + tapes_before(block), stride_};
+  for (std::size_t i = 0; i < tape_size_; ++i)
+    std::fill(columns[i] + it.count, columns[i] + rounded_up(it.count, tape_vector), 0);
+}
+
+Seat OrganismStore::append(const OrganismRow& organism) {
+  const Seat seat = extend(1);
+  blocks()[seat.block].set(seat.lane, organism);
+  return seat;
+}
+
+Seat OrganismStore::extend(std::size_t count) {
+  const std::size_t known = blocks().size();
+  const Seat first = known == 0 ? Seat{} : after({known - 1, 0}, blocks().back().count);
+  const std::size_t lanes = first.lane + count;
+  resize(stock_, first.block + rounded_up(lanes, block_size_) / block_size_);
+  for (std::size_t block = first.block; block < blocks().size(); ++block) {
+    const std::size_t before = block == first.block ? first.lane : 0;
+    const std::size_t now = std::min(block_size_, lanes - (block - first.block) * block_size_);
+    blocks()[block].count = now;
+    if (padded_count(now) > padded_count(before)) pad(stock_, block);
+  }
+  size_ += count;
+  return first;
+}
+
+// The ranges may overlap.
+void OrganismStore::move_lanes(Seat from, Stock& target, Seat to, std::size_t count) {
+  const auto move = [&](const auto& source_column, auto&& target_column) {
+    std::memmove(&target_column[to.lane], &source_column[from.lane], count * sizeof source_column[0]);
+  };
+  const OrganismBlock& source_block = blocks()[from.block];
+  OrganismBlock& target_block = target.blocks[to.block];
+  OrganismBlock::for_each_field([&](FieldId /*id*/, auto&... columns) { move(columns...); }, source_block,
+                                target_block);
+  TargetCache::for_each_column(move, source_block.targets, target_block.targets);
+  const WritesTapes target_tapes{target.tapes.data() + tapes_before(to.block), stride_};
+  for (std::size_t i = 0; i < tape_size_; ++i) move(tapes(from.block)[i], target_tapes[i]);
+}
+
+void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
+  OrganismBlock& it = blocks()[block];
   std::size_t kept = 0;
   std::size_t next = 0;
   const auto keep_until = [&](std::size_t end) {
-    if (kept != next && end != next) move_lanes(*this, next, *this, kept, end - next);
+    if (kept != next && end != next) move_lanes({block, next}, stock_, {block, kept}, end - next);
     kept += end - next;
     next = end + 1;
   };
   lanes.for_each(keep_until);
-  keep_until(count);
-  targets.forget(kept, count);
-  count = kept;
+  keep_until(it.count);
+  it.targets.forget(kept, it.count);
+  it.count = kept;
 }
 
-std::vector<Organism> OrganismStore::published() const {
-  std::vector<Organism> all;
-  all.reserve(size_);
-  for_each([&](const OrganismRow& row) { all.push_back(row.published()); });
-  return all;
+// How many blocks packing would leave, or all if it is not worth it.
+std::size_t OrganismStore::packed_blocks() {
+  const bool is_thin = blocks().size() > 1 && (blocks().size() - 1) * block_size_ > size_ + size_ / 2;
+  if (!is_thin) return blocks().size();
+  starts_.assign(1, 0);
+  for (const OrganismBlock& block : blocks()) starts_.push_back(starts_.back() + block.count);
+  return std::max<std::size_t>(rounded_up(size_, block_size_) / block_size_, 1);
 }
 
-void OrganismStore::append(const OrganismRow& organism) {
-  if (organism.id < lowest_new_id_ || organism.id == no_entity) {
-    throw InputError(fmt::format("organism {} is out of order: ids must ascend", organism.id));
+// The target may be the store itself, if the blocks take their turns in order.
+void OrganismStore::gather(std::size_t block, Stock& target) {
+  const std::size_t first = block * block_size_;
+  const std::size_t end = std::min(first + block_size_, size_);
+  std::size_t source = std::ranges::upper_bound(starts_, first) - starts_.begin() - 1;
+  for (std::size_t next = first; next < end; ++source) {
+    const std::size_t count = std::min(starts_[source + 1], end) - next;
+    if (count > 0) move_lanes({source, next - starts_[source]}, target, {block, next - first}, count);
+    next += count;
   }
-  lowest_new_id_ = organism.id + 1;
-  if (blocks_.empty() || blocks_.back().count == block_size_) {
-    // Vector code computes on the lanes behind the last, so they must hold harmless numbers.
-    std::memset(static_cast<void*>(&blocks_.emplace_back()), 0, sizeof(OrganismBlock));
-    blocks_.back().targets.forget(0, block_capacity);
-  }
-  OrganismBlock& block = blocks_.back();
-  const std::size_t lane = block.count++;
-  OrganismBlock::for_each_field(
-      [&](FieldId /*id*/, const auto& field, auto& column) { column[lane] = field; }, organism, block);
-  block.targets.forget(lane, lane + 1);
-  ++size_;
+  target.blocks[block].count = end - first;
 }
 
-void OrganismStore::note_removed(std::size_t count) {
-  size_ -= count;
-  const bool thin = blocks_.size() > 1 && (blocks_.size() - 1) * block_size_ > size_ + size_ / 2;
-  if (thin) pack();
+void OrganismStore::pack_if_thin() {
+  const std::size_t packed = packed_blocks();
+  if (packed == blocks().size()) return;
+  for (std::size_t block = 0; block < packed; ++block) gather(block, stock_);
+  resize(stock_, packed);
+  for (std::size_t block = 0; block < packed; ++block) pad(stock_, block);
 }
 
-void OrganismStore::pack() {
-  std::size_t packed = 0;
-  for (const OrganismBlock& source : blocks_) {
-    for (std::size_t from = 0; from < source.count;) {
-      const std::size_t to = packed % block_size_;
-      const std::size_t count = std::min(source.count - from, block_size_ - to);
-      move_lanes(source, from, blocks_[packed / block_size_], to, count);
-      from += count;
-      packed += count;
-    }
-  }
-  blocks_.resize((size_ + block_size_ - 1) / block_size_);
-  for (OrganismBlock& block : blocks_) {
-    block.count = std::min(packed, block_size_);
-    block.targets.forget(block.count, block_size_);
-    packed -= block.count;
-  }
+std::size_t OrganismStore::plan_packing() {
+  const std::size_t packed = packed_blocks();
+  resize(spare_, packed == blocks().size() ? 0 : packed);
+  return spare_.blocks.size();
+}
+
+void OrganismStore::finish_packing() {
+  if (spare_.blocks.empty()) return;
+  std::swap(stock_, spare_);
+  resize(spare_, 0);
+  for (std::size_t block = 0; block < blocks().size(); ++block) pad(stock_, block);
 }
 
 }  // namespace loam

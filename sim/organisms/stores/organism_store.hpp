@@ -1,12 +1,14 @@
 #pragma once
 
-// Organisms lie in blocks of columns, by ascending id. A block is a job: it reads shared food, and writes
-// only its own columns. Each block has its own count, so that deaths close their gaps in parallel. No
-// result depends on where one block ends and the next begins.
+// The organisms of a species lie in blocks of columns, by ascending id. A block is a job: it reads shared
+// food, and writes only its own columns. Each block has its own count, so that deaths close their gaps in
+// parallel. No result depends on where one block ends and the next begins.
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "core/huge_pages.hpp"
 #include "core/resident_bytes.hpp"
@@ -31,14 +33,22 @@ namespace loam {
   FIELD(organisms, double, speed)             \
   FIELD(organisms, double, sight)             \
   FIELD(organisms, double, turn_rate)         \
-  FIELD(organisms, double, wander)
+  FIELD(organisms, double, wander)            \
+  FIELD(species, std::uint8_t, species)
 
 struct OrganismRow {
   LOAM_FIELDS(LOAM_ORGANISM_FIELDS)
 
+  void set_traits(const Traits& traits) {
+    speed = traits.speed;
+    sight = traits.sight;
+    turn_rate = traits.turn_rate;
+    wander = traits.wander;
+  }
+
   // What the public headers promise of it.
   Organism published() const {
-    return {id, x, y, vx, vy, heading, age, energy, {speed, sight, turn_rate, wander}, generation};
+    return {id, x, y, vx, vy, heading, age, energy, {speed, sight, turn_rate, wander}, generation, species};
   }
 };
 
@@ -56,50 +66,95 @@ struct alignas(64) OrganismBlock {
 
   Positions positions() const { return {x, y, count}; }
   TraitColumns traits() const { return {speed, sight, turn_rate, wander}; }
+  void copy_energy_to(std::vector<double>& copy) const { copy.assign(energy.data(), energy.data() + count); }
   OrganismRow at(std::size_t lane) const {
     OrganismRow row;
     for_each_field([&](FieldId /*id*/, auto& field, const auto& column) { field = column[lane]; }, row,
                    *this);
     return row;
   }
+  void set(std::size_t lane, const OrganismRow& row) {
+    for_each_field([&](FieldId /*id*/, const auto& field, auto& column) { column[lane] = field; }, row,
+                   *this);
+    targets.forget(lane, lane + 1);
+  }
   OrganismColumns published() const;
-  // The others keep their order.
-  void remove(const LaneSet& lanes);
+};
+
+// Where an organism is in its store, until one is removed.
+struct Seat {
+  std::size_t block;
+  std::size_t lane;
 };
 
 class OrganismStore {
  public:
-  // Blocks are filled with up to so many organisms.
-  explicit OrganismStore(std::size_t block_size) : block_size_(block_size) {}
+  // Blocks are filled with up to so many organisms, each with a tape of this size.
+  explicit OrganismStore(std::size_t block_size, std::size_t tape_size = 0);
 
   std::size_t size() const { return size_; }
-  std::uint64_t held_bytes() const { return resident_bytes_of(blocks_); }
-  std::span<OrganismBlock> blocks() { return blocks_; }
-  std::span<const OrganismBlock> blocks() const { return blocks_; }
+  std::uint64_t held_bytes() const {
+    return resident_bytes_of(stock_.blocks, stock_.tapes, spare_.blocks, spare_.tapes);
+  }
+  std::span<OrganismBlock> blocks() { return stock_.blocks; }
+  std::span<const OrganismBlock> blocks() const { return stock_.blocks; }
+  WritesTapes tapes(std::size_t block) { return {stock_.tapes.data() + tapes_before(block), stride_}; }
+  ReadsTapes tapes(std::size_t block) const { return {stock_.tapes.data() + tapes_before(block), stride_}; }
 
   // By ascending id.
   template <class Visit>
   void for_each(Visit&& visit) const {
-    for (const OrganismBlock& block : blocks_) {
+    for (const OrganismBlock& block : blocks()) {
       for (std::size_t lane = 0; lane < block.count; ++lane) visit(block.at(lane));
     }
   }
 
-  std::vector<Organism> published() const;
+  std::optional<Seat> find(EntityId id) const;
+  // Without the blocks that are empty.
+  std::vector<OrganismColumns> views() const;
 
-  void reserve(std::size_t organisms) { blocks_.reserve(organisms / block_size_ + 1); }
-  // Throws InputError unless its id is above all that came before.
-  void append(const OrganismRow& organism);
-  // Accounts for organisms that their blocks have removed, and packs the blocks if they have grown thin.
-  void note_removed(std::size_t count);
+  void reserve(std::size_t organisms);
+  void clear();
+  // Its id must be above all others. Its tape is left to the caller.
+  Seat append(const OrganismRow& organism);
+  // The same for many: it returns the seat of the first. Each must then be set, which jobs may do at the same
+  // time.
+  Seat extend(std::size_t count);
+  Seat after(Seat first, std::size_t later) const {
+    return {first.block + (first.lane + later) / block_size_, (first.lane + later) % block_size_};
+  }
+
+  // The others keep their order. Blocks may do this at the same time, and the total must then be noted.
+  void remove(std::size_t block, const LaneSet& lanes);
+  void note_removed(std::size_t count) { size_ -= count; }
+
+  // Blocks that have grown thin are packed into fewer: on this thread,
+  void pack_if_thin();
+  // or into spare ones by a job for each. The plan counts those jobs.
+  std::size_t plan_packing();
+  void pack_block(std::size_t job) { gather(job, spare_); }
+  void finish_packing();
 
  private:
-  void pack();
+  struct Stock {
+    HugeVector<OrganismBlock> blocks;
+    HugeVector<std::int16_t> tapes;
+  };
+
+  std::size_t tapes_before(std::size_t block) const { return block * tape_size_ * stride_; }
+  void resize(Stock& stock, std::size_t blocks) const;
+  void move_lanes(Seat from, Stock& target, Seat to, std::size_t count);
+  void pad(Stock& stock, std::size_t block) const;
+  std::size_t packed_blocks();
+  void gather(std::size_t block, Stock& target);
 
   std::size_t block_size_;
-  HugeVector<OrganismBlock> blocks_;
+  std::size_t tape_size_;
+  std::size_t stride_;
+  Stock stock_;
+  Stock spare_;
+  std::vector<std::size_t> starts_;  // While packing, how many organisms come before each block.
   std::size_t size_ = 0;
-  EntityId lowest_new_id_ = 0;
 };
 
 }  // namespace loam

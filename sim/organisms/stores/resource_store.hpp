@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -106,6 +107,11 @@ class ResourceStore {
     held_[slot / 32] &= ~(1U << slot % 32);
     --size_;
   }
+  // The same for jobs at the same time. Their total must then be noted.
+  void remove_in_job(Slot slot) {
+    std::atomic_ref(held_[slot / 32]).fetch_and(~(1U << slot % 32), std::memory_order_relaxed);
+  }
+  void note_removed(std::size_t count) { size_ -= count; }
   // The store must not be empty.
   Slot oldest();
 

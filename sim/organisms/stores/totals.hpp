@@ -38,12 +38,37 @@ struct LifeTotals {
   FIELD(habitat, std::uint64_t, deaths_by_hazard)       \
   FIELD(habitat, std::uint64_t, deaths_by_burial)       \
   FIELD(habitat, std::uint64_t, resources_lost)         \
-  FIELD(habitat, std::uint64_t, cells_dug)
+  FIELD(habitat, std::uint64_t, cells_dug)              \
+  FIELD(species, std::uint64_t, deaths_by_predation)    \
+  FIELD(species, std::uint64_t, prey_consumed)          \
+  FIELD(grazing, std::uint64_t, cells_consumed)         \
+  FIELD(edits, std::uint64_t, deaths_by_edit)
 
 struct MetricsFields {
   LOAM_FOR_EACH_FIELD(LOAM_METRICS_FIELDS)
 };
 static_assert(LOAM_FIELD_COUNT(LOAM_METRICS_FIELDS) == member_count<Metrics>(),
               "list each member of Metrics above");
+
+inline void add(Metrics& sum, const Metrics& more) {
+  MetricsFields::for_each_field([](FieldId /*id*/, auto& total, auto gain) { total += gain; }, sum, more);
+}
+
+// What a world with species remembers of each.
+struct SpeciesTotals {
+  std::uint64_t founders = 0;
+  Metrics metrics;
+
+  // The sections of the first release take no more fields.
+  static void for_each_field(auto&& visit, auto& totals) {
+    constexpr const Section* own = section_named("species");
+    visit(FieldId{own, "founders"}, totals.founders);
+    MetricsFields::for_each_field(
+        [&](FieldId id, auto& total) {
+          visit(FieldId{id.section->is_of_first_release ? own : id.section, id.name}, total);
+        },
+        totals.metrics);
+  }
+};
 
 }  // namespace loam

@@ -32,15 +32,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace loam {
-namespace {
-
-Cause cause_of_death(const Medium& medium, double energy) {
-  if (medium.blocks) return Cause::burial;
-  if (energy > 0) return Cause::age;
-  return medium.harm > 0 ? Cause::hazard : Cause::starvation;
-}
-
-}  // namespace
 
 HWY_EXPORT(find_dying_tuned);
 
@@ -48,15 +39,10 @@ death::FindDying* death::find_dying(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(dying_in<double>), HWY_DISPATCH_TABLE(find_dying_tuned));
 }
 
-void death::record(const LaneSet& dying, const Habitat* habitat, Ids ids, const Positions& positions,
-                   Reads energy, EventLog& log) {
-  dying.for_each([&](std::size_t lane) {
-    const Medium medium = habitat ? habitat->at(positions[lane]) : Medium{};
-    log.record({.type = EventType::organism_died,
-                .cause = cause_of_death(medium, energy[lane]),
-                .organism = ids[lane],
-                .position = positions[lane]});
-  });
+Cause death::cause_of(const Medium& medium, double energy) {
+  if (medium.blocks) return Cause::burial;
+  if (energy > 0) return Cause::age;
+  return medium.harm > 0 ? Cause::hazard : Cause::starvation;
 }
 
 std::uint64_t death::energy_of(const LaneSet& dying, const EnergyQuanta& quanta, Reads energy) {

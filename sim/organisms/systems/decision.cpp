@@ -56,25 +56,41 @@ void decision::forage(const LaneSet& seeing, Reads wander, double dt, RandomStre
   });
 }
 
+Perception decision::introspect(const Troop& troop, std::uint64_t tick) {
+  const OrganismBlock& block = troop.block();
+  Perception seen{block.published(), tick, troop.rules().dt};
+  for_each_trait([&](const char* /*name*/, auto& told, Reads in_effect) { told = block.used(in_effect); },
+                 seen, troop.traits());
+  seen.genes = Genes(troop.tapes().first, troop.tapes().stride, troop.population->tape.own_genes);
+  return seen;
+}
+
 void decision::consult(const Controller& controller, std::uint32_t seed, Perception seen,
                        const TargetCache& targets, const LaneSet& seeing, const Steering& steering) {
+  Column<double> distance;
+  Column<double> bearing;
+  if (controller.senses.meal) {
+    for (std::size_t lane = 0; lane < seen.size(); ++lane) {
+      const bool sees = seeing.contains(lane);
+      distance[lane] = sees ? std::sqrt(squared_distance({seen.x[lane], seen.y[lane]}, targets.food_at(lane)))
+                            : std::numeric_limits<double>::infinity();
+      bearing[lane] = sees ? steering.turn[lane] : 0;
+    }
+    seen.food_distance = std::span(distance).first(seen.size());
+    seen.food_bearing = std::span(bearing).first(seen.size());
+  }
+  ask(controller, seed, seen, steering);
+}
+
+void decision::ask(const Controller& controller, std::uint32_t seed, const Perception& seen,
+                   const Steering& steering) {
   const auto failure = [&](const std::string& what) {
     return SimulationError(
         fmt::format("at tick {}, the controller \"{}\" {}", seen.tick, controller.name, what));
   };
   if (seen.size() == 0) return;
-  Column<double> distance;
-  Column<double> bearing;
-  for (std::size_t lane = 0; lane < seen.size(); ++lane) {
-    const bool sees = seeing.contains(lane);
-    distance[lane] = sees ? std::sqrt(squared_distance({seen.x[lane], seen.y[lane]}, targets.food_at(lane)))
-                          : std::numeric_limits<double>::infinity();
-    bearing[lane] = sees ? steering.turn[lane] : 0;
-    steering.turn[lane] = steering.thrust[lane] = 0;
-  }
-
-  seen.food_distance = std::span(distance).first(seen.size());
-  seen.food_bearing = std::span(bearing).first(seen.size());
+  std::ranges::fill(steering.turn, 0);
+  std::ranges::fill(steering.thrust, 0);
   try {
     controller.decide(seen, Random(seed, seen.tick), steering);
   } catch (const std::exception& error) {

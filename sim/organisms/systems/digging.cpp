@@ -19,13 +19,4 @@ std::uint64_t pay(const EnergyQuanta& quanta, std::span<const Dig> digs, Writes 
   return paid;
 }
 
-void record(Ids ids, std::span<const Dig> digs, EventLog& log) {
-  for (const auto& [lane, cell, cost] : digs) {
-    log.record({.type = EventType::cell_dug,
-                .organism = ids[lane],
-                .position = {cell.x + 0.5, cell.y + 0.5},
-                .amount = cost});
-  }
-}
-
 }  // namespace loam::digging

@@ -15,7 +15,13 @@ void settle(Habitat& habitat, std::vector<Dig>& digs);
 // Returns the quanta of energy that they paid.
 std::uint64_t pay(const EnergyQuanta& quanta, std::span<const Dig> digs, Writes energy);
 
-// Serial.
-void record(Ids ids, std::span<const Dig> digs, EventLog& log);
+void record(Ids ids, std::span<const Dig> digs, auto& log) {
+  for (const auto& [lane, cell, cost] : digs) {
+    log.record({.type = EventType::cell_dug,
+                .organism = ids[lane],
+                .position = Habitat::center_of(cell),
+                .amount = cost});
+  }
+}
 
 }  // namespace loam::digging

@@ -6,15 +6,45 @@
 namespace loam::environment {
 namespace {
 
-void put_down(const Rules& rules, Habitat* habitat, Slot first, Slot end, RandomStream& stream,
-              ResourceStore& store) {
-  for (Slot slot = first; slot < end; ++slot) {
-    const auto [x, y] = draw_place(rules, habitat, stream);
+void put_down(const Rules& rules, const Sources& sources, Habitat* habitat, const Crop& crop,
+              FoodIndexer::Batch batch, RandomStream& stream, ResourceStore& store) {
+  for (Slot slot = batch.first; slot < batch.end; ++slot) {
+    const Region* patch = sources.region_of(crop.ordinal + (slot - crop.first));
+    const auto [x, y] =
+        patch ? draw_place_in(*patch, rules, habitat, stream) : draw_place(rules, habitat, stream);
     store.set(slot, {.x = x, .y = y, .remaining = rules.resources.energy_value});
   }
 }
 
 }  // namespace
+
+Sources::Sources(const ResourceSettings& resources)
+    : patches_(resources.patches), rates_until_{resources.spawn_rate} {
+  for (const Patch& patch : patches_) rates_until_.push_back(rates_until_.back() + patch.spawn_rate);
+}
+
+// Multiples of the golden ratio spread more evenly than draws would, and need no state.
+const Region* Sources::region_of(std::uint64_t ordinal) const {
+  if (patches_.empty()) return nullptr;
+  const double share = static_cast<double>((ordinal + 1) * 0x9e3779b97f4a7c15 >> 11) * 0x1p-53;
+  const std::size_t source =
+      std::upper_bound(rates_until_.begin(), rates_until_.end() - 1, share * spawn_rate()) -
+      rates_until_.begin();
+  return source == 0 ? nullptr : &patches_[source - 1].region;
+}
+
+Point draw_place_in(const Region& region, const Rules& rules, const Habitat* habitat, RandomStream& stream) {
+  constexpr int tries = 64;
+  // With terrain the far edges are in the wall.
+  const auto along = [&](double start, double length, double side) {
+    return std::min(start + stream.draw() * length, habitat ? std::nextafter(side, 0.0) : side);
+  };
+  for (int attempt = 1;; ++attempt) {
+    const double x = along(region.x, region.width, rules.width);
+    const Point place{x, along(region.y, region.height, rules.height)};
+    if (habitat == nullptr || habitat->at(place).is_habitable() || attempt == tries) return place;
+  }
+}
 
 Point draw_place(const Rules& rules, Habitat* habitat, RandomStream& stream) {
   if (habitat) return habitat->draw_place(stream);
@@ -22,9 +52,10 @@ Point draw_place(const Rules& rules, Habitat* habitat, RandomStream& stream) {
   return {x, stream.draw() * rules.height};
 }
 
-Slot take_due(const Rules& rules, const Habitat* habitat, std::size_t present, double& carry) {
+Slot take_due(const Rules& rules, const Sources& sources, const Habitat* habitat, std::size_t present,
+              double& carry) {
   const std::uint64_t cap = rules.resources.max_count;
-  carry += rules.resources.spawn_rate * rules.dt;
+  carry += sources.spawn_rate() * rules.dt;
   if (carry < 1 || (habitat != nullptr && !habitat->has_room())) return 0;
   const double due = std::min(std::floor(carry), static_cast<double>(habitat ? cap : cap - present));
   carry -= due;
@@ -40,24 +71,26 @@ void spoil_oldest(std::uint64_t most_left, Food& food, std::vector<Slot>& spoile
   }
 }
 
-Crop sow(const Rules& rules, Habitat* habitat, Slot count, RandomStream& stream, EntityId& next_id,
+Crop sow(const Rules& rules, const Sources& sources, Habitat* habitat, Slot count, LifeTotals& totals,
          ResourceStore& store) {
-  const Crop crop{store.end(), store.end() + count, stream};
-  store.extend(count, next_id);
-  next_id += count;
+  RandomStream& stream = totals.environment_stream;
+  const Crop crop{store.end(), store.end() + count, stream, totals.metrics.resources_spawned};
+  store.extend(count, totals.next_id);
+  totals.next_id += count;
   if (habitat) {
-    put_down(rules, habitat, crop.first, crop.end, stream, store);
+    put_down(rules, sources, habitat, crop, {crop.first, crop.end}, stream, store);
   } else {
     stream = stream.after(std::uint64_t{2} * count);
   }
   return crop;
 }
 
-void place(const Rules& rules, const Crop& crop, FoodIndexer::Batch batch, ResourceStore& store) {
+void place(const Rules& rules, const Sources& sources, const Crop& crop, FoodIndexer::Batch batch,
+           ResourceStore& store) {
   const Slot first = std::max(batch.first, crop.first);
   if (first >= batch.end) return;
   RandomStream stream = crop.stream.after(std::uint64_t{2} * (first - crop.first));
-  put_down(rules, nullptr, first, batch.end, stream, store);
+  put_down(rules, sources, nullptr, crop, {first, batch.end}, stream, store);
 }
 
 void record_spoiled(const ResourceStore& store, std::span<const Slot> spoiled, EventLog& log) {

@@ -14,23 +14,42 @@ namespace loam::environment {
 struct Crop {
   Slot first = 0;
   Slot end = 0;
-  RandomStream stream;  // As it was before their places were drawn.
+  RandomStream stream;        // As it was before their places were drawn.
+  std::uint64_t ordinal = 0;  // How many resources there were before the first.
+};
+
+// Where food appears: anywhere, and in the patches.
+class Sources {
+ public:
+  explicit Sources(const ResourceSettings& resources);
+
+  double spawn_rate() const { return rates_until_.back(); }
+  // Null for anywhere. They take turns, each in proportion to its rate.
+  const Region* region_of(std::uint64_t ordinal) const;
+
+ private:
+  std::span<const Patch> patches_;
+  std::vector<double> rates_until_;  // With all earlier ones. Anywhere comes first.
 };
 
 // For founders too. The habitat must have room, and may update its cache.
 Point draw_place(const Rules& rules, Habitat* habitat, RandomStream& stream);
+// In terrain it tries a few places for a habitable one, and then gives up and returns the last.
+Point draw_place_in(const Region& region, const Rules& rules, const Habitat* habitat, RandomStream& stream);
 
 // The steps of a tick, in order. All but `place` are serial.
 
 // How many resources are due. What is left of one stays in `carry`.
-Slot take_due(const Rules& rules, const Habitat* habitat, std::size_t present, double& carry);
+Slot take_due(const Rules& rules, const Sources& sources, const Habitat* habitat, std::size_t present,
+              double& carry);
 // With terrain, the oldest food makes room for the new. Otherwise sealed caves would hold the cap for ever.
 void spoil_oldest(std::uint64_t most_left, Food& food, std::vector<Slot>& spoiled);
 // Gives them slots and ids. In terrain a place takes any number of draws, so it gives them places too.
-Crop sow(const Rules& rules, Habitat* habitat, Slot count, RandomStream& stream, EntityId& next_id,
+Crop sow(const Rules& rules, const Sources& sources, Habitat* habitat, Slot count, LifeTotals& totals,
          ResourceStore& store);
 // In the open a place takes two draws, so each batch can leap to its own. Batches may run at the same time.
-void place(const Rules& rules, const Crop& crop, FoodIndexer::Batch batch, ResourceStore& store);
+void place(const Rules& rules, const Sources& sources, const Crop& crop, FoodIndexer::Batch batch,
+           ResourceStore& store);
 
 void record_spoiled(const ResourceStore& store, std::span<const Slot> spoiled, EventLog& log);
 void record_new(const ResourceStore& store, Slot first, Slot end, EventLog& log);

@@ -73,16 +73,5 @@ metabolism::Burn* metabolism::burn(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(burn_energy<double>), HWY_DISPATCH_TABLE(burn_tuned));
 }
 
-void metabolism::record(Ids ids, std::span<const double> before, std::span<const double> after,
-                        EventLog& log) {
-  for (std::size_t lane = 0; lane < before.size(); ++lane) {
-    log.record({.type = EventType::energy_changed,
-                .cause = Cause::metabolism,
-                .organism = ids[lane],
-                .previous = before[lane],
-                .current = after[lane]});
-  }
-}
-
 }  // namespace loam
 #endif

@@ -21,7 +21,15 @@ using Burn = std::uint64_t(const Rules& rules, const Habitat* habitat, const Upk
                            Writes age);
 Burn* burn(KernelChoice choice);
 
-// Serial: the verbose events, from each organism's energy before and after the burn.
-void record(Ids ids, std::span<const double> before, std::span<const double> after, EventLog& log);
+// The verbose events, from each organism's energy before and after the burn.
+void record(Ids ids, std::span<const double> before, std::span<const double> after, auto& log) {
+  for (std::size_t lane = 0; lane < before.size(); ++lane) {
+    log.record({.type = EventType::energy_changed,
+                .cause = Cause::metabolism,
+                .organism = ids[lane],
+                .previous = before[lane],
+                .current = after[lane]});
+  }
+}
 
 }  // namespace loam::metabolism

@@ -3,6 +3,7 @@
 #include <hwy/foreach_target.h>
 
 #include "core/exact_math-inl.hpp"
+#include "sim/organisms/stores/lanes-inl.hpp"
 #include "sim/organisms/systems/movement.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -40,6 +41,35 @@ HWY_INLINE void advance(Writes position, Reads velocity, std::size_t count, doub
   for (std::size_t lane = 0; lane < count; lane += lanes<Real>) {
     store(position, lane, clamp(load<Real>(position, lane) + load<Real>(velocity, lane) * dt, 0, side));
   }
+}
+
+// For one who has crossed an edge along this axis. A stride may be many sides long.
+void bounce(double& position, double& velocity, double& heading, double side, double mirror) {
+  position = Space::wrapped(position, 2 * side);
+  if (position <= side) return;
+  position = 2 * side - position;
+  velocity = -velocity;
+  heading = exact::wrap(mirror - heading);
+}
+
+template <class Real>
+HWY_INLINE void advance_over_edges(const Rules& rules, Writes position, Writes velocity, Bodies bodies,
+                                   double side, double mirror) {
+  const double dt = rules.dt;
+  const LaneSet outside = lanes_where<lanes<Real>>(bodies.count, [&](std::size_t lane) HWY_ATTR {
+    const Real to = load<Real>(position, lane) + load<Real>(velocity, lane) * dt;
+    store(position, lane, to);
+    return bits(to < 0) | bits(to > side);
+  });
+  clear_padding(position, bodies.count);
+  outside.for_each([&](std::size_t lane) {
+    if (rules.edge == Edge::bounces) {
+      bounce(position[lane], velocity[lane], bodies.heading[lane], side, mirror);
+    } else {
+      position[lane] = Space::wrapped(position[lane], side);
+      bodies.clearance[lane] = 0;
+    }
+  });
 }
 
 Column<double> slowed_by_drag(const Habitat& habitat, const Positions& positions, Reads thrust) {
@@ -82,10 +112,15 @@ void move_bodies(const Rules& rules, const Habitat* habitat, const Motives& moti
     set_velocities<Real>(rules, motives.speed, thrust, bodies);
     digs.clear();
     advance_through_terrain<Real>(rules, *habitat, motives.energy, bodies, digs);
-  } else {
-    set_velocities<Real>(rules, motives.speed, motives.thrust, bodies);
+    return;
+  }
+  set_velocities<Real>(rules, motives.speed, motives.thrust, bodies);
+  if (rules.edge == Edge::stops) {
     advance<Real>(bodies.x, bodies.vx, bodies.count, rules.dt, rules.width);
     advance<Real>(bodies.y, bodies.vy, bodies.count, rules.dt, rules.height);
+  } else {
+    advance_over_edges<Real>(rules, bodies.x, bodies.vx, bodies, rules.width, exact::pi);
+    advance_over_edges<Real>(rules, bodies.y, bodies.vy, bodies, rules.height, 0);
   }
 }
 
@@ -105,15 +140,6 @@ HWY_EXPORT(move_tuned);
 
 movement::Move* movement::move(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(move_bodies<double>), HWY_DISPATCH_TABLE(move_tuned));
-}
-
-void movement::record(Ids ids, std::span<const Point> starts, const Positions& ends, EventLog& log) {
-  for (std::size_t lane = 0; lane < starts.size(); ++lane) {
-    log.record({.type = EventType::organism_moved,
-                .organism = ids[lane],
-                .position = ends[lane],
-                .from = starts[lane]});
-  }
 }
 
 }  // namespace loam

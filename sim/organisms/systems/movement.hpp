@@ -30,7 +30,14 @@ using Move = void(const Rules& rules, const Habitat* habitat, const Motives& mot
                   std::vector<Dig>& digs);
 Move* move(KernelChoice choice);
 
-// Serial: the verbose events.
-void record(Ids ids, std::span<const Point> starts, const Positions& ends, EventLog& log);
+// The verbose events.
+void record(Ids ids, std::span<const Point> starts, const Positions& ends, auto& log) {
+  for (std::size_t lane = 0; lane < starts.size(); ++lane) {
+    log.record({.type = EventType::organism_moved,
+                .organism = ids[lane],
+                .position = ends[lane],
+                .from = starts[lane]});
+  }
+}
 
 }  // namespace loam::movement

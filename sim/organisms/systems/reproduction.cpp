@@ -6,10 +6,10 @@
 #include "core/exact_math.hpp"
 
 namespace loam::reproduction {
-namespace {
 
 // The mean of a mutation is 0, so a trait that has no effect has no trend.
-OrganismRow child_of(const Parents& parents, std::size_t lane, const Rules& rules, Dice dice) {
+OrganismRow child_of(const Parents& parents, std::size_t lane, const Rules& rules, std::uint64_t tick) {
+  const Dice dice = rules.dice(LifePurpose::birth, tick).with(parents.ids[lane]);
   OrganismRow child{.x = parents.positions.x[lane],
                     .y = parents.positions.y[lane],
                     .heading = exact::wrap(dice.unit() * exact::two_pi),
@@ -17,24 +17,22 @@ OrganismRow child_of(const Parents& parents, std::size_t lane, const Rules& rule
                     .generation = parents.generation[lane] + 1};
   int number = 0;
   const auto mutate = [&](const char* /*name*/, double& trait, Reads inherited, double founders) {
-    const double change = (dice.with(number++).unit() * 2 - 1) * rules.reproduction.mutation;
-    trait = std::clamp(inherited[lane] * (1 + change), founders / trait_range, founders * trait_range);
+    const double change = (dice.with(number++).unit() * 2 - 1) * rules.trait_mutation;
+    trait = std::clamp(inherited[lane] * (1 + change), std::min(inherited[lane], founders / trait_range),
+                       founders * trait_range);
   };
   for_each_trait(mutate, child, parents.traits, rules.founder);
   return child;
 }
 
-}  // namespace
-
 void conceive(const Rules& rules, std::uint64_t tick, std::uint64_t vacancies, const Parents& parents,
               std::vector<Birth>& births) {
   const double enough = rules.reproduction.threshold * rules.organisms.max_energy;
   const double old_enough = rules.reproduction.min_age;
-  const Dice dice = Dice(rules.seed).with(LifePurpose::birth, tick);
   births.clear();
   for (std::size_t lane = 0; lane < parents.positions.count && vacancies > 0; ++lane) {
     if (std::min(parents.energy[lane] - enough, parents.age[lane] - old_enough) < 0) continue;
-    births.push_back({lane, parents.ids[lane], child_of(parents, lane, rules, dice.with(parents.ids[lane]))});
+    births.push_back({lane, parents.ids[lane], child_of(parents, lane, rules, tick)});
     --vacancies;
   }
 }
@@ -46,15 +44,6 @@ void deliver(const EnergyQuanta& quanta, std::uint64_t vacancies, std::vector<Bi
     ledger.passed_on += quanta.lower(energy[lane], energy[lane] - child.energy);
     ledger.inherited += quanta.in(child.energy);
     child.id = next_id++;
-  }
-}
-
-void record(std::span<const Birth> births, EventLog& log) {
-  for (const auto& [lane, parent, child] : births) {
-    log.record({.type = EventType::organism_born,
-                .organism = child.id,
-                .parent = parent,
-                .position = {child.x, child.y}});
   }
 }
 

@@ -12,7 +12,8 @@ namespace loam {
   FIELD(terrain, std::int64_t, filled)    \
   FIELD(terrain, std::int64_t, reacted)   \
   FIELD(terrain, std::int64_t, decayed)   \
-  FIELD(terrain, std::int64_t, dug)
+  FIELD(terrain, std::int64_t, dug)       \
+  FIELD(grazing, std::int64_t, eaten)
 
 // One material's net gain from each source. validate() holds the total against the cells.
 struct Account {

@@ -8,7 +8,7 @@
 namespace loam::test {
 namespace {
 
-OrganismBlock& first_block(Life& life) { return life.organisms.blocks()[0]; }
+OrganismBlock& first_block(Life& life) { return life.populations[0].organisms.blocks()[0]; }
 
 TEST(Stores, RefuseAnIdThatDoesNotAscend) {
   OrganismStore organisms(16);

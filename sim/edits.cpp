@@ -1,0 +1,128 @@
+// World's edits. Each checks all that it is given before it changes anything.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/float_mode.hpp"
+#include "loam/world.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/particles/terrain.hpp"
+#include "sim/settings/check.hpp"
+#include "sim/settings/limits.hpp"
+#include "sim/simulation.hpp"
+
+namespace loam {
+namespace {
+
+void check_room_at(const Life& life, Point position) {
+  if (!life.contains(position))
+    throw InputError(fmt::format("({}, {}) is outside the world", position.x, position.y));
+  if (life.habitat() != nullptr && !life.habitat()->at(position).is_habitable()) {
+    throw InputError(
+        fmt::format("({}, {}) is in a cell that is solid, powder or harmful", position.x, position.y));
+  }
+}
+
+void check_range(std::string_view name, double value, double low, double high) {
+  if (!(value >= low && value <= high))
+    throw InputError(fmt::format("{} must be from {} to {}, not {}", name, low, high, value));
+}
+
+OrganismRow checked_founder(const Newcomer& it, const Population& population, const Life& life) {
+  check_room_at(life, it.position);
+  if (!(std::abs(it.heading) <= limits::turn_per_tick))
+    throw InputError(fmt::format("{} is no heading", it.heading));
+  if (!it.genes.empty() && it.genes.size() != population.tape.genes())
+    throw InputError(
+        fmt::format("such an organism has {} genes, not {}", population.tape.genes(), it.genes.size()));
+  for (const double gene : it.genes) check_range("a gene", gene, -1, 1);
+
+  OrganismRow founder = population.founder();
+  founder.x = it.position.x;
+  founder.y = it.position.y;
+  founder.heading = it.heading;
+  founder.energy = it.energy.value_or(founder.energy);
+  founder.set_traits(it.traits.value_or(population.rules.founder));
+  check_range("energy", founder.energy, 0, population.rules.organisms.max_energy);
+  for_each_trait([](const char* name, double trait,
+                    double founders) { check_range(name, trait, 0, founders * trait_range); },
+                 founder, population.rules.founder);
+  return founder;
+}
+
+void check_vacancies(const Population& population, std::uint64_t newcomers) {
+  if (newcomers <= population.vacancies()) return;
+  const std::string& name = population.species.name;
+  throw InputError(fmt::format("the population is at {} of {}.max_count = {}, and has no room for {} more",
+                               population.organisms.size(), name.empty() ? "organisms" : "species." + name,
+                               *population.rules.organisms.max_count, newcomers));
+}
+
+}  // namespace
+
+void World::paint(const Fill& fill) {
+  simulation_->require_whole();
+  const DefaultFloatMode mode;
+  const Fill allowed = checked(fill, settings());
+  simulation_->terrain->painter.paint_now(allowed, simulation_->executor);
+}
+
+EntityId World::add_organism(Point position, double heading) {
+  return add_organisms(std::array{Newcomer{.position = position, .heading = heading}});
+}
+
+EntityId World::add_organisms(std::span<const Newcomer> newcomers) {
+  Life& life = simulation_->require_life();
+  const DefaultFloatMode mode;
+  std::vector<OrganismRow> founders;
+  std::array<std::uint64_t, max_species> counts{};
+  for (const Newcomer& it : newcomers) {
+    const std::size_t species = it.species.empty() ? 0 : species_named(it.species, settings());
+    founders.push_back(checked_founder(it, life.populations[species], life));
+    ++counts[species];
+  }
+  for (const Population& it : life.populations) check_vacancies(it, counts[it.index]);
+  const EntityId first = life.totals.next_id;
+  simulation_->change([&] {
+    for (std::size_t i = 0; i < founders.size(); ++i)
+      life.add_founder(life.populations[founders[i].species], founders[i], newcomers[i].genes);
+  });
+  return first;
+}
+
+void World::remove_organisms(std::span<const EntityId> ids) {
+  Life& life = simulation_->require_life();
+  std::vector<EntityId> ascending(ids.begin(), ids.end());
+  std::ranges::stable_sort(ascending);
+  if (const auto twice = std::ranges::adjacent_find(ascending); twice != ascending.end())
+    throw InputError(fmt::format("organism {} is listed twice", *twice));
+  std::vector<std::vector<Seat>> seats(life.populations.size());
+  for (const EntityId id : ascending) {
+    const auto [population, seat] = life.find(id);
+    seats[population->index].push_back(seat);
+  }
+  simulation_->change([&] {
+    for (Population& it : life.populations) life.remove(it, seats[it.index]);
+  });
+}
+
+void World::set_energy(EntityId id, double energy) {
+  Life& life = simulation_->require_life();
+  const auto found = life.find(id);
+  check_range("energy", energy, 0, found.first->rules.organisms.max_energy);
+  simulation_->change([&] { life.set_energy(*found.first, found.second, energy); });
+}
+
+EntityId World::add_resource(Point position) {
+  Life& life = simulation_->require_life();
+  check_room_at(life, position);
+  if (life.food.store.size() == life.rules.resources.max_count)
+    throw InputError("the food is at resources.max_count");
+  const EntityId id = life.totals.next_id;
+  simulation_->change([&] { life.add_resource(position); });
+  return id;
+}
+
+}  // namespace loam

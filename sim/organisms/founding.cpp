@@ -1,0 +1,151 @@
+// What comes into the organism layer from outside, or is changed from there: its founders, and edits.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/exact_math.hpp"
+#include "loam/error.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/organisms/systems/environment.hpp"
+#include "sim/organisms/systems/heredity.hpp"
+
+namespace loam {
+namespace {
+
+// The parts of a region that lie in habitable cells.
+std::vector<Region> room_in(const Region& region, const Habitat& habitat) {
+  const double right = std::min<double>(region.x + region.width, habitat.cells().width());
+  const double top = std::min<double>(region.y + region.height, habitat.cells().height());
+  std::vector<Region> parts;
+  for (auto y = static_cast<int>(region.y); y < top; ++y) {
+    for (auto x = static_cast<int>(region.x); x < right; ++x) {
+      if (!habitat.at(CellCoord{x, y}).is_habitable()) continue;
+      const Point low{std::max<double>(x, region.x), std::max<double>(y, region.y)};
+      parts.push_back({low.x, low.y, std::min(x + 1.0, right) - low.x, std::min(y + 1.0, top) - low.y});
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+void Life::populate() {
+  std::uint64_t entities = rules.resources.initial_count;
+  for (const Population& it : populations) entities += it.rules.organisms.initial_count;
+  if (habitat_ && !habitat_->has_room() && entities > 0)
+    throw InputError("organisms and food have no room: every cell is solid, powder or harmful");
+  totals.environment_stream = RandomStream::named(rules.seed, "environment");
+  totals.world_stream = RandomStream::named(rules.seed, "world");
+  log.expect(entities);
+
+  food.store.reserve(rules.resources.initial_count);
+  for (std::uint64_t i = 0; i < rules.resources.initial_count; ++i)
+    append_resource(environment::draw_place(rules, habitat(), totals.environment_stream));
+  for (Population& it : populations) place_founders(it);
+  note_extinction();
+  index_food(0);
+}
+
+void Life::place_founders(Population& population) {
+  const std::optional<Region>& region = population.species.region;
+  RandomStream& stream = totals.world_stream;
+  std::vector<Region> room;  // Only listed once drawing at random has failed.
+  const auto draw_place = [&] {
+    if (!region) return environment::draw_place(rules, habitat(), stream);
+    if (room.empty()) {
+      const Point place = environment::draw_place_in(*region, rules, habitat(), stream);
+      if (!habitat_ || habitat_->at(place).is_habitable()) return place;
+      room = room_in(*region, *habitat_);
+    }
+    if (room.empty()) {
+      throw InputError(fmt::format(
+          "species.{}.region: its founders have no room: every cell there is solid, powder or harmful",
+          population.species.name));
+    }
+    const Region& part = room[static_cast<std::size_t>(stream.draw() * static_cast<double>(room.size()))];
+    return Point{part.x + part.width / 2, part.y + part.height / 2};
+  };
+
+  population.organisms.reserve(population.rules.organisms.initial_count);
+  OrganismRow founder = population.founder();
+  for (std::uint64_t i = 0; i < population.rules.organisms.initial_count; ++i) {
+    const Point place = draw_place();
+    founder.x = place.x;
+    founder.y = place.y;
+    founder.heading = stream.draw() * exact::two_pi;
+    add_founder(population, founder);
+  }
+}
+
+void Life::record_edit(Population& population, Event event) {
+  event.species = population.index;
+  if (has_species_) count_event(event, population.totals.metrics);
+  log.record(event);
+}
+
+void Life::add_founder(Population& population, OrganismRow founder, std::span<const double> genes) {
+  ++edits_;
+  founder.id = totals.next_id++;
+  founder.heading = exact::wrap(founder.heading);
+  const Seat seat = population.admit(founder);
+  if (genes.empty()) {
+    heredity::draw_genes(population, seat);
+  } else {
+    heredity::give_genes(population, seat, genes);
+  }
+  if (has_species_) ++population.totals.founders;
+  totals.extinction_tick.reset();
+  totals.ledger.founded += rules.quanta.in(founder.energy);
+  record_edit(population,
+              {.type = EventType::organism_born, .organism = founder.id, .position = {founder.x, founder.y}});
+}
+
+void Life::add_resource(Point position) {
+  append_resource(position);
+  index_food(food.store.end() - 1);
+}
+
+void Life::append_resource(Point position) {
+  const Slot slot = food.store.append(
+      {.id = totals.next_id++, .x = position.x, .y = position.y, .remaining = rules.resources.energy_value});
+  environment::record_new(food.store, slot, slot + 1, log);
+}
+
+void Life::remove(Population& population, std::span<const Seat> seats) {
+  ++edits_;
+  OrganismStore& store = population.organisms;
+  LaneSet lanes;
+  for (std::size_t i = 0; i < seats.size(); ++i) {
+    const auto [block, lane] = seats[i];
+    const OrganismRow it = store.blocks()[block].at(lane);
+    totals.ledger.lost += rules.quanta.in(it.energy);
+    record_edit(population, {.type = EventType::organism_died,
+                             .cause = Cause::edit,
+                             .organism = it.id,
+                             .position = {it.x, it.y}});
+    lanes.insert(lane);
+    if (i + 1 == seats.size() || seats[i + 1].block != block) store.remove(block, std::exchange(lanes, {}));
+  }
+  store.note_removed(seats.size());
+  store.pack_if_thin();
+  note_extinction();
+}
+
+void Life::set_energy(Population& population, Seat seat, double energy) {
+  ++edits_;
+  OrganismBlock& block = population.organisms.blocks()[seat.block];
+  const double previous = std::exchange(block.energy[seat.lane], energy);
+  const std::uint64_t before = rules.quanta.in(previous);
+  const std::uint64_t after = rules.quanta.in(energy);
+  totals.ledger.given += after - std::min(before, after);
+  totals.ledger.taken += before - std::min(before, after);
+  if (!rules.verbose()) return;
+  record_edit(population, {.type = EventType::energy_changed,
+                           .cause = Cause::edit,
+                           .organism = block.id[seat.lane],
+                           .previous = previous,
+                           .current = energy});
+}
+
+}  // namespace loam

@@ -1,0 +1,99 @@
+#include "sim/organisms/minds.hpp"
+
+#include <cmath>
+
+#include "sim/organisms/systems/decision.hpp"
+
+namespace loam {
+namespace {
+
+// Holds vectors as a controller is told them.
+class Polars {
+ public:
+  Polars(const OrganismBlock& block, bearings::Measure* measure) : block_(block), measure_(measure) {}
+
+  Polar of(const Vectors& vectors) {
+    auto& [length, bearing] = columns_[used_++];
+    measure_(block_.count, block_.heading, vectors, bearing);
+    for (std::size_t lane = 0; lane < block_.count; ++lane)
+      length[lane] = std::sqrt(squared_length(vectors[lane]));
+    return {block_.used(length), block_.used(bearing)};
+  }
+
+  Polar of(const Sightings& sightings) {
+    const Polar polar = of(sightings.offset);
+    auto& [length, bearing] = columns_[used_ - 1];
+    for (std::size_t lane = 0; lane < block_.count; ++lane) {
+      if (sightings.distance[lane] != out_of_sight) continue;
+      length[lane] = out_of_sight;
+      bearing[lane] = 0;
+    }
+    return polar;
+  }
+
+ private:
+  const OrganismBlock& block_;
+  bearings::Measure* measure_;
+  std::size_t used_ = 0;
+  std::array<std::array<Column<double>, 2>, 5> columns_;  // A meal, a threat and three of kin.
+};
+
+}  // namespace
+
+Minds::Minds(KernelChoice choice, const std::optional<Controller>& controller)
+    : controller_(controller),
+      forage_(steering::forage(choice)),
+      flock_(steering::flock(choice)),
+      think_(brain::think(choice)),
+      measure_(bearings::measure(choice)) {}
+
+void Minds::decide(const Troop& troop, const Niche& niche, std::uint64_t tick, const Percepts& percepts,
+                   Writes turn, Writes thrust) const {
+  OrganismBlock& it = troop.block();
+  const Rules& rules = troop.rules();
+  const steering::Selves selves{it.count, it.heading, troop.traits()};
+  switch (niche.mind) {
+    case Mind::forager:
+      forage_(rules.dt, selves, percepts, niche.senses.threat, turn, thrust);
+      steering::wander(rules.dt, rules.dice(LifePurpose::wander, tick), it.used(it.id), selves.traits,
+                       percepts, niche.senses.threat, it.heading, thrust);
+      break;
+    case Mind::flocker:
+      flock_(troop.population->species.flock, selves, percepts, niche.senses.threat, turn, thrust);
+      break;
+    case Mind::brain:
+      think_(rules, troop.population->tape, {it.count, selves.traits, it.energy, troop.tapes()}, percepts,
+             turn, thrust);
+      break;
+    case Mind::controller: consult(troop, tick, percepts, {it.used(turn), it.used(thrust)}); break;
+  }
+  clear_padding(turn, it.count);
+  clear_padding(thrust, it.count);
+}
+
+void Minds::consult(const Troop& troop, std::uint64_t tick, const Percepts& percepts,
+                    const Steering& steering) const {
+  const OrganismBlock& it = troop.block();
+  const Senses& senses = controller_->senses;
+  Perception seen = decision::introspect(troop, tick);
+  Polars polars(it, measure_);
+  if (senses.meal) {
+    const Polar meal = polars.of(percepts.meal);
+    seen.food_distance = meal.length;
+    seen.food_bearing = meal.bearing;
+  }
+  if (senses.threat) seen.threat = polars.of(percepts.threat);
+  if (senses.kin)
+    seen.kin = {it.used(percepts.kin_count), polars.of(percepts.center), polars.of(percepts.crowding),
+                polars.of(percepts.kin_ahead)};
+  if (senses.whiskers) {
+    const auto told = [&](const WhiskerColumns& columns) {
+      return Whiskers{it.used(columns[0]), it.used(columns[1]), it.used(columns[2])};
+    };
+    seen.wall = told(percepts.wall);
+    seen.harm = told(percepts.harm);
+  }
+  decision::ask(*controller_, troop.rules().seed, seen, steering);
+}
+
+}  // namespace loam

@@ -1,0 +1,249 @@
+// The tuned twin takes a vector of observers who stand side by side in a strip, and shows them one candidate
+// after another. So no lane is summed across, and no run has a ragged end.
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/organisms/senses/kin.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include <utility>
+
+#include "sim/organisms/senses/kin.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loam::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using kin::Sums;
+
+// In the order of Sums. Each observer has counted itself too.
+constexpr std::size_t sum_count = 7;
+using Totals = std::array<std::int64_t, sum_count>;
+
+HWY_INLINE void report(const Totals& totals, const Placed& observer, std::span<Column<Sums>> results) {
+  const auto rounded = [](std::int64_t sum) { return static_cast<float>(sum); };
+  results[observer.block][observer.place] = {rounded(totals[0] - 1),
+                                             rounded(totals[1]),
+                                             rounded(totals[2]),
+                                             rounded(totals[3]),
+                                             rounded(totals[4]),
+                                             rounded(totals[5] - observer.ahead_x),
+                                             rounded(totals[6] - observer.ahead_y)};
+}
+
+// How far to look for candidates. The lattice moves each end of an offset by up to a step.
+HWY_INLINE double window_for(const PlaceIndex& index, double sight) {
+  return index.space().padded(sight) + 3 * index.lattice().step();
+}
+
+// The rule.
+Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const Placed& observer) {
+  const Lattice& lattice = index.lattice();
+  const Space& space = index.space();
+  const float sight = lattice.squared_steps(observer.sight);
+  const float separation = lattice.squared_steps(index.population().species.flock.separation);
+  const auto is_shortest = [&](std::int64_t offset, std::int64_t side) {
+    return !space.wraps || (-side <= 2 * offset && 2 * offset < side);
+  };
+  const double window = window_for(index, observer.sight);
+  Totals totals{};
+  const auto look_from = [&](Point from, int columns, int rows) {
+    const std::int64_t x = lattice.steps(observer.at.x) + columns * lattice.columns();
+    const std::int64_t y = lattice.steps(observer.at.y) + rows * lattice.rows();
+    const auto add = [&](const Placed& other) {
+      const std::int64_t dx = lattice.steps(other.at.x) - x;
+      const std::int64_t dy = lattice.steps(other.at.y) - y;
+      const float distance =
+          static_cast<float>(dx) * static_cast<float>(dx) + static_cast<float>(dy) * static_cast<float>(dy);
+      if (distance > sight || !is_shortest(dx, lattice.columns()) || !is_shortest(dy, lattice.rows())) return;
+      if (habitat && &other != &observer && !habitat->is_clear(observer.at, other.at)) return;
+      const bool crowds = distance < separation;
+      const Totals more{1, dx, dy, crowds ? dx : 0, crowds ? dy : 0, other.ahead_x, other.ahead_y};
+      for (std::size_t i = 0; i < sum_count; ++i) totals[i] += more[i];
+    };
+    index.for_each_run({from.x - window, from.y - window}, {from.x + window, from.y + window},
+                       [&](const auto& /*strip*/, std::size_t first, std::size_t end) {
+                         std::ranges::for_each(index.entries().subspan(first, end - first), add);
+                       });
+  };
+  look_from(observer.at, 0, 0);
+  space.for_each_copy(observer.at, window, look_from);
+  return totals;
+}
+
+void sense_plainly(const PlaceIndex& index, const Habitat* habitat, std::size_t first, std::size_t end,
+                   std::span<Column<Sums>> results) {
+  for (const Placed& observer : index.entries().subspan(first, end - first))
+    report(sum_kin_of(index, habitat, observer), observer, results);
+}
+
+constexpr hn::CappedTag<std::int32_t, 16> whole_tag;
+constexpr hn::RebindToFloat<decltype(whole_tag)> real_tag;
+constexpr std::size_t group_size = hn::MaxLanes(whole_tag);
+// In steps. While sights, strips and buckets are shorter, no offset to a candidate overflows.
+constexpr double longest_stretch = 0x1p26;
+
+// Observers who are near each other, one in each lane.
+class Group {
+ public:
+  // Takes the entry `first`, and those after it that are near.
+  HWY_INLINE Group(const PlaceIndex& index, std::size_t first, std::size_t end)
+      : index_(index), first_(first) {
+    constexpr double sights_per_group = 6;
+    const Placed& leader = index.entries()[first];
+    end = std::min({end, first + group_size, std::size_t{index.strip(index.strip_of(leader.at.y)).end}});
+    low_ = high_ = leader.at;
+    for (; first + size_ < end; ++size_) {
+      const Placed& it = index.entries()[first + size_];
+      if (std::abs(it.at.x - leader.at.x) > sights_per_group * leader.sight) break;
+      low_ = {std::min(low_.x, it.at.x), std::min(low_.y, it.at.y)};
+      high_ = {std::max(high_.x, it.at.x), std::max(high_.y, it.at.y)};
+      widest_sight_ = std::max(widest_sight_, it.sight);
+      x_[size_] = index.marks()[first + size_].x;
+      y_[size_] = index.marks()[first + size_].y;
+      sight_[size_] = index.lattice().squared_steps(it.sight);
+    }
+  }
+
+  std::size_t size() const { return size_; }
+
+  // Fails where offsets might overflow, or an organism could be seen both ways around a torus.
+  HWY_INLINE bool look(float separation) {
+    const Space& space = index_.space();
+    const double window = window_for(index_, widest_sight_);
+    const double limit = longest_stretch * index_.lattice().step();
+    if (window > limit || index_.strip_height() > limit ||
+        (space.wraps && 2.01 * window > std::min(space.width, space.height)))
+      return false;
+    room_ = most_at_once_ = static_cast<std::size_t>(
+        0x1p30 / std::max(window / index_.lattice().step(), Lattice::steps_per_heading));
+
+    Running sums;
+    sums.fill(hn::Zero(whole_tag));
+    bool fits = true;
+    const int wraps = space.wraps ? 1 : 0;
+    for (int rows = high_.y + window >= space.height ? -wraps : 0; rows <= (low_.y <= window ? wraps : 0);
+         ++rows) {
+      for (int columns = high_.x + window >= space.width ? -wraps : 0;
+           columns <= (low_.x <= window ? wraps : 0); ++columns) {
+        const Point shift{columns * space.width, rows * space.height};
+        const Wholes x = shifted(x_, columns * index_.lattice().columns());
+        const Wholes y = shifted(y_, rows * index_.lattice().rows());
+        index_.for_each_run({low_.x + shift.x - window, low_.y + shift.y - window},
+                            {high_.x + shift.x + window, high_.y + shift.y + window},
+                            [&](const PlaceIndex::Strip& strip, std::size_t first, std::size_t end) HWY_ATTR {
+                              fits = fits && strip.bucket_width <= limit;
+                              add_run(x, y, separation, index_.marks().subspan(first, end - first), sums);
+                            });
+      }
+    }
+    bank(sums);
+    return fits;
+  }
+
+  HWY_INLINE void report_to(std::span<Column<Sums>> results) const {
+    for (std::size_t lane = 0; lane < size_; ++lane) {
+      Totals own;
+      for (std::size_t i = 0; i < sum_count; ++i) own[i] = totals_[i][lane];
+      report(own, index_.entries()[first_ + lane], results);
+    }
+  }
+
+ private:
+  template <class Value>
+  using Lanes = std::array<Value, group_size>;
+  using Wholes = hn::Vec<decltype(whole_tag)>;
+  using Running = std::array<Wholes, sum_count>;
+
+  static HWY_INLINE Wholes shifted(const Lanes<std::int32_t>& places, std::int64_t steps) {
+    return hn::Add(hn::LoadU(whole_tag, places.data()), hn::Set(whole_tag, static_cast<std::int32_t>(steps)));
+  }
+
+  HWY_INLINE void add_run(Wholes x, Wholes y, float separation, std::span<const Lattice::Mark> run,
+                          Running& banked) {
+    const auto sight = hn::LoadU(real_tag, sight_.data());
+    while (!run.empty()) {
+      if (room_ == 0) bank(banked);
+      const std::size_t count = std::min(run.size(), room_);
+      Running sums = banked;  // A copy, which stays in registers.
+      for (const Lattice::Mark& other : run.first(count)) {
+        const Wholes dx = hn::Sub(hn::Set(whole_tag, other.x), x);
+        const Wholes dy = hn::Sub(hn::Set(whole_tag, other.y), y);
+        const auto real_x = hn::ConvertTo(real_tag, dx);
+        const auto real_y = hn::ConvertTo(real_tag, dy);
+        const auto distance = hn::Add(hn::Mul(real_x, real_x), hn::Mul(real_y, real_y));
+        const Wholes seen = hn::BitCast(whole_tag, hn::VecFromMask(real_tag, hn::Le(distance, sight)));
+        const auto crowds = hn::RebindMask(whole_tag, hn::Lt(distance, hn::Set(real_tag, separation)));
+        const Wholes seen_x = hn::And(seen, dx);
+        const Wholes seen_y = hn::And(seen, dy);
+        sums[0] = hn::Sub(sums[0], seen);
+        sums[1] = hn::Add(sums[1], seen_x);
+        sums[2] = hn::Add(sums[2], seen_y);
+        sums[3] = hn::Add(sums[3], hn::IfThenElseZero(crowds, seen_x));
+        sums[4] = hn::Add(sums[4], hn::IfThenElseZero(crowds, seen_y));
+        sums[5] = hn::Add(sums[5], hn::And(seen, hn::Set(whole_tag, other.ahead_x)));
+        sums[6] = hn::Add(sums[6], hn::And(seen, hn::Set(whole_tag, other.ahead_y)));
+      }
+      banked = sums;
+      room_ -= count;
+      run = run.subspan(count);
+    }
+  }
+
+  // Before they can overflow.
+  HWY_INLINE void bank(Running& sums) {
+    for (std::size_t i = 0; i < sum_count; ++i) {
+      Lanes<std::int32_t> lanes;
+      hn::StoreU(std::exchange(sums[i], hn::Zero(whole_tag)), whole_tag, lanes.data());
+      for (std::size_t lane = 0; lane < group_size; ++lane) totals_[i][lane] += lanes[lane];
+    }
+    room_ = most_at_once_;
+  }
+
+  const PlaceIndex& index_;
+  std::size_t first_;
+  std::size_t size_ = 0;
+  Point low_, high_;
+  double widest_sight_ = 0;
+  std::size_t most_at_once_ = 0;
+  std::size_t room_ = 0;  // How many more candidates the running sums can take.
+  Lanes<std::int32_t> x_{}, y_{};
+  Lanes<float> sight_{};
+  std::array<Lanes<std::int64_t>, sum_count> totals_{};
+};
+
+void sense_kin_tuned(const PlaceIndex& index, const Habitat* habitat, std::size_t first, std::size_t end,
+                     std::span<Column<Sums>> results) {
+  if (habitat) {  // Each pair needs its line of sight.
+    sense_plainly(index, habitat, first, end, results);
+    return;
+  }
+  const float separation = index.lattice().squared_steps(index.population().species.flock.separation);
+  while (first < end) {
+    Group group(index, first, end);
+    if (group.look(separation)) {
+      group.report_to(results);
+    } else {
+      sense_plainly(index, habitat, first, first + group.size(), results);
+    }
+    first += group.size();
+  }
+}
+
+}  // namespace
+}  // namespace loam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace loam {
+
+HWY_EXPORT(sense_kin_tuned);
+
+kin::Sense* kin::sense(KernelChoice choice) {
+  return choice.pick(HWY_STATIC_DISPATCH(sense_plainly), HWY_DISPATCH_TABLE(sense_kin_tuned));
+}
+
+}  // namespace loam
+#endif

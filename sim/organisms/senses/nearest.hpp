@@ -1,0 +1,54 @@
+#pragma once
+
+#include <limits>
+
+#include "core/dice.hpp"
+#include "loam/world.hpp"
+#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/senses/place_index.hpp"
+
+namespace loam {
+
+// Finds the nearest other organism in view, among one or more species. Of several as near, it takes the one
+// with the lowest lot.
+class NearestOrganism {
+ public:
+  struct Observer {
+    Point at;
+    const Population* population;
+    Seat seat;
+  };
+
+  // The reference kernel looks at all within the radius. The tuned one closes in with each find.
+  NearestOrganism(const Observer& observer, const Habitat* habitat, Dice lots, Kernel kernel)
+      : observer_(observer), habitat_(habitat), lots_(lots), closes_in_(kernel == Kernel::tuned) {}
+
+  void look_among(const PlaceIndex& index, double radius);
+
+  // Null if there is none.
+  const Placed* found() const { return found_; }
+  const Population& population() const { return found_in_->population(); }
+  Point offset() const { return offset_; }
+
+ private:
+  void look_from(Point from);
+  void look_along(int number, double x);
+  void consider(const Placed& other);
+  void take_if_better(const Placed& other, Point offset);
+
+  Observer observer_;
+  const Habitat* habitat_;
+  Dice lots_;
+  bool closes_in_;
+
+  const PlaceIndex* index_ = nullptr;
+  double window_ = 0;
+  double farthest_ = 0;  // The greatest squared distance that may still win.
+
+  const PlaceIndex* found_in_ = nullptr;
+  const Placed* found_ = nullptr;
+  Point offset_;
+  double distance_ = std::numeric_limits<double>::infinity();  // Squared.
+};
+
+}  // namespace loam

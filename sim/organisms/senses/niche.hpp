@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "loam/controller.hpp"
+#include "loam/settings.hpp"
+#include "sim/organisms/coupling/habitat.hpp"
+
+namespace loam {
+
+// A list of names such as `eats`, as the engine numbers them.
+struct Kinds {
+  bool food = false;
+  std::vector<Cell> materials;
+  std::vector<std::size_t> species;
+
+  bool is_empty() const { return !food && materials.empty() && species.empty(); }
+};
+
+enum class Mind : std::uint8_t { forager, flocker, brain, controller };
+
+// How a species stands to the rest of the world, and so which work it needs.
+struct Niche {
+  Kinds eats;
+  Kinds flees;
+  Mind mind = Mind::forager;
+  Senses senses;  // Those that its mind reads.
+  bool is_hunted = false;
+
+  bool hunts() const { return !eats.species.empty(); }
+  bool sees_prey() const { return senses.meal && hunts(); }
+  bool sees_enemies() const { return senses.threat && !flees.species.empty(); }
+  bool sees_others() const { return senses.kin || sees_prey() || sees_enemies(); }
+};
+
+// One for each species.
+std::vector<Niche> niches_of(const Settings& settings, const Habitat* habitat,
+                             const std::optional<Controller>& controller);
+
+}  // namespace loam

@@ -1,0 +1,101 @@
+#include "sim/organisms/senses/place_index.hpp"
+
+#include <limits>
+#include <numeric>
+
+namespace loam {
+
+void PlaceIndex::plan(double strip_height) {
+  constexpr std::size_t entries_per_band = 512;
+  const std::size_t count = population_.organisms.size();
+  const std::size_t most_strips = std::min<std::size_t>(count / 2 + 1, 1 << 30);
+  const auto strips = static_cast<std::size_t>(
+      std::clamp(space_.height / strip_height, 1.0, static_cast<double>(most_strips)));
+  strips_per_unit_ = static_cast<double>(strips) / space_.height;
+  last_strip_ = static_cast<double>(strips - 1);
+
+  const std::size_t wanted_bands = std::min(count / entries_per_band + 1, most_bands);
+  for (band_shift_ = 0; (strips - 1) >> band_shift_ >= wanted_bands;) ++band_shift_;
+  bands_in_use_ = ((strips - 1) >> band_shift_) + 1;
+  if (bands_in_use_ > bands_.size()) bands_.resize(bands_in_use_);
+  post_.prepare(population_.organisms.blocks().size(), bands_in_use_);
+  strips_.resize(strips);
+  starts_.resize(count + strips);
+  entries_.resize(count);
+  if (lattice_) marks_.resize(count);
+}
+
+void PlaceIndex::post(std::size_t block, const Vectors* ahead) {
+  const OrganismBlock& it = population_.organisms.blocks()[block];
+  const Reads sight = population_.traits_of(it).sight;
+  Column<std::uint8_t> bands;
+  for (std::size_t lane = 0; lane < it.count; ++lane)
+    bands[lane] = static_cast<std::uint8_t>(strip_of(it.y[lane]) >> band_shift_);
+  post_.send(block, it.used(bands), [&](std::size_t lane, std::uint16_t place, Placed& entry) {
+    entry = {{it.x[lane], it.y[lane]},
+             sight[lane],
+             static_cast<std::uint32_t>(block),
+             static_cast<std::uint16_t>(lane),
+             place};
+    if (ahead == nullptr) return;
+    entry.ahead_x = Lattice::heading_steps(ahead->x[lane]);
+    entry.ahead_y = Lattice::heading_steps(ahead->y[lane]);
+  });
+}
+
+void PlaceIndex::measure_strips(std::span<Placed* const> posted, std::uint32_t first_entry,
+                                std::span<Strip> strips) {
+  constexpr double far = std::numeric_limits<double>::infinity();
+  std::ranges::fill(strips, Strip{.left = far, .right = -far});
+  for (const Placed* it : posted) {
+    Strip& strip = strips_[strip_of(it->at.y)];
+    ++strip.end;
+    strip.left = std::min(strip.left, it->at.x);
+    strip.right = std::max(strip.right, it->at.x);
+  }
+  for (Strip& strip : strips) {
+    const std::uint32_t count = strip.end;
+    strip.first = first_entry;
+    strip.end = first_entry += count;
+    if (count == 0) continue;
+    const double width = space_.padded((strip.right - strip.left) / count);
+    strip.buckets_per_unit = 1 / width;
+    strip.bucket_width = space_.padded(width);
+  }
+}
+
+// A counting sort. It fills each bucket from its end, which leaves the bucket's start behind.
+void PlaceIndex::sort_band(std::size_t band) {
+  auto& [posted, buckets] = bands_[band];
+  const auto first_entry = static_cast<std::uint32_t>(post_.collect(band, posted));
+  const std::size_t first_strip = band << band_shift_;
+  const std::size_t strip_count = std::min(std::size_t{1} << band_shift_, strips_.size() - first_strip);
+  measure_strips(posted, first_entry, std::span(strips_).subspan(first_strip, strip_count));
+
+  const auto starts = std::span(starts_).subspan(first_entry + first_strip, posted.size() + strip_count);
+  std::ranges::fill(starts, 0);
+  starts[0] = first_entry;
+  buckets.resize(posted.size());
+  for (std::size_t i = 0; i < posted.size(); ++i) {
+    const int number = strip_of(posted[i]->at.y);
+    const Strip& strip = strips_[number];
+    buckets[i] = static_cast<std::uint32_t>(strip.first - first_entry + (number - first_strip) +
+                                            bucket_of(strip, posted[i]->at.x));
+    ++starts[buckets[i]];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (std::size_t i = 0; i < posted.size(); ++i) {
+    const Placed& it = *posted[i];
+    const std::uint32_t entry = --starts[buckets[i]];
+    entries_[entry] = it;
+    if (lattice_) marks_[entry] = lattice_->mark(it.at, it.ahead_x, it.ahead_y);
+  }
+}
+
+std::uint64_t PlaceIndex::held_bytes() const {
+  std::uint64_t bytes = post_.held_bytes() + resident_bytes_of(bands_, strips_, starts_, entries_, marks_);
+  for (const Band& band : bands_) bytes += resident_bytes_of(band.posted, band.buckets);
+  return bytes;
+}
+
+}  // namespace loam

@@ -1,0 +1,117 @@
+// A copy of one species by place, made anew in each tick. It is a cache: its shape never shows in a result.
+//
+// The world is cut into strips. Each strip is cut into as many buckets as it has organisms, from its leftmost
+// to its rightmost, so a crowd gets fine buckets and an empty stretch gets none. A window is then one run of
+// entries in each strip that it crosses.
+//
+//   strip 2   | |o|o| |oo|o|
+//   strip 1       |o      |    o  |      o|
+//   strip 0                            |o|
+
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/huge_pages.hpp"
+#include "sim/organisms/senses/lattice.hpp"
+#include "sim/organisms/stores/population.hpp"
+#include "sim/organisms/stores/post.hpp"
+
+namespace loam {
+
+// An organism in the index.
+struct Placed {
+  Point at;
+  double sight;
+  std::uint32_t block;
+  std::uint16_t lane;
+  std::uint16_t place;   // Among those that its block has posted.
+  std::int16_t ahead_x;  // Its unit heading, if the species senses kin.
+  std::int16_t ahead_y;
+};
+
+class PlaceIndex {
+ public:
+  struct Strip {
+    std::uint32_t first, end;  // Its entries.
+    double left, right;
+    double buckets_per_unit;
+    double bucket_width;  // Or a little more. No entry lies further than this to the left of an earlier one.
+  };
+
+  // With a lattice it also keeps what the sense of kin reads.
+  PlaceIndex(const Population& population, std::optional<Lattice> lattice)
+      : population_(population), space_(population.rules.space()), lattice_(lattice) {}
+
+  // The steps, in order. The plan is serial, and strips get about this height. The others may be repeated.
+  void plan(double strip_height);
+  // Only the sense of kin needs the headings.
+  void post(std::size_t block, const Vectors* ahead);
+  std::size_t band_count() const { return bands_in_use_; }
+  void sort_band(std::size_t band);
+
+  const Population& population() const { return population_; }
+  const Space& space() const { return space_; }
+  const Lattice& lattice() const { return *lattice_; }
+  std::span<const Placed> posted_by(std::size_t block) const { return post_.sent_by(block); }
+  std::span<const Placed> entries() const { return entries_; }
+  // One for each entry.
+  std::span<const Lattice::Mark> marks() const { return marks_; }
+  EntityId id_of(const Placed& it) const { return population_.organisms.blocks()[it.block].id[it.lane]; }
+
+  double strip_height() const { return 1 / strips_per_unit_; }
+  int strip_of(double y) const {
+    return static_cast<int>(std::clamp(y * strips_per_unit_, 0.0, last_strip_));
+  }
+  const Strip& strip(int number) const { return strips_[number]; }
+  // In a strip that is not empty: the first entry of the bucket that x falls in, or of the next.
+  std::uint32_t bucket_start(int number, double x, int later = 0) const {
+    const Strip& it = strips_[number];
+    return starts_[it.first + number + bucket_of(it, x) + later];
+  }
+
+  // Calls visit(strip, first, end) with runs of entries that hold all in this window.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_run(Point low, Point high, Visit visit) const {
+    for (int number = strip_of(low.y), last = strip_of(high.y); number <= last; ++number) {
+      const Strip& it = strips_[number];
+      if (high.x >= it.left && low.x <= it.right)
+        visit(it, bucket_start(number, low.x), bucket_start(number, high.x, 1));
+    }
+  }
+
+  std::uint64_t held_bytes() const;
+
+ private:
+  struct alignas(64) Band {
+    std::vector<Placed*> posted;
+    std::vector<std::uint32_t> buckets;
+  };
+
+  static std::uint32_t bucket_of(const Strip& it, double x) {
+    return static_cast<std::uint32_t>(
+        std::clamp((x - it.left) * it.buckets_per_unit, 0.0, it.end - it.first - 1.0));
+  }
+  void measure_strips(std::span<Placed* const> posted, std::uint32_t first_entry, std::span<Strip> strips);
+
+  const Population& population_;
+  Space space_;
+  std::optional<Lattice> lattice_;
+  double strips_per_unit_ = 0;
+  double last_strip_ = 0;
+  int band_shift_ = 0;  // A band has two to this power of strips.
+  std::size_t bands_in_use_ = 0;
+  Post<Placed> post_;
+  std::vector<Band> bands_;
+  HugeVector<Strip> strips_;
+  HugeVector<std::uint32_t> starts_;  // For each strip, those of its buckets and then its end.
+  HugeVector<Placed> entries_;
+  HugeVector<Lattice::Mark> marks_;
+};
+
+}  // namespace loam

@@ -1,0 +1,239 @@
+#include "sim/organisms/sensing.hpp"
+
+#include <cmath>
+
+#include "sim/organisms/senses/nearest.hpp"
+#include "sim/organisms/senses/whiskers.hpp"
+
+namespace loam {
+namespace {
+
+constexpr std::size_t observers_per_job = 512;
+
+}  // namespace
+
+Sensing::Sensing(Life& life, std::span<const Niche> niches, KernelChoice choice)
+    : life_(life),
+      niches_(niches),
+      kernel_(choice.kernel),
+      look_for_food_(perception::look(choice)),
+      nearest_cell_(cell_search::nearest(choice)),
+      sense_kin_(kin::sense(choice)),
+      face_(bearings::face(choice)) {
+  for (const Population& it : life.populations) {
+    const Niche& niche = niches[it.index];
+    const auto lattice =
+        niche.senses.kin ? std::optional(Lattice(it.rules.space(), it.rules.founder.sight)) : std::nullopt;
+    species_.push_back({PlaceIndex(it, lattice), niche.sees_others()});
+    has_observers_ = has_observers_ || niche.sees_others();
+  }
+  for (const Population& seeker : life.populations) {
+    const auto seek = [&](const Kinds& kinds, bool before_moving) {
+      for (const std::size_t species : kinds.species) {
+        OfSpecies& sought = species_[species];
+        sought.is_placed = sought.is_placed || before_moving;
+        sought.sought_within = std::min(sought.sought_within, seeker.rules.founder.sight);
+      }
+    };
+    const Niche& niche = niches[seeker.index];
+    seek(niche.eats, niche.sees_prey());
+    if (niche.sees_enemies()) seek(niche.flees, true);
+  }
+}
+
+// Kin are all within a sight. The nearest of a species is mostly within the usual gap between its members.
+double Sensing::strip_height(std::size_t species) const {
+  const Population& it = life_.populations[species];
+  if (niches_[species].senses.kin) return it.typical_sight();
+  const double gap =
+      std::sqrt(it.rules.width * it.rules.height / static_cast<double>(it.organisms.size() + 1));
+  return std::min(1.5 * gap, 2 * species_[species].sought_within);
+}
+
+void Sensing::begin_tick() {
+  lots_ = life_.rules.dice(LifePurpose::contest, life_.clock.tick);
+  for (std::size_t species = 0; species < species_.size(); ++species) {
+    OfSpecies& it = species_[species];
+    const Niche& niche = niches_[species];
+    if (!it.is_placed && !niche.is_hunted) continue;
+    it.index.plan(strip_height(species));
+    const std::size_t blocks = life_.populations[species].organisms.blocks().size();
+    if (niche.senses.kin) it.kin.resize(blocks);
+    if (niche.sees_prey()) it.prey.resize(blocks);
+    if (niche.sees_enemies()) it.enemies.resize(blocks);
+  }
+}
+
+void Sensing::post(const Troop& troop) {
+  const std::size_t species = troop.population->index;
+  if (!species_[species].is_placed) return;
+  Vectors ahead;
+  if (niches_[species].senses.kin) face_(troop.block().count, troop.block().heading, ahead);
+  species_[species].index.post(troop.index, niches_[species].senses.kin ? &ahead : nullptr);
+}
+
+void Sensing::post_prey(const Troop& troop) {
+  const std::size_t species = troop.population->index;
+  if (niches_[species].is_hunted) species_[species].index.post(troop.index, nullptr);
+}
+
+template <class Count>
+std::size_t Sensing::plan(Count parts_of) {
+  jobs_.clear();
+  for (std::size_t species = 0; species < species_.size(); ++species) {
+    for (std::size_t part = 0, parts = parts_of(species_[species], niches_[species]); part < parts; ++part)
+      jobs_.push_back({species, part});
+  }
+  return jobs_.size();
+}
+
+std::size_t Sensing::plan_sorting() {
+  return plan(
+      [](const OfSpecies& it, const Niche& /*niche*/) { return it.is_placed ? it.index.band_count() : 0; });
+}
+
+std::size_t Sensing::plan_sorting_prey() {
+  return plan(
+      [](const OfSpecies& it, const Niche& niche) { return niche.is_hunted ? it.index.band_count() : 0; });
+}
+
+void Sensing::sort(std::size_t job) { species_[jobs_[job].species].index.sort_band(jobs_[job].part); }
+
+std::size_t Sensing::plan_looking() {
+  return plan([](const OfSpecies& it, const Niche& niche) {
+    return niche.sees_others() ? (it.index.entries().size() + observers_per_job - 1) / observers_per_job : 0;
+  });
+}
+
+Sensing::Encounter Sensing::meet(const Population& population, const Placed& observer,
+                                 std::span<const std::size_t> species, bool is_chased) const {
+  NearestOrganism nearest({observer.at, &population, {observer.block, observer.lane}}, life_.habitat(), lots_,
+                          kernel_);
+  for (const std::size_t other : species) nearest.look_among(species_[other].index, observer.sight);
+  if (nearest.found() == nullptr) return {nowhere, 0};
+  const Point offset = nearest.offset();
+  if (!is_chased || squared_length(offset) == 0) return {offset, 0};
+  const OrganismBlock& block = nearest.population().organisms.blocks()[nearest.found()->block];
+  const std::size_t lane = nearest.found()->lane;
+  return {offset,
+          (block.vx[lane] * offset.x + block.vy[lane] * offset.y) / std::sqrt(squared_length(offset))};
+}
+
+void Sensing::look_around(std::size_t job) {
+  const auto [species, part] = jobs_[job];
+  OfSpecies& it = species_[species];
+  const Niche& niche = niches_[species];
+  const std::size_t first = part * observers_per_job;
+  const std::size_t end = std::min(first + observers_per_job, it.index.entries().size());
+  if (niche.senses.kin) sense_kin_(it.index, life_.habitat(), first, end, it.kin);
+  const auto meet_each = [&](const Kinds& kinds, bool is_chased, std::span<Column<Encounter>> results) {
+    for (const Placed& observer : it.index.entries().subspan(first, end - first))
+      results[observer.block][observer.place] =
+          meet(it.index.population(), observer, kinds.species, is_chased);
+  };
+  if (niche.sees_prey()) meet_each(niche.eats, niche.mind == Mind::forager, it.prey);
+  if (niche.sees_enemies()) meet_each(niche.flees, false, it.enemies);
+}
+
+void Sensing::perceive(const Troop& troop, Percepts& percepts) const {
+  const Niche& niche = niches_[troop.population->index];
+  const Senses& senses = niche.senses;
+  OrganismBlock& block = troop.block();
+  if (senses.whiskers || niche.mind == Mind::flocker || niche.mind == Mind::brain)
+    face_(block.count, block.heading, percepts.ahead);
+  if (senses.meal) {
+    see_meals(troop, percepts);
+  } else if (niche.eats.food && life_.food.store.size() > 0) {
+    // Eating relies on the cache of targets, which looking keeps true.
+    Column<double> reach;
+    reach.fill(troop.rules().reach);
+    look_for_food_(life_.food_search(), block.positions(), reach, block.targets);
+  }
+  if (senses.threat) see_threats(troop, percepts.threat);
+  if (senses.kin) see_kin(troop, percepts);
+  if (senses.whiskers)
+    whiskers::feel(troop.rules().space(), life_.habitat(), block.positions(), percepts.ahead,
+                   troop.traits().sight, percepts.wall, percepts.harm);
+}
+
+void Sensing::see_food(const Troop& troop, Sightings& meal) const {
+  OrganismBlock& block = troop.block();
+  const Positions positions = block.positions();
+  const Reads sight = troop.traits().sight;
+  const FoodSearch food = life_.food_search();
+  look_for_food_(food, positions, sight, block.targets).for_each([&](std::size_t lane) {
+    meal.offer(lane,
+               {block.targets.food_x[lane] - block.x[lane], block.targets.food_y[lane] - block.y[lane]});
+  });
+  const Space space = troop.rules().space();
+  for (std::size_t lane = 0; space.wraps && lane < block.count; ++lane) {
+    food.for_each_over_an_edge(space, positions[lane], sight[lane],
+                               [&](Slot /*slot*/, Point offset) { meal.offer(lane, offset); });
+  }
+}
+
+void Sensing::see_cells(const Troop& troop, std::span<const Cell> materials, Sightings& sightings) const {
+  const Positions positions = troop.block().positions();
+  const Reads sight = troop.traits().sight;
+  for (std::size_t lane = 0; !materials.empty() && lane < positions.count; ++lane) {
+    const Point from = positions[lane];
+    if (const auto cell = nearest_cell_(*life_.habitat(), materials, from, sight[lane], lots_))
+      sightings.offer(lane, Habitat::offset_to(*cell, from));
+  }
+}
+
+void Sensing::see_meals(const Troop& troop, Percepts& percepts) const {
+  const Niche& niche = niches_[troop.population->index];
+  const OfSpecies& it = species_[troop.population->index];
+  const std::size_t count = troop.block().count;
+  percepts.meal.clear(count);
+  std::fill_n(percepts.meal_recession.begin(), padded_count(count), 0);
+  if (niche.eats.food && life_.food.store.size() > 0) see_food(troop, percepts.meal);
+  see_cells(troop, niche.eats.materials, percepts.meal);
+  if (!niche.hunts()) return;
+  for (const Placed& own : it.index.posted_by(troop.index)) {
+    const Encounter& prey = it.prey[troop.index][own.place];
+    if (percepts.meal.offer(own.lane, prey.offset)) percepts.meal_recession[own.lane] = prey.recession;
+  }
+}
+
+void Sensing::see_threats(const Troop& troop, Sightings& threat) const {
+  const Niche& niche = niches_[troop.population->index];
+  const OfSpecies& it = species_[troop.population->index];
+  threat.clear(troop.block().count);
+  see_cells(troop, niche.flees.materials, threat);
+  if (!niche.sees_enemies()) return;
+  for (const Placed& own : it.index.posted_by(troop.index))
+    threat.offer(own.lane, it.enemies[troop.index][own.place].offset);
+}
+
+void Sensing::see_kin(const Troop& troop, Percepts& percepts) const {
+  const OfSpecies& it = species_[troop.population->index];
+  const double step = it.index.lattice().step();
+  for (const Placed& own : it.index.posted_by(troop.index)) {
+    const kin::Sums& sums = it.kin[troop.index][own.place];
+    const double each = 1 / std::max<double>(sums.count, 1);
+    const auto mean = [&](double x, double y, double unit) {
+      return Point{x * (each * unit), y * (each * unit)};
+    };
+    percepts.kin_count[own.lane] = sums.count;
+    percepts.center.set(own.lane, mean(sums.center_x, sums.center_y, step));
+    percepts.crowding.set(own.lane, mean(sums.crowding_x, sums.crowding_y, step));
+    percepts.kin_ahead.set(own.lane, mean(sums.ahead_x, sums.ahead_y, 1 / Lattice::steps_per_heading));
+  }
+  const std::size_t count = troop.block().count;
+  clear_padding(percepts.kin_count, count);
+  for (Vectors* vectors : {&percepts.center, &percepts.crowding, &percepts.kin_ahead}) {
+    clear_padding(vectors->x, count);
+    clear_padding(vectors->y, count);
+  }
+}
+
+std::uint64_t Sensing::held_bytes() const {
+  std::uint64_t bytes = resident_bytes_of(jobs_);
+  for (const OfSpecies& it : species_)
+    bytes += it.index.held_bytes() + resident_bytes_of(it.kin, it.prey, it.enemies);
+  return bytes;
+}
+
+}  // namespace loam

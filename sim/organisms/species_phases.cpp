@@ -1,0 +1,251 @@
+#include "sim/organisms/species_phases.hpp"
+
+#include "sim/organisms/systems/digging.hpp"
+#include "sim/organisms/systems/heredity.hpp"
+
+namespace loam {
+namespace {
+
+double largest_meal(const Settings& settings) {
+  double largest = settings.life->resources.energy_value;
+  for (const Species& it : settings.life->species) largest = std::max(largest, it.organisms.max_energy);
+  if (!settings.terrain) return largest;
+  for (const Material& it : settings.terrain->matter.materials) {
+    const auto eats_it = [&](const Species& species) { return is_listed(species.eats, it.name); };
+    if (std::ranges::any_of(settings.life->species, eats_it)) largest = std::max(largest, it.nutrition);
+  }
+  return largest;
+}
+
+}  // namespace
+
+SpeciesPhases::SpeciesPhases(Life& life, const Settings& settings, FoodPhases& food, KernelChoice choice,
+                             const std::optional<Controller>& controller)
+    : life_(life),
+      food_(food),
+      niches_(niches_of(settings, life.habitat(), controller)),
+      waste_quanta_(largest_meal(settings)),
+      sensing_(life, niches_, choice),
+      minds_(choice, controller),
+      contests_(life.food, life.habitat(), settings.height),
+      feeding_(life, niches_, sensing_, contests_, choice),
+      move_(movement::move(choice)),
+      burn_(metabolism::burn(choice)),
+      find_dying_(death::find_dying(choice)) {}
+
+std::uint64_t SpeciesPhases::held_bytes() const {
+  std::uint64_t bytes = sensing_.held_bytes() + contests_.held_bytes() +
+                        resident_bytes_of(troops_, notes_, applications_, packed_);
+  for (const Notes& it : notes_)
+    bytes += it.chronicle.held_bytes() +
+             resident_bytes_of(it.food_claims, it.digs, it.births, it.starts, it.energy_before_burn);
+  for (const vacancies::Applications& it : applications_) bytes += resident_bytes_of(it.applicants);
+  return bytes;
+}
+
+void SpeciesPhases::begin_tick() {
+  troops_.clear();
+  first_troops_.assign(1, 0);
+  for (Population& population : life_.populations) {
+    for (std::size_t block = 0; block < population.organisms.blocks().size(); ++block)
+      troops_.push_back({&population, block});
+    first_troops_.push_back(troops_.size());
+  }
+  if (troops_.size() > notes_.size()) {
+    notes_.resize(troops_.size());
+    applications_.resize(troops_.size());
+  }
+  sensing_.begin_tick();
+  contests_.plan(troops_, life_.population(), life_.rules.dice(LifePurpose::contest, life_.clock.tick));
+}
+
+// Nobody else reads a troop's columns now: the others have sensed it through its index.
+void SpeciesPhases::decide_and_move(std::size_t job) {
+  const Troop& troop = troops_[job];
+  OrganismBlock& it = troop.block();
+  const Rules& rules = troop.rules();
+  const Niche& niche = niche_of(troop);
+  Notes& notes = notes_[job];
+  notes.chronicle.begin(life_.clock.tick, *troop.population, waste_quanta_);
+
+  Percepts percepts;
+  alignas(64) Column<double> turn;
+  alignas(64) Column<double> thrust;
+  sensing_.perceive(troop, percepts);
+  minds_.decide(troop, niche, life_.clock.tick, percepts, turn, thrust);
+
+  if (rules.verbose()) it.positions().copy_to(notes.starts);
+  const TraitColumns traits = troop.traits();
+  move_(rules, life_.habitat(), {turn, thrust, traits.speed, traits.turn_rate, it.energy},
+        {it.x, it.y, it.vx, it.vy, it.heading, it.targets.clearance, it.count}, notes.digs);
+  if (rules.verbose())
+    movement::record(it.id, notes.starts, it.positions(), notes.chronicle.open(Chapter::moves));
+  sensing_.post_prey(troop);
+  if (!niche.hunts()) claim(job);
+}
+
+// Hunters claim once everybody has moved.
+void SpeciesPhases::strike(std::size_t job) {
+  if (niche_of(troops_[job]).hunts()) claim(job);
+}
+
+void SpeciesPhases::claim(std::size_t job) {
+  Notes& notes = notes_[job];
+  contests_.open(job, niche_of(troops_[job]).is_hunted);
+  feeding_.claim(job, troops_[job], first_troops_, notes.food_claims);
+  for (const Dig& dig : notes.digs) contests_.claim(job, dig.lane, Prize::cell(dig.cell), true);
+  contests_.close(job);
+}
+
+// All that befalls an organism by itself: it eats, pays and ages, and may then be due to divide or to die.
+void SpeciesPhases::update_bodies(std::size_t job) {
+  const Troop& troop = troops_[job];
+  const OrganismBlock& it = troop.block();
+  Notes& notes = notes_[job];
+  const std::span<const Claim> wins = contests_.wins(job);
+  notes.ledger = {.eaten = Feeding::eat(troop, wins, notes.chronicle)};
+  pay(troop, wins, notes);
+
+  const std::span<const EntityId> hunters = contests_.hunters(job);
+  LaneSet victims;
+  for (std::size_t lane = 0; lane < hunters.size(); ++lane) {
+    if (hunters[lane] != no_entity) victims.insert(lane);
+  }
+  vacancies::apply(troop, life_.clock.tick, victims, applications_[job]);
+  notes.dying =
+      find_dying_(troop.rules().organisms.max_age, life_.habitat(), it.positions(), it.age, it.energy);
+  notes.dying.insert_all(victims);
+  notes.deaths = notes.dying.size();
+  death::record(notes.dying, life_.habitat(), it.id, it.positions(), it.energy, hunters,
+                notes.chronicle.open(Chapter::deaths));
+}
+
+void SpeciesPhases::pay(const Troop& troop, std::span<const Claim> wins, Notes& notes) {
+  OrganismBlock& it = troop.block();
+  const Rules& rules = troop.rules();
+  notes.digs.clear();
+  for (const Claim& won : wins) {
+    if (won.is_dig) notes.digs.push_back({won.lane, won.prize.as_cell(), won.worth});
+  }
+  notes.ledger.spent += digging::pay(rules.quanta, notes.digs, it.energy);
+  digging::record(it.id, notes.digs, notes.chronicle.open(Chapter::digs));
+
+  if (rules.verbose()) it.copy_energy_to(notes.energy_before_burn);
+  notes.ledger.spent +=
+      burn_(rules, life_.habitat(), {it.positions(), it.vx, it.vy, troop.traits()}, it.energy, it.age);
+  if (rules.verbose())
+    metabolism::record(it.id, notes.energy_before_burn, it.used(it.energy),
+                       notes.chronicle.open(Chapter::upkeep));
+}
+
+// Children get their ids and seats in the order of their parents.
+std::size_t SpeciesPhases::plan_births() {
+  const EntityId first_id = life_.totals.next_id;
+  for (Population& population : life_.populations) {
+    const auto applications = of_species(applications_, population);
+    vacancies::grant(applications, population.vacancies());
+    std::size_t births = 0;
+    for (const vacancies::Applications& it : applications) births += it.granted;
+    if (births == 0) continue;
+    Seat cradle = population.organisms.extend(births);
+    for (std::size_t i = 0; Notes & notes : of_species(notes_, population)) {
+      const std::size_t granted = applications[i++].granted;
+      notes.first_child = std::exchange(life_.totals.next_id, life_.totals.next_id + granted);
+      notes.first_cradle = std::exchange(cradle, population.organisms.after(cradle, granted));
+    }
+  }
+  return life_.totals.next_id > first_id ? troops() : 0;
+}
+
+void SpeciesPhases::deliver_births(std::size_t job) {
+  if (applications_[job].granted == 0) return;
+  const Troop& troop = troops_[job];
+  Population& population = *troop.population;
+  OrganismBlock& it = troop.block();
+  Notes& notes = notes_[job];
+  notes.births.clear();
+  for (const vacancies::Applicant& parent : vacancies::parents(applications_[job])) {
+    notes.births.push_back({parent.lane, it.id[parent.lane],
+                            reproduction::child_of(reproduction::Parents::in(it), parent.lane, troop.rules(),
+                                                   life_.clock.tick)});
+    notes.births.back().child.species = population.index;
+  }
+  reproduction::deliver(troop.rules().quanta, notes.births.size(), notes.births, it.energy, notes.first_child,
+                        notes.ledger);
+  for (std::size_t i = 0; const reproduction::Birth& birth : notes.births) {
+    const Seat cradle = population.organisms.after(notes.first_cradle, i++);
+    population.organisms.blocks()[cradle.block].set(cradle.lane, birth.child);
+    heredity::pass_on_genes(population, {troop.index, birth.lane}, cradle);
+  }
+  reproduction::record(notes.births, notes.chronicle.open(Chapter::births));
+}
+
+void SpeciesPhases::add_to_metrics(Population& population) {
+  Chronicle::Tally sum;
+  for (const Notes& notes : of_species(notes_, population)) {
+    if (notes.chronicle.size() == 0) continue;
+    add(sum.counts, notes.chronicle.tally().counts);
+    sum.consumed += notes.chronicle.tally().consumed;
+    sum.wasted += notes.chronicle.tally().wasted;
+  }
+  sum.counts.energy_consumed = static_cast<double>(sum.consumed) / life_.rules.quanta.per_unit();
+  sum.counts.energy_wasted = static_cast<double>(sum.wasted) / waste_quanta_.per_unit();
+  add(population.totals.metrics, sum.counts);
+  add(life_.totals.metrics, sum.counts);
+}
+
+// Gives each chapter of each troop its place in the log. Only a listener makes this walk the events.
+std::size_t SpeciesPhases::plan_records() {
+  const auto all_notes = std::span(notes_).first(troops());
+  std::uint64_t events = 0;
+  for (const Notes& notes : all_notes) events += notes.chronicle.size();
+  food_.record(events);
+  if (events == 0) return 0;
+  for (Population& population : life_.populations) add_to_metrics(population);
+  life_.log.make_room(events);
+  for (std::size_t chapter = 0; chapter < chapter_count; ++chapter) {
+    for (Notes& notes : all_notes) {
+      notes.events_until_end[chapter] =
+          std::exchange(events, events - notes.chronicle.chapter(chapter).size());
+      life_.log.announce(notes.chronicle.chapter(chapter));
+    }
+  }
+  return troops();
+}
+
+void SpeciesPhases::record_and_remove_dead(std::size_t job) {
+  const Troop& troop = troops_[job];
+  Notes& notes = notes_[job];
+  for (std::size_t chapter = 0; chapter < chapter_count; ++chapter)
+    life_.log.keep(notes.chronicle.chapter(chapter), notes.events_until_end[chapter]);
+  if (notes.deaths == 0) return;
+  notes.ledger.lost = death::energy_of(notes.dying, troop.rules().quanta, troop.block().energy);
+  troop.population->organisms.remove(troop.index, notes.dying);
+}
+
+std::size_t SpeciesPhases::plan_packing() {
+  packed_.clear();
+  for (Population& population : life_.populations) {
+    for (const Notes& notes : of_species(notes_, population)) population.organisms.note_removed(notes.deaths);
+    for (std::size_t block = 0, blocks = population.organisms.plan_packing(); block < blocks; ++block)
+      packed_.push_back({&population, block});
+  }
+  return packed_.size();
+}
+
+void SpeciesPhases::pack(std::size_t job) {
+  packed_[job].population->organisms.pack_block(packed_[job].index);
+}
+
+void SpeciesPhases::finish_tick() {
+  for (Population& population : life_.populations) population.organisms.finish_packing();
+  for (const Notes& notes : std::span(notes_).first(troops())) {
+    EnergyLedger::for_each_field([](FieldId /*id*/, std::uint64_t& sum, std::uint64_t more) { sum += more; },
+                                 life_.totals.ledger, notes.ledger);
+  }
+  life_.food.grid.forget_arrivals();  // All who eat food have perceived them.
+  food_.finish();
+  life_.note_extinction();
+}
+
+}  // namespace loam

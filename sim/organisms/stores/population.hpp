@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/organisms/stores/organism_store.hpp"
+#include "sim/organisms/stores/rules.hpp"
+#include "sim/organisms/stores/totals.hpp"
+#include "sim/settings/species.hpp"
+
+namespace loam {
+
+// The organisms of one species. A world without species has one of these.
+class Population {
+ public:
+  // A block size of 0 means the usual.
+  Population(const Settings& settings, const Species& own, std::size_t place, std::size_t block_size);
+
+  // The traits by which a block acts and pays.
+  TraitColumns traits_of(const OrganismBlock& block) const {
+    if (do_traits_matter_) return block.traits();
+    return {founders_.speed, founders_.sight, founders_.turn_rate, founders_.wander};
+  }
+  // Roughly, and on the generous side. It suits an index to the population.
+  double typical_sight() const;
+  std::uint64_t vacancies() const { return *rules.organisms.max_count - organisms.size(); }
+
+  // As the settings describe it, without an id, a place or a heading.
+  OrganismRow founder() const;
+  // For one that was not born here. Its tape is left to the caller.
+  Seat admit(const OrganismRow& organism);
+
+  const Species species;
+  const std::uint8_t index;  // Among the settings' species.
+  const Rules rules;
+  const TapeLayout tape;
+  OrganismStore organisms;
+  SpeciesTotals totals;  // Only in a world with species.
+
+ private:
+  // While all have the founders' traits, or must act as if they had, every block reads these.
+  struct alignas(64) {
+    Column<double> speed, sight, turn_rate, wander;
+  } founders_{};
+  bool do_traits_matter_;
+};
+
+// One block of one species, as a job knows it.
+struct Troop {
+  Population* population;
+  std::size_t index;  // Among its blocks.
+
+  OrganismBlock& block() const { return population->organisms.blocks()[index]; }
+  WritesTapes tapes() const { return population->organisms.tapes(index); }
+  TraitColumns traits() const { return population->traits_of(block()); }
+  const Rules& rules() const { return population->rules; }
+};
+
+}  // namespace loam

@@ -1,0 +1,89 @@
+// How blocks, which are in the order of ids, hand things to jobs that each own a band of the world.
+//
+// A block sorts its own items by band. A band's job then takes its share from each block in turn. No job
+// writes where another does, no serial phase lies between them, and the order is that of the blocks.
+//
+//              band 0   band 1   band 2
+//   block 0  | a a    | b      | c c c |
+//   block 1  | a      | b b b  |       |
+
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "core/prefetch.hpp"
+#include "core/resident_bytes.hpp"
+#include "sim/organisms/stores/column.hpp"
+
+namespace loam {
+
+inline constexpr std::size_t most_bands = 128;
+
+template <class Item>
+class Post {
+ public:
+  // Every sender must then send, even if it has nothing.
+  void prepare(std::size_t senders, std::size_t bands) {
+    if (senders > boxes_.size()) boxes_.resize(senders);
+    senders_ = senders;
+    bands_ = bands;
+  }
+
+  // Item i goes to bands[i], and fill(i, place, item) writes it. Its place is its index in sent_by().
+  template <class Fill>
+  void send(std::size_t sender, std::span<const std::uint8_t> bands, Fill fill) {
+    Box& box = boxes_[sender];
+    std::array<std::uint16_t, most_bands + 1> next{};
+    for (const std::uint8_t band : bands) ++next[band + 1];
+    std::partial_sum(next.begin(), next.begin() + bands_ + 1, next.begin());
+    std::copy_n(next.begin(), bands_ + 1, box.starts.begin());
+    if (bands.size() > box.items.size())
+      box.items.resize(std::max(bands.size(), std::min(2 * box.items.size(), block_capacity)));
+    for (std::size_t i = 0; i < bands.size(); ++i) {
+      const std::uint16_t place = next[bands[i]]++;
+      fill(i, place, box.items[place]);
+    }
+  }
+
+  std::span<const Item> sent_by(std::size_t sender) const {
+    return std::span(boxes_[sender].items).first(boxes_[sender].starts[bands_]);
+  }
+
+  // Lists a band's items, and returns how many the bands before it have.
+  std::size_t collect(std::size_t band, std::vector<Item*>& items) {
+    std::size_t before = 0;
+    items.clear();
+    for (Box& box : std::span(boxes_).first(senders_)) {
+      before += box.starts[band];
+      for (std::size_t place = box.starts[band]; place < box.starts[band + 1]; ++place) {
+        items.push_back(&box.items[place]);
+        prefetch_line(items.back());
+      }
+    }
+    return before;
+  }
+
+  std::uint64_t held_bytes() const {
+    std::uint64_t bytes = resident_bytes_of(boxes_);
+    for (const Box& box : boxes_) bytes += resident_bytes_of(box.items);
+    return bytes;
+  }
+
+ private:
+  struct alignas(64) Box {
+    std::vector<Item> items;
+    std::array<std::uint16_t, most_bands + 1> starts{};
+  };
+
+  std::vector<Box> boxes_;
+  std::size_t senders_ = 0;
+  std::size_t bands_ = 0;
+};
+
+}  // namespace loam

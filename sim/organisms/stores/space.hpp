@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "loam/events.hpp"
+
+namespace loam {
+
+inline double squared_length(Point offset) { return offset.x * offset.x + offset.y * offset.y; }
+
+// The world as a plane or a torus.
+struct Space {
+  double width;
+  double height;
+  bool wraps;
+
+  // The shortest way, between two points in the world.
+  Point offset(Point from, Point to) const {
+    const Point plain{to.x - from.x, to.y - from.y};
+    return wraps ? Point{shortest(plain.x, width), shortest(plain.y, height)} : plain;
+  }
+
+  // A little more, so that a window of this size holds all that rounding may bring within the distance.
+  double padded(double distance) const {
+    return distance * (1 + 0x1p-20) + std::max(width, height) * 0x1p-48;
+  }
+
+  // On a torus, what lies over an edge is found by searching from a copy of the point that is moved by a
+  // whole side. Calls visit(copy, columns, rows) for each copy that is within the radius of the world.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_copy(Point point, double radius, Visit visit) const {
+    if (!wraps) return;
+    const int left = width - point.x <= radius ? -1 : 0;
+    const int right = point.x <= radius ? 1 : 0;
+    for (int rows = height - point.y <= radius ? -1 : 0; rows <= (point.y <= radius ? 1 : 0); ++rows) {
+      for (int columns = left; columns <= right; ++columns) {
+        if (columns != 0 || rows != 0)
+          visit(Point{point.x + columns * width, point.y + rows * height}, columns, rows);
+      }
+    }
+  }
+
+  // The place in [0, side] that a coordinate stands for on a ring of that length.
+  static double wrapped(double coordinate, double side) {
+    return std::clamp(coordinate - side * std::floor(coordinate / side), 0.0, side);
+  }
+
+ private:
+  static double shortest(double offset, double side) {
+    return offset - (offset > side / 2 ? side : 0) + (offset < -side / 2 ? side : 0);
+  }
+};
+
+}  // namespace loam

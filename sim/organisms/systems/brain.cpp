@@ -1,0 +1,208 @@
+// All arithmetic of the network is on 16-bit integers, so a vector holds up to 32 brains. A block's tapes are
+// read once, from front to back.
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/organisms/systems/brain.cpp"
+#include <hwy/foreach_target.h>
+
+#include <utility>
+
+#include "core/exact_math.hpp"
+#include "core/wide-inl.hpp"
+#include "sim/organisms/systems/brain.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loam::HWY_NAMESPACE {
+namespace {
+
+using brain::Thinkers;
+
+// Signals run from -1 to 1. A product with a gene keeps its upper half, and so counts in steps of 2^-12. A
+// unit passes on twice the sum of its products, up to a full signal.
+constexpr std::int16_t full_signal = 1 << 13;
+constexpr int gain_shift = 2;
+constexpr std::int16_t full_sum = full_signal >> gain_shift;
+
+constexpr std::size_t signal_capacity = (block_capacity + tape_vector - 1) / tape_vector * tape_vector;
+struct alignas(64) Signals : std::array<std::int16_t, signal_capacity> {};
+
+constexpr Signals bias = [] {
+  Signals ones{};
+  ones.fill(full_signal);
+  return ones;
+}();
+
+// What the senses tell the hidden units.
+template <class Real>
+class Inputs {
+ public:
+  HWY_INLINE Inputs(const Rules& rules, const TapeLayout& layout, const Thinkers& thinkers,
+                    const Percepts& percepts)
+      : count_(thinkers.count), ahead_(percepts.ahead) {
+    if (layout.senses.meal || layout.senses.threat || layout.senses.kin || layout.senses.whiskers) {
+      for (std::size_t lane = 0; lane < count_; lane += lanes<Real>) {
+        const Real sight = load<Real>(thinkers.traits.sight, lane);
+        store(per_sight_, lane, only_if(sight > 0, 1 / sight));
+      }
+    }
+    if (layout.senses.meal) add_sightings(percepts.meal);
+    if (layout.senses.threat) add_sightings(percepts.threat);
+    if (layout.senses.kin) add_kin(percepts);
+    if (layout.senses.whiskers) {
+      for (const Column<double>& distance : percepts.wall) add_nearness(distance);
+      for (const Column<double>& distance : percepts.harm) add_nearness(distance);
+    }
+    const double per_energy = 1 / rules.organisms.max_energy;
+    if (layout.senses_energy)
+      add([&](std::size_t lane) HWY_ATTR { return load<Real>(thinkers.energy, lane) * per_energy; });
+  }
+
+  std::span<const Signals> signals() const { return std::span(signals_).first(size_); }
+
+ private:
+  template <class Value>
+  HWY_INLINE void add(Value value) {
+    Signals& signals = signals_[size_++];
+    alignas(64) Column<double> steps;
+    for (std::size_t lane = 0; lane < count_; lane += lanes<Real>)
+      store(steps, lane, clamp<Real>(value(lane), -1, 1) * static_cast<double>(full_signal));
+    for (std::size_t lane = 0; lane < count_; ++lane)
+      signals[lane] = static_cast<std::int16_t>(static_cast<int>(steps[lane]));
+    for (std::size_t lane = count_; lane % tape_vector != 0; ++lane) signals[lane] = 0;
+  }
+
+  // How far ahead and how far to the left it points, times a factor.
+  template <class Factor>
+  HWY_INLINE void add_vector(const Vectors& vectors, Factor factor) {
+    add([&](std::size_t lane) HWY_ATTR {
+      return (load<Real>(vectors.x, lane) * load<Real>(ahead_.x, lane) +
+              load<Real>(vectors.y, lane) * load<Real>(ahead_.y, lane)) *
+             factor(lane);
+    });
+    add([&](std::size_t lane) HWY_ATTR {
+      return (load<Real>(vectors.y, lane) * load<Real>(ahead_.x, lane) -
+              load<Real>(vectors.x, lane) * load<Real>(ahead_.y, lane)) *
+             factor(lane);
+    });
+  }
+
+  // 1 at hand, and 0 at the end of its sight and beyond.
+  HWY_INLINE Real nearness(Real distance, std::size_t lane) const {
+    return only_if(distance < out_of_sight, 1 - distance * load<Real>(per_sight_, lane));
+  }
+
+  HWY_INLINE void add_nearness(Reads distance) {
+    add([&](std::size_t lane) HWY_ATTR { return nearness(load<Real>(distance, lane), lane); });
+  }
+
+  HWY_INLINE void add_sightings(const Sightings& it) {
+    alignas(64) Column<double> per_distance;
+    add([&](std::size_t lane) HWY_ATTR {
+      const Real distance = sqrt(load<Real>(it.distance, lane));
+      store(per_distance, lane, only_if(distance > 0, 1 / distance));
+      return nearness(distance, lane);
+    });
+    add_vector(it.offset, [&](std::size_t lane) HWY_ATTR { return load<Real>(per_distance, lane); });
+  }
+
+  HWY_INLINE void add_kin(const Percepts& percepts) {
+    constexpr double half_signal_at = 4;
+    add([&](std::size_t lane) HWY_ATTR {
+      const Real count = load<Real>(percepts.kin_count, lane);
+      return count / (count + half_signal_at);
+    });
+    const auto in_sights = [&](std::size_t lane) HWY_ATTR { return load<Real>(per_sight_, lane); };
+    add_vector(percepts.center, in_sights);
+    add_vector(percepts.crowding, in_sights);
+    add_vector(percepts.kin_ahead, [](std::size_t /*lane*/) { return 1.0; });
+  }
+
+  std::array<Signals, TapeLayout::most_inputs> signals_;
+  Column<double> per_sight_;
+  std::size_t count_;
+  const Vectors& ahead_;
+  std::size_t size_ = 0;
+};
+
+// Sums saturate, so the order of the sources is part of the rule.
+HWY_INLINE void fire_plainly(std::span<const std::int16_t* const> sources, ReadsTapes weights,
+                             std::size_t count, Signals& unit) {
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    int sum = 0;
+    for (std::size_t i = 0; i < sources.size(); ++i)
+      sum = std::clamp(sum + (weights[i][lane] * sources[i][lane] >> 16), -32768, 32767);
+    unit[lane] = static_cast<std::int16_t>(std::clamp<int>(sum, -full_sum, full_sum) * (1 << gain_shift));
+  }
+}
+
+HWY_INLINE void fire_in_vectors(std::span<const std::int16_t* const> sources, ReadsTapes weights,
+                                std::size_t count, Signals& unit) {
+  constexpr hn::CappedTag<std::int16_t, tape_vector> tag;
+  for (std::size_t lane = 0; lane < count; lane += hn::MaxLanes(tag)) {
+    auto sum = hn::Zero(tag);
+    for (std::size_t i = 0; i < sources.size(); ++i)
+      sum = hn::SaturatedAdd(
+          sum, hn::MulHigh(hn::LoadU(tag, weights[i] + lane), hn::LoadU(tag, sources[i] + lane)));
+    sum = hn::Min(hn::Max(sum, hn::Set(tag, -full_sum)), hn::Set(tag, full_sum));
+    hn::Store(hn::ShiftLeft<gain_shift>(sum), tag, &unit[lane]);
+  }
+}
+
+template <class Real>
+void think_in(const Rules& rules, const TapeLayout& layout, const Thinkers& thinkers,
+              const Percepts& percepts, Writes turn, Writes thrust) {
+  const std::size_t count = thinkers.count;
+  const WritesTapes tapes = thinkers.tapes;
+  std::array<const std::int16_t*, 1 + TapeLayout::most_inputs + max_hidden_units> sources{bias.data()};
+  std::size_t next_weight = layout.own_genes;
+  const auto fire = [&](std::size_t source_count, Signals& unit) HWY_ATTR {
+    const ReadsTapes weights{tapes[std::exchange(next_weight, next_weight + source_count)], tapes.stride};
+    if constexpr (is_tuned<Real>) {
+      fire_in_vectors(std::span(sources).first(source_count), weights, count, unit);
+    } else {
+      fire_plainly(std::span(sources).first(source_count), weights, count, unit);
+    }
+  };
+
+  const Inputs<Real> inputs(rules, layout, thinkers, percepts);
+  for (std::size_t i = 0; i < layout.inputs; ++i) sources[1 + i] = inputs.signals()[i].data();
+  for (std::size_t i = 0; i < layout.hidden; ++i) sources[1 + layout.inputs + i] = tapes[layout.genes() + i];
+  std::array<Signals, max_hidden_units> hidden;
+  for (std::size_t i = 0; i < layout.hidden; ++i) fire(1 + layout.inputs + layout.hidden, hidden[i]);
+
+  for (std::size_t i = 0; i < layout.hidden; ++i) {
+    std::copy_n(hidden[i].begin(), count, tapes[layout.genes() + i]);
+    sources[1 + i] = hidden[i].data();
+  }
+  Signals turning;
+  Signals thrusting;
+  fire(1 + layout.hidden, turning);
+  fire(1 + layout.hidden, thrusting);
+  const double dt = rules.dt;
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    const double most = thinkers.traits.turn_rate[lane] * dt;
+    turn[lane] = turning[lane] * (1.0 / full_signal) * (most < exact::pi ? most : exact::pi);
+    thrust[lane] = (thrusting[lane] + full_signal) * (0.5 / full_signal);
+  }
+}
+
+void think_tuned(const Rules& rules, const TapeLayout& layout, const Thinkers& thinkers,
+                 const Percepts& percepts, Writes turn, Writes thrust) {
+  think_in<Wide>(rules, layout, thinkers, percepts, turn, thrust);
+}
+
+}  // namespace
+}  // namespace loam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace loam {
+
+HWY_EXPORT(think_tuned);
+
+brain::Think* brain::think(KernelChoice choice) {
+  return choice.pick(HWY_STATIC_DISPATCH(think_in<double>), HWY_DISPATCH_TABLE(think_tuned));
+}
+
+}  // namespace loam
+#endif

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+
+#include "sim/organisms/senses/percepts.hpp"
+#include "sim/organisms/stores/rules.hpp"
+#include "sim/settings/kernel_choice.hpp"
+#include "sim/settings/species.hpp"
+
+// A recurrent network from the senses to a turn and a thrust. docs/species.md lists its inputs and weights.
+namespace loam::brain {
+
+struct Thinkers {
+  std::size_t count;
+  TraitColumns traits;
+  Reads energy;
+  WritesTapes tapes;  // It reads the weights, and reads and writes the memory.
+};
+
+using Think = void(const Rules& rules, const TapeLayout& layout, const Thinkers& thinkers,
+                   const Percepts& percepts, Writes turn, Writes thrust);
+Think* think(KernelChoice choice);
+
+}  // namespace loam::brain

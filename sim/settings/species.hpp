@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "loam/controller.hpp"
+#include "loam/settings.hpp"
+
+// What follows from the settings of a species.
+namespace loam {
+
+// In a diet, the resources.
+inline constexpr std::string_view food_name = "food";
+
+inline bool is_listed(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+// Its species. A world without any has one, with no name, made of [organisms] and [reproduction].
+std::vector<Species> inhabitants_of(const LifeSettings& life);
+
+// Its index, whatever the case. Throws InputError if there is none.
+std::size_t species_named(std::string_view name, const Settings& settings);
+
+// Beside its columns, an organism has a tape of 16-bit numbers:
+//
+//   | genes for a controller | its brain's weights | its brain's memory |
+//
+// The first two are inherited.
+struct TapeLayout {
+  // Of a brain: each vector is two, and comes with one more number. Each whisker is two.
+  static constexpr std::size_t meal_inputs = 3, threat_inputs = 3, kin_inputs = 7, whisker_inputs = 6;
+  static constexpr std::size_t most_inputs = meal_inputs + threat_inputs + kin_inputs + whisker_inputs + 1;
+
+  TapeLayout(const Species& species, bool has_terrain);
+
+  std::size_t genes() const { return own_genes + weights; }
+  std::size_t size() const { return genes() + hidden; }
+
+  std::size_t own_genes = 0;
+  // The rest is empty without a brain.
+  Senses senses{.meal = false};
+  bool senses_energy = false;
+  std::size_t inputs = 0;
+  std::size_t hidden = 0;
+  std::size_t weights = 0;
+};
+
+}  // namespace loam
