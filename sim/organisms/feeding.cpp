@@ -81,12 +81,13 @@ void Feeding::reach_for_food(const Troop& troop, std::vector<interaction::Claim>
 void Feeding::reach_for_cells(const Troop& troop, Choices& choices) const {
   const Positions positions = troop.block().positions();
   const std::vector<Cell>& materials = niches_[troop.population->index].eats.materials;
-  const double reach = troop.rules().organisms.radius + grazing_reach;
   const Dice lots = life_.rules.dice(LifePurpose::contest, life_.clock.tick);
-  for (std::size_t lane = 0; lane < positions.count; ++lane) {
-    if (const auto cell = nearest_cell_(*life_.habitat(), materials, positions[lane], reach, lots))
-      choices.offer(lane, Prize::cell(*cell), Habitat::offset_to(*cell, positions[lane]));
-  }
+  Column<double> reach;
+  std::fill_n(reach.begin(), positions.count, troop.rules().organisms.radius + grazing_reach);
+  Column<CellCoord> cells;
+  nearest_cell_(*life_.habitat(), materials, positions, reach, lots, cells).for_each([&](std::size_t lane) {
+    choices.offer(lane, Prize::cell(cells[lane]), Habitat::offset_to(cells[lane], positions[lane]));
+  });
 }
 
 void Feeding::strike(const Troop& troop, std::span<const std::size_t> first_troops, Choices& choices) const {
@@ -112,6 +113,12 @@ std::uint64_t Feeding::eat(const Troop& troop, std::span<const Claim> wins, Chro
   OrganismBlock& block = troop.block();
   const Rules& rules = troop.rules();
   std::uint64_t eaten = 0;
+  for (const Claim& it : wins) {
+    prefetch_line(&block.energy[it.lane]);
+    prefetch_line(&block.id[it.lane]);
+    prefetch_line(&block.x[it.lane]);
+    prefetch_line(&block.y[it.lane]);
+  }
   chronicle.open(Chapter::meals);
   for (const Claim& it : wins) {
     if (it.is_dig) continue;

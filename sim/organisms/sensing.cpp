@@ -110,13 +110,13 @@ Sensing::Encounter Sensing::meet(const Population& population, const Placed& obs
   NearestOrganism nearest({observer.at, &population, {observer.block, observer.lane}}, life_.habitat(), lots_,
                           kernel_);
   for (const std::size_t other : species) nearest.look_among(species_[other].index, observer.sight);
-  if (nearest.found() == nullptr) return {nowhere, 0};
+  if (nearest.found() == nullptr) return {nowhere, 0, observer.lane};
   const Point offset = nearest.offset();
-  if (!is_chased || squared_length(offset) == 0) return {offset, 0};
+  if (!is_chased || squared_length(offset) == 0) return {offset, 0, observer.lane};
   const OrganismBlock& block = nearest.population().organisms.blocks()[nearest.found()->block];
   const std::size_t lane = nearest.found()->lane;
-  return {offset,
-          (block.vx[lane] * offset.x + block.vy[lane] * offset.y) / std::sqrt(squared_length(offset))};
+  return {offset, (block.vx[lane] * offset.x + block.vy[lane] * offset.y) / std::sqrt(squared_length(offset)),
+          observer.lane};
 }
 
 void Sensing::look_around(std::size_t job) {
@@ -173,13 +173,12 @@ void Sensing::see_food(const Troop& troop, Sightings& meal) const {
 }
 
 void Sensing::see_cells(const Troop& troop, std::span<const Cell> materials, Sightings& sightings) const {
+  if (materials.empty()) return;
   const Positions positions = troop.block().positions();
-  const Reads sight = troop.traits().sight;
-  for (std::size_t lane = 0; !materials.empty() && lane < positions.count; ++lane) {
-    const Point from = positions[lane];
-    if (const auto cell = nearest_cell_(*life_.habitat(), materials, from, sight[lane], lots_))
-      sightings.offer(lane, Habitat::offset_to(*cell, from));
-  }
+  Column<CellCoord> cells;
+  nearest_cell_(*life_.habitat(), materials, positions, troop.traits().sight, lots_, cells)
+      .for_each(
+          [&](std::size_t lane) { sightings.offer(lane, Habitat::offset_to(cells[lane], positions[lane])); });
 }
 
 void Sensing::see_meals(const Troop& troop, Percepts& percepts) const {
@@ -191,9 +190,8 @@ void Sensing::see_meals(const Troop& troop, Percepts& percepts) const {
   if (niche.eats.food && life_.food.store.size() > 0) see_food(troop, percepts.meal);
   see_cells(troop, niche.eats.materials, percepts.meal);
   if (!niche.hunts()) return;
-  for (const Placed& own : it.index.posted_by(troop.index)) {
-    const Encounter& prey = it.prey[troop.index][own.place];
-    if (percepts.meal.offer(own.lane, prey.offset)) percepts.meal_recession[own.lane] = prey.recession;
+  for (const Encounter& prey : troop.block().used(it.prey[troop.index])) {
+    if (percepts.meal.offer(prey.lane, prey.offset)) percepts.meal_recession[prey.lane] = prey.recession;
   }
 }
 
@@ -203,23 +201,22 @@ void Sensing::see_threats(const Troop& troop, Sightings& threat) const {
   threat.clear(troop.block().count);
   see_cells(troop, niche.flees.materials, threat);
   if (!niche.sees_enemies()) return;
-  for (const Placed& own : it.index.posted_by(troop.index))
-    threat.offer(own.lane, it.enemies[troop.index][own.place].offset);
+  for (const Encounter& enemy : troop.block().used(it.enemies[troop.index]))
+    threat.offer(enemy.lane, enemy.offset);
 }
 
 void Sensing::see_kin(const Troop& troop, Percepts& percepts) const {
   const OfSpecies& it = species_[troop.population->index];
   const double step = it.index.lattice().step();
-  for (const Placed& own : it.index.posted_by(troop.index)) {
-    const kin::Sums& sums = it.kin[troop.index][own.place];
+  for (const kin::Sums& sums : troop.block().used(it.kin[troop.index])) {
     const double each = 1 / std::max<double>(sums.count, 1);
     const auto mean = [&](double x, double y, double unit) {
       return Point{x * (each * unit), y * (each * unit)};
     };
-    percepts.kin_count[own.lane] = sums.count;
-    percepts.center.set(own.lane, mean(sums.center_x, sums.center_y, step));
-    percepts.crowding.set(own.lane, mean(sums.crowding_x, sums.crowding_y, step));
-    percepts.kin_ahead.set(own.lane, mean(sums.ahead_x, sums.ahead_y, 1 / Lattice::steps_per_heading));
+    percepts.kin_count[sums.lane] = sums.count;
+    percepts.center.set(sums.lane, mean(sums.center_x, sums.center_y, step));
+    percepts.crowding.set(sums.lane, mean(sums.crowding_x, sums.crowding_y, step));
+    percepts.kin_ahead.set(sums.lane, mean(sums.ahead_x, sums.ahead_y, 1 / Lattice::steps_per_heading));
   }
   const std::size_t count = troop.block().count;
   clear_padding(percepts.kin_count, count);

@@ -47,6 +47,7 @@ class Sensing {
   struct Encounter {
     Point offset;  // `nowhere` if there is none.
     double recession;
+    std::size_t lane;  // The observer's.
   };
 
   struct OfSpecies {

@@ -2,6 +2,8 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/senses/cell_search.cpp"
 #include <hwy/foreach_target.h>
 
+#include <optional>
+
 #include "sim/organisms/senses/cell_search.hpp"
 #include "sim/organisms/stores/space.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
@@ -10,6 +12,10 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
+struct Window {
+  CellCoord low, high;
+};
+
 // The best cell so far.
 class Finder {
  public:
@@ -17,91 +23,120 @@ class Finder {
       : habitat_(habitat), from_(from), lots_(lots), farthest_(radius * radius) {}
 
   double distance_to(CellCoord cell) const { return squared_length(Habitat::offset_to(cell, from_)); }
+  CellCoord own() const { return Habitat::cell_at(from_); }
   bool may_be_best(CellCoord cell) const { return distance_to(cell) <= farthest_; }
-
-  void offer(CellCoord cell) {
-    const double distance = distance_to(cell);
-    const auto lot = [&](CellCoord it) { return lots_.with(std::int64_t{it.y} << 32 | it.x).bits(); };
-    if (distance > farthest_ || (best_ && distance == farthest_ && lot(cell) > lot(*best_))) return;
-    if (!habitat_.is_in_view(from_, cell)) return;
-    best_ = cell;
-    farthest_ = distance;
+  // It holds all that may be.
+  Window window() const {
+    const auto cell_at = [&](double shift) {
+      return Habitat::cell_at({std::clamp(from_.x + shift, 0.0, habitat_.cells().width() - 1.0),
+                               std::clamp(from_.y + shift, 0.0, habitat_.cells().height() - 1.0)});
+    };
+    return {cell_at(-std::sqrt(farthest_)), cell_at(std::sqrt(farthest_))};
   }
 
-  std::optional<CellCoord> best() const { return best_; }
+  // Returns whether it was near enough to be considered.
+  bool offer(CellCoord cell) {
+    const double distance = distance_to(cell);
+    if (distance > farthest_) return false;
+    const auto lot = [&](CellCoord it) { return lots_.with(std::int64_t{it.y} << 32 | it.x).bits(); };
+    const bool loses_tie = best_ && distance == farthest_ && lot(cell) > lot(*best_);
+    if (!loses_tie && habitat_.is_in_view(from_, cell)) {
+      best_ = cell;
+      farthest_ = distance;
+    }
+    return true;
+  }
+
+  const std::optional<CellCoord>& best() const { return best_; }
 
  private:
   const Habitat& habitat_;
   Point from_;
   Dice lots_;
-  double farthest_;
+  double farthest_;  // Squared.
   std::optional<CellCoord> best_;
 };
 
-std::optional<CellCoord> nearest_cell_plainly(const Habitat& habitat, std::span<const Cell> materials,
-                                              Point from, double radius, Dice lots) {
-  const CellGrid& cells = habitat.cells();
-  const auto within = [](double place, int side) {
-    return static_cast<int>(std::clamp(place, 0.0, side - 1.0));
-  };
-  Finder finder(habitat, from, radius, lots);
-  for (int y = within(from.y - radius, cells.height()); y <= within(from.y + radius, cells.height()); ++y) {
-    for (int x = within(from.x - radius, cells.width()); x <= within(from.x + radius, cells.width()); ++x) {
+HWY_INLINE void search_plainly(const CellGrid& cells, std::span<const Cell> materials, Finder& finder) {
+  const auto [low, high] = finder.window();
+  for (int y = low.y; y <= high.y; ++y) {
+    for (int x = low.x; x <= high.x; ++x) {
       if (std::ranges::find(materials, cells[{x, y}]) != materials.end()) finder.offer({x, y});
     }
   }
-  return finder.best();
 }
 
-HWY_INLINE Mask columns_holding(const CellRow& row, std::span<const Cell> materials) {
-  Mask columns = 0;
-  for (const Cell material : materials)
-    columns |= columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), all_of(material)); });
-  return columns;
+// Calls visit(i) for the set bits, from `start` upward and then from below it downward. Each way ends once
+// that returns false.
+template <class Visit>
+HWY_INLINE void outward_from(int start, Mask bits, Visit visit) {
+  const Mask upward = all_bits << start;
+  for (Mask left = bits & upward; left != 0 && visit(std::countr_zero(left));) left &= left - 1;
+  for (Mask left = bits & ~upward; left != 0 && visit(last_column - std::countl_zero(left));)
+    left ^= std::bit_floor(left);
 }
 
-// From the observer's column outward to each side, until the cells are too far away to win.
-HWY_INLINE void search_row(const CellGrid& cells, std::span<const Cell> materials, CellCoord start,
-                           Finder& finder) {
-  const auto found_from = [&](int x) HWY_ATTR {
-    return columns_holding(cells.chunk(CellCoord{x, start.y}.chunk())[start.row()], materials);
+// It first finds all such cells in the window without a branch, since most windows have none.
+HWY_INLINE void search_chunk(const CellGrid& cells, std::span<const Cell> materials, ChunkCoord chunk,
+                             CellCoord own, Finder& finder) {
+  const CellCoord corner = cell_of(chunk, 0, 0);
+  const auto within = [&](CellCoord cell) {
+    return CellCoord{std::clamp(cell.x - corner.x, 0, last_column),
+                     std::clamp(cell.y - corner.y, 0, top_row)};
   };
-  const int own = start.x - start.column();
-  const Mask here = found_from(own);
-  const Mask rightward = all_bits << start.column();
+  const CellCoord start = within(own);
+  if (!finder.may_be_best(cell_of(chunk, start.x, start.y))) return;
+  const Window window = finder.window();
+  const CellCoord low = within(window.low);
+  const CellCoord high = within(window.high);
+  const Mask columns = all_bits << low.x & all_bits >> (last_column - high.x);
 
-  Mask found = here & rightward;
-  for (int first = own;; found = found_from(first)) {
-    for (; found != 0 && finder.may_be_best({first + std::countr_zero(found), start.y}); found &= found - 1)
-      finder.offer({first + std::countr_zero(found), start.y});
-    first += chunk_side;
-    if (first >= cells.width() || !finder.may_be_best({first, start.y})) break;
+  const auto rows = cells.chunk(chunk);
+  std::array<Mask, chunk_side> found;
+  Mask rows_with_any = 0;
+  for (int y = low.y; y <= high.y; ++y) {
+    Mask matches = 0;
+    for (const Cell material : materials)
+      matches |= columns_where([&](int x) HWY_ATTR { return hn::Eq(load(rows[y], x), all_of(material)); });
+    found[y] = matches & columns;
+    rows_with_any |= Mask{found[y] != 0} << y;
   }
-  found = here & ~rightward;
-  for (int last = own + last_column;; found = found_from(last)) {
-    for (; found != 0 && finder.may_be_best({last - std::countl_zero(found), start.y});
-         found ^= std::bit_floor(found))
-      finder.offer({last - std::countl_zero(found), start.y});
-    last -= chunk_side;
-    if (last < 0 || !finder.may_be_best({last, start.y})) break;
-  }
-}
-
-std::optional<CellCoord> nearest_cell_tuned(const Habitat& habitat, std::span<const Cell> materials,
-                                            Point from, double radius, Dice lots) {
-  const CellGrid& cells = habitat.cells();
-  const CellCoord own = Habitat::cell_at(from);
-  Finder finder(habitat, from, radius, lots);
-  const auto search = [&](int y) HWY_ATTR {
-    if (y < 0 || y >= cells.height() || !finder.may_be_best({own.x, y})) return false;
-    search_row(cells, materials, {own.x, y}, finder);
+  outward_from(start.y, rows_with_any, [&](int y) HWY_ATTR {
+    if (!finder.may_be_best(cell_of(chunk, start.x, y))) return false;
+    outward_from(start.x, found[y], [&](int x) { return finder.offer(cell_of(chunk, x, y)); });
     return true;
-  };
-  search(own.y);
-  for (int away = 1;; ++away) {
-    const bool looked_down = search(own.y - away);
-    if (!search(own.y + away) && !looked_down) return finder.best();
+  });
+}
+
+// Its own chunk comes first, which mostly shrinks the window.
+HWY_INLINE void search_by_rows(const CellGrid& cells, std::span<const Cell> materials, Finder& finder) {
+  const CellCoord own = finder.own();
+  search_chunk(cells, materials, own.chunk(), own, finder);
+  const Window window = finder.window();
+  for (int y = window.low.chunk().y; y <= window.high.chunk().y; ++y) {
+    for (int x = window.low.chunk().x; x <= window.high.chunk().x; ++x) {
+      if (ChunkCoord{x, y} != own.chunk()) search_chunk(cells, materials, {x, y}, own, finder);
+    }
   }
+}
+
+template <auto Search>
+LaneSet nearest_cells(const Habitat& habitat, std::span<const Cell> materials, const Positions& positions,
+                      Reads radius, Dice lots, Column<CellCoord>& found) {
+  LaneSet finders;
+  for (std::size_t lane = 0; lane < positions.count; ++lane) {
+    Finder finder(habitat, positions[lane], radius[lane], lots);
+    Search(habitat.cells(), materials, finder);
+    if (!finder.best()) continue;
+    found[lane] = *finder.best();
+    finders.insert(lane);
+  }
+  return finders;
+}
+
+LaneSet nearest_cell_tuned(const Habitat& habitat, std::span<const Cell> materials,
+                           const Positions& positions, Reads radius, Dice lots, Column<CellCoord>& found) {
+  return nearest_cells<search_by_rows>(habitat, materials, positions, radius, lots, found);
 }
 
 }  // namespace
@@ -114,7 +149,8 @@ namespace loam {
 HWY_EXPORT(nearest_cell_tuned);
 
 cell_search::Nearest* cell_search::nearest(KernelChoice choice) {
-  return choice.pick(HWY_STATIC_DISPATCH(nearest_cell_plainly), HWY_DISPATCH_TABLE(nearest_cell_tuned));
+  return choice.pick(HWY_STATIC_DISPATCH(nearest_cells<HWY_STATIC_DISPATCH(search_plainly)>),
+                     HWY_DISPATCH_TABLE(nearest_cell_tuned));
 }
 
 }  // namespace loam

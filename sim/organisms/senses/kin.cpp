@@ -6,8 +6,6 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include <utility>
-
 #include "sim/organisms/senses/kin.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -30,7 +28,8 @@ HWY_INLINE void report(const Totals& totals, const Placed& observer, std::span<C
                                              rounded(totals[3]),
                                              rounded(totals[4]),
                                              rounded(totals[5] - observer.ahead_x),
-                                             rounded(totals[6] - observer.ahead_y)};
+                                             rounded(totals[6] - observer.ahead_y),
+                                             observer.lane};
 }
 
 // How far to look for candidates. The lattice moves each end of an offset by up to a step.
@@ -120,8 +119,7 @@ class Group {
     room_ = most_at_once_ = static_cast<std::size_t>(
         0x1p30 / std::max(window / index_.lattice().step(), Lattice::steps_per_heading));
 
-    Running sums;
-    sums.fill(hn::Zero(whole_tag));
+    Running sums = none();
     bool fits = true;
     const int wraps = space.wraps ? 1 : 0;
     for (int rows = high_.y + window >= space.height ? -wraps : 0; rows <= (low_.y <= window ? wraps : 0);
@@ -155,38 +153,50 @@ class Group {
   template <class Value>
   using Lanes = std::array<Value, group_size>;
   using Wholes = hn::Vec<decltype(whole_tag)>;
-  using Running = std::array<Wholes, sum_count>;
+  struct Running {
+    Wholes others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y;
+  };
+
+  static HWY_INLINE Running none() {
+    const Wholes zero = hn::Zero(whole_tag);
+    return {zero, zero, zero, zero, zero, zero, zero};
+  }
+
+  // One instruction where masks are bits, and two elsewhere.
+  static HWY_INLINE Wholes add_if(hn::Mask<decltype(whole_tag)> condition, Wholes sum, Wholes more) {
+    if constexpr (sizeof condition < sizeof sum) return hn::IfThenElse(condition, hn::Add(sum, more), sum);
+    return hn::Add(sum, hn::IfThenElseZero(condition, more));
+  }
 
   static HWY_INLINE Wholes shifted(const Lanes<std::int32_t>& places, std::int64_t steps) {
     return hn::Add(hn::LoadU(whole_tag, places.data()), hn::Set(whole_tag, static_cast<std::int32_t>(steps)));
   }
 
   HWY_INLINE void add_run(Wholes x, Wholes y, float separation, std::span<const Lattice::Mark> run,
-                          Running& banked) {
+                          Running& sums) {
     const auto sight = hn::LoadU(real_tag, sight_.data());
+    const auto crowd = hn::Min(sight, hn::Set(real_tag, separation));
     while (!run.empty()) {
-      if (room_ == 0) bank(banked);
+      if (room_ == 0) bank(sums);
       const std::size_t count = std::min(run.size(), room_);
-      Running sums = banked;  // A copy, which stays in registers.
+      auto [others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y] = sums;
       for (const Lattice::Mark& other : run.first(count)) {
         const Wholes dx = hn::Sub(hn::Set(whole_tag, other.x), x);
         const Wholes dy = hn::Sub(hn::Set(whole_tag, other.y), y);
         const auto real_x = hn::ConvertTo(real_tag, dx);
         const auto real_y = hn::ConvertTo(real_tag, dy);
         const auto distance = hn::Add(hn::Mul(real_x, real_x), hn::Mul(real_y, real_y));
-        const Wholes seen = hn::BitCast(whole_tag, hn::VecFromMask(real_tag, hn::Le(distance, sight)));
-        const auto crowds = hn::RebindMask(whole_tag, hn::Lt(distance, hn::Set(real_tag, separation)));
-        const Wholes seen_x = hn::And(seen, dx);
-        const Wholes seen_y = hn::And(seen, dy);
-        sums[0] = hn::Sub(sums[0], seen);
-        sums[1] = hn::Add(sums[1], seen_x);
-        sums[2] = hn::Add(sums[2], seen_y);
-        sums[3] = hn::Add(sums[3], hn::IfThenElseZero(crowds, seen_x));
-        sums[4] = hn::Add(sums[4], hn::IfThenElseZero(crowds, seen_y));
-        sums[5] = hn::Add(sums[5], hn::And(seen, hn::Set(whole_tag, other.ahead_x)));
-        sums[6] = hn::Add(sums[6], hn::And(seen, hn::Set(whole_tag, other.ahead_y)));
+        const auto is_seen = hn::RebindMask(whole_tag, hn::Le(distance, sight));
+        const auto crowds = hn::RebindMask(whole_tag, hn::Le(distance, crowd));
+        others = add_if(is_seen, others, hn::Set(whole_tag, 1));
+        center_x = add_if(is_seen, center_x, dx);
+        center_y = add_if(is_seen, center_y, dy);
+        crowding_x = add_if(crowds, crowding_x, dx);
+        crowding_y = add_if(crowds, crowding_y, dy);
+        ahead_x = add_if(is_seen, ahead_x, hn::Set(whole_tag, other.ahead_x));
+        ahead_y = add_if(is_seen, ahead_y, hn::Set(whole_tag, other.ahead_y));
       }
-      banked = sums;
+      sums = {others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y};
       room_ -= count;
       run = run.subspan(count);
     }
@@ -194,11 +204,17 @@ class Group {
 
   // Before they can overflow.
   HWY_INLINE void bank(Running& sums) {
-    for (std::size_t i = 0; i < sum_count; ++i) {
+    auto total = totals_.begin();
+    const auto add = [&](Wholes sum) HWY_ATTR {
       Lanes<std::int32_t> lanes;
-      hn::StoreU(std::exchange(sums[i], hn::Zero(whole_tag)), whole_tag, lanes.data());
-      for (std::size_t lane = 0; lane < group_size; ++lane) totals_[i][lane] += lanes[lane];
-    }
+      hn::StoreU(sum, whole_tag, lanes.data());
+      for (std::size_t lane = 0; lane < group_size; ++lane) (*total)[lane] += lanes[lane];
+      ++total;
+    };
+    for (const Wholes sum : {sums.others, sums.center_x, sums.center_y, sums.crowding_x, sums.crowding_y,
+                             sums.ahead_x, sums.ahead_y})
+      add(sum);
+    sums = none();
     room_ = most_at_once_;
   }
 
@@ -220,8 +236,13 @@ void sense_kin_tuned(const PlaceIndex& index, const Habitat* habitat, std::size_
     sense_plainly(index, habitat, first, end, results);
     return;
   }
-  const float separation = index.lattice().squared_steps(index.population().species.flock.separation);
+  // The greatest distance that crowds.
+  const float separation =
+      std::nextafter(index.lattice().squared_steps(index.population().species.flock.separation), -1.0F);
   while (first < end) {
+    constexpr std::size_t lookahead = 48;
+    for (std::size_t i = first + lookahead; i < std::min(first + lookahead + group_size, end); ++i)
+      prefetch_line(&index.entries()[i]);
     Group group(index, first, end);
     if (group.look(separation)) {
       group.report_to(results);

@@ -11,11 +11,12 @@
 namespace loam::kin {
 
 // Exact sums in the steps of the lattice, each then rounded once.
-struct alignas(32) Sums {
+struct Sums {
   float count;
   float center_x, center_y;      // Of the offsets to them.
   float crowding_x, crowding_y;  // The same, for those that are nearer than the separation.
   float ahead_x, ahead_y;        // Of their unit headings.
+  std::uint32_t lane;            // The observer's.
 };
 
 // For the entries from `first` up to `end`. Each gets the result of its block, at its place.

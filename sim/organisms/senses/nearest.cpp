@@ -31,6 +31,13 @@ void NearestOrganism::look_from(Point from) {
   const PlaceIndex::Strip& strip = index_->strip(number);
   if (x + window_ < strip.left || x - window_ > strip.right) return;
   const auto entries = index_->entries();
+  // A short run is not worth the branches of closing in.
+  constexpr std::uint32_t short_run = 8;
+  const std::uint32_t first = index_->bucket_start(number, x - window_);
+  if (const std::uint32_t count = index_->bucket_start(number, x + window_, 1) - first; count <= short_run) {
+    for (const Placed& other : entries.subspan(first, count)) consider(other);
+    return;
+  }
   std::uint32_t right = index_->bucket_start(number, x);
   std::uint32_t left = right;
   for (; right < strip.end && entries[right].at.x - x <= window_ + strip.bucket_width; ++right)

@@ -32,11 +32,11 @@ void PlaceIndex::post(std::size_t block, const Vectors* ahead) {
   for (std::size_t lane = 0; lane < it.count; ++lane)
     bands[lane] = static_cast<std::uint8_t>(strip_of(it.y[lane]) >> band_shift_);
   post_.send(block, it.used(bands), [&](std::size_t lane, std::uint16_t place, Placed& entry) {
-    entry = {{it.x[lane], it.y[lane]},
-             sight[lane],
-             static_cast<std::uint32_t>(block),
-             static_cast<std::uint16_t>(lane),
-             place};
+    entry.at = it.positions()[lane];
+    entry.sight = sight[lane];
+    entry.block = static_cast<std::uint32_t>(block);
+    entry.lane = static_cast<std::uint16_t>(lane);
+    entry.place = place;
     if (ahead == nullptr) return;
     entry.ahead_x = Lattice::heading_steps(ahead->x[lane]);
     entry.ahead_y = Lattice::heading_steps(ahead->y[lane]);
@@ -82,6 +82,8 @@ void PlaceIndex::sort_band(std::size_t band) {
     buckets[i] = static_cast<std::uint32_t>(strip.first - first_entry + (number - first_strip) +
                                             bucket_of(strip, posted[i]->at.x));
     ++starts[buckets[i]];
+    prefetch_line(&entries_[first_entry + i]);
+    if (lattice_) prefetch_line(&marks_[first_entry + i]);
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   for (std::size_t i = 0; i < posted.size(); ++i) {

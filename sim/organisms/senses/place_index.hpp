@@ -58,7 +58,6 @@ class PlaceIndex {
   const Population& population() const { return population_; }
   const Space& space() const { return space_; }
   const Lattice& lattice() const { return *lattice_; }
-  std::span<const Placed> posted_by(std::size_t block) const { return post_.sent_by(block); }
   std::span<const Placed> entries() const { return entries_; }
   // One for each entry.
   std::span<const Lattice::Mark> marks() const { return marks_; }

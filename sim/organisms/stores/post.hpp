@@ -58,12 +58,18 @@ class Post {
   // Lists a band's items, and returns how many the bands before it have.
   std::size_t collect(std::size_t band, std::vector<Item*>& items) {
     std::size_t before = 0;
-    items.clear();
-    for (Box& box : std::span(boxes_).first(senders_)) {
+    std::size_t count = 0;
+    for (const Box& box : std::span(boxes_).first(senders_)) {
       before += box.starts[band];
-      for (std::size_t place = box.starts[band]; place < box.starts[band + 1]; ++place) {
-        items.push_back(&box.items[place]);
-        prefetch_line(items.back());
+      count += box.starts[band + 1] - box.starts[band];
+    }
+    items.resize(count);
+    Item** next = items.data();
+    for (Box& box : std::span(boxes_).first(senders_)) {
+      for (Item& item :
+           std::span(box.items.data() + box.starts[band], box.items.data() + box.starts[band + 1])) {
+        prefetch_line(&item);
+        *next++ = &item;
       }
     }
     return before;

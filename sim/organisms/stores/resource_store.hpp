@@ -63,6 +63,11 @@ class ResourceStore {
   // Also takes no_slot, which it does not branch on.
   void prefetch_position(Slot slot) const { prefetch_line(positions_.data() + std::min(slot, end())); }
 
+  void prefetch_row(Slot slot) const {
+    for_each_column(*this, [&](const auto& column) { prefetch_line(&column[slot]); });
+    prefetch_held(slot);
+  }
+
   // A removed resource can be read until the next compaction.
   const EntityId& id(Slot slot) const { return ids_[slot]; }
   const Point& position(Slot slot) const { return positions_[slot]; }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/exact_math.hpp"
+#include "core/prefetch.hpp"
 #include "core/wide-inl.hpp"
 #include "sim/organisms/systems/brain.hpp"
 
@@ -136,13 +137,15 @@ HWY_INLINE void fire_plainly(std::span<const std::int16_t* const> sources, Reads
 }
 
 HWY_INLINE void fire_in_vectors(std::span<const std::int16_t* const> sources, ReadsTapes weights,
-                                std::size_t count, Signals& unit) {
+                                std::size_t last_column, std::size_t count, Signals& unit) {
   constexpr hn::CappedTag<std::int16_t, tape_vector> tag;
   for (std::size_t lane = 0; lane < count; lane += hn::MaxLanes(tag)) {
     auto sum = hn::Zero(tag);
-    for (std::size_t i = 0; i < sources.size(); ++i)
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      prefetch_line(weights[std::min(i + sources.size(), last_column)] + lane);  // For the next unit.
       sum = hn::SaturatedAdd(
           sum, hn::MulHigh(hn::LoadU(tag, weights[i] + lane), hn::LoadU(tag, sources[i] + lane)));
+    }
     sum = hn::Min(hn::Max(sum, hn::Set(tag, -full_sum)), hn::Set(tag, full_sum));
     hn::Store(hn::ShiftLeft<gain_shift>(sum), tag, &unit[lane]);
   }
@@ -158,7 +161,8 @@ void think_in(const Rules& rules, const TapeLayout& layout, const Thinkers& thin
   const auto fire = [&](std::size_t source_count, Signals& unit) HWY_ATTR {
     const ReadsTapes weights{tapes[std::exchange(next_weight, next_weight + source_count)], tapes.stride};
     if constexpr (is_tuned<Real>) {
-      fire_in_vectors(std::span(sources).first(source_count), weights, count, unit);
+      fire_in_vectors(std::span(sources).first(source_count), weights,
+                      layout.size() - 1 - (next_weight - source_count), count, unit);
     } else {
       fire_plainly(std::span(sources).first(source_count), weights, count, unit);
     }

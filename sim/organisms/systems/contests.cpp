@@ -65,10 +65,16 @@ bool Contests::is_outfought(const Claim& claim) const {
 void Contests::settle(std::size_t band) {
   Band& it = bands_[band];
   post_.collect(band, it.claims);
+  for (const Claim* claim : it.claims) {
+    if (claim->prize.kind == Prize::Kind::food) food_.store.prefetch_row(claim->prize.item);
+  }
   std::erase_if(it.claims, [&](const Claim* claim) { return is_outfought(*claim); });
   // No ties: different ids have different lots. One who would both eat and dig a cell eats it.
   std::ranges::sort(it.claims, {},
                     [](const Claim* claim) { return std::tuple(claim->prize, ~claim->lot, claim->is_dig); });
+  for (const Claim* claim : it.claims) {
+    if (claim->prize.kind == Prize::Kind::food) food_.grid.prefetch(food_.store.position(claim->prize.item));
+  }
   for (std::size_t i = 0; i < it.claims.size(); ++i) {
     if (i == 0 || it.claims[i]->prize != it.claims[i - 1]->prize) award(*it.claims[i], it);
   }
