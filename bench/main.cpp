@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   benchmark::AddCustomContext("loam", std::string(loam::version) + ", " + loam::Isa::named("").name());
   loam::bench::add_tick_benchmarks();
+  loam::bench::add_species_benchmarks();
   loam::bench::add_state_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
 }

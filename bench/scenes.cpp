@@ -54,6 +54,10 @@ std::vector<Scene> hard_scenes() {
        load_scenario("meadow",
                      {"reproduction.enabled=true", "reproduction.min_age=0", "reproduction.threshold=0.6"}),
        0, 30},
+      {"flock", load_scenario("flock"), 0, 20},
+      {"wolf-sheep", load_scenario("wolf-sheep"), 300, 600},
+      {"brains", load_scenario("brains"), 1000, 500},
+      {"biosphere", load_scenario("biosphere"), 300, 100},
   };
 }
 

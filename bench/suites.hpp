@@ -4,6 +4,7 @@
 namespace loam::bench {
 
 void add_tick_benchmarks();
+void add_species_benchmarks();
 void add_state_benchmarks();
 
 }  // namespace loam::bench

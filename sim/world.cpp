@@ -7,6 +7,7 @@
 
 #include "core/float_mode.hpp"
 #include "sim/organisms/life.hpp"
+#include "sim/organisms/systems/heredity.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
@@ -98,11 +99,7 @@ std::vector<OrganismColumns> World::organisms_of(std::string_view species) const
 
 std::vector<double> World::genes_of(EntityId id) const {
   const auto [population, seat] = simulation_->require_life().find(id);
-  const ReadsTapes tapes = population->organisms.tapes(seat.block);
-  const Genes all(tapes.first, tapes.stride, population->tape.genes());
-  std::vector<double> genes(all.size());
-  for (std::size_t i = 0; i < genes.size(); ++i) genes[i] = all(seat.lane, i);
-  return genes;
+  return heredity::genes_of(*population, seat);
 }
 
 void World::for_each_resource(const std::function<void(const Resource&)>& visit) const {

@@ -81,7 +81,7 @@ void Feeding::reach_for_food(const Troop& troop, std::vector<interaction::Claim>
 void Feeding::reach_for_cells(const Troop& troop, Choices& choices) const {
   const Positions positions = troop.block().positions();
   const std::vector<Cell>& materials = niches_[troop.population->index].eats.materials;
-  const Dice lots = life_.rules.dice(LifePurpose::contest, life_.clock.tick);
+  const Dice lots = life_.lots();
   Column<double> reach;
   std::fill_n(reach.begin(), positions.count, troop.rules().organisms.radius + grazing_reach);
   Column<CellCoord> cells;
@@ -94,7 +94,7 @@ void Feeding::strike(const Troop& troop, std::span<const std::size_t> first_troo
   const OrganismBlock& block = troop.block();
   const Population& hunters = *troop.population;
   const Dice luck = life_.rules.dice(LifePurpose::strike, life_.clock.tick);
-  const Dice lots = life_.rules.dice(LifePurpose::contest, life_.clock.tick);
+  const Dice lots = life_.lots();
   for (std::size_t lane = 0; lane < block.count; ++lane) {
     if (!luck.with(block.id[lane]).chance(hunters.species.catch_chance)) continue;
     NearestOrganism nearest({block.positions()[lane], &hunters, {troop.index, lane}}, life_.habitat(), lots,

@@ -5,12 +5,16 @@ namespace loam {
 void FoodPhases::sow() {
   const Rules& rules = life_.rules;
   Food& food = life_.food;
-  const Slot due =
+  Slot due =
       environment::take_due(rules, sources_, life_.habitat(), food.store.size(), life_.totals.spawn_carry);
-  if (life_.habitat()) environment::spoil_oldest(rules.resources.max_count - due, food, spoiled_);
+  if (Habitat* habitat = life_.habitat()) {
+    environment::draw_places(rules, sources_, *habitat, due, life_.totals.environment_stream, places_);
+    due = static_cast<Slot>(places_.size());
+    environment::spoil_oldest(rules.resources.max_count - due, food, spoiled_);
+  }
   crop_ = {};
   if (due == 0) return;
-  crop_ = environment::sow(rules, sources_, life_.habitat(), due, life_.totals, food.store);
+  crop_ = environment::sow(rules, due, places_, life_.totals, food.store);
   life_.plan_index(crop_.first);
 }
 

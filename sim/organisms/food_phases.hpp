@@ -20,11 +20,12 @@ class FoodPhases {
   void compact(std::size_t job);
   void finish();
 
-  std::uint64_t held_bytes() const { return resident_bytes_of(spoiled_, blocks_); }
+  std::uint64_t held_bytes() const { return resident_bytes_of(places_, spoiled_, blocks_); }
 
  private:
   Life& life_;
   environment::Sources sources_;
+  std::vector<Point> places_;  // In terrain.
   std::vector<Slot> spoiled_;
   environment::Crop crop_;
   bool is_compacting_ = false;

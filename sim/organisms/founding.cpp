@@ -54,8 +54,7 @@ void Life::place_founders(Population& population) {
   const auto draw_place = [&] {
     if (!region) return environment::draw_place(rules, habitat(), stream);
     if (room.empty()) {
-      const Point place = environment::draw_place_in(*region, rules, habitat(), stream);
-      if (!habitat_ || habitat_->at(place).is_habitable()) return place;
+      if (const auto place = environment::draw_place_in(*region, rules, habitat(), stream)) return *place;
       room = room_in(*region, *habitat_);
     }
     if (room.empty()) {

@@ -104,7 +104,8 @@ LifeSummary Life::summary() const {
           totals.extinction_tick, totals.events_emitted, totals.metrics};
 }
 
-// Sums are of the distance from the founders, so a trait that has not changed has a spread of exactly 0.
+// Sums are of the distance from the founders, so within a species a trait that has not changed has a spread
+// of exactly 0.
 Census Life::census(const Population* only) const {
   Census census;
   const std::size_t living = only ? only->organisms.size() : population();

@@ -26,6 +26,8 @@ class Life {
   Habitat* habitat() { return habitat_ ? &*habitat_ : nullptr; }
   const Habitat* habitat() const { return habitat_ ? &*habitat_ : nullptr; }
   FoodSearch food_search() const { return {food.store, food.grid, habitat()}; }
+  // This tick's. An organism's lot is the roll with its id.
+  Dice lots() const { return rules.dice(LifePurpose::contest, clock.tick); }
   // With terrain the far edges are in the wall.
   bool contains(Point point) const {
     const auto within = [&](double place, double side) {

@@ -51,7 +51,7 @@ double Sensing::strip_height(std::size_t species) const {
 }
 
 void Sensing::begin_tick() {
-  lots_ = life_.rules.dice(LifePurpose::contest, life_.clock.tick);
+  lots_ = life_.lots();
   for (std::size_t species = 0; species < species_.size(); ++species) {
     OfSpecies& it = species_[species];
     const Niche& niche = niches_[species];
@@ -167,7 +167,8 @@ void Sensing::see_food(const Troop& troop, Sightings& meal) const {
   });
   const Space space = troop.rules().space();
   for (std::size_t lane = 0; space.wraps && lane < block.count; ++lane) {
-    food.for_each_over_an_edge(space, positions[lane], sight[lane],
+    const double radius = std::min(sight[lane], std::sqrt(meal.distance[lane]));
+    food.for_each_over_an_edge(space, positions[lane], radius,
                                [&](Slot /*slot*/, Point offset) { meal.offer(lane, offset); });
   }
 }

@@ -2,19 +2,22 @@
 
 #include "sim/organisms/systems/digging.hpp"
 #include "sim/organisms/systems/heredity.hpp"
+#include "sim/settings/limits.hpp"
 
 namespace loam {
 namespace {
 
-double largest_meal(const Settings& settings) {
-  double largest = settings.life->resources.energy_value;
-  for (const Species& it : settings.life->species) largest = std::max(largest, it.organisms.max_energy);
-  if (!settings.terrain) return largest;
-  for (const Material& it : settings.terrain->matter.materials) {
-    const auto eats_it = [&](const Species& species) { return is_listed(species.eats, it.name); };
-    if (std::ranges::any_of(settings.life->species, eats_it)) largest = std::max(largest, it.nutrition);
+Tally empty_tally(const Species& eater, const Settings& settings) {
+  double largest_meal =
+      is_listed(eater.eats, food_name) ? settings.life->resources.energy_value : limits::smallest;
+  const auto serve = [&](const std::string& name, double energy) {
+    if (is_listed(eater.eats, name)) largest_meal = std::max(largest_meal, energy);
+  };
+  for (const Species& it : settings.life->species) serve(it.name, it.organisms.max_energy);
+  if (settings.terrain) {
+    for (const Material& it : settings.terrain->matter.materials) serve(it.name, it.nutrition);
   }
-  return largest;
+  return Tally::empty(eater.organisms.max_energy, largest_meal);
 }
 
 }  // namespace
@@ -24,14 +27,15 @@ SpeciesPhases::SpeciesPhases(Life& life, const Settings& settings, FoodPhases& f
     : life_(life),
       food_(food),
       niches_(niches_of(settings, life.habitat(), controller)),
-      waste_quanta_(largest_meal(settings)),
       sensing_(life, niches_, choice),
       minds_(choice, controller),
       contests_(life.food, life.habitat(), settings.height),
       feeding_(life, niches_, sensing_, contests_, choice),
       move_(movement::move(choice)),
       burn_(metabolism::burn(choice)),
-      find_dying_(death::find_dying(choice)) {}
+      find_dying_(death::find_dying(choice)) {
+  for (const Species& it : settings.life->species) empty_tallies_.push_back(empty_tally(it, settings));
+}
 
 std::uint64_t SpeciesPhases::held_bytes() const {
   std::uint64_t bytes = sensing_.held_bytes() + contests_.held_bytes() +
@@ -56,7 +60,7 @@ void SpeciesPhases::begin_tick() {
     applications_.resize(troops_.size());
   }
   sensing_.begin_tick();
-  contests_.plan(troops_, life_.population(), life_.rules.dice(LifePurpose::contest, life_.clock.tick));
+  contests_.plan(troops_, life_.population(), life_.lots());
 }
 
 // Nobody else reads a troop's columns now: the others have sensed it through its index.
@@ -66,7 +70,7 @@ void SpeciesPhases::decide_and_move(std::size_t job) {
   const Rules& rules = troop.rules();
   const Niche& niche = niche_of(troop);
   Notes& notes = notes_[job];
-  notes.chronicle.begin(life_.clock.tick, *troop.population, waste_quanta_);
+  notes.chronicle.begin(life_.clock.tick, troop.population->index, empty_tallies_[troop.population->index]);
 
   Percepts percepts;
   alignas(64) Column<double> turn;
@@ -181,17 +185,12 @@ void SpeciesPhases::deliver_births(std::size_t job) {
 }
 
 void SpeciesPhases::add_to_metrics(Population& population) {
-  Chronicle::Tally sum;
+  Tally sum = empty_tallies_[population.index];
   for (const Notes& notes : of_species(notes_, population)) {
-    if (notes.chronicle.size() == 0) continue;
-    add(sum.counts, notes.chronicle.tally().counts);
-    sum.consumed += notes.chronicle.tally().consumed;
-    sum.wasted += notes.chronicle.tally().wasted;
+    if (notes.chronicle.size() > 0) sum.add(notes.chronicle.tally());
   }
-  sum.counts.energy_consumed = static_cast<double>(sum.consumed) / life_.rules.quanta.per_unit();
-  sum.counts.energy_wasted = static_cast<double>(sum.wasted) / waste_quanta_.per_unit();
-  add(population.totals.metrics, sum.counts);
-  add(life_.totals.metrics, sum.counts);
+  add(population.totals.metrics, sum.metrics());
+  add(life_.totals.metrics, sum.metrics());
 }
 
 // Gives each chapter of each troop its place in the log. Only a listener makes this walk the events.

@@ -75,7 +75,7 @@ class SpeciesPhases {
   Life& life_;
   FoodPhases& food_;
   std::vector<Niche> niches_;
-  EnergyQuanta waste_quanta_;
+  std::vector<Tally> empty_tallies_;  // For each species.
   Sensing sensing_;
   Minds minds_;
   Contests contests_;

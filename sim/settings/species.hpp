@@ -29,7 +29,8 @@ std::size_t species_named(std::string_view name, const Settings& settings);
 //
 //   | genes for a controller | its brain's weights | its brain's memory |
 //
-// The first two are inherited.
+// The first two are its genes. A weight is a byte, since reading them is most of a brain's cost. So each
+// number there holds two, with the earlier in its upper half.
 struct TapeLayout {
   // Of a brain: each vector is two, and comes with one more number. Each whisker is two.
   static constexpr std::size_t meal_inputs = 3, threat_inputs = 3, kin_inputs = 7, whisker_inputs = 6;
@@ -38,7 +39,8 @@ struct TapeLayout {
   TapeLayout(const Species& species, bool has_terrain);
 
   std::size_t genes() const { return own_genes + weights; }
-  std::size_t size() const { return genes() + hidden; }
+  std::size_t first_memory() const { return own_genes + (weights + 1) / 2; }
+  std::size_t size() const { return first_memory() + hidden; }
 
   std::size_t own_genes = 0;
   // The rest is empty without a brain.

@@ -9,6 +9,7 @@
 #include "core/chunk_coord.hpp"
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
+#include "sim/settings/species.hpp"
 #include "sim/state/capture.hpp"
 #include "sim/state/event_json.hpp"
 
@@ -79,10 +80,8 @@ class Comparison {
       compare_by_id(StateTable::organisms, "organism");
       compare_by_id(StateTable::resources, "resource");
       compare_by_row(StateTable::totals, [](std::size_t /*row*/) { return "the totals"; });
-      if (const auto& species = one_.settings.life->species;
-          species.size() == other_.settings.life->species.size())
-        compare_by_row(StateTable::species,
-                       [&](std::size_t row) { return "the totals of " + species[row].name; });
+      if (has_species(one_.settings) && one_.settings.life->species == other_.settings.life->species)
+        compare_species();
       compare_events();
     }
     if (one_.settings.terrain && other_.settings.terrain && one_.settings.width == other_.settings.width &&
@@ -161,6 +160,26 @@ class Comparison {
     for (std::size_t row = 0, rows = one_.state->rows(table); row < rows; ++row) {
       for (const FieldPair& pair : pairs) note(pair, row, row, [&] { return place_of(row); });
     }
+  }
+
+  void compare_species() {
+    const std::vector<Species>& all = one_.settings.life->species;
+    compare_by_row(StateTable::species, [&](std::size_t row) { return "the totals of " + all[row].name; });
+    // Tapes are only in step while the organisms are.
+    const auto& ids = one_.state->find(StateTable::organisms, "id")->as<EntityId>();
+    const auto& species = one_.state->find(StateTable::organisms, "species")->as<std::uint8_t>();
+    if (kinds_.contains(name_of(StateTable::organisms)) ||
+        one_.state->rows(StateTable::tapes) != other_.state->rows(StateTable::tapes))
+      return;
+    std::vector<std::size_t> starts{0};
+    for (const std::uint8_t it : species)
+      starts.push_back(starts.back() +
+                       (it < all.size() ? TapeLayout(all[it], has_terrain(one_.settings)).size() : 0));
+    if (starts.back() != one_.state->rows(StateTable::tapes)) return;
+    compare_by_row(StateTable::tapes, [&](std::size_t row) {
+      const auto start = std::ranges::upper_bound(starts, row) - 1;
+      return fmt::format("place {} on the tape of organism {}", row - *start, ids[start - starts.begin()]);
+    });
   }
 
   // Past the first that differs, two logs are seldom in step.

@@ -3,14 +3,14 @@
 #include "sim/organisms/life.hpp"
 #include "sim/state/world_state.hpp"
 
-// Tapes as fields of the organisms' table: gene_0, gene_1, ... and then memory_0, memory_1, ... There are as
-// many of each as the species with the most has. The other species hold 0 there.
+// The table of tapes has one field: the whole tape of each organism in turn, by ascending id.
 namespace loam::saved_tapes {
 
+// If any species has a tape.
 void declare(const Settings& settings, WorldState& state);
 // If the state declares them.
 void write(const Life& life, WorldState& state);
-// The organisms must have been restored. Throws InputError for a number that no tape could hold.
+// The organisms must have been restored. Throws InputError if the tapes do not fit them.
 void read(const WorldState& state, Life& life);
 
 }  // namespace loam::saved_tapes

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/chunk_coord.hpp"
+#include "sim/state/capture.hpp"
 #include "sim/state/formats.hpp"
 
 namespace loam::checkpoint {
@@ -190,8 +191,11 @@ void write_state_as_version_1(const StoredWorld& stored, FieldWriter& out) {
   write_clock_and_controller(stored.state, out);
   Version1Writer writer{out, stored.state};
   each_part(writer, stored.settings);
+  const WorldState declared = default_state(stored.settings);
   for (const SavedField& field : stored.state.fields) {
-    if (!writer.written.contains(&field)) write_field(field, out);
+    const SavedField* known = declared.find(field.table, field.name);
+    const bool is_silent = known != nullptr && known->section->is_quiet && field.is_all_zero();
+    if (!writer.written.contains(&field) && !is_silent) write_field(field, out);
   }
 }
 

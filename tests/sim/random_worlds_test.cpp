@@ -102,6 +102,49 @@ void add_life(Settings& settings, Picker& pick) {
   settings.life = life;
 }
 
+void add_species(Settings& settings, Picker& pick) {
+  const int count = pick.between(1, 4);
+  std::vector<Species> all;
+  for (int i = 0; i < count; ++i) {
+    Settings other = settings;
+    add_life(other, pick);
+    Species it{.name = fmt::format("s{}", i),
+               .organisms = settings.life->organisms,
+               .reproduction = other.life->reproduction,
+               .catch_chance = std::min(pick.around(0.01, 3), 1.0),
+               .efficiency = pick.around(0.1, 1),
+               .behavior = static_cast<Behavior>(pick.between(0, 2)),
+               .flock = {.separation = settings.life->organisms.sensor_radius * pick.around(0.01, 2)},
+               .brain = {static_cast<std::uint32_t>(pick.between(1, 5))},
+               .genes = static_cast<std::uint32_t>(pick.between(0, 2))};
+    it.organisms.initial_count = pick.between(0, 120);
+    it.organisms.max_count = it.organisms.initial_count + pick.between(1, 80);
+    it.organisms.max_speed *= pick.chance(0.1) ? 0 : pick.around(0.02, 1);
+    it.organisms.sensor_radius *= pick.around(0.01, 1);
+    it.reproduction.threshold = pick.around(0.1, 1);
+    it.reproduction.sight_cost = 0;
+    it.reproduction.neutral = pick.chance(0.1);
+    if (pick.chance(0.5)) it.brain.senses = {"meal", "threat", "kin", "whiskers", "energy"};
+    if (pick.chance(0.2)) it.eats.clear();
+    for (int prey = 0; prey < count; ++prey) {
+      if (pick.chance(0.3)) it.eats.push_back(fmt::format("s{}", prey));
+      if (pick.chance(0.3)) it.flees.push_back(fmt::format("s{}", prey));
+    }
+    if (settings.terrain) {
+      Material& material = settings.terrain->matter.materials[pick.between(1, 10)];
+      material.nutrition = 3;
+      (pick.chance(0.7) ? it.eats : it.flees).push_back(material.name);
+    } else if (pick.chance(0.3)) {
+      it.region = Region{0, 0, settings.width * pick.around(1e-4, 1), settings.height * pick.around(1e-4, 1)};
+    }
+    all.push_back(it);
+  }
+  settings.life->species = all;
+  settings.life->resources.patches.push_back(
+      {{0, 0, settings.width / 3, settings.height / 5}, pick.around(0.1, 100)});
+  settings.wrap = !settings.terrain && pick.chance(0.6);
+}
+
 void edit(std::span<World> worlds, Picker& pick) {
   const Settings& settings = worlds[0].settings();
   const Point place{settings.width * pick.around(0.01, 1), settings.height * pick.around(0.01, 1)};
@@ -113,6 +156,12 @@ void edit(std::span<World> worlds, Picker& pick) {
     try {
       if (addition == 0) world.add_resource(place);
       if (addition == 1) world.add_organism(place, 1);
+      if (const auto near =
+              addition >= 8 ? world.organisms_near(place, settings.width) : std::vector<Organism>();
+          !near.empty()) {
+        world.set_energy(near.back().id, 90);
+        world.remove_organisms(std::array{near.front().id});
+      }
     } catch (const InputError& refusal) {
       EXPECT_THAT(refusal.what(),
                   testing::AnyOf(testing::HasSubstr("max_count"), testing::HasSubstr("solid")));
@@ -121,7 +170,7 @@ void edit(std::span<World> worlds, Picker& pick) {
 }
 
 std::string name_of_kind(const testing::TestParamInfo<int>& kind) {
-  return std::array{"Organisms", "Terrain", "Both"}.at(kind.index);
+  return std::array{"Organisms", "Terrain", "Both", "Species", "SpeciesInTerrain"}.at(kind.index);
 }
 
 int seed_count() {
@@ -233,8 +282,9 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     Picker pick(seed);
     Settings settings{.seed = static_cast<std::uint32_t>(seed), .ticks = 120};
-    if (GetParam() != 0) add_terrain(settings, pick);
+    if (GetParam() % 3 != 0) add_terrain(settings, pick);
     if (GetParam() != 1) add_life(settings, pick);
+    if (GetParam() >= 3) add_species(settings, pick);
     settings = checked(settings);
     std::vector<studies::Way> ways =
         studies::ways_to_run(settings, std::array{static_cast<unsigned>(pick.between(2, 5))});
@@ -252,7 +302,7 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, RandomWorlds, testing::Range(0, 3), name_of_kind);
+INSTANTIATE_TEST_SUITE_P(Of, RandomWorlds, testing::Range(0, 5), name_of_kind);
 
 }  // namespace
 }  // namespace loam::test

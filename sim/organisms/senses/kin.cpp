@@ -239,10 +239,8 @@ void sense_kin_tuned(const PlaceIndex& index, const Habitat* habitat, std::size_
   // The greatest distance that crowds.
   const float separation =
       std::nextafter(index.lattice().squared_steps(index.population().species.flock.separation), -1.0F);
+  index.prefetch_around(first, end);
   while (first < end) {
-    constexpr std::size_t lookahead = 48;
-    for (std::size_t i = first + lookahead; i < std::min(first + lookahead + group_size, end); ++i)
-      prefetch_line(&index.entries()[i]);
     Group group(index, first, end);
     if (group.look(separation)) {
       group.report_to(results);

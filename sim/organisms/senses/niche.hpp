@@ -16,8 +16,6 @@ struct Kinds {
   bool food = false;
   std::vector<Cell> materials;
   std::vector<std::size_t> species;
-
-  bool is_empty() const { return !food && materials.empty() && species.empty(); }
 };
 
 enum class Mind : std::uint8_t { forager, flocker, brain, controller };

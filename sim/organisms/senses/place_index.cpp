@@ -82,8 +82,8 @@ void PlaceIndex::sort_band(std::size_t band) {
     buckets[i] = static_cast<std::uint32_t>(strip.first - first_entry + (number - first_strip) +
                                             bucket_of(strip, posted[i]->at.x));
     ++starts[buckets[i]];
-    prefetch_line(&entries_[first_entry + i]);
-    if (lattice_) prefetch_line(&marks_[first_entry + i]);
+    prefetch_far(&entries_[first_entry + i]);
+    if (lattice_) prefetch_far(&marks_[first_entry + i]);
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   for (std::size_t i = 0; i < posted.size(); ++i) {
@@ -91,6 +91,16 @@ void PlaceIndex::sort_band(std::size_t band) {
     const std::uint32_t entry = --starts[buckets[i]];
     entries_[entry] = it;
     if (lattice_) marks_[entry] = lattice_->mark(it.at, it.ahead_x, it.ahead_y);
+  }
+}
+
+void PlaceIndex::prefetch_around(std::size_t first, std::size_t end) const {
+  const int number = strip_of(entries_[first].at.y);
+  const std::size_t above = strips_[number].end - strips_[number].first;
+  for (std::size_t i = first; i < end; ++i) prefetch_far(&entries_[i]);
+  for (std::size_t i = first + above; i < std::min(end + above, marks_.size()); i += 4) {
+    prefetch_far(&marks_[i]);
+    prefetch_far(&starts_[i + number]);
   }
 }
 

@@ -84,6 +84,9 @@ class PlaceIndex {
     }
   }
 
+  // These entries, and the marks above them. Those of the strips below have just been read.
+  void prefetch_around(std::size_t first, std::size_t end) const;
+
   std::uint64_t held_bytes() const;
 
  private:

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "core/fixed_sum.hpp"
 #include "sim/organisms/stores/event_log.hpp"
-#include "sim/organisms/stores/population.hpp"
 
 namespace loam {
 
@@ -14,23 +15,40 @@ namespace loam {
 enum class Chapter : std::uint8_t { moves, meals, digs, upkeep, births, deaths };
 inline constexpr std::size_t chapter_count = 6;
 
+// The metrics of some events of one species. Its sums do not depend on where blocks end.
+struct Tally {
+  // Nothing, for one that can hold and be served so much energy at most.
+  static Tally empty(double max_energy, double largest_meal) {
+    return {{}, FixedSum(std::min(max_energy, largest_meal)), FixedSum(largest_meal)};
+  }
+
+  void add(const Tally& other) {
+    loam::add(counts, other.counts);
+    consumed.add(other.consumed);
+    wasted.add(other.wasted);
+  }
+
+  Metrics metrics() const {
+    Metrics whole = counts;
+    whole.energy_consumed = consumed.value();
+    whole.energy_wasted = wasted.value();
+    return whole;
+  }
+
+  Metrics counts;
+  FixedSum consumed;
+  FixedSum wasted;
+};
+
 // What befell one block in one tick, as its own jobs write it down.
 class Chronicle {
  public:
-  // Sums of energy are kept in quanta, so that they do not depend on where blocks end.
-  struct Tally {
-    Metrics counts;
-    std::uint64_t consumed = 0;
-    std::uint64_t wasted = 0;
-  };
-
-  void begin(std::uint64_t tick, const Population& population, const EnergyQuanta& waste_quanta) {
+  void begin(std::uint64_t tick, std::uint8_t species, const Tally& empty) {
     tick_ = tick;
-    population_ = &population;
-    waste_quanta_ = &waste_quanta;
+    species_ = species;
+    tally_ = empty;
     if (size_ == 0) return;
     for (std::vector<Event>& events : chapters_) events.clear();
-    tally_ = {};
     size_ = 0;
   }
 
@@ -42,11 +60,10 @@ class Chronicle {
 
   void record(Event event) {
     event.tick = tick_;
-    event.species = population_->index;
+    event.species = species_;
     count_event(event, tally_.counts);
-    tally_.counts.energy_consumed = tally_.counts.energy_wasted = 0;
-    tally_.consumed += population_->rules.quanta.in(event.gained);
-    tally_.wasted += waste_quanta_->in(event.wasted);
+    tally_.consumed.add(event.gained);
+    tally_.wasted.add(event.wasted);
     chapters_[open_].push_back(event);
     ++size_;
   }
@@ -63,8 +80,7 @@ class Chronicle {
 
  private:
   std::uint64_t tick_ = 0;
-  const Population* population_ = nullptr;
-  const EnergyQuanta* waste_quanta_ = nullptr;
+  std::uint8_t species_ = 0;
   std::size_t open_ = 0;
   std::size_t size_ = 0;
   Tally tally_;

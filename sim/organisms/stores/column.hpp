@@ -66,7 +66,6 @@ struct TapeColumns {
 using ReadsTapes = TapeColumns<const std::int16_t>;
 using WritesTapes = TapeColumns<std::int16_t>;
 inline constexpr std::size_t tape_vector = 32;  // The most numbers in a vector.
-inline constexpr int largest_gene = 32767;      // Genes count in steps of 2^-15.
 
 // Vector code computes on the lanes behind the last, up to a multiple of 16.
 constexpr std::size_t padded_count(std::size_t count) { return (count + 15) / 16 * 16; }

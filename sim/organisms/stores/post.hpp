@@ -45,6 +45,7 @@ class Post {
     std::copy_n(next.begin(), bands_ + 1, box.starts.begin());
     if (bands.size() > box.items.size())
       box.items.resize(std::max(bands.size(), std::min(2 * box.items.size(), block_capacity)));
+    for (std::size_t i = 0; i < bands.size(); ++i) prefetch_far(&box.items[i]);
     for (std::size_t i = 0; i < bands.size(); ++i) {
       const std::uint16_t place = next[bands[i]]++;
       fill(i, place, box.items[place]);
@@ -68,7 +69,7 @@ class Post {
     for (Box& box : std::span(boxes_).first(senders_)) {
       for (Item& item :
            std::span(box.items.data() + box.starts[band], box.items.data() + box.starts[band + 1])) {
-        prefetch_line(&item);
+        prefetch_far(&item);
         *next++ = &item;
       }
     }

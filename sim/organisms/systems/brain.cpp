@@ -5,8 +5,6 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/brain.cpp"
 #include <hwy/foreach_target.h>
 
-#include <utility>
-
 #include "core/exact_math.hpp"
 #include "core/prefetch.hpp"
 #include "core/wide-inl.hpp"
@@ -18,7 +16,7 @@ namespace {
 
 using brain::Thinkers;
 
-// Signals run from -1 to 1. A product with a gene keeps its upper half, and so counts in steps of 2^-12. A
+// Signals run from -1 to 1. A product with a weight counts in steps of 2^-12. A
 // unit passes on twice the sum of its products, up to a full signal.
 constexpr std::int16_t full_signal = 1 << 13;
 constexpr int gain_shift = 2;
@@ -43,7 +41,7 @@ class Inputs {
     if (layout.senses.meal || layout.senses.threat || layout.senses.kin || layout.senses.whiskers) {
       for (std::size_t lane = 0; lane < count_; lane += lanes<Real>) {
         const Real sight = load<Real>(thinkers.traits.sight, lane);
-        store(per_sight_, lane, only_if(sight > 0, 1 / sight));
+        store(per_sight_, lane, only_if(sight >= std::numeric_limits<double>::min(), 1 / sight));
       }
     }
     if (layout.senses.meal) add_sightings(percepts.meal);
@@ -125,30 +123,62 @@ class Inputs {
   std::size_t size_ = 0;
 };
 
+// Those of one unit, for a block.
+struct Weights {
+  ReadsTapes pairs;
+  std::size_t first;
+  std::size_t last_place;  // Of the tape.
+
+  const std::int16_t* pair_of(std::size_t source) const {
+    return pairs[std::min((first + source) / 2, last_place)];
+  }
+  // It brings the weight into the upper half.
+  int shift_of(std::size_t source) const { return static_cast<int>((first + source) % 2 * 8); }
+};
+
 // Sums saturate, so the order of the sources is part of the rule.
-HWY_INLINE void fire_plainly(std::span<const std::int16_t* const> sources, ReadsTapes weights,
-                             std::size_t count, Signals& unit) {
+HWY_INLINE void fire_plainly(std::span<const std::int16_t* const> sources, Weights weights, std::size_t count,
+                             Signals& unit) {
   for (std::size_t lane = 0; lane < count; ++lane) {
     int sum = 0;
-    for (std::size_t i = 0; i < sources.size(); ++i)
-      sum = std::clamp(sum + (weights[i][lane] * sources[i][lane] >> 16), -32768, 32767);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const auto weight = static_cast<std::int16_t>(weights.pair_of(i)[lane] << weights.shift_of(i) & 0xff00);
+      sum = std::clamp(sum + (weight * sources[i][lane] >> 16), -32768, 32767);
+    }
     unit[lane] = static_cast<std::int16_t>(std::clamp<int>(sum, -full_sum, full_sum) * (1 << gain_shift));
   }
 }
 
-HWY_INLINE void fire_in_vectors(std::span<const std::int16_t* const> sources, ReadsTapes weights,
-                                std::size_t last_column, std::size_t count, Signals& unit) {
+HWY_INLINE void fire_in_vectors(std::span<const std::int16_t* const> sources, Weights weights,
+                                std::size_t count, Signals& unit) {
   constexpr hn::CappedTag<std::int16_t, tape_vector> tag;
-  for (std::size_t lane = 0; lane < count; lane += hn::MaxLanes(tag)) {
-    auto sum = hn::Zero(tag);
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      prefetch_line(weights[std::min(i + sources.size(), last_column)] + lane);  // For the next unit.
-      sum = hn::SaturatedAdd(
-          sum, hn::MulHigh(hn::LoadU(tag, weights[i] + lane), hn::LoadU(tag, sources[i] + lane)));
+  constexpr std::size_t lookahead = 6;  // In weights.
+  const auto for_each_vector = [&](auto work) HWY_ATTR {
+    for (std::size_t lane = 0; lane < count; lane += hn::MaxLanes(tag))
+      hn::Store(work(lane, hn::Load(tag, &unit[lane])), tag, &unit[lane]);
+  };
+  std::fill_n(unit.begin(), (count + tape_vector - 1) / tape_vector * tape_vector, 0);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const std::int16_t* pairs = weights.pair_of(i);
+    const std::int16_t* later = weights.pair_of(i + lookahead);
+    const std::int16_t* source = sources[i];
+    const auto add = [&](std::size_t lane, auto sum, auto weight) HWY_ATTR {
+      return hn::SaturatedAdd(sum, hn::MulHigh(weight, hn::LoadU(tag, source + lane)));
+    };
+    if (weights.shift_of(i) == 0) {
+      for_each_vector([&](std::size_t lane, auto sum) HWY_ATTR {
+        prefetch_far(later + lane);
+        return add(lane, sum, hn::And(hn::LoadU(tag, pairs + lane), hn::Set(tag, -256)));
+      });
+    } else {
+      for_each_vector([&](std::size_t lane, auto sum) HWY_ATTR {
+        return add(lane, sum, hn::ShiftLeft<8>(hn::LoadU(tag, pairs + lane)));
+      });
     }
-    sum = hn::Min(hn::Max(sum, hn::Set(tag, -full_sum)), hn::Set(tag, full_sum));
-    hn::Store(hn::ShiftLeft<gain_shift>(sum), tag, &unit[lane]);
   }
+  for_each_vector([&](std::size_t /*lane*/, auto sum) HWY_ATTR {
+    return hn::ShiftLeft<gain_shift>(hn::Min(hn::Max(sum, hn::Set(tag, -full_sum)), hn::Set(tag, full_sum)));
+  });
 }
 
 template <class Real>
@@ -157,25 +187,25 @@ void think_in(const Rules& rules, const TapeLayout& layout, const Thinkers& thin
   const std::size_t count = thinkers.count;
   const WritesTapes tapes = thinkers.tapes;
   std::array<const std::int16_t*, 1 + TapeLayout::most_inputs + max_hidden_units> sources{bias.data()};
-  std::size_t next_weight = layout.own_genes;
+  Weights weights{{tapes[layout.own_genes], tapes.stride}, 0, layout.size() - 1 - layout.own_genes};
   const auto fire = [&](std::size_t source_count, Signals& unit) HWY_ATTR {
-    const ReadsTapes weights{tapes[std::exchange(next_weight, next_weight + source_count)], tapes.stride};
     if constexpr (is_tuned<Real>) {
-      fire_in_vectors(std::span(sources).first(source_count), weights,
-                      layout.size() - 1 - (next_weight - source_count), count, unit);
+      fire_in_vectors(std::span(sources).first(source_count), weights, count, unit);
     } else {
       fire_plainly(std::span(sources).first(source_count), weights, count, unit);
     }
+    weights.first += source_count;
   };
 
   const Inputs<Real> inputs(rules, layout, thinkers, percepts);
   for (std::size_t i = 0; i < layout.inputs; ++i) sources[1 + i] = inputs.signals()[i].data();
-  for (std::size_t i = 0; i < layout.hidden; ++i) sources[1 + layout.inputs + i] = tapes[layout.genes() + i];
+  for (std::size_t i = 0; i < layout.hidden; ++i)
+    sources[1 + layout.inputs + i] = tapes[layout.first_memory() + i];
   std::array<Signals, max_hidden_units> hidden;
   for (std::size_t i = 0; i < layout.hidden; ++i) fire(1 + layout.inputs + layout.hidden, hidden[i]);
 
   for (std::size_t i = 0; i < layout.hidden; ++i) {
-    std::copy_n(hidden[i].begin(), count, tapes[layout.genes() + i]);
+    std::copy_n(hidden[i].begin(), count, tapes[layout.first_memory() + i]);
     sources[1 + i] = hidden[i].data();
   }
   Signals turning;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/organisms/coupling/habitat.hpp"
@@ -24,8 +25,9 @@ class Sources {
   explicit Sources(const ResourceSettings& resources);
 
   double spawn_rate() const { return rates_until_.back(); }
-  // Null for anywhere. They take turns, each in proportion to its rate.
-  const Region* region_of(std::uint64_t ordinal) const;
+  bool has_patches() const { return !patches_.empty(); }
+  // Null for anywhere. Each takes a part of [0, 1) in proportion to its rate.
+  const Region* region_at(double share) const;
 
  private:
   std::span<const Patch> patches_;
@@ -34,18 +36,23 @@ class Sources {
 
 // For founders too. The habitat must have room, and may update its cache.
 Point draw_place(const Rules& rules, Habitat* habitat, RandomStream& stream);
-// In terrain it tries a few places for a habitable one, and then gives up and returns the last.
-Point draw_place_in(const Region& region, const Rules& rules, const Habitat* habitat, RandomStream& stream);
+// In terrain it gives up after a few places that are not habitable.
+std::optional<Point> draw_place_in(const Region& region, const Rules& rules, const Habitat* habitat,
+                                   RandomStream& stream);
 
 // The steps of a tick, in order. All but `place` are serial.
 
 // How many resources are due. What is left of one stays in `carry`.
 Slot take_due(const Rules& rules, const Sources& sources, const Habitat* habitat, std::size_t present,
               double& carry);
+// In terrain a place takes any number of draws, so they are drawn first. Food that finds no room in its patch
+// gets none.
+void draw_places(const Rules& rules, const Sources& sources, Habitat& habitat, Slot count,
+                 RandomStream& stream, std::vector<Point>& places);
 // With terrain, the oldest food makes room for the new. Otherwise sealed caves would hold the cap for ever.
 void spoil_oldest(std::uint64_t most_left, Food& food, std::vector<Slot>& spoiled);
-// Gives them slots and ids. In terrain a place takes any number of draws, so it gives them places too.
-Crop sow(const Rules& rules, const Sources& sources, Habitat* habitat, Slot count, LifeTotals& totals,
+// Gives them slots and ids, and in terrain their places.
+Crop sow(const Rules& rules, Slot count, std::span<const Point> places, LifeTotals& totals,
          ResourceStore& store);
 // In the open a place takes two draws, so each batch can leap to its own. Batches may run at the same time.
 void place(const Rules& rules, const Sources& sources, const Crop& crop, FoodIndexer::Batch batch,

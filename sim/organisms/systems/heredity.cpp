@@ -6,13 +6,31 @@
 namespace loam::heredity {
 namespace {
 
-// gene_at(i) may lie outside the range, and counts in a gene's steps.
+// Genes count in steps of 2^-15, and weights in steps of 2^-7.
+int steps_in_one(const TapeLayout& layout, std::size_t gene) {
+  return gene < layout.own_genes ? 1 << 15 : 1 << 7;
+}
+
+int read_gene(const Population& population, Seat seat, std::size_t gene) {
+  const ReadsTapes tapes = population.organisms.tapes(seat.block);
+  const std::size_t own = population.tape.own_genes;
+  if (gene < own) return tapes[gene][seat.lane];
+  const std::int16_t pair = tapes[own + (gene - own) / 2][seat.lane];
+  return static_cast<std::int8_t>((gene - own) % 2 == 0 ? pair >> 8 : pair);
+}
+
+// gene_at(i, one) is in steps, of which `one` make 1. It may lie outside the range.
 void write_tape(Population& population, Seat seat, auto gene_at) {
   const WritesTapes tapes = population.organisms.tapes(seat.block);
   const TapeLayout& layout = population.tape;
-  for (std::size_t i = 0; i < layout.genes(); ++i)
-    tapes[i][seat.lane] = static_cast<std::int16_t>(std::clamp(gene_at(i), -largest_gene, largest_gene));
-  for (std::size_t i = layout.genes(); i < layout.size(); ++i) tapes[i][seat.lane] = 0;
+  const auto gene = [&](std::size_t i) {
+    const int one = steps_in_one(layout, i);
+    return i < layout.genes() ? std::clamp(gene_at(i, one), 1 - one, one - 1) : 0;
+  };
+  std::size_t place = 0;
+  for (; place < layout.own_genes; ++place) tapes[place][seat.lane] = static_cast<std::int16_t>(gene(place));
+  for (std::size_t i = place; place < layout.size(); ++place, i += 2)
+    tapes[place][seat.lane] = static_cast<std::int16_t>(gene(i) * 256 + (gene(i + 1) & 255));
 }
 
 Dice dice_for(const Population& population, Seat seat) {
@@ -24,24 +42,32 @@ Dice dice_for(const Population& population, Seat seat) {
 void draw_genes(Population& population, Seat newcomer) {
   const Dice dice = dice_for(population, newcomer);
   write_tape(population, newcomer,
-             [&](std::size_t i) { return dice.with(i).between(-largest_gene, largest_gene); });
+             [&](std::size_t i, int one) { return dice.with(i).between(1 - one, one - 1); });
 }
 
 void give_genes(Population& population, Seat newcomer, std::span<const double> genes) {
   write_tape(population, newcomer,
-             [&](std::size_t i) { return static_cast<int>(std::round(genes[i] * 0x1p15)); });
+             [&](std::size_t i, int one) { return static_cast<int>(std::round(genes[i] * one)); });
 }
 
+// A change is rounded up or down by chance, so that even one below a step has its effect in the mean.
 void pass_on_genes(Population& population, Seat parent, Seat child) {
   if (population.rules.is_neutral()) {
     draw_genes(population, child);
     return;
   }
   const Dice dice = dice_for(population, child);
-  const ReadsTapes inherited = population.organisms.tapes(parent.block);
-  const auto most = static_cast<int>(std::round(population.rules.reproduction.mutation * 0x1p15));
-  write_tape(population, child,
-             [&](std::size_t i) { return inherited[i][parent.lane] + dice.with(i).between(-most, most); });
+  write_tape(population, child, [&](std::size_t i, int one) {
+    const double change = (dice.with(i).unit() * 2 - 1) * population.rules.reproduction.mutation * one;
+    return read_gene(population, parent, i) + static_cast<int>(std::floor(change + dice.with(i, 1).unit()));
+  });
+}
+
+std::vector<double> genes_of(const Population& population, Seat seat) {
+  std::vector<double> genes;
+  for (std::size_t i = 0; i < population.tape.genes(); ++i)
+    genes.push_back(read_gene(population, seat, i) / static_cast<double>(steps_in_one(population.tape, i)));
+  return genes;
 }
 
 }  // namespace loam::heredity

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "sim/organisms/stores/population.hpp"
 
@@ -13,5 +14,7 @@ void draw_genes(Population& population, Seat newcomer);
 void give_genes(Population& population, Seat newcomer, std::span<const double> genes);
 // Each moves by up to `reproduction.mutation`. In a neutral control nothing is inherited, and they are drawn.
 void pass_on_genes(Population& population, Seat parent, Seat child);
+
+std::vector<double> genes_of(const Population& population, Seat seat);
 
 }  // namespace loam::heredity

@@ -33,11 +33,12 @@ HWY_INLINE Real turn_unless_fleeing(Real x, Real y, const Selves& selves, const 
 // turn takes, so the meal never comes to lie inside its turning circle.
 template <class Real>
 HWY_INLINE Real approach_speed(Real distance, Real recession, Real turn, Real turn_rate, double dt) {
-  const Real arriving = distance * (1 / dt) + recession;
+  const Real closing = distance * (1 / dt) + recession;
+  const Real arriving = only_if(closing > 0, closing);
   const Real turn_left = abs(turn) - turn_rate * dt;
   const Real turning =
       choose(least(turn_left, turn_rate) > 0, turn_rate * distance / (2 * turn_left), arriving);
-  return least(only_if(arriving > 0, arriving), turning);
+  return least(arriving, turning);
 }
 
 template <class Real>

@@ -11,13 +11,36 @@ namespace {
 OrganismBlock& first_block(Life& life) { return life.populations[0].organisms.blocks()[0]; }
 
 TEST(Stores, RefuseAnIdThatDoesNotAscend) {
-  OrganismStore organisms(16);
-  organisms.append({.id = 5});
-  EXPECT_THAT([&] { organisms.append({.id = 5}); }, throws_with("ids must ascend"));
+  for (const char* name : {"default", "wolf-sheep"}) {
+    Origin saved = Simulation::of(World(load_scenario(name))).saved();
+    std::vector<EntityId>& ids = saved.state->find(StateTable::organisms, "id")->as<EntityId>();
+    ids.back() = ids.front();
+    EXPECT_THAT([&] { Simulation::start(saved); }, throws_with("ids must ascend"));
+  }
   ResourceStore resources;
   resources.remove(resources.append({.id = 5}));
   EXPECT_THAT([&] { resources.append({.id = 4}); }, throws_with("ids must ascend"));
-  EXPECT_EQ(organisms.size() + resources.size(), 1U);
+  EXPECT_EQ(resources.size(), 0U);
+}
+
+TEST(Invariants, HoldASavedSpeciesToItsSettings) {
+  const auto refusal_of = [](StateTable table, const char* name, auto damage) {
+    Origin saved = Simulation::of(World(load_scenario(LOAM_SOURCE_DIR "/tests/data/wildlife.toml"))).saved();
+    damage(*saved.state->find(table, name));
+    return [saved] { Simulation::start(saved); };
+  };
+  EXPECT_THAT(
+      refusal_of(StateTable::organisms, "species", [](SavedField& it) { it.as<std::uint8_t>()[3] = 2; }),
+      throws_with("organisms.species cannot be 2"));
+  EXPECT_THAT(
+      refusal_of(StateTable::organisms, "species", [](SavedField& it) { it.as<std::uint8_t>()[3] = 1; }),
+      throws_with("the species add up to the world"));
+  EXPECT_THAT(
+      refusal_of(StateTable::tapes, "number", [](SavedField& it) { it.as<std::int16_t>().pop_back(); }),
+      throws_with("tapes have 440 numbers, not 439"));
+  EXPECT_THAT(
+      refusal_of(StateTable::species, "prey_consumed", [](SavedField& it) { ++it.as<std::uint64_t>()[1]; }),
+      throws_with("each victim has one eater"));
 }
 
 TEST(Invariants, EachIsBrokenByItsOwnFault) {

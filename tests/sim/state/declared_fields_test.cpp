@@ -17,7 +17,8 @@ namespace {
 // A new feature's switch belongs in one of these.
 std::vector<Origin> worlds_with_every_section() {
   std::vector<Origin> worlds;
-  for (const Settings& settings : {load_scenario(LOAM_SOURCE_DIR "/tests/data/pond.toml")}) {
+  for (const Settings& settings : {load_scenario(LOAM_SOURCE_DIR "/tests/data/pond.toml"),
+                                   load_scenario(LOAM_SOURCE_DIR "/tests/data/wildlife.toml")}) {
     World world(settings);
     world.run(50);
     worlds.push_back(Simulation::of(world).saved());
@@ -55,7 +56,7 @@ void perturb(SavedField& field) {
         } else if constexpr (std::is_same_v<Value, std::uint8_t>) {
           value = value == 0 ? 1 : 0;
         } else {
-          value += 1;
+          ++value;
         }
       },
       field.values);
