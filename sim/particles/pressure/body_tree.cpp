@@ -70,6 +70,12 @@ BodyTree::BodyTree(Ground& ground, Isa isa, unsigned hands)
     int& count = widens ? level.columns : level.rows;
     count = (count + 1) / 2;
   }
+  // A hand's share varies by chance, so its lists would go on growing long after the world is steady.
+  const std::size_t room = std::min<std::size_t>(levels_.front().tracts.size(), 1024);
+  for (Findings& it : findings_) {
+    it.changed.reserve(room);
+    it.uneven.reserve(room);
+  }
 }
 
 bool BodyTree::survey(const jobs::Visit& visit, Since since) {
