@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
+#include <span>
 
 namespace loam {
 
@@ -12,9 +13,11 @@ std::uint64_t resident_bytes_at(const void* memory, std::size_t bytes);
 // The same for all the room of some vectors.
 template <std::ranges::contiguous_range... Vectors>
 std::uint64_t resident_bytes_of(const Vectors&... vectors) {
-  return (
-      resident_bytes_at(vectors.data(), vectors.capacity() * sizeof(std::ranges::range_value_t<Vectors>)) +
-      ...);
+  const auto of_one = [](const auto& it) {
+    const std::span room(it.data(), it.capacity());
+    return resident_bytes_at(std::as_bytes(room).data(), room.size_bytes());
+  };
+  return (of_one(vectors) + ...);
 }
 
 }  // namespace loam

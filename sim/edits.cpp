@@ -26,8 +26,8 @@ void check_room_at(const Life& life, Point position) {
 }
 
 void check_range(std::string_view name, double value, double low, double high) {
-  if (!(value >= low && value <= high))
-    throw InputError(fmt::format("{} must be from {} to {}, not {}", name, low, high, value));
+  if (value >= low && value <= high) return;
+  throw InputError(fmt::format("{} must be from {} to {}, not {}", name, low, high, value));
 }
 
 OrganismRow checked_founder(const Newcomer& it, const Population& population, const Life& life) {

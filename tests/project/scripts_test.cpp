@@ -40,6 +40,14 @@ TEST_F(Scripts, TheGoldensHoldAndAnotherSeedBreaksThem) {
               testing::HasSubstr("failed"));
 }
 
+TEST_F(Scripts, RunFilmsTheBiosphereInUnderFiveMegabytes) {
+  output(
+      "root=.; mkdir build; ln -s \"$(command -v loam)\" build/loam; "
+      "source <(sed -n '/^picture=/,$p' " LOAM_SOURCE_DIR "/scripts/run)");
+  EXPECT_THAT(folder.read("build/biosphere.webp").size(),
+              testing::AllOf(testing::Gt(500'000U), testing::Lt(5'000'000U)));
+}
+
 TEST_F(Scripts, APackageThatAptLacksIsNamedWithTheOtherWay) {
   folder.write("bin/dpkg-query", "#!/bin/bash\nexit 1");
   folder.write("bin/sudo", "#!/bin/bash\nexec \"$@\"");

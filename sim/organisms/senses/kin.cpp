@@ -204,7 +204,7 @@ class Group {
 
   // Before they can overflow.
   HWY_INLINE void bank(Running& sums) {
-    auto total = totals_.begin();
+    Lanes<std::int64_t>* total = totals_.data();
     const auto add = [&](Wholes sum) HWY_ATTR {
       Lanes<std::int32_t> lanes;
       hn::StoreU(sum, whole_tag, lanes.data());

@@ -36,8 +36,11 @@ class Lattice {
   std::int64_t steps(double coordinate) const {
     return static_cast<std::int64_t>(coordinate * steps_per_unit_);
   }
+  // To the nearest, by way of a number that is never negative.
   static std::int16_t heading_steps(double part) {
-    return static_cast<std::int16_t>(static_cast<int>(part * steps_per_heading + 0x8000 + 0.5) - 0x8000);
+    constexpr int lift = 1 << 15;
+    constexpr double lift_and_a_half = lift + 0.5;
+    return static_cast<std::int16_t>(static_cast<int>(part * steps_per_heading + lift_and_a_half) - lift);
   }
   Mark mark(Point at, std::int16_t ahead_x, std::int16_t ahead_y) const {
     return {static_cast<std::int32_t>(steps(at.x)), static_cast<std::int32_t>(steps(at.y)), ahead_x, ahead_y};

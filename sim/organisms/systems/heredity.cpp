@@ -64,9 +64,9 @@ void pass_on_genes(Population& population, Seat parent, Seat child) {
 }
 
 std::vector<double> genes_of(const Population& population, Seat seat) {
-  std::vector<double> genes;
-  for (std::size_t i = 0; i < population.tape.genes(); ++i)
-    genes.push_back(read_gene(population, seat, i) / static_cast<double>(steps_in_one(population.tape, i)));
+  std::vector<double> genes(population.tape.genes());
+  for (std::size_t i = 0; i < genes.size(); ++i)
+    genes[i] = read_gene(population, seat, i) / static_cast<double>(steps_in_one(population.tape, i));
   return genes;
 }
 
