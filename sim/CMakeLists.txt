@@ -4,10 +4,11 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
 loam_embed_built_ins(${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 set(third_party tomlplusplus::tomlplusplus PkgConfig::zstd)
 
 add_library(loam_sim STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
+loam_unite_by_folder(loam_sim ${sources})
 target_include_directories(loam_sim PUBLIC include)
 target_link_libraries(loam_sim PUBLIC loam_jobs PRIVATE ${third_party})
 
