@@ -168,6 +168,12 @@ class Group {
     return hn::Add(sum, hn::IfThenElseZero(condition, more));
   }
 
+  // Where masks are vectors, true is -1.
+  static HWY_INLINE Wholes count_if(hn::Mask<decltype(whole_tag)> condition, Wholes count) {
+    if constexpr (sizeof condition < sizeof count) return add_if(condition, count, hn::Set(whole_tag, 1));
+    return hn::Sub(count, hn::VecFromMask(whole_tag, condition));
+  }
+
   static HWY_INLINE Wholes shifted(const Lanes<std::int32_t>& places, std::int64_t steps) {
     return hn::Add(hn::LoadU(whole_tag, places.data()), hn::Set(whole_tag, static_cast<std::int32_t>(steps)));
   }
@@ -188,7 +194,7 @@ class Group {
         const auto distance = hn::Add(hn::Mul(real_x, real_x), hn::Mul(real_y, real_y));
         const auto is_seen = hn::RebindMask(whole_tag, hn::Le(distance, sight));
         const auto crowds = hn::RebindMask(whole_tag, hn::Le(distance, crowd));
-        others = add_if(is_seen, others, hn::Set(whole_tag, 1));
+        others = count_if(is_seen, others);
         center_x = add_if(is_seen, center_x, dx);
         center_y = add_if(is_seen, center_y, dy);
         crowding_x = add_if(crowds, crowding_x, dx);
@@ -208,12 +214,14 @@ class Group {
     const auto add = [&](Wholes sum) HWY_ATTR {
       Lanes<std::int32_t> lanes;
       hn::StoreU(sum, whole_tag, lanes.data());
-      for (std::size_t lane = 0; lane < group_size; ++lane) (*total)[lane] += lanes[lane];
+      for (std::size_t lane = 0; lane < group_size; ++lane)
+        (*total)[lane] = lanes[lane] + (has_totals_ ? (*total)[lane] : 0);
       ++total;
     };
     for (const Wholes sum : {sums.others, sums.center_x, sums.center_y, sums.crowding_x, sums.crowding_y,
                              sums.ahead_x, sums.ahead_y})
       add(sum);
+    has_totals_ = true;
     sums = none();
     room_ = most_at_once_;
   }
@@ -227,7 +235,8 @@ class Group {
   std::size_t room_ = 0;  // How many more candidates the running sums can take.
   Lanes<std::int32_t> x_{}, y_{};
   Lanes<float> sight_{};
-  std::array<Lanes<std::int64_t>, sum_count> totals_{};
+  bool has_totals_ = false;  // Clearing them would wait for the last group's scattered stores.
+  std::array<Lanes<std::int64_t>, sum_count> totals_;
 };
 
 void sense_kin_tuned(const PlaceIndex& index, const Habitat* habitat, std::size_t first, std::size_t end,
@@ -242,6 +251,9 @@ void sense_kin_tuned(const PlaceIndex& index, const Habitat* habitat, std::size_
   index.prefetch_around(first, end);
   while (first < end) {
     Group group(index, first, end);
+    // The results are scattered over the blocks. Their lines arrive while the group looks.
+    for (const Placed& it : index.entries().subspan(first, group.size()))
+      prefetch_far(&results[it.block][it.place]);
     if (group.look(separation)) {
       group.report_to(results);
     } else {
