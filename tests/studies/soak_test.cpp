@@ -16,7 +16,12 @@ using testing::HasSubstr;
 class Soaking : public test::Shell {
  protected:
   SoakPlan plan(const std::string& name = "foraging", int ticks = 3000) const {
-    return {name, {checked(load_scenario(name, {"ticks=" + std::to_string(ticks)}))}, {}, folder / "soak"};
+    SoakPlan it{
+        name, {checked(load_scenario(name, {"ticks=" + std::to_string(ticks)}))}, {}, folder / "soak"};
+#ifdef __SANITIZE_ADDRESS__
+    it.thresholds.memory_growth_mb += 3;  // Its allocator alone grows by over 2 MB.
+#endif
+    return it;
   }
 
   static constexpr auto undisturbed = [](World& /*world*/) { return true; };
