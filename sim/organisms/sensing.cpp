@@ -58,7 +58,10 @@ void Sensing::begin_tick() {
     if (!it.is_placed && !niche.is_hunted) continue;
     it.index.plan(strip_height(species));
     const std::size_t blocks = life_.populations[species].organisms.blocks().size();
-    if (niche.senses.kin) it.kin.resize(blocks);
+    if (niche.senses.kin) {
+      it.ahead.resize(blocks);
+      it.kin.resize(blocks);
+    }
     if (niche.sees_prey()) it.prey.resize(blocks);
     if (niche.sees_enemies()) it.enemies.resize(blocks);
   }
@@ -67,9 +70,9 @@ void Sensing::begin_tick() {
 void Sensing::post(const Troop& troop) {
   const std::size_t species = troop.population->index;
   if (!species_[species].is_placed) return;
-  Vectors ahead;
-  if (niches_[species].senses.kin) face_(troop.block().count, troop.block().heading, ahead);
-  species_[species].index.post(troop.index, niches_[species].senses.kin ? &ahead : nullptr);
+  Vectors* ahead = niches_[species].senses.kin ? &species_[species].ahead[troop.index] : nullptr;
+  if (ahead) face_(troop.block().count, troop.block().heading, *ahead);
+  species_[species].index.post(troop.index, ahead);
 }
 
 void Sensing::post_prey(const Troop& troop) {
@@ -139,7 +142,7 @@ void Sensing::perceive(const Troop& troop, Percepts& percepts) const {
   const Niche& niche = niches_[troop.population->index];
   const Senses& senses = niche.senses;
   OrganismBlock& block = troop.block();
-  if (senses.whiskers || niche.mind == Mind::flocker || niche.mind == Mind::brain)
+  if (!senses.kin && (senses.whiskers || niche.mind == Mind::brain))
     face_(block.count, block.heading, percepts.ahead);
   if (senses.meal) {
     see_meals(troop, percepts);
@@ -220,6 +223,8 @@ void Sensing::see_kin(const Troop& troop, Percepts& percepts) const {
     percepts.kin_ahead.set(sums.lane, mean(sums.ahead_x, sums.ahead_y, 1 / Lattice::steps_per_heading));
   }
   const std::size_t count = troop.block().count;
+  std::copy_n(it.ahead[troop.index].x.begin(), padded_count(count), percepts.ahead.x.begin());
+  std::copy_n(it.ahead[troop.index].y.begin(), padded_count(count), percepts.ahead.y.begin());
   clear_padding(percepts.kin_count, count);
   for (Vectors* vectors : {&percepts.center, &percepts.crowding, &percepts.kin_ahead}) {
     clear_padding(vectors->x, count);
@@ -230,7 +235,7 @@ void Sensing::see_kin(const Troop& troop, Percepts& percepts) const {
 std::uint64_t Sensing::held_bytes() const {
   std::uint64_t bytes = resident_bytes_of(jobs_);
   for (const OfSpecies& it : species_)
-    bytes += it.index.held_bytes() + resident_bytes_of(it.kin, it.prey, it.enemies);
+    bytes += it.index.held_bytes() + resident_bytes_of(it.ahead, it.kin, it.prey, it.enemies);
   return bytes;
 }
 

@@ -54,6 +54,7 @@ class Sensing {
     PlaceIndex index;
     bool is_placed = false;               // Before anybody moves.
     double sought_within = out_of_sight;  // The shortest sight with which others look for it.
+    HugeVector<Vectors> ahead;            // The unit headings that each block posted, if it senses kin.
     // For each block, by the places of what it posted.
     HugeVector<Column<kin::Sums>> kin;
     HugeVector<Column<Encounter>> prey, enemies;
