@@ -37,6 +37,8 @@ int allowed_by_host(unsigned threads) {
   return static_cast<int>(std::min<std::size_t>(threads, most));
 }
 
+}  // namespace
+
 class Pinner : public tbb::task_scheduler_observer {
  public:
   Pinner(tbb::task_arena& arena, std::vector<int> cpus)
@@ -47,7 +49,7 @@ class Pinner : public tbb::task_scheduler_observer {
 
   // Workers come and go between ticks, and mostly come back to the same seat.
   void on_scheduler_entry(bool is_worker) override {
-    thread_local int pinned_to = -1;
+    static thread_local int pinned_to = -1;
     const int cpu = cpus_[Executor::this_thread() % cpus_.size()];
     if (is_worker && std::exchange(pinned_to, cpu) != cpu) set_cpu_mask({&cpu, 1});
   }
@@ -55,8 +57,6 @@ class Pinner : public tbb::task_scheduler_observer {
  private:
   std::vector<int> cpus_;
 };
-
-}  // namespace
 
 struct Executor::Crew {
   struct alignas(128) Share {

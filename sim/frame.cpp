@@ -16,13 +16,6 @@ namespace {
 
 using ChunkCells = std::array<Cell, std::size_t{chunk_side} * chunk_side>;
 
-struct HeldChunk {
-  ChunkCoord place;
-  std::uint64_t version;
-  bool is_awake;
-  std::shared_ptr<const ChunkCells> cells;
-};
-
 // Most chunks of a large world hold one material, and all of those share one copy.
 class ChunkCopier {
  public:
@@ -58,6 +51,13 @@ void check_region(const Region& it) {
 }  // namespace
 
 struct Frame::Content {
+  struct HeldChunk {
+    ChunkCoord place;
+    std::uint64_t version;
+    bool is_awake;
+    std::shared_ptr<const ChunkCells> cells;
+  };
+
   // Null if it lies outside the region.
   const HeldChunk* find(ChunkCoord place) const {
     if (chunks.empty()) return nullptr;
@@ -141,21 +141,21 @@ std::span<const Organism> Frame::organisms() const& { return content_->organisms
 std::span<const Resource> Frame::resources() const& { return content_->resources; }
 
 std::vector<Chunk> Frame::chunks() const& {
-  return content_->views_where([](const HeldChunk& /*any*/) { return true; });
+  return content_->views_where([](const auto& /*any*/) { return true; });
 }
 
 std::vector<Chunk> Frame::chunks_changed_since(const Frame& earlier) const& {
   return content_->views_where(
-      [&](const HeldChunk& it) { return earlier.content_->find_equal(*content_, it) == nullptr; });
+      [&](const auto& it) { return earlier.content_->find_equal(*content_, it) == nullptr; });
 }
 
 std::vector<Chunk> Frame::awake_chunks() const& {
-  return content_->views_where([](const HeldChunk& it) { return it.is_awake; });
+  return content_->views_where([](const auto& it) { return it.is_awake; });
 }
 
 const Material& Frame::material_at(int x, int y) const& {
   const CellCoord cell{x, y};
-  const HeldChunk* chunk = content_->find(cell.chunk());
+  const auto* chunk = content_->find(cell.chunk());
   if (chunk == nullptr || x >= settings().width || y >= settings().height)
     throw InputError(fmt::format("this frame has no cell ({}, {})", x, y));
   return content_->palette[(*chunk->cells)[cell.row() * chunk_side + cell.column()]];
