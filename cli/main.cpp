@@ -1,6 +1,8 @@
+#include <alloca.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -46,6 +48,15 @@ bool threads_share_limited_addresses() {
          stat("/proc/self/task", &threads) == 0 && threads.st_nlink > 3;
 }
 
+// The main thread's stack is mapped as it grows, which is a crash once other threads have taken all
+// addresses.
+[[gnu::noinline]] void map_stack_in_advance() {
+  constexpr rlim_t enough_for_any_job = 1 << 20;
+  rlimit stack{};
+  if (getrlimit(RLIMIT_STACK, &stack) == 0)
+    *static_cast<volatile char*>(alloca(std::min(enough_for_any_job, stack.rlim_cur / 2))) = 0;
+}
+
 // Says what the exception in flight is, and returns the exit status for it.
 int explain_exception() {
   try {
@@ -78,6 +89,7 @@ void claim_the_last_word() {
 int main(int argc, char** argv) {
   using namespace loam::cli;
   std::set_terminate(end_with_the_cause);
+  map_stack_in_advance();
   try {
     const int status = dispatch(argc, argv);
     claim_the_last_word();

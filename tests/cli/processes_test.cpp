@@ -128,5 +128,20 @@ TEST_F(Processes, ThreadsThatCannotBeCreatedAreAFailureWithItsCause) {
   }
 }
 
+// If it had to grow, it could find that the threads have left it no addresses.
+TEST_F(Processes, TheStackIsMappedBeforeADeepJobNeedsIt) {
+  const auto stack_kilobytes = [&](const char* world) {
+    return std::stoi(output(fmt::format(
+        "loam run {0} --ticks 1e12 --threads 1 --metrics {0}.csv >/dev/null 2>&1 &\n"
+        "timeout 60 bash -c 'until [ $(cat {0}.csv 2>/dev/null | wc -l) -gt 3 ]; do sleep 0.01; done'\n"
+        "awk '/^VmStk/ {{ print $2 }}' /proc/$!/status; kill $!; wait",
+        world)));
+  };
+  const int shallow = stack_kilobytes("foraging");
+  constexpr int random_offset = 16;
+  for (const char* deep : {"brains", "waterworks"})
+    EXPECT_NEAR(stack_kilobytes(deep), shallow, random_offset) << deep;
+}
+
 }  // namespace
 }  // namespace loam::test
