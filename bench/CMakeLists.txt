@@ -1,10 +1,10 @@
-add_library(loam_bench STATIC measurement.cpp)
+add_library(loam_bench STATIC measurement.cpp replay.cpp)
 target_link_libraries(loam_bench PUBLIC loam_sim)
 
 if(LOAM_BENCHMARKS)
   find_package(benchmark REQUIRED)
   file(GLOB suite CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-  list(REMOVE_ITEM suite measurement.cpp)
+  list(REMOVE_ITEM suite measurement.cpp replay.cpp)
   add_executable(loam_benchmarks ${suite})
   set_target_properties(loam_benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_libraries(loam_benchmarks PRIVATE loam_bench benchmark::benchmark)

@@ -1,26 +1,12 @@
 #include "bench/measurement.hpp"
 
-#include <algorithm>
-
 #include "jobs/stopwatch.hpp"
 
 namespace loam::bench {
-namespace {
-
-void add_bounds(PhaseCost& cost, const jobs::PhaseTime& time) {
-  double work = 0;
-  for (const jobs::Interval& job : time.jobs) work += job.seconds();
-  // The gaps between jobs are the clock's own cost, and count as neither.
-  const double serial = time.parallel ? time.planning : time.whole.seconds();
-  cost.serial_seconds += serial;
-  for (unsigned cores = 1; cores <= most_predicted_cores; ++cores)
-    cost.bound[cores - 1] += serial + std::max(time.critical_path, work / cores);
-}
-
-}  // namespace
 
 std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std::uint64_t warmup,
-                                   jobs::Timing timing, FunctionRef<bool()> keep_going) {
+                                   jobs::Timing timing, FunctionRef<bool()> keep_going,
+                                   const Forecast& forecast) {
   World world = Simulation::start(origin, setup);
   Simulation& simulation = Simulation::of(world);
   for (; warmup > 0 && keep_going(); --warmup) world.step();
@@ -38,7 +24,9 @@ std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std
     for (auto cost = result.phases.begin(); const jobs::PhaseTime& time : simulation.graph.times()) {
       cost->seconds += time.whole.seconds();
       cost->jobs += time.job_count;
-      if (timing == jobs::Timing::jobs) add_bounds(*cost, time);
+      cost->serial_seconds += serial_seconds(time);
+      for (const unsigned cores : forecast.cores)
+        cost->predicted_seconds[cores] += replay(time, cores, forecast.overheads);
       ++cost;
     }
   }

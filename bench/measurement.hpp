@@ -1,17 +1,22 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "bench/replay.hpp"
 #include "core/function_ref.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam::bench {
 
-inline constexpr unsigned most_predicted_cores = 64;
+// On how many cores to replay each tick.
+struct Forecast {
+  std::vector<unsigned> cores;
+  Overheads overheads;
+};
 
 // What one phase cost over the timed ticks.
 struct PhaseCost {
@@ -19,10 +24,8 @@ struct PhaseCost {
   bool parallel = false;
   std::uint64_t jobs = 0;
   double seconds = 0;
-  // From the times of single jobs. bound[p - 1] is the least that p cores could take: in each tick, what is
-  // serial, plus the longer of the longest chain of jobs and an equal share of all.
   double serial_seconds = 0;
-  std::array<double, most_predicted_cores> bound{};
+  std::map<unsigned, double> predicted_seconds;  // By the cores of a forecast.
 };
 
 struct Measurement {
@@ -35,8 +38,9 @@ struct Measurement {
 };
 
 // Creates the world, runs `warmup` ticks, and times the rest up to settings.ticks. Empty if `keep_going` says
-// no.
+// no. A forecast needs one thread, and the times of jobs.
 std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std::uint64_t warmup,
-                                   jobs::Timing timing, FunctionRef<bool()> keep_going);
+                                   jobs::Timing timing, FunctionRef<bool()> keep_going,
+                                   const Forecast& forecast = {});
 
 }  // namespace loam::bench

@@ -42,7 +42,7 @@ class Scale : public Command {
 
   int run() override {
     complete_plan();
-    const jobs::ThreadAllowance allowance(plan_.threads.back());
+    const jobs::ThreadAllowance allowance(std::max(plan_.threads.back(), 2U));  // For the overheads.
     const studies::StudyFolder folder(
         folder_, "scale", "",
         {"scaling.csv", "phases.csv", "speedup.svg", "efficiency.svg", "prediction.svg"});

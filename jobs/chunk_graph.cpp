@@ -7,16 +7,15 @@
 
 #include <algorithm>
 #include <bit>
-#include <thread>
 #include <utility>
 
 #include "core/bitmap.hpp"
+#include "jobs/backoff.hpp"
 
 namespace loam::jobs {
 namespace {
 
 constexpr int awake_chunks_per_stack = 8;
-constexpr std::size_t chunks_worth_sharing = 12;
 
 // The bits of a word whose rows lie in [bottom, end).
 std::uint64_t rows_between(int bottom, int end, int word) {
@@ -30,7 +29,11 @@ std::uint64_t rows_between(int bottom, int end, int word) {
 }  // namespace
 
 ChunkGraph::ChunkGraph(Executor& executor, ChunkSet& awake, Pipeline pipeline)
-    : executor_(executor), awake_(awake), pipeline_(std::move(pipeline)), chunk_times_(executor.threads()) {}
+    : executor_(executor),
+      awake_(awake),
+      pipeline_(std::move(pipeline)),
+      homes_(executor.threads()),
+      chunk_times_(executor.threads()) {}
 
 std::size_t ChunkGraph::plan() {
   needed_.clear();
@@ -134,34 +137,52 @@ bool ChunkGraph::try_to_run(Job job, std::size_t hand) {
   return true;
 }
 
-// Columns with an equal share of the awake chunks.
-ChunkGraph::Span ChunkGraph::home_of(std::size_t hand, std::size_t hands) const {
-  const auto start_of = [&](std::size_t share) {
-    if (share == hands) return static_cast<std::uint32_t>(columns_.size());
-    const auto found = std::ranges::lower_bound(awake_before_, awake_before_.back() * share / hands);
-    return static_cast<std::uint32_t>(found - awake_before_.begin());
-  };
-  return {start_of(hand), start_of(hand + 1)};
+// Each gets columns with an equal share of the awake chunks.
+void ChunkGraph::deal_homes(std::size_t hands) {
+  std::size_t unfinished = 0;
+  Span columns;
+  for (std::size_t hand = 0; hand < hands; ++hand) {
+    const std::size_t awake_until = first_at_home(hand + 1, hands, awake_before_.back());
+    columns.first = columns.end;
+    while (columns.end < columns_.size() && (awake_before_[columns.end] < awake_until || hand + 1 == hands))
+      ++columns.end;
+    const bool is_empty = columns.first == columns.end;
+    homes_[hand].columns = columns;
+    homes_[hand].unfinished_stacks.store(
+        is_empty ? 0 : columns_[columns.end - 1].end - columns_[columns.first].first,
+        std::memory_order_relaxed);
+    unfinished += is_empty ? 0 : 1;
+  }
+  unfinished_homes_.store(unfinished, std::memory_order_relaxed);
 }
 
 // Neighbors sweep toward each other, so that they reach their common border together. A helper comes from the
-// far end. Any hand can finish all alone, so it does not matter how many threads turn up.
+// far end. Returns whether it ran a job.
+bool ChunkGraph::sweep(std::size_t owner, std::size_t hand) {
+  Home& home = homes_[owner];
+  if (home.unfinished_stacks.load(std::memory_order_relaxed) == 0) return false;
+  bool has_run = false;
+  std::size_t finished = 0;
+  for_each_job(home.columns, (owner % 2 == 1) == (owner == hand), [&](Job job) {
+    if (!try_to_run(job, hand)) return;
+    has_run = true;
+    if (job.stage + 1 == needed_.size()) ++finished;
+  });
+  if (finished > 0 && home.unfinished_stacks.fetch_sub(finished, std::memory_order_relaxed) == finished)
+    unfinished_homes_.fetch_sub(1, std::memory_order_relaxed);
+  return has_run;
+}
+
+// Any hand can finish all alone, so it does not matter how many threads turn up.
 void ChunkGraph::lend_hand(std::size_t hand, std::size_t hands) {
-  const auto sweep = [&](std::size_t owner) {
+  for (Backoff backoff; unfinished_homes_.load(std::memory_order_relaxed) > 0 && !has_failed_;) {
     bool has_run = false;
-    std::size_t finished = 0;
-    for_each_job(home_of(owner, hands), (owner % 2 == 1) == (owner == hand), [&](Job job) {
-      if (!try_to_run(job, hand)) return;
-      has_run = true;
-      if (job.stage + 1 == needed_.size()) ++finished;
-    });
-    if (finished > 0) unfinished_stacks_.fetch_sub(finished, std::memory_order_relaxed);
-    return has_run;
-  };
-  while (unfinished_stacks_.load(std::memory_order_relaxed) > 0 && !has_failed_) {
-    bool has_run = false;
-    for (std::size_t i = 0; i < hands && !has_run; ++i) has_run = sweep((hand + i) % hands);
-    if (!has_run) std::this_thread::yield();
+    for (std::size_t i = 0; i < hands && !has_run; ++i) has_run = sweep((hand + i) % hands, hand);
+    if (has_run) {
+      backoff = {};
+    } else {
+      backoff.wait();
+    }
   }
 }
 
@@ -178,7 +199,7 @@ void ChunkGraph::run_shuffled() {
 
 void ChunkGraph::run(bool shared) {
   if (stacks_.empty() || needed_.empty()) return;
-  if (!shared || (executor_.schedule() == Schedule::normal && awake_before_.back() < chunks_worth_sharing)) {
+  if (!shared) {
     for_each_job({0, static_cast<std::uint32_t>(columns_.size())}, false, [&](Job job) { perform(job, 0); });
     return;
   }
@@ -188,9 +209,9 @@ void ChunkGraph::run(bool shared) {
     run_shuffled();
     return;
   }
-  unfinished_stacks_ = stacks_.size();
   has_failed_ = false;
   const std::size_t hands = std::min<std::size_t>(executor_.threads(), stacks_.size());
+  deal_homes(hands);
   executor_.for_each(hands, [&](std::size_t hand) {
     try {
       lend_hand(hand, hands);
@@ -247,7 +268,7 @@ void ChunkGraph::run_timed(bool shared, Timing timing, const Stopwatch& watch, P
   recording_ = &recording;
   run(shared);
   recording_ = nullptr;
-  time.critical_path = critical_path(time.jobs);
+  describe(time.links);
   time.chunks.clear();
   for (std::vector<ChunkTime>& times : chunk_times_) {
     time.chunks.insert(time.chunks.end(), times.begin(), times.end());
@@ -255,14 +276,16 @@ void ChunkGraph::run_timed(bool shared, Timing timing, const Stopwatch& watch, P
   }
 }
 
-double ChunkGraph::critical_path(const std::vector<Interval>& jobs) const {
-  std::vector<double> ends(jobs.size());
+void ChunkGraph::describe(JobLinks& links) const {
+  links.jobs.clear();
+  links.awaited.clear();
   for_each_job({0, static_cast<std::uint32_t>(columns_.size())}, false, [&](Job job) {
-    double start = 0;
-    for_each_awaited(job, [&](Job awaited) { start = std::max(start, ends[index_of(awaited)]); });
-    ends[index_of(job)] = start + jobs[index_of(job)].seconds();
+    for_each_awaited(job, [&](Job awaited) { links.awaited.push_back(index_of(awaited)); });
+    const auto column = std::ranges::lower_bound(column_xs_, stacks_[job.stack].x) - column_xs_.begin();
+    links.jobs.push_back(
+        {index_of(job), static_cast<std::uint32_t>(links.awaited.size()),
+         static_cast<double>(awake_before_[column]) / static_cast<double>(awake_before_.back() + 1)});
   });
-  return ends.empty() ? 0 : std::ranges::max(ends);
 }
 
 }  // namespace loam::jobs

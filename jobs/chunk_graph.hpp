@@ -62,7 +62,7 @@ class ChunkGraph {
   // Returns the number of jobs.
   std::size_t plan();
   void run(bool shared);
-  // Fills in the time's jobs, for which it has room, its critical path and, if asked, its chunks.
+  // Fills in the time's jobs, for which it has room, their links and, if asked, its chunks.
   void run_timed(bool shared, Timing timing, const Stopwatch& watch, PhaseTime& time);
 
  private:
@@ -84,6 +84,12 @@ class ChunkGraph {
     std::atomic<std::uint64_t> value = 0;
   };
 
+  // The columns that one hand looks after.
+  struct alignas(128) Home {
+    Span columns;
+    std::atomic<std::size_t> unfinished_stacks = 0;
+  };
+
   struct Job {
     std::uint32_t stage;
     std::uint32_t stack;
@@ -98,18 +104,21 @@ class ChunkGraph {
 
   void cut_column(int x);
   void link(Span left, Span right);
-  Span home_of(std::size_t hand, std::size_t hands) const;
+  void deal_homes(std::size_t hands);
   void for_each_job(Span columns, bool leftward, auto visit) const;
   void for_each_awaited(Job job, auto visit) const;
   std::uint64_t progress_of(std::uint32_t stack) const;
   bool is_ready(Job job) const;
   bool try_to_run(Job job, std::size_t hand);
+  bool sweep(std::size_t owner, std::size_t hand);
   void lend_hand(std::size_t hand, std::size_t hands);
   void run_shuffled();
   void perform(Job job, std::size_t hand);
   void visit_stack(Job job, std::size_t hand, auto visit) const;
-  double critical_path(const std::vector<Interval>& jobs) const;
-  std::size_t index_of(Job job) const { return job.stage * stacks_.size() + job.stack; }
+  void describe(JobLinks& links) const;
+  std::uint32_t index_of(Job job) const {
+    return job.stage * static_cast<std::uint32_t>(stacks_.size()) + job.stack;
+  }
 
   Executor& executor_;
   ChunkSet& awake_;
@@ -122,10 +131,11 @@ class ChunkGraph {
   std::vector<std::size_t> awake_before_;  // By column, and for all of them.
   std::vector<Stack> stacks_;
   std::vector<Progress> progress_;
+  std::vector<Home> homes_;
   std::uint64_t epoch_ = 0;
   const Recording* recording_ = nullptr;
   std::vector<std::vector<ChunkTime>> chunk_times_;  // By hand.
-  alignas(128) std::atomic<std::size_t> unfinished_stacks_ = 0;
+  alignas(128) std::atomic<std::size_t> unfinished_homes_ = 0;
   std::atomic<bool> has_failed_ = false;
 };
 

@@ -1,22 +1,16 @@
-// A tick visits the same memory in phase after phase, and a phase lasts tens of microseconds. What counts
-// is that a job runs where its data is already cached. So each thread has a home share of the job numbers,
-// the same in every phase, and takes from the other shares only when its own is done.
-//
-//   jobs    0 1 2 3 | 4 5 6 7 | 8 9 10 11
-//   home    thread 0  thread 1  thread 2
+// oneTBB takes microseconds to hand a task to a worker, and many phases are no longer than that. So a worker
+// that has been summoned stays at the board for as long as jobs keep coming.
 
 #include "jobs/executor.hpp"
 
 #include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <chrono>
-#include <memory_resource>
 #include <numeric>
 #include <optional>
 #include <thread>
@@ -24,8 +18,11 @@
 #include <vector>
 
 #include "core/dice.hpp"
+#include "core/float_mode.hpp"
+#include "jobs/backoff.hpp"
 #include "jobs/cores.hpp"
 #include "jobs/pinning.hpp"
+#include "jobs/stopwatch.hpp"
 
 namespace loam::jobs {
 
@@ -59,47 +56,60 @@ class Pinner : public tbb::task_scheduler_observer {
 };
 
 struct Executor::Crew {
-  struct alignas(128) Share {
-    std::atomic<std::size_t> next = 0;
-    std::size_t end = 0;
-  };
+  Crew(int threads, std::uint64_t seed) : arena(threads), board(threads), dice(seed) {}
 
-  struct alignas(128) Seat {
-    std::atomic<bool> used = false;
-  };
-
-  Crew(unsigned threads, std::uint64_t seed) : arena(allowed_by_host(threads)), seats(threads), dice(seed) {}
-
-  void share_out(std::size_t count, Job job) {
-    // Sibling nodes of a graph may fan out at once, so each call has its own shares, on the stack if they
-    // fit.
-    std::array<std::byte, 65 * sizeof(Share)> stack;
-    std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
-    const std::size_t hands = std::min(seats.size(), count);
-    std::pmr::vector<Share> shares(hands, &memory);
-    for (std::size_t i = 0; i < hands; ++i) {
-      shares[i].next.store(count * i / hands, std::memory_order_relaxed);
-      shares[i].end = count * (i + 1) / hands;
-    }
-    const auto work = [&](std::size_t /*hand*/) {
-      const auto seat = static_cast<std::size_t>(tbb::this_task_arena::current_thread_index());
-      for (std::size_t i = 0; i < hands; ++i) drain(shares[(seat + i) % hands], seats[seat], job);
-    };
-    tbb::parallel_for(std::size_t{0}, hands, work, tbb::simple_partitioner());
+  ~Crew() {
+    is_dismissed = true;
+    if (has_summoned) arena.execute([&] { helpers.wait(); });
   }
 
-  static void drain(Share& share, Seat& seat, Job job) {
-    while (share.next.load(std::memory_order_relaxed) < share.end) {
-      const std::size_t index = share.next.fetch_add(1, std::memory_order_relaxed);
-      if (index >= share.end) return;
-      seat.used.store(true, std::memory_order_relaxed);
-      job(index);
+  void share_out(std::size_t count, Job job) {
+    if (!board.post(count, job)) {
+      for (std::size_t index = 0; index < count; ++index) job(index);  // A sibling phase has the others.
+      return;
+    }
+    summon();
+    board.finish(this_thread());
+  }
+
+  void summon() {
+    while (summoned.load(std::memory_order_relaxed) + 1 < board.seat_count()) {
+      ++summoned;
+      has_summoned = true;
+      arena.enqueue(helpers.defer([this] {
+        stay_and_help(this_thread());
+        --summoned;
+      }));
+    }
+  }
+
+  // The caller's thread only comes here while a worker runs the graph, and is wanted back at its end.
+  void stay_and_help(std::size_t seat) {
+    const double patience = seat == 0 ? 0 : 200e-6;
+    const DefaultFloatMode mode;
+    Backoff backoff;
+    std::optional<Stopwatch> idle;
+    while (!is_dismissed.load(std::memory_order_relaxed)) {
+      if (board.help(seat)) {
+        backoff = {};
+        idle.reset();
+        continue;
+      }
+      backoff.wait();
+      if (backoff.is_spinning()) continue;
+      if (!idle) idle.emplace();
+      if (idle->seconds() >= patience) return;
     }
   }
 
   tbb::task_arena arena;
   std::optional<Pinner> pinner;
-  std::vector<Seat> seats;
+  tbb::task_group_context beyond_any_graph{tbb::task_group_context::isolated};
+  tbb::task_group helpers{beyond_any_graph};
+  Board board;
+  std::atomic<std::size_t> summoned = 0;
+  std::atomic<bool> has_summoned = false;
+  std::atomic<bool> is_dismissed = false;
   Dice dice;
   std::atomic<std::uint64_t> picks = 0;
 };
@@ -107,16 +117,14 @@ struct Executor::Crew {
 Executor::Executor(const ExecutorOptions& options)
     : threads_(options.threads == 0 ? usable_cores() : options.threads),
       schedule_(options.schedule),
-      crew_(std::make_unique<Crew>(threads_, options.schedule_seed)) {
+      crew_(std::make_unique<Crew>(allowed_by_host(threads_), options.schedule_seed)) {
   if (!options.cpus.empty()) crew_->pinner.emplace(crew_->arena, options.cpus);
 }
 
 Executor::~Executor() = default;
 
 unsigned Executor::threads_used() const {
-  const auto used =
-      std::ranges::count_if(crew_->seats, [](const Crew::Seat& seat) { return seat.used.load(); });
-  return std::max(1U, static_cast<unsigned>(used));
+  return std::max(1U, static_cast<unsigned>(crew_->board.seats_used()));
 }
 
 unsigned Executor::this_thread() { return std::max(tbb::this_task_arena::current_thread_index(), 0); }

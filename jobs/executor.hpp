@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
+#include "jobs/board.hpp"
 
 namespace loam::jobs {
 
@@ -23,8 +24,6 @@ struct ExecutorOptions {
   std::uint64_t schedule_seed = 0;
   std::vector<int> cpus;  // If there are any, worker i is pinned to cpus[i] for good. The caller is thread 0.
 };
-
-using Job = FunctionRef<void(std::size_t)>;
 
 // A world's own threads.
 class Executor {

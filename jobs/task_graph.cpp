@@ -124,8 +124,6 @@ void TaskGraph::run_timed(const Phase& phase, bool shared, PhaseTime& time) {
     time.jobs.resize(times_jobs ? time.job_count : 0);
     if (!phase.chunks) {
       run_jobs(time.job_count, times_jobs ? Job(timed_job) : Job(phase.job), shared);
-      time.critical_path = 0;
-      for (const Interval& job : time.jobs) time.critical_path = std::max(time.critical_path, job.seconds());
     } else if (times_jobs) {
       phase.chunks->run_timed(shared, timing_, watch_, time);
     } else {

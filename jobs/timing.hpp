@@ -30,6 +30,18 @@ struct ChunkTime {
   Interval interval;
 };
 
+// Where a phase's jobs like to run, and what they wait for.
+struct JobLinks {
+  struct Job {
+    std::uint32_t number;
+    std::uint32_t awaited_end;  // Its part of `awaited` begins where that of the one before ends.
+    double place;               // Each thread's home is an equal part of [0, 1).
+  };
+
+  std::vector<Job> jobs;  // In the order in which a thread tries them. Empty if none waits for another.
+  std::vector<std::uint32_t> awaited;
+};
+
 // One phase in one tick.
 struct PhaseTime {
   std::string name;
@@ -38,7 +50,7 @@ struct PhaseTime {
   double planning = 0;  // The serial seconds at its start, in which it counted its jobs.
   std::size_t job_count = 0;
   std::vector<Interval> jobs;
-  double critical_path = 0;  // The seconds of its longest chain of jobs that wait for each other.
+  JobLinks links;
   std::vector<ChunkTime> chunks;
 };
 

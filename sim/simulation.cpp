@@ -137,11 +137,20 @@ void Simulation::change(FunctionRef<void()> work) {
   is_whole_ = true;
 }
 
+std::size_t Simulation::load() const {
+  constexpr std::size_t organisms_per_chunk = 32;
+  return (life ? life->population() : 0) + (terrain ? organisms_per_chunk * terrain->awake_chunks() : 0);
+}
+
 void Simulation::step() {
   change([&] {
     ++clock.tick;
     if (life) life->organism_ticks += life->population();
-    graph.run(worth_sharing());
+    if (executor.threads() == 1) {
+      graph.run(false);
+    } else {
+      sharing_.run(load(), [&](bool shared) { graph.run(shared); });
+    }
   });
   if (options.validate_every == 0 || clock.tick % options.validate_every != 0) return;
   if (const auto broken = validate(); !broken.empty()) {

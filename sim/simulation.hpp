@@ -7,6 +7,7 @@
 
 #include "core/clock.hpp"
 #include "core/isa.hpp"
+#include "jobs/sharing.hpp"
 #include "jobs/task_graph.hpp"
 #include "loam/world.hpp"
 #include "sim/state/capture.hpp"
@@ -71,8 +72,9 @@ class Simulation {
   void create();
   void restore(const WorldState& state);
   void build_tick();
-  bool worth_sharing() const;
+  std::size_t load() const;
 
+  jobs::Sharing sharing_;
   std::optional<std::uint64_t> earlier_rules_until_;
   bool is_whole_ = true;
 };

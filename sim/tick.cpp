@@ -11,12 +11,6 @@ namespace {
 using jobs::TaskGraph;
 using Node = TaskGraph::Node;
 
-// Below this much work, waking a second thread costs more than it saves.
-constexpr std::size_t chunks_worth_sharing = 24;
-constexpr std::size_t organisms_worth_sharing = 4000;
-constexpr std::size_t observers_worth_sharing = 1200;
-constexpr std::size_t cave_dwellers_worth_sharing = 600;
-
 using Order = jobs::Stage::Order;
 
 // Within each of the two graphs of chunks, a job waits only for those around it.
@@ -141,14 +135,6 @@ void Simulation::build_tick() {
   if (terrain) last = add_terrain_phases(graph, last, *terrain);
   if (life_phases) add_life_phases(graph, last, *life, *food_phases, *life_phases, controller.has_value());
   if (species_phases) add_species_phases(graph, last, *life, *food_phases, *species_phases);
-}
-
-bool Simulation::worth_sharing() const {
-  if (terrain && terrain->awake_chunks() >= chunks_worth_sharing) return true;
-  if (!life) return false;
-  if (terrain) return life->population() >= cave_dwellers_worth_sharing;
-  const bool observes = species_phases && species_phases->sensing().has_observers();
-  return life->population() >= (observes ? observers_worth_sharing : organisms_worth_sharing);
 }
 
 }  // namespace loam

@@ -39,7 +39,7 @@ bool has_unequal_work(const ScaleRow& row, const ScaleRow& base) {
 
 double predicted_seconds(const bench::Measurement& profile, unsigned cores) {
   double seconds = 0;
-  for (const bench::PhaseCost& phase : profile.phases) seconds += phase.bound[cores - 1];
+  for (const bench::PhaseCost& phase : profile.phases) seconds += phase.predicted_seconds.at(cores);
   return seconds;
 }
 
@@ -86,7 +86,8 @@ double predicted_speedup(const bench::Measurement& profile, unsigned cores) {
 // The one that is furthest behind perfect sharing.
 const bench::PhaseCost& limiting_phase(const bench::Measurement& profile) {
   return *std::ranges::max_element(profile.phases, {}, [](const bench::PhaseCost& phase) {
-    return phase.bound.back() - phase.bound.front() / bench::most_predicted_cores;
+    return phase.predicted_seconds.at(most_predicted_cores) -
+           phase.predicted_seconds.at(1) / most_predicted_cores;
   });
 }
 

@@ -2,7 +2,36 @@
 
 #include <algorithm>
 
+#include "studies/statistics.hpp"
+
 namespace loam::studies {
+namespace {
+
+std::vector<unsigned> cores_to_predict(std::vector<unsigned> cores) {
+  for (unsigned count = 1; count <= most_predicted_cores; count *= 2) {
+    if (std::ranges::find(cores, count) == cores.end()) cores.push_back(count);
+  }
+  return cores;
+}
+
+// A job that the system interrupts holds up every simulated core, so one profile says much about chance.
+bench::Measurement median_of(const std::vector<bench::Measurement>& profiles) {
+  bench::Measurement typical = profiles.front();
+  for (std::size_t phase = 0; phase < typical.phases.size(); ++phase) {
+    const auto median_by = [&](auto figure_of) {
+      std::vector<double> figures;
+      figures.reserve(profiles.size());
+      for (const bench::Measurement& it : profiles) figures.push_back(figure_of(it.phases[phase]));
+      return median(figures);
+    };
+    typical.phases[phase].serial_seconds = median_by([](const auto& it) { return it.serial_seconds; });
+    for (auto& [cores, seconds] : typical.phases[phase].predicted_seconds)
+      seconds = median_by([count = cores](const auto& it) { return it.predicted_seconds.at(count); });
+  }
+  return typical;
+}
+
+}  // namespace
 
 bool ScaleResult::hashes_agree() const {
   return std::ranges::all_of(rows, [&](const ScaleRow& row) {
@@ -15,19 +44,26 @@ std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::ui
   const std::vector<int> mask = jobs::cpus_in_mask();
   const std::vector<int> cpus = jobs::pinning_order(jobs::topology_of(mask), plan.pinning);
   std::uint64_t done = 0;
-  const auto run = [&](const Origin& origin, unsigned threads, jobs::Timing timing) {
+  const auto run = [&](const Origin& origin, unsigned threads, const bench::Forecast& forecast = {}) {
+    const auto timing = forecast.cores.empty() ? jobs::Timing::phases : jobs::Timing::jobs;
     if (!cpus.empty()) jobs::set_cpu_mask(std::span(cpus).first(1));
-    auto measured = bench::measure(origin, {.options = {.threads = threads}, .cpus = cpus}, plan.warmup,
-                                   timing, [&] { return keep_going(done); });
+    auto measured = bench::measure(
+        origin, {.options = {.threads = threads}, .cpus = cpus}, plan.warmup, timing,
+        [&] { return keep_going(done); }, forecast);
     if (!cpus.empty()) jobs::set_cpu_mask(mask);
     ++done;
     return measured;
   };
 
-  // Coming first, it also warms the process up.
-  const auto profile = run(plan.strong, 1, jobs::Timing::jobs);
-  if (!profile) return std::nullopt;
-  ScaleResult result{.profile = *profile};
+  // Coming first, they also warm the process up.
+  const bench::Forecast forecast{cores_to_predict(plan.threads), bench::measure_overheads(cpus)};
+  std::vector<bench::Measurement> profiles;
+  while (profiles.size() < plan.profile_count()) {
+    const auto profile = run(plan.strong, 1, forecast);
+    if (!profile) return std::nullopt;
+    profiles.push_back(*profile);
+  }
+  ScaleResult result{.profile = median_of(profiles), .overheads = forecast.overheads};
   std::vector<const Origin*> origins;
   for (std::size_t i = 0; plan.runs_strong && i < plan.threads.size(); ++i) {
     result.rows.push_back({false, plan.threads[i]});
@@ -39,7 +75,7 @@ std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::ui
   }
   for (std::uint64_t repeat = 0; repeat < plan.repeats; ++repeat) {
     for (std::size_t i = 0; i < result.rows.size(); ++i) {
-      auto measured = run(*origins[i], result.rows[i].threads, jobs::Timing::phases);
+      auto measured = run(*origins[i], result.rows[i].threads);
       if (!measured) return std::nullopt;
       result.rows[i].repeats.push_back(std::move(*measured));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "studies/report/report.hpp"
 
 namespace loam::studies {
+
+inline constexpr unsigned most_predicted_cores = 64;
 
 struct ScalePlan {
   std::string name;
@@ -22,7 +25,10 @@ struct ScalePlan {
   jobs::Pinning pinning = jobs::Pinning::none;
 
   std::uint64_t timed_ticks() const { return strong.settings.ticks - strong.tick() - warmup; }
-  std::uint64_t run_count() const { return 1 + repeats * ((runs_strong ? threads.size() : 0) + weak.size()); }
+  std::uint64_t profile_count() const { return std::min<std::uint64_t>(repeats, 3); }
+  std::uint64_t run_count() const {
+    return profile_count() + repeats * ((runs_strong ? threads.size() : 0) + weak.size());
+  }
 };
 
 struct ScaleRow {
@@ -33,7 +39,8 @@ struct ScaleRow {
 
 struct ScaleResult {
   std::vector<ScaleRow> rows;  // Strong, then weak, each by thread count.
-  bench::Measurement profile;  // On one thread, with every job timed.
+  bench::Measurement profile;  // On one thread, with every job timed and replayed.
+  bench::Overheads overheads;
 
   // Whether all runs of each problem ended in one state.
   bool hashes_agree() const;

@@ -19,7 +19,7 @@ double serial_share(const bench::Measurement& profile) {
   double whole = 0;
   for (const bench::PhaseCost& phase : profile.phases) {
     serial += phase.serial_seconds;
-    whole += phase.bound.front();
+    whole += phase.predicted_seconds.at(1);
   }
   return serial / whole;
 }
@@ -56,13 +56,30 @@ void add_measured_plots(Report& report, const ScalePlan& plan, const ScaleResult
   report.blocks.insert(report.blocks.end(), {speedup, efficiency});
 }
 
-void add_prediction(Report& report, const ScaleResult& result) {
-  constexpr double most = bench::most_predicted_cores;
+Table predicted_phases(const ScalePlan& plan, const bench::Measurement& profile) {
+  Table table{"predicted_phases",
+              "Each phase, predicted for 64 cores",
+              {{"phase", "Phase"},
+               {"one_core_microseconds", "Microseconds a tick on one"},
+               {"serial_microseconds", "Serial"},
+               {"predicted_microseconds", "On 64"}},
+              {},
+              true};
+  const double scale = 1e6 / static_cast<double>(plan.timed_ticks());
+  for (const bench::PhaseCost& it : profile.phases) {
+    table.rows.push_back({it.name, scale * it.predicted_seconds.at(1), scale * it.serial_seconds,
+                          scale * it.predicted_seconds.at(most_predicted_cores)});
+  }
+  return table;
+}
+
+void add_prediction(Report& report, const ScalePlan& plan, const ScaleResult& result) {
+  constexpr double most = most_predicted_cores;
   const bench::Measurement& profile = result.profile;
   Table table{
       "predicted", "Predicted speed-up", {{"cores", "Cores"}, {"speedup", "Predicted speed-up"}}, {}, true};
   Series predicted{"Predicted", {}, Stroke::predicted};
-  for (unsigned cores = 1; cores <= bench::most_predicted_cores; cores *= 2) {
+  for (unsigned cores = 1; cores <= most_predicted_cores; cores *= 2) {
     table.rows.push_back({std::uint64_t{cores}, predicted_speedup(profile, cores)});
     predicted.points.push_back({static_cast<double>(cores), predicted_speedup(profile, cores)});
   }
@@ -77,8 +94,11 @@ void add_prediction(Report& report, const ScaleResult& result) {
                     "Prediction",
                     {{"note", "", prediction_text(result)},
                      {"serial_share", "Serial share", serial_share(profile)},
-                     {"limiting_phase", "Limiting phase", limiting_phase(profile).name}}};
-  report.blocks.insert(report.blocks.end(), {facts, Paragraph{prediction_text(result)}, plot, table});
+                     {"limiting_phase", "Limiting phase", limiting_phase(profile).name},
+                     {"hand_over_nanoseconds", "A hand-over, in ns", 1e9 * result.overheads.hand_over},
+                     {"barrier_nanoseconds", "A barrier, in ns", 1e9 * result.overheads.barrier}}};
+  report.blocks.insert(report.blocks.end(), {facts, Paragraph{prediction_text(result)}, plot, table,
+                                             predicted_phases(plan, profile)});
 }
 
 }  // namespace
@@ -156,13 +176,13 @@ Table phase_table(const ScalePlan& plan, const ScaleResult& result) {
 std::string prediction_text(const ScaleResult& result) {
   const bench::Measurement& profile = result.profile;
   std::string text = fmt::format(
-      "A prediction from the work and span of one-thread ticks, which ignores memory bandwidth and "
-      "scheduling: {:.1f} x on {} cores, "
+      "A prediction from replaying the jobs of one-thread ticks, which ignores caches and memory "
+      "bandwidth: {:.1f} x on {} cores, "
       "limited most by \"{}\". Serial work is {:.2f}% of a tick.",
-      predicted_speedup(profile, bench::most_predicted_cores), bench::most_predicted_cores,
-      limiting_phase(profile).name, 100 * serial_share(profile));
+      predicted_speedup(profile, most_predicted_cores), most_predicted_cores, limiting_phase(profile).name,
+      100 * serial_share(profile));
   for (const ScaleRow& row : result.rows) {
-    if (row.weak || row.threads == 1 || row.threads > bench::most_predicted_cores) continue;
+    if (row.weak || row.threads == 1) continue;
     text += fmt::format(" For {} threads it predicts {:.2f} x, and {:.2f} x was measured.", row.threads,
                         predicted_speedup(profile, row.threads), gain_of(row, result).speedup.value);
   }
@@ -195,7 +215,7 @@ Report scale_report(const ScalePlan& plan, const ScaleResult& result) {
                   100 * best.seconds.confidence)};
   report.blocks = {study, scaling_table(plan, result), method};
   add_measured_plots(report, plan, result);
-  add_prediction(report, result);
+  add_prediction(report, plan, result);
   report.blocks.insert(report.blocks.end(),
                        {phase_table(plan, result), machine_facts(),
                         Listing{"scenario", "Scenario", scenario_text(plan.strong.settings)}});
