@@ -15,7 +15,7 @@ struct TaskGraph::Phase {
   std::vector<std::size_t> after;
   std::function<void()> work;  // A serial phase has this, a parallel one the next two, or else the last.
   std::function<std::size_t()> count;
-  std::function<void(std::size_t)> job;
+  HandedJob job;
   std::unique_ptr<ChunkGraph> chunks;
 };
 
@@ -53,7 +53,7 @@ TaskGraph::Node TaskGraph::serial(std::string name, const Node& after, std::func
 }
 
 TaskGraph::Node TaskGraph::parallel(std::string name, const Node& after, std::function<std::size_t()> count,
-                                    std::function<void(std::size_t)> job) {
+                                    HandedJob job) {
   return add({after.phases, nullptr, std::move(count), std::move(job)}, {std::move(name), true});
 }
 
@@ -70,11 +70,11 @@ TaskGraph::Node TaskGraph::add(Phase phase, PhaseTime time) {
   return {{phases_.size() - 1}};
 }
 
-void TaskGraph::run(bool worth_sharing) {
+void TaskGraph::run(bool shared) {
   const Schedule schedule = executor_.schedule();
   if (schedule == Schedule::shuffled) {
     run_shuffled();
-  } else if (executor_.threads() > 1 && (worth_sharing || schedule != Schedule::normal)) {
+  } else if (executor_.threads() > 1 && (shared || schedule != Schedule::normal)) {
     executor_.enter([this] {
       if (!flow_) flow_ = std::make_unique<Flow>(*this);
       flow_->run();
@@ -89,6 +89,17 @@ void TaskGraph::run_in_order() {
   for (std::size_t index = 0; index < phases_.size(); ++index) run_phase(index, false);
 }
 
+void TaskGraph::run_jobs(std::size_t count, const auto& job, bool shared) {
+  if (shared) {
+    // A shuffled run may be inside another executor's job.
+    executor_.for_each(count, [&](std::size_t index) {
+      job(index, std::min(Executor::this_thread(), executor_.threads() - 1));
+    });
+  } else {
+    for (std::size_t index = 0; index < count; ++index) job(index, 0);
+  }
+}
+
 // The tick of a tiny world is little more than a loop over this.
 [[gnu::always_inline]] inline void TaskGraph::run_phase(std::size_t index, bool shared) {
   const Phase& phase = phases_[index];
@@ -99,10 +110,8 @@ void TaskGraph::run_in_order() {
   } else if (phase.chunks) {
     phase.chunks->plan();
     phase.chunks->run(shared);
-  } else if (shared) {
-    executor_.for_each(phase.count(), phase.job);
   } else {
-    for (std::size_t job = 0, count = phase.count(); job < count; ++job) phase.job(job);
+    run_jobs(phase.count(), phase.job, shared);
   }
 }
 
@@ -117,27 +126,23 @@ void TaskGraph::run_timed(const Phase& phase, bool shared, PhaseTime& time) {
     return;
   }
   const bool times_jobs = timing_ >= Timing::jobs;
-  const auto timed_job = [&](std::size_t job) { timed(time.jobs[job], [&] { phase.job(job); }); };
+  const auto timed_job = [&](std::size_t job, std::size_t hand) {
+    timed(time.jobs[job], [&] { phase.job(job, hand); });
+  };
   timed(time.whole, [&] {
     time.job_count = phase.chunks ? phase.chunks->plan() : phase.count();
     time.planning = watch_.seconds() - time.whole.start;
     time.jobs.resize(times_jobs ? time.job_count : 0);
-    if (!phase.chunks) {
-      run_jobs(time.job_count, times_jobs ? Job(timed_job) : Job(phase.job), shared);
+    if (!phase.chunks && times_jobs) {
+      run_jobs(time.job_count, timed_job, shared);
+    } else if (!phase.chunks) {
+      run_jobs(time.job_count, phase.job, shared);
     } else if (times_jobs) {
       phase.chunks->run_timed(shared, timing_, watch_, time);
     } else {
       phase.chunks->run(shared);
     }
   });
-}
-
-void TaskGraph::run_jobs(std::size_t count, Job job, bool shared) {
-  if (shared) {
-    executor_.for_each(count, job);
-  } else {
-    for (std::size_t index = 0; index < count; ++index) job(index);
-  }
 }
 
 void TaskGraph::run_shuffled() {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "jobs/chunk_graph.hpp"
@@ -30,19 +32,27 @@ class TaskGraph {
     }
   };
 
+  using HandedJob = std::function<void(std::size_t job, std::size_t hand)>;
+
   explicit TaskGraph(Executor& executor);
   ~TaskGraph();
 
   Node serial(std::string name, const Node& after, std::function<void()> work);
   // Each tick, `count` says how many jobs there are. They then run in any order, on any threads.
   Node parallel(std::string name, const Node& after, std::function<std::size_t()> count,
-                std::function<void(std::size_t)> job);
+                std::invocable<std::size_t> auto job) {
+    return parallel(std::move(name), after, std::move(count),
+                    HandedJob([job](std::size_t number, std::size_t /*hand*/) { job(number); }));
+  }
+  // The same for jobs that need scratch. No two that run at once have the same hand, which is below the
+  // number of threads.
+  Node parallel(std::string name, const Node& after, std::function<std::size_t()> count, HandedJob job);
   // A phase whose jobs wait for each other. It is planned anew in each tick.
   Node chunks(std::string name, const Node& after, ChunkSet& awake, Pipeline pipeline);
 
-  // Runs every phase once. A tick that is not worth sharing stays on the calling thread and skips oneTBB,
+  // Runs every phase once. A tick that is not shared stays on the calling thread and skips oneTBB,
   // except under a test schedule. After an exception, phases may be half done.
-  void run(bool worth_sharing);
+  void run(bool shared);
 
   void set_timing(Timing timing) { timing_ = timing; }
   // Every phase, with its times in the last run that was timed.
@@ -56,7 +66,7 @@ class TaskGraph {
   void run_in_order();
   void run_phase(std::size_t index, bool shared);
   void run_timed(const Phase& phase, bool shared, PhaseTime& time);
-  void run_jobs(std::size_t count, Job job, bool shared);
+  void run_jobs(std::size_t count, const auto& job, bool shared);
   void run_shuffled();
 
   Executor& executor_;

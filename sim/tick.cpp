@@ -1,5 +1,7 @@
 // The tick's table of contents.
 
+#include <fmt/format.h>
+
 #include "sim/organisms/life_phases.hpp"
 #include "sim/organisms/species_phases.hpp"
 #include "sim/particles/terrain.hpp"
@@ -13,6 +15,19 @@ using Node = TaskGraph::Node;
 
 using Order = jobs::Stage::Order;
 
+Node add_pressure_phases(TaskGraph& graph, Node last, BodyTree& bodies, Pressure& pressure) {
+  for (std::size_t tier = 0; tier < bodies.tier_count(); ++tier) {
+    last = graph.parallel(
+        fmt::format("join bodies {}", tier + 1), last, [&, tier] { return bodies.plan_joins(tier); },
+        [&, tier](auto job, auto hand) { bodies.join(tier, job, hand); });
+  }
+  last = graph.parallel(
+      "apply pressure", last, [&] { return pressure.plan_groups(); },
+      [&](auto job, auto hand) { pressure.press(job, hand); });
+  return graph.parallel(
+      "wake pressed", last, [&] { return pressure.settle_clashes(); }, [&](auto job) { pressure.wake(job); });
+}
+
 // Within each of the two graphs of chunks, a job waits only for those around it.
 Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKernels& it) {
   const auto reacts = [&] { return it.chemistry.is_needed(); };
@@ -20,7 +35,8 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
 
   last = graph.chunks("survey edits", last, activity.edited(),
                       {{{"survey", Order::any, [&](auto& at) { return it.bodies.survey_edits(at); }}}});
-  last = graph.serial("apply pressure", last, [&] { it.press(); });
+  last = add_pressure_phases(graph, last, it.bodies, it.pressure);
+  last = graph.serial("begin motion", last, [&] { it.begin_motion(); });
   last = graph.chunks(
       "move matter", last, activity.awake(),
       {.stages = {{"find reactions", Order::any, [&](auto& at) { return it.chemistry.find_reactions(at); },
@@ -34,7 +50,9 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
        .rim = TunedKernels::rim,
        .prepare = [&](std::size_t stacks) { it.prepare(stacks); }});
   last = graph.serial("book reactions", last, [&] { it.chemistry.book(); });
-  return graph.serial("wring out", last, [&] { it.wring(); });
+  return graph.parallel(
+      "wring out", last, [&] { return it.wringer.plan(); },
+      [&](auto job, auto hand) { it.wring(job, hand); });
 }
 
 Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {

@@ -29,7 +29,9 @@ class Terrain {
   bool is_awake(ChunkCoord chunk) const { return ground.activity.awake().contains(chunk); }
   std::size_t awake_chunks() const { return ground.activity.awake().size(); }
   std::uint64_t count(Cell material) const { return ground.ledger[material].total(); }
-  std::uint64_t held_bytes() const { return tuned ? tuned->held_bytes() : 0; }
+  std::uint64_t held_bytes() const {
+    return ground.paces.held_bytes() + ground.activity.held_bytes() + (tuned ? tuned->held_bytes() : 0);
+  }
   std::uint64_t cell_moves() const { return tuned ? tuned->cell_moves() : reference->cell_moves(); }
   std::uint64_t awake_chunk_ticks() const {
     return tuned ? tuned->awake_chunk_ticks() : reference->awake_chunk_ticks();

@@ -21,14 +21,14 @@ class TunedKernels {
       : bodies(ground, isa, hands),
         chemistry(ground, isa, hands),
         flow(ground, isa),
+        pressure(ground, bodies, hands),
+        wringer(ground, isa, hands),
         ground_(ground),
-        pressure_(ground, bodies),
         gravity_(ground, isa),
-        wringer_(ground, isa, hands),
         tallies_(hands) {}
 
-  void press() {
-    tallies_[0].moves += pressure_.press();
+  // Once the edits have been surveyed.
+  void begin_motion() {
     ground_.activity.edited().clear();
     chemistry.look_for_reactants();
   }
@@ -36,7 +36,7 @@ class TunedKernels {
   void prepare(std::size_t stacks) {
     chemistry.prepare(stacks);
     flow.prepare(stacks);
-    wringer_.prepare();
+    wringer.prepare();
   }
 
   bool flow_and_fall(const jobs::Visit& visit) {
@@ -51,13 +51,13 @@ class TunedKernels {
 
   // A chunk's last stage, after which it may sleep.
   bool survey(const jobs::Visit& visit) {
-    wringer_.find(visit);
+    wringer.find(visit);
     const bool was_due = bodies.survey(visit);
     if (ground_.activity.sleep_if_settled(visit.chunk)) ++tallies_[visit.hand].awake_chunks;
     return was_due;
   }
 
-  void wring() { tallies_[0].moves += wringer_.wring(); }
+  void wring(std::size_t job, std::size_t hand) { tallies_[hand].moves += wringer.wring(job); }
 
   // Now, or after this tick's reactions.
   bool may_hold_light_gas() const {
@@ -67,15 +67,17 @@ class TunedKernels {
     return false;
   }
 
-  std::uint64_t cell_moves() const { return sum_of(&Tally::moves); }
+  std::uint64_t cell_moves() const { return sum_of(&Tally::moves) + pressure.moves(); }
   std::uint64_t awake_chunk_ticks() const { return sum_of(&Tally::awake_chunks); }
   std::uint64_t held_bytes() const {
-    return bodies.held_bytes() + chemistry.held_bytes() + flow.held_bytes();
+    return bodies.held_bytes() + chemistry.held_bytes() + flow.held_bytes() + pressure.held_bytes();
   }
 
   BodyTree bodies;
   Chemistry chemistry;
   Flow flow;
+  Pressure pressure;
+  Wringer wringer;
 
  private:
   struct alignas(128) Tally {
@@ -90,9 +92,7 @@ class TunedKernels {
   }
 
   Ground& ground_;
-  Pressure pressure_;
   Gravity gravity_;
-  Wringer wringer_;
   std::vector<Tally> tallies_;  // By hand.
 };
 

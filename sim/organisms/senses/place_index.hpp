@@ -17,7 +17,7 @@
 #include <span>
 #include <vector>
 
-#include "core/huge_pages.hpp"
+#include "core/pages.hpp"
 #include "sim/organisms/senses/lattice.hpp"
 #include "sim/organisms/stores/population.hpp"
 #include "sim/organisms/stores/post.hpp"

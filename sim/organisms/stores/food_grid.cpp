@@ -48,8 +48,8 @@ void FoodGrid::start_afresh(double side) {
   steps_per_unit_ = steps_per_cell / side;
   columns_ = static_cast<std::uint32_t>((steps(width_) >> step_bits) + 3);
   cells_ = columns_ * static_cast<std::uint32_t>((steps(height_) >> step_bits) + 3);
-  buckets_.clear();
-  slots_.clear();
+  buckets_.resize(0);
+  slots_.resize(0);
   buckets_.reserve(cells_ + cells_ / 2);
   slots_.reserve(cells_ + cells_ / 2);
   add_buckets(cells_);
@@ -61,8 +61,10 @@ void FoodGrid::add_buckets(std::size_t count) {
   empty.fill(vacant);
   BucketSlots none{};
   none.fill(no_slot);
-  buckets_.resize(buckets_.size() + count, empty);
-  slots_.resize(slots_.size() + count, none);
+  for (; count > 0; --count) {
+    buckets_.push_back(empty);
+    slots_.push_back(none);
+  }
 }
 
 void FoodGrid::mark_arrival(Point position) {

@@ -21,7 +21,7 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
-#include "core/huge_pages.hpp"
+#include "core/pages.hpp"
 #include "core/resident_bytes.hpp"
 #include "sim/organisms/stores/resource_store.hpp"
 

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "core/huge_pages.hpp"
+#include "core/pages.hpp"
 #include "core/resident_bytes.hpp"
 #include "loam/controller.hpp"
 #include "sim/organisms/stores/column.hpp"

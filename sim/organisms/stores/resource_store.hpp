@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/bitmap.hpp"
-#include "core/huge_pages.hpp"
+#include "core/pages.hpp"
 #include "core/prefetch.hpp"
 #include "core/resident_bytes.hpp"
 #include "loam/snapshot.hpp"

@@ -1,8 +1,8 @@
 #include "sim/particles/generation/painter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <tuple>
 #include <utility>
 
 #include "core/bitmap.hpp"
@@ -10,12 +10,6 @@
 
 namespace loam {
 namespace {
-
-constexpr std::size_t strokes_per_job = 8;
-
-bool is_due(const Fill& fill, std::uint64_t tick) {
-  return tick == fill.at || (tick > fill.at && fill.every != 0 && (tick - fill.at) % fill.every == 0);
-}
 
 // The part of [start, start + length) that lies in a chunk, counted from the chunk's own start.
 std::pair<int, int> clip(int start, int length, int chunk) {
@@ -38,96 +32,82 @@ Mask cells_of(const CellRow& row, Cell cell) {
 
 }  // namespace
 
-void Painter::Plan::clear() {
-  strokes.clear();
-  job_starts.clear();
-}
-
-void Painter::Plan::add(const Brush& brush) {
-  const Fill& fill = brush.fill;
-  const ChunkCoord first = CellCoord{fill.x, fill.y}.chunk();
-  const ChunkCoord last = CellCoord{fill.x + fill.width - 1, fill.y + fill.height - 1}.chunk();
-  for (int x = first.x; x <= last.x; ++x) {
-    for (int y = first.y; y <= last.y; ++y) strokes.push_back({{x, y}, &brush});
-  }
-}
-
-void Painter::Plan::cut_into_jobs() {
-  std::ranges::stable_sort(strokes, {}, [](const Stroke& s) { return std::tuple(s.chunk.x, s.chunk.y); });
-  job_starts.push_back(0);
-  for (std::size_t i = 1; i <= strokes.size(); ++i) {
-    const bool is_full = i - job_starts.back() >= strokes_per_job;
-    if (i == strokes.size() || (is_full && strokes[i].chunk != strokes[i - 1].chunk)) job_starts.push_back(i);
-  }
-}
-
-Painter::Painter(Ground& ground, std::span<const Fill> fills) : ground_(ground) {
+Painter::Painter(Ground& ground, std::span<const Fill> fills)
+    : ground_(ground),
+      timetable_(fills, ground.clock.tick),
+      painted_columns_(ground.cells.chunk_columns()),
+      cursors_(ground.cells.chunk_columns()) {
+  brushes_.reserve(fills.size());
   for (const Fill& fill : fills) brushes_.push_back(brush_for(fill, brushes_.size()));
-  for (const Brush& brush : brushes_) {
-    if (brush.fill.every == 0) {
-      once_.push_back(&brush);
-    } else {
-      repeating_.add(brush);
-    }
-  }
-  std::ranges::stable_sort(once_, {}, [](const Brush* brush) { return brush->fill.at; });
-  repeating_.cut_into_jobs();
 }
 
 Painter::Brush Painter::brush_for(const Fill& fill, std::uint64_t key) const {
   const MaterialTable& materials = ground_.materials;
-  return {fill, materials.find(fill.material),
+  return {{fill.x, fill.y},
+          fill.width,
+          fill.height,
+          fill.fraction,
+          materials.find(fill.material),
           fill.only.empty() ? std::nullopt : std::optional(materials.find(fill.only)),
           ground_.dice.with(Purpose::fill, key)};
 }
 
-std::size_t Painter::plan() {
-  const std::uint64_t tick = ground_.clock.tick;
-  if (!std::ranges::binary_search(once_, tick, {}, [](const Brush* brush) { return brush->fill.at; })) {
-    return start(repeating_);
-  }
-  special_.clear();
-  for (const Brush& brush : brushes_) {
-    if (is_due(brush.fill, tick)) special_.add(brush);
-  }
-  special_.cut_into_jobs();
-  return start(special_);
+// A counting sort by column.
+void Painter::lay_out(std::span<const Brush> brushes, std::span<const std::uint32_t> due) {
+  const auto for_each_stroke = [&](auto visit) {
+    for (const std::uint32_t index : due) {
+      const Brush& it = brushes[index];
+      for (int x = it.corner.x >> chunk_shift; x * chunk_side < it.corner.x + it.width; ++x) visit(it, x);
+    }
+  };
+  for (const Column& column : columns_) cursors_[column.x] = 0;
+  columns_.clear();
+  for_each_stroke([&](const Brush& /*brush*/, int x) {
+    if (cursors_[x]++ == 0) painted_columns_.insert(x);
+  });
+  std::uint32_t strokes = 0;
+  painted_columns_.for_each([&](std::size_t x) {
+    columns_.push_back({static_cast<int>(x), strokes, strokes + cursors_[x]});
+    cursors_[x] = std::exchange(strokes, strokes + cursors_[x]);
+  });
+  painted_columns_.clear();
+  strokes_.resize(strokes);
+  for_each_stroke([&](const Brush& brush, int x) { strokes_[cursors_[x]++] = &brush; });
 }
 
-std::size_t Painter::start(const Plan& plan) {
-  planned_ = &plan;
-  const std::size_t jobs = plan.job_starts.size() - 1;
-  replaced_.prepare(jobs);
-  return jobs;
+std::size_t Painter::plan() {
+  const bool has_changed = timetable_.advance(ground_.clock.tick);
+  if (!std::exchange(is_laid_out_, true) || has_changed) lay_out(brushes_, timetable_.due());
+  replaced_.prepare(columns_.size());
+  return columns_.size();
 }
 
 void Painter::paint(std::size_t job) {
-  for (std::size_t i = planned_->job_starts[job]; i < planned_->job_starts[job + 1]; ++i) {
-    const Stroke& stroke = planned_->strokes[i];
-    if (!is_due(stroke.brush->fill, ground_.clock.tick)) continue;
-    ground_.activity.record_edit(stroke.chunk, apply(stroke, replaced_[job]),
-                                 ground_.materials.kind(stroke.brush->material));
+  const auto [x, first, end] = columns_[job];
+  for (const Brush* it : std::span(strokes_).subspan(first, end - first)) {
+    for (int y = it->corner.y >> chunk_shift; y * chunk_side < it->corner.y + it->height; ++y)
+      ground_.activity.record_edit({x, y}, apply(*it, {x, y}, replaced_[job]),
+                                   ground_.materials.kind(it->material));
   }
 }
 
-Change Painter::apply(const Stroke& stroke, std::vector<Replacement>& replaced) {
-  const Brush& brush = *stroke.brush;
+Change Painter::apply(const Brush& brush, ChunkCoord chunk, std::vector<Replacement>& replaced) {
   const Cell paint = brush.material;
-  const auto [left, right] = clip(brush.fill.x, brush.fill.width, stroke.chunk.x);
-  const auto [bottom, top] = clip(brush.fill.y, brush.fill.height, stroke.chunk.y);
-  const Dice dice = brush.dice.with(ground_.clock.tick, stroke.chunk.x, stroke.chunk.y);
+  const auto [left, right] = clip(brush.corner.x, brush.width, chunk.x);
+  const auto [bottom, top] = clip(brush.corner.y, brush.height, chunk.y);
+  const Dice dice = brush.dice.with(ground_.clock.tick, chunk.x, chunk.y);
   const Mask columns = all_bits >> (chunk_side - (right - left)) << left;
   const bool has_paces =
-      ground_.materials.is(paint, kinds::mobile) || ground_.activity[stroke.chunk].may_hold(kinds::mobile);
+      ground_.materials.is(paint, kinds::mobile) || ground_.activity[chunk].may_hold(kinds::mobile);
   Change change;
   Replacement run{paint, paint, 0};
   for (int y = bottom; y < top; ++y) {
-    CellRow& row = ground_.cells.chunk(stroke.chunk)[y];
+    CellRow& row = ground_.cells.chunk(chunk)[y];
     Mask touched = columns & ~cells_of(row, paint) & (brush.only ? cells_of(row, *brush.only) : all_bits);
-    if (touched != 0) touched &= dice.with(y).chances(brush.fill.fraction);
+    if (touched != 0) touched &= dice.with(y).chances(brush.fraction);
     if (touched == 0) continue;
     change |= {bit(y), touched};
-    if (has_paces) ground_.paces[stroke.chunk].set(y, touched, ground_.new_pace(paint));
+    if (has_paces) ground_.paces[chunk].set(y, touched, ground_.new_pace(paint));
     for_each_bit(touched, [&](int x) {
       if (row[x] != run.before && run.count != 0) replaced.push_back(std::exchange(run, {row[x], paint, 0}));
       run.before = std::exchange(row[x], paint);
@@ -143,20 +123,22 @@ void Painter::book() {
       [&](const Replacement& run) { ground_.book(&Account::filled, run.before, run.after, run.count); });
 }
 
-void Painter::finish(std::size_t jobs, jobs::Executor& executor) {
-  executor.for_each(jobs, [&](std::size_t job) { paint(job); });
+void Painter::finish(jobs::Executor& executor) {
+  replaced_.prepare(columns_.size());
+  executor.for_each(columns_.size(), [&](std::size_t job) { paint(job); });
   book();
 }
 
-void Painter::paint_due(jobs::Executor& executor) { finish(plan(), executor); }
+void Painter::paint_due(jobs::Executor& executor) {
+  plan();
+  finish(executor);
+}
 
 void Painter::paint_now(const Fill& fill, jobs::Executor& executor) {
-  Brush brush = brush_for(fill, hash_text(fill.material));
-  brush.fill.at = ground_.clock.tick;
-  special_.clear();
-  special_.add(brush);
-  special_.cut_into_jobs();
-  finish(start(special_), executor);
+  const std::array brush{brush_for(fill, hash_text(fill.material))};
+  lay_out(brush, std::array{0U});
+  is_laid_out_ = false;
+  finish(executor);
 }
 
 }  // namespace loam

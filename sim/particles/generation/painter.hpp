@@ -6,13 +6,15 @@
 #include <span>
 #include <vector>
 
+#include "core/bitmap.hpp"
 #include "jobs/executor.hpp"
 #include "jobs/job_buffers.hpp"
+#include "sim/particles/generation/timetable.hpp"
 #include "sim/particles/grid/ground.hpp"
 
 namespace loam {
 
-// Applies fills. They are cut at the chunk borders, so that a job paints its own chunks, in file order.
+// Applies fills. A job paints one column of chunks, in file order.
 class Painter {
  public:
   Painter(Ground& ground, std::span<const Fill> fills);
@@ -28,25 +30,18 @@ class Painter {
 
  private:
   struct Brush {
-    Fill fill;
+    CellCoord corner;
+    int width;
+    int height;
+    double fraction;
     Cell material;
     std::optional<Cell> only;
     Dice dice;
   };
 
-  struct Stroke {
-    ChunkCoord chunk;
-    const Brush* brush;
-  };
-
-  // Strokes by chunk, and where each job's begin.
-  struct Plan {
-    std::vector<Stroke> strokes;
-    std::vector<std::size_t> job_starts;
-
-    void clear();
-    void add(const Brush& brush);
-    void cut_into_jobs();
+  struct Column {
+    int x;
+    std::uint32_t first_stroke, end_stroke;
   };
 
   struct Replacement {
@@ -56,16 +51,18 @@ class Painter {
   };
 
   Brush brush_for(const Fill& fill, std::uint64_t key) const;
-  std::size_t start(const Plan& plan);
-  void finish(std::size_t jobs, jobs::Executor& executor);
-  Change apply(const Stroke& stroke, std::vector<Replacement>& replaced);
+  void lay_out(std::span<const Brush> brushes, std::span<const std::uint32_t> due);
+  void finish(jobs::Executor& executor);
+  Change apply(const Brush& brush, ChunkCoord chunk, std::vector<Replacement>& replaced);
 
   Ground& ground_;
   std::vector<Brush> brushes_;
-  std::vector<const Brush*> once_;  // The fills that do not repeat, by tick.
-  Plan repeating_;
-  Plan special_;
-  const Plan* planned_ = nullptr;
+  Timetable timetable_;
+  bool is_laid_out_ = false;            // For the fills that are due.
+  std::vector<Column> columns_;         // One for each job.
+  std::vector<const Brush*> strokes_;   // By column.
+  Bitmap painted_columns_;              // While laying out, like the next.
+  std::vector<std::uint32_t> cursors_;  // By x.
   jobs::JobBuffers<Replacement> replaced_;
 };
 

@@ -99,6 +99,8 @@ class Activity {
   // side.
   Mask stirred_rows(ChunkCoord chunk) const;
 
+  std::uint64_t held_bytes() const { return chunks_.held_bytes(); }
+
   // The last tick that changed a cell.
   std::uint64_t settled_tick() const { return settled_tick_; }
   void set_settled_tick(std::uint64_t tick) { settled_tick_ = tick; }

@@ -54,7 +54,7 @@ class ChunkLists {
   }
 
   std::uint64_t held_bytes() const {
-    std::uint64_t bytes = resident_bytes_of(stores_);
+    std::uint64_t bytes = slices_.held_bytes() + resident_bytes_of(stores_);
     for (const Store& store : stores_) bytes += resident_bytes_of(store.items);
     return bytes;
   }

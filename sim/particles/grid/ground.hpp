@@ -56,7 +56,7 @@ struct Ground {
     activity.record(cell.chunk(), Change::at(cell), materials.kind(material));
   }
 
-  // For a serial phase. Returns false if it came too late.
+  // No other job may be in those chunks. Returns false if it came too late.
   bool commit(const DeferredStep& step) {
     if (cells[step.from] != step.before[0] || cells[step.to] != step.before[1]) return false;
     if (step.after[0] != step.before[0]) put(step.from, step.after[0]);
@@ -64,7 +64,7 @@ struct Ground {
     return true;
   }
 
-  // For a serial phase.
+  // The same holds.
   void trade(CellCoord one, CellCoord other) {
     const std::array before{cells[one], cells[other]};
     commit({one, other, before, {before[1], before[0]}});

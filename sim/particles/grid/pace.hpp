@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 
-#include "core/zeroed_pages.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 #include "sim/particles/grid/chunk_plane.hpp"
 
@@ -39,7 +38,7 @@ struct alignas(64) PaceBits {
 };
 
 // Chunks of air and rock take no memory here.
-using PacePlane = ChunkPlane<PaceBits, ZeroedPageAllocator<PaceBits>>;
+using PacePlane = ChunkPlane<PaceBits>;
 
 // Rows -1 and 64 are those of the chunks below and above.
 inline Mask resting_in(const PacePlane& paces, ChunkCoord chunk, int row) {

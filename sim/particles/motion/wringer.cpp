@@ -81,14 +81,19 @@ HWY_EXPORT(wringer_kernels);
 Wringer::Wringer(Ground& ground, Isa isa, unsigned hands)
     : ground_(ground), kernels_(isa.select(HWY_DISPATCH_TABLE(wringer_kernels))()), hands_(hands) {}
 
-std::uint64_t Wringer::wring() {
+std::size_t Wringer::plan() {
   buried_.clear();
   findings_.drain([&](const Buried& it) { buried_.push_back(it); });
   // No ties: a chunk lists a row once.
   std::ranges::sort(buried_, {}, [&](const Buried& it) {
     return std::pair(it.start.y, ground_.draws.direction(it.start.y) * it.start.x);
   });
-  return buried_.empty() ? 0 : kernels_.wring(ground_, buried_);
+  job_starts_.assign(1, 0);
+  for (std::size_t i = 1; i <= buried_.size(); ++i) {
+    if (i == buried_.size() || buried_[i].start.chunk().y != buried_[i - 1].start.chunk().y)
+      job_starts_.push_back(i);
+  }
+  return job_starts_.size() - 1;
 }
 
 }  // namespace loam

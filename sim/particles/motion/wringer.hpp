@@ -21,7 +21,7 @@ constexpr Mask flanked_columns(Mask gaps, Mask to_left = 0, Mask to_right = 0) {
 }
 
 // Moves liquid that is buried in grains out to the air. The last stage of a tick finds it. Its way out may be
-// as long as the world is wide, so its steps are made in a serial phase.
+// as long as the world is wide, so a job takes a whole row of chunks.
 class Wringer {
  public:
   // Cells of one row of a chunk.
@@ -46,8 +46,13 @@ class Wringer {
     if (rows != 0) kernels_.find(ground_, visit.chunk, rows, findings_[visit.hand]);
   }
 
+  // Counts the jobs.
+  std::size_t plan();
   // Returns the number of moves.
-  std::uint64_t wring();
+  std::uint64_t wring(std::size_t job) {
+    return kernels_.wring(
+        ground_, std::span(buried_).subspan(job_starts_[job], job_starts_[job + 1] - job_starts_[job]));
+  }
 
  private:
   Ground& ground_;
@@ -55,6 +60,7 @@ class Wringer {
   unsigned hands_;
   jobs::JobBuffers<Buried> findings_;  // By hand.
   std::vector<Buried> buried_;
+  std::vector<std::size_t> job_starts_;
 };
 
 }  // namespace loam

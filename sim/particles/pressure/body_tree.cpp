@@ -1,9 +1,9 @@
 #include "sim/particles/pressure/body_tree.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
-#include "core/prefetch.hpp"
 #include "core/resident_bytes.hpp"
 #include "sim/particles/grid/constants.hpp"
 
@@ -12,17 +12,6 @@ namespace {
 
 bool is_uneven(const Piece& piece) {
   return !piece.goes_on && !piece.outline.is_level() && !piece.outline.is_jam();
-}
-
-void add_uneven(const Tract& tract, std::vector<PieceRef>& uneven) {
-  for (std::uint32_t index = 0; index < tract.pieces.size(); ++index) {
-    if (is_uneven(tract.pieces[index])) uneven.push_back({&tract, index});
-  }
-}
-
-void sort_without_repeats(std::vector<std::uint32_t>& indices) {
-  std::ranges::sort(indices);  // No ties that could be told apart.
-  indices.erase(std::ranges::unique(indices).begin(), indices.end());
 }
 
 // Calls link(one, other) for each pair of pieces that meet along a side.
@@ -59,22 +48,21 @@ Tract& BodyTree::Level::make(std::uint32_t index) {
 }
 
 BodyTree::BodyTree(Ground& ground, Isa isa, unsigned hands)
-    : ground_(ground), survey_(survey_for(isa)), findings_(hands) {
+    : ground_(ground), survey_(survey_for(isa)), hands_(hands) {
   Level level{0, 0, ground.cells.chunk_columns(), ground.cells.chunk_rows()};
   while (true) {
     levels_.push_back({level.x_shift, level.y_shift, level.columns, level.rows});
     levels_.back().tracts.resize(static_cast<std::size_t>(level.columns) * level.rows);
+    levels_.back().news.resize(levels_.back().tracts.size());
     if (level.columns == 1 && level.rows == 1) break;
     const bool widens = level.rows == 1 || (level.columns > 1 && level.x_shift < level.y_shift);
     ++(widens ? level.x_shift : level.y_shift);
     int& count = widens ? level.columns : level.rows;
     count = (count + 1) / 2;
   }
-  // A hand's share varies by chance, so its lists would go on growing long after the world is steady.
-  const std::size_t room = std::min<std::size_t>(levels_.front().tracts.size(), 1024);
-  for (Findings& it : findings_) {
-    it.changed.reserve(room);
-    it.uneven.reserve(room);
+  for (std::size_t bottom = 0; bottom == 0 || bottom + 1 < levels_.size(); bottom += levels_per_tier) {
+    const std::size_t top = std::min(bottom + levels_per_tier, levels_.size() - 1);
+    tiers_.push_back({bottom, top, Bitmap(levels_[top].tracts.size())});
   }
 }
 
@@ -99,91 +87,113 @@ bool BodyTree::survey(const jobs::Visit& visit, Since since) {
   tract.wet = wet;
   activity.has_waiting_drop = survey_(ground_, chunk, with_drops, tract);
   if (activity.has_waiting_drop) ground_.activity.awake().insert(chunk);
-  Findings& findings = findings_[visit.hand];
-  if (had_ports || tract.has_ports()) findings.changed.push_back(index);
-  if (std::ranges::any_of(tract.pieces, is_uneven)) findings.uneven.push_back(index);
+  const int news = (had_ports || tract.has_ports() ? has_new_ports : 0) |
+                   (std::ranges::any_of(tract.pieces, is_uneven) ? holds_uneven : 0);
+  if (news != 0) report(0, chunk.x, chunk.y, static_cast<std::uint8_t>(news));
   return true;
 }
 
-void BodyTree::gather(std::vector<std::uint32_t> Findings::* chunks) {
-  changed_.clear();
-  for (Findings& findings : findings_) {
-    changed_.insert(changed_.end(), (findings.*chunks).begin(), (findings.*chunks).end());
-    (findings.*chunks).clear();
-  }
+// Of a tract at the bottom of this tier.
+void BodyTree::report(std::size_t tier, int x, int y, std::uint8_t news) {
+  Level& bottom = levels_[tiers_[tier].bottom];
+  const Level& top = levels_[tiers_[tier].top];
+  bottom.news[bottom.index_of(x, y)] |= news;
+  tiers_[tier].due.insert_in_job(
+      top.index_of(x >> (top.x_shift - bottom.x_shift), y >> (top.y_shift - bottom.y_shift)));
 }
 
-void BodyTree::join(std::vector<PieceRef>& uneven) {
-  gather(&Findings::uneven);
-  sort_without_repeats(changed_);
-  for (const std::uint32_t index : changed_) add_uneven(levels_.front().make(index), uneven);
-  gather(&Findings::changed);
-  // Other cores have just written these. Asking for all at once hides most of the wait.
-  for (const std::uint32_t index : changed_) {
-    const Tract& tract = levels_.front().make(index);
-    prefetch_line(&tract.pieces);
-    for (const std::vector<Port>& side : tract.ports) prefetch_line(&side);
+std::size_t BodyTree::plan_joins(std::size_t tier) {
+  jobs_.clear();
+  tiers_[tier].due.for_each([&](std::size_t index) { jobs_.push_back(static_cast<std::uint32_t>(index)); });
+  if (!jobs_.empty()) tiers_[tier].due.clear();
+  return jobs_.size();
+}
+
+void BodyTree::join(std::size_t tier, std::size_t job, std::size_t hand) {
+  Hand& own = hands_[hand];
+  if (std::exchange(own.tick, ground_.clock.tick) != ground_.clock.tick) own.uneven.clear();
+  const std::size_t top = tiers_[tier].top;
+  const auto x = static_cast<int>(jobs_[job] / levels_[top].rows);
+  const auto y = static_cast<int>(jobs_[job] % levels_[top].rows);
+  if (rejoin(tiers_[tier], top, x, y, own) && tier + 1 < tiers_.size()) report(tier + 1, x, y, has_new_ports);
+}
+
+// Returns whether the tract above must be joined again too.
+bool BodyTree::rejoin(const Tier& tier, std::size_t height, int x, int y, Hand& hand) {
+  Level& level = levels_[height];
+  if (x >= level.columns || y >= level.rows) return false;
+  if (height == tier.bottom) {
+    std::uint8_t& news = level.news[level.index_of(x, y)];
+    if (news == 0) return false;
+    if ((news & holds_uneven) != 0) add_uneven(level.at(x, y), hand);
+    return (std::exchange(news, 0) & has_new_ports) != 0;
   }
-  for (const std::uint32_t index : changed_) {
-    const Tract& tract = levels_.front().make(index);
-    for (const Piece& piece : tract.pieces) {
-      prefetch_line(&piece);
-      prefetch_line(&piece.goes_on);
-    }
-    for (const std::vector<Port>& side : tract.ports) prefetch_line(side.data());
-  }
-  for (std::size_t i = 1; i < levels_.size() && !changed_.empty(); ++i) {
-    const Level& halves = levels_[i - 1];
-    Level& level = levels_[i];
-    const int dx = level.x_shift - halves.x_shift;
-    const int dy = level.y_shift - halves.y_shift;
-    for (std::uint32_t& index : changed_)
-      index = level.index_of(static_cast<int>(index / halves.rows) >> dx,
-                             static_cast<int>(index % halves.rows) >> dy);
-    sort_without_repeats(changed_);
-    std::size_t kept = 0;
-    for (const std::uint32_t index : changed_) {
-      const int x = static_cast<int>(index / level.rows) << dx;
-      const int y = static_cast<int>(index % level.rows) << dy;
-      Tract& tract = level.make(index);
-      const bool had_ports = tract.has_ports();
-      join_halves(halves.at(x, y), halves.at(x + dx, y + dy), dx == 1, tract);
-      add_uneven(tract, uneven);
-      if (had_ports || tract.has_ports()) changed_[kept++] = index;
-    }
-    changed_.resize(kept);
+  const Level& halves = levels_[height - 1];
+  const int dx = level.x_shift - halves.x_shift;
+  const int dy = level.y_shift - halves.y_shift;
+  const bool has_new_first = rejoin(tier, height - 1, x << dx, y << dy, hand);
+  if (!rejoin(tier, height - 1, (x << dx) + dx, (y << dy) + dy, hand) && !has_new_first) return false;
+  Tract& tract = level.make(level.index_of(x, y));
+  const bool had_ports = tract.has_ports();
+  join_halves(halves.at(x << dx, y << dy), halves.at((x << dx) + dx, (y << dy) + dy), dx == 1, tract, hand);
+  add_uneven(tract, hand);
+  return had_ports || tract.has_ports();
+}
+
+void BodyTree::add_uneven(const Tract& tract, Hand& hand) const {
+  const bool with_drops = rules::is_turn_of_drops(ground_.clock.tick);
+  const auto chunk_near = [&](int x, int y) {
+    return CellCoord{std::clamp(x, -1, ground_.cells.width()), std::clamp(y, -1, ground_.cells.height())}
+        .chunk();
+  };
+  for (std::uint32_t index = 0; index < tract.pieces.size(); ++index) {
+    const Piece& piece = tract.pieces[index];
+    const Outline& outline = piece.outline;
+    if (!is_uneven(piece) || (!with_drops && rules::is_drop(outline.size))) continue;
+    const int up = ground_.materials.up(piece.material);
+    const auto [bottom, top] =
+        std::minmax({up * (outline.lowest_outlet() - 1), up * (outline.highest_source() + 2)});
+    const int jet = 2 + static_cast<int>(std::sqrt(top - bottom)) / 2;
+    hand.uneven.push_back(
+        {{&tract, index},
+         {static_cast<int>(outline.first & 0xffffffff), static_cast<int>(outline.first >> 32)},
+         chunk_near(outline.span.left - jet, bottom),
+         chunk_near(outline.span.right + jet, top)});
   }
 }
 
 // The pieces of both halves are numbered through.
-void BodyTree::join_halves(const Tract& first, const Tract& second, bool side_by_side, Tract& whole) {
+void BodyTree::join_halves(const Tract& first, const Tract& second, bool side_by_side, Tract& whole,
+                           Hand& hand) {
+  std::vector<std::uint32_t>& parents = hand.parents;
+  std::vector<std::uint32_t>& joined = hand.joined;
   const auto offset = static_cast<std::uint32_t>(first.pieces.size());
-  parents_.resize(offset + second.pieces.size());
-  joined_.resize(parents_.size());
-  std::iota(parents_.begin(), parents_.end(), 0);
+  parents.resize(offset + second.pieces.size());
+  joined.resize(parents.size());
+  std::iota(parents.begin(), parents.end(), 0);
   const Tract::Side first_inside = side_by_side ? Tract::right : Tract::top;
   const Tract::Side second_inside = side_by_side ? Tract::left : Tract::bottom;
   for_each_link(first.ports[first_inside], second.ports[second_inside],
-                [&](std::uint32_t one, std::uint32_t other) { unite(parents_.data(), one, offset + other); });
+                [&](std::uint32_t one, std::uint32_t other) { unite(parents.data(), one, offset + other); });
 
   whole.clear();
-  for (std::uint32_t i = 0; i < parents_.size(); ++i) {
+  for (std::uint32_t i = 0; i < parents.size(); ++i) {
     const PieceRef ref = i < offset ? PieceRef{&first, i} : PieceRef{&second, i - offset};
     const Piece& part = piece_of(ref);
     if (!part.goes_on) continue;
-    joined_[i] = parents_[i] == i ? static_cast<std::uint32_t>(whole.pieces.size()) : joined_[parents_[i]];
-    if (parents_[i] == i) whole.pieces.push_back({.material = part.material});
-    Piece& piece = whole.pieces[joined_[i]];
+    joined[i] = parents[i] == i ? static_cast<std::uint32_t>(whole.pieces.size()) : joined[parents[i]];
+    if (parents[i] == i) whole.pieces.push_back({.material = part.material});
+    Piece& piece = whole.pieces[joined[i]];
     piece.outline += part.outline;
     whole.parts.push_back({ref, std::exchange(piece.first_item, whole.parts.size())});
   }
   for (const Tract::Side side : Tract::sides) {
     if (side != first_inside) {
-      for (const Port& port : first.ports[side]) whole.add_port(side, {joined_[port.piece], port.cells});
+      for (const Port& port : first.ports[side]) whole.add_port(side, {joined[port.piece], port.cells});
     }
     if (side != second_inside) {
       for (const Port& port : second.ports[side])
-        whole.add_port(side, {joined_[offset + port.piece], port.cells});
+        whole.add_port(side, {joined[offset + port.piece], port.cells});
     }
   }
 }

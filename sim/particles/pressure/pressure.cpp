@@ -1,169 +1,118 @@
 #include "sim/particles/pressure/pressure.hpp"
 
 #include <algorithm>
-#include <cmath>
-
-#include "sim/particles/grid/constants.hpp"
+#include <numeric>
 
 namespace loam {
 
-std::uint64_t Pressure::press() {
-  uneven_.clear();
-  tree_.join(uneven_);
-  const auto first_of = [](PieceRef body) { return piece_of(body).outline.first; };
-  if (!rules::is_turn_of_drops(ground_.clock.tick))
-    std::erase_if(uneven_, [](PieceRef body) { return rules::is_drop(piece_of(body).outline.size); });
-  std::ranges::sort(uneven_, {}, first_of);  // No ties: a cell is in one body.
-  if (ground_.draws.presses_highest_body_first()) std::ranges::reverse(uneven_);
+Pressure::Pressure(Ground& ground, BodyTree& tree, unsigned hands)
+    : ground_(ground),
+      tree_(tree),
+      deeds_(ground.cells.chunk_columns(), ground.cells.chunk_rows()),
+      stride_(ground.cells.chunk_rows() + 2),
+      staked_(index_of({ground.cells.chunk_columns() + 1, -1})),
+      first_stake_(index_of({ground.cells.chunk_columns() + 1, -1})) {
+  while (hands_.size() < hands) hands_.emplace_back(ground, deeds_);
+}
+
+void Pressure::stake_out(std::uint32_t member) {
+  const auto stake = [&](ChunkCoord chunk) {
+    const std::uint32_t index = index_of(chunk);
+    if (staked_.contains(index)) return unite(parents_.data(), first_stake_[index], member);
+    staked_.insert(index);
+    first_stake_[index] = member;
+  };
+  const UnevenBody& body = *members_[member].body;
+  for (int x = body.low.x; x <= body.high.x; ++x) {
+    for (int y = body.low.y; y <= body.high.y; ++y) stake({x, y});
+  }
+  stake(body.first.chunk());
+}
+
+// The groups come from left to right, as the threads' homes do.
+std::size_t Pressure::plan_groups() {
+  members_.clear();
+  groups_.clear();
+  tree_.for_each_uneven([&](const UnevenBody& body) { members_.push_back({&body, no_index}); });
+  if (members_.size() <= 1) {
+    groups_.resize(members_.size());
+    return groups_.size();
+  }
+  parents_.resize(members_.size());
+  std::iota(parents_.begin(), parents_.end(), 0);
+  for (std::uint32_t member = 0; member < members_.size(); ++member) stake_out(member);
+  for (std::uint32_t member = 0; member < members_.size(); ++member) {
+    const std::uint32_t root = parents_[member] = parents_[parents_[member]];  // A parent comes first.
+    if (root != member) members_[member].next = std::exchange(members_[root].next, member);
+  }
+  staked_.for_each([&](std::size_t chunk) {
+    const std::uint32_t member = first_stake_[chunk];
+    if (std::exchange(parents_[member], no_index) == member) groups_.push_back({member});
+  });
+  staked_.clear();
+  return groups_.size();
+}
+
+void Pressure::enlist(const Group& group, Hand& hand) const {
+  for (std::uint32_t member = group.first_member; member != no_index; member = members_[member].next)
+    hand.bodies.push_back(members_[member].body);
+}
+
+void Pressure::press_enlisted(GroupNumber number, std::size_t hand) {
+  auto& [turf, leveler, bodies] = hands_[hand];
+  // No ties: a cell is in one body.
+  std::ranges::sort(bodies, {}, [](const UnevenBody* it) { return std::pair(it->first.y, it->first.x); });
+  if (ground_.draws.presses_highest_body_first()) std::ranges::reverse(bodies);
   std::uint64_t moves = 0;
-  for (const PieceRef body : uneven_) {
-    const std::uint64_t made = level(body);
+  turf.enter(number);
+  for (const UnevenBody* body : bodies) {
+    const std::uint64_t made = leveler.level(body->piece);
     moves += made;
-    if (made > 0) continue;
-    // Its shares were rounded down to nothing, but it must be found again.
-    const CellCoord cell{static_cast<int>(first_of(body) & 0xffffffff),
-                         static_cast<int>(first_of(body) >> 32)};
-    ground_.activity.note(cell.chunk(), Change::at(cell));
+    if (made == 0) turf.note(body->first);  // Its shares were rounded down to nothing.
   }
-  return moves;
+  Group& group = groups_[number];
+  group = {group.first_member, static_cast<std::uint32_t>(hand), turf.leave(), moves};
 }
 
-void Pressure::collect_ends(PieceRef piece, int up, int top, int low) {
-  if (piece_of(piece).outline.end > top) return;
-  const Tract& tract = *piece.tract;
-  std::uint32_t item = piece_of(piece).first_item;
-  if (!tract.is_chunk()) {
-    for (; item != no_index; item = tract.parts[item].next)
-      collect_ends(tract.parts[item].piece, up, top, low);
-    return;
+void Pressure::press(std::size_t job, std::size_t hand) {
+  hands_[hand].bodies.clear();
+  enlist(groups_[job], hands_[hand]);
+  press_enlisted(static_cast<GroupNumber>(job), hand);
+}
+
+// All that clashed are pressed again as one more group, which may then clash with others.
+std::size_t Pressure::settle_clashes() {
+  if (groups_.empty()) return 0;
+  Hand& own = hands_.front();
+  own.bodies.clear();
+  for (Hand& hand : hands_) {
+    if (&hand == &own || hand.turf.clashed.empty()) continue;
+    own.turf.clashed.insert(own.turf.clashed.end(), hand.turf.clashed.begin(), hand.turf.clashed.end());
+    hand.turf.clashed.clear();
   }
-  for (; item != no_index; item = tract.shores[item].next) {
-    const Shore& shore = tract.shores[item];
-    const int y = tract.corner.y + shore.row;
-    for (const int i : {0, 1}) {
-      const Shore::End& end = shore.ends[i];
-      const int height = up * y - (end.is_brink ? 1 : 0);
-      const int depth = top - height;
-      if (end.distance == 0 || depth < 0) continue;
-      const int pull = 2 * depth - (end.is_spout && depth > 0 ? 0 : top - low);
-      ends_.push_back({{tract.corner.x + end.column, y}, 2 * i - 1, end.distance, height, pull});
+  while (!own.turf.clashed.empty()) {
+    for (const GroupNumber number : own.turf.clashed) {
+      Group& group = groups_[number];
+      if (std::exchange(group.is_undone, true)) continue;
+      hands_[group.hand].turf.undo(group.stay);
+      enlist(group, own);
     }
+    own.turf.clashed.clear();
+    groups_.push_back({no_index});
+    press_enlisted(static_cast<GroupNumber>(groups_.size() - 1), 0);
   }
+  for (const Group& group : groups_) moves_ += group.is_undone ? 0 : group.moves;
+  return groups_.size();
 }
 
-// Fills the queues' ends, and returns how many cells may move in all.
-std::int64_t Pressure::share_among_ends(PieceRef body, std::int64_t cells) {
-  const Piece& piece = piece_of(body);
-  const int up = ground_.materials.up(piece.material);
-  const int reach = ground_.materials[piece.material].reach;
-  const int top = piece.outline.highest_source();
-  ends_.clear();
-  collect_ends(body, up, top, piece.outline.lowest_outlet());
-  std::array<std::int64_t, 2> pulls{};  // Of those that give, and those that take.
-  for (const End& end : ends_) pulls[end.pull > 0 ? 1 : 0] += std::abs(end.pull);
-
-  std::array<std::int64_t, 2> shares{};
-  sources_.ends.clear();
-  targets_.ends.clear();
-  for (const auto& [cell, side, distance, height, pull] : ends_) {
-    if (pull == 0) continue;
-    const int takes = pull > 0 ? 1 : 0;
-    const std::int64_t share =
-        ((std::abs(pull) * cells << 16) / pulls[takes] + ground_.draws.rounding()) >> 16;
-    if (share == 0) continue;
-    shares[takes] += share;
-    const auto count = static_cast<int>(std::min<std::int64_t>(share, reach));
-    if (takes == 0) {
-      sources_.ends.push_back({cell, -side, count, up * cell.y});
-    } else {
-      const int jet = 1 + static_cast<int>(std::sqrt((top - height) / 4));
-      targets_.ends.push_back({cell + Offset{side * distance, 0}, side, std::min(count, jet), height});
-    }
-  }
-
-  const int direction = ground_.draws.pressure_direction();
-  const auto rank = [&](CellCoord cell, int side) {
-    return std::int64_t{up} * cell.y * (1 << 24) + std::int64_t{direction} * (4 * cell.x + side);
-  };
-  // No ties: a cell has one end on each side.
-  std::ranges::sort(sources_.ends, {}, [&](const Stretch& it) { return rank(it.cell, -it.dx); });
-  // No ties: no end looks past another.
-  std::ranges::sort(targets_.ends, {}, [&](const Stretch& it) { return -rank(it.cell, it.dx); });
-  return pulls[0] > 0 && pulls[1] > 0 ? std::max(std::ranges::max(shares), std::int64_t{1}) : cells;
+void Pressure::wake(std::size_t job) const {
+  if (const Group& group = groups_[job]; !group.is_undone) hands_[group.hand].turf.keep(group.stay);
 }
 
-bool Pressure::Queue::advance(int up) {
-  if (!ends.empty()) {
-    current = ends.back();
-    ends.pop_back();
-    return true;
-  }
-  const std::optional<CellCoord> cell = surface.next();
-  if (cell) current = {*cell, 0, 1, up * cell->y};
-  return cell.has_value();
-}
-
-std::uint64_t Pressure::level(PieceRef body) {
-  const Outline& outline = piece_of(body).outline;
-  const Cell material = piece_of(body).material;
-  const int up = ground_.materials.up(material);
-  const std::int64_t head = outline.highest_source() - outline.lowest_outlet();
-  const std::int64_t pace = ground_.materials[material].reach * (head + rules::spare_head) / 64;
-  const std::int64_t most =
-      share_among_ends(body, std::max<std::int64_t>(1, std::min(outline.width * 3 / 4, pace)));
-  const int direction = targets_.ends.empty() ? ground_.draws.pressure_direction() : targets_.ends.back().dx;
-  sources_.surface.start(body, outline.lets_air_in() ? Surface::Kind::roofed : Surface::Kind::tops, up,
-                         direction);
-  targets_.surface.start(body, Surface::Kind::open_above, up, direction);
-
-  Stretch& from = sources_.current = {};
-  Stretch& to = targets_.current = {};
-  std::int64_t moves = 0;
-  while (moves < most) {
-    Queue* spent = nullptr;
-    if (from.count == 0 || !can_give(from.cell, material, up)) {
-      spent = &sources_;
-    } else if (to.count == 0 || !ground_.materials.displaces(material, ground_.cells[to.cell])) {
-      spent = &targets_;
-    } else if (from.height <= to.height) {
-      if (from.dx == 0 && to.dx == 0) break;
-      spent = from.dx != 0 ? &sources_ : &targets_;
-    }
-    if (spent != nullptr) {
-      if (!spent->advance(up)) break;
-      continue;
-    }
-    const Cell displaced = ground_.cells[to.cell];
-    if (displaced != ground_.materials.air() && displaced != ground_.cells[from.cell + Offset{0, up}])
-      lift_column(to.cell, material, up);
-    ground_.trade(from.cell, to.cell);
-    from.shorten();
-    to.shorten();
-    ++moves;
-  }
-  return moves;
-}
-
-bool Pressure::can_give(CellCoord cell, Cell material, int up) const {
-  const auto is_of_body = [&](CellCoord it) {
-    return ground_.cells[it] == material && ground_.pace(it) == Pace::resting;
-  };
-  return is_of_body(cell) && !is_of_body(cell + Offset{0, up});
-}
-
-// Brings the nearest air above down to the foot, by moving the lowest cell of each layer to that layer's top.
-void Pressure::lift_column(CellCoord foot, Cell material, int up) {
-  CellCoord air = foot;
-  while (ground_.cells[air] != ground_.materials.air()) {
-    if (!ground_.materials.displaces(material, ground_.cells[air])) return;
-    air.y += up;
-  }
-  while (air != foot) {
-    CellCoord lowest = air + Offset{0, -up};
-    while (lowest != foot && ground_.cells[lowest + Offset{0, -up}] == ground_.cells[lowest]) lowest.y -= up;
-    ground_.trade(lowest, air);
-    air = lowest;
-  }
+std::uint64_t Pressure::held_bytes() const {
+  std::uint64_t bytes = deeds_.held_bytes() + resident_bytes_of(members_, parents_, first_stake_, groups_);
+  for (const Hand& hand : hands_) bytes += hand.turf.held_bytes() + resident_bytes_of(hand.bodies);
+  return bytes;
 }
 
 }  // namespace loam

@@ -1,65 +1,72 @@
+// Presses the bodies that are not level. reference/pressure_rule.cpp states the rule.
+//
+// The rule takes them in order, but that only matters among those that reach the same cells. So bodies that
+// lie near each other form a group, and each group is a job. The grouping is a guess, which Turf checks.
+
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <vector>
 
+#include "core/bitmap.hpp"
 #include "sim/particles/pressure/body_tree.hpp"
-#include "sim/particles/pressure/surface.hpp"
+#include "sim/particles/pressure/leveler.hpp"
 
 namespace loam {
 
-// Levels the bodies of resting liquid and gas. A body may be as wide as the world, so its steps are made in a
-// serial phase. reference/pressure_rule.cpp states the rule.
 class Pressure {
  public:
-  Pressure(Ground& ground, BodyTree& tree) : ground_(ground), tree_(tree) {}
+  Pressure(Ground& ground, BodyTree& tree, unsigned hands);
 
-  // Returns the number of moves.
-  std::uint64_t press();
+  // The phases in order, after the tree's. A plan counts the jobs of the next.
+  std::size_t plan_groups();
+  void press(std::size_t job, std::size_t hand);
+  std::size_t settle_clashes();
+  void wake(std::size_t job) const;
+
+  std::uint64_t moves() const { return moves_; }
+  std::uint64_t held_bytes() const;
 
  private:
-  // So many cells along a row, from this one.
-  struct Stretch {
-    CellCoord cell;
-    int dx = 0;
-    int count = 0;
-    int height = 0;
-
-    void shorten() {
-      cell.x += dx;
-      --count;
-    }
+  struct Group {
+    std::uint32_t first_member;
+    // Once it has been pressed:
+    std::uint32_t hand;
+    Turf::Stay stay;
+    std::uint64_t moves;
+    bool is_undone;
   };
 
-  struct End {
-    CellCoord cell;
-    int side;
-    int distance;
-    int height;
-    int pull;  // It takes if that is above 0, and otherwise gives.
+  struct Member {
+    const UnevenBody* body;
+    std::uint32_t next;  // Of the same group.
   };
 
-  // Where a body's cells come from, or go to: first its ends, then its surface.
-  struct Queue {
-    std::vector<Stretch> ends;  // The next is the last.
-    Surface surface;
-    Stretch current;
+  struct alignas(128) Hand {
+    Hand(Ground& ground, Turf::Deeds& deeds) : turf(ground, deeds), leveler(ground, turf) {}
 
-    bool advance(int up);
+    Turf turf;
+    Leveler leveler;
+    std::vector<const UnevenBody*> bodies;
   };
 
-  void collect_ends(PieceRef piece, int up, int top, int low);
-  std::int64_t share_among_ends(PieceRef body, std::int64_t cells);
-  std::uint64_t level(PieceRef body);
-  bool can_give(CellCoord cell, Cell material, int up) const;
-  void lift_column(CellCoord foot, Cell material, int up);
+  std::uint32_t index_of(ChunkCoord chunk) const { return (chunk.x + 1) * stride_ + chunk.y + 1; }
+  void stake_out(std::uint32_t member);
+  void enlist(const Group& group, Hand& hand) const;
+  void press_enlisted(GroupNumber number, std::size_t hand);
 
   Ground& ground_;
   BodyTree& tree_;
-  std::vector<PieceRef> uneven_;
-  std::vector<End> ends_;
-  Queue sources_;
-  Queue targets_;
+  Turf::Deeds deeds_;
+  std::deque<Hand> hands_;
+  std::vector<Member> members_;
+  std::vector<std::uint32_t> parents_;  // By member.
+  std::uint32_t stride_;
+  Bitmap staked_;                          // Chunks, column by column.
+  PageVector<std::uint32_t> first_stake_;  // The member, for each of those.
+  std::vector<Group> groups_;
+  std::uint64_t moves_ = 0;
 };
 
 }  // namespace loam

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "loam/settings.hpp"
+
+namespace loam {
+
+// Says which fills are due. A tick costs nothing for those that are not.
+class Timetable {
+ public:
+  Timetable(std::span<const Fill> fills, std::uint64_t first_tick);
+
+  // Goes on to a later tick. Returns whether due() has changed.
+  bool advance(std::uint64_t tick);
+  // Their indices, ascending.
+  std::span<const std::uint32_t> due() const { return due_; }
+
+ private:
+  // Fills that are always due together.
+  struct Rhythm {
+    std::uint64_t next_tick;
+    std::uint64_t every;
+    std::uint32_t first, end;  // In by_rhythm_.
+  };
+
+  static bool is_later(const Rhythm& one, const Rhythm& other) {
+    return one.next_tick != other.next_tick ? one.next_tick > other.next_tick : one.first > other.first;
+  }
+
+  std::vector<std::uint32_t> by_rhythm_;
+  std::vector<Rhythm> heap_;
+  std::vector<Rhythm> due_rhythms_, last_rhythms_;
+  std::vector<std::uint32_t> due_;
+};
+
+}  // namespace loam

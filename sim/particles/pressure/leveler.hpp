@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/particles/pressure/surface.hpp"
+#include "sim/particles/pressure/turf.hpp"
+
+namespace loam {
+
+// Makes one body's moves for a tick. It sees and changes cells only through its turf.
+class Leveler {
+ public:
+  Leveler(const Ground& ground, Turf& turf) : ground_(ground), turf_(turf) {}
+
+  // Returns the number of moves.
+  std::uint64_t level(PieceRef body);
+
+ private:
+  // So many cells along a row, from this one.
+  struct Stretch {
+    CellCoord cell;
+    int dx = 0;
+    int count = 0;
+    int height = 0;
+
+    void shorten() {
+      cell.x += dx;
+      --count;
+    }
+  };
+
+  struct End {
+    CellCoord cell;
+    int side;
+    int distance;
+    int height;
+    int pull;  // It takes if that is above 0, and otherwise gives.
+  };
+
+  // Where a body's cells come from, or go to: first its ends, then its surface.
+  struct Queue {
+    std::vector<Stretch> ends;  // The next is the last.
+    Surface surface;
+    Stretch current;
+
+    bool advance(int up);
+  };
+
+  void collect_ends(PieceRef piece, int up, int top, int low);
+  std::int64_t share_among_ends(PieceRef body, std::int64_t cells);
+  bool can_give(CellCoord cell, Cell material, int up) const;
+  void lift_column(CellCoord foot, Cell material, int up);
+
+  const Ground& ground_;
+  Turf& turf_;
+  std::vector<End> ends_;
+  Queue sources_;
+  Queue targets_;
+};
+
+}  // namespace loam
