@@ -54,7 +54,7 @@ void time_caverns(benchmark::State& state, const Settings& settings) {
   jobs::Executor executor;
   const Clock clock;
   while (state.KeepRunning()) {
-    Ground ground(settings, clock, true);
+    Ground ground(settings, clock, true, executor);
     generate_caverns(settings.terrain->caverns, ground, executor);
   }
   state.SetLabel(World(settings).state_hash());

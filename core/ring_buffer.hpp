@@ -33,7 +33,9 @@ class RingBuffer {
     if (count > growth && capacity_ > 0) oldest_ = (oldest_ + count - growth) % capacity_;
   }
   // The newest is 1 from the end.
-  Item& from_end(std::size_t place) { return items_[(oldest_ + items_.size() - place) % items_.size()]; }
+  Item& from_end(std::size_t place) {
+    return items_[oldest_ - place + (place > oldest_ ? items_.size() : 0)];
+  }
 
   std::array<std::span<const Item>, 2> oldest_first() const {
     return {std::span(items_).subspan(oldest_), std::span(items_).first(oldest_)};

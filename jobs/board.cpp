@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "jobs/backoff.hpp"
+#include "jobs/stopwatch.hpp"
 
 namespace loam::jobs {
 
@@ -15,7 +16,7 @@ std::size_t Board::seats_used() const {
   return std::ranges::count_if(seats_, [](const Seat& seat) { return seat.was_used.load(); });
 }
 
-bool Board::post(std::size_t count, const Job& job) {
+bool Board::post(std::size_t count, const Job& job, Stealing stealing) {
   assert(count >> 32 == 0);
   if (is_taken_.exchange(true, std::memory_order_acquire)) return false;
   std::uint64_t open = 0;
@@ -27,12 +28,14 @@ bool Board::post(std::size_t count, const Job& job) {
       open_shares_[seat / 64].store(std::exchange(open, 0), relaxed);
   }
   job_ = job;
+  stealing_ = stealing;
   round_.store(round_.load(relaxed) + 1, std::memory_order_release);
   return true;
 }
 
 void Board::finish(std::size_t seat) {
-  work(seat);
+  work(seat, seat);
+  if (stealing_ == Stealing::from_the_absent) stand_in_for_the_absent(seat);
   ++round_;
   Backoff backoff;
   for (const Seat& other : seats_) {
@@ -54,15 +57,26 @@ bool Board::help(std::size_t seat) {
   if (round % 2 == 0 || round == own.last_round) return false;
   own.last_round = round;
   own.is_working = true;
-  if (round_ == round) work(seat);
+  if (round_ == round) work(seat, seat);
   own.is_working.store(false, std::memory_order_release);
   return true;
 }
 
-void Board::work(std::size_t seat) {
+void Board::stand_in_for_the_absent(std::size_t seat) {
+  constexpr double patience = 0.05;
+  const Stopwatch watch;
+  Backoff backoff;
+  for (std::optional<std::size_t> share; !has_failed_ && (share = next_open_share(seat)); backoff.wait()) {
+    if (watch.seconds() > patience && !seats_[*share].is_working) work(*share, seat);
+  }
+}
+
+void Board::work(std::size_t share, std::size_t seat) {
   try {
-    for (std::optional share = seat; share && !has_failed_.load(relaxed); share = next_open_share(*share))
-      drain(*share, seat);
+    for (std::optional next = share; next && !has_failed_.load(relaxed); next = next_open_share(*next)) {
+      drain(*next, seat);
+      if (stealing_ != Stealing::at_once) return;
+    }
   } catch (...) {
     if (!has_failed_.exchange(true)) failure_ = std::current_exception();
   }

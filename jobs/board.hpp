@@ -7,7 +7,7 @@
 //   jobs    0 1 2 3 | 4 5 6 7 | 8 9 10 11
 //   home    seat 0    seat 1    seat 2
 //
-// The poster never waits for a thread that has not turned up.
+// The poster can finish all alone, so it does not matter how many threads turn up.
 
 #pragma once
 
@@ -31,13 +31,15 @@ constexpr std::size_t first_at_home(std::size_t seat, std::size_t seats, std::si
 
 class Board {
  public:
+  enum class Stealing : std::uint8_t { at_once, from_the_absent };
+
   explicit Board(std::size_t seats) : seats_(seats), open_shares_((seats + 63) / 64) {}
 
   std::size_t seat_count() const { return seats_.size(); }
   std::size_t seats_used() const;
 
   // The poster's steps. Posting fails while another thread's jobs are up.
-  bool post(std::size_t count, const Job& job);
+  bool post(std::size_t count, const Job& job, Stealing stealing);
   // Returns when all are done. The first exception ends the rest, and is thrown here.
   void finish(std::size_t seat);
 
@@ -56,12 +58,14 @@ class Board {
 
   std::optional<std::size_t> next_open_share(std::size_t from) const;
   void drain(std::size_t share, std::size_t seat);
-  void work(std::size_t seat);
+  void work(std::size_t share, std::size_t seat);
+  void stand_in_for_the_absent(std::size_t seat);
 
   std::vector<Seat> seats_;
   std::vector<Word> open_shares_;  // A bit for each share that may have jobs left, so that none is probed.
   alignas(128) std::atomic<std::uint64_t> round_ = 0;  // Odd while jobs are up.
   std::optional<Job> job_;
+  Stealing stealing_ = Stealing::at_once;
   std::atomic<bool> has_failed_ = false;
   std::exception_ptr failure_;
   alignas(128) std::atomic<bool> is_taken_ = false;

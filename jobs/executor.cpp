@@ -63,8 +63,8 @@ struct Executor::Crew {
     if (has_summoned) arena.execute([&] { helpers.wait(); });
   }
 
-  void share_out(std::size_t count, Job job) {
-    if (!board.post(count, job)) {
+  void share_out(std::size_t count, Job job, Board::Stealing stealing = Board::Stealing::at_once) {
+    if (!board.post(count, job, stealing)) {
       for (std::size_t index = 0; index < count; ++index) job(index);  // A sibling phase has the others.
       return;
     }
@@ -143,6 +143,22 @@ void Executor::for_each(std::size_t count, Job job) {
   } else {
     enter([&] { crew_->share_out(count, job); });
   }
+}
+
+void Executor::touch_first(std::size_t bytes, std::size_t count, Job job) {
+  constexpr std::size_t bytes_worth_spreading = 2'000'000;
+  if (bytes < bytes_worth_spreading || threads_ == 1) {
+    for (std::size_t index = 0; index < count; ++index) job(index);
+  } else {
+    enter([&] { crew_->share_out(count, job, Board::Stealing::from_the_absent); });
+  }
+}
+
+void Executor::touch_first(std::span<std::byte> memory) {
+  constexpr std::size_t page = 4096;
+  if (threads_ == 1) return;
+  touch_first(memory.size(), (memory.size() + page - 1) / page,
+              [&](std::size_t job) { memory[job * page] = {}; });
 }
 
 void Executor::enter(FunctionRef<void()> work) { crew_->arena.execute(work); }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/function_ref.hpp"
@@ -40,6 +41,13 @@ class Executor {
 
   // Runs job(0) to job(count - 1) in any order and on any threads, and returns when all are done.
   void for_each(std::size_t count, Job job);
+
+  // The same for jobs that are the first to write so many bytes, which then lie near their threads. Each
+  // stays with the thread whose home it is in, unless that does not turn up. A few bytes are not worth waking
+  // one.
+  void touch_first(std::size_t bytes, std::size_t count, Job job);
+  // For memory that holds nothing yet: each thread takes its share of the pages.
+  void touch_first(std::span<std::byte> memory);
 
   // Runs `work` on the calling thread, inside this executor's arena.
   void enter(FunctionRef<void()> work);

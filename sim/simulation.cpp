@@ -77,10 +77,10 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
       executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
   check_controller(origin, setup.controller);
   const KernelChoice choice{options.kernel, isa};
-  if (settings.terrain)
-    terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep, executor.threads());
+  if (settings.terrain) terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep, executor);
   if (settings.life) {
-    life = std::make_unique<Life>(settings, clock, terrain.get(), options.on_event, setup.block_size);
+    life =
+        std::make_unique<Life>(settings, clock, executor, terrain.get(), options.on_event, setup.block_size);
     food_phases = std::make_unique<FoodPhases>(*life);
     if (has_species(settings)) {
       species_phases = std::make_unique<SpeciesPhases>(*life, settings, *food_phases, choice, controller);

@@ -70,9 +70,13 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
 Node add_new_food(TaskGraph& graph, Node last, Life& life, FoodPhases& food) {
   FoodIndexer& indexer = life.food.indexer;
   const bool has_terrain = life.habitat() != nullptr;
+  if (has_terrain) {
+    last = graph.parallel(
+        "scout places", last, [&] { return food.plan_scouting(); }, [&](auto job) { food.scout(job); });
+  }
   last = graph.serial(has_terrain ? "spoil and sow food" : "sow food", last, [&] { food.sow(); });
   last = graph.parallel(
-      has_terrain ? "sort new food" : "place and sort new food", last, [&] { return indexer.batch_count(); },
+      "place and sort new food", last, [&] { return food.plan_placing(); },
       [&](auto job) { food.place(job); });
   last = graph.parallel(
       "index food", last, [&] { return indexer.stripe_count(); },
@@ -80,9 +84,20 @@ Node add_new_food(TaskGraph& graph, Node last, Life& life, FoodPhases& food) {
   return graph.serial("finish index", last, [&] { indexer.finish(); });
 }
 
-Node add_food_compaction(TaskGraph& graph, const Node& last, FoodPhases& food) {
-  return graph.parallel(
+Node add_closing_phases(TaskGraph& graph, Node last, FoodPhases& food, auto& phases, bool may_breed) {
+  if (may_breed) {
+    last = graph.parallel(
+        "deliver births", last, [&] { return phases.plan_births(); },
+        [&](auto job) { phases.deliver_births(job); });
+  }
+  last = graph.parallel(
+      "record and remove dead", last, [&] { return phases.plan_records(); },
+      [&](auto job) { phases.record_and_remove_dead(job); });
+  last = graph.parallel(
       "compact food", last, [&] { return food.plan_compaction(); }, [&](auto job) { food.compact(job); });
+  last = graph.parallel(
+      "pack organisms", last, [&] { return phases.plan_packing(); }, [&](auto job) { phases.pack(job); });
+  return graph.serial("finish tick", last, [&] { phases.finish_tick(); });
 }
 
 Node add_life_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, LifePhases& phases,
@@ -95,17 +110,9 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, 
   if (!has_controller) last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
   last = graph.parallel("decide, move and claim", last, blocks,
                         [&](auto job) { phases.decide_move_and_claim(job); });
-  last = graph.serial("settle claims", last, [&] { phases.settle_claims(); });
   if (life.habitat()) last = graph.serial("settle digs", last, [&] { phases.settle_digs(); });
   last = graph.parallel("update bodies", last, blocks, [&](auto job) { phases.update_bodies(job); });
-  if (life.rules.reproduction.enabled)
-    last = graph.serial("deliver births", last, [&] { phases.deliver_births(); });
-  last = graph.serial("record events", last, [&] { phases.record_events(); });
-  last = graph.parallel(
-      "remove dead and eaten", last, [&] { return phases.plan_removal(); },
-      [&](auto job) { phases.remove_dead_and_eaten(job); });
-  last = add_food_compaction(graph, last, food);
-  return graph.serial("finish tick", last, [&] { phases.finish_tick(); });
+  return add_closing_phases(graph, last, food, phases, life.rules.reproduction.enabled);
 }
 
 Node add_species_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, SpeciesPhases& phases) {
@@ -134,16 +141,7 @@ Node add_species_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& foo
       [&](auto job) { contests.settle(job); });
   last = graph.serial("book prizes", last, [&] { contests.book(); });
   last = graph.parallel("update bodies", last, troops, [&](auto job) { phases.update_bodies(job); });
-  last = graph.parallel(
-      "deliver births", last, [&] { return phases.plan_births(); },
-      [&](auto job) { phases.deliver_births(job); });
-  last = graph.parallel(
-      "record and remove dead", last, [&] { return phases.plan_records(); },
-      [&](auto job) { phases.record_and_remove_dead(job); });
-  last = add_food_compaction(graph, last, food);
-  last = graph.parallel(
-      "pack organisms", last, [&] { return phases.plan_packing(); }, [&](auto job) { phases.pack(job); });
-  return graph.serial("finish tick", last, [&] { phases.finish_tick(); });
+  return add_closing_phases(graph, last, food, phases, true);
 }
 
 }  // namespace

@@ -1,33 +1,47 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/organisms/life.hpp"
-#include "sim/organisms/systems/environment.hpp"
+#include "sim/organisms/systems/scouting.hpp"
 
 namespace loam {
 
 // The phases that bring food and close its gaps. They are the same with species and without.
 class FoodPhases {
  public:
-  explicit FoodPhases(Life& life) : life_(life), sources_(life.rules.resources) {}
+  explicit FoodPhases(Life& life);
 
+  // In order. Those that take a job are parallel, and a plan counts the jobs of the next.
+  std::size_t plan_scouting();  // Only in terrain.
+  void scout(std::size_t job) { scouts_->scout(job); }
   void sow();
+  std::size_t plan_placing() const;
   void place(std::size_t job);
-  // Serial. At least so many other events must follow at once.
-  void record(std::uint64_t following);
+  // It makes room in the log for the food's events, and for so many that follow them.
+  std::size_t plan_records(std::uint64_t following);
+  void record(std::size_t job) const;
   std::size_t plan_compaction();
   void compact(std::size_t job);
   void finish();
 
-  std::uint64_t held_bytes() const { return resident_bytes_of(places_, spoiled_, blocks_); }
+  std::uint64_t held_bytes() const {
+    return resident_bytes_of(places_, spoiled_, blocks_) + (scouts_ ? scouts_->held_bytes() : 0);
+  }
 
  private:
+  Slot take_due();
+  std::size_t event_count() const { return spoiled_.size() + (crop_.end - crop_.first); }
+  Event event(std::size_t index) const;
+
   Life& life_;
   environment::Sources sources_;
-  std::vector<Point> places_;  // In terrain.
+  std::optional<environment::Scouts> scouts_;  // In terrain, like the next two.
+  std::vector<Point> places_;
   std::vector<Slot> spoiled_;
   environment::Crop crop_;
+  std::uint64_t events_after_ = 0;
   bool is_compacting_ = false;
   std::vector<OrganismBlock*> blocks_;  // While compacting.
 };

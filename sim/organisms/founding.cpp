@@ -33,13 +33,13 @@ std::vector<Region> room_in(const Region& region, const Habitat& habitat) {
 void Life::populate() {
   std::uint64_t entities = rules.resources.initial_count;
   for (const Population& it : populations) entities += it.rules.organisms.initial_count;
-  if (habitat_ && !habitat_->has_room() && entities > 0)
+  if (habitat_ && habitat_->room() == 0 && entities > 0)
     throw InputError("organisms and food have no room: every cell is solid, powder or harmful");
   totals.environment_stream = RandomStream::named(rules.seed, "environment");
   totals.world_stream = RandomStream::named(rules.seed, "world");
   log.expect(entities);
 
-  food.store.reserve(rules.resources.initial_count);
+  food.store.reserve(rules.resources.initial_count, executor);
   for (std::uint64_t i = 0; i < rules.resources.initial_count; ++i)
     append_resource(environment::draw_place(rules, habitat(), totals.environment_stream));
   for (Population& it : populations) place_founders(it);
@@ -66,7 +66,7 @@ void Life::place_founders(Population& population) {
     return Point{part.x + part.width / 2, part.y + part.height / 2};
   };
 
-  population.organisms.reserve(population.rules.organisms.initial_count);
+  population.organisms.reserve(population.rules.organisms.initial_count, executor);
   OrganismRow founder = population.founder();
   for (std::uint64_t i = 0; i < population.rules.organisms.initial_count; ++i) {
     const Point place = draw_place();
@@ -108,7 +108,7 @@ void Life::add_resource(Point position) {
 void Life::append_resource(Point position) {
   const Slot slot = food.store.append(
       {.id = totals.next_id++, .x = position.x, .y = position.y, .remaining = rules.resources.energy_value});
-  environment::record_new(food.store, slot, slot + 1, log);
+  log.record(environment::spawning_of(food.store, slot));
 }
 
 void Life::remove(Population& population, std::span<const Seat> seats) {
@@ -127,7 +127,8 @@ void Life::remove(Population& population, std::span<const Seat> seats) {
     if (i + 1 == seats.size() || seats[i + 1].block != block) store.remove(block, std::exchange(lanes, {}));
   }
   store.note_removed(seats.size());
-  store.pack_if_thin();
+  for (std::size_t job = 0, jobs = store.plan_packing(); job < jobs; ++job) store.pack_block(job);
+  store.finish_packing();
   note_extinction();
 }
 

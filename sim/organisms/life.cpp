@@ -19,9 +19,10 @@ std::deque<Population> populations_of(const Settings& settings, std::size_t bloc
 
 }  // namespace
 
-Life::Life(const Settings& settings, const Clock& world_clock, Terrain* terrain, EventListener listener,
-           std::size_t block_size)
+Life::Life(const Settings& settings, const Clock& world_clock, jobs::Executor& threads, Terrain* terrain,
+           EventListener listener, std::size_t block_size)
     : clock(world_clock),
+      executor(threads),
       populations(populations_of(settings, block_size)),
       rules(populations.front().rules),
       food(rules.width, rules.height),
@@ -84,19 +85,22 @@ void Life::plan_index(Slot first) {
                     : *std::ranges::max_element(populations, {}, [](const Population& it) {
                         return is_listed(it.species.eats, food_name) ? it.organisms.size() + 1 : 0;
                       });
-  if (food.grid.refit(food.store.size(), eaters.organisms.size(),
-                      std::max(eaters.typical_sight(), eaters.rules.reach))) {
-    for (Population& it : populations) {
-      for (OrganismBlock& block : it.organisms.blocks()) block.targets.forget(0, block.count);
-    }
-    first = 0;
+  const double area = rules.width * rules.height;
+  const bool afresh = food.grid.refit({.food = static_cast<double>(food.store.size()),
+                                       .organisms = static_cast<double>(eaters.organisms.size()),
+                                       .sight = std::max(eaters.typical_sight(), eaters.rules.reach),
+                                       .room = habitat_ ? static_cast<double>(habitat_->room() + 1) : area,
+                                       .terrain_cells = habitat_ ? area : 0});
+  food.indexer.plan(first, afresh);
+  if (!afresh) return;
+  for (Population& it : populations) {
+    for (OrganismBlock& block : it.organisms.blocks()) block.targets.forget(0, block.count);
   }
-  food.indexer.plan(first);
 }
 
 void Life::index_food(Slot first) {
   plan_index(first);
-  food.indexer.do_the_rest();
+  food.indexer.do_the_rest(executor);
 }
 
 LifeSummary Life::summary() const {
@@ -141,8 +145,8 @@ std::vector<Organism> Life::organisms_near(Point center, double radius) {
 }
 
 std::uint64_t Life::held_bytes() const {
-  std::uint64_t bytes =
-      food.store.held_bytes() + food.grid.held_bytes() + food.indexer.held_bytes() + log.held_bytes();
+  std::uint64_t bytes = food.store.held_bytes() + food.grid.held_bytes() + food.indexer.held_bytes() +
+                        log.held_bytes() + (habitat_ ? habitat_->held_bytes() : 0);
   for (const Population& it : populations) bytes += it.organisms.held_bytes();
   return bytes;
 }

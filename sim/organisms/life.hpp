@@ -17,8 +17,8 @@ namespace loam {
 class Life {
  public:
   // It starts empty: populate or restore it next. A block size of 0 means the usual.
-  Life(const Settings& settings, const Clock& world_clock, Terrain* terrain, EventListener listener = {},
-       std::size_t block_size = 0);
+  Life(const Settings& settings, const Clock& world_clock, jobs::Executor& threads, Terrain* terrain,
+       EventListener listener, std::size_t block_size);
   // Throws InputError if the terrain, or a species' region, has no room for them.
   void populate();
 
@@ -86,6 +86,7 @@ class Life {
   std::vector<Violation> validate(const Settings& settings) const;
 
   const Clock& clock;
+  jobs::Executor& executor;            // For what is done outside the tick's phases.
   std::deque<Population> populations;  // In the order of the settings' species. There is at least one.
   const Rules& rules;                  // Of the first, for what is the same in all.
   Food food;
@@ -103,7 +104,7 @@ class Life {
   std::optional<Habitat> habitat_;
   std::uint64_t edits_ = 0;
   OrganismIndex neighbors_;
-  OrganismStore merged_{block_capacity};
+  OrganismStore merged_;
   std::optional<Moment> merged_at_;
 };
 

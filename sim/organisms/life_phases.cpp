@@ -33,14 +33,15 @@ LifePhases::LifePhases(Life& life, FoodPhases& food, KernelChoice choice,
 std::uint64_t LifePhases::held_bytes() const {
   std::uint64_t bytes = resident_bytes_of(notes_);
   for (const Notes& it : notes_) {
-    bytes += resident_bytes_of(it.claims, it.meals, it.births, it.digs, it.starts, it.energy_before_burn,
-                               it.energy_after_burn);
+    bytes += resident_bytes_of(it.claims, it.meals.portions, it.meals.details, it.births, it.digs, it.starts,
+                               it.energy_before_burn, it.energy_after_burn);
   }
   return bytes;
 }
 
 void LifePhases::begin_tick() {
   blocks_ = population_.organisms.size() > 0 ? population_.organisms.blocks().size() : 0;
+  if (blocks_ > interaction::most_blocks) throw SimulationError("the organism store is full");
   if (blocks_ > notes_.size()) notes_.resize(blocks_);
 }
 
@@ -54,8 +55,7 @@ void LifePhases::perceive(std::size_t job) {
 // The k-th wanderer by id gets the tick's k-th draw, so each block leaps to its own place in the stream.
 void LifePhases::deal_draws() {
   std::uint32_t dealt = 0;
-  for (Notes& notes : std::span(notes_).first(blocks_))
-    notes.first_draw = std::exchange(dealt, dealt + notes.wanderers);
+  for (Notes& notes : all_notes()) notes.first_draw = std::exchange(dealt, dealt + notes.wanderers);
   draws_ = std::exchange(life_.totals.world_stream, life_.totals.world_stream.after(dealt));
 }
 
@@ -86,117 +86,153 @@ void LifePhases::decide_move_and_claim(std::size_t job) {
   move_(rules_, life_.habitat(), {turn, thrust, traits.speed, traits.turn_rate, it.energy},
         {it.x, it.y, it.vx, it.vy, it.heading, it.targets.clearance, it.count}, notes.digs);
   claim_food_(life_.food_search(), rules_.reach, it.positions(), it.targets, notes.claims);
-}
-
-void LifePhases::settle_claims() {
-  ResourceStore& store = life_.food.store;
-  meals_ = 0;
-  for (std::size_t i = 0; i < blocks_; ++i) {
-    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].claims);
-    if (i + 1 < blocks_) {
-      for (const interaction::Claim& claim : notes_[i + 1].claims) store.prefetch_held(claim.slot);
-    }
-    if (notes_[i].claims.empty()) continue;
-    interaction::settle(life_.food_search(), rules_.reach, block(i).positions(), notes_[i].claims, store);
-    meals_ += notes_[i].claims.size();
-  }
+  interaction::contest(life_.food_search(), rules_.reach, job, life_.food.store, [&](std::size_t index) {
+    return interaction::Claimants{block(index).positions(), notes_[index].claims};
+  });
 }
 
 void LifePhases::settle_digs() {
-  for (Notes& notes : std::span(notes_).first(blocks_)) digging::settle(*life_.habitat(), notes.digs);
+  for (std::size_t i = 0; i < blocks_; ++i) {
+    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].digs);
+    if (i + 2 < blocks_) {
+      for (const Dig& dig : notes_[i + 2].digs) life_.habitat()->prefetch_for_digging(dig.cell);
+    }
+    if (!notes_[i].digs.empty()) digging::settle(*life_.habitat(), notes_[i].digs);
+  }
 }
 
 // All that befalls an organism by itself: it eats, pays and ages, and may then be due to divide or to die.
 void LifePhases::update_bodies(std::size_t job) {
   OrganismBlock& it = block(job);
   Notes& notes = notes_[job];
-  notes.quanta = {};
-  notes.quanta.eaten =
-      interaction::eat(rules_, life_.food.store, notes.claims, it.id, it.positions(), it.energy, notes.meals);
-  if (life_.habitat()) notes.quanta.spent += digging::pay(rules_.quanta, notes.digs, it.energy);
+  notes.ledger = {.eaten = interaction::eat(rules_, life_.food, notes.claims, it.id, it.positions(),
+                                            it.energy, notes.meals)};
+  if (life_.habitat()) notes.ledger.spent += digging::pay(rules_.quanta, notes.digs, it.energy);
 
   if (rules_.verbose()) it.copy_energy_to(notes.energy_before_burn);
-  notes.quanta.spent += burn_(rules_, life_.habitat(),
+  notes.ledger.spent += burn_(rules_, life_.habitat(),
                               {it.positions(), it.vx, it.vy, population_.traits_of(it)}, it.energy, it.age);
   if (rules_.verbose()) it.copy_energy_to(notes.energy_after_burn);
-  find_births_and_deaths(it, notes);
-}
-
-void LifePhases::find_births_and_deaths(const OrganismBlock& organisms, Notes& notes) const {
-  const Positions positions = organisms.positions();
   if (rules_.reproduction.enabled) {
-    reproduction::conceive(rules_, life_.clock.tick, population_.vacancies(),
-                           reproduction::Parents::in(organisms), notes.births);
+    reproduction::conceive(rules_, life_.clock.tick, population_.vacancies(), reproduction::Parents::in(it),
+                           notes.births);
   }
-  notes.dying =
-      find_dying_(rules_.organisms.max_age, life_.habitat(), positions, organisms.age, organisms.energy);
-  notes.deaths = notes.dying.size();
+  notes.dying = find_dying_(rules_.organisms.max_age, life_.habitat(), it.positions(), it.age, it.energy);
+  // In the order of the chapters.
+  const std::size_t meal_events = notes.meals.portions.size() * (rules_.verbose() ? 2 : 1);
+  for (std::size_t chapter = 0;
+       const std::size_t count : {notes.starts.size(), meal_events, notes.digs.size(), notes.starts.size(),
+                                  notes.births.size(), notes.dying.size()})
+    notes.events[chapter++] = static_cast<std::uint16_t>(count);
 }
 
-void LifePhases::deliver_births() {
-  for (std::size_t i = 0; i < blocks_; ++i) {
-    std::vector<reproduction::Birth>& births = notes_[i].births;
-    if (births.empty()) continue;
-    reproduction::deliver(rules_.quanta, population_.vacancies(), births, block(i).energy,
-                          life_.totals.next_id, life_.totals.ledger);
-    for (const reproduction::Birth& birth : births) population_.organisms.append(birth.child);
+// The lowest ids get the vacancies.
+std::size_t LifePhases::plan_births() {
+  births_ = 0;
+  for (Notes& notes : all_notes()) {
+    std::uint16_t& granted = notes.events[number_of(Chapter::births)];
+    if (granted == 0) continue;
+    granted = static_cast<std::uint16_t>(std::min<std::uint64_t>(granted, population_.vacancies() - births_));
+    notes.first_child = std::exchange(births_, births_ + granted);
   }
+  if (births_ == 0) return 0;
+  first_cradle_ = population_.organisms.extend(births_);
+  life_.totals.next_id += births_;
+  return blocks_;
 }
 
-// The only phase that writes the log. Events follow the order of the systems, and within each, of ids.
-void LifePhases::record_events() {
-  EventLog& log = life_.log;
-  const bool verbose = rules_.verbose();
-  food_.record(meals_);
-  if (verbose)
-    for_each_block(
-        [&](auto& it, auto& notes) { movement::record(it.id, notes.starts, it.positions(), log); });
-  for (std::size_t i = 0; meals_ > 0 && i < blocks_; ++i) {
-    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals);
-    interaction::record(notes_[i].meals, verbose, log);
-  }
-  if (life_.habitat())
-    for_each_block([&](auto& it, auto& notes) { digging::record(it.id, notes.digs, log); });
-  if (verbose) {
-    for_each_block([&](auto& it, auto& notes) {
-      metabolism::record(it.id, notes.energy_before_burn, notes.energy_after_burn, log);
-    });
-  }
-  if (rules_.reproduction.enabled)
-    for_each_block([&](auto& /*it*/, auto& notes) { reproduction::record(notes.births, log); });
-  for_each_block([&](auto& it, auto& notes) {
-    if (notes.deaths > 0)
-      death::record(notes.dying, life_.habitat(), it.id, it.positions(), it.energy, {}, log);
-  });
-}
-
-std::size_t LifePhases::plan_removal() {
-  deaths_ = 0;
-  for (const Notes& notes : std::span(notes_).first(blocks_)) deaths_ += notes.deaths;
-  return meals_ + deaths_ > 0 ? blocks_ : 0;
-}
-
-void LifePhases::remove_dead_and_eaten(std::size_t job) {
+void LifePhases::deliver_births(std::size_t job) {
   Notes& notes = notes_[job];
-  interaction::remove_eaten(life_.food.store, notes.claims, life_.food.grid);
-  if (notes.deaths == 0) return;
-  notes.quanta.lost = death::energy_of(notes.dying, rules_.quanta, block(job).energy);
-  population_.organisms.remove(job, notes.dying);
+  OrganismStore& store = population_.organisms;
+  EntityId next_id = life_.totals.next_id - births_ + notes.first_child;
+  reproduction::deliver(rules_.quanta, notes.events[number_of(Chapter::births)], notes.births,
+                        block(job).energy, next_id, notes.ledger);
+  for (std::size_t child = notes.first_child; const reproduction::Birth& birth : notes.births) {
+    const Seat cradle = store.after(first_cradle_, child++);
+    block(cradle.block).set(cradle.lane, birth.child);
+  }
+}
+
+void LifePhases::tell(Chapter chapter, std::size_t index, auto&& log) {
+  const OrganismBlock& it = block(index);
+  const Notes& notes = notes_[index];
+  if (notes.events[number_of(chapter)] == 0) return;
+  switch (chapter) {
+    case Chapter::moves: return movement::record(it.id, notes.starts, it.positions(), log);
+    case Chapter::meals: return interaction::record(notes.meals, rules_.verbose(), log);
+    case Chapter::digs: return digging::record(it.id, notes.digs, log);
+    case Chapter::upkeep:
+      return metabolism::record(it.id, notes.energy_before_burn, notes.energy_after_burn, log);
+    case Chapter::births: return reproduction::record(notes.births, log);
+    case Chapter::deaths:
+      return death::record(notes.dying, life_.habitat(), it.id, it.positions(), it.energy, {}, log);
+  }
+}
+
+// Gives each chapter of each block its place in the log. Only a listener makes this walk the events.
+std::size_t LifePhases::plan_records() {
+  events_ = {};
+  for (Notes& notes : all_notes()) {
+    notes.events_before = events_;
+    for (std::size_t chapter = 0; chapter < chapter_count; ++chapter)
+      events_[chapter] += notes.events[chapter];
+  }
+  std::uint64_t events = 0;
+  for (std::size_t chapter = chapter_count; chapter-- > 0;)
+    events_until_end_[chapter] = events += events_[chapter];
+  food_jobs_ = food_.plan_records(events);
+  for (std::size_t chapter = 0; life_.log.has_listener() && chapter < chapter_count; ++chapter) {
+    for (std::size_t i = 0; i < blocks_; ++i) tell(static_cast<Chapter>(chapter), i, life_.log.herald());
+  }
+  return (events > 0 ? blocks_ : 0) + food_jobs_;
+}
+
+// The model adds the meals' energies one by one, and binary64 sums have no other order.
+void LifePhases::count_meals() {
+  Metrics metrics = life_.totals.metrics;
+  for (std::size_t i = 0; i < blocks_; ++i) {
+    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].meals.portions);
+    interaction::count(notes_[i].meals, metrics);
+  }
+  life_.food.store.note_removed(metrics.resources_consumed - life_.totals.metrics.resources_consumed);
+  life_.totals.metrics = metrics;
+}
+
+void LifePhases::record_and_remove_dead(std::size_t job) {
+  if (job < food_jobs_) return food_.record(job);
+  const std::size_t index = job - food_jobs_;
+  if (index == 0 && events_[number_of(Chapter::meals)] > 0) count_meals();
+  Notes& notes = notes_[index];
+  for (std::size_t chapter = 0; chapter < chapter_count; ++chapter) {
+    const std::uint64_t until_end = events_until_end_[chapter] - notes.events_before[chapter];
+    if (life_.log.kept_of(notes.events[chapter], until_end) > 0)
+      tell(static_cast<Chapter>(chapter), index, EventLog::Scribe(life_.log, until_end));
+  }
+  if (notes.events[number_of(Chapter::deaths)] == 0) return;
+  notes.deaths = {};
+  tell(Chapter::deaths, index, EventCounter{notes.deaths});
+  notes.ledger.lost = death::energy_of(notes.dying, rules_.quanta, block(index).energy);
+  population_.organisms.remove(index, notes.dying);
+}
+
+std::size_t LifePhases::plan_packing() {
+  const std::uint64_t deaths = events_[number_of(Chapter::deaths)];
+  population_.organisms.note_removed(deaths);
+  return deaths + births_ > 0 ? population_.organisms.plan_packing() : 0;
 }
 
 void LifePhases::finish_tick() {
   LifeTotals& totals = life_.totals;
-  for (const Notes& notes : std::span(notes_).first(blocks_)) {
-    totals.ledger.eaten += notes.quanta.eaten;
-    totals.ledger.spent += notes.quanta.spent;
-    totals.ledger.lost += notes.quanta.lost;
+  totals.metrics.organisms_born += births_;
+  totals.metrics.cells_dug += events_[number_of(Chapter::digs)];
+  for (const Notes& notes : all_notes()) {
+    totals.ledger += notes.ledger;
+    if (notes.events[number_of(Chapter::deaths)] > 0) add(totals.metrics, notes.deaths);
   }
+  population_.organisms.finish_packing();
   if (blocks_ > 0) life_.food.grid.forget_arrivals();  // Every organism has perceived them.
   food_.finish();
-  if (deaths_ == 0) return;
-  population_.organisms.note_removed(deaths_);
-  population_.organisms.pack_if_thin();
-  if (population_.organisms.size() == 0) totals.extinction_tick = life_.clock.tick;
+  life_.note_extinction();
 }
 
 }  // namespace loam

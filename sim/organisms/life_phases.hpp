@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "loam/controller.hpp"
 #include "sim/organisms/food_phases.hpp"
 #include "sim/organisms/life.hpp"
+#include "sim/organisms/stores/chronicle.hpp"
 #include "sim/organisms/systems/death.hpp"
 #include "sim/organisms/systems/decision.hpp"
 #include "sim/organisms/systems/interaction.hpp"
@@ -32,29 +35,34 @@ class LifePhases {
   void perceive(std::size_t job);
   void deal_draws();
   void decide_move_and_claim(std::size_t job);
-  void settle_claims();
   void settle_digs();
   void update_bodies(std::size_t job);
-  void deliver_births();
-  void record_events();
-  std::size_t plan_removal();
-  void remove_dead_and_eaten(std::size_t job);
+  std::size_t plan_births();
+  void deliver_births(std::size_t job);
+  std::size_t plan_records();
+  void record_and_remove_dead(std::size_t job);
+  std::size_t plan_packing();
+  void pack(std::size_t job) { population_.organisms.pack_block(job); }
   void finish_tick();
 
  private:
+  template <class Count>
+  using ByChapter = std::array<Count, chapter_count>;
+
   // What one block's phases leave for later ones. It is kept for its memory: whoever fills a list clears it
   // first, and so must run on every tick on which it is read.
   struct alignas(64) Notes {
     std::uint32_t wanderers = 0;
     std::uint32_t first_draw = 0;
-    std::uint64_t deaths = 0;
-    struct {
-      std::uint64_t eaten, spent, lost;
-    } quanta{};
-    std::vector<interaction::Claim> claims;
-    std::vector<interaction::Meal> meals;
-    std::vector<reproduction::Birth> births;
+    ByChapter<std::uint16_t> events{};
+    std::size_t first_child = 0;  // Among the tick's.
     std::vector<Dig> digs;
+    ByChapter<std::uint64_t> events_before{};
+    interaction::Meals meals;
+    EnergyLedger ledger;
+    Metrics deaths;
+    std::vector<interaction::Claim> claims;
+    std::vector<reproduction::Birth> births;
     LaneSet seeing;
     LaneSet dying;
     // Only for verbose events.
@@ -65,12 +73,10 @@ class LifePhases {
 
   OrganismBlock& block(std::size_t index) { return population_.organisms.blocks()[index]; }
   void decide(const Troop& troop, const Notes& notes, Writes turn, Writes thrust) const;
-  void find_births_and_deaths(const OrganismBlock& organisms, Notes& notes) const;
-  // Serial: calls visit(block, notes) in the order of ids.
-  template <class Visit>
-  void for_each_block(Visit visit) {
-    for (std::size_t i = 0; i < blocks_; ++i) visit(block(i), notes_[i]);
-  }
+  std::span<Notes> all_notes() { return std::span(notes_).first(blocks_); }
+  // Hands a block's events of one chapter to log.record().
+  void tell(Chapter chapter, std::size_t index, auto&& log);
+  void count_meals();
 
   Life& life_;
   FoodPhases& food_;
@@ -87,8 +93,11 @@ class LifePhases {
   std::size_t blocks_ = 0;
   std::vector<Notes> notes_;
   RandomStream draws_;  // Where this tick's wanderers start in the world stream.
-  std::size_t meals_ = 0;
-  std::size_t deaths_ = 0;
+  std::size_t births_ = 0;
+  Seat first_cradle_{};
+  ByChapter<std::uint64_t> events_{};
+  ByChapter<std::uint64_t> events_until_end_{};
+  std::size_t food_jobs_ = 0;
 };
 
 }  // namespace loam

@@ -198,10 +198,9 @@ std::size_t SpeciesPhases::plan_records() {
   const auto all_notes = std::span(notes_).first(troops());
   std::uint64_t events = 0;
   for (const Notes& notes : all_notes) events += notes.chronicle.size();
-  food_.record(events);
-  if (events == 0) return 0;
+  food_jobs_ = food_.plan_records(events);
+  if (events == 0) return food_jobs_;
   for (Population& population : life_.populations) add_to_metrics(population);
-  life_.log.make_room(events);
   for (std::size_t chapter = 0; chapter < chapter_count; ++chapter) {
     for (Notes& notes : all_notes) {
       notes.events_until_end[chapter] =
@@ -209,12 +208,13 @@ std::size_t SpeciesPhases::plan_records() {
       life_.log.announce(notes.chronicle.chapter(chapter));
     }
   }
-  return troops();
+  return food_jobs_ + troops();
 }
 
 void SpeciesPhases::record_and_remove_dead(std::size_t job) {
-  const Troop& troop = troops_[job];
-  Notes& notes = notes_[job];
+  if (job < food_jobs_) return food_.record(job);
+  const Troop& troop = troops_[job - food_jobs_];
+  Notes& notes = notes_[job - food_jobs_];
   for (std::size_t chapter = 0; chapter < chapter_count; ++chapter)
     life_.log.keep(notes.chronicle.chapter(chapter), notes.events_until_end[chapter]);
   if (notes.deaths == 0) return;
@@ -238,10 +238,7 @@ void SpeciesPhases::pack(std::size_t job) {
 
 void SpeciesPhases::finish_tick() {
   for (Population& population : life_.populations) population.organisms.finish_packing();
-  for (const Notes& notes : std::span(notes_).first(troops())) {
-    EnergyLedger::for_each_field([](FieldId /*id*/, std::uint64_t& sum, std::uint64_t more) { sum += more; },
-                                 life_.totals.ledger, notes.ledger);
-  }
+  for (const Notes& notes : std::span(notes_).first(troops())) life_.totals.ledger += notes.ledger;
   life_.food.grid.forget_arrivals();  // All who eat food have perceived them.
   food_.finish();
   life_.note_extinction();

@@ -88,6 +88,7 @@ class SpeciesPhases {
   std::vector<std::size_t> first_troops_;  // Of each species, and then their count.
   std::vector<Notes> notes_;
   std::vector<vacancies::Applications> applications_;
+  std::size_t food_jobs_ = 0;
   std::vector<Troop> packed_;
 };
 

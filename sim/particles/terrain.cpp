@@ -32,10 +32,10 @@ std::optional<CellCoord> first_stray_pace(const Ground& ground) {
 }  // namespace
 
 Terrain::Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep,
-                 unsigned threads)
-    : ground(settings, clock, may_sleep), painter(ground, settings.terrain->fills) {
+                 jobs::Executor& executor)
+    : ground(settings, clock, may_sleep, executor), painter(ground, settings.terrain->fills) {
   if (choice.kernel == Kernel::tuned) {
-    tuned.emplace(ground, choice.isa, threads);
+    tuned.emplace(ground, choice.isa, executor.threads());
   } else {
     reference.emplace(ground);
   }

@@ -18,7 +18,7 @@ class Terrain {
  public:
   // It starts as air: create or restore it next.
   Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep,
-          unsigned threads);
+          jobs::Executor& executor);
   void create(const TerrainSettings& settings, jobs::Executor& executor);
 
   const MaterialTable& materials() const { return ground.materials; }

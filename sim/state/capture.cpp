@@ -245,8 +245,9 @@ void for_each_captured(const Layers& layers, FunctionRef<bool(const Section&)> i
 }
 
 void restore(const WorldState& state, Life& life) {
-  if (life.populations.size() == 1)
-    life.populations.front().organisms.reserve(state.rows(StateTable::organisms));
+  std::array<std::size_t, 256> of_species{};
+  SavedOrganisms::read(state, [&](std::size_t /*row*/, const OrganismRow& it) { ++of_species[it.species]; });
+  for (Population& it : life.populations) it.organisms.reserve(of_species[it.index], life.executor);
   EntityId lowest_id = 0;
   SavedOrganisms::read(state, [&](std::size_t /*row*/, const OrganismRow& it) {
     if (it.id < lowest_id || it.id == no_entity)
@@ -259,7 +260,7 @@ void restore(const WorldState& state, Life& life) {
   saved_tapes::read(state, life);
   SavedSpecies::read(state,
                      [&](std::size_t row, const SpeciesTotals& it) { life.populations[row].totals = it; });
-  life.food.store.reserve(state.rows(StateTable::resources));
+  life.food.store.reserve(state.rows(StateTable::resources), life.executor);
   SavedResources::read(state,
                        [&](std::size_t /*row*/, const ResourceRow& it) { life.food.store.append(it); });
   life.totals = totals_of(state);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/prefetch.hpp"
 #include "sim/particles/terrain.hpp"
 
 namespace loam {
@@ -26,7 +27,11 @@ struct Axis {
 
 }  // namespace
 
-Habitat::Habitat(Terrain& terrain) : terrain_(terrain), cells_(terrain.ground.cells) {
+Habitat::Habitat(Terrain& terrain)
+    : terrain_(terrain),
+      clock_(terrain.ground.clock),
+      cells_(terrain.ground.cells),
+      room_(terrain.ground, is_habitable_) {
   media_.fill({.blocks = true});
   for (Cell cell = 0; cell < terrain.materials().wall(); ++cell) {
     const Material& material = terrain.materials()[cell];
@@ -36,6 +41,7 @@ Habitat::Habitat(Terrain& terrain) : terrain_(terrain), cells_(terrain.ground.ce
         material.nutrition};
   }
   std::ranges::transform(media_, blocks_.begin(), &Medium::blocks);
+  std::ranges::transform(media_, is_habitable_.begin(), &Medium::is_habitable);
 }
 
 std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
@@ -64,48 +70,27 @@ bool Habitat::is_in_view(Point from, CellCoord cell) const {
   return !obstacle || obstacle->cell == cell;
 }
 
-bool Habitat::has_room() const {
-  for (Cell cell = 0; cell < terrain_.materials().wall(); ++cell) {
-    if (media_[cell].is_habitable() && terrain_.count(cell) > 0) return true;
-  }
-  return false;
-}
-
-Point Habitat::draw_place(RandomStream& stream) {
-  constexpr int tries = 32;
-  for (int attempt = 0; attempt < tries; ++attempt) {
-    const double x = stream.draw() * cells_.width();
-    const Point place{x, stream.draw() * cells_.height()};
-    if (at(place).is_habitable()) return place;
-  }
-  return center_of(habitable_cell(stream.draw()));
+std::uint64_t Habitat::room() const {
+  std::uint64_t room = 0;
+  for (Cell cell = 0; cell < terrain_.materials().wall(); ++cell)
+    room += is_habitable_[cell] ? terrain_.count(cell) : 0;
+  return room;
 }
 
 // Places are drawn once a tick, and no cell changes between the draws.
-void Habitat::update_tallies() {
-  if (std::exchange(tallied_tick_, terrain_.ground.clock.tick) == terrain_.ground.clock.tick) return;
-  if (tallies_.empty()) cells_.for_each_chunk([&](ChunkCoord chunk) { tallies_.push_back({chunk}); });
-  std::uint64_t total = 0;
-  for (Tally& tally : tallies_) {
-    if (std::exchange(tally.version, terrain_.version(tally.chunk)) != terrain_.version(tally.chunk)) {
-      tally.habitable = 0;
-      for (const CellRow& row : cells_.chunk(tally.chunk)) {
-        tally.habitable += std::ranges::count_if(row, [&](Cell cell) { return media_[cell].is_habitable(); });
-      }
-    }
-    tally.until_here = total += tally.habitable;
-  }
+Point Habitat::pick_place(double draw) {
+  if (std::exchange(counted_tick_, clock_.tick) != clock_.tick) room_.update();
+  return center_of(room_[static_cast<std::uint64_t>(draw * static_cast<double>(room_.size()))]);
 }
 
-CellCoord Habitat::habitable_cell(double share) {
-  update_tallies();
-  const auto rank = static_cast<std::uint64_t>(share * static_cast<double>(tallies_.back().until_here));
-  const Tally& tally = *std::ranges::upper_bound(tallies_, rank, {}, &Tally::until_here);
-  std::uint64_t skip = rank - (tally.until_here - tally.habitable);
-  for (int index = 0;; ++index) {
-    const CellCoord cell = cell_of(tally.chunk, index % chunk_side, index / chunk_side);
-    if (at(cell).is_habitable() && skip-- == 0) return cell;
-  }
+void Habitat::prefetch_for_digging(CellCoord cell) const {
+  const Ground& ground = terrain_.ground;
+  prefetch_line(&cells_.row(cell.chunk(), cell.row()));
+  prefetch_line(&ground.paces[cell.chunk()].low[cell.row()]);
+  prefetch_line(&ground.paces[cell.chunk()].high[cell.row()]);
+  prefetch_line(&ground.activity[cell.chunk()]);
+  prefetch_line(&ground.activity[cell.chunk()].edit);
+  prefetch_line(&ground.activity[cell.chunk()].version);
 }
 
 void Habitat::dig(CellCoord cell) { terrain_.dig(cell); }

@@ -4,10 +4,9 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
-#include "core/random_stream.hpp"
 #include "loam/events.hpp"
+#include "sim/organisms/coupling/room_index.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 #include "sim/particles/grid/ledger.hpp"
 
@@ -65,10 +64,26 @@ class Habitat {
             blocks_[cells_[{b.x, a.y}]]) == 0;
   }
 
-  bool has_room() const;
-  // A place in a habitable cell, each as likely as any other. There must be room.
-  Point draw_place(RandomStream& stream);
+  // The number of habitable cells.
+  std::uint64_t room() const;
+  // A place in a habitable cell, each as likely as any other, takes two steps. The first tries some at
+  // random.
+  std::optional<Point> try_places(auto& stream) const {
+    constexpr int tries = 32;
+    const bool knows_room = counted_tick_ == clock_.tick;  // Which spares a cache miss for each try.
+    for (int attempt = 0; attempt < tries; ++attempt) {
+      const double x = stream.draw() * cells_.width();
+      const Point place{x, stream.draw() * cells_.height()};
+      if ((!knows_room || room_.has_any_in(cell_at(place).chunk())) && at(place).is_habitable()) return place;
+    }
+    return std::nullopt;
+  }
+  // If that fails, a serial phase picks a cell by one more draw. There must be room.
+  Point pick_place(double draw);
 
+  std::uint64_t held_bytes() const { return room_.held_bytes(); }
+
+  void prefetch_for_digging(CellCoord cell) const;
   // For a serial phase.
   void dig(CellCoord cell);
   // Turns it into air. Jobs may do so in different chunks at the same time, and a serial phase must book it.
@@ -76,23 +91,14 @@ class Habitat {
   void book(Source source, Cell material, std::int64_t cleared);
 
  private:
-  struct Tally {
-    ChunkCoord chunk;
-    std::uint64_t version = ~std::uint64_t{0};
-    std::uint64_t habitable = 0;
-    std::uint64_t until_here = 0;  // With all earlier chunks.
-  };
-
-  void update_tallies();
-  CellCoord habitable_cell(double share);
-
   Terrain& terrain_;
+  const Clock& clock_;
   const CellGrid& cells_;
   PerCell<Medium> media_;
   PerCell<std::uint8_t> blocks_{};
-  // A cache, which only a world with little room ever needs.
-  std::vector<Tally> tallies_;
-  std::optional<std::uint64_t> tallied_tick_;
+  PerCell<bool> is_habitable_{};
+  RoomIndex room_;
+  std::optional<std::uint64_t> counted_tick_;
 };
 
 }  // namespace loam

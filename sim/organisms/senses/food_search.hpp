@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/coupling/lookout.hpp"
 #include "sim/organisms/stores/food_grid.hpp"
 #include "sim/organisms/stores/space.hpp"
 
@@ -16,8 +16,12 @@ struct FoodSearch {
 
   // The models' query: the first resource by (distance, id) that is within the radius and in view.
   Slot nearest(Point from, double radius) const {
-    return grid.nearest(store, from, radius,
-                        [&](Slot slot) { return is_visible(from, store.position(slot)); });
+    return nearest(from, radius, [](Slot /*slot*/) { return true; });
+  }
+  Slot nearest(Point from, double radius, FunctionRef<bool(Slot)> accept) const {
+    Lookout lookout(habitat, from, radius);
+    return grid.nearest(
+        store, {from, radius, lookout.view(), [&](Point place) { return lookout.sees(place); }, accept});
   }
 
   // On a torus, calls visit(slot, offset) for the nearest resource over each edge that is within the radius.

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "sim/organisms/senses/food_search.hpp"
+
 namespace loam {
 namespace {
 
@@ -30,7 +32,7 @@ std::vector<Entity> found_near(const Space& space, Point center, double radius,
 
 std::vector<Resource> resources_near(const Food& food, const Space& space, Point center, double radius) {
   return found_near<Resource>(space, center, radius, [&](Point from, std::vector<Resource>& found) {
-    food.grid.nearest(food.store, from, radius, [&](Slot slot) {
+    FoodSearch{food.store, food.grid, nullptr}.nearest(from, radius, [&](Slot slot) {
       found.push_back(food.store.at(slot).published());
       return false;
     });

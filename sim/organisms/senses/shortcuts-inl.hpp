@@ -104,7 +104,7 @@ HWY_INLINE CoarseHit coarse_search(const FoodGrid& grid, FoodGrid::Place window)
     std::uint32_t index = buckets[corner] = window.cell + corner % 2 + corner / 2 * grid.columns();
     top_two.enter(grid.bucket(index), corner, x, y);
     while (HWY_UNLIKELY((index = grid.next(index)) != 0)) {
-      if (spares == buckets.size()) return {&no_slot, 0};
+      if (spares == buckets.size() || grid.has_tree(index)) return {&no_slot, 0};
       buckets[spares] = index;
       top_two.enter(grid.bucket(index), spares++, x, y);
     }

@@ -14,6 +14,7 @@ namespace loam {
 // A tick's events come in this order, then by species, and then by id.
 enum class Chapter : std::uint8_t { moves, meals, digs, upkeep, births, deaths };
 inline constexpr std::size_t chapter_count = 6;
+constexpr std::size_t number_of(Chapter chapter) { return static_cast<std::size_t>(chapter); }
 
 // The metrics of some events of one species. Its sums do not depend on where blocks end.
 struct Tally {
@@ -54,7 +55,7 @@ class Chronicle {
 
   // Events go into this chapter from now on.
   Chronicle& open(Chapter chapter) {
-    open_ = static_cast<std::size_t>(chapter);
+    open_ = number_of(chapter);
     return *this;
   }
 

@@ -48,6 +48,10 @@ class EnergyQuanta {
 struct EnergyLedger {
   LOAM_FIELDS(LOAM_ENERGY_LEDGER_FIELDS)
 
+  void operator+=(const EnergyLedger& more) {
+    for_each_field([](FieldId /*id*/, std::uint64_t& sum, std::uint64_t gain) { sum += gain; }, *this, more);
+  }
+
   // What the living must hold between them.
   std::uint64_t balance() const {
     return founded + eaten + inherited + given - passed_on - spent - lost - taken;

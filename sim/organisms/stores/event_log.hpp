@@ -47,7 +47,7 @@ inline std::uint64_t& deaths_by(Cause cause, Metrics& metrics) {
   return metrics.*counter;
 }
 
-// The metrics follow from the events, by this function alone.
+// What an event adds to the metrics.
 [[gnu::always_inline]] inline void count_event(const Event& event, Metrics& metrics) {
   const auto count_meal = [&](std::uint64_t& meals) {
     ++meals;
@@ -68,6 +68,12 @@ inline std::uint64_t& deaths_by(Cause cause, Metrics& metrics) {
   }
 }
 
+struct EventCounter {
+  Metrics& metrics;
+
+  void record(const Event& event) const { count_event(event, metrics); }
+};
+
 // Every event passes through here: one by one in a serial phase, or in batches that jobs have made.
 class EventLog {
  public:
@@ -81,42 +87,60 @@ class EventLog {
       first_kept_ = totals_.events_emitted + count - ring_.capacity();
   }
 
-  // The outline has what the metrics need. `complete` adds the rest, if anybody will see it.
-  template <class Complete>
-  [[gnu::always_inline]] void record(const Event& outline, Complete complete) {
-    count_event(outline, totals_.metrics);
+  void record(const Event& event) {
+    count_event(event, totals_.metrics);
     if (totals_.events_emitted++ < first_kept_) return;
-    Event& event = ring_.push(outline);
-    event.tick = clock_.tick;
-    complete(event);
-    if (listener_) listener_(event);
+    Event& kept = ring_.push(event);
+    kept.tick = clock_.tick;
+    if (listener_) listener_(kept);
   }
 
-  [[gnu::always_inline]] void record(const Event& event) {
-    record(event, [](Event& /*whole*/) {});
-  }
-
-  // `record_item` records the events of one item. The first loop compiles to little more than counting.
-  template <class RecordItem>
-  [[gnu::flatten]] void record_each(std::size_t items, RecordItem record_item) {
-    std::size_t item = 0;
-    for (; item < items && totals_.events_emitted < first_kept_; ++item) record_item(item);
-    for (; item < items; ++item) record_item(item);
-  }
-
-  // Batches take three steps. The first is serial: it makes room for events that the caller has counted.
+  // Batches take three steps, and their makers add them to the metrics. The first step is serial: it makes
+  // room for events that the caller has counted.
   void make_room(std::uint64_t count) {
     totals_.events_emitted += count;
     ring_.advance(count);
   }
-  // So is this, for each batch in order.
+
+  // So is the second, which tells the listener of each event in order.
+  struct Herald {
+    const EventLog& log;
+
+    void record(Event event) const {
+      event.tick = log.clock_.tick;
+      log.listener_(event);
+    }
+  };
+  bool has_listener() const { return static_cast<bool>(listener_); }
+  Herald herald() const { return {*this}; }
   void announce(std::span<const Event> batch) const {
     if (listener_) std::ranges::for_each(batch, std::cref(listener_));
   }
-  // Jobs may do this at the same time. `until_end` counts the batch's own events and all that follow it.
+
+  // In the third, jobs write their batches at the same time. `until_end` counts a batch's own events and all
+  // that follow it.
+  class Scribe {
+   public:
+    Scribe(EventLog& log, std::uint64_t until_end) : log_(log), until_end_(until_end) {}
+
+    void record(const Event& event) {
+      if (until_end_ <= log_.ring_.capacity())
+        (log_.ring_.from_end(until_end_) = event).tick = log_.clock_.tick;
+      --until_end_;
+    }
+
+   private:
+    EventLog& log_;
+    std::uint64_t until_end_;
+  };
+  // How many of a batch's last events the log keeps.
+  std::uint64_t kept_of(std::uint64_t count, std::uint64_t until_end) const {
+    return std::min<std::uint64_t>(
+        count, ring_.capacity() - std::min<std::uint64_t>(until_end - count, ring_.capacity()));
+  }
   void keep(std::span<const Event> batch, std::uint64_t until_end) {
-    const std::uint64_t lost = until_end - std::min<std::uint64_t>(until_end, ring_.capacity());
-    for (std::uint64_t i = lost; i < batch.size(); ++i) ring_.from_end(until_end - i) = batch[i];
+    for (std::uint64_t i = batch.size() - kept_of(batch.size(), until_end); i < batch.size(); ++i)
+      ring_.from_end(until_end - i) = batch[i];
   }
 
   std::array<std::span<const Event>, 2> retained() const { return ring_.oldest_first(); }

@@ -2,62 +2,71 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 namespace loam {
 
-void FoodIndexer::plan(Slot first) {
-  constexpr std::size_t resources_per_stripe = 256;
-  first_ = first;
-  stripe_of_.resize(resources_.end() - first);
-  stripes_ =
-      std::min<std::size_t>((stripe_of_.size() + resources_per_stripe - 1) / resources_per_stripe, no_stripe);
+void FoodIndexer::plan(Slot first, bool afresh) {
+  constexpr std::size_t items_per_stripe = 32;
+  starts_afresh_ = afresh;
+  first_ = afresh ? 0 : first;
+  end_ = resources_.end();
+  const std::size_t items = end_ - first_ + (afresh ? grid_.cell_count() : 0);
+  stripes_ = std::min((items + items_per_stripe - 1) / items_per_stripe, most_bands);
+  batch_size_ = std::clamp<std::size_t>((end_ - first_) / most_bands, 128, block_capacity);
+  cells_per_stripe_ = static_cast<std::uint32_t>(grid_.cell_count() / std::max<std::size_t>(stripes_, 1) + 1);
+  post_.prepare(batch_count(), stripes_);
   overflow_.prepare(stripes_);
 }
 
 FoodIndexer::Batch FoodIndexer::batch(std::size_t job) const {
-  return {static_cast<Slot>(first_ + job * batch_size),
-          static_cast<Slot>(first_ + std::min((job + 1) * batch_size, stripe_of_.size()))};
+  return {static_cast<Slot>(first_ + job * batch_size_),
+          static_cast<Slot>(std::min<std::size_t>(first_ + (job + 1) * batch_size_, end_))};
 }
 
 void FoodIndexer::sort_batch(std::size_t job) {
-  const std::uint64_t stripes_per_cell = (std::uint64_t{stripes_} << 32) / grid_.cell_count();  // In 2^-32.
+  Column<Slot> slots;
+  Column<std::uint8_t> stripes;
+  std::size_t count = 0;
   for (auto [slot, end] = batch(job); slot < end; ++slot) {
-    const auto stripe =
-        static_cast<std::uint8_t>(grid_.cell_of(resources_.position(slot)) * stripes_per_cell >> 32);
-    stripe_of_[slot - first_] = resources_.holds(slot) ? stripe : no_stripe;
+    slots[count] = slot;
+    stripes[count] = static_cast<std::uint8_t>(grid_.cell_of(resources_.position(slot)) / cells_per_stripe_);
+    count += resources_.holds(slot) ? 1 : 0;
   }
+  post_.send(job, std::span(stripes).first(count),
+             [&](std::size_t i, std::uint16_t /*place*/, Slot& sent) { sent = slots[i]; });
 }
 
 void FoodIndexer::fill_stripe(std::size_t job) {
-  const std::uint8_t* next = stripe_of_.data();
-  const std::uint8_t* const end = next + stripe_of_.size();
-  std::array<Slot, 32> slots{};
-  for (std::size_t count = slots.size(); count == slots.size();) {
-    for (count = 0; count < slots.size(); ++count, ++next) {
-      next = static_cast<const std::uint8_t*>(std::memchr(next, static_cast<int>(job), end - next));
-      if (next == nullptr) break;
-      slots[count] = static_cast<Slot>(first_ + (next - stripe_of_.data()));
-      prefetch_line(&resources_.position(slots[count]));
-    }
-    for (const Slot slot : std::span(slots).first(count)) grid_.prefetch(resources_.position(slot));
-    for (const Slot slot : std::span(slots).first(count)) grid_.mark_arrival(resources_.position(slot));
-    for (const Slot slot : std::span(slots).first(count)) {
+  if (starts_afresh_) grid_.clear_cells(job * cells_per_stripe_, (job + 1) * cells_per_stripe_);
+  std::array<Slot, 32> slots;
+  std::size_t count = 0;
+  const auto flush = [&] {
+    const auto waiting = std::span(slots).first(std::exchange(count, 0));
+    for (const Slot slot : waiting) grid_.prefetch(resources_.position(slot));
+    for (const Slot slot : waiting) grid_.mark_arrival(resources_.position(slot));
+    for (const Slot slot : waiting) {
       if (!grid_.try_insert(slot, resources_.position(slot))) overflow_[job].push_back(slot);
     }
-  }
+  };
+  post_.for_each_in(job, [&](Slot slot) {
+    resources_.prefetch_position(slots[count++] = slot);
+    if (count == slots.size()) flush();
+  });
+  flush();
 }
 
 void FoodIndexer::finish() {
-  overflow_.drain([&](Slot slot) { grid_.insert(slot, resources_.position(slot)); });
-  stripe_of_.clear();
+  overflow_.drain([&](Slot slot) { grid_.insert(resources_, slot); });
+  if (starts_afresh_) post_ = {};  // It has held all food, and will hardly do so again.
+  first_ = end_;
   stripes_ = 0;
+  starts_afresh_ = false;
 }
 
-void FoodIndexer::do_the_rest() {
-  stripes_ = std::min<std::size_t>(stripes_, 1);
-  for (std::size_t job = 0; job < batch_count(); ++job) sort_batch(job);
-  for (std::size_t job = 0; job < stripe_count(); ++job) fill_stripe(job);
+void FoodIndexer::do_the_rest(jobs::Executor& executor) {
+  const std::size_t new_bytes = starts_afresh_ ? grid_.cell_count() * sizeof(FoodGrid::Bucket) : 0;
+  executor.touch_first(new_bytes, batch_count(), [&](std::size_t job) { sort_batch(job); });
+  executor.touch_first(new_bytes, stripe_count(), [&](std::size_t job) { fill_stripe(job); });
   finish();
 }
 

@@ -2,16 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <span>
 
+#include "jobs/executor.hpp"
 #include "jobs/job_buffers.hpp"
 #include "sim/organisms/stores/food_grid.hpp"
+#include "sim/organisms/stores/post.hpp"
 
 namespace loam {
 
 // Brings new resources into the grid. They land all over it, and each costs two cache misses, so the work
-// is shared: batches of resources first note the stripe of the grid that each falls in, and then each
-// stripe takes its own.
+// is shared: batches of resources post each to the stripe of the grid that it falls in, and then each stripe
+// takes its own.
 class FoodIndexer {
  public:
   struct Batch {
@@ -21,35 +23,46 @@ class FoodIndexer {
 
   FoodIndexer(const ResourceStore& resources, FoodGrid& grid) : resources_(resources), grid_(grid) {}
 
-  // The steps, in order. `first` is the first slot that the grid lacks.
-  void plan(Slot first);
-  std::size_t batch_count() const { return (stripe_of_.size() + batch_size - 1) / batch_size; }
+  // The steps, in order. `first` is the first slot that the grid lacks, unless it starts afresh.
+  void plan(Slot first, bool afresh);
+  bool starts_afresh() const { return starts_afresh_; }
+  std::size_t batch_count() const {
+    return first_ == end_ ? 0 : (end_ - first_ + batch_size_ - 1) / batch_size_;
+  }
   Batch batch(std::size_t job) const;
   void sort_batch(std::size_t job);
   std::size_t stripe_count() const { return stripes_; }
   void fill_stripe(std::size_t job);
   void finish();
 
-  // All steps after the plan, on this thread.
-  void do_the_rest();
+  // All steps after the plan.
+  void do_the_rest(jobs::Executor& executor);
 
-  std::uint64_t held_bytes() const { return resident_bytes_of(stripe_of_) + overflow_.held_bytes(); }
+  std::uint64_t held_bytes() const { return post_.held_bytes() + overflow_.held_bytes(); }
 
  private:
-  static constexpr std::size_t batch_size = 512;
-  static constexpr std::uint8_t no_stripe = 255;
-
   const ResourceStore& resources_;
   FoodGrid& grid_;
+  bool starts_afresh_ = false;
   Slot first_ = 0;
+  Slot end_ = 0;
+  std::size_t batch_size_ = 1;
   std::size_t stripes_ = 0;
-  std::vector<std::uint8_t> stripe_of_;
+  std::uint32_t cells_per_stripe_ = 1;
+  Post<Slot> post_;
   jobs::JobBuffers<Slot> overflow_;  // They need a new bucket, which only a serial phase may add.
 };
 
 // The resources and their index.
 struct Food {
   Food(double width, double height) : grid(width, height) {}
+
+  // Takes them out of the grid. Jobs may do so at the same time, while nobody searches.
+  void unindex(std::span<const Slot> slots) {
+    for (const Slot slot : slots) store.prefetch_position(slot);
+    for (const Slot slot : slots) grid.prefetch(store.position(slot));
+    for (const Slot slot : slots) grid.erase(slot, store.position(slot));
+  }
 
   ResourceStore store;
   FoodGrid grid;

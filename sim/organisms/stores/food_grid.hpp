@@ -3,8 +3,9 @@
 // Where the food is. The grid is a cache: its cell size and the order within a cell never show in a result.
 //
 // A cell is one cache line of coarse positions, with a second line for their slots. A cell that overflows
-// links to a spare bucket. A window is the 2 x 2 cells around a grid corner; every point is at least half
-// a cell inside the window of its nearest corner, so four cache lines answer most questions.
+// links to a few spare buckets, and then to a tree. A window is the 2 x 2 cells around a grid corner; every
+// point is at least half a cell inside the window of its nearest corner, so four cache lines answer most
+// questions.
 //
 //   +-----+-----+
 //   |  .  |    .|     o  an organism
@@ -23,7 +24,8 @@
 #include "core/function_ref.hpp"
 #include "core/pages.hpp"
 #include "core/resident_bytes.hpp"
-#include "sim/organisms/stores/resource_store.hpp"
+#include "sim/organisms/stores/food_trees.hpp"
+#include "sim/organisms/stores/space.hpp"
 
 namespace loam {
 
@@ -39,11 +41,12 @@ class FoodGrid {
   static constexpr int step_bits = 13;
   static constexpr int steps_per_cell = 1 << step_bits;
   static constexpr std::uint32_t bucket_lanes = 16;
-  // The last lane holds no food. It says whether there is a next bucket, and its slot says which.
+  // The last lane holds no food. It says whether a bucket or a tree follows, and its slot says which.
   static constexpr std::uint32_t link_lane = bucket_lanes - 1;
-  // A lane is x * 2^16 + y. These two lie outside every window, yet no squared distance to them overflows.
+  // A lane is x * 2^16 + y. These three lie outside every window, yet no squared distance to them overflows.
   static constexpr std::int32_t vacant = -20000 * 65536;
   static constexpr std::int32_t linked = vacant + 1;
+  static constexpr std::int32_t linked_to_tree = vacant + 2;
 
   struct alignas(64) Bucket : std::array<std::int32_t, bucket_lanes> {};
 
@@ -54,16 +57,36 @@ class FoodGrid {
     std::int32_t y;
   };
 
+  struct Needs {
+    double food;
+    double organisms;
+    double sight;
+    double room;  // The area in which food can lie.
+    double terrain_cells;
+  };
+
+  struct Query {
+    Point from;
+    double radius;
+    const Box& view;  // Nothing outside is wanted. `sees` may shrink it.
+    FunctionRef<bool(Point)> sees;
+    FunctionRef<bool(Slot)> accept;
+  };
+
   FoodGrid(double width, double height) : width_(width), height_(height) {}
 
-  // If so much food or this sight calls for another cell size, it empties itself and returns true. The
-  // windows then have new names.
-  bool refit(std::size_t food, std::size_t organisms, double sight);
+  // If they call for another cell size, it starts afresh and returns true. The windows then have new names,
+  // and all cells must be cleared. Jobs may clear different ones at the same time.
+  bool refit(const Needs& needs);
+  void clear_cells(std::size_t first, std::size_t end);
 
-  std::uint64_t held_bytes() const { return resident_bytes_of(buckets_, slots_, arrivals_); }
+  std::uint64_t held_bytes() const {
+    return resident_bytes_of(buckets_, slots_, arrivals_) + trees_.held_bytes();
+  }
   std::uint32_t cell_count() const { return cells_; }
   std::uint32_t cell_of(Point position) const { return place(position).cell; }
-  void insert(Slot slot, Point position);
+  // Slots must ascend within a cell.
+  void insert(const ResourceStore& resources, Slot slot);
   // Fails if it would need a new bucket, so jobs may fill different cells at the same time.
   bool try_insert(Slot slot, Point position);
   // Jobs may erase different resources at the same time, while nobody searches.
@@ -73,9 +96,8 @@ class FoodGrid {
     prefetch_line(&slots_[cell_of(position)]);
   }
 
-  // The resource that is first by (distance, id) of those within `radius` that `accept` takes, or no_slot.
-  Slot nearest(const ResourceStore& resources, Point from, double radius,
-               FunctionRef<bool(Slot)> accept) const;
+  // The resource that is first by (distance, id) of those that the query takes, or no_slot.
+  Slot nearest(const ResourceStore& resources, const Query& query) const;
 
   // A window is named by its lower left cell.
   Place window_around(Point point) const {
@@ -91,6 +113,8 @@ class FoodGrid {
     return buckets_[index][link_lane] == linked ? slot(index, link_lane) : 0;
   }
 
+  bool has_tree(std::uint32_t index) const { return buckets_[index][link_lane] == linked_to_tree; }
+
   // Any job may mark the windows in which food has appeared.
   void mark_arrival(Point position);
   std::span<const std::uint32_t> arrivals() const { return arrivals_; }
@@ -99,11 +123,15 @@ class FoodGrid {
   // While the store is being compacted, each part must be renumbered. They may run at the same time.
   std::size_t part_count() const { return (slots_.size() + buckets_per_part - 1) / buckets_per_part; }
   void renumber(std::size_t part, const ResourceStore& resources);
+  // Trees are not renumbered, so a grid that has any must then be fitted anew.
+  void end_renumbering() {
+    if (!trees_.empty()) step_ = 0;
+  }
 
  private:
-  static constexpr std::size_t buckets_per_part = 2048;
+  static constexpr std::size_t buckets_per_part = 256;
   struct alignas(64) BucketSlots : std::array<Slot, bucket_lanes> {};
-  struct Search;
+  class Search;
 
   std::int64_t steps(double coordinate) const {
     return static_cast<std::int64_t>(coordinate * steps_per_unit_);
@@ -117,9 +145,10 @@ class FoodGrid {
             static_cast<std::int32_t>(y & (steps_per_cell - 1))};
   }
 
-  double side_for(double food, double organisms, double sight) const;
+  double side_for(const Needs& needs) const;
+  FoodTrees::Square square_of(std::uint32_t cell) const;
   void start_afresh(double side);
-  void add_buckets(std::size_t count);
+  void clear_bucket(std::size_t index);
 
   double width_;
   double height_;
@@ -129,6 +158,7 @@ class FoodGrid {
   std::uint32_t cells_ = 0;
   HugeVector<Bucket> buckets_;  // The cells row by row, then the spares.
   HugeVector<BucketSlots> slots_;
+  FoodTrees trees_;
   std::vector<std::uint32_t> arrivals_;
 };
 

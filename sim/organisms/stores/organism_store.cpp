@@ -19,8 +19,14 @@ OrganismColumns OrganismBlock::published() const {
           used(turn_rate), used(wander), used(generation), used(species)};
 }
 
-OrganismStore::OrganismStore(std::size_t block_size, std::size_t tape_size)
-    : block_size_(block_size), tape_size_(tape_size), stride_(rounded_up(block_size, tape_vector)) {}
+OrganismStore::OrganismStore(BlockSizes sizes, std::size_t tape_size) : sizes_(sizes), tape_size_(tape_size) {
+  fit(stock_, 0);
+}
+
+void OrganismStore::fit(Stock& stock, std::size_t organisms) const {
+  stock.block_size = sizes_.for_population(organisms);
+  stock.stride = rounded_up(stock.block_size, tape_vector);
+}
 
 std::optional<Seat> OrganismStore::find(EntityId id) const {
   std::optional<std::size_t> last_before;
@@ -51,9 +57,12 @@ std::vector<OrganismColumns> OrganismStore::views() const {
   return all;
 }
 
-void OrganismStore::reserve(std::size_t organisms) {
-  stock_.blocks.reserve(organisms / block_size_ + 1);
-  stock_.tapes.reserve(tapes_before(organisms / block_size_ + 1));
+void OrganismStore::reserve(std::size_t organisms, jobs::Executor& executor) {
+  fit(stock_, organisms);
+  resize(stock_, rounded_up(organisms, stock_.block_size) / stock_.block_size);
+  executor.touch_first(std::as_writable_bytes(std::span(stock_.blocks)));
+  executor.touch_first(std::as_writable_bytes(std::span(stock_.tapes)));
+  resize(stock_, 0);
 }
 
 void OrganismStore::clear() {
@@ -63,14 +72,14 @@ void OrganismStore::clear() {
 
 void OrganismStore::resize(Stock& stock, std::size_t blocks) const {
   stock.blocks.resize(blocks);
-  stock.tapes.resize(tapes_before(blocks));
+  stock.tapes.resize(tapes_before(stock, blocks));
 }
 
 // Vector code computes on the lanes behind the last, so they must hold harmless numbers.
 void OrganismStore::pad(Stock& stock, std::size_t block) const {
   OrganismBlock& it = stock.blocks[block];
   for (std::size_t lane = it.count; lane < padded_count(it.count); ++lane) it.set(lane, {});
-  const WritesTapes columns{stock.tapes.data() + tapes_before(block), stride_};
+  const WritesTapes columns{stock.tapes.data() + tapes_before(stock, block), stock.stride};
   for (std::size_t i = 0; i < tape_size_; ++i)
     std::fill(columns[i] + it.count, columns[i] + rounded_up(it.count, tape_vector), 0);
 }
@@ -85,10 +94,10 @@ Seat OrganismStore::extend(std::size_t count) {
   const std::size_t known = blocks().size();
   const Seat first = known == 0 ? Seat{} : after({known - 1, 0}, blocks().back().count);
   const std::size_t lanes = first.lane + count;
-  resize(stock_, first.block + rounded_up(lanes, block_size_) / block_size_);
+  resize(stock_, first.block + rounded_up(lanes, stock_.block_size) / stock_.block_size);
   for (std::size_t block = first.block; block < blocks().size(); ++block) {
     const std::size_t before = block == first.block ? first.lane : 0;
-    const std::size_t now = std::min(block_size_, lanes - (block - first.block) * block_size_);
+    const std::size_t now = std::min(stock_.block_size, lanes - (block - first.block) * stock_.block_size);
     blocks()[block].count = now;
     if (padded_count(now) > padded_count(before)) pad(stock_, block);
   }
@@ -106,7 +115,7 @@ void OrganismStore::move_lanes(Seat from, Stock& target, Seat to, std::size_t co
   OrganismBlock::for_each_field([&](FieldId /*id*/, auto&... columns) { move(columns...); }, source_block,
                                 target_block);
   TargetCache::for_each_column(move, source_block.targets, target_block.targets);
-  const WritesTapes target_tapes{target.tapes.data() + tapes_before(to.block), stride_};
+  const WritesTapes target_tapes{target.tapes.data() + tapes_before(target, to.block), target.stride};
   for (std::size_t i = 0; i < tape_size_; ++i) move(tapes(from.block)[i], target_tapes[i]);
 }
 
@@ -125,47 +134,34 @@ void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
   it.count = kept;
 }
 
-// How many blocks packing would leave, or all if it is not worth it.
-std::size_t OrganismStore::packed_blocks() {
-  const bool is_thin = blocks().size() > 1 && (blocks().size() - 1) * block_size_ > size_ + size_ / 2;
-  if (!is_thin) return blocks().size();
+std::size_t OrganismStore::plan_packing() {
+  fit(spare_, size_);
+  const bool is_thin = blocks().size() > 1 && (blocks().size() - 1) * spare_.block_size > size_ + size_ / 2;
+  if (!is_thin && stock_.block_size <= 2 * spare_.block_size) return 0;
   starts_.assign(1, 0);
   for (const OrganismBlock& block : blocks()) starts_.push_back(starts_.back() + block.count);
-  return std::max<std::size_t>(rounded_up(size_, block_size_) / block_size_, 1);
+  resize(spare_, std::max<std::size_t>(rounded_up(size_, spare_.block_size) / spare_.block_size, 1));
+  return spare_.blocks.size();
 }
 
-// The target may be the store itself, if the blocks take their turns in order.
-void OrganismStore::gather(std::size_t block, Stock& target) {
-  const std::size_t first = block * block_size_;
-  const std::size_t end = std::min(first + block_size_, size_);
+void OrganismStore::pack_block(std::size_t block) {
+  const std::size_t first = block * spare_.block_size;
+  const std::size_t end = std::min(first + spare_.block_size, size_);
   std::size_t source = std::ranges::upper_bound(starts_, first) - starts_.begin() - 1;
   for (std::size_t next = first; next < end; ++source) {
     const std::size_t count = std::min(starts_[source + 1], end) - next;
-    if (count > 0) move_lanes({source, next - starts_[source]}, target, {block, next - first}, count);
+    if (count > 0) move_lanes({source, next - starts_[source]}, spare_, {block, next - first}, count);
     next += count;
   }
-  target.blocks[block].count = end - first;
-}
-
-void OrganismStore::pack_if_thin() {
-  const std::size_t packed = packed_blocks();
-  if (packed == blocks().size()) return;
-  for (std::size_t block = 0; block < packed; ++block) gather(block, stock_);
-  resize(stock_, packed);
-  for (std::size_t block = 0; block < packed; ++block) pad(stock_, block);
-}
-
-std::size_t OrganismStore::plan_packing() {
-  const std::size_t packed = packed_blocks();
-  resize(spare_, packed == blocks().size() ? 0 : packed);
-  return spare_.blocks.size();
+  spare_.blocks[block].count = end - first;
+  pad(spare_, block);
 }
 
 void OrganismStore::finish_packing() {
   if (spare_.blocks.empty()) return;
   std::swap(stock_, spare_);
-  resize(spare_, 0);
-  for (std::size_t block = 0; block < blocks().size(); ++block) pad(stock_, block);
+  spare_.blocks.release();
+  spare_.tapes.release();
 }
 
 }  // namespace loam

@@ -4,6 +4,7 @@
 // food, and writes only its own columns. Each block has its own count, so that deaths close their gaps in
 // parallel. No result depends on where one block ends and the next begins.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -12,6 +13,7 @@
 
 #include "core/pages.hpp"
 #include "core/resident_bytes.hpp"
+#include "jobs/executor.hpp"
 #include "loam/controller.hpp"
 #include "sim/organisms/stores/column.hpp"
 #include "sim/organisms/stores/target_cache.hpp"
@@ -87,19 +89,32 @@ struct Seat {
   std::size_t lane;
 };
 
+// How many organisms to put in a block. Small ones make more jobs, and large ones waste less.
+struct BlockSizes {
+  std::size_t least = block_capacity;
+  std::size_t most = block_capacity;
+  std::size_t wanted_blocks = 1;
+
+  std::size_t for_population(std::size_t count) const {
+    return std::clamp(padded_count(count / wanted_blocks), least, most);
+  }
+};
+
 class OrganismStore {
  public:
-  // Blocks are filled with up to so many organisms, each with a tape of this size.
-  explicit OrganismStore(std::size_t block_size, std::size_t tape_size = 0);
+  // Each organism has a tape of this size.
+  explicit OrganismStore(BlockSizes sizes = {}, std::size_t tape_size = 0);
 
   std::size_t size() const { return size_; }
-  std::uint64_t held_bytes() const {
-    return resident_bytes_of(stock_.blocks, stock_.tapes, spare_.blocks, spare_.tapes);
-  }
+  std::uint64_t held_bytes() const { return resident_bytes_of(stock_.blocks, stock_.tapes); }
   std::span<OrganismBlock> blocks() { return stock_.blocks; }
   std::span<const OrganismBlock> blocks() const { return stock_.blocks; }
-  WritesTapes tapes(std::size_t block) { return {stock_.tapes.data() + tapes_before(block), stride_}; }
-  ReadsTapes tapes(std::size_t block) const { return {stock_.tapes.data() + tapes_before(block), stride_}; }
+  WritesTapes tapes(std::size_t block) {
+    return {stock_.tapes.data() + tapes_before(stock_, block), stock_.stride};
+  }
+  ReadsTapes tapes(std::size_t block) const {
+    return {stock_.tapes.data() + tapes_before(stock_, block), stock_.stride};
+  }
 
   // By ascending id.
   template <class Visit>
@@ -113,7 +128,8 @@ class OrganismStore {
   // Without the blocks that are empty.
   std::vector<OrganismColumns> views() const;
 
-  void reserve(std::size_t organisms);
+  // For an empty store. Each block's memory comes to lie near the thread that will work on it.
+  void reserve(std::size_t organisms, jobs::Executor& executor);
   void clear();
   // Its id must be above all others. Its tape is left to the caller.
   Seat append(const OrganismRow& organism);
@@ -121,38 +137,39 @@ class OrganismStore {
   // time.
   Seat extend(std::size_t count);
   Seat after(Seat first, std::size_t later) const {
-    return {first.block + (first.lane + later) / block_size_, (first.lane + later) % block_size_};
+    return {first.block + (first.lane + later) / stock_.block_size, (first.lane + later) % stock_.block_size};
   }
 
   // The others keep their order. Blocks may do this at the same time, and the total must then be noted.
   void remove(std::size_t block, const LaneSet& lanes);
   void note_removed(std::size_t count) { size_ -= count; }
 
-  // Blocks that have grown thin are packed into fewer: on this thread,
-  void pack_if_thin();
-  // or into spare ones by a job for each. The plan counts those jobs.
+  // Blocks that have grown thin, or do not suit the population, are packed into new ones by a job for each.
+  // The plan counts those jobs.
   std::size_t plan_packing();
-  void pack_block(std::size_t job) { gather(job, spare_); }
+  void pack_block(std::size_t block);
   void finish_packing();
 
  private:
   struct Stock {
+    std::size_t block_size = 0;
+    std::size_t stride = 0;  // Of a tape column.
     HugeVector<OrganismBlock> blocks;
     HugeVector<std::int16_t> tapes;
   };
 
-  std::size_t tapes_before(std::size_t block) const { return block * tape_size_ * stride_; }
+  std::size_t tapes_before(const Stock& stock, std::size_t block) const {
+    return block * tape_size_ * stock.stride;
+  }
+  void fit(Stock& stock, std::size_t organisms) const;
   void resize(Stock& stock, std::size_t blocks) const;
   void move_lanes(Seat from, Stock& target, Seat to, std::size_t count);
   void pad(Stock& stock, std::size_t block) const;
-  std::size_t packed_blocks();
-  void gather(std::size_t block, Stock& target);
 
-  std::size_t block_size_;
+  BlockSizes sizes_;
   std::size_t tape_size_;
-  std::size_t stride_;
   Stock stock_;
-  Stock spare_;
+  Stock spare_;                      // It takes memory only while it is being packed into.
   std::vector<std::size_t> starts_;  // While packing, how many organisms come before each block.
   std::size_t size_ = 0;
 };

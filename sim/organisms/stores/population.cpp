@@ -5,8 +5,12 @@
 namespace loam {
 namespace {
 
-// A population that must stay small gets smaller blocks, so that it still makes several jobs.
-std::size_t block_size_for(std::uint64_t most) { return most <= 50'000 ? 256 : block_capacity; }
+// An organism costs several times as much in terrain, and more again if it looks for cells.
+BlockSizes block_sizes_for(const Settings& settings, std::size_t fixed) {
+  if (fixed != 0) return {fixed, fixed};
+  if (!has_terrain(settings)) return {256, block_capacity, 64};
+  return {has_species(settings) ? 64U : 256U, block_capacity, 384};
+}
 
 }  // namespace
 
@@ -16,7 +20,7 @@ Population::Population(const Settings& settings, const Species& own, std::size_t
       index(static_cast<std::uint8_t>(place)),
       rules(settings, own),
       tape(own, has_terrain(settings)),
-      organisms(block_size != 0 ? block_size : block_size_for(*own.organisms.max_count), tape.size()),
+      organisms(block_sizes_for(settings, block_size), tape.size()),
       do_traits_matter_(own.reproduction.enabled && !own.reproduction.neutral && !own.fixed_traits) {
   for_each_trait([](const char* /*name*/, double trait, Column<double>& column) { column.fill(trait); },
                  rules.founder, founders_);

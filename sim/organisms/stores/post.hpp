@@ -56,6 +56,14 @@ class Post {
     return std::span(boxes_[sender].items).first(boxes_[sender].starts[bands_]);
   }
 
+  void for_each_in(std::size_t band, auto visit) {
+    for (Box& box : std::span(boxes_).first(senders_)) {
+      for (Item& item :
+           std::span(box.items.data() + box.starts[band], box.items.data() + box.starts[band + 1]))
+        visit(item);
+    }
+  }
+
   // Lists a band's items, and returns how many the bands before it have.
   std::size_t collect(std::size_t band, std::vector<Item*>& items) {
     std::size_t before = 0;
@@ -66,13 +74,10 @@ class Post {
     }
     items.resize(count);
     Item** next = items.data();
-    for (Box& box : std::span(boxes_).first(senders_)) {
-      for (Item& item :
-           std::span(box.items.data() + box.starts[band], box.items.data() + box.starts[band + 1])) {
-        prefetch_far(&item);
-        *next++ = &item;
-      }
-    }
+    for_each_in(band, [&](Item& item) {
+      prefetch_far(&item);
+      *next++ = &item;
+    });
     return before;
   }
 

@@ -9,8 +9,8 @@
 namespace loam {
 
 std::uint64_t ResourceStore::held_bytes() const {
-  std::uint64_t bytes = resident_bytes_of(held_, held_before_word_);
-  for_each_column(*this, [&](const auto& column) { bytes += resident_bytes_of(column); });
+  std::uint64_t bytes = resident_bytes_of(claimants_, held_, held_before_word_);
+  for_each_column([&](const auto& column) { bytes += resident_bytes_of(column); }, stock_);
   return bytes;
 }
 
@@ -21,9 +21,14 @@ std::vector<Resource> ResourceStore::published() const {
   return all;
 }
 
-void ResourceStore::reserve(std::size_t resources) {
+void ResourceStore::reserve(std::size_t resources, jobs::Executor& executor) {
   const std::size_t slots = 2 * resources + resources / 4;
-  for_each_column(*this, [&](auto& column) { column.reserve(slots); });
+  const auto spread = [&](auto& column) {
+    column.reserve(slots);
+    executor.touch_first(std::as_writable_bytes(std::span(column.data(), resources)));
+  };
+  for_each_column(spread, stock_);
+  spread(claimants_);
   held_.reserve(slots / 32 + 1);
   held_before_word_.reserve(slots / 32 + 1);
 }
@@ -45,7 +50,8 @@ void ResourceStore::extend(Slot count, EntityId first) {
     held_[slot / 32] |= ~0U >> (32 - run) << slot % 32;
     slot += run;
   }
-  for_each_column(*this, [&](auto& column) { column.resize(slots); });
+  for_each_column([&](auto& column) { column.resize(slots); }, stock_);
+  claimants_.resize(slots);
   lowest_new_id_ = first + count;
   size_ += count;
 }
@@ -62,22 +68,26 @@ void ResourceStore::begin_compaction() {
     held_before_word_.push_back(count);
     count += std::popcount(word);
   }
+  for_each_column(
+      [&](const auto& column, auto& spare) {
+        spare.reserve(column.capacity());
+        spare.resize(size_);
+      },
+      stock_, spare_);
 }
 
-std::size_t ResourceStore::column_count() const {
-  std::size_t count = 0;
-  for_each_column(*this, [&](const auto& /*column*/) { ++count; });
-  return count;
-}
-
-void ResourceStore::compact_column(std::size_t column) {
-  std::size_t number = 0;
-  for_each_column(*this, [&](auto& values) {
-    if (number++ != column) return;
-    std::size_t kept = 0;
-    for_each_slot([&](Slot slot) { values[kept++] = values[slot]; });
-    values.resize(kept);
-  });
+void ResourceStore::compact_part(std::size_t part) {
+  const std::size_t first = part * words_per_part;
+  const std::size_t end = std::min(first + words_per_part, held_.size());
+  Slot kept = 0;
+  for_each_column(
+      [&](const auto& column, auto& spare) {
+        kept = held_before_word_[first];
+        for (std::size_t word = first; word < end; ++word)
+          for_each_bit(held_[word], [&](int bit) { spare[kept++] = column[word * 32 + bit]; });
+      },
+      stock_, spare_);
+  std::fill(claimants_.begin() + held_before_word_[first], claimants_.begin() + kept, unclaimed);
 }
 
 Slot ResourceStore::renumbered(Slot slot) const {
@@ -86,6 +96,9 @@ Slot ResourceStore::renumbered(Slot slot) const {
 }
 
 void ResourceStore::end_compaction() {
+  std::swap(stock_, spare_);
+  for_each_column([](auto& column) { column.release(); }, spare_);
+  claimants_.resize(size_);
   held_.assign(size_ / 32, ~0U);
   held_.push_back((1U << size_ % 32) - 1);
   oldest_ = 0;

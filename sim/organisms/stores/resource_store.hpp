@@ -12,6 +12,7 @@
 #include "core/pages.hpp"
 #include "core/prefetch.hpp"
 #include "core/resident_bytes.hpp"
+#include "jobs/executor.hpp"
 #include "loam/snapshot.hpp"
 #include "sim/settings/sections.hpp"
 
@@ -53,7 +54,7 @@ class ResourceStore {
   std::size_t size() const { return size_; }
   std::uint64_t held_bytes() const;
   // The slot that the next resource gets.
-  Slot end() const { return static_cast<Slot>(ids_.size()); }
+  Slot end() const { return static_cast<Slot>(stock_.ids.size()); }
 
   bool holds(Slot slot) const { return (held_[slot / 32] >> slot % 32 & 1) != 0; }
   void prefetch_held(Slot slot) const { prefetch_line(&held_[slot / 32]); }
@@ -61,22 +62,22 @@ class ResourceStore {
   std::span<const std::uint32_t> held() const { return held_; }
 
   // Also takes no_slot, which it does not branch on.
-  void prefetch_position(Slot slot) const { prefetch_line(positions_.data() + std::min(slot, end())); }
+  void prefetch_position(Slot slot) const { prefetch_line(stock_.positions.data() + std::min(slot, end())); }
 
   void prefetch_row(Slot slot) const {
-    for_each_column(*this, [&](const auto& column) { prefetch_line(&column[slot]); });
+    for_each_column([&](const auto& column) { prefetch_line(&column[slot]); }, stock_);
     prefetch_held(slot);
   }
 
   // A removed resource can be read until the next compaction.
-  const EntityId& id(Slot slot) const { return ids_[slot]; }
-  const Point& position(Slot slot) const { return positions_[slot]; }
-  const ResourceColumns& columns() const { return columns_; }
-  ResourceColumns& columns() { return columns_; }
+  const EntityId& id(Slot slot) const { return stock_.ids[slot]; }
+  const Point& position(Slot slot) const { return stock_.positions[slot]; }
+  const ResourceColumns& columns() const { return stock_.columns; }
+  ResourceColumns& columns() { return stock_.columns; }
   ResourceRow at(Slot slot) const {
     ResourceRow row{id(slot), position(slot).x, position(slot).y};
     ResourceColumns::for_each_field(
-        [&](FieldId /*id*/, auto& field, const auto& column) { field = column[slot]; }, row, columns_);
+        [&](FieldId /*id*/, auto& field, const auto& column) { field = column[slot]; }, row, stock_.columns);
     return row;
   }
 
@@ -96,17 +97,18 @@ class ResourceStore {
   std::vector<Resource> published() const;
 
   // Leaves room for the gaps that so many resources leave between compactions.
-  void reserve(std::size_t resources);
+  void reserve(std::size_t resources, jobs::Executor& executor);
   // Throws InputError unless its id is above all that came before.
   Slot append(const ResourceRow& resource);
   // The same for many, with ids from `first` on. Each must then be set, which jobs may do at the same time.
   void extend(Slot count, EntityId first);
   // The id follows from the slot.
   void set(Slot slot, const ResourceRow& row) {
-    ids_[slot] = lowest_new_id_ - (end() - slot);
-    positions_[slot] = {row.x, row.y};
+    stock_.ids[slot] = lowest_new_id_ - (end() - slot);
+    stock_.positions[slot] = {row.x, row.y};
+    claimants_[slot] = unclaimed;
     ResourceColumns::for_each_field(
-        [&](FieldId /*id*/, const auto& field, auto& column) { column[slot] = field; }, row, columns_);
+        [&](FieldId /*id*/, const auto& field, auto& column) { column[slot] = field; }, row, stock_.columns);
   }
   void remove(Slot slot) {
     held_[slot / 32] &= ~(1U << slot % 32);
@@ -120,25 +122,49 @@ class ResourceStore {
   // The store must not be empty.
   Slot oldest();
 
-  // Closing the gaps takes three steps. In the second, the columns may be compacted at the same time, and
+  // Without species, jobs claim resources at the same time. The lowest rank holds one, and it is eaten in
+  // that tick. A claim returns the rank that has lost by it, if any.
+  static constexpr std::uint32_t unclaimed = ~0U;
+  std::uint32_t claim(Slot slot, std::uint32_t rank) {
+    const std::atomic_ref holder(claimants_[slot]);
+    std::uint32_t rival = holder.load(std::memory_order_relaxed);
+    while (rank < rival && !holder.compare_exchange_weak(rival, rank, std::memory_order_acq_rel)) {
+    }
+    return std::max(rank, rival);
+  }
+  std::uint32_t claimant(Slot slot) {
+    return std::atomic_ref(claimants_[slot]).load(std::memory_order_relaxed);
+  }
+  void prefetch_claimant(Slot slot) const { prefetch_line(&claimants_[slot]); }
+
+  // Closing the gaps takes three steps. In the second, the parts may be compacted at the same time, and
   // whoever keeps a slot must renumber it.
-  bool is_worth_compacting() const { return ids_.size() - size_ > size_ + 1024; }
+  bool is_worth_compacting() const { return stock_.ids.size() - size_ > size_ + 1024; }
   void begin_compaction();
-  std::size_t column_count() const;
-  void compact_column(std::size_t column);
+  std::size_t part_count() const { return (held_.size() + words_per_part - 1) / words_per_part; }
+  void compact_part(std::size_t part);
   Slot renumbered(Slot slot) const;  // no_slot if it was removed.
   void end_compaction();
 
  private:
-  static void for_each_column(auto& store, auto visit) {
-    visit(store.ids_);
-    visit(store.positions_);
-    ResourceColumns::for_each_field([&](FieldId /*id*/, auto& column) { visit(column); }, store.columns_);
+  static constexpr std::size_t words_per_part = 64;
+
+  struct Stock {
+    HugeVector<EntityId> ids;
+    HugeVector<Point> positions;
+    ResourceColumns columns;
+  };
+
+  static void for_each_column(auto visit, auto&... stocks) {
+    visit(stocks.ids...);
+    visit(stocks.positions...);
+    ResourceColumns::for_each_field([&](FieldId /*id*/, auto&... columns) { visit(columns...); },
+                                    stocks.columns...);
   }
 
-  HugeVector<EntityId> ids_;
-  HugeVector<Point> positions_;
-  ResourceColumns columns_;
+  Stock stock_;
+  Stock spare_;  // It takes memory only while it is being compacted into.
+  HugeVector<std::uint32_t> claimants_;
   std::vector<std::uint32_t> held_{0};
   std::vector<Slot> held_before_word_;
   std::size_t size_ = 0;

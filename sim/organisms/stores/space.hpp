@@ -2,12 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "loam/events.hpp"
 
 namespace loam {
 
 inline double squared_length(Point offset) { return offset.x * offset.x + offset.y * offset.y; }
+
+// With its edges.
+struct Box {
+  Point low, high;
+
+  static constexpr Box everywhere() {
+    constexpr double far = std::numeric_limits<double>::infinity();
+    return {{-far, -far}, {far, far}};
+  }
+
+  bool contains(Point point) const {
+    return point.x >= low.x && point.x <= high.x && point.y >= low.y && point.y <= high.y;
+  }
+  void widen(Point point) {
+    low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+    high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+  }
+};
 
 // The world as a plane or a torus.
 struct Space {

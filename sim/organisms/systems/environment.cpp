@@ -29,23 +29,11 @@ const Region* Sources::region_at(double share) const {
   return source == 0 ? nullptr : &patches_[source - 1].region;
 }
 
-std::optional<Point> draw_place_in(const Region& region, const Rules& rules, const Habitat* habitat,
-                                   RandomStream& stream) {
-  constexpr int tries = 64;
-  // With terrain the far edges are in the wall.
-  const auto along = [&](double start, double length, double side) {
-    return std::min(start + stream.draw() * length, habitat ? std::nextafter(side, 0.0) : side);
-  };
-  for (int attempt = 0; attempt < tries; ++attempt) {
-    const double x = along(region.x, region.width, rules.width);
-    const Point place{x, along(region.y, region.height, rules.height)};
-    if (habitat == nullptr || habitat->at(place).is_habitable()) return place;
-  }
-  return std::nullopt;
-}
-
 Point draw_place(const Rules& rules, Habitat* habitat, RandomStream& stream) {
-  if (habitat) return habitat->draw_place(stream);
+  if (habitat) {
+    const std::optional<Point> place = habitat->try_places(stream);
+    return place ? *place : habitat->pick_place(stream.draw());
+  }
   const double x = stream.draw() * rules.width;
   return {x, stream.draw() * rules.height};
 }
@@ -54,40 +42,23 @@ Slot take_due(const Rules& rules, const Sources& sources, const Habitat* habitat
               double& carry) {
   const std::uint64_t cap = rules.resources.max_count;
   carry += sources.spawn_rate() * rules.dt;
-  if (carry < 1 || (habitat != nullptr && !habitat->has_room())) return 0;
+  if (carry < 1 || (habitat != nullptr && habitat->room() == 0)) return 0;
   const double due = std::min(std::floor(carry), static_cast<double>(habitat ? cap : cap - present));
   carry -= due;
   return static_cast<Slot>(due);
 }
 
-void draw_places(const Rules& rules, const Sources& sources, Habitat& habitat, Slot count,
-                 RandomStream& stream, std::vector<Point>& places) {
-  places.clear();
-  for (; count > 0; --count) {
-    const Region* patch = sources.has_patches() ? sources.region_at(stream.draw()) : nullptr;
-    if (const auto place =
-            patch ? draw_place_in(*patch, rules, &habitat, stream) : habitat.draw_place(stream))
-      places.push_back(*place);
-  }
-}
-
-void spoil_oldest(std::uint64_t most_left, Food& food, std::vector<Slot>& spoiled) {
+void spoil_oldest(std::uint64_t most_left, ResourceStore& store, std::vector<Slot>& spoiled) {
   spoiled.clear();
-  while (food.store.size() > most_left) {
-    const Slot slot = spoiled.emplace_back(food.store.oldest());
-    food.store.remove(slot);
-    food.grid.erase(slot, food.store.position(slot));
-  }
+  while (store.size() > most_left) store.remove(spoiled.emplace_back(store.oldest()));
 }
 
-Crop sow(const Rules& rules, Slot count, std::span<const Point> places, LifeTotals& totals,
-         ResourceStore& store) {
+Crop sow(Slot count, std::span<const Point> places, LifeTotals& totals, ResourceStore& store) {
   RandomStream& stream = totals.environment_stream;
-  const Crop crop{store.end(), store.end() + count, stream, totals.metrics.resources_spawned};
+  const Crop crop{store.end(), store.end() + count, stream, totals.metrics.resources_spawned, places};
   store.extend(count, totals.next_id);
   totals.next_id += count;
   if (places.empty()) stream = stream.after(std::uint64_t{2} * count);
-  for (Slot slot = crop.first; const Point place : places) put_down(rules, slot++, place, store);
   return crop;
 }
 
@@ -95,6 +66,11 @@ void place(const Rules& rules, const Sources& sources, const Crop& crop, FoodInd
            ResourceStore& store) {
   const Slot first = std::max(batch.first, crop.first);
   if (first >= batch.end) return;
+  if (!crop.places.empty()) {
+    for (Slot slot = first; slot < batch.end; ++slot)
+      put_down(rules, slot, crop.places[slot - crop.first], store);
+    return;
+  }
   RandomStream stream = crop.stream.after(std::uint64_t{2} * (first - crop.first));
   for (Slot slot = first; slot < batch.end; ++slot) {
     const Region* patch =
@@ -103,25 +79,6 @@ void place(const Rules& rules, const Sources& sources, const Crop& crop, FoodInd
              patch ? *draw_place_in(*patch, rules, nullptr, stream) : draw_place(rules, nullptr, stream),
              store);
   }
-}
-
-void record_spoiled(const ResourceStore& store, std::span<const Slot> spoiled, EventLog& log) {
-  for (const Slot slot : spoiled) {
-    log.record({.type = EventType::resource_lost,
-                .cause = Cause::age,
-                .resource = store.id(slot),
-                .position = store.position(slot)});
-  }
-}
-
-void record_new(const ResourceStore& store, Slot first, Slot end, EventLog& log) {
-  log.record_each(end - first, [&](std::size_t i) {
-    log.record({.type = EventType::resource_spawned}, [&](Event& event) {
-      const auto slot = static_cast<Slot>(first + i);
-      event.resource = store.id(slot);
-      event.position = store.position(slot);
-    });
-  });
 }
 
 }  // namespace loam::environment

@@ -51,69 +51,53 @@ interaction::ClaimFood* interaction::claim_food(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(claim_reference), HWY_DISPATCH_TABLE(claim_tuned));
 }
 
-void interaction::settle(const FoodSearch& food, double reach, const Positions& positions,
-                         std::vector<Claim>& claims, ResourceStore& store) {
-  bool has_losers = false;
-  for (auto& [slot, lane, is_only_choice] : claims) {
-    if (!store.holds(slot)) [[unlikely]] {
-      slot = is_only_choice ? no_slot : food.nearest(positions[lane], reach);
-      if (slot == no_slot) {
-        has_losers = true;
-        continue;
-      }
+void interaction::contest(const FoodSearch& food, double reach, std::size_t block, ResourceStore& store,
+                          FunctionRef<Claimants(std::size_t)> claimants_of) {
+  const std::span<const Claim> own = claimants_of(block).claims;
+  for (const Claim& claim : own) store.prefetch_claimant(claim.slot);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    auto rank = static_cast<std::uint32_t>(block * ranks_per_block + i);
+    for (Slot slot = own[i].slot;
+         slot != no_slot && (rank = store.claim(slot, rank)) != ResourceStore::unclaimed;) {
+      const auto [positions, claims] = claimants_of(rank / ranks_per_block);
+      Claim& loser = claims[rank % ranks_per_block];
+      const auto can_win = [&](Slot other) { return store.claimant(other) > rank; };
+      slot = loser.slot =
+          loser.is_only_choice ? no_slot : food.nearest(positions[loser.lane], reach, can_win);
     }
-    store.remove(slot);
   }
-  if (has_losers) std::erase_if(claims, [](const Claim& claim) { return claim.slot == no_slot; });
 }
 
-std::uint64_t interaction::eat(const Rules& rules, const ResourceStore& store, std::span<const Claim> claims,
-                               Ids ids, const Positions& positions, Writes energy, std::vector<Meal>& meals) {
-  const auto& remaining = store.columns().remaining;
-  for (const Claim& claim : claims) {
-    prefetch_line(&remaining[claim.slot]);
-    prefetch_line(&store.id(claim.slot));
-    prefetch_line(&ids[claim.lane]);
-    prefetch_line(&positions.x[claim.lane]);
-    prefetch_line(&positions.y[claim.lane]);
-    prefetch_line(&energy[claim.lane]);
-  }
-  meals.clear();
-  std::uint64_t eaten = 0;
+std::uint64_t interaction::eat(const Rules& rules, Food& food, std::span<const Claim> claims, Ids ids,
+                               const Positions& positions, Writes energy, Meals& meals) {
+  meals.portions.clear();
+  meals.details.clear();
+  Column<Slot> slots;
+  Column<std::uint16_t> lanes;
+  std::size_t count = 0;
   for (const auto& [slot, lane, is_only_choice] : claims) {
-    const double before = energy[lane];
-    const double gained = std::min(remaining[slot], std::max(0.0, rules.organisms.max_energy - before));
-    energy[lane] = before + gained;
-    eaten += rules.quanta.in(energy[lane]) - rules.quanta.in(before);
-    meals.push_back({remaining[slot], gained, before, ids[lane], store.id(slot), positions[lane]});
+    if (slot == no_slot) continue;
+    slots[count] = slot;
+    lanes[count++] = lane;
+    food.store.prefetch_row(slot);
+    prefetch_line(&ids[lane]);
+    prefetch_line(&positions.x[lane]);
+    prefetch_line(&positions.y[lane]);
+    prefetch_line(&energy[lane]);
   }
+  std::uint64_t eaten = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double amount = food.store.columns().remaining[slots[i]];
+    const double before = energy[lanes[i]];
+    const double gained = std::min(amount, std::max(0.0, rules.organisms.max_energy - before));
+    energy[lanes[i]] = before + gained;
+    eaten += rules.quanta.in(before + gained) - rules.quanta.in(before);
+    meals.portions.push_back({amount, gained});
+    meals.details.push_back({before, ids[lanes[i]], food.store.id(slots[i]), positions[lanes[i]]});
+  }
+  food.unindex(std::span(slots).first(count));
+  for (const Slot slot : std::span(slots).first(count)) food.store.remove_in_job(slot);
   return eaten;
-}
-
-void interaction::record(std::span<const Meal> meals, bool verbose, EventLog& log) {
-  log.record_each(meals.size(), [&](std::size_t i) {
-    const Meal& meal = meals[i];
-    log.record(
-        {.type = EventType::resource_consumed, .gained = meal.gained, .wasted = meal.amount - meal.gained},
-        [&](Event& event) {
-          event.organism = meal.organism;
-          event.resource = meal.resource;
-          event.position = meal.position;
-          event.amount = meal.amount;
-        });
-    if (!verbose) return;
-    log.record({.type = EventType::energy_changed,
-                .cause = Cause::consumption,
-                .organism = meal.organism,
-                .previous = meal.energy_before,
-                .current = meal.energy_before + meal.gained});
-  });
-}
-
-void interaction::remove_eaten(const ResourceStore& store, std::span<const Claim> claims, FoodGrid& grid) {
-  for (const Claim& claim : claims) store.prefetch_position(claim.slot);
-  for (const Claim& claim : claims) grid.prefetch(store.position(claim.slot));
-  for (const Claim& claim : claims) grid.erase(claim.slot, store.position(claim.slot));
 }
 
 }  // namespace loam

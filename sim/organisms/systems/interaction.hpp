@@ -1,51 +1,95 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "sim/organisms/senses/food_search.hpp"
 #include "sim/organisms/stores/event_log.hpp"
+#include "sim/organisms/stores/food.hpp"
 #include "sim/organisms/stores/rules.hpp"
 #include "sim/organisms/stores/target_cache.hpp"
 #include "sim/settings/kernel_choice.hpp"
 
-// System 5: organisms eat. Blocks claim their food at the same time, and contests are settled by id.
+// System 5: organisms eat. The rule lets them choose one after another, by ascending id.
+//
+// Here all choose at once. Who finds its food claimed by a lower id, or loses it to one later, moves on to
+// its next choice. In any order that ends in the rule's result, as deferred acceptance does with one ranking
+// for all.
 namespace loam::interaction {
 
-// It is small, since a serial phase reads every one.
 struct Claim {
   Slot slot;
   std::uint16_t lane;
   bool is_only_choice;  // Nothing else is in reach, so a loser need not look again.
 };
 
-// What came of a claim. It holds copies, so that recording it reads no store.
-struct Meal {
-  double amount;
-  double gained;
-  double energy_before;
-  EntityId organism;
-  EntityId resource;
-  Point position;
+// What came of a block's claims. They are copies, so that recording them reads no store.
+struct Meals {
+  struct Portion {
+    double amount;
+    double gained;
+  };
+
+  struct Details {
+    double energy_before;
+    EntityId organism;
+    EntityId resource;
+    Point position;
+  };
+
+  std::vector<Portion> portions;  // Apart, since one job reads those of all blocks.
+  std::vector<Details> details;
 };
+
+struct Claimants {
+  Positions positions;
+  std::span<Claim> claims;
+};
+
+// A rank is a block and a place in its list, in 32 bits.
+inline constexpr std::size_t ranks_per_block = 1024;
+inline constexpr std::size_t most_blocks = ResourceStore::unclaimed / ranks_per_block;
 
 // Each organism claims the nearest food within its reach.
 using ClaimFood = void(const FoodSearch& food, double reach, const Positions& positions,
                        const TargetCache& targets, std::vector<Claim>& claims);
 ClaimFood* claim_food(KernelChoice choice);
 
-// Serial. A winner takes its food out of the store, which is the one that `food` searches. A loser falls
-// through to its next hit, and without one it leaves the list.
-void settle(const FoodSearch& food, double reach, const Positions& positions, std::vector<Claim>& claims,
-            ResourceStore& store);
+// Enters a block's claims, which any job may then change. Once all have, each claim names a meal, or no_slot.
+// The store is the one that `food` searches.
+void contest(const FoodSearch& food, double reach, std::size_t block, ResourceStore& store,
+             FunctionRef<Claimants(std::size_t)> claimants_of);
 
-// Returns the quanta of energy that they gained.
-std::uint64_t eat(const Rules& rules, const ResourceStore& store, std::span<const Claim> claims, Ids ids,
-                  const Positions& positions, Writes energy, std::vector<Meal>& meals);
+// Returns the quanta of energy that they gained. Blocks may eat at the same time, while nobody searches. The
+// store must then be told how much is gone.
+std::uint64_t eat(const Rules& rules, Food& food, std::span<const Claim> claims, Ids ids,
+                  const Positions& positions, Writes energy, Meals& meals);
 
-// Serial.
-void record(std::span<const Meal> meals, bool verbose, EventLog& log);
+inline Event outline_of(Meals::Portion it) {
+  return {.type = EventType::resource_consumed,
+          .amount = it.amount,
+          .gained = it.gained,
+          .wasted = it.amount - it.gained};
+}
 
-// Blocks may do this at the same time, while nobody searches.
-void remove_eaten(const ResourceStore& store, std::span<const Claim> claims, FoodGrid& grid);
+inline void count(const Meals& meals, Metrics& metrics) {
+  for (const Meals::Portion portion : meals.portions) count_event(outline_of(portion), metrics);
+}
+
+void record(const Meals& meals, bool verbose, auto& log) {
+  for (std::size_t i = 0; const auto& [energy_before, organism, resource, position] : meals.details) {
+    Event meal = outline_of(meals.portions[i++]);
+    meal.organism = organism;
+    meal.resource = resource;
+    meal.position = position;
+    log.record(meal);
+    if (!verbose) continue;
+    log.record({.type = EventType::energy_changed,
+                .cause = Cause::consumption,
+                .organism = organism,
+                .previous = energy_before,
+                .current = energy_before + meal.gained});
+  }
+}
 
 }  // namespace loam::interaction

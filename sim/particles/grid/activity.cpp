@@ -28,7 +28,8 @@ Activity::Activity(const CellGrid& grid, const Clock& clock, bool may_sleep)
       sleepless_(may_sleep ? 0 : all_bits),
       chunks_(grid.chunk_columns(), grid.chunk_rows()),
       awake_(grid.chunk_columns(), grid.chunk_rows()),
-      edited_(grid.chunk_columns(), grid.chunk_rows()) {
+      edited_(grid.chunk_columns(), grid.chunk_rows()),
+      changed_(static_cast<std::size_t>(grid.chunk_columns()) * grid.chunk_rows()) {
   if (may_sleep) return;
   grid.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
 }

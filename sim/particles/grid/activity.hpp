@@ -11,7 +11,9 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
+#include "core/bitmap.hpp"
 #include "core/clock.hpp"
 #include "jobs/chunk_set.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
@@ -51,6 +53,7 @@ struct alignas(128) ChunkActivity {
   std::array<Mask, 2> columns{};
   std::uint8_t contents = 0;
   bool has_waiting_drop = false;  // Pressure has yet to look at it.
+  bool is_among_changed = false;
   // At least the rows that hold such cells. The stages at the end of a tick find them.
   Mask resting_rows = 0;  // Heavy ones.
   Mask held_up_rows = 0;  // Heavy ones without a pace, but for powders.
@@ -99,6 +102,17 @@ class Activity {
   // side.
   Mask stirred_rows(ChunkCoord chunk) const;
 
+  // For a serial phase of one reader: the chunks whose cells have changed since it last asked.
+  void take_changed(auto visit) {
+    changed_.for_each([&](std::size_t index) {
+      const ChunkCoord chunk{static_cast<int>(index / awake_.rows()),
+                             static_cast<int>(index % awake_.rows())};
+      chunks_[chunk].is_among_changed = false;
+      visit(chunk);
+    });
+    changed_.clear();
+  }
+
   std::uint64_t held_bytes() const { return chunks_.held_bytes(); }
 
   // The last tick that changed a cell.
@@ -120,6 +134,8 @@ class Activity {
     if (change.rows == 0) return;
     note(chunk, change);
     ++chunks_[chunk].version;
+    if (!std::exchange(chunks_[chunk].is_among_changed, true))
+      changed_.insert_in_job(static_cast<std::size_t>(chunk.x) * awake_.rows() + chunk.y);
     chunks_[chunk].contents |= new_kinds & kinds::mobile;
     if ((new_kinds & kinds::light) != 0) chunks_[chunk].gas_rows |= change.rows;
     if (settled_tick_.load(std::memory_order_relaxed) != clock_.tick)
@@ -156,6 +172,7 @@ class Activity {
   ChunkPlane<ChunkActivity> chunks_;
   jobs::ChunkSet awake_;
   jobs::ChunkSet edited_;
+  Bitmap changed_;
   alignas(128) std::atomic<std::uint64_t> settled_tick_ = 0;
 };
 

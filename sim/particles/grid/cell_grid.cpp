@@ -11,15 +11,21 @@ CellRow row_of(Cell cell) {
 
 }  // namespace
 
-CellGrid::CellGrid(int width, int height, const MaterialTable& materials)
+// A job is a column, as in a tick.
+CellGrid::CellGrid(int width, int height, const MaterialTable& materials, jobs::Executor& executor)
     : width_(width),
       height_(height),
       stride_(chunk_columns() + 2),
-      rows_(stride_ * (chunk_rows() + 2) * chunk_side, row_of(materials.wall())) {
-  for_each_chunk([&](ChunkCoord at) {
-    CellRow empty = row_of(materials.wall());
-    std::fill_n(empty.begin(), columns_in(at), materials.air());
-    std::fill_n(chunk(at).begin(), rows_in(at), empty);
+      rows_(stride_ * (chunk_rows() + 2) * chunk_side) {
+  const CellRow wall = row_of(materials.wall());
+  executor.touch_first(rows_.size() * sizeof(CellRow), stride_, [&](std::size_t job) {
+    for (ChunkCoord at{static_cast<int>(job) - 1, -1}; at.y <= chunk_rows(); ++at.y) {
+      std::ranges::fill(chunk(at), wall);
+      if (!contains(at)) continue;
+      CellRow empty = wall;
+      std::fill_n(empty.begin(), columns_in(at), materials.air());
+      std::fill_n(chunk(at).begin(), rows_in(at), empty);
+    }
   });
 }
 

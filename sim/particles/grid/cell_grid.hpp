@@ -5,9 +5,10 @@
 #include <bit>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "core/chunk_coord.hpp"
+#include "core/pages.hpp"
+#include "jobs/executor.hpp"
 #include "sim/particles/grid/material_table.hpp"
 
 namespace loam {
@@ -30,7 +31,7 @@ struct alignas(64) CellRow : std::array<Cell, chunk_side> {};
 // The terrain's cells. Every cell outside the world is wall, as far as a ring of spare chunks goes.
 class CellGrid {
  public:
-  CellGrid(int width, int height, const MaterialTable& materials);
+  CellGrid(int width, int height, const MaterialTable& materials, jobs::Executor& executor);
 
   int width() const { return width_; }
   int height() const { return height_; }
@@ -80,7 +81,7 @@ class CellGrid {
   int width_;
   int height_;
   std::size_t stride_;
-  std::vector<CellRow> rows_;  // Chunk by chunk, from the left.
+  PageVector<CellRow> rows_;  // Chunk by chunk, from the left. A chunk is one page.
 };
 
 // A chunk's rows, with those at -1 and 64, for a kernel that looks up many.

@@ -25,12 +25,12 @@ struct DeferredStep {
 
 // The data that the phases of the particle layer share.
 struct Ground {
-  Ground(const Settings& settings, const Clock& world_clock, bool may_sleep)
+  Ground(const Settings& settings, const Clock& world_clock, bool may_sleep, jobs::Executor& executor)
       : clock(world_clock),
         dice(settings.seed),
         draws(dice, clock.tick),
         materials(settings.terrain->matter),
-        cells(static_cast<int>(settings.width), static_cast<int>(settings.height), materials),
+        cells(static_cast<int>(settings.width), static_cast<int>(settings.height), materials, executor),
         paces(cells.chunk_columns(), cells.chunk_rows()),
         activity(cells, clock, may_sleep),
         ledger(materials.size()) {
