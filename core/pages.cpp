@@ -13,9 +13,8 @@ Pages::~Pages() {
 
 void Pages::grow(std::size_t bytes, PageSize size) {
   // The system aligns a whole number of huge pages.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool is_huge = size == PageSize::huge && bytes >= huge_page;
-  const std::size_t page = is_huge ? huge_page : sysconf(_SC_PAGESIZE);
+  const bool is_huge = size == PageSize::huge && bytes >= huge_page_bytes;
+  const std::size_t page = is_huge ? huge_page_bytes : sysconf(_SC_PAGESIZE);
   bytes = (bytes + page - 1) / page * page;
   // Sanitizers do not see mremap, so the new addresses come from mmap.
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -31,7 +30,8 @@ void Pages::grow(std::size_t bytes, PageSize size) {
 }
 
 void Pages::release() {
-  if (memory_ != nullptr) madvise(memory_, bytes_, MADV_DONTNEED);
+  constexpr std::size_t little = 16'000'000;
+  if (bytes_ > little) madvise(memory_, bytes_, MADV_DONTNEED);
 }
 
 }  // namespace loam

@@ -16,6 +16,7 @@ namespace loam {
 // Huge ones suit large arrays that are read at random, where a miss in the TLB would double each miss in the
 // cache. The system may decline.
 enum class PageSize : std::uint8_t { small, huge };
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
 class Pages {
  public:
@@ -32,7 +33,7 @@ class Pages {
   std::size_t size() const { return bytes_; }
   // To at least so many. Throws std::bad_alloc.
   void grow(std::size_t bytes, PageSize size);
-  // Gives the memory back, and keeps the addresses.
+  // Gives the memory back, unless it is too little to be worth fetching again, and keeps the addresses.
   void release();
 
  private:
@@ -71,7 +72,6 @@ class PageVector {
     resize(size_ + 1);
     data()[size_ - 1] = item;
   }
-  // Empties it, and gives its memory back.
   void release() {
     size_ = 0;
     pages_.release();

@@ -110,7 +110,11 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, 
   if (!has_controller) last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
   last = graph.parallel("decide, move and claim", last, blocks,
                         [&](auto job) { phases.decide_move_and_claim(job); });
-  if (life.habitat()) last = graph.serial("settle digs", last, [&] { phases.settle_digs(); });
+  if (life.habitat()) {
+    digging::Sites& sites = phases.sites();
+    last = graph.parallel(
+        "settle digs", last, [&] { return sites.band_count(); }, [&](auto job) { sites.settle(job); });
+  }
   last = graph.parallel("update bodies", last, blocks, [&](auto job) { phases.update_bodies(job); });
   return add_closing_phases(graph, last, food, phases, life.rules.reproduction.enabled);
 }

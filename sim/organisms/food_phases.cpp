@@ -35,10 +35,12 @@ void FoodPhases::sow() {
   life_.plan_index(crop_.first);
 }
 
-// A job for each batch of the index, and then those that take spoiled food out of it.
-std::size_t FoodPhases::plan_placing() const {
+// A job for each batch of the index, then those that grow the store, and those that take spoiled food out of
+// the grid.
+std::size_t FoodPhases::plan_placing() {
   const FoodIndexer& indexer = life_.food.indexer;
-  return indexer.batch_count() + (indexer.starts_afresh() ? 0 : jobs_for(spoiled_.size()));
+  growing_jobs_ = crop_.end > crop_.first ? life_.food.store.plan_growth() : 0;
+  return indexer.batch_count() + growing_jobs_ + (indexer.starts_afresh() ? 0 : jobs_for(spoiled_.size()));
 }
 
 void FoodPhases::place(std::size_t job) {
@@ -48,7 +50,9 @@ void FoodPhases::place(std::size_t job) {
     food.indexer.sort_batch(job);
     return;
   }
-  const auto rest = std::span(spoiled_).subspan((job - food.indexer.batch_count()) * items_per_job);
+  job -= food.indexer.batch_count();
+  if (job < growing_jobs_) return food.store.grow(job);
+  const auto rest = std::span(spoiled_).subspan((job - growing_jobs_) * items_per_job);
   food.unindex(rest.first(std::min(rest.size(), items_per_job)));
 }
 

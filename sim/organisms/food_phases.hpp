@@ -17,7 +17,7 @@ class FoodPhases {
   std::size_t plan_scouting();  // Only in terrain.
   void scout(std::size_t job) { scouts_->scout(job); }
   void sow();
-  std::size_t plan_placing() const;
+  std::size_t plan_placing();
   void place(std::size_t job);
   // It makes room in the log for the food's events, and for so many that follow them.
   std::size_t plan_records(std::uint64_t following);
@@ -41,6 +41,7 @@ class FoodPhases {
   std::vector<Point> places_;
   std::vector<Slot> spoiled_;
   environment::Crop crop_;
+  std::size_t growing_jobs_ = 0;
   std::uint64_t events_after_ = 0;
   bool is_compacting_ = false;
   std::vector<OrganismBlock*> blocks_;  // While compacting.

@@ -1,7 +1,5 @@
 #include "sim/organisms/life_phases.hpp"
 
-#include "sim/organisms/systems/digging.hpp"
-
 namespace loam {
 namespace {
 
@@ -28,10 +26,12 @@ LifePhases::LifePhases(Life& life, FoodPhases& food, KernelChoice choice,
       move_(movement::move(choice)),
       claim_food_(interaction::claim_food(choice)),
       burn_(metabolism::burn(choice)),
-      find_dying_(death::find_dying(choice)) {}
+      find_dying_(death::find_dying(choice)) {
+  if (life.habitat()) sites_.emplace(*life.habitat());
+}
 
 std::uint64_t LifePhases::held_bytes() const {
-  std::uint64_t bytes = resident_bytes_of(notes_);
+  std::uint64_t bytes = resident_bytes_of(notes_) + (sites_ ? sites_->held_bytes() : 0);
   for (const Notes& it : notes_) {
     bytes += resident_bytes_of(it.claims, it.meals.portions, it.meals.details, it.births, it.digs, it.starts,
                                it.energy_before_burn, it.energy_after_burn);
@@ -43,6 +43,7 @@ void LifePhases::begin_tick() {
   blocks_ = population_.organisms.size() > 0 ? population_.organisms.blocks().size() : 0;
   if (blocks_ > interaction::most_blocks) throw SimulationError("the organism store is full");
   if (blocks_ > notes_.size()) notes_.resize(blocks_);
+  if (sites_) sites_->prepare(blocks_);
 }
 
 void LifePhases::perceive(std::size_t job) {
@@ -85,20 +86,11 @@ void LifePhases::decide_move_and_claim(std::size_t job) {
   const TraitColumns traits = population_.traits_of(it);
   move_(rules_, life_.habitat(), {turn, thrust, traits.speed, traits.turn_rate, it.energy},
         {it.x, it.y, it.vx, it.vy, it.heading, it.targets.clearance, it.count}, notes.digs);
+  if (sites_) sites_->post(job, notes.digs);
   claim_food_(life_.food_search(), rules_.reach, it.positions(), it.targets, notes.claims);
   interaction::contest(life_.food_search(), rules_.reach, job, life_.food.store, [&](std::size_t index) {
     return interaction::Claimants{block(index).positions(), notes_[index].claims};
   });
-}
-
-void LifePhases::settle_digs() {
-  for (std::size_t i = 0; i < blocks_; ++i) {
-    if (i + lookahead < blocks_) prefetch_items(notes_[i + lookahead].digs);
-    if (i + 2 < blocks_) {
-      for (const Dig& dig : notes_[i + 2].digs) life_.habitat()->prefetch_for_digging(dig.cell);
-    }
-    if (!notes_[i].digs.empty()) digging::settle(*life_.habitat(), notes_[i].digs);
-  }
 }
 
 // All that befalls an organism by itself: it eats, pays and ages, and may then be due to divide or to die.
@@ -107,7 +99,8 @@ void LifePhases::update_bodies(std::size_t job) {
   Notes& notes = notes_[job];
   notes.ledger = {.eaten = interaction::eat(rules_, life_.food, notes.claims, it.id, it.positions(),
                                             it.energy, notes.meals)};
-  if (life_.habitat()) notes.ledger.spent += digging::pay(rules_.quanta, notes.digs, it.energy);
+  digging::Sites::drop_losers(notes.digs);
+  notes.ledger.spent += digging::pay(rules_.quanta, notes.digs, it.energy);
 
   if (rules_.verbose()) it.copy_energy_to(notes.energy_before_burn);
   notes.ledger.spent += burn_(rules_, life_.habitat(),
@@ -227,6 +220,7 @@ void LifePhases::finish_tick() {
   totals.metrics.cells_dug += events_[number_of(Chapter::digs)];
   for (const Notes& notes : all_notes()) {
     totals.ledger += notes.ledger;
+    if (sites_) sites_->book(notes.digs);
     if (notes.events[number_of(Chapter::deaths)] > 0) add(totals.metrics, notes.deaths);
   }
   population_.organisms.finish_packing();

@@ -11,6 +11,7 @@
 #include "sim/organisms/stores/chronicle.hpp"
 #include "sim/organisms/systems/death.hpp"
 #include "sim/organisms/systems/decision.hpp"
+#include "sim/organisms/systems/digging.hpp"
 #include "sim/organisms/systems/interaction.hpp"
 #include "sim/organisms/systems/metabolism.hpp"
 #include "sim/organisms/systems/movement.hpp"
@@ -35,7 +36,7 @@ class LifePhases {
   void perceive(std::size_t job);
   void deal_draws();
   void decide_move_and_claim(std::size_t job);
-  void settle_digs();
+  digging::Sites& sites() { return *sites_; }  // Only in terrain.
   void update_bodies(std::size_t job);
   std::size_t plan_births();
   void deliver_births(std::size_t job);
@@ -90,6 +91,7 @@ class LifePhases {
   metabolism::Burn* burn_;
   death::FindDying* find_dying_;
 
+  std::optional<digging::Sites> sites_;
   std::size_t blocks_ = 0;
   std::vector<Notes> notes_;
   RandomStream draws_;  // Where this tick's wanderers start in the world stream.

@@ -8,7 +8,10 @@
 namespace loam {
 namespace {
 
-constexpr std::size_t observers_per_job = 512;
+// Observers share their candidates in groups of 16.
+std::size_t observers_per_job(const PlaceIndex& index) {
+  return std::clamp<std::size_t>(padded_count(index.entries().size() / 256), 64, 512);
+}
 
 }  // namespace
 
@@ -104,7 +107,9 @@ void Sensing::sort(std::size_t job) { species_[jobs_[job].species].index.sort_ba
 
 std::size_t Sensing::plan_looking() {
   return plan([](const OfSpecies& it, const Niche& niche) {
-    return niche.sees_others() ? (it.index.entries().size() + observers_per_job - 1) / observers_per_job : 0;
+    return niche.sees_others()
+               ? (it.index.entries().size() + observers_per_job(it.index) - 1) / observers_per_job(it.index)
+               : 0;
   });
 }
 
@@ -126,8 +131,8 @@ void Sensing::look_around(std::size_t job) {
   const auto [species, part] = jobs_[job];
   OfSpecies& it = species_[species];
   const Niche& niche = niches_[species];
-  const std::size_t first = part * observers_per_job;
-  const std::size_t end = std::min(first + observers_per_job, it.index.entries().size());
+  const std::size_t first = part * observers_per_job(it.index);
+  const std::size_t end = std::min(first + observers_per_job(it.index), it.index.entries().size());
   if (niche.senses.kin) sense_kin_(it.index, life_.habitat(), first, end, it.kin);
   const auto meet_each = [&](const Kinds& kinds, bool is_chased, std::span<Column<Encounter>> results) {
     for (const Placed& observer : it.index.entries().subspan(first, end - first))

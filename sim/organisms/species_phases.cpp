@@ -60,7 +60,7 @@ void SpeciesPhases::begin_tick() {
     applications_.resize(troops_.size());
   }
   sensing_.begin_tick();
-  contests_.plan(troops_, life_.population(), life_.lots());
+  contests_.plan(troops_, life_.lots());
 }
 
 // Nobody else reads a troop's columns now: the others have sensed it through its index.

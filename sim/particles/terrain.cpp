@@ -46,11 +46,6 @@ void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) 
   painter.paint_due(executor);
 }
 
-void Terrain::dig(CellCoord cell) {
-  ground.book(&Account::dug, at(cell), materials().air());
-  clear(cell);
-}
-
 void Terrain::clear(CellCoord cell) {
   ground.put(cell, materials().air());
   ground.activity.note_edit(cell.chunk(), Change::at(cell));

@@ -37,9 +37,8 @@ class Terrain {
     return tuned ? tuned->awake_chunk_ticks() : reference->awake_chunk_ticks();
   }
 
-  // For a serial phase: turns a cell inside the world into air, books it, and wakes what it held back.
-  void dig(CellCoord cell);
-  // The same, but the caller books it. Jobs may clear cells of different chunks at the same time.
+  // Turns a cell inside the world into air, and wakes what it held back. The caller books it. Jobs may clear
+  // cells of different chunks at the same time.
   void clear(CellCoord cell);
 
   TerrainSummary summary() const;

@@ -1,9 +1,9 @@
 #include "sim/organisms/coupling/habitat.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
-#include "core/prefetch.hpp"
 #include "sim/particles/terrain.hpp"
 
 namespace loam {
@@ -70,6 +70,23 @@ bool Habitat::is_in_view(Point from, CellCoord cell) const {
   return !obstacle || obstacle->cell == cell;
 }
 
+bool Habitat::holds_any_of(std::span<const Cell> materials) const {
+  return std::ranges::any_of(materials, [&](Cell it) { return terrain_.ground.holds_any(it); });
+}
+
+bool Habitat::is_known_to_lack(ChunkCoord chunk, std::span<const Cell> materials) const {
+  auto& lacks = terrain_.ground.activity[chunk].lacks;
+  return std::ranges::all_of(materials, [&](Cell it) {
+    return (std::atomic_ref(lacks[it / 64]).load(std::memory_order_relaxed) & bit(it % 64)) != 0;
+  });
+}
+
+void Habitat::note_lack(ChunkCoord chunk, std::span<const Cell> materials) const {
+  auto& lacks = terrain_.ground.activity[chunk].lacks;
+  for (const Cell it : materials)
+    std::atomic_ref(lacks[it / 64]).fetch_or(bit(it % 64), std::memory_order_relaxed);
+}
+
 std::uint64_t Habitat::room() const {
   std::uint64_t room = 0;
   for (Cell cell = 0; cell < terrain_.materials().wall(); ++cell)
@@ -83,17 +100,6 @@ Point Habitat::pick_place(double draw) {
   return center_of(room_[static_cast<std::uint64_t>(draw * static_cast<double>(room_.size()))]);
 }
 
-void Habitat::prefetch_for_digging(CellCoord cell) const {
-  const Ground& ground = terrain_.ground;
-  prefetch_line(&cells_.row(cell.chunk(), cell.row()));
-  prefetch_line(&ground.paces[cell.chunk()].low[cell.row()]);
-  prefetch_line(&ground.paces[cell.chunk()].high[cell.row()]);
-  prefetch_line(&ground.activity[cell.chunk()]);
-  prefetch_line(&ground.activity[cell.chunk()].edit);
-  prefetch_line(&ground.activity[cell.chunk()].version);
-}
-
-void Habitat::dig(CellCoord cell) { terrain_.dig(cell); }
 void Habitat::clear(CellCoord cell) { terrain_.clear(cell); }
 
 void Habitat::book(Source source, Cell material, std::int64_t cleared) {

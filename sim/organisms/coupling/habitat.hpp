@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "loam/events.hpp"
 #include "sim/organisms/coupling/room_index.hpp"
@@ -64,6 +65,11 @@ class Habitat {
             blocks_[cells_[{b.x, a.y}]]) == 0;
   }
 
+  bool holds_any_of(std::span<const Cell> materials) const;
+  // Searches remember what a chunk lacks, until it changes. They may do so at the same time.
+  bool is_known_to_lack(ChunkCoord chunk, std::span<const Cell> materials) const;
+  void note_lack(ChunkCoord chunk, std::span<const Cell> materials) const;
+
   // The number of habitable cells.
   std::uint64_t room() const;
   // A place in a habitable cell, each as likely as any other, takes two steps. The first tries some at
@@ -83,9 +89,6 @@ class Habitat {
 
   std::uint64_t held_bytes() const { return room_.held_bytes(); }
 
-  void prefetch_for_digging(CellCoord cell) const;
-  // For a serial phase.
-  void dig(CellCoord cell);
   // Turns it into air. Jobs may do so in different chunks at the same time, and a serial phase must book it.
   void clear(CellCoord cell);
   void book(Source source, Cell material, std::int64_t cleared);

@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <span>
+#include <utility>
 
 namespace loam {
 namespace {
@@ -101,10 +102,10 @@ class Cone {
 
 void Lookout::survey() {
   constexpr std::size_t cells_per_candidate = 16;
-  next_survey_ *= 4;
-  Box lit{{from_.x - 1, from_.y - 1}, {from_.x + 1, from_.y + 1}};
+  const std::size_t most_cells = cells_per_candidate * std::exchange(next_survey_, 4 * next_survey_);
+  Box lit = Box::around(from_, 1);
   for (int cone = 0; cone < 4 && !habitat_->at(from_).blocks; ++cone)
-    Cone(*habitat_, from_, cone < 2, cone % 2 * 2 - 1).light(radius_, cells_per_candidate * hidden_, lit);
+    Cone(*habitat_, from_, cone < 2, cone % 2 * 2 - 1).light(radius_, most_cells, lit);
   view_ = {{lit.low.x - slack, lit.low.y - slack}, {lit.high.x + slack, lit.high.y + slack}};
 }
 

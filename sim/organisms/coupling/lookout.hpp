@@ -28,6 +28,10 @@ class Lookout {
   bool sees(CellCoord cell) {
     return view_.contains(Habitat::center_of(cell)) && note(habitat_->is_in_view(from_, cell));
   }
+  // For a search that would not end at its first find.
+  void survey_at_once() {
+    if (habitat_ != nullptr && radius_ >= shortest_radius_to_survey) survey();
+  }
 
  private:
   static constexpr double shortest_radius_to_survey = 24;

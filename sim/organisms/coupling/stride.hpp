@@ -23,7 +23,9 @@ struct Arrival {
 struct Dig {
   std::size_t lane;
   CellCoord cell;
-  double cost = 0;  // Once it has happened.
+  // Once it has happened:
+  double cost = 0;
+  Cell material = 0;
 };
 
 // The rule for one stride through terrain. Stopped by a solid or powder, an organism digs if it can afford

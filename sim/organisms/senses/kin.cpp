@@ -6,6 +6,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/organisms/coupling/lookout.hpp"
 #include "sim/organisms/senses/kin.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -47,6 +48,8 @@ Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const Placed&
     return !space.wraps || (-side <= 2 * offset && 2 * offset < side);
   };
   const double window = window_for(index, observer.sight);
+  Lookout lookout(habitat, observer.at, window);
+  lookout.survey_at_once();
   Totals totals{};
   const auto look_from = [&](Point from, int columns, int rows) {
     const std::int64_t x = lattice.steps(observer.at.x) + columns * lattice.columns();
@@ -57,15 +60,15 @@ Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const Placed&
       const float distance =
           static_cast<float>(dx) * static_cast<float>(dx) + static_cast<float>(dy) * static_cast<float>(dy);
       if (distance > sight || !is_shortest(dx, lattice.columns()) || !is_shortest(dy, lattice.rows())) return;
-      if (habitat && &other != &observer && !habitat->is_clear(observer.at, other.at)) return;
+      if (&other != &observer && !lookout.sees(other.at)) return;
       const bool crowds = distance < separation;
       const Totals more{1, dx, dy, crowds ? dx : 0, crowds ? dy : 0, other.ahead_x, other.ahead_y};
       for (std::size_t i = 0; i < sum_count; ++i) totals[i] += more[i];
     };
-    index.for_each_run({from.x - window, from.y - window}, {from.x + window, from.y + window},
-                       [&](const auto& /*strip*/, std::size_t first, std::size_t end) {
-                         std::ranges::for_each(index.entries().subspan(first, end - first), add);
-                       });
+    const Box box = Box::around(from, window).within(lookout.view());
+    index.for_each_run(box.low, box.high, [&](const auto& /*strip*/, std::size_t first, std::size_t end) {
+      std::ranges::for_each(index.entries().subspan(first, end - first), add);
+    });
   };
   look_from(observer.at, 0, 0);
   space.for_each_copy(observer.at, window, look_from);

@@ -9,6 +9,7 @@ void NearestOrganism::look_among(const PlaceIndex& index, double radius) {
   index_ = &index;
   farthest_ = std::min(radius * radius, distance_);
   window_ = index.space().padded(closes_in_ && found_ != nullptr ? std::sqrt(farthest_) : radius);
+  if (habitat_) lookout_ = {habitat_, observer_.at, window_};
   look_from(observer_.at);
   index.space().for_each_copy(observer_.at, window_,
                               [&](Point copy, int /*columns*/, int /*rows*/) { look_from(copy); });
@@ -19,9 +20,9 @@ void NearestOrganism::look_from(Point from) {
   const int own = index_->strip_of(from.y);
   look_along(own, from.x);
   for (int away = 1;; ++away) {
-    const bool looks_up = own + away <= index_->strip_of(from.y + window_);
+    const bool looks_up = own + away <= index_->strip_of(std::min(from.y + window_, lookout_.view().high.y));
     if (looks_up) look_along(own + away, from.x);
-    const bool looks_down = own - away >= index_->strip_of(from.y - window_);
+    const bool looks_down = own - away >= index_->strip_of(std::max(from.y - window_, lookout_.view().low.y));
     if (looks_down) look_along(own - away, from.x);
     if (!looks_up && !looks_down) return;
   }
@@ -40,9 +41,13 @@ void NearestOrganism::look_from(Point from) {
   }
   std::uint32_t right = index_->bucket_start(number, x);
   std::uint32_t left = right;
-  for (; right < strip.end && entries[right].at.x - x <= window_ + strip.bucket_width; ++right)
+  for (; right < strip.end &&
+         entries[right].at.x - x <= std::min(window_, lookout_.view().high.x - x) + strip.bucket_width;
+       ++right)
     consider(entries[right]);
-  for (; left > strip.first && x - entries[left - 1].at.x <= window_ + strip.bucket_width; --left)
+  for (; left > strip.first &&
+         x - entries[left - 1].at.x <= std::min(window_, x - lookout_.view().low.x) + strip.bucket_width;
+       --left)
     consider(entries[left - 1]);
 }
 
@@ -59,7 +64,7 @@ void NearestOrganism::take_if_better(const Placed& other, Point offset) {
   if (distance == distance_ &&
       lots_.with(index_->id_of(other)).bits() >= lots_.with(found_in_->id_of(*found_)).bits())
     return;
-  if (habitat_ && !habitat_->is_clear(observer_.at, other.at)) return;
+  if (!lookout_.sees(other.at)) return;
   found_in_ = index_;
   found_ = &other;
   offset_ = offset;

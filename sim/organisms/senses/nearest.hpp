@@ -4,7 +4,7 @@
 
 #include "core/dice.hpp"
 #include "loam/world.hpp"
-#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/coupling/lookout.hpp"
 #include "sim/organisms/senses/place_index.hpp"
 
 namespace loam {
@@ -42,6 +42,7 @@ class NearestOrganism {
   bool closes_in_;
 
   const PlaceIndex* index_ = nullptr;
+  Lookout lookout_{nullptr, {}, 0};
   double window_ = 0;
   double farthest_ = 0;  // The greatest squared distance that may still win.
 

@@ -171,13 +171,9 @@ class FoodGrid::Search {
   };
 
   Box window(double radius) const {
-    const double half = radius * (1 + 0x1p-40);
-    const Point from = query_.from;
-    const Box& view = query_.view;
-    return {{std::clamp(std::max(from.x - half, view.low.x), 0.0, grid_.width_),
-             std::clamp(std::max(from.y - half, view.low.y), 0.0, grid_.height_)},
-            {std::clamp(std::min(from.x + half, view.high.x), 0.0, grid_.width_),
-             std::clamp(std::min(from.y + half, view.high.y), 0.0, grid_.height_)}};
+    return Box::around(query_.from, radius * (1 + 0x1p-40))
+        .within(query_.view)
+        .clamped_to({grid_.width_, grid_.height_});
   }
 
   void scan(const Box& box) {

@@ -106,7 +106,9 @@ class OrganismStore {
   explicit OrganismStore(BlockSizes sizes = {}, std::size_t tape_size = 0);
 
   std::size_t size() const { return size_; }
-  std::uint64_t held_bytes() const { return resident_bytes_of(stock_.blocks, stock_.tapes); }
+  std::uint64_t held_bytes() const {
+    return resident_bytes_of(stock_.blocks, stock_.tapes, spare_.blocks, spare_.tapes);
+  }
   std::span<OrganismBlock> blocks() { return stock_.blocks; }
   std::span<const OrganismBlock> blocks() const { return stock_.blocks; }
   WritesTapes tapes(std::size_t block) {
@@ -169,7 +171,7 @@ class OrganismStore {
   BlockSizes sizes_;
   std::size_t tape_size_;
   Stock stock_;
-  Stock spare_;                      // It takes memory only while it is being packed into.
+  Stock spare_;                      // To pack into.
   std::vector<std::size_t> starts_;  // While packing, how many organisms come before each block.
   std::size_t size_ = 0;
 };

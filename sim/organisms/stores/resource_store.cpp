@@ -10,7 +10,8 @@ namespace loam {
 
 std::uint64_t ResourceStore::held_bytes() const {
   std::uint64_t bytes = resident_bytes_of(claimants_, held_, held_before_word_);
-  for_each_column([&](const auto& column) { bytes += resident_bytes_of(column); }, stock_);
+  for_each_column([&](const auto& column, const auto& spare) { bytes += resident_bytes_of(column, spare); },
+                  stock_, spare_);
   return bytes;
 }
 
@@ -56,6 +57,23 @@ void ResourceStore::extend(Slot count, EntityId first) {
   size_ += count;
 }
 
+std::size_t ResourceStore::plan_growth() {
+  new_pages_.clear();
+  const std::size_t ahead = end() / 8;
+  if (touched_end_ >= end() + ahead / 8 || ahead * sizeof(Point) < huge_page_bytes) return 0;
+  const std::size_t first = std::max(touched_end_, end());
+  touched_end_ = static_cast<Slot>(std::min<std::size_t>(end() + ahead, no_slot));
+  const auto list_pages = [&](auto& column) {
+    column.reserve(touched_end_);
+    const auto bytes = std::as_writable_bytes(std::span(column.data() + first, column.data() + touched_end_));
+    for (std::size_t left = bytes.size(); left > 0; left -= std::min(left, huge_page_bytes))
+      new_pages_.push_back(&bytes[left - 1]);
+  };
+  for_each_column(list_pages, stock_);
+  list_pages(claimants_);
+  return new_pages_.size();
+}
+
 Slot ResourceStore::oldest() {
   while (!holds(oldest_)) ++oldest_;
   return oldest_;
@@ -99,6 +117,7 @@ void ResourceStore::end_compaction() {
   std::swap(stock_, spare_);
   for_each_column([](auto& column) { column.release(); }, spare_);
   claimants_.resize(size_);
+  touched_end_ = 0;
   held_.assign(size_ / 32, ~0U);
   held_.push_back((1U << size_ % 32) - 1);
   oldest_ = 0;

@@ -102,6 +102,10 @@ class ResourceStore {
   Slot append(const ResourceRow& resource);
   // The same for many, with ids from `first` on. Each must then be set, which jobs may do at the same time.
   void extend(Slot count, EntityId first);
+  // Jobs that write new resources would all wait for the one that touches a new huge page. So a large store
+  // takes many pages at a time, with a job for each. The plan, which follows `extend`, counts them.
+  std::size_t plan_growth();
+  void grow(std::size_t job) { *new_pages_[job] = {}; }
   // The id follows from the slot.
   void set(Slot slot, const ResourceRow& row) {
     stock_.ids[slot] = lowest_new_id_ - (end() - slot);
@@ -163,10 +167,12 @@ class ResourceStore {
   }
 
   Stock stock_;
-  Stock spare_;  // It takes memory only while it is being compacted into.
+  Stock spare_;  // To compact into.
   HugeVector<std::uint32_t> claimants_;
   std::vector<std::uint32_t> held_{0};
   std::vector<Slot> held_before_word_;
+  Slot touched_end_ = 0;
+  std::vector<std::byte*> new_pages_;
   std::size_t size_ = 0;
   EntityId lowest_new_id_ = 0;
   Slot oldest_ = 0;  // No resource comes before it.

@@ -14,6 +14,9 @@ inline double squared_length(Point offset) { return offset.x * offset.x + offset
 struct Box {
   Point low, high;
 
+  static Box around(Point center, double half) {
+    return {{center.x - half, center.y - half}, {center.x + half, center.y + half}};
+  }
   static constexpr Box everywhere() {
     constexpr double far = std::numeric_limits<double>::infinity();
     return {{-far, -far}, {far, far}};
@@ -21,6 +24,17 @@ struct Box {
 
   bool contains(Point point) const {
     return point.x >= low.x && point.x <= high.x && point.y >= low.y && point.y <= high.y;
+  }
+  Box within(const Box& other) const {
+    return {{std::max(low.x, other.low.x), std::max(low.y, other.low.y)},
+            {std::min(high.x, other.high.x), std::min(high.y, other.high.y)}};
+  }
+  // Each corner is moved to the nearest place from (0, 0) to `end`.
+  Box clamped_to(Point end) const {
+    const auto clamped = [&](Point it) {
+      return Point{std::clamp(it.x, 0.0, end.x), std::clamp(it.y, 0.0, end.y)};
+    };
+    return {clamped(low), clamped(high)};
   }
   void widen(Point point) {
     low = {std::min(low.x, point.x), std::min(low.y, point.y)};

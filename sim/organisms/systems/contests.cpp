@@ -6,11 +6,11 @@
 
 namespace loam {
 
-void Contests::plan(std::span<const Troop> troops, std::size_t population, Dice lots) {
-  constexpr std::size_t organisms_per_band = 2048;
+void Contests::plan(std::span<const Troop> troops, Dice lots) {
+  constexpr std::size_t troops_per_band = 8;
   troops_ = troops;
   lots_ = lots;
-  band_count_ = std::min(population / organisms_per_band + 1, most_bands);
+  band_count_ = std::min(troops.size() / troops_per_band + 1, most_bands);
   if (troops.size() > desks_.size()) desks_.resize(troops.size());
   if (band_count_ > bands_.size()) bands_.resize(band_count_);
   post_.prepare(troops.size(), band_count_);

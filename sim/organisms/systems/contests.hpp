@@ -55,7 +55,7 @@ class Contests {
   Contests(Food& food, Habitat* habitat, double height) : food_(food), habitat_(habitat), height_(height) {}
 
   // Serial. The troops must last for the tick.
-  void plan(std::span<const Troop> troops, std::size_t population, Dice lots);
+  void plan(std::span<const Troop> troops, Dice lots);
 
   // Each troop takes these steps in order. An organism may claim one meal and one dig.
   void open(std::size_t troop, bool is_hunted);

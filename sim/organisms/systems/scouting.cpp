@@ -6,7 +6,7 @@
 namespace loam::environment {
 namespace {
 
-constexpr std::uint64_t draws_per_job = 256;
+constexpr std::uint64_t draws_per_job = 128;
 
 }  // namespace
 
@@ -16,7 +16,7 @@ std::size_t Scouts::plan(Slot count, const RandomStream& stream) {
   start_ = stream;
   const double jobs = std::min(count * draws_per_place_ / draws_per_job, most_jobs);
   // With little room, a place mostly takes all its tries, and then sequences never meet.
-  jobs_ = jobs < 2 || draws_per_place_ > 32 ? 0 : static_cast<std::size_t>(1.05 * jobs + 1);
+  jobs_ = jobs < 4 || draws_per_place_ > 32 ? 0 : static_cast<std::size_t>(1.05 * jobs + 1);
   while (reports_.size() < jobs_) reports_.emplace_back().finds.reserve(draws_per_job / 2);
   return jobs_;
 }

@@ -64,6 +64,7 @@ struct alignas(128) ChunkActivity {
   Change edit;            // If it is among the edited.
   Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
+  std::array<Mask, 4> lacks{};  // A bit for each material that a search has not found here since.
 
   bool may_hold(std::uint8_t any_of) const { return (contents & any_of) != 0; }
 };
@@ -134,6 +135,7 @@ class Activity {
     if (change.rows == 0) return;
     note(chunk, change);
     ++chunks_[chunk].version;
+    chunks_[chunk].lacks = {};
     if (!std::exchange(chunks_[chunk].is_among_changed, true))
       changed_.insert_in_job(static_cast<std::size_t>(chunk.x) * awake_.rows() + chunk.y);
     chunks_[chunk].contents |= new_kinds & kinds::mobile;

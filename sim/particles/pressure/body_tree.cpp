@@ -157,8 +157,8 @@ void BodyTree::add_uneven(const Tract& tract, Hand& hand) const {
     hand.uneven.push_back(
         {{&tract, index},
          {static_cast<int>(outline.first & 0xffffffff), static_cast<int>(outline.first >> 32)},
-         chunk_near(outline.span.left - jet, bottom),
-         chunk_near(outline.span.right + jet, top)});
+         chunk_near(std::min(outline.span.left, outline.veil_span.left) - jet, bottom),
+         chunk_near(std::max(outline.span.right, outline.veil_span.right) + jet, top)});
   }
 }
 

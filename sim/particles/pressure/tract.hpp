@@ -47,6 +47,7 @@ struct Outline {
   ColumnSpan span;
   ColumnSpan open_span;           // Of its tops and ends.
   ColumnSpan roof_span;           // Of the highest roofed cells.
+  ColumnSpan veil_span;           // Of the open cells behind curtains.
   std::uint8_t falls_beside = 0;  // A bit for the left and one for the right.
 
   Outline& operator+=(const Outline& more) {
@@ -60,6 +61,7 @@ struct Outline {
     end = std::min(end, more.end);
     span |= more.span;
     open_span |= more.open_span;
+    veil_span |= more.veil_span;
     falls_beside |= more.falls_beside;
     return *this;
   }

@@ -181,6 +181,7 @@ class WetRows {
       if ((end & it.veiled[side]) != 0)
         distance = look_past_curtain(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
       if (distance == 0) end = 0;
+      if (distance > 1) outline.veil_span |= ColumnSpan::of(end, tract_.corner.x + (2 * side - 1) * distance);
       const bool is_brink = distance == 1 && (end & (it.on_own_kind | it.roofed)) == 0 &&
                             is_drop_near(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
       shore.ends[side] = {static_cast<std::uint8_t>(end_columns[side]), static_cast<std::uint8_t>(distance),
