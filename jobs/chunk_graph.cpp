@@ -48,7 +48,6 @@ std::size_t ChunkGraph::plan() {
     awake_before_.assign(1, 0);
     for (const int x : column_xs_) cut_column(x);
   }
-  pipeline_.prepare(stacks_.size());
   return needed_.size() * stacks_.size();
 }
 
@@ -203,7 +202,7 @@ void ChunkGraph::run(bool shared) {
     for_each_job({0, static_cast<std::uint32_t>(columns_.size())}, false, [&](Job job) { perform(job, 0); });
     return;
   }
-  if (progress_.size() < stacks_.size()) progress_ = std::vector<Progress>(2 * stacks_.size());
+  if (progress_.size() < stacks_.size()) progress_ = std::vector<Progress>(2 * stacks_.size() + 64);
   epoch_ += 2 * pipeline_.stages.size();
   if (executor_.schedule() == Schedule::shuffled) {
     run_shuffled();
@@ -237,7 +236,7 @@ void ChunkGraph::visit_stack(Job job, std::size_t hand, auto visit) const {
       const int row = downward ? 63 - std::countl_zero(left) : std::countr_zero(left);
       const std::uint64_t chunk = std::uint64_t{1} << row;
       left ^= chunk;
-      if (visit(Visit{{stack.x, 64 * word + row}, job.stack, hand}) && order != Stage::Order::any)
+      if (visit(Visit{{stack.x, 64 * word + row}, hand}) && order != Stage::Order::any)
         left |= downward ? chunk >> 1 : chunk << 1;
     }
   }

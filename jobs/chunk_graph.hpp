@@ -24,6 +24,7 @@
 #include <string>
 #include <vector>
 
+#include "core/list.hpp"
 #include "jobs/chunk_set.hpp"
 #include "jobs/executor.hpp"
 #include "jobs/stopwatch.hpp"
@@ -31,10 +32,9 @@
 
 namespace loam::jobs {
 
-// Where a stage meets a chunk. No two running jobs have the same stack, or the same hand.
+// Where a stage meets a chunk. No two running jobs have the same hand.
 struct Visit {
   ChunkCoord chunk;
-  std::size_t stack;
   std::size_t hand;
 };
 
@@ -52,7 +52,6 @@ struct Stage {
 struct Pipeline {
   std::vector<Stage> stages;
   int rim = 1;  // How many columns from an awake one its stages can have work.
-  std::function<void(std::size_t)> prepare = [](std::size_t /*stacks*/) {};  // Before each run.
 };
 
 class ChunkGraph {
@@ -126,10 +125,10 @@ class ChunkGraph {
 
   std::vector<const Stage*> needed_;
   std::uint64_t planned_version_ = 0;
-  std::vector<int> column_xs_;
-  std::vector<Span> columns_;
-  std::vector<std::size_t> awake_before_;  // By column, and for all of them.
-  std::vector<Stack> stacks_;
+  List<int> column_xs_;
+  List<Span> columns_;
+  List<std::size_t> awake_before_;  // By column, and for all of them.
+  List<Stack> stacks_;
   std::vector<Progress> progress_;
   std::vector<Home> homes_;
   std::uint64_t epoch_ = 0;

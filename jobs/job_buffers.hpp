@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "core/list.hpp"
 #include "core/resident_bytes.hpp"
 
 namespace loam::jobs {
@@ -15,7 +16,7 @@ class JobBuffers {
  public:
   // Makes room for this many jobs. Call it before they start.
   void prepare(std::size_t jobs) {
-    if (jobs > lists_.size()) lists_.resize(jobs);
+    make_room_for(lists_, jobs);
     jobs_ = std::max(jobs_, jobs);
   }
 
@@ -35,16 +36,16 @@ class JobBuffers {
 
   std::uint64_t held_bytes() const {
     std::uint64_t bytes = resident_bytes_of(lists_);
-    for (const List& list : lists_) bytes += resident_bytes_of(list.requests);
+    for (const Buffer& list : lists_) bytes += resident_bytes_of(list.requests);
     return bytes;
   }
 
  private:
-  struct alignas(64) List {
-    std::vector<Request> requests;
+  struct alignas(64) Buffer {
+    List<Request> requests;
   };
 
-  std::vector<List> lists_;
+  std::vector<Buffer> lists_;
   std::size_t jobs_ = 0;
 };
 

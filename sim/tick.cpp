@@ -47,8 +47,7 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
                   {"rise", Order::downward, [&](auto& at) { return it.rise(at); }, has_gas},
                   {"settle", Order::upward, [&](auto& at) { return it.settle(at); }},
                   {"survey", Order::any, [&](auto& at) { return it.survey(at); }}},
-       .rim = TunedKernels::rim,
-       .prepare = [&](std::size_t stacks) { it.prepare(stacks); }});
+       .rim = TunedKernels::rim});
   last = graph.serial("book reactions", last, [&] { it.chemistry.book(); });
   return graph.parallel(
       "wring out", last, [&] { return it.wringer.plan(); },

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/list.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/systems/scouting.hpp"
 
@@ -38,13 +39,13 @@ class FoodPhases {
   Life& life_;
   environment::Sources sources_;
   std::optional<environment::Scouts> scouts_;  // In terrain, like the next two.
-  std::vector<Point> places_;
-  std::vector<Slot> spoiled_;
+  List<Point> places_;
+  List<Slot> spoiled_;
   environment::Crop crop_;
   std::size_t growing_jobs_ = 0;
   std::uint64_t events_after_ = 0;
   bool is_compacting_ = false;
-  std::vector<OrganismBlock*> blocks_;  // While compacting.
+  List<OrganismBlock*> blocks_;  // While compacting.
 };
 
 }  // namespace loam

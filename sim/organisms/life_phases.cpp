@@ -42,7 +42,7 @@ std::uint64_t LifePhases::held_bytes() const {
 void LifePhases::begin_tick() {
   blocks_ = population_.organisms.size() > 0 ? population_.organisms.blocks().size() : 0;
   if (blocks_ > interaction::most_blocks) throw SimulationError("the organism store is full");
-  if (blocks_ > notes_.size()) notes_.resize(blocks_);
+  make_room_for(notes_, blocks_);
   if (sites_) sites_->prepare(blocks_);
 }
 
@@ -103,14 +103,15 @@ void LifePhases::update_bodies(std::size_t job) {
   notes.ledger.spent += digging::pay(rules_.quanta, notes.digs, it.energy);
 
   if (rules_.verbose()) it.copy_energy_to(notes.energy_before_burn);
-  notes.ledger.spent += burn_(rules_, life_.habitat(),
-                              {it.positions(), it.vx, it.vy, population_.traits_of(it)}, it.energy, it.age);
+  const Surroundings around(life_.habitat(), it.positions());
+  notes.ledger.spent +=
+      burn_(rules_, around, {it.count, it.vx, it.vy, population_.traits_of(it)}, it.energy, it.age);
   if (rules_.verbose()) it.copy_energy_to(notes.energy_after_burn);
   if (rules_.reproduction.enabled) {
     reproduction::conceive(rules_, life_.clock.tick, population_.vacancies(), reproduction::Parents::in(it),
                            notes.births);
   }
-  notes.dying = find_dying_(rules_.organisms.max_age, life_.habitat(), it.positions(), it.age, it.energy);
+  notes.dying = find_dying_(rules_.organisms.max_age, around, it.count, it.age, it.energy);
   // In the order of the chapters.
   const std::size_t meal_events = notes.meals.portions.size() * (rules_.verbose() ? 2 : 1);
   for (std::size_t chapter = 0;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/list.hpp"
 #include "loam/controller.hpp"
 #include "sim/organisms/food_phases.hpp"
 #include "sim/organisms/life.hpp"
@@ -57,13 +58,13 @@ class LifePhases {
     std::uint32_t first_draw = 0;
     ByChapter<std::uint16_t> events{};
     std::size_t first_child = 0;  // Among the tick's.
-    std::vector<Dig> digs;
+    List<Dig> digs;
     ByChapter<std::uint64_t> events_before{};
     interaction::Meals meals;
     EnergyLedger ledger;
     Metrics deaths;
-    std::vector<interaction::Claim> claims;
-    std::vector<reproduction::Birth> births;
+    List<interaction::Claim> claims;
+    List<reproduction::Birth> births;
     LaneSet seeing;
     LaneSet dying;
     // Only for verbose events.

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/list.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/senses/bearings.hpp"
 #include "sim/organisms/senses/cell_search.hpp"
@@ -86,7 +87,7 @@ class Sensing {
   std::deque<OfSpecies> species_;
   bool has_observers_ = false;
   Dice lots_{0};
-  std::vector<Job> jobs_;
+  List<Job> jobs_;
 };
 
 }  // namespace loam

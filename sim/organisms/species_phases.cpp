@@ -55,10 +55,8 @@ void SpeciesPhases::begin_tick() {
       troops_.push_back({&population, block});
     first_troops_.push_back(troops_.size());
   }
-  if (troops_.size() > notes_.size()) {
-    notes_.resize(troops_.size());
-    applications_.resize(troops_.size());
-  }
+  make_room_for(notes_, troops_.size());
+  make_room_for(applications_, troops_.size());
   sensing_.begin_tick();
   contests_.plan(troops_, life_.lots());
 }
@@ -108,7 +106,8 @@ void SpeciesPhases::update_bodies(std::size_t job) {
   Notes& notes = notes_[job];
   const std::span<const Claim> wins = contests_.wins(job);
   notes.ledger = {.eaten = Feeding::eat(troop, wins, notes.chronicle)};
-  pay(troop, wins, notes);
+  const Surroundings around(life_.habitat(), it.positions());
+  pay(troop, wins, around, notes);
 
   const std::span<const EntityId> hunters = contests_.hunters(job);
   LaneSet victims;
@@ -116,15 +115,15 @@ void SpeciesPhases::update_bodies(std::size_t job) {
     if (hunters[lane] != no_entity) victims.insert(lane);
   }
   vacancies::apply(troop, life_.clock.tick, victims, applications_[job]);
-  notes.dying =
-      find_dying_(troop.rules().organisms.max_age, life_.habitat(), it.positions(), it.age, it.energy);
+  notes.dying = find_dying_(troop.rules().organisms.max_age, around, it.count, it.age, it.energy);
   notes.dying.insert_all(victims);
   notes.deaths = notes.dying.size();
   death::record(notes.dying, life_.habitat(), it.id, it.positions(), it.energy, hunters,
                 notes.chronicle.open(Chapter::deaths));
 }
 
-void SpeciesPhases::pay(const Troop& troop, std::span<const Claim> wins, Notes& notes) {
+void SpeciesPhases::pay(const Troop& troop, std::span<const Claim> wins, const Surroundings& around,
+                        Notes& notes) {
   OrganismBlock& it = troop.block();
   const Rules& rules = troop.rules();
   notes.digs.clear();
@@ -135,8 +134,7 @@ void SpeciesPhases::pay(const Troop& troop, std::span<const Claim> wins, Notes& 
   digging::record(it.id, notes.digs, notes.chronicle.open(Chapter::digs));
 
   if (rules.verbose()) it.copy_energy_to(notes.energy_before_burn);
-  notes.ledger.spent +=
-      burn_(rules, life_.habitat(), {it.positions(), it.vx, it.vy, troop.traits()}, it.energy, it.age);
+  notes.ledger.spent += burn_(rules, around, {it.count, it.vx, it.vy, troop.traits()}, it.energy, it.age);
   if (rules.verbose())
     metabolism::record(it.id, notes.energy_before_burn, it.used(it.energy),
                        notes.chronicle.open(Chapter::upkeep));

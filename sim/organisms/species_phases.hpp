@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/list.hpp"
 #include "sim/organisms/feeding.hpp"
 #include "sim/organisms/food_phases.hpp"
 #include "sim/organisms/minds.hpp"
@@ -53,9 +54,9 @@ class SpeciesPhases {
     std::size_t deaths = 0;
     EntityId first_child = 0;
     Seat first_cradle{};
-    std::vector<interaction::Claim> food_claims;
-    std::vector<Dig> digs;
-    std::vector<reproduction::Birth> births;
+    List<interaction::Claim> food_claims;
+    List<Dig> digs;
+    List<reproduction::Birth> births;
     // Only for verbose events.
     std::vector<Point> starts;
     std::vector<double> energy_before_burn;
@@ -69,7 +70,7 @@ class SpeciesPhases {
                  first_troops_[population.index + 1] - first_troops_[population.index]);
   }
   void claim(std::size_t job);
-  void pay(const Troop& troop, std::span<const Claim> wins, Notes& notes);
+  void pay(const Troop& troop, std::span<const Claim> wins, const Surroundings& around, Notes& notes);
   void add_to_metrics(Population& population);
 
   Life& life_;
@@ -84,12 +85,12 @@ class SpeciesPhases {
   metabolism::Burn* burn_;
   death::FindDying* find_dying_;
 
-  std::vector<Troop> troops_;              // By species, and then by id.
+  List<Troop> troops_;                     // By species, and then by id.
   std::vector<std::size_t> first_troops_;  // Of each species, and then their count.
   std::vector<Notes> notes_;
   std::vector<vacancies::Applications> applications_;
   std::size_t food_jobs_ = 0;
-  std::vector<Troop> packed_;
+  List<Troop> packed_;
 };
 
 }  // namespace loam

@@ -20,7 +20,7 @@ class TunedKernels {
   TunedKernels(Ground& ground, Isa isa, unsigned hands)
       : bodies(ground, isa, hands),
         chemistry(ground, isa, hands),
-        flow(ground, isa),
+        flow(ground, isa, hands),
         pressure(ground, bodies, hands),
         wringer(ground, isa, hands),
         ground_(ground),
@@ -31,11 +31,8 @@ class TunedKernels {
   void begin_motion() {
     ground_.activity.edited().clear();
     chemistry.look_for_reactants();
-  }
-
-  void prepare(std::size_t stacks) {
-    chemistry.prepare(stacks);
-    flow.prepare(stacks);
+    chemistry.prepare();
+    flow.prepare();
     wringer.prepare();
   }
 

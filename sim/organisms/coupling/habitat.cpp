@@ -47,6 +47,7 @@ Habitat::Habitat(Terrain& terrain)
 std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
   const Axis x(from.x, to.x, cells_.width());
   const Axis y(from.y, to.y, cells_.height());
+  const CellGrid::Reader cells = cells_.reader();
   CellCoord cell{x.cell, y.cell};
   // Negative while the line meets an upright border first.
   double lead = x.to_border * y.length - y.to_border * x.length;
@@ -59,7 +60,7 @@ std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
     cell.x += x.step & -sideways;
     cell.y += y.step & (sideways - 1);
     lead += lead_gains[sideways];
-    if (blocks_[cells_[cell]] != 0) return Obstacle{cell, before};
+    if (blocks_[cells[cell]]) return Obstacle{cell, before};
   }
   return std::nullopt;
 }

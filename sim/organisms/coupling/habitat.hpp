@@ -46,6 +46,7 @@ class Habitat {
   }
   const CellGrid& cells() const { return cells_; }
   const MaterialTable& materials() const;
+  const Medium& medium_of(Cell cell) const { return media_[cell]; }
   const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
   const Medium& at(Point point) const { return at(cell_at(point)); }
 
@@ -55,15 +56,7 @@ class Habitat {
   bool is_clear(Point from, Point to) const { return !at(from).blocks && !first_obstacle(from, to); }
   // A cell does not hide itself.
   bool is_in_view(Point from, CellCoord cell) const;
-  // A shortcut for the commonest line: true only if it ends in a neighboring cell and nothing nearby blocks.
-  bool is_free_step(Point from, Point to) const {
-    if (std::max(std::abs(to.x - from.x), std::abs(to.y - from.y)) >= 1 || std::min(to.x, to.y) < 0)
-      return false;
-    const CellCoord a = cell_at(from);
-    const CellCoord b = cell_at(to);
-    return (blocks_[cells_[a]] | blocks_[cells_[b]] | blocks_[cells_[{a.x, b.y}]] |
-            blocks_[cells_[{b.x, a.y}]]) == 0;
-  }
+  bool blocks(Cell cell) const { return blocks_[cell]; }
 
   bool holds_any_of(std::span<const Cell> materials) const;
   // Searches remember what a chunk lacks, until it changes. They may do so at the same time.
@@ -98,7 +91,7 @@ class Habitat {
   const Clock& clock_;
   const CellGrid& cells_;
   PerCell<Medium> media_;
-  PerCell<std::uint8_t> blocks_{};
+  PerCell<bool> blocks_{};
   PerCell<bool> is_habitable_{};
   RoomIndex room_;
   std::optional<std::uint64_t> counted_tick_;

@@ -17,7 +17,7 @@ void PlaceIndex::plan(double strip_height) {
   const std::size_t wanted_bands = std::min(count / entries_per_band + 1, most_bands);
   for (band_shift_ = 0; (strips - 1) >> band_shift_ >= wanted_bands;) ++band_shift_;
   bands_in_use_ = ((strips - 1) >> band_shift_) + 1;
-  if (bands_in_use_ > bands_.size()) bands_.resize(bands_in_use_);
+  make_room_for(bands_, bands_in_use_);
   post_.prepare(population_.organisms.blocks().size(), bands_in_use_);
   strips_.resize(strips);
   starts_.resize(count + strips);

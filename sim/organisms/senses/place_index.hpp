@@ -17,6 +17,7 @@
 #include <span>
 #include <vector>
 
+#include "core/list.hpp"
 #include "core/pages.hpp"
 #include "sim/organisms/senses/lattice.hpp"
 #include "sim/organisms/stores/population.hpp"
@@ -91,8 +92,8 @@ class PlaceIndex {
 
  private:
   struct alignas(64) Band {
-    std::vector<Placed*> posted;
-    std::vector<std::uint32_t> buckets;
+    List<Placed*, 1024> posted;
+    List<std::uint32_t, 1024> buckets;
   };
 
   static std::uint32_t bucket_of(const Strip& it, double x) {

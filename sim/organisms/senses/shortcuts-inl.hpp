@@ -53,10 +53,8 @@ class TopTwo {
   HWY_INLINE void enter(const FoodGrid::Bucket& bucket, std::uint32_t number, std::int32_t x,
                         std::int32_t y) {
     for (std::size_t lane = 0; lane < FoodGrid::bucket_lanes; lane += hn::MaxLanes(tag)) {
-      const Keys packed = hn::Load(tag, &bucket[lane]);
-      const Keys dx = hn::Sub(hn::ShiftRight<16>(packed), hn::Set(tag, x));
-      const Keys dy = hn::Sub(hn::And(packed, hn::Set(tag, 0xffff)), hn::Set(tag, y));
-      const Keys distance = hn::AndNot(hn::Set(tag, lane_mask), hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)));
+      const Keys distance =
+          hn::AndNot(hn::Set(tag, lane_mask), squared_distances(hn::Load(tag, &bucket[lane]), x, y));
       const Keys key =
           hn::Or(distance, hn::Load(tag, &origins[std::size_t{number} * FoodGrid::bucket_lanes + lane]));
       second_ = hn::Min(second_, hn::Max(first_, key));
@@ -73,6 +71,21 @@ class TopTwo {
  private:
   static constexpr hn::CappedTag<std::int32_t, FoodGrid::bucket_lanes> tag{};
   using Keys = hn::Vec<decltype(tag)>;
+
+  static HWY_INLINE Keys squared_distances(Keys packed, std::int32_t x, std::int32_t y) {
+#if HWY_TARGET == HWY_SCALAR
+    const std::int32_t dx = (hn::GetLane(packed) >> 16) - x;
+    const std::int32_t dy = (hn::GetLane(packed) & 0xffff) - y;
+    return hn::Set(tag, dx * dx + dy * dy);
+#else
+    const hn::Repartition<std::int16_t, decltype(tag)> halves;
+    const auto offsets =
+        hn::Sub(hn::BitCast(halves, packed), hn::BitCast(halves, hn::Set(tag, x * 65536 | (y & 0xffff))));
+    Keys rest = hn::Zero(tag);
+    const Keys sums = hn::ReorderWidenMulAccumulate(tag, offsets, offsets, hn::Zero(tag), rest);
+    return hn::RearrangeToOddPlusEven(sums, rest);
+#endif
+  }
 
   alignas(64) static constexpr std::array<std::int32_t, 256> origins = [] {
     std::array<std::int32_t, 256> numbers{};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/fixed_sum.hpp"
+#include "core/list.hpp"
 #include "sim/organisms/stores/event_log.hpp"
 
 namespace loam {
@@ -85,7 +86,7 @@ class Chronicle {
   std::size_t open_ = 0;
   std::size_t size_ = 0;
   Tally tally_;
-  std::array<std::vector<Event>, chapter_count> chapters_;
+  std::array<List<Event>, chapter_count> chapters_;
 };
 
 }  // namespace loam

@@ -57,7 +57,8 @@ void FoodIndexer::fill_stripe(std::size_t job) {
 
 void FoodIndexer::finish() {
   overflow_.drain([&](Slot slot) { grid_.insert(resources_, slot); });
-  if (starts_afresh_) post_ = {};  // It has held all food, and will hardly do so again.
+  if (batch_count() > 2 * most_bands && starts_afresh_)
+    post_ = {};  // It has held far more than a tick brings.
   first_ = end_;
   stripes_ = 0;
   starts_afresh_ = false;

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "core/list.hpp"
 #include "core/pages.hpp"
 #include "core/resident_bytes.hpp"
 #include "jobs/executor.hpp"
@@ -171,8 +172,8 @@ class OrganismStore {
   BlockSizes sizes_;
   std::size_t tape_size_;
   Stock stock_;
-  Stock spare_;                      // To pack into.
-  std::vector<std::size_t> starts_;  // While packing, how many organisms come before each block.
+  Stock spare_;               // To pack into.
+  List<std::size_t> starts_;  // While packing, how many organisms come before each block.
   std::size_t size_ = 0;
 };
 

@@ -17,6 +17,7 @@
 #include <span>
 #include <vector>
 
+#include "core/list.hpp"
 #include "core/prefetch.hpp"
 #include "core/resident_bytes.hpp"
 #include "sim/organisms/stores/column.hpp"
@@ -30,7 +31,7 @@ class Post {
  public:
   // Every sender must then send, even if it has nothing.
   void prepare(std::size_t senders, std::size_t bands) {
-    if (senders > boxes_.size()) boxes_.resize(senders);
+    make_room_for(boxes_, senders);
     senders_ = senders;
     bands_ = bands;
   }
@@ -89,7 +90,7 @@ class Post {
 
  private:
   struct alignas(64) Box {
-    std::vector<Item> items;
+    List<Item> items;
     std::array<std::uint16_t, most_bands + 1> starts{};
   };
 

@@ -11,8 +11,8 @@ void Contests::plan(std::span<const Troop> troops, Dice lots) {
   troops_ = troops;
   lots_ = lots;
   band_count_ = std::min(troops.size() / troops_per_band + 1, most_bands);
-  if (troops.size() > desks_.size()) desks_.resize(troops.size());
-  if (band_count_ > bands_.size()) bands_.resize(band_count_);
+  make_room_for(desks_, troops.size());
+  make_room_for(bands_, band_count_);
   post_.prepare(troops.size(), band_count_);
 }
 

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "core/list.hpp"
 #include "sim/organisms/coupling/habitat.hpp"
 #include "sim/organisms/stores/food.hpp"
 #include "sim/organisms/stores/population.hpp"
@@ -77,14 +78,14 @@ class Contests {
 
  private:
   struct alignas(64) Desk {
-    std::vector<Claim> claims;
-    std::vector<std::uint8_t> bands;
+    List<Claim> claims;
+    List<std::uint8_t> bands;
     std::vector<Prize> quarries;  // Of a hunted species: whom each strikes at.
-    std::vector<EntityId> hunters;
+    List<EntityId> hunters;
   };
 
   struct alignas(64) Band {
-    std::vector<Claim*> claims;
+    List<Claim*> claims;
     std::size_t food_eaten = 0;
     bool has_cleared_cells = false;
     PerCell<std::int64_t> cells_eaten{};

@@ -10,20 +10,18 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 template <class Real>
-LaneSet dying_in(double max_age, const Habitat* habitat, const Positions& positions, Reads age,
-                 Reads energy) {
-  LaneSet dying = lanes_where<lanes<Real>>(positions.count, [&](std::size_t lane) HWY_ATTR {
+LaneSet dying_in(double max_age, const Surroundings& around, std::size_t count, Reads age, Reads energy) {
+  LaneSet dying = lanes_where<lanes<Real>>(count, [&](std::size_t lane) HWY_ATTR {
     return bits(load<Real>(energy, lane) <= 0) | bits(load<Real>(age, lane) >= max_age);
   });
-  for (std::size_t lane = 0; habitat != nullptr && lane < positions.count; ++lane) {
-    if (habitat->at(positions[lane]).blocks) dying.insert(lane);
-  }
+  if (around.is_terrain())
+    dying.insert_all(lanes_where<1>(count, [&](std::size_t lane) { return bits(around[lane].blocks); }));
   return dying;
 }
 
-LaneSet find_dying_tuned(double max_age, const Habitat* habitat, const Positions& positions, Reads age,
+LaneSet find_dying_tuned(double max_age, const Surroundings& around, std::size_t count, Reads age,
                          Reads energy) {
-  return dying_in<Wide>(max_age, habitat, positions, age, energy);
+  return dying_in<Wide>(max_age, around, count, age, energy);
 }
 
 }  // namespace

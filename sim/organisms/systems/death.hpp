@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/coupling/surroundings.hpp"
 #include "sim/organisms/stores/column.hpp"
 #include "sim/organisms/stores/event_log.hpp"
 #include "sim/settings/kernel_choice.hpp"
@@ -8,7 +8,7 @@
 // System 8: organisms die. A birth never kills its parent, so the dying can be found before the births.
 namespace loam::death {
 
-using FindDying = LaneSet(double max_age, const Habitat* habitat, const Positions& positions, Reads age,
+using FindDying = LaneSet(double max_age, const Surroundings& around, std::size_t count, Reads age,
                           Reads energy);
 FindDying* find_dying(KernelChoice choice);
 

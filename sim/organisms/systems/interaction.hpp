@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/list.hpp"
 #include "sim/organisms/senses/food_search.hpp"
 #include "sim/organisms/stores/event_log.hpp"
 #include "sim/organisms/stores/food.hpp"
@@ -37,8 +38,8 @@ struct Meals {
     Point position;
   };
 
-  std::vector<Portion> portions;  // Apart, since one job reads those of all blocks.
-  std::vector<Details> details;
+  List<Portion> portions;  // Apart, since one job reads those of all blocks.
+  List<Details> details;
 };
 
 struct Claimants {

@@ -26,15 +26,14 @@ HWY_INLINE Real quanta_in(Real energy, double per_unit) {
 }
 
 template <class Real>
-std::uint64_t burn_energy(const Rules& shared_rules, const Habitat* habitat, const Upkeep& upkeep,
+std::uint64_t burn_energy(const Rules& shared_rules, const Surroundings& around, const Upkeep& upkeep,
                           Writes energy, Writes age) {
   // Copies, which no store can alias.
   const Rules rules = shared_rules;
-  const auto [positions, vxs, vys, traits] = upkeep;
-  const std::size_t count = positions.count;
+  const auto [count, vxs, vys, traits] = upkeep;
   Column<double> harm;
-  if (habitat) {
-    for (std::size_t lane = 0; lane < count; ++lane) harm[lane] = habitat->at(positions[lane]).harm;
+  if (around.is_terrain()) {
+    for (std::size_t lane = 0; lane < count; ++lane) harm[lane] = around[lane].harm;
     clear_padding(harm, count);
   }
 
@@ -45,7 +44,7 @@ std::uint64_t burn_energy(const Rules& shared_rules, const Habitat* habitat, con
     const Real vy = load<Real>(vys, lane);
     Real cost = rules.organisms.basal_cost + rules.organisms.movement_cost * (vx * vx + vy * vy);
     if (rules.reproduction.enabled) cost = cost + trait_cost<Real>(rules.reproduction, traits, lane);
-    if (habitat) cost = cost + load<Real>(harm, lane);
+    if (around.is_terrain()) cost = cost + load<Real>(harm, lane);
     const Real held = load<Real>(energy, lane);
     const Real left = held - cost * rules.dt;
     store(energy, lane, left);
@@ -55,9 +54,9 @@ std::uint64_t burn_energy(const Rules& shared_rules, const Habitat* habitat, con
   return static_cast<std::uint64_t>(exact_sum(spent));
 }
 
-std::uint64_t burn_tuned(const Rules& rules, const Habitat* habitat, const Upkeep& upkeep, Writes energy,
+std::uint64_t burn_tuned(const Rules& rules, const Surroundings& around, const Upkeep& upkeep, Writes energy,
                          Writes age) {
-  return burn_energy<Wide>(rules, habitat, upkeep, energy, age);
+  return burn_energy<Wide>(rules, around, upkeep, energy, age);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/coupling/surroundings.hpp"
 #include "sim/organisms/stores/column.hpp"
 #include "sim/organisms/stores/event_log.hpp"
 #include "sim/organisms/stores/rules.hpp"
@@ -11,14 +11,14 @@ namespace loam::metabolism {
 
 // What an organism's bill depends on.
 struct Upkeep {
-  Positions positions;
+  std::size_t count;
   Reads vx, vy;
   TraitColumns traits;
 };
 
 // Returns the quanta of energy that they spent.
-using Burn = std::uint64_t(const Rules& rules, const Habitat* habitat, const Upkeep& upkeep, Writes energy,
-                           Writes age);
+using Burn = std::uint64_t(const Rules& rules, const Surroundings& around, const Upkeep& upkeep,
+                           Writes energy, Writes age);
 Burn* burn(KernelChoice choice);
 
 // The verbose events, from each organism's energy before and after the burn.

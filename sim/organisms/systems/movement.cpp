@@ -3,6 +3,7 @@
 #include <hwy/foreach_target.h>
 
 #include "core/exact_math-inl.hpp"
+#include "sim/organisms/coupling/surroundings.hpp"
 #include "sim/organisms/stores/lanes-inl.hpp"
 #include "sim/organisms/systems/movement.hpp"
 
@@ -73,11 +74,46 @@ HWY_INLINE void advance_over_edges(const Rules& rules, Writes position, Writes v
 }
 
 Column<double> slowed_by_drag(const Habitat& habitat, const Positions& positions, Reads thrust) {
+  const Surroundings around(&habitat, positions);
   Column<double> slowed;
   for (std::size_t lane = 0; lane < positions.count; ++lane)
-    slowed[lane] = thrust[lane] * (1 - habitat.at(positions[lane]).drag);
+    slowed[lane] = thrust[lane] * (1 - around[lane].drag);
   clear_padding(slowed, positions.count);
   return slowed;
+}
+
+// The commonest stride ends in a neighboring cell, and nothing nearby blocks. Takes those, and returns the
+// others.
+LaneSet take_free_steps(const Habitat& habitat, double dt, Bodies bodies) {
+  const CellGrid::Reader cells = habitat.cells().reader();
+  std::array<Column<double>, 2> ends;
+  LaneSet others = lanes_where<lanes<Wide>>(bodies.count, [&](std::size_t lane) HWY_ATTR {
+    const auto step = [&](Writes positions, Writes velocities, Writes end) HWY_ATTR {
+      const Wide from = load<Wide>(positions, lane);
+      const Wide to = from + load<Wide>(velocities, lane) * dt;
+      const WideMask is_far = (abs(to - from) >= 1) | (to < 0);
+      store(end, lane, choose(is_far, from, to));
+      return is_far;
+    };
+    return bits(step(bodies.x, bodies.vx, ends[0]) | step(bodies.y, bodies.vy, ends[1]));
+  });
+  others.insert_all(lanes_where<1>(bodies.count, [&](std::size_t lane) {
+    const auto whole = [](double coordinate) { return static_cast<std::ptrdiff_t>(coordinate); };
+    const std::array columns{CellGrid::Reader::across(whole(bodies.x[lane])),
+                             CellGrid::Reader::across(whole(ends[0][lane]))};
+    std::uint64_t is_blocked = 0;
+    for (const Cell* row :
+         {cells.origin + cells.up(whole(bodies.y[lane])), cells.origin + cells.up(whole(ends[1][lane]))})
+      is_blocked |= bits(habitat.blocks(row[columns[0]])) | bits(habitat.blocks(row[columns[1]]));
+    return is_blocked;
+  }));
+  others.for_each([&](std::size_t lane) {
+    ends[0][lane] = bodies.x[lane];
+    ends[1][lane] = bodies.y[lane];
+  });
+  std::copy_n(ends[0].begin(), bodies.count, bodies.x.begin());
+  std::copy_n(ends[1].begin(), bodies.count, bodies.y.begin());
+  return others;
 }
 
 template <class Real>
@@ -85,21 +121,17 @@ void advance_through_terrain(const Rules& rules, const Habitat& habitat, Reads e
                              std::vector<Dig>& digs) {
   const double dt = rules.dt;
   const double reserve = rules.organisms.dig_reserve * rules.organisms.max_energy;
-  for (std::size_t lane = 0; lane < bodies.count; ++lane) {
+  const LaneSet striders =
+      is_tuned<Real> ? take_free_steps(habitat, dt, bodies) : LaneSet().others(bodies.count);
+  striders.for_each([&](std::size_t lane) {
     const Point from{bodies.x[lane], bodies.y[lane]};
     const Point offset{bodies.vx[lane] * dt, bodies.vy[lane] * dt};
-    if (const Point to{from.x + offset.x, from.y + offset.y};
-        is_tuned<Real> && habitat.is_free_step(from, to)) {
-      bodies.x[lane] = to.x;
-      bodies.y[lane] = to.y;
-      continue;
-    }
     const Arrival arrival = stride(habitat, {from, bodies.heading[lane], energy[lane], reserve}, offset);
     bodies.x[lane] = arrival.position.x;
     bodies.y[lane] = arrival.position.y;
     bodies.heading[lane] = arrival.heading;
     if (arrival.digs) digs.push_back({lane, *arrival.digs});
-  }
+  });
 }
 
 template <class Real>

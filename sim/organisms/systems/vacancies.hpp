@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/list.hpp"
 #include "sim/organisms/stores/population.hpp"
 
 // With species, the room below a cap goes by lot to those who are ready to divide.
@@ -17,7 +18,7 @@ struct Applicant {
 
 // Those of one block, with the highest lot first.
 struct Applications {
-  std::vector<Applicant> applicants;
+  List<Applicant> applicants;
   std::size_t granted = 0;
 };
 

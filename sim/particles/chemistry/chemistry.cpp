@@ -117,7 +117,7 @@ HWY_EXPORT(search_rows);
 Chemistry::Chemistry(Ground& ground, Isa isa, unsigned hands)
     : ground_(ground),
       search_(isa.select(HWY_DISPATCH_TABLE(search_rows))),
-      outcomes_(ground.cells),
+      outcomes_(ground.cells, hands, std::size_t{chunk_side} * chunk_side),
       gains_(hands) {}
 
 void Chemistry::look_for_reactants() {

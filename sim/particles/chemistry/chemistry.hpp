@@ -30,7 +30,7 @@ class Chemistry {
   // Once a tick, before the stages.
   void look_for_reactants();
   bool is_needed() const { return is_needed_; }
-  void prepare(std::size_t stacks) { outcomes_.prepare(stacks); }
+  void prepare() { outcomes_.prepare(); }
 
   bool find_reactions(const jobs::Visit& visit);
   bool react(const jobs::Visit& visit);

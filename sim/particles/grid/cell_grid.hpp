@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -31,6 +32,20 @@ struct alignas(64) CellRow : std::array<Cell, chunk_side> {};
 // The terrain's cells. Every cell outside the world is wall, as far as a ring of spare chunks goes.
 class CellGrid {
  public:
+  // For loops that look up many single cells. A cell's offset is the sum of a part for x and one for y.
+  struct Reader {
+    static constexpr std::ptrdiff_t chunk_cells = std::ptrdiff_t{chunk_side} * chunk_side;
+
+    const Cell* origin;
+    std::ptrdiff_t gain_of_band;
+
+    static std::ptrdiff_t across(std::ptrdiff_t x) {
+      return x + (x >> chunk_shift) * (chunk_cells - chunk_side);
+    }
+    std::ptrdiff_t up(std::ptrdiff_t y) const { return y * chunk_side + (y >> chunk_shift) * gain_of_band; }
+    Cell operator[](CellCoord cell) const { return origin[across(cell.x) + up(cell.y)]; }
+  };
+
   CellGrid(int width, int height, const MaterialTable& materials, jobs::Executor& executor);
 
   int width() const { return width_; }
@@ -49,6 +64,10 @@ class CellGrid {
 
   Cell& operator[](CellCoord cell) { return chunk(cell.chunk())[cell.row()][cell.column()]; }
   Cell operator[](CellCoord cell) const { return chunk(cell.chunk())[cell.row()][cell.column()]; }
+  Reader reader() const {
+    return {reinterpret_cast<const Cell*>(chunk({0, 0}).data()),
+            static_cast<std::ptrdiff_t>(stride_ - 1) * Reader::chunk_cells};
+  }
   std::span<CellRow, chunk_side> chunk(ChunkCoord chunk) {
     return std::span(rows_).subspan(first_row_of(chunk)).first<chunk_side>();
   }

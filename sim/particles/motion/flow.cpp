@@ -96,8 +96,10 @@ namespace loam {
 
 HWY_EXPORT(flow_kernels);
 
-Flow::Flow(Ground& ground, Isa isa)
-    : ground_(ground), kernels_(isa.select(HWY_DISPATCH_TABLE(flow_kernels))()), plans_(ground.cells) {}
+Flow::Flow(Ground& ground, Isa isa, unsigned hands)
+    : ground_(ground),
+      kernels_(isa.select(HWY_DISPATCH_TABLE(flow_kernels))()),
+      plans_(ground.cells, hands, chunk_side) {}
 
 bool Flow::plan(const jobs::Visit& visit) {
   const ChunkCoord chunk = visit.chunk;

@@ -38,9 +38,9 @@ class Flow {
     std::uint64_t (*move)(Ground& ground, ChunkCoord chunk, Mask rows, const RowPlan* plans);
   };
 
-  Flow(Ground& ground, Isa isa);
+  Flow(Ground& ground, Isa isa, unsigned hands);
 
-  void prepare(std::size_t stacks) { plans_.prepare(stacks); }
+  void prepare() { plans_.prepare(); }
   bool plan(const jobs::Visit& visit);
   // Returns the number of moves.
   std::uint64_t move(ChunkCoord chunk);

@@ -125,7 +125,9 @@ HWY_INLINE Change follow_with_paces(Ground& ground, ChunkCoord chunk, Mask was_f
   if (any_firm != 0 || fallen.lifted_in != 0) fallen.contents |= contents::stopped;
   if ((fallen.contents & contents::solid) != 0) {
     is_firm[-1] |= wide.solid_columns(ground.cells.chunk(beneath)[top_row]);
-    for (int y = 0; y < top_row; ++y) is_firm[y] |= wide.solid_columns(ground.cells.chunk(chunk)[y]);
+    // Only where something may land.
+    for_each_of(change_of(&fell[0]).rows >> 2,
+                [&](int y) HWY_ATTR { is_firm[y] |= wide.solid_columns(ground.cells.chunk(chunk)[y]); });
   }
 
   RowMasks changed;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/isa.hpp"
+#include "core/list.hpp"
 #include "jobs/chunk_graph.hpp"
 #include "jobs/job_buffers.hpp"
 #include "sim/particles/grid/constants.hpp"
@@ -59,8 +60,8 @@ class Wringer {
   Kernels kernels_;
   unsigned hands_;
   jobs::JobBuffers<Buried> findings_;  // By hand.
-  std::vector<Buried> buried_;
-  std::vector<std::size_t> job_starts_;
+  List<Buried> buried_;
+  List<std::size_t> job_starts_;
 };
 
 }  // namespace loam

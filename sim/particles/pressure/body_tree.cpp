@@ -1,6 +1,7 @@
 #include "sim/particles/pressure/body_tree.hpp"
 
 #include <cmath>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -15,7 +16,7 @@ bool is_uneven(const Piece& piece) {
 }
 
 // Calls link(one, other) for each pair of pieces that meet along a side.
-void for_each_link(const std::vector<Port>& ones, const std::vector<Port>& others, auto link) {
+void for_each_link(std::span<const Port> ones, std::span<const Port> others, auto link) {
   std::uint32_t one_end = 0;
   std::uint32_t other_start = 0;
   auto other = others.begin();
@@ -33,18 +34,7 @@ void for_each_link(const std::vector<Port>& ones, const std::vector<Port>& other
 
 const Tract& BodyTree::Level::at(int x, int y) const {
   static const Tract dry;
-  const Tract* tract = x < columns && y < rows ? tracts[index_of(x, y)].get() : nullptr;
-  return tract != nullptr ? *tract : dry;
-}
-
-Tract& BodyTree::Level::make(std::uint32_t index) {
-  std::unique_ptr<Tract>& tract = tracts[index];
-  if (!tract) {
-    const ChunkCoord corner{static_cast<int>(index / rows) << x_shift, static_cast<int>(index % rows)
-                                                                           << y_shift};
-    tract = std::make_unique<Tract>(Tract{cell_of(corner, 0, 0), chunk_side << x_shift});
-  }
-  return *tract;
+  return x < columns && y < rows ? tracts[index_of(x, y)] : dry;
 }
 
 BodyTree::BodyTree(Ground& ground, Isa isa, unsigned hands)
@@ -80,15 +70,12 @@ bool BodyTree::survey(const jobs::Visit& visit, Since since) {
     if (watched.rows == 0 || (watched.rows & ground_.activity.touched_rows(chunk, since, watch)) == 0)
       return false;
   }
-  const std::uint32_t index = chunks.index_of(chunk.x, chunk.y);
-  Tract& tract = chunks.make(index);
-  const bool had_ports = tract.has_ports();
-  tract.clear();
-  tract.wet = wet;
-  activity.has_waiting_drop = survey_(ground_, chunk, with_drops, tract);
+  TractDraft& draft = hands_[visit.hand].draft;
+  draft.start(chunks.corner_of(chunk.x, chunk.y), wet);
+  activity.has_waiting_drop = survey_(ground_, chunk, with_drops, draft);
   if (activity.has_waiting_drop) ground_.activity.awake().insert(chunk);
-  const int news = (had_ports || tract.has_ports() ? has_new_ports : 0) |
-                   (std::ranges::any_of(tract.pieces, is_uneven) ? holds_uneven : 0);
+  const int news = (keep(draft, chunks, chunk.x, chunk.y) ? has_new_ports : 0) |
+                   (std::ranges::any_of(draft.pieces, is_uneven) ? holds_uneven : 0);
   if (news != 0) report(0, chunk.x, chunk.y, static_cast<std::uint8_t>(news));
   return true;
 }
@@ -133,10 +120,37 @@ bool BodyTree::rejoin(const Tier& tier, std::size_t height, int x, int y, Hand& 
   const int dy = level.y_shift - halves.y_shift;
   const bool has_new_first = rejoin(tier, height - 1, x << dx, y << dy, hand);
   if (!rejoin(tier, height - 1, (x << dx) + dx, (y << dy) + dy, hand) && !has_new_first) return false;
-  Tract& tract = level.make(level.index_of(x, y));
+  hand.draft.start(level.corner_of(x, y), {});
+  join_halves(halves.at(x << dx, y << dy), halves.at((x << dx) + dx, (y << dy) + dy), dx == 1, hand);
+  const bool concerns_next = keep(hand.draft, level, x, y);
+  add_uneven(level.at(x, y), hand);
+  return concerns_next;
+}
+
+// Returns whether the tract has ports, or had any.
+bool BodyTree::keep(const TractDraft& draft, Level& level, int x, int y) {
+  Tract& tract = level.tracts[level.index_of(x, y)];
   const bool had_ports = tract.has_ports();
-  join_halves(halves.at(x << dx, y << dy), halves.at((x << dx) + dx, (y << dy) + dy), dx == 1, tract, hand);
-  add_uneven(tract, hand);
+  const auto for_each_list = [&](auto visit) {
+    visit(draft.pieces, tract.pieces);
+    for (const Tract::Side side : Tract::sides) visit(draft.ports[side], tract.ports[side]);
+    visit(draft.shores, tract.shores);
+    visit(draft.parts, tract.parts);
+  };
+  std::size_t bytes = 0;
+  for_each_list([&](const auto& items, auto /*kept*/) { bytes += std::span(items).size_bytes(); });
+  pool_.refit(tract.memory, bytes);
+  std::byte* next = tract.memory.data();
+  for_each_list([&]<class Item>(const std::vector<Item>& items, std::span<const Item>& kept) {
+    static_assert(sizeof(Item) % alignof(Piece) == 0);
+    kept = {reinterpret_cast<Item*>(next), items.size()};
+    next = reinterpret_cast<std::byte*>(
+        std::uninitialized_copy(items.begin(), items.end(), reinterpret_cast<Item*>(next)));
+  });
+  tract.corner = draft.corner;
+  tract.width = chunk_side << level.x_shift;
+  tract.looks_far = draft.looks_far;
+  tract.wet = draft.wet;
   return had_ports || tract.has_ports();
 }
 
@@ -163,8 +177,8 @@ void BodyTree::add_uneven(const Tract& tract, Hand& hand) const {
 }
 
 // The pieces of both halves are numbered through.
-void BodyTree::join_halves(const Tract& first, const Tract& second, bool side_by_side, Tract& whole,
-                           Hand& hand) {
+void BodyTree::join_halves(const Tract& first, const Tract& second, bool side_by_side, Hand& hand) {
+  TractDraft& whole = hand.draft;
   std::vector<std::uint32_t>& parents = hand.parents;
   std::vector<std::uint32_t>& joined = hand.joined;
   const auto offset = static_cast<std::uint32_t>(first.pieces.size());
@@ -176,7 +190,6 @@ void BodyTree::join_halves(const Tract& first, const Tract& second, bool side_by
   for_each_link(first.ports[first_inside], second.ports[second_inside],
                 [&](std::uint32_t one, std::uint32_t other) { unite(parents.data(), one, offset + other); });
 
-  whole.clear();
   for (std::uint32_t i = 0; i < parents.size(); ++i) {
     const PieceRef ref = i < offset ? PieceRef{&first, i} : PieceRef{&second, i - offset};
     const Piece& part = piece_of(ref);
@@ -199,15 +212,8 @@ void BodyTree::join_halves(const Tract& first, const Tract& second, bool side_by
 }
 
 std::uint64_t BodyTree::held_bytes() const {
-  std::uint64_t bytes = 0;
-  for (const Level& level : levels_) {
-    for (const auto& tract : level.tracts) {
-      if (!tract) continue;
-      bytes += sizeof(Tract) + resident_bytes_of(tract->pieces) + resident_bytes_of(tract->shores) +
-               resident_bytes_of(tract->parts);
-      for (const std::vector<Port>& side : tract->ports) bytes += resident_bytes_of(side);
-    }
-  }
+  std::uint64_t bytes = pool_.held_bytes();
+  for (const Level& level : levels_) bytes += resident_bytes_of(level.tracts);
   return bytes;
 }
 

@@ -9,10 +9,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "core/bitmap.hpp"
+#include "core/block_pool.hpp"
 #include "jobs/chunk_graph.hpp"
 #include "sim/particles/pressure/survey.hpp"
 
@@ -58,12 +58,12 @@ class BodyTree {
     int y_shift;
     int columns;
     int rows;
-    std::vector<std::unique_ptr<Tract>> tracts;  // Made when first needed.
+    PageVector<Tract> tracts;  // All 0 is dry.
     std::vector<std::uint8_t> news;
 
     std::uint32_t index_of(int x, int y) const { return static_cast<std::uint32_t>(x * rows + y); }
+    CellCoord corner_of(int x, int y) const { return cell_of({x << x_shift, y << y_shift}, 0, 0); }
     const Tract& at(int x, int y) const;
-    Tract& make(std::uint32_t index);
   };
 
   struct Tier {
@@ -73,23 +73,25 @@ class BodyTree {
 
   struct alignas(128) Hand {
     std::uint64_t tick = 0;  // In which it found these:
-    std::vector<UnevenBody> uneven;
-    std::vector<std::uint32_t> parents;
-    std::vector<std::uint32_t> joined;
+    List<UnevenBody, 256> uneven;
+    TractDraft draft;
+    List<std::uint32_t> parents;
+    List<std::uint32_t> joined;
   };
 
   bool survey(const jobs::Visit& visit, Since since);
   void report(std::size_t tier, int x, int y, std::uint8_t news);
   bool rejoin(const Tier& tier, std::size_t height, int x, int y, Hand& hand);
-  static void join_halves(const Tract& first, const Tract& second, bool side_by_side, Tract& whole,
-                          Hand& hand);
+  static void join_halves(const Tract& first, const Tract& second, bool side_by_side, Hand& hand);
+  bool keep(const TractDraft& draft, Level& level, int x, int y);
   void add_uneven(const Tract& tract, Hand& hand) const;
 
   Ground& ground_;
   Survey* survey_;
+  BlockPool pool_;
   std::vector<Level> levels_;  // From single chunks up.
   std::vector<Tier> tiers_;
-  std::vector<std::uint32_t> jobs_;
+  List<std::uint32_t> jobs_;
   std::vector<Hand> hands_;
 };
 

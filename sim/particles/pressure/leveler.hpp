@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/list.hpp"
 #include "sim/particles/pressure/surface.hpp"
 #include "sim/particles/pressure/turf.hpp"
 
@@ -40,7 +41,7 @@ class Leveler {
 
   // Where a body's cells come from, or go to: first its ends, then its surface.
   struct Queue {
-    std::vector<Stretch> ends;  // The next is the last.
+    List<Stretch, 512> ends;  // The next is the last.
     Surface surface;
     Stretch current;
 
@@ -54,7 +55,7 @@ class Leveler {
 
   const Ground& ground_;
   Turf& turf_;
-  std::vector<End> ends_;
+  List<End, 512> ends_;
   Queue sources_;
   Queue targets_;
 };

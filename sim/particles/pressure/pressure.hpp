@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/bitmap.hpp"
+#include "core/list.hpp"
 #include "sim/particles/pressure/body_tree.hpp"
 #include "sim/particles/pressure/leveler.hpp"
 
@@ -48,7 +49,7 @@ class Pressure {
 
     Turf turf;
     Leveler leveler;
-    std::vector<const UnevenBody*> bodies;
+    List<const UnevenBody*, 512> bodies;
   };
 
   std::uint32_t index_of(ChunkCoord chunk) const { return (chunk.x + 1) * stride_ + chunk.y + 1; }
@@ -60,12 +61,12 @@ class Pressure {
   BodyTree& tree_;
   Turf::Deeds deeds_;
   std::deque<Hand> hands_;
-  std::vector<Member> members_;
-  std::vector<std::uint32_t> parents_;  // By member.
+  List<Member, 512> members_;
+  List<std::uint32_t, 512> parents_;  // By member.
   std::uint32_t stride_;
   Bitmap staked_;                          // Chunks, column by column.
   PageVector<std::uint32_t> first_stake_;  // The member, for each of those.
-  std::vector<Group> groups_;
+  List<Group, 512> groups_;
   std::uint64_t moves_ = 0;
 };
 

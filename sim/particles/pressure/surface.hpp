@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/list.hpp"
 #include "sim/particles/pressure/tract.hpp"
 
 namespace loam {
@@ -40,7 +41,7 @@ class Surface {
   Kind kind_ = Kind::tops;
   int up_ = 1;
   int direction_ = 1;
-  std::vector<Entry> heap_;
+  List<Entry, 512> heap_;
   Entry row_{};
 };
 

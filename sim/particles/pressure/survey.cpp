@@ -47,7 +47,7 @@ struct Slab : Figures {
 
 class Surveyor {
  public:
-  Surveyor(const Ground& ground, ChunkCoord chunk, Tract& tract)
+  Surveyor(const Ground& ground, ChunkCoord chunk, TractDraft& tract)
       : ground_(ground), chunk_(chunk), tract_(tract), rows_(ground, chunk, tract) {}
 
   bool survey(bool with_drops) {
@@ -170,7 +170,7 @@ class Surveyor {
 
   const Ground& ground_;
   ChunkCoord chunk_;
-  Tract& tract_;
+  TractDraft& tract_;
   WetRows rows_;
   SlabIndex slab_count_ = 0;
   std::array<SlabIndex, chunk_side> first_slabs_;  // For the lowest and the highest row of each.
@@ -180,7 +180,7 @@ class Surveyor {
   PerSlab<SlabIndex> listed_;
 };
 
-HWY_FLATTEN bool survey_chunk(const Ground& ground, ChunkCoord chunk, bool with_drops, Tract& tract) {
+HWY_FLATTEN bool survey_chunk(const Ground& ground, ChunkCoord chunk, bool with_drops, TractDraft& tract) {
   return Surveyor(ground, chunk, tract).survey(with_drops);
 }
 

@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <vector>
+#include <span>
 
+#include "core/list.hpp"
 #include "sim/particles/grid/activity.hpp"
 #include "sim/particles/grid/constants.hpp"
 
@@ -129,27 +131,41 @@ struct Tract {
 
   CellCoord corner;
   int width = 0;
-  Change wet;              // Of a chunk: at least the rows and columns of its pieces.
   bool looks_far = false;  // Its survey has looked past a curtain.
-  std::vector<Piece> pieces;
-  std::array<std::vector<Port>, 4> ports;
-  std::vector<Shore> shores;
-  std::vector<Part> parts;
+  Change wet;              // Of a chunk: at least the rows and columns of its pieces.
+  std::span<const Piece> pieces;
+  std::array<std::span<const Port>, 4> ports;
+  std::span<const Shore> shores;
+  std::span<const Part> parts;
+  std::span<std::byte> memory;  // Of those.
 
   bool is_chunk() const { return parts.empty(); }
   bool has_ports() const {
     return std::ranges::any_of(ports, [](const auto& side) { return !side.empty(); });
   }
+};
 
-  void clear() {
+// A tract while a job works it out.
+struct TractDraft {
+  CellCoord corner;
+  bool looks_far = false;
+  Change wet;
+  List<Piece, 256> pieces;
+  std::array<List<Port>, 4> ports;
+  List<Shore, 1024> shores;
+  List<Part, 256> parts;
+
+  void start(CellCoord its_corner, Change its_wet) {
+    corner = its_corner;
+    wet = its_wet;
     looks_far = false;
     pieces.clear();
-    for (std::vector<Port>& side : ports) side.clear();
+    for (List<Port>& side : ports) side.clear();
     shores.clear();
     parts.clear();
   }
 
-  void add_port(Side side, Port port) {
+  void add_port(Tract::Side side, Port port) {
     pieces[port.piece].goes_on = true;
     if (!ports[side].empty() && ports[side].back().piece == port.piece) {
       ports[side].back().cells += port.cells;

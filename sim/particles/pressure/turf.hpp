@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/list.hpp"
 #include "core/resident_bytes.hpp"
 #include "sim/particles/grid/ground.hpp"
 
@@ -68,7 +69,7 @@ class Turf {
 
   std::uint64_t held_bytes() const { return resident_bytes_of(chunks_, writes_, clashed); }
 
-  std::vector<GroupNumber> clashed;  // Both sides of each clash.
+  List<GroupNumber> clashed;  // Both sides of each clash.
 
  private:
   struct Write {
@@ -97,8 +98,8 @@ class Turf {
   GroupNumber group_ = 0;
   Stay stay_{};
   ChunkCoord last_;  // It holds this one.
-  std::vector<ChunkCoord> chunks_;
-  std::vector<Write> writes_;
+  List<ChunkCoord> chunks_;
+  List<Write, 4096> writes_;
 };
 
 }  // namespace loam

@@ -40,7 +40,7 @@ struct Touch {
 
 class WetRows {
  public:
-  WetRows(const Ground& ground, ChunkCoord chunk, Tract& tract)
+  WetRows(const Ground& ground, ChunkCoord chunk, TractDraft& tract)
       : wide_(ground.materials), ground_(ground), chunk_(chunk), cells_(ground.cells, chunk), tract_(tract) {}
 
   // Those that the tract names.
@@ -226,7 +226,7 @@ class WetRows {
   const Ground& ground_;
   ChunkCoord chunk_;
   RowsAround cells_;
-  Tract& tract_;
+  TractDraft& tract_;
   Mask shore_rows_ = 0;    // With a cell that is not surrounded by its body.
   Mask touched_rows_ = 0;  // Whose Touch has been found.
   RowMasks wet_;
