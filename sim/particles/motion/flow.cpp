@@ -2,10 +2,12 @@
 #define HWY_TARGET_INCLUDE "sim/particles/motion/flow.cpp"
 #include <hwy/foreach_target.h>
 
+#include <array>
 #include <bit>
 #include <utility>
 
 #include "core/bitmap.hpp"
+#include "core/prefetch.hpp"
 #include "sim/particles/motion/flow.hpp"
 #include "sim/particles/motion/row_planner-inl.hpp"
 
@@ -37,17 +39,14 @@ HWY_FLATTEN ListedRows plan_rows(const Ground& ground, ChunkCoord chunk, Mask ro
   return {planned, it.crossing_rows};
 }
 
-// The cells of `right` trade places with those to their left. It reads a byte of the rows before and after.
-HWY_INLINE void swap_neighbors(CellRow& row, Mask right) {
-  const auto* cells = reinterpret_cast<const Cell*>(&row);
-  CellRow swapped;
+// The cells of `right` trade places with those to their left. It reads a byte of the rows around the copy.
+HWY_INLINE void swap_neighbors(const CellRow& copy, Mask right, CellRow& row) {
+  const auto* cells = reinterpret_cast<const Cell*>(&copy);
   for (int x = 0; x < chunk_side; x += cells_per_vector) {
     const Cells stays_or_left =
-        hn::IfThenElse(test_of(right, x), hn::LoadU(cell_tag, cells + x - 1), load(row, x));
-    store(hn::IfThenElse(test_of(right >> 1, x), hn::LoadU(cell_tag, cells + x + 1), stays_or_left), swapped,
-          x);
+        hn::IfThenElse(test_of(right, x), hn::LoadU(cell_tag, cells + x - 1), load(copy, x));
+    store(hn::IfThenElse(test_of(right >> 1, x), hn::LoadU(cell_tag, cells + x + 1), stays_or_left), row, x);
   }
-  for (int x = 0; x < chunk_side; x += cells_per_vector) store(load(swapped, x), row, x);
 }
 
 std::uint64_t move_rows(Ground& ground, ChunkCoord chunk, Mask rows, const Flow::RowPlan* plan) {
@@ -57,17 +56,19 @@ std::uint64_t move_rows(Ground& ground, ChunkCoord chunk, Mask rows, const Flow:
   PaceBits& paces = ground.paces[chunk];
   std::uint64_t moves = 0;
   Change change;
+  // In place, a load that spans the last row would wait until that is stored, which is slow once another core
+  // has read it.
+  std::array<CellRow, chunk_side + 2> copies;
+  for_each_of(rows, [&](int y) HWY_ATTR {
+    prefetch_to_write(&cells[y]);
+    for (int x = 0; x < chunk_side; x += cells_per_vector) store(load(cells[y], x), copies[y + 1], x);
+  });
   for (; rows != 0; rows &= rows - 1, ++plan) {
     const int y = std::countr_zero(rows);
     CellRow& row = cells[y];
     const auto goes_right = static_cast<int>(rightward >> y & 1);
     const Mask right = (plan->steps << (1 - goes_right)) & ~(plan->wanted << goes_right);
-    // The rows at the chunk's ends lie next to those of other jobs.
-    if (y == 0 || y == top_row) {
-      for_each_of(right, [&](int x) HWY_ATTR { std::swap(row[x - 1], row[x]); });
-    } else {
-      swap_neighbors(row, right);
-    }
+    swap_neighbors(copies[y + 1], right, row);
     Mask changed = right | right >> 1;
     for (Mask from = plan->from, to = plan->to; from != 0; from &= from - 1, to &= to - 1) {
       if ((from & -from & plan->wanted) != 0) continue;
