@@ -5,9 +5,15 @@ find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp support/*.cpp)
+if(NOT LOAM_BENCHMARKS)
+  list(REMOVE_ITEM sources bench/plain_loops_test.cpp)
+endif()
 add_executable(loam_tests main.cpp ${sources})
 target_link_libraries(loam_tests PRIVATE loam_studies GTest::gmock rapidcheck_gtest TBB::tbb nlohmann_json::nlohmann_json)
 add_dependencies(loam_tests loam loam_without_mpi)
+if(LOAM_BENCHMARKS)
+  add_dependencies(loam_tests plain_loops)
+endif()
 target_compile_definitions(loam_tests PRIVATE LOAM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LOAM_BINARY_DIR="${PROJECT_BINARY_DIR}"
                                               LOAM_SONAME="$<TARGET_SONAME_FILE_NAME:loam_library>")
 # The engine under test is fully optimised; the tests themselves only need to compile quickly.
