@@ -10,7 +10,7 @@ command_packages=(libmimalloc-dev libcli11-dev nlohmann-json3-dev libpng-dev lib
 product_packages=(g++ cmake ninja-build pkg-config "${library_packages[@]}" "${command_packages[@]}")
 test_packages=("${product_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libopenmpi-dev openmpi-bin)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck python3-venv)
 export test_packages lint_packages
 
 say() { printf '%s\n' "$*" >&2; }
