@@ -1,0 +1,135 @@
+"""Every row of the manual's tables, one to a line. A table's name is that of its marker in the page."""
+
+from figures.measures import (
+    benchmarks,
+    kernels,
+    nanoseconds,
+    peak_bytes,
+    plain_flock,
+    plain_matter,
+    plain_organisms,
+    plain_rain,
+    release,
+    sweep_threads,
+    two_threads,
+    two_threads_on,
+    two_worlds,
+)
+from figures.scenes import FLOCK, MIX, PEGS, WALL, meadow, rain, waterfall
+from figures.tables import Medians, Row, Scaling, row
+
+TICK = "Loam, ms a tick"
+
+
+def tenfold(label: str, action: str, world: str) -> Row:
+    return row(
+        f"{label} `{world} --size 10`",
+        "x `--size 1`",
+        benchmarks,
+        f"{action}/{world}-x10",
+        f"{action}/{world}-x1",
+    )
+
+
+# fmt: off
+MATTER = [
+    row("Sand and water through pegs", "x", plain_matter, PEGS, ticks=400),
+    row("A dense mix of oil, water and sand", "x", plain_matter, MIX, ticks=400),
+    row("A wall of water", "x", plain_matter, WALL, ticks=400),
+    row("Rain in mid-air", "x", plain_rain, ticks=200),
+]
+
+ORGANISMS = [
+    row("100,000 foragers, 100 ticks", "x", plain_organisms, 100_000, ticks=100, rounds=2),
+    row("A million foragers, 20 ticks", "x", plain_organisms, 1_000_000, ticks=20, rounds=1),
+    row("20 foragers, 5,000 ticks, with two threads at hand", "x", plain_organisms, 20, ticks=5000, rounds=9, threads=2),
+    row("80,000 birds, 100 ticks", "x", plain_flock, ticks=100, rounds=2),
+]
+
+RELEASE = [
+    row("`wildfire`, 2,500 ticks", "x", release, "wildfire", ticks=2500),
+    row("`terrarium`, 2,000 ticks", "x", release, "terrarium", ticks=2000, work="organism_ticks"),
+]
+
+THREADS = [
+    row("Rain in 2048 x 2048, 400 ticks", "x", two_threads, rain(2048), ticks=400),
+    row("The pegs, 400 ticks", "x", two_threads, PEGS, ticks=400, rounds=5),
+    row("`wildfire`, 2,500 ticks", "x", two_threads_on, "wildfire", ticks=2500, rounds=5),
+    row("`terrarium`, 2,000 ticks", "x", two_threads_on, "terrarium", ticks=2000, rounds=5),
+    row("100,000 foragers, 200 ticks", "x", two_threads, meadow(100_000), ticks=200),
+    row("80,000 birds, 100 ticks", "x", two_threads, FLOCK, ticks=100),
+    row("A sweep of 400 small worlds", "x", sweep_threads, "default --ticks 5000 --seeds 1..400", rounds=2),
+]
+
+SLEEP = [
+    row("A waterfall in stone, 10,000 ticks", "x", two_worlds, waterfall(16384), waterfall(1024), ticks=10_000),
+    row("A drop into an ocean on every fourth tick", "x", benchmarks, "drip/side:16384", "drip/side:1024"),
+]
+
+MEMORY = [
+    row("The waterfall in 16384 x 16384, 10 ticks", "bytes a cell", peak_bytes, waterfall(16384), ticks=10, items=16384**2),
+    row("A million foragers, 20 ticks", "bytes for an organism with its food", peak_bytes, meadow(10**6), ticks=20, items=10**6),
+]
+
+SIZE = [
+    tenfold("Creating", "create", "downpour"),
+    tenfold("Creating", "create", "pasture"),
+    tenfold("Hashing", "hash", "downpour"),
+    tenfold("Hashing", "hash", "pasture"),
+    tenfold("Saving", "save", "downpour"),
+    tenfold("Saving", "save", "pasture"),
+]
+
+SPECIES = [
+    row("100,000 foragers as a species, 100 ticks", "x the tick of the exact model", two_worlds, meadow(100_000) + "[species.a]", meadow(100_000), ticks=100, work="organism_ticks"),
+    row("`pasture` with brains of eight hidden units, wired to seek food", "x the tick of foragers", benchmarks, "species/mind/able-brain", "species/mind/forage"),
+    row("800,000 birds", "x the tick of 80,000", benchmarks, "species/size/flock-x10", "species/size/flock-x1"),
+    row("`wolf-sheep --size 500`", "x the tick of `--size 50`", benchmarks, "species/size/wolf-sheep-x500", "species/size/wolf-sheep-x50"),
+    row("20,000 birds in one spot", "ns for each ordered pair", nanoseconds, "species/crowd/kin-20000", shared_by=20_000),
+    row("2,000 in one spot who seek the nearest", "ns each", nanoseconds, "species/crowd/nearest-2000"),
+    row("20,000 in one spot who seek the nearest", "ns each", nanoseconds, "species/crowd/nearest-20000"),
+]
+
+KERNELS = [
+    row("`rain`, moves", "x", kernels, "rain", "moves"),
+    row("`cascade`, moves", "x", kernels, "cascade", "moves"),
+    row("`dam-break`, moves", "x", kernels, "dam-break", "moves"),
+    row("`waterworks`, moves", "x", kernels, "waterworks", "moves"),
+    row("`wildfire`, moves", "x", kernels, "wildfire", "moves"),
+    row("A dense mix of every material, moves", "x", kernels, "dense-mix", "moves"),
+    row("`terrarium`, organism-ticks", "x", kernels, "terrarium", "organisms"),
+    row("`meadow`, organism-ticks", "x", kernels, "meadow", "organisms"),
+    row("Crowded, organism-ticks", "x", kernels, "crowded", "organisms"),
+    row("Sparse, organism-ticks", "x", kernels, "sparse", "organisms"),
+    row("Dying in masses, organism-ticks", "x", kernels, "dying", "organisms"),
+    row("Breeding, organism-ticks", "x", kernels, "breeding", "organisms"),
+]
+# fmt: on
+
+SCALING = [
+    "downpour --size 64 --warmup 10 --ticks 30",
+    "wildfire --size 256 --warmup 300 --ticks 340",
+    "pasture --size 10 --warmup 10 --ticks 30",
+    "terrarium --size 64 --warmup 50 --ticks 100",
+    "biosphere --size 64 --warmup 50 --ticks 100",
+    "flock --size 16 --warmup 2 --ticks 7",
+]
+
+SOAKS = [
+    "biosphere --ticks 1_000_000",
+    "waterworks --ticks 1_000_000",
+    "default --set reproduction.enabled=true --ticks 1_000_000_000",
+]
+
+TABLES: dict[str, Medians | Scaling] = {
+    "matter": Medians(MATTER, TICK),
+    "organisms": Medians(ORGANISMS, TICK),
+    "release": Medians(RELEASE, TICK),
+    "threads": Medians(THREADS),
+    "scaling": Scaling(SCALING),
+    "sleep": Medians(SLEEP),
+    "memory": Medians(MEMORY),
+    "size": Medians(SIZE),
+    "species": Medians(SPECIES),
+    "kernels": Medians(KERNELS, "Tuned, millions a second"),
+}
