@@ -18,6 +18,7 @@ using testing::IsEmpty;
 
 // Each folder uses only those before it.
 constexpr auto layers = std::to_array<std::string_view>({
+    "bench/plain",  // First, so that the baselines can use nothing of the engine.
     "core",
     "jobs",
     "sim/include/loam",
