@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -31,17 +30,6 @@ class Bitmap {
   void insert(std::size_t index) {
     words_[index / 64] |= bit(index);
     used_words_[index / 64 / 64] |= bit(index / 64);
-  }
-
-  // The same for jobs at the same time.
-  void insert_in_job(std::size_t index) {
-    const auto add = [](std::uint64_t& word, std::uint64_t member) {
-      const std::atomic_ref shared(word);
-      if ((shared.load(std::memory_order_relaxed) & member) == 0)
-        shared.fetch_or(member, std::memory_order_relaxed);
-    };
-    add(words_[index / 64], bit(index));
-    add(used_words_[index / 64 / 64], bit(index / 64));
   }
 
   void erase(std::size_t index) {

@@ -5,7 +5,7 @@
 
 #include "core/list.hpp"
 #include "sim/organisms/life.hpp"
-#include "sim/organisms/systems/scouting.hpp"
+#include "sim/organisms/scouting.hpp"
 
 namespace loam {
 
@@ -38,7 +38,7 @@ class FoodPhases {
 
   Life& life_;
   environment::Sources sources_;
-  std::optional<environment::Scouts> scouts_;  // In terrain, like the next two.
+  std::optional<Scouts> scouts_;  // In terrain, like the next two.
   List<Point> places_;
   List<Slot> spoiled_;
   environment::Crop crop_;

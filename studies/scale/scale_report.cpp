@@ -176,8 +176,8 @@ Table phase_table(const ScalePlan& plan, const ScaleResult& result) {
 std::string prediction_text(const ScaleResult& result) {
   const bench::Measurement& profile = result.profile;
   std::string text = fmt::format(
-      "A prediction from replaying the jobs of one-thread ticks, which ignores caches and memory "
-      "bandwidth: {:.1f} x on {} cores, "
+      "A prediction from replaying the jobs of one-thread ticks, which ignores memory bandwidth and "
+      "caches: {:.1f} x on {} cores, "
       "limited most by \"{}\". Serial work is {:.2f}% of a tick.",
       predicted_speedup(profile, most_predicted_cores), most_predicted_cores, limiting_phase(profile).name,
       100 * serial_share(profile));

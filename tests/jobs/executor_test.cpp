@@ -7,6 +7,7 @@
 
 #include "jobs/cores.hpp"
 #include "jobs/job_buffers.hpp"
+#include "tests/support/allocations.hpp"
 
 namespace loam::jobs {
 namespace {
@@ -23,6 +24,45 @@ TEST(Executor, RunsEveryJobExactlyOnce) {
       }
     }
   }
+}
+
+// Its seats fill more than two words, and most or all of their threads never come.
+TEST(Board, ThePosterFindsEveryShareAndAllocatesNothing) {
+  Board board(150);
+  for (const std::size_t count : {1, 64, 149, 1000}) {
+    for (const std::size_t seat : {0, 63, 64, 149}) {
+      std::vector<int> runs(count);
+      const auto job = [&](std::size_t index) { ++runs[index]; };
+      const std::uint64_t allocations = test::allocation_count();
+      board.post(count, job, Board::Stealing::at_once);
+      board.finish(seat);
+      EXPECT_EQ(test::allocation_count(), allocations);
+      EXPECT_THAT(runs, testing::Each(1));
+    }
+  }
+}
+
+TEST(Board, AThreadTakesItsOwnJobsFromTheFrontAndOthersFromTheBack) {
+  Board board(3);
+  std::vector<std::size_t> order;
+  const auto job = [&](std::size_t index) { order.push_back(index); };
+  ASSERT_TRUE(board.post(7, job, Board::Stealing::at_once));
+  EXPECT_FALSE(board.post(7, job, Board::Stealing::at_once));
+  EXPECT_TRUE(board.help(1));
+  EXPECT_FALSE(board.help(1));
+  board.finish(0);
+  EXPECT_THAT(order, testing::ElementsAre(3, 4, 6, 5, 2, 1, 0));
+}
+
+TEST(Board, OnlyThePosterStandsInWhereJobsShouldStayAtHome) {
+  Board board(3);
+  std::vector<std::size_t> order;
+  const auto job = [&](std::size_t index) { order.push_back(index); };
+  board.post(6, job, Board::Stealing::from_the_absent);
+  board.help(1);
+  EXPECT_THAT(order, testing::ElementsAre(2, 3));
+  board.finish(0);
+  EXPECT_THAT(order, testing::ElementsAre(2, 3, 0, 1, 5, 4));
 }
 
 TEST(Executor, UsesTheUsableCoresByDefault) { EXPECT_EQ(Executor().threads(), usable_cores()); }

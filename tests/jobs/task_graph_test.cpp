@@ -42,7 +42,7 @@ TEST(TaskGraph, APhaseWaitsForAllThatItNames) {
   }
 }
 
-TEST(TaskGraph, ATickThatIsNotWorthSharingStaysOnTheCallingThread) {
+TEST(TaskGraph, ATickThatIsNotSharedStaysOnTheCallingThread) {
   Executor executor({.threads = 4});
   TaskGraph graph(executor);
   std::vector<std::thread::id> threads(50);
@@ -54,6 +54,21 @@ TEST(TaskGraph, ATickThatIsNotWorthSharingStaysOnTheCallingThread) {
       });
   graph.run(false);
   EXPECT_THAT(threads, testing::Each(std::this_thread::get_id()));
+}
+
+TEST(TaskGraph, NoTwoRunningJobsHaveOneHand) {
+  Executor executor({.threads = 4, .schedule = Schedule::delayed});
+  TaskGraph graph(executor);
+  std::vector<std::atomic<int>> holders(4);
+  std::atomic<int> faults = 0;
+  const auto hold = [&](std::size_t /*job*/, std::size_t hand) {
+    faults += holders.at(hand)++;
+    std::this_thread::yield();
+    --holders.at(hand);
+  };
+  for (const char* name : {"one", "its sibling"}) graph.parallel(name, {}, [] { return 200; }, hold);
+  graph.run(true);
+  EXPECT_EQ(faults, 0);
 }
 
 TEST(TaskGraph, ShufflingTriesBothOrdersOfIndependentPhases) {

@@ -43,24 +43,47 @@ TEST(World, SeveralRunAtOnceInsideAHostsArena) {
   EXPECT_THAT(hashes, testing::Each(hash_after("terrarium", 100)));
 }
 
-TEST(World, ASteadyTickAllocatesNothing) {
+struct SteadyWorld {
+  std::string name;
+  std::uint64_t warm_up;
+  std::vector<std::string> changes;
+};
+
+class ASteadyTick : public testing::TestWithParam<SteadyWorld> {};
+
+TEST_P(ASteadyTick, AllocatesNothing) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer has its own operator new";
 #endif
-  const std::vector<std::string> small{"world.width=8000", "world.height=8000",
-                                       "organisms.initial_count=5000", "resources.initial_count=25000",
-                                       "resources.max_count=25000"};
-  for (const Settings& settings : {load_scenario("pasture", small), load_scenario("downpour"),
-                                   load_scenario("foraging", {"organisms.max_age=1e9"})}) {
-    World world(settings, {.threads = 2});
-    const std::uint64_t at_start = allocation_count();
-    world.run(settings.width == 500 ? 50'000 : 2000);
-    const std::uint64_t warm = allocation_count();
-    world.run(300);
-    EXPECT_GT(warm, at_start);
-    EXPECT_EQ(allocation_count(), warm) << settings.width;
-  }
+  const auto& [name, warm_up, changes] = GetParam();
+  // Whether ticks are shared would otherwise depend on how busy the machine is.
+  World world = Simulation::start({load_scenario(name, changes)},
+                                  {.options = {.threads = 2}, .schedule = jobs::Schedule::eager});
+  const std::uint64_t at_start = allocation_count();
+  world.run(warm_up);
+  const std::uint64_t warm = allocation_count();
+  world.run(300);
+  EXPECT_GT(warm, at_start);
+  EXPECT_EQ(allocation_count(), warm);
+  EXPECT_FALSE(world.life() && world.is_extinct());
 }
+
+INSTANTIATE_TEST_SUITE_P(Of, ASteadyTick,
+                         testing::ValuesIn(std::vector<SteadyWorld>{
+                             {"pasture",
+                              2000,
+                              {"world.width=8000", "world.height=8000", "organisms.initial_count=5000",
+                               "resources.initial_count=25000", "resources.max_count=25000"}},
+                             {"downpour", 2000},
+                             {"foraging", 50'000, {"organisms.max_age=1e9"}},
+                             {"default", 20'000, {"reproduction.enabled=true"}},
+                             {"wolf-sheep", 2000},
+                             {"waterworks", 2000},
+                             {"terrarium", 2500},
+                             {"biosphere", 6000}}),
+                         [](const auto& world) {
+                           return world.param.name == "wolf-sheep" ? "wolf_sheep" : world.param.name;
+                         });
 
 TEST(World, ColumnsAreViewsOfTheOrganisms) {
   World world(load_scenario("default", {"organisms.initial_count=700"}));

@@ -49,14 +49,14 @@ TEST(Scaling, FailsIfTheHashesOfOneProblemDiffer) {
 }
 
 TEST(Scaling, AWorldOfOneJobIsPredictedNotToSpeedUp) {
-  const auto profile = [](const std::string& name) {
-    return *bench::measure({load_scenario(name, {"ticks=10"})}, {{.threads = 1}}, 2, jobs::Timing::jobs,
-                           [] { return true; });
+  const auto profile = [](const std::string& name, const std::string& change) {
+    return *bench::measure({load_scenario(name, {"ticks=10", change})}, {{.threads = 1}}, 2,
+                           jobs::Timing::jobs, [] { return true; }, {{1, 2, 64}});
   };
-  const bench::Measurement tiny = profile("default");
+  const bench::Measurement tiny = profile("default", "resources.spawn_rate=0");
   EXPECT_EQ(tiny.work.organism_ticks, 8U * 20);
   EXPECT_DOUBLE_EQ(predicted_speedup(tiny, 64), 1);
-  const bench::Measurement large = profile("rain");
+  const bench::Measurement large = profile("rain", "seed=1");
   EXPECT_THAT(predicted_speedup(large, 2), testing::AllOf(testing::Gt(1), testing::Le(2)));
 }
 

@@ -40,6 +40,7 @@ class Cone {
  public:
   Cone(const Habitat& habitat, Point from, bool is_upright, int way)
       : habitat_(habitat),
+        cells_(habitat.cells().reader()),
         from_(is_upright ? Point{from.y, from.x} : from),
         is_upright_(is_upright),
         way_(way) {}
@@ -69,7 +70,7 @@ class Cone {
 
   bool blocks(int line, int y) const {
     const CellCoord cell = is_upright_ ? CellCoord{y, line} : CellCoord{line, y};
-    return !habitat_.cells().contains(cell) || habitat_.at(cell).blocks;
+    return habitat_.blocks(cells_[cell]);  // No beam gets through the ring of wall.
   }
 
   // Adds what is left of the beam behind this line of cells.
@@ -92,6 +93,7 @@ class Cone {
   }
 
   const Habitat& habitat_;
+  CellGrid::Reader cells_;
   Point from_;
   bool is_upright_;
   int way_;
@@ -100,9 +102,24 @@ class Cone {
 
 }  // namespace
 
+// A long line is followed from here, but what hides a buried place lies next to that.
+bool Lookout::samples_a_wall(Point place) const {
+  const Point back{from_.x - place.x, from_.y - place.y};
+  const double length = std::max(std::abs(back.x), std::abs(back.y));
+  for (double share = 1.1 / length; share < 0.5 && length > 16; share *= 2) {
+    const Point sample{place.x + share * back.x, place.y + share * back.y};
+    const Point off_center = Habitat::offset_to(Habitat::cell_at(sample), sample);
+    if (habitat_->at(sample).blocks && std::max(std::abs(off_center.x), std::abs(off_center.y)) < 0.5 - slack)
+      return true;
+  }
+  return false;
+}
+
 void Lookout::survey() {
-  constexpr std::size_t cells_per_candidate = 16;
-  const std::size_t most_cells = cells_per_candidate * std::exchange(next_survey_, 4 * next_survey_);
+  constexpr std::size_t cells_per_candidate = 3;
+  constexpr std::size_t fewest_cells = 48;
+  const std::size_t most_cells =
+      fewest_cells + cells_per_candidate * std::exchange(next_survey_, 4 * next_survey_);
   Box lit = Box::around(from_, 1);
   for (int cone = 0; cone < 4 && !habitat_->at(from_).blocks; ++cone)
     Cone(*habitat_, from_, cone < 2, cone % 2 * 2 - 1).light(radius_, most_cells, lit);

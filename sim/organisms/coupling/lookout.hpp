@@ -19,25 +19,30 @@ class Lookout {
   Lookout(const Habitat* habitat, Point from, double radius)
       : habitat_(habitat), from_(from), radius_(radius) {}
 
+  // Otherwise none of this is worth its cost.
+  bool is_far_sighted() const { return habitat_ != nullptr && radius_ >= 24; }
   // Nothing outside it is in view within the radius. It shrinks while the search goes on.
   const Box& view() const { return view_; }
 
   bool sees(Point place) {
-    return habitat_ == nullptr || (view_.contains(place) && note(habitat_->is_clear(from_, place)));
+    return habitat_ == nullptr ||
+           (view_.contains(place) && note(!is_plainly_hidden(place) && habitat_->is_clear(from_, place)));
   }
   bool sees(CellCoord cell) {
-    return view_.contains(Habitat::center_of(cell)) && note(habitat_->is_in_view(from_, cell));
+    return view_.contains(Habitat::center_of(cell)) &&
+           note(!is_plainly_hidden(Habitat::center_of(cell)) && habitat_->is_in_view(from_, cell));
   }
-  // For a search that would not end at its first find.
-  void survey_at_once() {
-    if (habitat_ != nullptr && radius_ >= shortest_radius_to_survey) survey();
+  // For a far-sighted search that would not end at its first find, and has so many candidates.
+  void survey_for(std::size_t candidates) {
+    next_survey_ = candidates;
+    survey();
   }
 
  private:
-  static constexpr double shortest_radius_to_survey = 24;
-
+  bool is_plainly_hidden(Point place) const { return is_far_sighted() && samples_a_wall(place); }
+  bool samples_a_wall(Point place) const;
   bool note(bool is_in_view) {
-    if (!is_in_view && ++hidden_ == next_survey_ && radius_ >= shortest_radius_to_survey) survey();
+    if (!is_in_view && ++hidden_ == next_survey_ && is_far_sighted()) survey();
     return is_in_view;
   }
   void survey();

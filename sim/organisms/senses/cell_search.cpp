@@ -98,7 +98,6 @@ HWY_INLINE void search_chunk(const Habitat& habitat, std::span<const Cell> mater
   const Mask columns = all_bits << low.x & all_bits >> (last_column - high.x);
 
   const bool is_whole = low.y == 0 && high.y == top_row;
-  if (is_whole && habitat.is_known_to_lack(chunk, materials)) return;
   const auto rows = habitat.cells().chunk(chunk);
   Mask anywhere = 0;
   std::array<Mask, chunk_side> found;
@@ -132,7 +131,8 @@ HWY_INLINE void search_by_rows(const Habitat& habitat, std::span<const Cell> mat
     for (int y = std::max(low.y, center.y - ring); y <= std::min(high.y, center.y + ring); ++y) {
       const bool is_across = std::abs(y - center.y) == ring;
       for (int x = center.x - ring; x <= std::min(high.x, center.x + ring); x += is_across ? 1 : 2 * ring) {
-        if (x >= low.x) search_chunk(habitat, materials, {x, y}, own, finder);
+        if (x >= low.x && !habitat.is_known_to_lack({x, y}, materials))
+          search_chunk(habitat, materials, {x, y}, own, finder);
       }
     }
   }

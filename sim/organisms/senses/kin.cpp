@@ -49,7 +49,14 @@ Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const Placed&
   };
   const double window = window_for(index, observer.sight);
   Lookout lookout(habitat, observer.at, window);
-  lookout.survey_at_once();
+  if (lookout.is_far_sighted()) {
+    const auto [low, high] = Box::around(observer.at, window);
+    std::size_t candidates = 0;
+    index.for_each_run(low, high, [&](const auto& /*strip*/, std::size_t first, std::size_t end) {
+      candidates += end - first;
+    });
+    lookout.survey_for(candidates / 4);
+  }
   Totals totals{};
   const auto look_from = [&](Point from, int columns, int rows) {
     const std::int64_t x = lattice.steps(observer.at.x) + columns * lattice.columns();

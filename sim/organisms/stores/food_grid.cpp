@@ -7,22 +7,6 @@
 #include <utility>
 
 namespace loam {
-namespace {
-
-// A bit for each lane that passes the test. In this form the compiler makes vector code of it.
-template <class Lanes, class Test>
-std::uint32_t lanes_with(const Lanes& lanes, Test test) {
-  static constexpr std::array<std::uint32_t, FoodGrid::bucket_lanes> lane_bits{
-      1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 0};
-  std::uint32_t found = 0;
-#pragma GCC unroll 1
-  for (std::size_t lane = 0; lane < lane_bits.size(); ++lane) {
-    found |= lane_bits[lane] & -static_cast<std::uint32_t>(test(lanes[lane]));
-  }
-  return found;
-}
-
-}  // namespace
 
 double FoodGrid::side_for(const Needs& needs) const {
   constexpr double food_per_cell = 8;  // Few cells then overflow.
@@ -58,7 +42,10 @@ void FoodGrid::start_afresh(double side) {
   buckets_.resize(cells_);
   slots_.resize(cells_);
   trees_.clear();
-  arrivals_.assign(cells_ / 32 + 2, 0);
+  ever_used_.start_afresh(columns_, cells_ / columns_);
+  const std::size_t lines = (cells_ / 32 + 1) / arrivals_per_line + 1;
+  arrivals_.assign(lines * arrivals_per_line, 0);
+  arrival_lines_.reset(lines);
 }
 
 void FoodGrid::clear_bucket(std::size_t index) {
@@ -77,11 +64,21 @@ FoodTrees::Square FoodGrid::square_of(std::uint32_t cell) const {
 }
 
 void FoodGrid::mark_arrival(Point position) {
+  ever_used_.mark((steps(position.x) >> step_bits) + 1, (steps(position.y) >> step_bits) + 1);
+  const auto mark = [&](std::uint32_t word, std::uint32_t windows) {
+    if (std::atomic_ref(arrivals_[word]).fetch_or(windows, std::memory_order_relaxed) == 0)
+      arrival_lines_.mark(word / arrivals_per_line);
+  };
   const std::uint32_t left = cell_of(position) - 1;
   for (const std::uint32_t window : {left, left - columns_}) {
-    std::atomic_ref(arrivals_[window / 32]).fetch_or(3U << window % 32, std::memory_order_relaxed);
-    if (window % 32 == 31) std::atomic_ref(arrivals_[window / 32 + 1]).fetch_or(1, std::memory_order_relaxed);
+    mark(window / 32, 3U << window % 32);
+    if (window % 32 == 31) mark(window / 32 + 1, 1);
   }
+}
+
+void FoodGrid::forget_arrivals() {
+  arrival_lines_.take(
+      [&](std::size_t line) { std::fill_n(&arrivals_[line * arrivals_per_line], arrivals_per_line, 0); });
 }
 
 bool FoodGrid::try_insert(Slot slot, Point position) {
@@ -132,106 +129,6 @@ void FoodGrid::renumber(std::size_t part, const ResourceStore& resources) {
   for (std::size_t index = part * buckets_per_part; index < end; ++index) {
     for (Slot& slot : std::span(slots_[index]).first(link_lane)) slot = resources.renumbered(slot);
   }
-}
-
-// Looks at one ring of distances after another, each (inner, outer] when squared. Only exact positions
-// decide.
-class FoodGrid::Search {
- public:
-  Search(const FoodGrid& grid, const ResourceStore& resources, const Query& query)
-      : grid_(grid), resources_(resources), query_(query) {}
-
-  Slot run() {
-    for (double range = std::min(grid_.step_ * steps_per_cell / 2, query_.radius);;) {
-      outer_ = range * range;
-      scan(window(range));
-      if (best_ != no_slot || range >= query_.radius) return best_;
-      inner_ = outer_;
-      const Box seen = window(range);
-      const Box all = window(query_.radius);
-      range =
-          seen.low == all.low && seen.high == all.high ? query_.radius : std::min(2 * range, query_.radius);
-    }
-  }
-
-  // For a tree.
-  double farthest() const { return outer_; }
-  void visit(Point place, Slot oldest) {
-    const double distance = squared_distance(query_.from, place);
-    if (!may_be_best(distance, oldest) || !query_.sees(place)) return;
-    for (Slot slot = oldest; slot != no_slot && may_be_best(distance, slot);
-         slot = grid_.trees_.next_in_pile(slot)) {
-      if (resources_.holds(slot)) offer(distance, slot);
-    }
-  }
-
- private:
-  struct Steps {
-    std::int64_t left, bottom, right, top;
-  };
-
-  Box window(double radius) const {
-    return Box::around(query_.from, radius * (1 + 0x1p-40))
-        .within(query_.view)
-        .clamped_to({grid_.width_, grid_.height_});
-  }
-
-  void scan(const Box& box) {
-    const Steps steps{grid_.steps(box.low.x), grid_.steps(box.low.y), grid_.steps(box.high.x),
-                      grid_.steps(box.high.y)};
-    for (std::int64_t row = steps.bottom >> step_bits; row <= steps.top >> step_bits; ++row) {
-      for (std::int64_t column = steps.left >> step_bits; column <= steps.right >> step_bits; ++column)
-        scan_cell(column, row, steps);
-    }
-  }
-
-  void scan_cell(std::int64_t column, std::int64_t row, const Steps& box) {
-    const auto within = [](std::int64_t edge, std::int64_t cell) {
-      return static_cast<std::int32_t>(
-          std::clamp<std::int64_t>(edge - (cell << step_bits), 0, steps_per_cell));
-    };
-    const auto is_inside = [left = within(box.left, column), right = within(box.right, column),
-                            bottom = within(box.bottom, row), top = within(box.top, row)](std::int32_t lane) {
-      const std::int32_t x = lane >> 16;
-      const std::int32_t y = lane & 0xffff;
-      return ((x - left) | (right - x) | (y - bottom) | (top - y)) >= 0;
-    };
-    const auto cell = static_cast<std::uint32_t>((row + 1) * grid_.columns_ + column + 1);
-    for (std::uint32_t index = cell; index != 0; index = grid_.next(index)) {
-      if (grid_.has_tree(index)) [[unlikely]]
-        grid_.trees_.search(grid_.slot(index, link_lane), grid_.square_of(cell), resources_, query_.from,
-                            *this);
-      for_each_bit(lanes_with(grid_.buckets_[index], is_inside),
-                   [&](int lane) { consider(grid_.slot(index, lane)); });
-    }
-  }
-
-  bool may_be_best(double distance, Slot slot) const {
-    return (distance < outer_ || (distance == outer_ && slot < best_)) && distance > inner_;
-  }
-
-  void consider(Slot slot) {
-    const Point place = resources_.position(slot);
-    const double distance = squared_distance(query_.from, place);
-    if (may_be_best(distance, slot) && resources_.holds(slot) && query_.sees(place)) offer(distance, slot);
-  }
-
-  void offer(double distance, Slot slot) {
-    if (!query_.accept(slot)) return;
-    outer_ = distance;
-    best_ = slot;
-  }
-
-  const FoodGrid& grid_;
-  const ResourceStore& resources_;
-  const Query& query_;
-  double inner_ = -1;
-  double outer_ = 0;
-  Slot best_ = no_slot;
-};
-
-Slot FoodGrid::nearest(const ResourceStore& resources, const Query& query) const {
-  return Search(*this, resources, query).run();
 }
 
 }  // namespace loam

@@ -24,7 +24,9 @@
 #include "core/function_ref.hpp"
 #include "core/pages.hpp"
 #include "core/resident_bytes.hpp"
+#include "jobs/marks.hpp"
 #include "sim/organisms/stores/food_trees.hpp"
+#include "sim/organisms/stores/pyramid.hpp"
 #include "sim/organisms/stores/space.hpp"
 
 namespace loam {
@@ -115,10 +117,10 @@ class FoodGrid {
 
   bool has_tree(std::uint32_t index) const { return buckets_[index][link_lane] == linked_to_tree; }
 
-  // Any job may mark the windows in which food has appeared.
+  // Any job may mark where food has appeared: the windows that hold it, until they are forgotten.
   void mark_arrival(Point position);
   std::span<const std::uint32_t> arrivals() const { return arrivals_; }
-  void forget_arrivals() { std::ranges::fill(arrivals_, 0); }
+  void forget_arrivals();
 
   // While the store is being compacted, each part must be renumbered. They may run at the same time.
   std::size_t part_count() const { return (slots_.size() + buckets_per_part - 1) / buckets_per_part; }
@@ -129,9 +131,22 @@ class FoodGrid {
   }
 
  private:
+  static constexpr std::size_t arrivals_per_line = 16;
   static constexpr std::size_t buckets_per_part = 256;
   struct alignas(64) BucketSlots : std::array<Slot, bucket_lanes> {};
   class Search;
+
+  // A bit for each lane that passes the test. In this form the compiler makes vector code of it.
+  static std::uint32_t lanes_with(const auto& lanes, auto test) {
+    static constexpr std::array<std::uint32_t, bucket_lanes> lane_bits{
+        1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 0};
+    std::uint32_t found = 0;
+#pragma GCC unroll 1
+    for (std::size_t lane = 0; lane < lane_bits.size(); ++lane) {
+      found |= lane_bits[lane] & -static_cast<std::uint32_t>(test(lanes[lane]));
+    }
+    return found;
+  }
 
   std::int64_t steps(double coordinate) const {
     return static_cast<std::int64_t>(coordinate * steps_per_unit_);
@@ -159,7 +174,9 @@ class FoodGrid {
   HugeVector<Bucket> buckets_;  // The cells row by row, then the spares.
   HugeVector<BucketSlots> slots_;
   FoodTrees trees_;
+  Pyramid ever_used_;
   std::vector<std::uint32_t> arrivals_;
+  jobs::Marks arrival_lines_;
 };
 
 }  // namespace loam

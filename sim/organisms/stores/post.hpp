@@ -90,7 +90,7 @@ class Post {
 
  private:
   struct alignas(64) Box {
-    List<Item> items;
+    List<Item, 256> items;
     std::array<std::uint16_t, most_bands + 1> starts{};
   };
 

@@ -59,7 +59,7 @@ void ResourceStore::extend(Slot count, EntityId first) {
 
 std::size_t ResourceStore::plan_growth() {
   new_pages_.clear();
-  const std::size_t ahead = end() / 8;
+  const std::size_t ahead = end() / 16;
   if (touched_end_ >= end() + ahead / 8 || ahead * sizeof(Point) < huge_page_bytes) return 0;
   const std::size_t first = std::max(touched_end_, end());
   touched_end_ = static_cast<Slot>(std::min<std::size_t>(end() + ahead, no_slot));

@@ -66,30 +66,27 @@ void contest(const FoodSearch& food, double reach, std::size_t block, ResourceSt
 std::uint64_t eat(const Rules& rules, Food& food, std::span<const Claim> claims, Ids ids,
                   const Positions& positions, Writes energy, Meals& meals);
 
-inline Event outline_of(Meals::Portion it) {
-  return {.type = EventType::resource_consumed,
-          .amount = it.amount,
-          .gained = it.gained,
-          .wasted = it.amount - it.gained};
-}
-
 inline void count(const Meals& meals, Metrics& metrics) {
-  for (const Meals::Portion portion : meals.portions) count_event(outline_of(portion), metrics);
+  for (const auto [amount, gained] : meals.portions)
+    count_event({.type = EventType::resource_consumed, .gained = gained, .wasted = amount - gained}, metrics);
 }
 
 void record(const Meals& meals, bool verbose, auto& log) {
   for (std::size_t i = 0; const auto& [energy_before, organism, resource, position] : meals.details) {
-    Event meal = outline_of(meals.portions[i++]);
-    meal.organism = organism;
-    meal.resource = resource;
-    meal.position = position;
-    log.record(meal);
+    const auto [amount, gained] = meals.portions[i++];
+    log.record({.type = EventType::resource_consumed,
+                .organism = organism,
+                .resource = resource,
+                .position = position,
+                .amount = amount,
+                .gained = gained,
+                .wasted = amount - gained});
     if (!verbose) continue;
     log.record({.type = EventType::energy_changed,
                 .cause = Cause::consumption,
                 .organism = organism,
                 .previous = energy_before,
-                .current = energy_before + meal.gained});
+                .current = energy_before + gained});
   }
 }
 

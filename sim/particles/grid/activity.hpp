@@ -13,9 +13,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/bitmap.hpp"
 #include "core/clock.hpp"
 #include "jobs/chunk_set.hpp"
+#include "jobs/marks.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 #include "sim/particles/grid/chunk_plane.hpp"
 #include "sim/particles/grid/constants.hpp"
@@ -105,13 +105,12 @@ class Activity {
 
   // For a serial phase of one reader: the chunks whose cells have changed since it last asked.
   void take_changed(auto visit) {
-    changed_.for_each([&](std::size_t index) {
+    changed_.take([&](std::size_t index) {
       const ChunkCoord chunk{static_cast<int>(index / awake_.rows()),
                              static_cast<int>(index % awake_.rows())};
       chunks_[chunk].is_among_changed = false;
       visit(chunk);
     });
-    changed_.clear();
   }
 
   std::uint64_t held_bytes() const { return chunks_.held_bytes(); }
@@ -137,7 +136,7 @@ class Activity {
     ++chunks_[chunk].version;
     chunks_[chunk].lacks = {};
     if (!std::exchange(chunks_[chunk].is_among_changed, true))
-      changed_.insert_in_job(static_cast<std::size_t>(chunk.x) * awake_.rows() + chunk.y);
+      changed_.mark(static_cast<std::size_t>(chunk.x) * awake_.rows() + chunk.y);
     chunks_[chunk].contents |= new_kinds & kinds::mobile;
     if ((new_kinds & kinds::light) != 0) chunks_[chunk].gas_rows |= change.rows;
     if (settled_tick_.load(std::memory_order_relaxed) != clock_.tick)
@@ -174,7 +173,7 @@ class Activity {
   ChunkPlane<ChunkActivity> chunks_;
   jobs::ChunkSet awake_;
   jobs::ChunkSet edited_;
-  Bitmap changed_;
+  jobs::Marks changed_;
   alignas(128) std::atomic<std::uint64_t> settled_tick_ = 0;
 };
 

@@ -52,7 +52,7 @@ BodyTree::BodyTree(Ground& ground, Isa isa, unsigned hands)
   }
   for (std::size_t bottom = 0; bottom == 0 || bottom + 1 < levels_.size(); bottom += levels_per_tier) {
     const std::size_t top = std::min(bottom + levels_per_tier, levels_.size() - 1);
-    tiers_.push_back({bottom, top, Bitmap(levels_[top].tracts.size())});
+    tiers_.push_back({bottom, top, jobs::Marks(levels_[top].tracts.size())});
   }
 }
 
@@ -85,14 +85,13 @@ void BodyTree::report(std::size_t tier, int x, int y, std::uint8_t news) {
   Level& bottom = levels_[tiers_[tier].bottom];
   const Level& top = levels_[tiers_[tier].top];
   bottom.news[bottom.index_of(x, y)] |= news;
-  tiers_[tier].due.insert_in_job(
+  tiers_[tier].due.mark(
       top.index_of(x >> (top.x_shift - bottom.x_shift), y >> (top.y_shift - bottom.y_shift)));
 }
 
 std::size_t BodyTree::plan_joins(std::size_t tier) {
   jobs_.clear();
-  tiers_[tier].due.for_each([&](std::size_t index) { jobs_.push_back(static_cast<std::uint32_t>(index)); });
-  if (!jobs_.empty()) tiers_[tier].due.clear();
+  tiers_[tier].due.take([&](std::size_t index) { jobs_.push_back(static_cast<std::uint32_t>(index)); });
   return jobs_.size();
 }
 

@@ -11,9 +11,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/bitmap.hpp"
-#include "core/block_pool.hpp"
+#include "jobs/block_pool.hpp"
 #include "jobs/chunk_graph.hpp"
+#include "jobs/marks.hpp"
 #include "sim/particles/pressure/survey.hpp"
 
 namespace loam {
@@ -68,7 +68,7 @@ class BodyTree {
 
   struct Tier {
     std::size_t bottom, top;  // Levels.
-    Bitmap due;               // Tracts of the top one.
+    jobs::Marks due;          // Tracts of the top one.
   };
 
   struct alignas(128) Hand {
@@ -88,7 +88,7 @@ class BodyTree {
 
   Ground& ground_;
   Survey* survey_;
-  BlockPool pool_;
+  jobs::BlockPool pool_;
   std::vector<Level> levels_;  // From single chunks up.
   std::vector<Tier> tiers_;
   List<std::uint32_t> jobs_;

@@ -32,8 +32,8 @@ struct Revived {
       : settings(origin.settings), clock{origin.tick(), settings.timestep} {
     if (settings.terrain)
       terrain = std::make_unique<Terrain>(settings, clock, KernelChoice{Kernel::reference, Isa::named("")},
-                                          true, 1);
-    if (settings.life) life = std::make_unique<Life>(settings, clock, terrain.get());
+                                          true, executor);
+    if (settings.life) life = std::make_unique<Life>(settings, clock, executor, terrain.get(), nullptr, 0);
     if (terrain) restore(*origin.state, *terrain);
     if (life) restore(*origin.state, *life);
   }
@@ -41,6 +41,7 @@ struct Revived {
   Layers layers() const { return {settings, clock, life.get(), terrain.get()}; }
 
   Settings settings;
+  jobs::Executor executor{{.threads = 1}};
   Clock clock;
   std::unique_ptr<Terrain> terrain;
   std::unique_ptr<Life> life;

@@ -1,4 +1,4 @@
-#include "core/block_pool.hpp"
+#include "jobs/block_pool.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,7 +7,7 @@
 
 #include "core/resident_bytes.hpp"
 
-namespace loam {
+namespace loam::jobs {
 
 void BlockPool::trade(std::span<std::byte>& block, std::size_t bytes) {
   constexpr std::size_t first_slab = 4 << 20;
@@ -37,4 +37,4 @@ std::uint64_t BlockPool::held_bytes() const {
   return bytes;
 }
 
-}  // namespace loam
+}  // namespace loam::jobs

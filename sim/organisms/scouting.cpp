@@ -1,9 +1,9 @@
-#include "sim/organisms/systems/scouting.hpp"
+#include "sim/organisms/scouting.hpp"
 
 #include <algorithm>
 #include <span>
 
-namespace loam::environment {
+namespace loam {
 namespace {
 
 constexpr std::uint64_t draws_per_job = 128;
@@ -24,7 +24,8 @@ std::size_t Scouts::plan(Slot count, const RandomStream& stream) {
 Scouts::Find Scouts::try_from(CountedStream stream) const {
   const std::uint64_t first_draw = stream.drawn;
   const Region* patch = sources_.has_patches() ? sources_.region_at(stream.draw()) : nullptr;
-  const auto place = patch ? draw_place_in(*patch, rules_, &habitat_, stream) : habitat_.try_places(stream);
+  const auto place =
+      patch ? environment::draw_place_in(*patch, rules_, &habitat_, stream) : habitat_.try_places(stream);
   return {first_draw, stream, place, !place && patch == nullptr};
 }
 
@@ -66,4 +67,4 @@ std::uint64_t Scouts::held_bytes() const {
   return bytes;
 }
 
-}  // namespace loam::environment
+}  // namespace loam

@@ -15,11 +15,11 @@
 
 #include "sim/organisms/systems/environment.hpp"
 
-namespace loam::environment {
+namespace loam {
 
 class Scouts {
  public:
-  Scouts(const Rules& rules, const Sources& sources, Habitat& habitat)
+  Scouts(const Rules& rules, const environment::Sources& sources, Habitat& habitat)
       : rules_(rules), sources_(sources), habitat_(habitat) {}
 
   // The steps, in order. The plan counts the jobs, and a few places need none.
@@ -55,7 +55,7 @@ class Scouts {
   Find try_from(CountedStream stream) const;
 
   const Rules& rules_;
-  const Sources& sources_;
+  const environment::Sources& sources_;
   Habitat& habitat_;
   Slot count_ = 0;
   RandomStream start_;
@@ -64,4 +64,4 @@ class Scouts {
   std::vector<Report> reports_;
 };
 
-}  // namespace loam::environment
+}  // namespace loam

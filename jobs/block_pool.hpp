@@ -9,7 +9,7 @@
 
 #include "core/pages.hpp"
 
-namespace loam {
+namespace loam::jobs {
 
 // Memory for many lists that swell and shrink in turn. Each as a vector would keep the most that it ever
 // needed, and their sum would creep up for as long as the world runs. Here one takes what another gave back.
@@ -37,4 +37,4 @@ class BlockPool {
   std::vector<PageVector<std::byte>> slabs_;
 };
 
-}  // namespace loam
+}  // namespace loam::jobs

@@ -1,0 +1,40 @@
+#include "core/pages.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "core/resident_bytes.hpp"
+
+namespace loam {
+namespace {
+
+TEST(PageVector, GrowsWithoutCopyingAndKeepsItsItems) {
+  PageVector<std::uint64_t> items(1'000'000);
+  items[5] = 7;
+  items[999'999] = 9;
+  items.resize(5'000'000);
+  EXPECT_LT(resident_bytes_of(items), 200'000U) << "a copy would have touched 8 MB";
+  EXPECT_EQ(items[5], 7U);
+  EXPECT_EQ(items[999'999], 9U);
+  EXPECT_EQ(items[4'999'999], 0U);
+}
+
+TEST(PageVector, ALargeOneGivesItsMemoryBack) {
+  PageVector<char> items(20'000'000);
+  std::ranges::fill(items, 1);
+  EXPECT_GE(resident_bytes_of(items), 20'000'000U);
+  items.release();
+  EXPECT_TRUE(items.empty());
+  EXPECT_EQ(resident_bytes_of(items), 0U);
+}
+
+TEST(PageVector, ThrowsIfTheSystemRefusesAndLosesNothing) {
+  PageVector<char> items(1);
+  items[0] = 3;
+  EXPECT_THROW(items.resize(std::size_t{1} << 60), std::bad_alloc);
+  EXPECT_THAT(std::vector(items.begin(), items.end()), testing::ElementsAre(3));
+}
+
+}  // namespace
+}  // namespace loam

@@ -1,0 +1,161 @@
+// Both kernels share these indexes and shortcuts, so each is held against a loop over everything.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/dice.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/organisms/scouting.hpp"
+#include "tests/support/worlds.hpp"
+
+namespace loam::test {
+namespace {
+
+Settings rocks(double fraction, const std::string& more = "") {
+  return box(200, 150,
+             fmt::format(R"(organisms.initial_count = 0
+resources = {{ initial_count = 0, spawn_rate = 0, max_count = 5000 }}
+terrain.fill = [{{ material = "stone", x = 0, y = 0, width = 200, height = 150, fraction = {} }}]
+{})",
+                         fraction, more));
+}
+
+// Also on borders, corners and centers, where lines graze cells.
+Point some_place(Dice dice) {
+  const auto along = [&](int axis, int side) {
+    const double part = std::array{0.0, 0.5, dice.with(axis, 0).unit()}[dice.with(axis, 1).between(0, 2)];
+    return dice.with(axis, 2).between(0, side - 1) + part;
+  };
+  return {along(0, 200), along(1, 150)};
+}
+
+TEST(Lookout, NeverHidesWhatIsInViewAndEndsNearbyAmongRocks) {
+  for (const double fraction : {0.02, 0.15, 0.5}) {
+    World world(rocks(fraction));
+    const Habitat& habitat = *Simulation::of(world).life->habitat();
+    double area = 0;
+    for (int i = 0; i < 60; ++i) {
+      const Point from = some_place(Dice(i));
+      Lookout lookout(&habitat, from, 300);
+      for (int j = 0; j < 4000; ++j) {
+        const Point to = some_place(Dice(i).with(j));
+        ASSERT_EQ(lookout.sees(to), habitat.is_clear(from, to)) << i << ' ' << j;
+        ASSERT_EQ(lookout.sees(Habitat::cell_at(to)), habitat.is_in_view(from, Habitat::cell_at(to)));
+      }
+      const auto [low, high] = lookout.view();
+      area += (high.x - low.x) * (high.y - low.y) / 60;
+    }
+    EXPECT_LT(area, 60 / fraction / fraction);
+  }
+}
+
+Slot nearest_of_all(const Life& life, Point from, double radius) {
+  Slot best = no_slot;
+  const auto distance = [&](Slot slot) { return squared_distance(from, life.food.store.position(slot)); };
+  life.food.store.for_each_slot([&](Slot slot) {
+    if (distance(slot) <= radius * radius && (best == no_slot || distance(slot) < distance(best)) &&
+        life.food_search().is_visible(from, life.food.store.position(slot)))
+      best = slot;
+  });
+  return best;
+}
+
+TEST(FoodSearch, FindsTheNearestInPilesAndClustersOfAnyDensity) {
+  for (const double spread : {0.0, 1e-9, 1.0, 40.0}) {
+    World world(rocks(0.05));
+    Life& life = *Simulation::of(world).life;
+    const auto near_a_cluster = [&](Dice dice, double within) {
+      const double center = 50.25 + 23 * dice.between(0, 2);
+      return Point{center + within * dice.with(0).unit(), center + within * dice.with(1).unit()};
+    };
+    for (int round = 0; round < 4; ++round) {
+      for (int i = 0; i < 500; ++i) life.add_resource(near_a_cluster(Dice(round).with(i), spread));
+      for (int i = 0; i < 100; ++i) {
+        const Point from = near_a_cluster(Dice(round).with(-i), i % 2 == 0 ? spread : i % 4 == 1 ? 30 : -50);
+        const double radius = i % 3 == 0 ? 4 : 500;
+        const Slot slot = nearest_of_all(life, from, radius);
+        ASSERT_EQ(life.food_search().nearest(from, radius), slot) << spread << ' ' << round << ' ' << i;
+        if (slot == no_slot) continue;
+        life.food.unindex(std::array{slot});
+        life.food.store.remove(slot);
+      }
+    }
+  }
+}
+
+TEST(Habitat, PicksEachCellOfALittleRoomByItsRankAsTheRoomChanges) {
+  World world(rocks(0.99));
+  Habitat& habitat = *Simulation::of(world).life->habitat();
+  for (const char* material : {"air", "stone", "lava", "water"}) {
+    world.paint({.material = material, .x = 60, .y = 60, .width = 9, .height = 7});
+    world.step();
+    std::vector<Point> room;
+    habitat.cells().for_each_chunk([&](ChunkCoord chunk) {
+      for (int i = 0; i < chunk_side * chunk_side; ++i) {
+        const CellCoord cell = cell_of(chunk, i % chunk_side, i / chunk_side);
+        if (habitat.at(cell).is_habitable()) room.push_back(Habitat::center_of(cell));
+      }
+    });
+    ASSERT_EQ(habitat.room(), room.size());
+    for (std::size_t rank = 0; rank < room.size(); ++rank)
+      ASSERT_EQ(habitat.pick_place((static_cast<double>(rank) + 0.5) / static_cast<double>(room.size())),
+                room[rank]);
+  }
+}
+
+TEST(Scouts, FindThePlacesThatOneDrawAfterAnotherGives) {
+  for (const double fraction : {0.0, 0.6, 0.9}) {
+    for (const bool has_patch : {false, true}) {
+      Settings settings = rocks(fraction);
+      settings.life->resources.spawn_rate = 1;
+      if (has_patch) settings.life->resources.patches = {{{10, 10, 2, 1}, 1}};
+      World world(settings);
+      Life& life = *Simulation::of(world).life;
+      const environment::Sources sources(life.rules.resources);
+      Scouts scouts(life.rules, sources, *life.habitat());
+      RandomStream plain = RandomStream::named(1, "environment");
+      RandomStream scouted = plain;
+      std::size_t all_jobs = 0;
+      for (const Slot count : {700, 3, 900}) {
+        std::vector<Point> expected;
+        for (Slot i = 0; i < count; ++i) {
+          const Region* patch = has_patch ? sources.region_at(plain.draw()) : nullptr;
+          const auto place = patch ? environment::draw_place_in(*patch, life.rules, life.habitat(), plain)
+                                   : environment::draw_place(life.rules, life.habitat(), plain);
+          if (place) expected.push_back(*place);
+        }
+        for (std::size_t job = scouts.plan(count, scouted); job-- > 0; ++all_jobs) scouts.scout(job);
+        std::vector<Point> places;
+        scouts.gather(scouted, places);
+        ASSERT_EQ(places, expected);
+        ASSERT_EQ(scouted, plain);
+      }
+      EXPECT_GT(all_jobs, 10U);
+    }
+  }
+}
+
+// On one thread the claims come by ascending id, as in the rule, and nobody loses a meal later.
+TEST(Contests, InACrowdEndAsIfTheLowestIdChoseFirst) {
+  const Settings crowd = load_scenario(
+      "default", {"world.width=40", "world.height=40", "organisms.initial_count=300",
+                  "resources.initial_count=200", "resources.spawn_rate=1500", "events.capacity=100"});
+  Recording expected;
+  World plain =
+      Simulation::start({crowd}, {.options = {.threads = 1, .on_event = expected.options().on_event}});
+  plain.run(10);
+  EXPECT_GT(expected.of(EventType::resource_consumed).size(), 1000U);
+  for (const jobs::Schedule schedule : {jobs::Schedule::shuffled, jobs::Schedule::delayed}) {
+    World world =
+        Simulation::start({crowd}, {.options = {.threads = 4}, .schedule = schedule, .block_size = 7});
+    world.run(10);
+    EXPECT_EQ(world.state_hash(), plain.state_hash());
+    std::vector<Event> kept;
+    for (const auto part : world.events()) kept.insert(kept.end(), part.begin(), part.end());
+    EXPECT_TRUE(std::ranges::equal(kept, std::span(expected.events).last(100)));
+  }
+}
+
+}  // namespace
+}  // namespace loam::test
