@@ -70,6 +70,7 @@ class CellTable {
 #if HWY_TARGET == HWY_SCALAR
     return hn::GetLane(cells) < size_ ? all_of(table_[hn::GetLane(cells)]) : all_of(0);
 #else
+    if (HWY_LIKELY(size_ < 16)) return hn::TableLookupBytes(first_sixteen_, hn::Min(cells, all_of(15)));
     const auto pick = [](Cells sixteen, Cells offset) HWY_ATTR {
       // An offset of 16 or more gets the top bit, which selects 0.
       return hn::TableLookupBytesOr0(sixteen, hn::And(hn::SaturatedAdd(offset, all_of(0x70)), all_of(0x8f)));
@@ -79,7 +80,6 @@ class CellTable {
       const Cells offset = hn::Sub(cells, all_of(static_cast<Cell>(first)));
       found = hn::Or(found, pick(hn::LoadDup128(cell_tag, &table_[first]), offset));
     };
-    if (size_ <= 16) return found;
     add(16);
     for (std::size_t first = 32; HWY_UNLIKELY(first < size_); first += 16) add(first);
     return found;

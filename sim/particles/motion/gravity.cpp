@@ -5,6 +5,7 @@
 #define HWY_TARGET_INCLUDE "sim/particles/motion/gravity.cpp"
 #include <hwy/foreach_target.h>
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -77,7 +78,26 @@ HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, F
     };
     turn(0, beneath);
     fallen.lifted_in |= bits_of(hn::And(falls, hn::Ne(lower, wide.air)), x);
-    for (int y = 1; y < chunk_side; ++y) turn(y, rows[y - 1]);
+    // Most rows of a landed world lie still, which takes a third of the work to see.
+    const auto lies_still = [&](int y) HWY_ATTR {
+      const Cells upper = load(rows[y], x);
+      const Cells lighter = wide.lighter[upper];
+      if (!hn::AllFalse(cell_tag, hn::Lt(lower, lighter))) return false;
+      if (x == 0) fallen.fell[y] = 0;
+      lower = upper;
+      least = hn::Min(least, upper);
+      most = hn::Max(most, upper);
+      stalled = hn::Max(stalled, lighter);
+      return true;
+    };
+    for (int y = 1; y < chunk_side; ++y) {
+      if (hn::AllFalse(cell_tag, falls)) {
+        while (y < chunk_side && lies_still(y)) ++y;
+        if (y == chunk_side) break;
+        resistance = resistance_of(lower, coins[y]);
+      }
+      turn(y, rows[y - 1]);
+    }
     store(lower, rows[top_row], x);
     fallen.lifted_top |= bits_of(hn::And(falls, hn::Ne(lower, wide.air)), x);
     if (!hn::AllTrue(cell_tag, hn::Eq(least, wide.air))) fallen.contents |= kinds::light;
@@ -175,8 +195,6 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   const Change left = change_of(&fallen.fell[0]);
   ChunkActivity& own = activity[chunk];
   own.contents = fallen.contents;
-  own.resting_rows = own.held_up_rows = own.buried_rows = 0;
-  own.wet = {};
   if (!own.may_hold(kinds::light)) own.hanging = {};
   own.gas_rows = own.may_hold(kinds::light) ? own.gas_rows | own.gas_rows << 1 | bit(0) : 0;
   if (left.rows == 0) {
@@ -239,29 +257,42 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   return count_bits(rose.data());
 }
 
-void settle(Ground& ground, ChunkCoord chunk) {
+// It looks at the rows that are due, and goes on upward for as long as a row's footing changes.
+void settle(Ground& ground, ChunkCoord chunk, Mask due) {
   const WideMaterials wide(ground.materials);
   PaceBits& paces = ground.paces[chunk];
-  const CellRow* beneath = &ground.cells.row(chunk, -1);
-  Mask rests = resting_in(ground.paces, chunk, -1);
-  Mask solid = wide.solid_columns(*beneath);
+  const RowsAround rows(ground.cells, chunk);
   RowMasks changed;
   RowMasks resting;
   RowMasks held_up;
   RowMasks wet;
   RowMasks gaps;  // Between grains.
   PaddedMasks sinks;
-  for (int y = 0; const CellRow& row : ground.cells.chunk(chunk)) {
-    const Mask heavy = wide.columns_of(row, kinds::heavy);
-    const Mask powder = wide.columns_of(row, kinds::powder);
-    sinks[y] =
-        columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
-    resting[y] = rests = heavy & ~paces.high[y] & (solid | (rests & ~sinks[y]));
-    solid = wide.solid_columns(row);
-    changed[y] = heavy;
-    gaps[y] = ~(powder | solid);
-    wet[y++] = wide.columns_of(row, kinds::runny);
-    beneath = &row;
+  if (due != all_bits) {
+    clear(changed, resting, wet, gaps);
+    std::fill_n(&sinks[0], chunk_side, all_bits);
+  }
+  Mask rests = 0;
+  for (int y = 0; y < chunk_side && due >> y != 0;) {
+    const int gap = std::countr_zero(due >> y);
+    y += gap;
+    if (gap > 0 || y == 0) rests = resting_in(ground.paces, chunk, y - 1);
+    const CellRow* beneath = &rows.beneath(y);
+    Mask solid = wide.solid_columns(*beneath);
+    for (const int end = y + std::countr_one(due >> y); y < end; ++y) {
+      const CellRow& row = rows[y];
+      const Mask heavy = wide.columns_of(row, kinds::heavy);
+      const Mask powder = wide.columns_of(row, kinds::powder);
+      sinks[y] = columns_where(
+          [&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
+      resting[y] = rests = heavy & ~paces.high[y] & (solid | (rests & ~sinks[y]));
+      solid = wide.solid_columns(row);
+      changed[y] = heavy;
+      gaps[y] = ~(powder | solid);
+      wet[y] = wide.columns_of(row, kinds::runny);
+      beneath = &row;
+    }
+    if (y < chunk_side && rests != (paces.resting(y - 1) & changed[y - 1])) due |= Mask{0xff} << y;
   }
   sinks[chunk_side] = all_bits;  // The chunk above can change while this one is not due.
   RowMasks buried;
@@ -277,10 +308,11 @@ void settle(Ground& ground, ChunkCoord chunk) {
     wet[y] &= resting[y];
   }
   ChunkActivity& activity = ground.activity[chunk];
-  activity.resting_rows = rows_of(resting);
-  activity.held_up_rows = rows_of(held_up);
-  activity.buried_rows = rows_of(buried);
-  activity.wet = change_of(wet.data());
+  activity.resting_rows = (activity.resting_rows & ~due) | rows_of(resting);
+  activity.held_up_rows = (activity.held_up_rows & ~due) | rows_of(held_up);
+  activity.buried_rows = (activity.buried_rows & ~due) | rows_of(buried);
+  if ((activity.wet.rows &= ~due) == 0) activity.wet = {};
+  activity.wet |= change_of(wet.data());
   if (activity.resting_rows != 0) activity.contents |= contents::stopped;
   ground.activity.note(chunk, change_of(changed.data()));
 }
@@ -333,11 +365,20 @@ bool Gravity::rise(ChunkCoord chunk, std::uint64_t& moves) {
 }
 
 bool Gravity::settle(ChunkCoord chunk) {
+  ChunkActivity& own = ground_.activity[chunk];
   // In free fall, far from any floor, there is nothing to find.
-  const bool has_footing = ground_.activity[chunk].may_hold(contents::solid | contents::stopped) ||
-                           resting_in(ground_.paces, chunk, -1) != 0;
-  if (!has_footing || !is_due(chunk, kinds::heavy, -1)) return false;
-  kernels_.settle(ground_, chunk);
+  const bool has_footing =
+      own.may_hold(contents::solid | contents::stopped) || resting_in(ground_.paces, chunk, -1) != 0;
+  if (!has_footing || !own.may_hold(kinds::heavy)) {
+    if ((own.resting_rows | own.held_up_rows | own.buried_rows | own.wet.rows) == 0) return false;
+    own.resting_rows = own.held_up_rows = own.buried_rows = 0;
+    own.wet = {};
+    return false;
+  }
+  if (!is_due(chunk, kinds::heavy, -1)) return false;
+  const Mask changed = ground_.activity.changed_rows(chunk, 1);
+  const Mask due = changed | changed << 1 | changed >> 1 | bit(0);
+  kernels_.settle(ground_, chunk, std::popcount(due) > 40 ? all_bits : due);
   return true;
 }
 

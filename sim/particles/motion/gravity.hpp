@@ -21,7 +21,7 @@ class Gravity {
   struct Kernels {
     std::uint64_t (*fall)(Ground& ground, ChunkCoord chunk, Handover& handover);
     std::uint64_t (*rise)(Ground& ground, ChunkCoord chunk, Handover& handover);
-    void (*settle)(Ground& ground, ChunkCoord chunk);
+    void (*settle)(Ground& ground, ChunkCoord chunk, Mask rows);
   };
 
   Gravity(Ground& ground, Isa isa);
