@@ -1,7 +1,8 @@
 // Memory straight from the system, for the arrays that grow with a world.
 //
 // A page reads as 0 and takes no memory until it is first written. It then lies near the thread that wrote
-// it. To grow, the pages are mapped elsewhere, so nothing is copied and each stays where it lies.
+// it. To grow, the pages are mapped elsewhere, so nothing is copied and each stays where it lies. A small
+// array is on the heap.
 
 #pragma once
 
@@ -37,7 +38,7 @@ class Pages {
   void release();
 
  private:
-  void* memory_ = nullptr;
+  std::byte* memory_ = nullptr;
   std::size_t bytes_ = 0;
 };
 

@@ -35,6 +35,12 @@ double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
     founders += species.organisms.initial_count;
     bytes += species.organisms.initial_count * (400 + 4 * TapeLayout(species, has_terrain).size());
   }
+  // A few hundred blocks in terrain are small, but each has the room of a full one.
+  constexpr std::uint64_t small_blocks = 54'000'000;
+  for (const Species& species : inhabitants_of(life)) {
+    if (has_terrain)
+      bytes += std::min(species.organisms.initial_count * (life.species.empty() ? 400 : 2000), small_blocks);
+  }
   // The first tick may bring more food than creation does.
   double spawn_rate = life.resources.spawn_rate;
   for (const Patch& patch : life.resources.patches) spawn_rate += patch.spawn_rate;
