@@ -1,5 +1,6 @@
 """Every row of the manual's tables, one to a line. A table's name is that of its marker in the page."""
 
+from figures import cliffs
 from figures.measures import (
     benchmarks,
     kernels,
@@ -14,6 +15,7 @@ from figures.measures import (
     two_threads,
     two_threads_on,
     two_worlds,
+    whole_runs,
 )
 from figures.scenes import FLOCK, MIX, PEGS, WALL, meadow, rain, waterfall
 from figures.tables import Medians, Row, Scaling, row
@@ -80,6 +82,18 @@ SIZE = [
     tenfold("Saving", "save", "pasture"),
 ]
 
+CLIFFS = [
+    row("A fill that is never due", "x the sleeping world without it", two_worlds, cliffs.asleep(with_fill=True), cliffs.asleep(with_fill=False), ticks=200_000),
+    row("100,000 fills at different ticks", "x 10,000", whole_runs, cliffs.one_off_fills(100_000), cliffs.one_off_fills(10_000), ticks=100_000),
+    row("One room in 8192 x 8192 of rock", "x the room alone", two_worlds, cliffs.room_in_rock(8192), cliffs.room_in_rock(256), ticks=200),
+    row("Creating 200,000 resources in one cell", "x in the open", whole_runs, cliffs.food_in(1), cliffs.food_in(2048), ticks=1),
+    row("200 more liquids, unused", "x none", two_worlds, cliffs.with_liquids(200), cliffs.with_liquids(0), ticks=200),
+    row("A sight of 2,000 among rocks", "x a sight of 12", two_worlds, cliffs.among_rocks(2000), cliffs.among_rocks(12), ticks=20),
+    row("A patch of 500 x 500 in a world a million wide", "x the patch alone", two_worlds, cliffs.patch_in(1e6), cliffs.patch_in(500), ticks=50),
+    row("2,500 foragers who reach half the world", "x a radius of 5", two_worlds, cliffs.reaching(1200), cliffs.reaching(5), ticks=10),
+    row("A sight of 2,000 over 9,000 buried meals", "x a sight of 12", two_worlds, cliffs.buried_gold(2000), cliffs.buried_gold(12), ticks=3),
+]
+
 SPECIES = [
     row("100,000 foragers as a species, 100 ticks", "x the tick of the exact model", two_worlds, meadow(100_000) + "[species.a]", meadow(100_000), ticks=100, work="organism_ticks"),
     row("`pasture` with brains of eight hidden units, wired to seek food", "x the tick of foragers", benchmarks, "species/mind/able-brain", "species/mind/forage"),
@@ -109,7 +123,7 @@ KERNELS = [
 SCALING = [
     "downpour --size 64 --warmup 10 --ticks 30",
     "wildfire --size 256 --warmup 300 --ticks 340",
-    "pasture --size 10 --warmup 10 --ticks 30",
+    "pasture --size 10 --warmup 10 --ticks 110",
     "terrarium --size 64 --warmup 50 --ticks 100",
     "biosphere --size 64 --warmup 50 --ticks 100",
     "flock --size 16 --warmup 2 --ticks 7",
@@ -118,7 +132,8 @@ SCALING = [
 SOAKS = [
     "biosphere --ticks 1_000_000",
     "waterworks --ticks 1_000_000",
-    "default --set reproduction.enabled=true --ticks 1_000_000_000",
+    "default --set reproduction.enabled=true --set organisms.max_count=24 --set resources.spawn_rate=6"
+    " --ticks 1_000_000_000",
 ]
 
 TABLES: dict[str, Medians | Scaling] = {
@@ -130,6 +145,7 @@ TABLES: dict[str, Medians | Scaling] = {
     "sleep": Medians(SLEEP),
     "memory": Medians(MEMORY),
     "size": Medians(SIZE),
+    "cliffs": Medians(CLIFFS),
     "species": Medians(SPECIES),
     "kernels": Medians(KERNELS, "Tuned, millions a second"),
 }

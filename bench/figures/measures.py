@@ -131,6 +131,17 @@ def two_worlds(programs: Programs, above: str, below: str, ticks: int, work: str
     )
 
 
+def whole_runs(programs: Programs, above: str, below: str, ticks: int) -> Reading:
+    """With reading the scenario and creating the world."""
+
+    def timing(scenario: str) -> Timing:
+        start = time.perf_counter()
+        result = programs.run(scenario, ticks)
+        return Timing(time.perf_counter() - start, result["hash"])
+
+    return ratio(lambda: timing(above), lambda: timing(below), rounds=1, alike=False)
+
+
 def peak_bytes(programs: Programs, scenario: str, ticks: int, items: int) -> Reading:
     peak = programs.run(scenario, ticks)["peak_bytes"]
     # Linux starts a child's peak at its parent's.
