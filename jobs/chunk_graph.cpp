@@ -15,8 +15,6 @@
 namespace loam::jobs {
 namespace {
 
-constexpr int awake_chunks_per_stack = 8;
-
 // The bits of a word whose rows lie in [bottom, end).
 std::uint64_t rows_between(int bottom, int end, int word) {
   const auto below = [&](int row) {
@@ -57,7 +55,7 @@ void ChunkGraph::cut_column(int x) {
   std::size_t awake = 0;
   for (int word = 0; word < awake_.words(); ++word) {
     for_each_bit(awake_.word(x, word), [&](int i) {
-      if (awake > 0 && awake % awake_chunks_per_stack == 0) {
+      if (awake > 0 && awake % pipeline_.chunks_per_stack == 0) {
         stacks_.back().end = 64 * word + i;
         stacks_.push_back({x, 64 * word + i, awake_.rows()});
       }

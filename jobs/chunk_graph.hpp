@@ -51,7 +51,8 @@ struct Stage {
 
 struct Pipeline {
   std::vector<Stage> stages;
-  int rim = 1;  // How many columns from an awake one its stages can have work.
+  int rim = 1;                       // How many columns from an awake one its stages can have work.
+  std::size_t chunks_per_stack = 8;  // Awake ones.
 };
 
 class ChunkGraph {

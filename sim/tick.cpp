@@ -22,6 +22,9 @@ Node add_pressure_phases(TaskGraph& graph, Node last, BodyTree& bodies, Pressure
         [&, tier](auto job, auto hand) { bodies.join(tier, job, hand); });
   }
   last = graph.parallel(
+      "group bodies", last, [&] { return pressure.plan_stakes(); },
+      [&](auto job) { pressure.stake_out(job); });
+  last = graph.parallel(
       "apply pressure", last, [&] { return pressure.plan_groups(); },
       [&](auto job, auto hand) { pressure.press(job, hand); });
   return graph.parallel(
@@ -33,8 +36,10 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
   const auto reacts = [&] { return it.chemistry.is_needed(); };
   const auto has_gas = [&] { return it.may_hold_light_gas(); };
 
-  last = graph.chunks("survey edits", last, activity.edited(),
-                      {{{"survey", Order::any, [&](auto& at) { return it.bodies.survey_edits(at); }}}});
+  last =
+      graph.chunks("survey edits", last, activity.edited(),
+                   {.stages = {{"survey", Order::any, [&](auto& at) { return it.bodies.survey_edits(at); }}},
+                    .chunks_per_stack = 3});
   last = add_pressure_phases(graph, last, it.bodies, it.pressure);
   last = graph.serial("begin motion", last, [&] { it.begin_motion(); });
   last = graph.chunks(

@@ -1,55 +1,73 @@
 #include "sim/particles/pressure/pressure.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 namespace loam {
+namespace {
+
+constexpr std::size_t members_per_job = 32;
+
+}  // namespace
 
 Pressure::Pressure(Ground& ground, BodyTree& tree, unsigned hands)
     : ground_(ground),
       tree_(tree),
       deeds_(ground.cells.chunk_columns(), ground.cells.chunk_rows()),
-      stride_(ground.cells.chunk_rows() + 2),
-      staked_(index_of({ground.cells.chunk_columns() + 1, -1})),
-      first_stake_(index_of({ground.cells.chunk_columns() + 1, -1})) {
+      stakes_(ground.cells.chunk_columns(), ground.cells.chunk_rows()) {
   while (hands_.size() < hands) hands_.emplace_back(ground, deeds_);
 }
 
-void Pressure::stake_out(std::uint32_t member) {
-  const auto stake = [&](ChunkCoord chunk) {
-    const std::uint32_t index = index_of(chunk);
-    if (staked_.contains(index)) return unite(parents_.data(), first_stake_[index], member);
-    staked_.insert(index);
-    first_stake_[index] = member;
-  };
-  const UnevenBody& body = *members_[member].body;
-  for (int x = body.low.x; x <= body.high.x; ++x) {
-    for (int y = body.low.y; y <= body.high.y; ++y) stake({x, y});
-  }
-  stake(body.first.chunk());
-}
-
-// The groups come from left to right, as the threads' homes do.
-std::size_t Pressure::plan_groups() {
+std::size_t Pressure::plan_stakes() {
+  first_number_ += members_.size();
   members_.clear();
-  groups_.clear();
   tree_.for_each_uneven([&](const UnevenBody& body) { members_.push_back({&body, no_index}); });
-  if (members_.size() <= 1) {
-    groups_.resize(members_.size());
-    return groups_.size();
-  }
   parents_.resize(members_.size());
   std::iota(parents_.begin(), parents_.end(), 0);
-  for (std::uint32_t member = 0; member < members_.size(); ++member) stake_out(member);
+  // One body needs no stakes, and an ocean would have many.
+  return members_.size() <= 1 ? 0 : (members_.size() + members_per_job - 1) / members_per_job;
+}
+
+// Bodies that are likely to reach the same chunk belong together.
+void Pressure::stake_out(std::size_t job) {
+  const std::size_t end = std::min((job + 1) * members_per_job, members_.size());
+  for (auto member = static_cast<std::uint32_t>(job * members_per_job); member < end; ++member) {
+    const auto stake = [&](ChunkCoord chunk) {
+      const std::uint64_t last =
+          std::atomic_ref(stakes_[chunk]).exchange(first_number_ + member, std::memory_order_relaxed);
+      if (last >= first_number_) unite_in_job(static_cast<std::uint32_t>(last - first_number_), member);
+    };
+    const UnevenBody& body = *members_[member].body;
+    for (int x = body.low.x; x <= body.high.x; ++x) {
+      for (int y = body.low.y; y <= body.high.y; ++y) stake({x, y});
+    }
+    stake(body.first.chunk());
+  }
+}
+
+// The greater of the two goes up to its root, and that is hung beneath the other.
+void Pressure::unite_in_job(std::uint32_t one, std::uint32_t other) {
+  while (one != other) {
+    if (one < other) std::swap(one, other);
+    const std::atomic_ref parent(parents_[one]);
+    std::uint32_t found = parent.load(std::memory_order_relaxed);
+    if (found == one && parent.compare_exchange_strong(found, other, std::memory_order_relaxed)) return;
+    one = found;
+  }
+}
+
+// The bodies come hand by hand, so most groups fall into the home of the thread that has their chunks.
+std::size_t Pressure::plan_groups() {
+  groups_.clear();
   for (std::uint32_t member = 0; member < members_.size(); ++member) {
     const std::uint32_t root = parents_[member] = parents_[parents_[member]];  // A parent comes first.
-    if (root != member) members_[member].next = std::exchange(members_[root].next, member);
+    if (root == member) {
+      groups_.push_back({member});
+    } else {
+      members_[member].next = std::exchange(members_[root].next, member);
+    }
   }
-  staked_.for_each([&](std::size_t chunk) {
-    const std::uint32_t member = first_stake_[chunk];
-    if (std::exchange(parents_[member], no_index) == member) groups_.push_back({member});
-  });
-  staked_.clear();
   return groups_.size();
 }
 
@@ -110,7 +128,8 @@ void Pressure::wake(std::size_t job) const {
 }
 
 std::uint64_t Pressure::held_bytes() const {
-  std::uint64_t bytes = deeds_.held_bytes() + resident_bytes_of(members_, parents_, first_stake_, groups_);
+  std::uint64_t bytes =
+      deeds_.held_bytes() + stakes_.held_bytes() + resident_bytes_of(members_, parents_, groups_);
   for (const Hand& hand : hands_) bytes += hand.turf.held_bytes() + resident_bytes_of(hand.bodies);
   return bytes;
 }

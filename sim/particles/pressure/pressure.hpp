@@ -9,7 +9,6 @@
 #include <deque>
 #include <vector>
 
-#include "core/bitmap.hpp"
 #include "core/list.hpp"
 #include "sim/particles/pressure/body_tree.hpp"
 #include "sim/particles/pressure/leveler.hpp"
@@ -21,6 +20,8 @@ class Pressure {
   Pressure(Ground& ground, BodyTree& tree, unsigned hands);
 
   // The phases in order, after the tree's. A plan counts the jobs of the next.
+  std::size_t plan_stakes();
+  void stake_out(std::size_t job);
   std::size_t plan_groups();
   void press(std::size_t job, std::size_t hand);
   std::size_t settle_clashes();
@@ -52,8 +53,7 @@ class Pressure {
     List<const UnevenBody*, 512> bodies;
   };
 
-  std::uint32_t index_of(ChunkCoord chunk) const { return (chunk.x + 1) * stride_ + chunk.y + 1; }
-  void stake_out(std::uint32_t member);
+  void unite_in_job(std::uint32_t one, std::uint32_t other);
   void enlist(const Group& group, Hand& hand) const;
   void press_enlisted(GroupNumber number, std::size_t hand);
 
@@ -63,9 +63,9 @@ class Pressure {
   std::deque<Hand> hands_;
   List<Member, 512> members_;
   List<std::uint32_t, 512> parents_;  // By member.
-  std::uint32_t stride_;
-  Bitmap staked_;                          // Chunks, column by column.
-  PageVector<std::uint32_t> first_stake_;  // The member, for each of those.
+  // Members are numbered through from tick to tick, and each chunk has the last that reached it.
+  std::uint64_t first_number_ = 1;
+  ChunkPlane<std::uint64_t> stakes_;
   List<Group, 512> groups_;
   std::uint64_t moves_ = 0;
 };
