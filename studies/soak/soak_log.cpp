@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/atomic_file.hpp"
 #include "loam/error.hpp"
@@ -14,8 +15,9 @@ namespace loam::studies {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes,
                                    held_bytes, population, awake_chunks, hash, rules, populations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DurationHistogram, counts, worst)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, stretches, checkpoints, checkpoint_files, spare_files, samples,
-                                   tick_times, breakage, broken_tick, broken_file)
+// All but its samples.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, stretches, checkpoints, checkpoint_files, spare_files, tick_times,
+                                   breakage, broken_tick, broken_file)
 
 namespace {
 
@@ -48,7 +50,9 @@ bool names_only_checkpoints(const SoakLog& log) {
 SoakLog SoakLog::read(const std::filesystem::path& path) {
   if (!exists(path)) return {};
   try {
-    SoakLog log = migrated(nlohmann::json::parse(read_file(path, 1 << 24)));
+    const nlohmann::json stored = migrated(nlohmann::json::parse(read_file(path, 1 << 24)));
+    SoakLog log = stored;
+    stored.at("samples").get_to(log.samples);
     if (names_only_checkpoints(log)) return log;
     throw InputError(fmt::format("{} is damaged: it does not list its checkpoints", path.string()));
   } catch (const nlohmann::json::exception& fault) {
@@ -56,8 +60,22 @@ SoakLog SoakLog::read(const std::filesystem::path& path) {
   }
 }
 
+// Sample by sample. As one tree they would take over a kilobyte each, and the soak would see its own log
+// grow.
 void SoakLog::write(const std::filesystem::path& path) const {
-  write_atomically(path, nlohmann::json(*this).dump());
+  AtomicFile file(path);
+  std::uint64_t size = 0;
+  const auto append = [&](const std::string& text) {
+    file.write_at(std::exchange(size, size + text.size()),
+                  {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
+  };
+  std::string rest = nlohmann::json(*this).dump();
+  rest.back() = ',';
+  append(rest + R"("samples":[)");
+  for (const Sample& sample : samples)
+    append((&sample == samples.data() ? "" : ",") + nlohmann::json(sample).dump());
+  append("]}");
+  file.commit();
 }
 
 }  // namespace loam::studies
