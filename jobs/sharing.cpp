@@ -12,7 +12,7 @@ constexpr double longest_tick_to_try_alone = 2e-3;
 constexpr double shortest_tick_to_try_shared = 8e-6;
 constexpr double time_to_wake_a_thread = 300e-6;
 constexpr double least_gain = 1.05;  // For which another core is worth taking.
-constexpr double fewest_ticks_of_rest = 200;
+constexpr std::uint64_t fewest_ticks_of_rest = 200;
 constexpr double longest_rest = 1;  // In seconds, since noise can spoil a trial.
 
 }  // namespace
@@ -22,7 +22,7 @@ void Sharing::start_anew(std::size_t load) {
   if (usual_ > 0) return;  // A trial is under way.
   if (has_grown && load >= load_worth_sharing && !std::exchange(is_shared_, true)) timed_ = 0;
   // A load that flickers must not keep it on trial.
-  ticks_of_rest_ = std::min<std::uint64_t>(ticks_of_rest_, fewest_ticks_of_rest);
+  ticks_of_rest_ = std::min(ticks_of_rest_, fewest_ticks_of_rest);
 }
 
 void Sharing::note(double seconds) {
@@ -56,7 +56,7 @@ void Sharing::conclude(double typical) {
 }
 
 void Sharing::rest(double ticks) {
-  ticks_of_rest_ = static_cast<std::uint64_t>(std::max(ticks, fewest_ticks_of_rest));
+  ticks_of_rest_ = std::max(static_cast<std::uint64_t>(std::max(ticks, 0.0)), fewest_ticks_of_rest);
 }
 
 }  // namespace loam::jobs

@@ -51,7 +51,10 @@ void FoodPhases::place(std::size_t job) {
     return;
   }
   job -= food.indexer.batch_count();
-  if (job < growing_jobs_) return food.store.grow(job);
+  if (job < growing_jobs_) {
+    food.store.grow(job);
+    return;
+  }
   const auto rest = std::span(spoiled_).subspan((job - growing_jobs_) * items_per_job);
   food.unindex(rest.first(std::min(rest.size(), items_per_job)));
 }

@@ -137,12 +137,11 @@ std::size_t LifePhases::plan_births() {
 
 void LifePhases::deliver_births(std::size_t job) {
   Notes& notes = notes_[job];
-  OrganismStore& store = population_.organisms;
   EntityId next_id = life_.totals.next_id - births_ + notes.first_child;
   reproduction::deliver(rules_.quanta, notes.events[number_of(Chapter::births)], notes.births,
                         block(job).energy, next_id, notes.ledger);
   for (std::size_t child = notes.first_child; const reproduction::Birth& birth : notes.births) {
-    const Seat cradle = store.after(first_cradle_, child++);
+    const Seat cradle = population_.organisms.after(first_cradle_, child++);
     block(cradle.block).set(cradle.lane, birth.child);
   }
 }
@@ -193,7 +192,10 @@ void LifePhases::count_meals() {
 }
 
 void LifePhases::record_and_remove_dead(std::size_t job) {
-  if (job < food_jobs_) return food_.record(job);
+  if (job < food_jobs_) {
+    food_.record(job);
+    return;
+  }
   const std::size_t index = job - food_jobs_;
   if (index == 0 && events_[number_of(Chapter::meals)] > 0) count_meals();
   Notes& notes = notes_[index];

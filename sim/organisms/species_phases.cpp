@@ -210,7 +210,10 @@ std::size_t SpeciesPhases::plan_records() {
 }
 
 void SpeciesPhases::record_and_remove_dead(std::size_t job) {
-  if (job < food_jobs_) return food_.record(job);
+  if (job < food_jobs_) {
+    food_.record(job);
+    return;
+  }
   const Troop& troop = troops_[job - food_jobs_];
   Notes& notes = notes_[job - food_jobs_];
   for (std::size_t chapter = 0; chapter < chapter_count; ++chapter)

@@ -81,8 +81,11 @@ double share_at_home(const Settings& settings, auto items_of) {
 
 TEST(FirstTouch, EachThreadTakesItsColumnsOfCells) {
   const auto chunks = [](Simulation& it) {
-    std::vector<const void*> all;
-    for (int i = 0; i < 64 * 8; ++i) all.push_back(it.terrain->ground.cells.chunk({i / 8, i % 8}).data());
+    std::vector<const void*> all(512);
+    for (int i = 0; const void*& chunk : all) {
+      chunk = it.terrain->ground.cells.chunk({i / 8, i % 8}).data();
+      ++i;
+    }
     return all;
   };
   EXPECT_GT(share_at_home(box(4096, 512), chunks), 0.9);

@@ -24,9 +24,9 @@ void RoomIndex::recount(ChunkCoord chunk) {
   for (int y = 0; const CellRow& row : ground_.cells.chunk(chunk)) {
     // Most rows hold one material, and counting cell by cell is several times slower.
     const bool is_plain = std::equal(row.begin() + 1, row.end(), row.begin());
+    const auto is_room = [&](Cell cell) { return is_habitable_[cell]; };
     count += row_counts_[index][y++] = static_cast<std::uint8_t>(
-        is_plain ? (is_habitable_[row[0]] ? chunk_side : 0)
-                 : std::ranges::count_if(row, [&](Cell cell) { return is_habitable_[cell]; }));
+        is_plain ? chunk_side * int{is_room(row[0])} : std::ranges::count_if(row, is_room));
   }
   const std::uint64_t gain = std::uint64_t{count} - std::exchange(counts_[index], count);
   size_ += gain;

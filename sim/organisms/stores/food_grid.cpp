@@ -103,7 +103,8 @@ void FoodGrid::insert(const ResourceStore& resources, Slot slot) {
     if (length == longest_chain) {
       if (std::exchange(buckets_[last][link_lane], linked_to_tree) == vacant)
         slots_[last][link_lane] = trees_.plant();
-      return trees_.insert(slots_[last][link_lane], square_of(cell_of(position)), resources, slot);
+      trees_.insert(slots_[last][link_lane], square_of(cell_of(position)), resources, slot);
+      return;
     }
     const std::size_t spare = buckets_.size();
     buckets_.resize(spare + 1);

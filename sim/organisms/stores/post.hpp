@@ -46,7 +46,7 @@ class Post {
     std::copy_n(next.begin(), bands_ + 1, box.starts.begin());
     if (bands.size() > box.items.size())
       box.items.resize(std::max(bands.size(), std::min(2 * box.items.size(), block_capacity)));
-    for (std::size_t i = 0; i < bands.size(); ++i) prefetch_far(&box.items[i]);
+    for (std::size_t i = 0; i < bands.size(); ++i) prefetch_far(static_cast<const void*>(&box.items[i]));
     for (std::size_t i = 0; i < bands.size(); ++i) {
       const std::uint16_t place = next[bands[i]]++;
       fill(i, place, box.items[place]);

@@ -46,65 +46,101 @@ struct Fallen {
   std::uint8_t contents = 0;
 };
 
+// The columns of a chunk that one vector holds.
+class Strip {
+ public:
+  HWY_INLINE Strip(const WideMaterials& wide, const Coins& coins, CellRow* rows, int x, Fallen& fallen)
+      : wide_(wide),
+        coins_(coins),
+        rows_(rows),
+        x_(x),
+        fallen_(fallen),
+        least_(wide.air),
+        stalled_(all_of(0)) {}
+
+  // The floor of the world is shared, and must not be written.
+  HWY_INLINE void fall_onto(CellRow& beneath, Mask has_made_way, bool is_floor) {
+    most_ = lower_ = load(beneath, x_);
+    resistance_ = hn::IfThenElse(test_of(has_made_way, x_), blocked(), resistance_of(lower_, 0));
+    const Cells landed = turn(0);
+    if (!is_floor) store(landed, beneath, x_);
+    fallen_.lifted_in |= lifted();
+    for (int y = 1; y < chunk_side; ++y) {
+      if (hn::AllFalse(cell_tag, falls_)) {
+        while (y < chunk_side && lies_still(y)) ++y;
+        if (y == chunk_side) break;
+        resistance_ = resistance_of(lower_, y);
+      }
+      store(turn(y), rows_[y - 1], x_);
+    }
+    store(lower_, rows_[top_row], x_);
+    fallen_.lifted_top |= lifted();
+    if (!hn::AllTrue(cell_tag, hn::Eq(least_, wide_.air))) fallen_.contents |= kinds::light;
+    if (!hn::AllFalse(cell_tag, wide_.is_solid(most_))) fallen_.contents |= contents::solid;
+    if (!hn::AllTrue(cell_tag, hn::Eq(stalled_, all_of(0))))
+      fallen_.contents |= kinds::heavy | contents::stopped;
+  }
+
+ private:
+  static HWY_INLINE Cells blocked() { return all_of(255); }
+  HWY_INLINE Mask lifted() const { return bits_of(hn::And(falls_, hn::Ne(lower_, wide_.air)), x_); }
+
+  // To what lies in row y.
+  HWY_INLINE Cells resistance_of(Cells cells, int y) const {
+    return hn::IfThenElse(hn::Or(test_of(coins_[y], x_), hn::Lt(cells, wide_.first_heavy)), cells, blocked());
+  }
+
+  // Returns what the row beneath then holds.
+  HWY_INLINE Cells turn(int y) {
+    const Cells upper = load(rows_[y], x_);
+    const Cells lighter = wide_.lighter[upper];
+    falls_ = hn::Lt(resistance_, lighter);
+    const Cells landed = hn::IfThenElse(falls_, upper, lower_);
+    fallen_.fell[y] = (x_ == 0 ? 0 : fallen_.fell[y]) | bits_of(falls_, x_);
+    const Cells after_making_way = hn::IfThenElse(hn::Eq(lower_, wide_.air), lower_, blocked());
+    resistance_ = hn::IfThenElse(falls_, after_making_way, resistance_of(upper, (y + 1) & top_row));
+    go_on(hn::IfThenElse(falls_, lower_, upper), upper, hn::IfThenZeroElse(falls_, lighter));
+    return landed;
+  }
+
+  // Most rows of a landed world do, which takes a third of the work to see.
+  HWY_INLINE bool lies_still(int y) {
+    const Cells upper = load(rows_[y], x_);
+    const Cells lighter = wide_.lighter[upper];
+    if (!hn::AllFalse(cell_tag, hn::Lt(lower_, lighter))) return false;
+    if (x_ == 0) fallen_.fell[y] = 0;
+    go_on(upper, upper, lighter);
+    return true;
+  }
+
+  HWY_INLINE void go_on(Cells now, Cells before, Cells stalled) {
+    lower_ = now;
+    least_ = hn::Min(least_, now);
+    most_ = hn::Max(most_, before);
+    stalled_ = hn::Max(stalled_, stalled);
+  }
+
+  const WideMaterials& wide_;
+  const Coins& coins_;
+  CellRow* rows_;
+  int x_;
+  Fallen& fallen_;
+  Cells lower_;
+  Cells resistance_;
+  Cells least_;
+  Cells most_;
+  Cells stalled_;
+  CellTest falls_;
+};
+
 HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, Fallen& fallen) {
   const WideMaterials wide(ground.materials);
-  const auto rows = ground.cells.chunk(chunk);
+  CellRow* rows = ground.cells.chunk(chunk).data();
   CellRow& beneath = ground.cells.chunk({chunk.x, chunk.y - 1})[top_row];
   Coins coins;
   coins.draw(ground.draws.sinking(chunk));
-  const Cells blocked = all_of(255);
-  for (int x = 0; x < chunk_side; x += cells_per_vector) {
-    const auto resistance_of = [&](Cells cells, Mask coin) HWY_ATTR {
-      return hn::IfThenElse(hn::Or(test_of(coin, x), hn::Lt(cells, wide.first_heavy)), cells, blocked);
-    };
-    Cells lower = load(beneath, x);
-    Cells resistance = hn::IfThenElse(test_of(has_made_way, x), blocked, resistance_of(lower, coins[0]));
-    Cells least = wide.air;
-    Cells most = lower;
-    Cells stalled = all_of(0);
-    CellTest falls;
-    const auto turn = [&](int y, CellRow& lower_row) HWY_ATTR {
-      const Cells upper = load(rows[y], x);
-      const Cells lighter = wide.lighter[upper];
-      falls = hn::Lt(resistance, lighter);
-      if (y > 0 || chunk.y > 0) store(hn::IfThenElse(falls, upper, lower), lower_row, x);
-      fallen.fell[y] = (x == 0 ? 0 : fallen.fell[y]) | bits_of(falls, x);
-      const Cells after_making_way = hn::IfThenElse(hn::Eq(lower, wide.air), lower, blocked);
-      resistance = hn::IfThenElse(falls, after_making_way, resistance_of(upper, coins[(y + 1) & top_row]));
-      lower = hn::IfThenElse(falls, lower, upper);
-      least = hn::Min(least, lower);
-      most = hn::Max(most, upper);
-      stalled = hn::Max(stalled, hn::IfThenZeroElse(falls, lighter));
-    };
-    turn(0, beneath);
-    fallen.lifted_in |= bits_of(hn::And(falls, hn::Ne(lower, wide.air)), x);
-    // Most rows of a landed world lie still, which takes a third of the work to see.
-    const auto lies_still = [&](int y) HWY_ATTR {
-      const Cells upper = load(rows[y], x);
-      const Cells lighter = wide.lighter[upper];
-      if (!hn::AllFalse(cell_tag, hn::Lt(lower, lighter))) return false;
-      if (x == 0) fallen.fell[y] = 0;
-      lower = upper;
-      least = hn::Min(least, upper);
-      most = hn::Max(most, upper);
-      stalled = hn::Max(stalled, lighter);
-      return true;
-    };
-    for (int y = 1; y < chunk_side; ++y) {
-      if (hn::AllFalse(cell_tag, falls)) {
-        while (y < chunk_side && lies_still(y)) ++y;
-        if (y == chunk_side) break;
-        resistance = resistance_of(lower, coins[y]);
-      }
-      turn(y, rows[y - 1]);
-    }
-    store(lower, rows[top_row], x);
-    fallen.lifted_top |= bits_of(hn::And(falls, hn::Ne(lower, wide.air)), x);
-    if (!hn::AllTrue(cell_tag, hn::Eq(least, wide.air))) fallen.contents |= kinds::light;
-    if (!hn::AllFalse(cell_tag, wide.is_solid(most))) fallen.contents |= contents::solid;
-    if (!hn::AllTrue(cell_tag, hn::Eq(stalled, all_of(0))))
-      fallen.contents |= kinds::heavy | contents::stopped;
-  }
+  for (int x = 0; x < chunk_side; x += cells_per_vector)
+    Strip(wide, coins, rows, x, fallen).fall_onto(beneath, has_made_way, chunk.y == 0);
   fallen.fell[chunk_side] = 0;
 }
 
@@ -311,7 +347,8 @@ void settle(Ground& ground, ChunkCoord chunk, Mask due) {
   activity.resting_rows = (activity.resting_rows & ~due) | rows_of(resting);
   activity.held_up_rows = (activity.held_up_rows & ~due) | rows_of(held_up);
   activity.buried_rows = (activity.buried_rows & ~due) | rows_of(buried);
-  if ((activity.wet.rows &= ~due) == 0) activity.wet = {};
+  activity.wet.rows &= ~due;
+  if (activity.wet.rows == 0) activity.wet = {};
   activity.wet |= change_of(wet.data());
   if (activity.resting_rows != 0) activity.contents |= contents::stopped;
   ground.activity.note(chunk, change_of(changed.data()));

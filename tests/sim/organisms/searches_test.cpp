@@ -61,25 +61,30 @@ Slot nearest_of_all(const Life& life, Point from, double radius) {
   return best;
 }
 
+Point near_a_cluster(Dice dice, double within) {
+  const double center = 50.25 + 23 * dice.between(0, 2);
+  return {center + within * dice.with(0).unit(), center + within * dice.with(1).unit()};
+}
+
+void graze(Life& life, Dice dice, double spread) {
+  for (int i = 0; i < 100; ++i) {
+    const Point from = near_a_cluster(dice.with(-i), std::array{spread, 30.0, spread, -50.0}[i % 4]);
+    const double radius = i % 3 == 0 ? 4 : 500;
+    const Slot slot = nearest_of_all(life, from, radius);
+    ASSERT_EQ(life.food_search().nearest(from, radius), slot) << spread << ' ' << i;
+    if (slot == no_slot) continue;
+    life.food.unindex(std::array{slot});
+    life.food.store.remove(slot);
+  }
+}
+
 TEST(FoodSearch, FindsTheNearestInPilesAndClustersOfAnyDensity) {
   for (const double spread : {0.0, 1e-9, 1.0, 40.0}) {
     World world(rocks(0.05));
     Life& life = *Simulation::of(world).life;
-    const auto near_a_cluster = [&](Dice dice, double within) {
-      const double center = 50.25 + 23 * dice.between(0, 2);
-      return Point{center + within * dice.with(0).unit(), center + within * dice.with(1).unit()};
-    };
     for (int round = 0; round < 4; ++round) {
       for (int i = 0; i < 500; ++i) life.add_resource(near_a_cluster(Dice(round).with(i), spread));
-      for (int i = 0; i < 100; ++i) {
-        const Point from = near_a_cluster(Dice(round).with(-i), i % 2 == 0 ? spread : i % 4 == 1 ? 30 : -50);
-        const double radius = i % 3 == 0 ? 4 : 500;
-        const Slot slot = nearest_of_all(life, from, radius);
-        ASSERT_EQ(life.food_search().nearest(from, radius), slot) << spread << ' ' << round << ' ' << i;
-        if (slot == no_slot) continue;
-        life.food.unindex(std::array{slot});
-        life.food.store.remove(slot);
-      }
+      graze(life, Dice(round), spread);
     }
   }
 }
@@ -104,35 +109,43 @@ TEST(Habitat, PicksEachCellOfALittleRoomByItsRankAsTheRoomChanges) {
   }
 }
 
+std::vector<Point> drawn_in_turn(Life& life, const environment::Sources& sources, Slot count,
+                                 RandomStream& stream) {
+  std::vector<Point> places;
+  for (Slot i = 0; i < count; ++i) {
+    const Region* patch = sources.has_patches() ? sources.region_at(stream.draw()) : nullptr;
+    const auto place = patch ? environment::draw_place_in(*patch, life.rules, life.habitat(), stream)
+                             : environment::draw_place(life.rules, life.habitat(), stream);
+    if (place) places.push_back(*place);
+  }
+  return places;
+}
+
+void expect_scouts_to_agree(const Settings& settings) {
+  World world(settings);
+  Life& life = *Simulation::of(world).life;
+  const environment::Sources sources(life.rules.resources);
+  Scouts scouts(life.rules, sources, *life.habitat());
+  RandomStream plain = RandomStream::named(1, "environment");
+  RandomStream scouted = plain;
+  std::size_t all_jobs = 0;
+  for (const Slot count : {700, 3, 900}) {
+    for (std::size_t job = scouts.plan(count, scouted); job-- > 0; ++all_jobs) scouts.scout(job);
+    std::vector<Point> places;
+    scouts.gather(scouted, places);
+    ASSERT_EQ(places, drawn_in_turn(life, sources, count, plain));
+    ASSERT_EQ(scouted, plain);
+  }
+  EXPECT_GT(all_jobs, 10U);
+}
+
 TEST(Scouts, FindThePlacesThatOneDrawAfterAnotherGives) {
   for (const double fraction : {0.0, 0.6, 0.9}) {
-    for (const bool has_patch : {false, true}) {
-      Settings settings = rocks(fraction);
-      settings.life->resources.spawn_rate = 1;
-      if (has_patch) settings.life->resources.patches = {{{10, 10, 2, 1}, 1}};
-      World world(settings);
-      Life& life = *Simulation::of(world).life;
-      const environment::Sources sources(life.rules.resources);
-      Scouts scouts(life.rules, sources, *life.habitat());
-      RandomStream plain = RandomStream::named(1, "environment");
-      RandomStream scouted = plain;
-      std::size_t all_jobs = 0;
-      for (const Slot count : {700, 3, 900}) {
-        std::vector<Point> expected;
-        for (Slot i = 0; i < count; ++i) {
-          const Region* patch = has_patch ? sources.region_at(plain.draw()) : nullptr;
-          const auto place = patch ? environment::draw_place_in(*patch, life.rules, life.habitat(), plain)
-                                   : environment::draw_place(life.rules, life.habitat(), plain);
-          if (place) expected.push_back(*place);
-        }
-        for (std::size_t job = scouts.plan(count, scouted); job-- > 0; ++all_jobs) scouts.scout(job);
-        std::vector<Point> places;
-        scouts.gather(scouted, places);
-        ASSERT_EQ(places, expected);
-        ASSERT_EQ(scouted, plain);
-      }
-      EXPECT_GT(all_jobs, 10U);
-    }
+    Settings settings = rocks(fraction);
+    expect_scouts_to_agree(settings);
+    settings.life->resources.spawn_rate = 1;
+    settings.life->resources.patches = {{{10, 10, 2, 1}, 1}};
+    expect_scouts_to_agree(settings);
   }
 }
 
