@@ -26,7 +26,7 @@ void RoomIndex::recount(ChunkCoord chunk) {
     const bool is_plain = std::equal(row.begin() + 1, row.end(), row.begin());
     const auto is_room = [&](Cell cell) { return is_habitable_[cell]; };
     count += row_counts_[index][y++] = static_cast<std::uint8_t>(
-        is_plain ? chunk_side * int{is_room(row[0])} : std::ranges::count_if(row, is_room));
+        is_plain ? std::ptrdiff_t{chunk_side} * int{is_room(row[0])} : std::ranges::count_if(row, is_room));
   }
   const std::uint64_t gain = std::uint64_t{count} - std::exchange(counts_[index], count);
   size_ += gain;
