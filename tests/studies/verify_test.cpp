@@ -58,8 +58,9 @@ TEST(Verify, ReportsHowManyThreadsTookPart) {
   const Verification result = verify_with_fault("default", [](Simulation& /*untouched*/) {});
   EXPECT_EQ(result.tick, 30U);
   EXPECT_THAT(result.divergences, testing::IsEmpty());
-  EXPECT_EQ(result.threads_used[3], 1U) << "twenty organisms are one job";
-  EXPECT_GT(result.threads_used[5], 2U) << "unless the blocks are small and the jobs delayed";
+  EXPECT_EQ(result.threads_used[0], 1U);
+  EXPECT_EQ(result.threads_used[4], 1U) << "shuffled jobs run on the calling thread";
+  EXPECT_GT(result.threads_used[5], 2U) << "the blocks are small and the jobs delayed";
 }
 
 }  // namespace
