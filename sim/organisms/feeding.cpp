@@ -54,7 +54,7 @@ void Feeding::claim(std::size_t job, const Troop& troop, std::span<const std::si
   const Kinds& eats = niches_[troop.population->index].eats;
   Choices choices;
   if (eats.food && life_.food.store.size() > 0) reach_for_food(troop, scratch, choices);
-  if (!eats.materials.empty()) reach_for_cells(troop, choices);
+  if (eats.cells) reach_for_cells(troop, choices);
   if (!eats.species.empty()) strike(troop, first_troops, choices);
   choices.for_each([&](std::size_t lane, Prize prize) { contests_.claim(job, lane, prize); });
 }
@@ -80,12 +80,12 @@ void Feeding::reach_for_food(const Troop& troop, std::vector<interaction::Claim>
 
 void Feeding::reach_for_cells(const Troop& troop, Choices& choices) const {
   const Positions positions = troop.block().positions();
-  const std::vector<Cell>& materials = niches_[troop.population->index].eats.materials;
+  const SoughtCells& sought = *niches_[troop.population->index].eats.cells;
   const Dice lots = life_.lots();
   Column<double> reach;
   std::fill_n(reach.begin(), positions.count, troop.rules().organisms.radius + grazing_reach);
   Column<CellCoord> cells;
-  nearest_cell_(*life_.habitat(), materials, positions, reach, lots, cells).for_each([&](std::size_t lane) {
+  nearest_cell_(sought, positions, reach, lots, cells).for_each([&](std::size_t lane) {
     choices.offer(lane, Prize::cell(cells[lane]), Habitat::offset_to(cells[lane], positions[lane]));
   });
 }

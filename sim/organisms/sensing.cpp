@@ -10,7 +10,7 @@ namespace {
 
 // Observers share their candidates in groups of 16.
 std::size_t observers_per_job(const PlaceIndex& index) {
-  return std::clamp<std::size_t>(padded_count(index.entries().size() / 256), 64, 512);
+  return std::clamp<std::size_t>(padded_count(index.entries().size() / 512), 48, 512);
 }
 
 }  // namespace
@@ -181,13 +181,13 @@ void Sensing::see_food(const Troop& troop, Sightings& meal) const {
   }
 }
 
-void Sensing::see_cells(const Troop& troop, std::span<const Cell> materials, Sightings& sightings) const {
-  if (materials.empty()) return;
+void Sensing::see_cells(const Troop& troop, const Kinds& kinds, Sightings& sightings) const {
+  if (!kinds.cells) return;
   const Positions positions = troop.block().positions();
   Column<CellCoord> cells;
-  nearest_cell_(*life_.habitat(), materials, positions, troop.traits().sight, lots_, cells)
-      .for_each(
-          [&](std::size_t lane) { sightings.offer(lane, Habitat::offset_to(cells[lane], positions[lane])); });
+  nearest_cell_(*kinds.cells, positions, troop.traits().sight, lots_, cells).for_each([&](std::size_t lane) {
+    sightings.offer(lane, Habitat::offset_to(cells[lane], positions[lane]));
+  });
 }
 
 void Sensing::see_meals(const Troop& troop, Percepts& percepts) const {
@@ -197,7 +197,7 @@ void Sensing::see_meals(const Troop& troop, Percepts& percepts) const {
   percepts.meal.clear(count);
   std::fill_n(percepts.meal_recession.begin(), padded_count(count), 0);
   if (niche.eats.food && life_.food.store.size() > 0) see_food(troop, percepts.meal);
-  see_cells(troop, niche.eats.materials, percepts.meal);
+  see_cells(troop, niche.eats, percepts.meal);
   if (!niche.hunts()) return;
   for (const Encounter& prey : troop.block().used(it.prey[troop.index])) {
     if (percepts.meal.offer(prey.lane, prey.offset)) percepts.meal_recession[prey.lane] = prey.recession;
@@ -208,7 +208,7 @@ void Sensing::see_threats(const Troop& troop, Sightings& threat) const {
   const Niche& niche = niches_[troop.population->index];
   const OfSpecies& it = species_[troop.population->index];
   threat.clear(troop.block().count);
-  see_cells(troop, niche.flees.materials, threat);
+  see_cells(troop, niche.flees, threat);
   if (!niche.sees_enemies()) return;
   for (const Encounter& enemy : troop.block().used(it.enemies[troop.index]))
     threat.offer(enemy.lane, enemy.offset);

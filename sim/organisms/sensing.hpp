@@ -72,7 +72,7 @@ class Sensing {
   Encounter meet(const Population& population, const Placed& observer, std::span<const std::size_t> species,
                  bool is_chased) const;
   void see_food(const Troop& troop, Sightings& meal) const;
-  void see_cells(const Troop& troop, std::span<const Cell> materials, Sightings& sightings) const;
+  void see_cells(const Troop& troop, const Kinds& kinds, Sightings& sightings) const;
   void see_meals(const Troop& troop, Percepts& percepts) const;
   void see_threats(const Troop& troop, Sightings& threat) const;
   void see_kin(const Troop& troop, Percepts& percepts) const;

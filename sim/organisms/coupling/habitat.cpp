@@ -1,7 +1,6 @@
 #include "sim/organisms/coupling/habitat.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 
 #include "sim/particles/terrain.hpp"
@@ -75,17 +74,11 @@ bool Habitat::holds_any_of(std::span<const Cell> materials) const {
   return std::ranges::any_of(materials, [&](Cell it) { return terrain_.ground.holds_any(it); });
 }
 
-bool Habitat::is_known_to_lack(ChunkCoord chunk, std::span<const Cell> materials) const {
-  auto& lacks = terrain_.ground.activity[chunk].lacks;
-  return std::ranges::all_of(materials, [&](Cell it) {
-    return (std::atomic_ref(lacks[it / 64]).load(std::memory_order_relaxed) & bit(it % 64)) != 0;
-  });
-}
-
-void Habitat::note_lack(ChunkCoord chunk, std::span<const Cell> materials) const {
-  auto& lacks = terrain_.ground.activity[chunk].lacks;
-  for (const Cell it : materials)
-    std::atomic_ref(lacks[it / 64]).fetch_or(bit(it % 64), std::memory_order_relaxed);
+std::uint64_t Habitat::version_around(ChunkCoord chunk) const {
+  std::uint64_t sum = 1;
+  for (const Offset offset : {Offset{}, Offset{-1, 0}, Offset{1, 0}, Offset{0, -1}, Offset{0, 1}})
+    sum += terrain_.version(chunk + offset);
+  return sum;
 }
 
 std::uint64_t Habitat::room() const {

@@ -59,9 +59,8 @@ class Habitat {
   bool blocks(Cell cell) const { return blocks_[cell]; }
 
   bool holds_any_of(std::span<const Cell> materials) const;
-  // Searches remember what a chunk lacks, until it changes. They may do so at the same time.
-  bool is_known_to_lack(ChunkCoord chunk, std::span<const Cell> materials) const;
-  void note_lack(ChunkCoord chunk, std::span<const Cell> materials) const;
+  // Is never 0, and rises with every change to the cells of this chunk or of the four beside it.
+  std::uint64_t version_around(ChunkCoord chunk) const;
 
   // The number of habitable cells.
   std::uint64_t room() const;
@@ -91,6 +90,7 @@ class Habitat {
   const Clock& clock_;
   const CellGrid& cells_;
   PerCell<Medium> media_;
+  // Two columns of that, for loops over many cells.
   PerCell<bool> blocks_{};
   PerCell<bool> is_habitable_{};
   RoomIndex room_;

@@ -28,6 +28,7 @@ class Finder {
         farthest_(radius * radius) {}
 
   double distance_to(CellCoord cell) const { return squared_length(Habitat::offset_to(cell, from_)); }
+  bool is_far_sighted() const { return lookout_.is_far_sighted(); }
   CellCoord own() const { return Habitat::cell_at(from_); }
   bool may_be_best(CellCoord cell) const { return distance_to(cell) <= farthest_; }
   // It holds all that may be.
@@ -63,11 +64,13 @@ class Finder {
   std::optional<CellCoord> best_;
 };
 
-HWY_INLINE void search_plainly(const Habitat& habitat, std::span<const Cell> materials, Finder& finder) {
+HWY_INLINE void search_plainly(const SoughtCells& sought, Finder& finder) {
   const auto [low, high] = finder.window();
+  const std::span<const Cell> materials = sought.materials();
   for (int y = low.y; y <= high.y; ++y) {
     for (int x = low.x; x <= high.x; ++x) {
-      if (std::ranges::find(materials, habitat.cells()[{x, y}]) != materials.end()) finder.offer({x, y});
+      if (std::ranges::find(materials, sought.habitat().cells()[{x, y}]) != materials.end())
+        finder.offer({x, y});
     }
   }
 }
@@ -82,9 +85,24 @@ HWY_INLINE void outward_from(int start, Mask bits, Visit visit) {
     left ^= std::bit_floor(left);
 }
 
+// A line enters a cell across an edge, so nobody outside can see one whose four neighbors block.
+HWY_INLINE void drop_buried(const Habitat& habitat, ChunkCoord chunk, CellCoord own, Mask rows,
+                            RowMasks& found) {
+  const WideMaterials wide(habitat.materials());
+  const RowsAround cells(habitat.cells(), chunk);
+  const auto blocks = [&](Cells it)
+                          HWY_ATTR { return hn::Or(wide.is_solid(it), wide.is(it, kinds::powder)); };
+  for_each_of(rows, [&](int y) HWY_ATTR {
+    const Mask buried = columns_where([&](int x) HWY_ATTR {
+      return hn::And(hn::And(blocks(load_beside<-1>(cells[y], x)), blocks(load_beside<1>(cells[y], x))),
+                     hn::And(blocks(load(cells.beneath(y), x)), blocks(load(cells.above(y), x))));
+    });
+    found[y] &= ~buried | (cell_of(chunk, own.column(), y) == own ? bit(own.column()) : 0);
+  });
+}
+
 // It first finds all such cells in the window without a branch, since most windows have none.
-HWY_INLINE void search_chunk(const Habitat& habitat, std::span<const Cell> materials, ChunkCoord chunk,
-                             CellCoord own, Finder& finder) {
+HWY_INLINE void search_chunk(const SoughtCells& sought, ChunkCoord chunk, CellCoord own, Finder& finder) {
   const CellCoord corner = cell_of(chunk, 0, 0);
   const auto within = [&](CellCoord cell) {
     return CellCoord{std::clamp(cell.x - corner.x, 0, last_column),
@@ -97,32 +115,31 @@ HWY_INLINE void search_chunk(const Habitat& habitat, std::span<const Cell> mater
   const CellCoord high = within(window.high);
   const Mask columns = all_bits << low.x & all_bits >> (last_column - high.x);
 
-  const bool is_whole = low.y == 0 && high.y == top_row;
-  const auto rows = habitat.cells().chunk(chunk);
-  Mask anywhere = 0;
-  std::array<Mask, chunk_side> found;
+  const auto rows = sought.habitat().cells().chunk(chunk);
+  RowMasks found;
   Mask rows_with_any = 0;
   for (int y = low.y; y <= high.y; ++y) {
-    Mask matches = 0;
-    for (const Cell material : materials)
-      matches |= columns_where([&](int x) HWY_ATTR { return hn::Eq(load(rows[y], x), all_of(material)); });
-    anywhere |= matches;
-    found[y] = matches & columns;
-    rows_with_any |= Mask{found[y] != 0} << y;
+    found[y] = 0;
+    for (const Cell material : sought.materials())
+      found[y] |= columns_where([&](int x) HWY_ATTR { return hn::Eq(load(rows[y], x), all_of(material)); });
+    rows_with_any |= Mask{(found[y] & columns) != 0} << y;
   }
-  if (is_whole && anywhere == 0) habitat.note_lack(chunk, materials);
+  if (finder.is_far_sighted()) {
+    drop_buried(sought.habitat(), chunk, own, rows_with_any, found);
+    if (low.y == 0 && high.y == top_row && rows_of(found) == 0) sought.note_bare(chunk);
+  }
   outward_from(start.y, rows_with_any, [&](int y) HWY_ATTR {
     if (!finder.may_be_best(cell_of(chunk, start.x, y))) return false;
-    outward_from(start.x, found[y], [&](int x) { return finder.offer(cell_of(chunk, x, y)); });
+    outward_from(start.x, found[y] & columns, [&](int x) { return finder.offer(cell_of(chunk, x, y)); });
     return true;
   });
 }
 
 // Ring by ring of chunks, so that the window shrinks early.
-HWY_INLINE void search_by_rows(const Habitat& habitat, std::span<const Cell> materials, Finder& finder) {
+HWY_INLINE void search_by_rows(const SoughtCells& sought, Finder& finder) {
   const CellCoord own = finder.own();
   const ChunkCoord center = own.chunk();
-  search_chunk(habitat, materials, center, own, finder);
+  search_chunk(sought, center, own, finder);
   for (int ring = 1;; ++ring) {
     const Window window = finder.window();
     const ChunkCoord low = window.low.chunk();
@@ -131,20 +148,20 @@ HWY_INLINE void search_by_rows(const Habitat& habitat, std::span<const Cell> mat
     for (int y = std::max(low.y, center.y - ring); y <= std::min(high.y, center.y + ring); ++y) {
       const bool is_across = std::abs(y - center.y) == ring;
       for (int x = center.x - ring; x <= std::min(high.x, center.x + ring); x += is_across ? 1 : 2 * ring) {
-        if (x >= low.x && !habitat.is_known_to_lack({x, y}, materials))
-          search_chunk(habitat, materials, {x, y}, own, finder);
+        if (x >= low.x && !(finder.is_far_sighted() && sought.is_known_bare({x, y})))
+          search_chunk(sought, {x, y}, own, finder);
       }
     }
   }
 }
 
 template <auto Search>
-LaneSet nearest_cells(const Habitat& habitat, std::span<const Cell> materials, const Positions& positions,
-                      Reads radius, Dice lots, Column<CellCoord>& found) {
+LaneSet nearest_cells(const SoughtCells& sought, const Positions& positions, Reads radius, Dice lots,
+                      Column<CellCoord>& found) {
   LaneSet finders;
   for (std::size_t lane = 0; lane < positions.count; ++lane) {
-    Finder finder(habitat, positions[lane], radius[lane], lots);
-    Search(habitat, materials, finder);
+    Finder finder(sought.habitat(), positions[lane], radius[lane], lots);
+    Search(sought, finder);
     if (!finder.best()) continue;
     found[lane] = *finder.best();
     finders.insert(lane);
@@ -152,10 +169,10 @@ LaneSet nearest_cells(const Habitat& habitat, std::span<const Cell> materials, c
   return finders;
 }
 
-LaneSet nearest_cell_tuned(const Habitat& habitat, std::span<const Cell> materials,
-                           const Positions& positions, Reads radius, Dice lots, Column<CellCoord>& found) {
-  if (!habitat.holds_any_of(materials)) return {};
-  return nearest_cells<search_by_rows>(habitat, materials, positions, radius, lots, found);
+LaneSet nearest_cell_tuned(const SoughtCells& sought, const Positions& positions, Reads radius, Dice lots,
+                           Column<CellCoord>& found) {
+  if (!sought.habitat().holds_any_of(sought.materials())) return {};
+  return nearest_cells<search_by_rows>(sought, positions, radius, lots, found);
 }
 
 }  // namespace

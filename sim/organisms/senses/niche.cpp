@@ -10,15 +10,17 @@ namespace {
 Kinds kinds_of(const std::vector<std::string>& names, const std::vector<Species>& all,
                const Habitat* habitat) {
   Kinds kinds;
+  std::vector<Cell> materials;
   for (const std::string& name : names) {
     if (name == food_name) {
       kinds.food = true;
     } else if (const auto species = std::ranges::find(all, name, &Species::name); species != all.end()) {
       kinds.species.push_back(species - all.begin());
     } else {
-      kinds.materials.push_back(habitat->materials().find(name));
+      materials.push_back(habitat->materials().find(name));
     }
   }
+  if (!materials.empty()) kinds.cells.emplace(*habitat, std::move(materials));
   return kinds;
 }
 

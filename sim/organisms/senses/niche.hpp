@@ -7,14 +7,14 @@
 
 #include "loam/controller.hpp"
 #include "loam/settings.hpp"
-#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/coupling/sought_cells.hpp"
 
 namespace loam {
 
 // A list of names such as `eats`, as the engine numbers them.
 struct Kinds {
   bool food = false;
-  std::vector<Cell> materials;
+  std::optional<SoughtCells> cells;
   std::vector<std::size_t> species;
 };
 

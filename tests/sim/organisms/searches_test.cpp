@@ -7,6 +7,7 @@
 #include "core/dice.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/scouting.hpp"
+#include "sim/organisms/senses/cell_search.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -150,9 +151,9 @@ TEST(Scouts, FindThePlacesThatOneDrawAfterAnotherGives) {
 }
 
 // On one thread the claims come by ascending id, as in the rule, and nobody loses a meal later.
-TEST(Contests, InACrowdEndAsIfTheLowestIdChoseFirst) {
+void expect_the_lowest_id_to_choose_first(const std::string& radius) {
   const Settings crowd = load_scenario(
-      "default", {"world.width=40", "world.height=40", "organisms.initial_count=300",
+      "default", {"world.width=40", "world.height=40", "organisms.initial_count=300", radius,
                   "resources.initial_count=200", "resources.spawn_rate=1500", "events.capacity=100"});
   Recording expected;
   World plain =
@@ -167,6 +168,49 @@ TEST(Contests, InACrowdEndAsIfTheLowestIdChoseFirst) {
     std::vector<Event> kept;
     for (const auto part : world.events()) kept.insert(kept.end(), part.begin(), part.end());
     EXPECT_TRUE(std::ranges::equal(kept, std::span(expected.events).last(100)));
+  }
+}
+
+TEST(Contests, InACrowdEndAsIfTheLowestIdChoseFirst) {
+  expect_the_lowest_id_to_choose_first("organisms.radius=5");
+  expect_the_lowest_id_to_choose_first("organisms.radius=19");  // Losers give up.
+}
+
+// The gold lies on the border of its chunk, so digging it free changes only the next.
+TEST(CellSearch, FindsABuriedCellAsSoonAsItIsLaidBare) {
+  for (const Offset side : {Offset{-1, 0}, Offset{1, 0}, Offset{0, -1}, Offset{0, 1}}) {
+    const CellCoord gold{side.dx > 0   ? 127
+                         : side.dx < 0 ? 64
+                                       : 96,
+                         side.dy > 0   ? 127
+                         : side.dy < 0 ? 64
+                                       : 96};
+    World world(box(192, 192, "organisms.initial_count = 0"));
+    const auto put = [&](const char* material, int away) {
+      world.paint({.material = material,
+                   .x = gold.x + away * side.dx,
+                   .y = gold.y + away * side.dy,
+                   .width = 1,
+                   .height = 1});
+    };
+    world.paint({.material = "stone", .x = 0, .y = 0, .width = 192, .height = 192});
+    put("gold", 0);
+    put("air", 2);
+    const Habitat& habitat = *Simulation::of(world).life->habitat();
+    const SoughtCells sought(habitat, {habitat.materials().find("gold")});
+    const Point from = Habitat::center_of(gold + Offset{2 * side.dx, 2 * side.dy});
+    Column<CellCoord> found{};
+    const auto search = [&] {
+      return cell_search::nearest({Kernel::tuned, Isa::named("")})(
+                 sought, {Column<double>{from.x}, Column<double>{from.y}, 1}, Column<double>{500}, Dice(1),
+                 found)
+          .size();
+    };
+    EXPECT_EQ(search(), 0U);
+    EXPECT_TRUE(sought.is_known_bare(gold.chunk()));
+    put("air", 1);
+    ASSERT_EQ(search(), 1U);
+    EXPECT_EQ(found[0], gold);
   }
 }
 

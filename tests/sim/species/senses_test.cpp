@@ -158,7 +158,7 @@ void scatter(World& world, double spacing, Dice dice) {
   const auto place = [&](int number, int axis, double side) {
     return std::floor(dice.with(number, axis).unit() * side / spacing) * spacing;
   };
-  for (int i = 0; i < 330; ++i) {
+  for (int i = 0; i < (world.terrain() ? 480 : 330); ++i) {
     const Point at{place(i, 0, world.settings().width), place(i, 1, world.settings().height)};
     if (world.terrain() && world.material_at(static_cast<int>(at.x), static_cast<int>(at.y)).name != "air")
       continue;
@@ -176,7 +176,7 @@ void scatter(World& world, double spacing, Dice dice) {
 class SensesAgainstBruteForce : public testing::TestWithParam<Arena> {};
 
 TEST_P(SensesAgainstBruteForce, AgreeWithSightsThatDifferAHundredfold) {
-  const bool has_cells = std::string_view(GetParam().name) == "Caves";
+  const bool has_cells = std::string_view(GetParam().name).ends_with("Caves");
   const std::string text = fmt::format(
       "{}\n[species]\nmouse = {{}}\ndog = {{}}\n"
       "cat = {{ sensor_radius = 5, flock.separation = 3, eats = ['food', 'mouse'{}], flees = ['dog'{}] }}",
@@ -212,6 +212,13 @@ INSTANTIATE_TEST_SUITE_P(
                             { material = 'stone', x = 0, y = 0, width = 90, height = 70, fraction = 0.06 },
                             { material = 'dirt', x = 0, y = 0, width = 90, height = 70, fraction = 0.01 },
                             { material = 'acid', x = 0, y = 0, width = 90, height = 70, fraction = 0.004 }])",
+                          0x1p-15},
+                    Arena{"TightCaves", R"(world = { width = 90, height = 70 }
+                          materials = { dirt.nutrition = 1, acid.phase = 'solid' }
+                          terrain.fill = [
+                            { material = 'stone', x = 0, y = 30, width = 90, height = 40, fraction = 0.6 },
+                            { material = 'dirt', x = 0, y = 31, width = 90, height = 39, fraction = 0.3 },
+                            { material = 'acid', x = 0, y = 33, width = 90, height = 37, fraction = 0.1 }])",
                           0x1p-15}),
     [](const auto& arena) { return std::string(arena.param.name); });
 
