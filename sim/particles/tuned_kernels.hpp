@@ -5,6 +5,7 @@
 
 #include "sim/particles/chemistry/chemistry.hpp"
 #include "sim/particles/motion/flow.hpp"
+#include "sim/particles/motion/footing.hpp"
 #include "sim/particles/motion/gravity.hpp"
 #include "sim/particles/motion/wringer.hpp"
 #include "sim/particles/pressure/pressure.hpp"
@@ -25,6 +26,7 @@ class TunedKernels {
         wringer(ground, isa, hands),
         ground_(ground),
         gravity_(ground, isa),
+        footing_(ground, isa),
         tallies_(hands) {}
 
   // Once the edits have been surveyed.
@@ -44,7 +46,7 @@ class TunedKernels {
 
   bool rise(const jobs::Visit& visit) { return gravity_.rise(visit.chunk, tallies_[visit.hand].moves); }
 
-  bool settle(const jobs::Visit& visit) { return gravity_.settle(visit.chunk); }
+  bool settle(const jobs::Visit& visit) { return footing_.settle(visit.chunk); }
 
   // A chunk's last stage, after which it may sleep.
   bool survey(const jobs::Visit& visit) {
@@ -90,6 +92,7 @@ class TunedKernels {
 
   Ground& ground_;
   Gravity gravity_;
+  Footing footing_;
   std::vector<Tally> tallies_;  // By hand.
 };
 

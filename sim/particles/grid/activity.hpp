@@ -64,7 +64,6 @@ struct alignas(128) ChunkActivity {
   Change edit;            // If it is among the edited.
   Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
-  std::array<Mask, 4> lacks{};  // A bit for each material that a search has not found here since.
 
   bool may_hold(std::uint8_t any_of) const { return (contents & any_of) != 0; }
 };
@@ -96,6 +95,13 @@ class Activity {
     const ChunkActivity& it = chunks_[chunk];
     const std::uint64_t age = clock_.tick - it.tick;
     return (age <= ticks ? it.rows[ticks - age] : 0) | sleepless_;
+  }
+  // For a stage that moves this kind along columns: whether the chunk has changed since the last tick began,
+  // or the nearest row of the one that goes before it.
+  bool is_due(ChunkCoord chunk, std::uint8_t kind, int earlier_dy) const {
+    const Mask nearest = bit(earlier_dy < 0 ? top_row : 0);
+    return chunks_[chunk].may_hold(kind) &&
+           (changed_rows(chunk, 1) | (changed_rows({chunk.x, chunk.y + earlier_dy}, 1) & nearest)) != 0;
   }
   // The rows in which, or next to which, a watched column has changed.
   Mask touched_rows(ChunkCoord chunk, Since since, Watch watch) const;
@@ -134,7 +140,6 @@ class Activity {
     if (change.rows == 0) return;
     note(chunk, change);
     ++chunks_[chunk].version;
-    chunks_[chunk].lacks = {};
     if (!std::exchange(chunks_[chunk].is_among_changed, true))
       changed_.mark(static_cast<std::size_t>(chunk.x) * awake_.rows() + chunk.y);
     chunks_[chunk].contents |= new_kinds & kinds::mobile;

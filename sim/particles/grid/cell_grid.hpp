@@ -32,7 +32,7 @@ struct alignas(64) CellRow : std::array<Cell, chunk_side> {};
 // The terrain's cells. Every cell outside the world is wall, as far as a ring of spare chunks goes.
 class CellGrid {
  public:
-  // For loops that look up many single cells. A cell's offset is the sum of a part for x and one for y.
+  // Looks up single cells, and a loop keeps a copy. A cell's offset is the sum of a part for x and one for y.
   struct Reader {
     static constexpr std::ptrdiff_t chunk_cells = std::ptrdiff_t{chunk_side} * chunk_side;
 
@@ -63,7 +63,7 @@ class CellGrid {
   int rows_in(ChunkCoord chunk) const { return std::min(chunk_side, height_ - chunk.y * chunk_side); }
 
   Cell& operator[](CellCoord cell) { return chunk(cell.chunk())[cell.row()][cell.column()]; }
-  Cell operator[](CellCoord cell) const { return chunk(cell.chunk())[cell.row()][cell.column()]; }
+  Cell operator[](CellCoord cell) const { return reader()[cell]; }
   Reader reader() const {
     return {reinterpret_cast<const Cell*>(chunk({0, 0}).data()),
             static_cast<std::ptrdiff_t>(stride_ - 1) * Reader::chunk_cells};

@@ -13,6 +13,7 @@
 #include <bit>
 #include <cstring>
 
+#include "sim/particles/grid/activity.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 #include "sim/particles/grid/draws.hpp"
 
@@ -137,6 +138,17 @@ HWY_INLINE CellRow draw_bytes(Dice dice, std::uint32_t first_word) {
 
 struct alignas(64) RowMasks : std::array<Mask, chunk_side> {};
 
+// With rows -1 and 64.
+class PaddedMasks {
+ public:
+  Mask& operator[](int row) { return masks_[row + padding]; }
+  const Mask& operator[](int row) const { return masks_[row + padding]; }
+
+ private:
+  static constexpr int padding = 8;
+  alignas(64) std::array<Mask, chunk_side + 2 * padding> masks_;
+};
+
 // Without the fence the compiler would use a string instruction, which is slow to start.
 template <class... Masks>
 HWY_INLINE void clear(Masks&... masks) {
@@ -171,7 +183,7 @@ HWY_INLINE void for_each_of(Mask bits, Visit visit) {
 }
 
 // The rows whose mask is not 0, and the columns of them all.
-HWY_INLINE std::array<Mask, 2> extent_of(const Mask* masks) {
+HWY_INLINE Change change_of(const Mask* masks) {
   const hn::CappedTag<Mask, 8> tag;
   Mask rows = 0;
   auto columns = hn::Zero(tag);
@@ -189,7 +201,7 @@ HWY_INLINE std::array<Mask, 2> extent_of(const Mask* masks) {
   return {rows, all};
 }
 
-HWY_INLINE Mask rows_of(const RowMasks& masks) { return extent_of(masks.data())[0]; }
+HWY_INLINE Mask rows_of(const RowMasks& masks) { return change_of(masks.data()).rows; }
 
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -9,29 +9,13 @@
 #include <bit>
 #include <utility>
 
+#include "core/prefetch.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
 #include "sim/particles/motion/gravity.hpp"
-#include "sim/particles/motion/wringer.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
-
-// With rows -1 and 64.
-class PaddedMasks {
- public:
-  Mask& operator[](int row) { return masks_[row + padding]; }
-  const Mask& operator[](int row) const { return masks_[row + padding]; }
-
- private:
-  static constexpr int padding = 8;
-  alignas(64) std::array<Mask, chunk_side + 2 * padding> masks_;
-};
-
-HWY_INLINE Change change_of(const Mask* masks) {
-  const auto [rows, columns] = extent_of(masks);
-  return {rows, columns};
-}
 
 HWY_INLINE std::uint64_t count_bits(const Mask* masks) {
   std::uint64_t count = 0;
@@ -49,10 +33,12 @@ struct Fallen {
 // The columns of a chunk that one vector holds.
 class Strip {
  public:
-  HWY_INLINE Strip(const WideMaterials& wide, const Coins& coins, CellRow* rows, int x, Fallen& fallen)
+  HWY_INLINE Strip(const WideMaterials& wide, const Coins& coins, CellRow* rows, const CellRow* next_rows,
+                   int x, Fallen& fallen)
       : wide_(wide),
         coins_(coins),
         rows_(rows),
+        next_rows_(next_rows),
         x_(x),
         fallen_(fallen),
         least_(wide.air),
@@ -85,6 +71,11 @@ class Strip {
   static HWY_INLINE Cells blocked() { return all_of(255); }
   HWY_INLINE Mask lifted() const { return bits_of(hn::And(falls_, hn::Ne(lower_, wide_.air)), x_); }
 
+  HWY_INLINE Cells take(int y) const {
+    if (x_ == 0) prefetch_far(&next_rows_[y]);
+    return load(rows_[y], x_);
+  }
+
   // To what lies in row y.
   HWY_INLINE Cells resistance_of(Cells cells, int y) const {
     return hn::IfThenElse(hn::Or(test_of(coins_[y], x_), hn::Lt(cells, wide_.first_heavy)), cells, blocked());
@@ -92,7 +83,7 @@ class Strip {
 
   // Returns what the row beneath then holds.
   HWY_INLINE Cells turn(int y) {
-    const Cells upper = load(rows_[y], x_);
+    const Cells upper = take(y);
     const Cells lighter = wide_.lighter[upper];
     falls_ = hn::Lt(resistance_, lighter);
     const Cells landed = hn::IfThenElse(falls_, upper, lower_);
@@ -105,7 +96,7 @@ class Strip {
 
   // Most rows of a landed world do, which takes a third of the work to see.
   HWY_INLINE bool lies_still(int y) {
-    const Cells upper = load(rows_[y], x_);
+    const Cells upper = take(y);
     const Cells lighter = wide_.lighter[upper];
     if (!hn::AllFalse(cell_tag, hn::Lt(lower_, lighter))) return false;
     if (x_ == 0) fallen_.fell[y] = 0;
@@ -123,6 +114,7 @@ class Strip {
   const WideMaterials& wide_;
   const Coins& coins_;
   CellRow* rows_;
+  const CellRow* next_rows_;  // Of the chunk above, which is on another page.
   int x_;
   Fallen& fallen_;
   Cells lower_;
@@ -137,10 +129,11 @@ HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, F
   const WideMaterials wide(ground.materials);
   CellRow* rows = ground.cells.chunk(chunk).data();
   CellRow& beneath = ground.cells.chunk({chunk.x, chunk.y - 1})[top_row];
+  const CellRow* next_rows = ground.cells.chunk({chunk.x, chunk.y + 1}).data();
   Coins coins;
   coins.draw(ground.draws.sinking(chunk));
   for (int x = 0; x < chunk_side; x += cells_per_vector)
-    Strip(wide, coins, rows, x, fallen).fall_onto(beneath, has_made_way, chunk.y == 0);
+    Strip(wide, coins, rows, next_rows, x, fallen).fall_onto(beneath, has_made_way, chunk.y == 0);
   fallen.fell[chunk_side] = 0;
 }
 
@@ -223,6 +216,11 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   if (!ground.activity[chunk].may_hold(kinds::heavy)) return pass_gas(ground, chunk, handover);
   Fallen fallen;
   swap_rows(ground, chunk, handover.has_made_way, fallen);
+  const PaceBits& next_paces = ground.paces[{chunk.x, chunk.y + 1}];
+  for (int y = 0; y < chunk_side; y += 8) {
+    prefetch_far(&next_paces.low[y]);
+    prefetch_far(&next_paces.high[y]);
+  }
   const Mask was_falling_on_top = ground.paces[chunk].falling(top_row);
   Activity& activity = ground.activity;
   activity.note(chunk, follow_with_paces(ground, chunk, handover.was_falling, fallen));
@@ -293,68 +291,7 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   return count_bits(rose.data());
 }
 
-// It looks at the rows that are due, and goes on upward for as long as a row's footing changes.
-void settle(Ground& ground, ChunkCoord chunk, Mask due) {
-  const WideMaterials wide(ground.materials);
-  PaceBits& paces = ground.paces[chunk];
-  const RowsAround rows(ground.cells, chunk);
-  RowMasks changed;
-  RowMasks resting;
-  RowMasks held_up;
-  RowMasks wet;
-  RowMasks gaps;  // Between grains.
-  PaddedMasks sinks;
-  if (due != all_bits) {
-    clear(changed, resting, wet, gaps);
-    std::fill_n(&sinks[0], chunk_side, all_bits);
-  }
-  Mask rests = 0;
-  for (int y = 0; y < chunk_side && due >> y != 0;) {
-    const int gap = std::countr_zero(due >> y);
-    y += gap;
-    if (gap > 0 || y == 0) rests = resting_in(ground.paces, chunk, y - 1);
-    const CellRow* beneath = &rows.beneath(y);
-    Mask solid = wide.solid_columns(*beneath);
-    for (const int end = y + std::countr_one(due >> y); y < end; ++y) {
-      const CellRow& row = rows[y];
-      const Mask heavy = wide.columns_of(row, kinds::heavy);
-      const Mask powder = wide.columns_of(row, kinds::powder);
-      sinks[y] = columns_where(
-          [&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
-      resting[y] = rests = heavy & ~paces.high[y] & (solid | (rests & ~sinks[y]));
-      solid = wide.solid_columns(row);
-      changed[y] = heavy;
-      gaps[y] = ~(powder | solid);
-      wet[y] = wide.columns_of(row, kinds::runny);
-      beneath = &row;
-    }
-    if (y < chunk_side && rests != (paces.resting(y - 1) & changed[y - 1])) due |= Mask{0xff} << y;
-  }
-  sinks[chunk_side] = all_bits;  // The chunk above can change while this one is not due.
-  RowMasks buried;
-  for (int y = 0; y < chunk_side; ++y) {
-    const Mask heavy = changed[y];
-    const Mask has_lost_footing = heavy & paces.low[y] & ~resting[y];
-    changed[y] = has_lost_footing | (resting[y] & ~paces.low[y]);
-    paces.low[y] |= resting[y];
-    paces.high[y] |= has_lost_footing;
-    const Mask stopped_liquid = heavy & gaps[y] & ~paces.high[y];
-    held_up[y] = stopped_liquid & ~paces.low[y];
-    buried[y] = stopped_liquid & sinks[y + 1] & flanked_columns(gaps[y]);
-    wet[y] &= resting[y];
-  }
-  ChunkActivity& activity = ground.activity[chunk];
-  activity.resting_rows = (activity.resting_rows & ~due) | rows_of(resting);
-  activity.held_up_rows = (activity.held_up_rows & ~due) | rows_of(held_up);
-  activity.buried_rows = (activity.buried_rows & ~due) | rows_of(buried);
-  activity.wet.rows &= ~due;
-  if (activity.wet.rows == 0) activity.wet = {};
-  activity.wet |= change_of(wet.data());
-  if (activity.resting_rows != 0) activity.contents |= contents::stopped;
-  ground.activity.note(chunk, change_of(changed.data()));
-}
-
-Gravity::Kernels gravity_kernels() { return {fall, rise, settle}; }
+Gravity::Kernels gravity_kernels() { return {fall, rise}; }
 
 }  // namespace
 }  // namespace loam::HWY_NAMESPACE
@@ -371,16 +308,8 @@ Gravity::Gravity(Ground& ground, Isa isa)
       after_falling_(ground.cells.chunk_columns(), ground.cells.chunk_rows()),
       after_rising_(ground.cells.chunk_columns(), ground.cells.chunk_rows()) {}
 
-bool Gravity::is_due(ChunkCoord chunk, std::uint8_t kind, int earlier_dy) const {
-  const Activity& activity = ground_.activity;
-  const Mask nearest = bit(earlier_dy < 0 ? top_row : 0);
-  return activity[chunk].may_hold(kind) &&
-         (activity.changed_rows(chunk, 1) |
-          (activity.changed_rows({chunk.x, chunk.y + earlier_dy}, 1) & nearest)) != 0;
-}
-
 bool Gravity::fall(ChunkCoord chunk, std::uint64_t& moves) {
-  if (!is_due(chunk, kinds::mobile, -1)) return false;
+  if (!ground_.activity.is_due(chunk, kinds::mobile, -1)) return false;
   const ChunkCoord beneath{chunk.x, chunk.y - 1};
   const Left& given = after_falling_[beneath];
   Left& own = after_falling_[chunk];
@@ -392,30 +321,12 @@ bool Gravity::fall(ChunkCoord chunk, std::uint64_t& moves) {
 }
 
 bool Gravity::rise(ChunkCoord chunk, std::uint64_t& moves) {
-  if (!is_due(chunk, kinds::light, 1)) return false;
+  if (!ground_.activity.is_due(chunk, kinds::light, 1)) return false;
   const Left& given = after_rising_[{chunk.x, chunk.y + 1}];
   Left& own = after_rising_[chunk];
   own.tick = ground_.clock.tick;
   own.handover = given.tick == own.tick ? given.handover : Handover{};
   moves += kernels_.rise(ground_, chunk, own.handover);
-  return true;
-}
-
-bool Gravity::settle(ChunkCoord chunk) {
-  ChunkActivity& own = ground_.activity[chunk];
-  // In free fall, far from any floor, there is nothing to find.
-  const bool has_footing =
-      own.may_hold(contents::solid | contents::stopped) || resting_in(ground_.paces, chunk, -1) != 0;
-  if (!has_footing || !own.may_hold(kinds::heavy)) {
-    if ((own.resting_rows | own.held_up_rows | own.buried_rows | own.wet.rows) == 0) return false;
-    own.resting_rows = own.held_up_rows = own.buried_rows = 0;
-    own.wet = {};
-    return false;
-  }
-  if (!is_due(chunk, kinds::heavy, -1)) return false;
-  const Mask changed = ground_.activity.changed_rows(chunk, 1);
-  const Mask due = changed | changed << 1 | changed >> 1 | bit(0);
-  kernels_.settle(ground_, chunk, std::popcount(due) > 40 ? all_bits : due);
   return true;
 }
 

@@ -7,7 +7,7 @@
 
 namespace loam {
 
-// The stages that run along columns. Each returns whether the chunk was due.
+// Falling and rising, which run along columns. Each returns whether the chunk was due.
 class Gravity {
  public:
   // What a chunk tells the next one in its column about the row between them.
@@ -21,7 +21,6 @@ class Gravity {
   struct Kernels {
     std::uint64_t (*fall)(Ground& ground, ChunkCoord chunk, Handover& handover);
     std::uint64_t (*rise)(Ground& ground, ChunkCoord chunk, Handover& handover);
-    void (*settle)(Ground& ground, ChunkCoord chunk, Mask rows);
   };
 
   Gravity(Ground& ground, Isa isa);
@@ -30,16 +29,12 @@ class Gravity {
   bool fall(ChunkCoord chunk, std::uint64_t& moves);
   // After the chunk above.
   bool rise(ChunkCoord chunk, std::uint64_t& moves);
-  // After the chunk beneath: finds out what is at rest.
-  bool settle(ChunkCoord chunk);
 
  private:
   struct Left {
     std::uint64_t tick = 0;
     Handover handover;
   };
-
-  bool is_due(ChunkCoord chunk, std::uint8_t kind, int earlier_dy) const;
 
   Ground& ground_;
   Kernels kernels_;
