@@ -88,9 +88,16 @@ void LifePhases::decide_move_and_claim(std::size_t job) {
         {it.x, it.y, it.vx, it.vy, it.heading, it.targets.clearance, it.count}, notes.digs);
   if (sites_) sites_->post(job, notes.digs);
   claim_food_(life_.food_search(), rules_.reach, it.positions(), it.targets, notes.claims);
-  interaction::contest(life_.food_search(), rules_.reach, job, life_.food.store, [&](std::size_t index) {
-    return interaction::Claimants{block(index).positions(), notes_[index].claims};
-  });
+  interaction::contest(
+      life_.food_search(), rules_.reach, job, life_.food.store,
+      [&](std::size_t index) { return claimants(index); }, are_meals_crowded_);
+}
+
+void LifePhases::settle_crowded_meals() {
+  if (!are_meals_crowded_) return;
+  are_meals_crowded_ = false;
+  for (std::size_t i = 0, food_left = life_.food.store.size(); i < blocks_; ++i)
+    interaction::settle_in_order(life_.food_search(), rules_.reach, claimants(i), life_.food, food_left);
 }
 
 // All that befalls an organism by itself: it eats, pays and ages, and may then be due to divide or to die.
@@ -112,19 +119,22 @@ void LifePhases::update_bodies(std::size_t job) {
                            notes.births);
   }
   notes.dying = find_dying_(rules_.organisms.max_age, around, it.count, it.age, it.energy);
-  // In the order of the chapters.
-  const std::size_t meal_events = notes.meals.portions.size() * (rules_.verbose() ? 2 : 1);
-  for (std::size_t chapter = 0;
-       const std::size_t count : {notes.starts.size(), meal_events, notes.digs.size(), notes.starts.size(),
-                                  notes.births.size(), notes.dying.size()})
-    notes.events[chapter++] = static_cast<std::uint16_t>(count);
+  const auto count = [&](Chapter chapter, std::size_t events) {
+    notes.events_of(chapter) = static_cast<std::uint16_t>(events);
+  };
+  count(Chapter::moves, notes.starts.size());
+  count(Chapter::meals, notes.meals.portions.size() * (rules_.verbose() ? 2 : 1));
+  count(Chapter::digs, notes.digs.size());
+  count(Chapter::upkeep, notes.energy_before_burn.size());
+  count(Chapter::births, notes.births.size());
+  count(Chapter::deaths, notes.dying.size());
 }
 
 // The lowest ids get the vacancies.
 std::size_t LifePhases::plan_births() {
   births_ = 0;
   for (Notes& notes : all_notes()) {
-    std::uint16_t& granted = notes.events[number_of(Chapter::births)];
+    std::uint16_t& granted = notes.events_of(Chapter::births);
     if (granted == 0) continue;
     granted = static_cast<std::uint16_t>(std::min<std::uint64_t>(granted, population_.vacancies() - births_));
     notes.first_child = std::exchange(births_, births_ + granted);
@@ -138,8 +148,8 @@ std::size_t LifePhases::plan_births() {
 void LifePhases::deliver_births(std::size_t job) {
   Notes& notes = notes_[job];
   EntityId next_id = life_.totals.next_id - births_ + notes.first_child;
-  reproduction::deliver(rules_.quanta, notes.events[number_of(Chapter::births)], notes.births,
-                        block(job).energy, next_id, notes.ledger);
+  reproduction::deliver(rules_.quanta, notes.events_of(Chapter::births), notes.births, block(job).energy,
+                        next_id, notes.ledger);
   for (std::size_t child = notes.first_child; const reproduction::Birth& birth : notes.births) {
     const Seat cradle = population_.organisms.after(first_cradle_, child++);
     block(cradle.block).set(cradle.lane, birth.child);
@@ -148,8 +158,8 @@ void LifePhases::deliver_births(std::size_t job) {
 
 void LifePhases::tell(Chapter chapter, std::size_t index, auto&& log) {
   const OrganismBlock& it = block(index);
-  const Notes& notes = notes_[index];
-  if (notes.events[number_of(chapter)] == 0) return;
+  Notes& notes = notes_[index];
+  if (notes.events_of(chapter) == 0) return;
   switch (chapter) {
     case Chapter::moves: return movement::record(it.id, notes.starts, it.positions(), log);
     case Chapter::meals: return interaction::record(notes.meals, rules_.verbose(), log);
@@ -162,17 +172,11 @@ void LifePhases::tell(Chapter chapter, std::size_t index, auto&& log) {
   }
 }
 
-// Gives each chapter of each block its place in the log. Only a listener makes this walk the events.
+// Only a listener makes this walk the events.
 std::size_t LifePhases::plan_records() {
-  events_ = {};
-  for (Notes& notes : all_notes()) {
-    notes.events_before = events_;
-    for (std::size_t chapter = 0; chapter < chapter_count; ++chapter)
-      events_[chapter] += notes.events[chapter];
-  }
-  std::uint64_t events = 0;
-  for (std::size_t chapter = chapter_count; chapter-- > 0;)
-    events_until_end_[chapter] = events += events_[chapter];
+  contents_ = {};
+  for (Notes& notes : all_notes()) notes.events_before = contents_.add(notes.events);
+  const std::uint64_t events = contents_.until_end();
   food_jobs_ = food_.plan_records(events);
   for (std::size_t chapter = 0; life_.log.has_listener() && chapter < chapter_count; ++chapter) {
     for (std::size_t i = 0; i < blocks_; ++i) tell(static_cast<Chapter>(chapter), i, life_.log.herald());
@@ -197,14 +201,14 @@ void LifePhases::record_and_remove_dead(std::size_t job) {
     return;
   }
   const std::size_t index = job - food_jobs_;
-  if (index == 0 && events_[number_of(Chapter::meals)] > 0) count_meals();
+  if (index == 0 && contents_.size_of(Chapter::meals) > 0) count_meals();
   Notes& notes = notes_[index];
   for (std::size_t chapter = 0; chapter < chapter_count; ++chapter) {
-    const std::uint64_t until_end = events_until_end_[chapter] - notes.events_before[chapter];
+    const std::uint64_t until_end = contents_.until_end(chapter) - notes.events_before[chapter];
     if (life_.log.kept_of(notes.events[chapter], until_end) > 0)
       tell(static_cast<Chapter>(chapter), index, EventLog::Scribe(life_.log, until_end));
   }
-  if (notes.events[number_of(Chapter::deaths)] == 0) return;
+  if (notes.events_of(Chapter::deaths) == 0) return;
   notes.deaths = {};
   tell(Chapter::deaths, index, EventCounter{notes.deaths});
   notes.ledger.lost = death::energy_of(notes.dying, rules_.quanta, block(index).energy);
@@ -212,7 +216,7 @@ void LifePhases::record_and_remove_dead(std::size_t job) {
 }
 
 std::size_t LifePhases::plan_packing() {
-  const std::uint64_t deaths = events_[number_of(Chapter::deaths)];
+  const std::uint64_t deaths = contents_.size_of(Chapter::deaths);
   population_.organisms.note_removed(deaths);
   return deaths + births_ > 0 ? population_.organisms.plan_packing() : 0;
 }
@@ -220,11 +224,11 @@ std::size_t LifePhases::plan_packing() {
 void LifePhases::finish_tick() {
   LifeTotals& totals = life_.totals;
   totals.metrics.organisms_born += births_;
-  totals.metrics.cells_dug += events_[number_of(Chapter::digs)];
-  for (const Notes& notes : all_notes()) {
+  totals.metrics.cells_dug += contents_.size_of(Chapter::digs);
+  for (Notes& notes : all_notes()) {
     totals.ledger += notes.ledger;
     if (sites_) sites_->book(notes.digs);
-    if (notes.events[number_of(Chapter::deaths)] > 0) add(totals.metrics, notes.deaths);
+    if (notes.events_of(Chapter::deaths) > 0) add(totals.metrics, notes.deaths);
   }
   population_.organisms.finish_packing();
   if (blocks_ > 0) life_.food.grid.forget_arrivals();  // Every organism has perceived them.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <atomic>
 #include <optional>
 #include <span>
 #include <vector>
@@ -37,6 +37,7 @@ class LifePhases {
   void perceive(std::size_t job);
   void deal_draws();
   void decide_move_and_claim(std::size_t job);
+  void settle_crowded_meals();
   digging::Sites& sites() { return *sites_; }  // Only in terrain.
   void update_bodies(std::size_t job);
   std::size_t plan_births();
@@ -48,9 +49,6 @@ class LifePhases {
   void finish_tick();
 
  private:
-  template <class Count>
-  using ByChapter = std::array<Count, chapter_count>;
-
   // What one block's phases leave for later ones. It is kept for its memory: whoever fills a list clears it
   // first, and so must run on every tick on which it is read.
   struct alignas(64) Notes {
@@ -71,9 +69,14 @@ class LifePhases {
     std::vector<Point> starts;
     std::vector<double> energy_before_burn;
     std::vector<double> energy_after_burn;
+
+    std::uint16_t& events_of(Chapter chapter) { return events[number_of(chapter)]; }
   };
 
   OrganismBlock& block(std::size_t index) { return population_.organisms.blocks()[index]; }
+  interaction::Claimants claimants(std::size_t index) {
+    return {block(index).positions(), notes_[index].claims};
+  }
   void decide(const Troop& troop, const Notes& notes, Writes turn, Writes thrust) const;
   std::span<Notes> all_notes() { return std::span(notes_).first(blocks_); }
   // Hands a block's events of one chapter to log.record().
@@ -96,10 +99,10 @@ class LifePhases {
   std::size_t blocks_ = 0;
   std::vector<Notes> notes_;
   RandomStream draws_;  // Where this tick's wanderers start in the world stream.
+  std::atomic<bool> are_meals_crowded_ = false;
   std::size_t births_ = 0;
   Seat first_cradle_{};
-  ByChapter<std::uint64_t> events_{};
-  ByChapter<std::uint64_t> events_until_end_{};
+  TableOfContents contents_;
   std::size_t food_jobs_ = 0;
 };
 

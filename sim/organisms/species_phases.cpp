@@ -7,6 +7,8 @@
 namespace loam {
 namespace {
 
+constexpr std::size_t troops_per_run = 16;  // Whose tallies one job adds up.
+
 Tally empty_tally(const Species& eater, const Settings& settings) {
   double largest_meal =
       is_listed(eater.eats, food_name) ? settings.life->resources.energy_value : limits::smallest;
@@ -182,31 +184,33 @@ void SpeciesPhases::deliver_births(std::size_t job) {
   reproduction::record(notes.births, notes.chronicle.open(Chapter::births));
 }
 
-void SpeciesPhases::add_to_metrics(Population& population) {
-  Tally sum = empty_tallies_[population.index];
-  for (const Notes& notes : of_species(notes_, population)) {
-    if (notes.chronicle.size() > 0) sum.add(notes.chronicle.tally());
+void SpeciesPhases::sum_up_run(const Troop& first) {
+  const std::span<Notes> rest = of_species(notes_, *first.population).subspan(first.index);
+  Tally sum = empty_tallies_[first.population->index];
+  for (const Notes& notes : rest.first(std::min(rest.size(), troops_per_run))) {
+    if (!notes.chronicle.is_empty()) sum.add(notes.chronicle.tally());
   }
+  rest.front().subtotal = sum;
+}
+
+void SpeciesPhases::add_to_metrics(Population& population) {
+  const std::span<Notes> notes = of_species(notes_, population);
+  Tally sum = empty_tallies_[population.index];
+  for (std::size_t first = 0; first < notes.size(); first += troops_per_run) sum.add(notes[first].subtotal);
   add(population.totals.metrics, sum.metrics());
   add(life_.totals.metrics, sum.metrics());
 }
 
-// Gives each chapter of each troop its place in the log. Only a listener makes this walk the events.
+// Only a listener makes this walk the events.
 std::size_t SpeciesPhases::plan_records() {
   const auto all_notes = std::span(notes_).first(troops());
-  std::uint64_t events = 0;
-  for (const Notes& notes : all_notes) events += notes.chronicle.size();
-  food_jobs_ = food_.plan_records(events);
-  if (events == 0) return food_jobs_;
-  for (Population& population : life_.populations) add_to_metrics(population);
-  for (std::size_t chapter = 0; chapter < chapter_count; ++chapter) {
-    for (Notes& notes : all_notes) {
-      notes.events_until_end[chapter] =
-          std::exchange(events, events - notes.chronicle.chapter(chapter).size());
-      life_.log.announce(notes.chronicle.chapter(chapter));
-    }
+  contents_ = {};
+  for (Notes& notes : all_notes) notes.events_before = contents_.add(notes.chronicle.sizes());
+  food_jobs_ = food_.plan_records(contents_.until_end());
+  for (std::size_t chapter = 0; life_.log.has_listener() && chapter < chapter_count; ++chapter) {
+    for (const Notes& notes : all_notes) life_.log.announce(notes.chronicle.chapter(chapter));
   }
-  return food_jobs_ + troops();
+  return food_jobs_ + (contents_.until_end() > 0 ? troops() : 0);
 }
 
 void SpeciesPhases::record_and_remove_dead(std::size_t job) {
@@ -216,8 +220,10 @@ void SpeciesPhases::record_and_remove_dead(std::size_t job) {
   }
   const Troop& troop = troops_[job - food_jobs_];
   Notes& notes = notes_[job - food_jobs_];
+  if (troop.index % troops_per_run == 0) sum_up_run(troop);
   for (std::size_t chapter = 0; chapter < chapter_count; ++chapter)
-    life_.log.keep(notes.chronicle.chapter(chapter), notes.events_until_end[chapter]);
+    life_.log.keep(notes.chronicle.chapter(chapter),
+                   contents_.until_end(chapter) - notes.events_before[chapter]);
   if (notes.deaths == 0) return;
   notes.ledger.lost = death::energy_of(notes.dying, troop.rules().quanta, troop.block().energy);
   troop.population->organisms.remove(troop.index, notes.dying);
@@ -238,7 +244,10 @@ void SpeciesPhases::pack(std::size_t job) {
 }
 
 void SpeciesPhases::finish_tick() {
-  for (Population& population : life_.populations) population.organisms.finish_packing();
+  for (Population& population : life_.populations) {
+    if (contents_.until_end() > 0) add_to_metrics(population);
+    population.organisms.finish_packing();
+  }
   for (const Notes& notes : std::span(notes_).first(troops())) life_.totals.ledger += notes.ledger;
   life_.food.grid.forget_arrivals();  // All who eat food have perceived them.
   food_.finish();

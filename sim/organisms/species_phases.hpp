@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <vector>
 
@@ -47,8 +46,9 @@ class SpeciesPhases {
  private:
   // What one troop's phases leave for later ones. It is kept for its memory.
   struct alignas(64) Notes {
+    ByChapter<std::uint64_t> events_before{};
     Chronicle chronicle;
-    std::array<std::uint64_t, chapter_count> events_until_end{};
+    Tally subtotal;  // In the first troop of a run.
     EnergyLedger ledger;
     LaneSet dying;
     std::size_t deaths = 0;
@@ -71,6 +71,7 @@ class SpeciesPhases {
   }
   void claim(std::size_t job);
   void pay(const Troop& troop, std::span<const Claim> wins, const Surroundings& around, Notes& notes);
+  void sum_up_run(const Troop& first);
   void add_to_metrics(Population& population);
 
   Life& life_;
@@ -89,6 +90,7 @@ class SpeciesPhases {
   std::vector<std::size_t> first_troops_;  // Of each species, and then their count.
   std::vector<Notes> notes_;
   std::vector<vacancies::Applications> applications_;
+  TableOfContents contents_;
   std::size_t food_jobs_ = 0;
   List<Troop> packed_;
 };

@@ -1,6 +1,7 @@
 // A baseline is only fair while it does the same work as Loam.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numbers>
@@ -29,6 +30,20 @@ TEST_F(PlainLoops, TheOrganismsEndInLoamsKernelHash) {
         json(fmt::format("loam run default --ticks 2000 --json --set {}", setting))["kernel_hash"];
     EXPECT_THAT(output(fmt::format("plain_organisms 2000 {}", setting)), testing::StartsWith(hash))
         << setting;
+  }
+}
+
+// Hundreds reach the same food, which runs out, or is left over in the corners, or never runs short.
+TEST_F(PlainLoops, ACrowdEatsAsIfTheLowestIdChoseFirst) {
+  for (const char* food :
+       {"resources.spawn_rate=2500", "resources.spawn_rate=5900", "resources.spawn_rate=7000"}) {
+    const std::array settings{"organisms.initial_count=600", "organisms.radius=200",
+                              "resources.max_count=700", food};
+    const std::string hash = json(fmt::format("loam run default --ticks 12 --json --set {}",
+                                              fmt::join(settings, " --set ")))["kernel_hash"];
+    EXPECT_THAT(output(fmt::format("plain_organisms 12 {}", fmt::join(settings, " "))),
+                testing::StartsWith(hash))
+        << food;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "core/fixed_sum.hpp"
@@ -16,6 +17,29 @@ namespace loam {
 enum class Chapter : std::uint8_t { moves, meals, digs, upkeep, births, deaths };
 inline constexpr std::size_t chapter_count = 6;
 constexpr std::size_t number_of(Chapter chapter) { return static_cast<std::size_t>(chapter); }
+
+template <class Count>
+using ByChapter = std::array<Count, chapter_count>;
+
+// Gives each chapter of each block its place in the log.
+class TableOfContents {
+ public:
+  // For each block in turn. Returns how many events of each chapter come before the block's.
+  ByChapter<std::uint64_t> add(const auto& counts) {
+    const ByChapter<std::uint64_t> before = sizes_;
+    for (std::size_t chapter = 0; chapter < chapter_count; ++chapter) sizes_[chapter] += counts[chapter];
+    return before;
+  }
+
+  std::uint64_t size_of(Chapter chapter) const { return sizes_[number_of(chapter)]; }
+  // The events from the start of this chapter on.
+  std::uint64_t until_end(std::size_t chapter = 0) const {
+    return std::accumulate(sizes_.begin() + chapter, sizes_.end(), std::uint64_t{0});
+  }
+
+ private:
+  ByChapter<std::uint64_t> sizes_{};
+};
 
 // The metrics of some events of one species. Its sums do not depend on where blocks end.
 struct Tally {
@@ -49,9 +73,9 @@ class Chronicle {
     tick_ = tick;
     species_ = species;
     tally_ = empty;
-    if (size_ == 0) return;
+    if (is_empty()) return;
     for (std::vector<Event>& events : chapters_) events.clear();
-    size_ = 0;
+    sizes_ = {};
   }
 
   // Events go into this chapter from now on.
@@ -67,10 +91,11 @@ class Chronicle {
     tally_.consumed.add(event.gained);
     tally_.wasted.add(event.wasted);
     chapters_[open_].push_back(event);
-    ++size_;
+    ++sizes_[open_];
   }
 
-  std::size_t size() const { return size_; }
+  bool is_empty() const { return sizes_ == ByChapter<std::uint16_t>{}; }
+  const ByChapter<std::uint16_t>& sizes() const { return sizes_; }
   const Tally& tally() const { return tally_; }
   const std::vector<Event>& chapter(std::size_t number) const { return chapters_[number]; }
 
@@ -84,9 +109,9 @@ class Chronicle {
   std::uint64_t tick_ = 0;
   std::uint8_t species_ = 0;
   std::size_t open_ = 0;
-  std::size_t size_ = 0;
+  ByChapter<std::uint16_t> sizes_{};  // Apart from the lists, since a serial phase reads them.
   Tally tally_;
-  std::array<List<Event>, chapter_count> chapters_;
+  ByChapter<List<Event>> chapters_;
 };
 
 }  // namespace loam

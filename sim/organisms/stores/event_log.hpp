@@ -113,9 +113,7 @@ class EventLog {
   };
   bool has_listener() const { return static_cast<bool>(listener_); }
   Herald herald() const { return {*this}; }
-  void announce(std::span<const Event> batch) const {
-    if (listener_) std::ranges::for_each(batch, std::cref(listener_));
-  }
+  void announce(std::span<const Event> batch) const { std::ranges::for_each(batch, std::cref(listener_)); }
 
   // In the third, jobs write their batches at the same time. `until_end` counts a batch's own events and all
   // that follow it.

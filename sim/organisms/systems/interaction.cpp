@@ -47,12 +47,15 @@ namespace loam {
 
 HWY_EXPORT(claim_tuned);
 
+constexpr Slot undecided = no_slot - 1;
+
 interaction::ClaimFood* interaction::claim_food(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(claim_reference), HWY_DISPATCH_TABLE(claim_tuned));
 }
 
 void interaction::contest(const FoodSearch& food, double reach, std::size_t block, ResourceStore& store,
-                          FunctionRef<Claimants(std::size_t)> claimants_of) {
+                          FunctionRef<Claimants(std::size_t)> claimants_of, std::atomic<bool>& is_crowded) {
+  constexpr std::size_t most_passed_over = 100;
   const std::span<const Claim> own = claimants_of(block).claims;
   for (const Claim& claim : own) store.prefetch_claimant(claim.slot);
   for (std::size_t i = 0; i < own.size(); ++i) {
@@ -61,10 +64,32 @@ void interaction::contest(const FoodSearch& food, double reach, std::size_t bloc
          slot != no_slot && (rank = store.claim(slot, rank)) != ResourceStore::unclaimed;) {
       const auto [positions, claims] = claimants_of(rank / ranks_per_block);
       Claim& loser = claims[rank % ranks_per_block];
-      const auto can_win = [&](Slot other) { return store.claimant(other) > rank; };
-      slot = loser.slot =
-          loser.is_only_choice ? no_slot : food.nearest(positions[loser.lane], reach, can_win);
+      slot = loser.slot = no_slot;
+      if (loser.is_only_choice) break;
+      loser.slot = undecided;
+      if (is_crowded.load(std::memory_order_relaxed)) break;
+      std::size_t passed_over = 0;
+      slot = loser.slot = food.nearest(positions[loser.lane], reach, [&](Slot other) {
+        const bool can_win = store.claimant(other) > rank;
+        passed_over += can_win ? 0 : 1;
+        return can_win;
+      });
+      if (passed_over > most_passed_over) is_crowded.store(true, std::memory_order_relaxed);
     }
+  }
+}
+
+// Food that a lower id has ever claimed gets eaten by a lower id. So a claim on food that is still there
+// stands.
+void interaction::settle_in_order(const FoodSearch& search, double reach, Claimants claimants, Food& food,
+                                  std::size_t& food_left) {
+  for (Claim& claim : claimants.claims) {
+    if (claim.slot == undecided || (claim.slot != no_slot && !food.store.holds(claim.slot)))
+      claim.slot = food_left == 0 ? no_slot : search.nearest(claimants.positions[claim.lane], reach);
+    if (claim.slot == no_slot) continue;
+    food.grid.erase(claim.slot, food.store.position(claim.slot));
+    food.store.remove_in_job(claim.slot);
+    --food_left;
   }
 }
 

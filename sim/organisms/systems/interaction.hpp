@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <vector>
 
@@ -15,7 +16,8 @@
 //
 // Here all choose at once. Who finds its food claimed by a lower id, or loses it to one later, moves on to
 // its next choice. In any order that ends in the rule's result, as deferred acceptance does with one ranking
-// for all.
+// for all. Where many reach the same food, losers would pass over ever more of it. They then give up, and the
+// rest is settled in order.
 namespace loam::interaction {
 
 struct Claim {
@@ -56,10 +58,13 @@ using ClaimFood = void(const FoodSearch& food, double reach, const Positions& po
                        const TargetCache& targets, std::vector<Claim>& claims);
 ClaimFood* claim_food(KernelChoice choice);
 
-// Enters a block's claims, which any job may then change. Once all have, each claim names a meal, or no_slot.
-// The store is the one that `food` searches.
+// Enters a block's claims, which any job may then change. Once all have, each claim names a meal, or no_slot,
+// unless the contest has turned out to be crowded. The store is the one that `food` searches.
 void contest(const FoodSearch& food, double reach, std::size_t block, ResourceStore& store,
-             FunctionRef<Claimants(std::size_t)> claimants_of);
+             FunctionRef<Claimants(std::size_t)> claimants_of, std::atomic<bool>& is_crowded);
+// Ends a crowded contest, for each block in turn. It takes the meals out of the search's way.
+void settle_in_order(const FoodSearch& search, double reach, Claimants claimants, Food& food,
+                     std::size_t& food_left);
 
 // Returns the quanta of energy that they gained. Blocks may eat at the same time, while nobody searches. The
 // store must then be told how much is gone.
