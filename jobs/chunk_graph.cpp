@@ -35,42 +35,48 @@ ChunkGraph::ChunkGraph(Executor& executor, ChunkSet& awake, Pipeline pipeline)
 
 std::size_t ChunkGraph::plan() {
   needed_.clear();
-  for (const Stage& stage : pipeline_.stages) {
-    if (awake_.size() > 0 && stage.is_needed()) needed_.push_back(&stage);
-  }
   // Every thread reads the plan, so one that is left alone stays in their caches.
-  if (std::exchange(planned_version_, awake_.version()) != awake_.version()) {
+  if (const std::uint64_t version = awake_.version(); std::exchange(planned_version_, version) != version) {
     awake_.list_columns(pipeline_.rim, column_xs_);
     columns_.clear();
     stacks_.clear();
     awake_before_.assign(1, 0);
-    for (const int x : column_xs_) cut_column(x);
+    const std::size_t height = std::max(pipeline_.chunks_per_stack, awake_.size() / pipeline_.enough_stacks);
+    for (const int x : column_xs_) cut_column(x, height);
+  }
+  for (const Stage& stage : pipeline_.stages) {
+    if (!stacks_.empty() && stage.is_needed()) needed_.push_back(&stage);
   }
   return needed_.size() * stacks_.size();
 }
 
-void ChunkGraph::cut_column(int x) {
+void ChunkGraph::cut_column(int x, std::size_t height) {
   const auto first = static_cast<std::uint32_t>(stacks_.size());
   stacks_.push_back({x, 0, awake_.rows()});
   std::size_t awake = 0;
+  std::size_t next_cut = height;
   for (int word = 0; word < awake_.words(); ++word) {
-    for_each_bit(awake_.word(x, word), [&](int i) {
-      if (awake > 0 && awake % pipeline_.chunks_per_stack == 0) {
-        stacks_.back().end = 64 * word + i;
-        stacks_.push_back({x, 64 * word + i, awake_.rows()});
-      }
-      ++awake;
+    const std::uint64_t counted = pipeline_.counts_neighbors
+                                      ? awake_.word_with_rim(x, word) & rows_between(0, awake_.rows(), word)
+                                      : awake_.word(x, word);
+    for_each_bit(counted, [&](int i) {
+      if (awake++ < next_cut) return;
+      next_cut += height;
+      stacks_.back().end = 64 * word + i;
+      stacks_.push_back({x, 64 * word + i, awake_.rows()});
     });
   }
   const Span column{first, static_cast<std::uint32_t>(stacks_.size())};
-  for (std::uint32_t i = column.first; i < column.end; ++i)
-    stacks_[i].touching[1] = {i == column.first ? i : i - 1, std::min(i + 2, column.end)};
-  if (first > 0 && stacks_[first - 1].x == x - 1) link(columns_.back(), column);
+  if (pipeline_.stages.size() > 1) link(column);
   columns_.push_back(column);
   awake_before_.push_back(awake_before_.back() + awake);
 }
 
-void ChunkGraph::link(Span left, Span right) {
+// Its stacks with each other, and with those of the last column.
+void ChunkGraph::link(Span column) {
+  for (std::uint32_t i = column.first; i < column.end; ++i)
+    stacks_[i].touching[1] = {i == column.first ? i : i - 1, std::min(i + 2, column.end)};
+  if (column.first == 0 || stacks_[column.first - 1].x != stacks_[column.first].x - 1) return;
   const auto look_across = [&](Span from, Span to, int side) {
     Span seen{to.first, to.first};
     for (std::uint32_t i = from.first; i < from.end; ++i) {
@@ -79,8 +85,8 @@ void ChunkGraph::link(Span left, Span right) {
       stacks_[i].touching[side] = seen;
     }
   };
-  look_across(right, left, 0);
-  look_across(left, right, 2);
+  look_across(column, columns_.back(), 0);
+  look_across(columns_.back(), column, 2);
 }
 
 // In an order that the graph allows. Each stage runs one column behind the last, while its chunks are cached.

@@ -52,7 +52,9 @@ struct Stage {
 struct Pipeline {
   std::vector<Stage> stages;
   int rim = 1;                       // How many columns from an awake one its stages can have work.
-  std::size_t chunks_per_stack = 8;  // Awake ones.
+  std::size_t chunks_per_stack = 8;  // Awake ones,
+  std::size_t enough_stacks = 1024;  // and more of them where that would make more stacks than this.
+  bool counts_neighbors = false;     // As awake, for stages that have as much work in those.
 };
 
 class ChunkGraph {
@@ -102,8 +104,8 @@ class ChunkGraph {
     bool of_chunks;
   };
 
-  void cut_column(int x);
-  void link(Span left, Span right);
+  void cut_column(int x, std::size_t height);
+  void link(Span column);
   void deal_homes(std::size_t hands);
   void for_each_job(Span columns, bool leftward, auto visit) const;
   void for_each_awaited(Job job, auto visit) const;

@@ -11,13 +11,15 @@ ChunkSet::ChunkSet(int columns, int rows)
       rows_(rows),
       words_((rows + 63) / 64),
       bits_(at(columns + 1, -1)),
-      used_columns_((columns + 63) / 64) {}
+      used_columns_((columns + 63) / 64),
+      tallies_((columns + columns_per_tally - 1) / columns_per_tally) {}
 
-void ChunkSet::flip(ChunkCoord chunk, int gain) {
+void ChunkSet::flip(ChunkCoord chunk, Word Tally::* count) {
   bits_[at(chunk.x, chunk.y / 64)].fetch_xor(std::uint64_t{1} << chunk.y % 64, std::memory_order_relaxed);
-  used_columns_[chunk.x / 64].fetch_or(std::uint64_t{1} << chunk.x % 64, std::memory_order_relaxed);
-  size_.fetch_add(gain, std::memory_order_relaxed);
-  version_.fetch_add(1, std::memory_order_relaxed);
+  Word& used = used_columns_[chunk.x / 64];
+  const std::uint64_t column = std::uint64_t{1} << chunk.x % 64;
+  if ((used.load(std::memory_order_relaxed) & column) == 0) used.fetch_or(column, std::memory_order_relaxed);
+  (tallies_[chunk.x / columns_per_tally].*count).fetch_add(1, std::memory_order_relaxed);
 }
 
 void ChunkSet::clear() {
@@ -30,8 +32,8 @@ void ChunkSet::clear() {
     used.store(0, std::memory_order_relaxed);
     first += 64;
   }
-  size_.store(0, std::memory_order_relaxed);
-  version_.fetch_add(1, std::memory_order_relaxed);
+  for (Tally& tally : tallies_)
+    tally.erased.store(tally.inserted.load(std::memory_order_relaxed), std::memory_order_relaxed);
 }
 
 void ChunkSet::list_columns(int rim, std::vector<int>& columns) {

@@ -18,14 +18,14 @@ class ChunkSet {
   int columns() const { return columns_; }
   int rows() const { return rows_; }
   int words() const { return words_; }
-  std::size_t size() const { return size_.load(std::memory_order_relaxed); }
+  std::size_t size() const { return sum_of(&Tally::inserted) - sum_of(&Tally::erased); }
 
   bool contains(ChunkCoord chunk) const { return (word(chunk.x, chunk.y / 64) >> chunk.y % 64 & 1) != 0; }
   void insert(ChunkCoord chunk) {
-    if (!contains(chunk)) flip(chunk, 1);
+    if (!contains(chunk)) flip(chunk, &Tally::inserted);
   }
   void erase(ChunkCoord chunk) {
-    if (contains(chunk)) flip(chunk, -1);
+    if (contains(chunk)) flip(chunk, &Tally::erased);
   }
 
   // Both may be one step outside.
@@ -38,7 +38,7 @@ class ChunkSet {
   }
 
   // Rises with every change.
-  std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
+  std::uint64_t version() const { return sum_of(&Tally::inserted) + sum_of(&Tally::erased); }
 
   // For a serial phase.
   void clear();
@@ -48,18 +48,29 @@ class ChunkSet {
  private:
   using Word = std::atomic<std::uint64_t>;
 
+  // For a few columns, since all threads would queue for one count.
+  struct alignas(128) Tally {
+    Word inserted = 0;
+    Word erased = 0;
+  };
+  static constexpr int columns_per_tally = 8;
+
   std::size_t at(int x, int index) const {
     return static_cast<std::size_t>(x + 1) * (words_ + 2) + index + 1;
   }
-  void flip(ChunkCoord chunk, int gain);
+  void flip(ChunkCoord chunk, Word Tally::* count);
+  std::uint64_t sum_of(Word Tally::* count) const {
+    std::uint64_t sum = 0;
+    for (const Tally& tally : tallies_) sum += (tally.*count).load(std::memory_order_relaxed);
+    return sum;
+  }
 
   int columns_;
   int rows_;
   int words_;
   std::vector<Word> bits_;
   std::vector<Word> used_columns_;  // At least those with members.
-  alignas(128) std::atomic<std::size_t> size_ = 0;
-  std::atomic<std::uint64_t> version_ = 0;
+  std::vector<Tally> tallies_;
 };
 
 }  // namespace loam::jobs

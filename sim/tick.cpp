@@ -39,7 +39,9 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
   last =
       graph.chunks("survey edits", last, activity.edited(),
                    {.stages = {{"survey", Order::any, [&](auto& at) { return it.bodies.survey_edits(at); }}},
-                    .chunks_per_stack = 3});
+                    .chunks_per_stack = 6,
+                    .enough_stacks = 128,
+                    .counts_neighbors = true});
   last = add_pressure_phases(graph, last, it.bodies, it.pressure);
   last = graph.serial("begin motion", last, [&] { it.begin_motion(); });
   last = graph.chunks(
@@ -114,6 +116,7 @@ Node add_life_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, 
   if (!has_controller) last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
   last = graph.parallel("decide, move and claim", last, blocks,
                         [&](auto job) { phases.decide_move_and_claim(job); });
+  last = graph.serial("settle crowded meals", last, [&] { phases.settle_crowded_meals(); });
   if (life.habitat()) {
     digging::Sites& sites = phases.sites();
     last = graph.parallel(

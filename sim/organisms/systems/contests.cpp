@@ -112,6 +112,7 @@ void Contests::book() {
     food_.store.note_removed(std::exchange(band.food_eaten, 0));
     if (!std::exchange(band.has_cleared_cells, false)) continue;
     for (Cell material = 0; material < habitat_->materials().wall(); ++material) {
+      if ((band.cells_eaten[material] | band.cells_dug[material]) == 0) continue;
       habitat_->book(&Account::eaten, material, std::exchange(band.cells_eaten[material], 0));
       habitat_->book(&Account::dug, material, std::exchange(band.cells_dug[material], 0));
     }

@@ -101,6 +101,18 @@ Change Painter::apply(const Brush& brush, ChunkCoord chunk, std::vector<Replacem
       ground_.materials.is(paint, kinds::mobile) || ground_.activity[chunk].may_hold(kinds::mobile);
   Change change;
   Replacement run{paint, paint, 0};
+  // A serial phase reads the list, and a column's fills mostly repeat.
+  const auto end_run = [&] {
+    const auto recent = std::span(replaced).last(std::min<std::size_t>(replaced.size(), 4));
+    const auto same = std::ranges::find_if(
+        recent, [&](const Replacement& it) { return it.before == run.before && it.after == paint; });
+    if (same == recent.end()) {
+      replaced.push_back(run);
+    } else {
+      same->count += run.count;
+    }
+    run.count = 0;
+  };
   for (int y = bottom; y < top; ++y) {
     CellRow& row = ground_.cells.chunk(chunk)[y];
     Mask touched = columns & ~cells_of(row, paint) & (brush.only ? cells_of(row, *brush.only) : all_bits);
@@ -109,12 +121,12 @@ Change Painter::apply(const Brush& brush, ChunkCoord chunk, std::vector<Replacem
     change |= {bit(y), touched};
     if (has_paces) ground_.paces[chunk].set(y, touched, ground_.new_pace(paint));
     for_each_bit(touched, [&](int x) {
-      if (row[x] != run.before && run.count != 0) replaced.push_back(std::exchange(run, {row[x], paint, 0}));
+      if (row[x] != run.before && run.count != 0) end_run();
       run.before = std::exchange(row[x], paint);
       ++run.count;
     });
   }
-  if (run.count != 0) replaced.push_back(run);
+  if (run.count != 0) end_run();
   return change;
 }
 

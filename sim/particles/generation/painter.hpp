@@ -47,7 +47,7 @@ class Painter {
   struct Replacement {
     Cell before;
     Cell after;
-    std::int32_t count;
+    std::int64_t count;
   };
 
   Brush brush_for(const Fill& fill, std::uint64_t key) const;

@@ -50,8 +50,10 @@ BodyTree::BodyTree(Ground& ground, Isa isa, unsigned hands)
     int& count = widens ? level.columns : level.rows;
     count = (count + 1) / 2;
   }
-  for (std::size_t bottom = 0; bottom == 0 || bottom + 1 < levels_.size(); bottom += levels_per_tier) {
-    const std::size_t top = std::min(bottom + levels_per_tier, levels_.size() - 1);
+  const std::size_t root = levels_.size() - 1;
+  for (std::size_t bottom = 0, top = 0; tiers_.empty() || top < root; bottom = top) {
+    top = bottom + levels_per_tier + 1 < root ? bottom + levels_per_tier
+                                              : root;  // The root is not worth a phase.
     tiers_.push_back({bottom, top, jobs::Marks(levels_[top].tracts.size())});
   }
 }
