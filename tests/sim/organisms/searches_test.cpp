@@ -179,12 +179,8 @@ TEST(Contests, InACrowdEndAsIfTheLowestIdChoseFirst) {
 // The gold lies on the border of its chunk, so digging it free changes only the next.
 TEST(CellSearch, FindsABuriedCellAsSoonAsItIsLaidBare) {
   for (const Offset side : {Offset{-1, 0}, Offset{1, 0}, Offset{0, -1}, Offset{0, 1}}) {
-    const CellCoord gold{side.dx > 0   ? 127
-                         : side.dx < 0 ? 64
-                                       : 96,
-                         side.dy > 0   ? 127
-                         : side.dy < 0 ? 64
-                                       : 96};
+    const std::array places{64, 96, 127};
+    const CellCoord gold{places[side.dx + 1], places[side.dy + 1]};
     World world(box(192, 192, "organisms.initial_count = 0"));
     const auto put = [&](const char* material, int away) {
       world.paint({.material = material,
