@@ -65,7 +65,7 @@ void Painter::lay_out(std::span<const Brush> brushes, std::span<const std::uint3
   for_each_stroke([&](const Brush& /*brush*/, int x) {
     if (cursors_[x]++ == 0) painted_columns_.insert(x);
   });
-  std::uint32_t strokes = 0;
+  std::size_t strokes = 0;
   painted_columns_.for_each([&](std::size_t x) {
     columns_.push_back({static_cast<int>(x), strokes, strokes + cursors_[x]});
     cursors_[x] = std::exchange(strokes, strokes + cursors_[x]);

@@ -41,7 +41,7 @@ class Painter {
 
   struct Column {
     int x;
-    std::uint32_t first_stroke, end_stroke;
+    std::size_t first_stroke, end_stroke;
   };
 
   struct Replacement {
@@ -58,11 +58,11 @@ class Painter {
   Ground& ground_;
   std::vector<Brush> brushes_;
   Timetable timetable_;
-  bool is_laid_out_ = false;            // For the fills that are due.
-  std::vector<Column> columns_;         // One for each job.
-  std::vector<const Brush*> strokes_;   // By column.
-  Bitmap painted_columns_;              // While laying out, like the next.
-  std::vector<std::uint32_t> cursors_;  // By x.
+  bool is_laid_out_ = false;           // For the fills that are due.
+  std::vector<Column> columns_;        // One for each job.
+  std::vector<const Brush*> strokes_;  // By column.
+  Bitmap painted_columns_;             // While laying out, like the next.
+  std::vector<std::size_t> cursors_;   // By x.
   jobs::JobBuffers<Replacement> replaced_;
 };
 
