@@ -66,13 +66,16 @@ Event FoodPhases::event(std::size_t index) const {
                                         static_cast<Slot>(crop_.first + index - spoiled_.size()));
 }
 
+void FoodPhases::announce() const {
+  for (std::size_t i = 0; i < event_count(); ++i) life_.log.herald().record(event(i));
+}
+
 std::size_t FoodPhases::plan_records(std::uint64_t following) {
   EventLog& log = life_.log;
   events_after_ = following;
   life_.totals.metrics.resources_lost += spoiled_.size();
   life_.totals.metrics.resources_spawned += crop_.end - crop_.first;
   log.make_room(event_count() + following);
-  for (std::size_t i = 0; log.has_listener() && i < event_count(); ++i) log.herald().record(event(i));
   return jobs_for(log.kept_of(event_count(), event_count() + following));
 }
 

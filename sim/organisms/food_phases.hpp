@@ -20,6 +20,7 @@ class FoodPhases {
   void sow();
   std::size_t plan_placing();
   void place(std::size_t job);
+  void announce() const;  // Only for a listener.
   // It makes room in the log for the food's events, and for so many that follow them.
   std::size_t plan_records(std::uint64_t following);
   void record(std::size_t job) const;

@@ -172,15 +172,20 @@ void LifePhases::tell(Chapter chapter, std::size_t index, auto&& log) {
   }
 }
 
+void LifePhases::announce() {
+  food_.announce();
+  for (std::size_t chapter = 0; chapter < chapter_count; ++chapter) {
+    for (std::size_t i = 0; i < blocks_; ++i) tell(static_cast<Chapter>(chapter), i, life_.log.herald());
+  }
+}
+
 // Only a listener makes this walk the events.
 std::size_t LifePhases::plan_records() {
   contents_ = {};
   for (Notes& notes : all_notes()) notes.events_before = contents_.add(notes.events);
   const std::uint64_t events = contents_.until_end();
+  if (life_.log.has_listener()) announce();
   food_jobs_ = food_.plan_records(events);
-  for (std::size_t chapter = 0; life_.log.has_listener() && chapter < chapter_count; ++chapter) {
-    for (std::size_t i = 0; i < blocks_; ++i) tell(static_cast<Chapter>(chapter), i, life_.log.herald());
-  }
   return (events > 0 ? blocks_ : 0) + food_jobs_;
 }
 

@@ -81,6 +81,7 @@ class LifePhases {
   std::span<Notes> all_notes() { return std::span(notes_).first(blocks_); }
   // Hands a block's events of one chapter to log.record().
   void tell(Chapter chapter, std::size_t index, auto&& log);
+  void announce();
   void count_meals();
 
   Life& life_;

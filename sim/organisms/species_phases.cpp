@@ -201,15 +201,21 @@ void SpeciesPhases::add_to_metrics(Population& population) {
   add(life_.totals.metrics, sum.metrics());
 }
 
+void SpeciesPhases::announce() const {
+  food_.announce();
+  for (std::size_t chapter = 0; chapter < chapter_count; ++chapter) {
+    for (const Notes& notes : std::span(notes_).first(troops()))
+      life_.log.announce(notes.chronicle.chapter(chapter));
+  }
+}
+
 // Only a listener makes this walk the events.
 std::size_t SpeciesPhases::plan_records() {
-  const auto all_notes = std::span(notes_).first(troops());
   contents_ = {};
-  for (Notes& notes : all_notes) notes.events_before = contents_.add(notes.chronicle.sizes());
+  for (Notes& notes : std::span(notes_).first(troops()))
+    notes.events_before = contents_.add(notes.chronicle.sizes());
+  if (life_.log.has_listener()) announce();
   food_jobs_ = food_.plan_records(contents_.until_end());
-  for (std::size_t chapter = 0; life_.log.has_listener() && chapter < chapter_count; ++chapter) {
-    for (const Notes& notes : all_notes) life_.log.announce(notes.chronicle.chapter(chapter));
-  }
   return food_jobs_ + (contents_.until_end() > 0 ? troops() : 0);
 }
 

@@ -71,6 +71,7 @@ class SpeciesPhases {
   }
   void claim(std::size_t job);
   void pay(const Troop& troop, std::span<const Claim> wins, const Surroundings& around, Notes& notes);
+  void announce() const;
   void sum_up_run(const Troop& first);
   void add_to_metrics(Population& population);
 

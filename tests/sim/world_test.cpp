@@ -149,6 +149,26 @@ TEST(World, AListenerThatThrowsDuringAnEditEndsIt) {
   EXPECT_THROW(world.state_hash(), SimulationError);
 }
 
+TEST(World, AListenerThatThrowsInATickLeavesTheEventsBeforeIt) {
+  for (const char* name : {"default", "wolf-sheep"}) {
+    const auto fail_in_tick_5 = [](const Event& event) {
+      if (event.tick == 5) throw std::runtime_error("deaf");
+    };
+    World world(load_scenario(name, {"events.detail=verbose", "events.capacity=30"}),
+                {.on_event = fail_in_tick_5});
+    const auto kept = [&] {
+      std::vector<Event> events;
+      for (const auto part : world.events()) events.insert(events.end(), part.begin(), part.end());
+      return events;
+    };
+    world.run(4);
+    const std::vector<Event> before = kept();
+    EXPECT_THROW(world.step(), std::runtime_error);
+    EXPECT_EQ(before.size(), 30U);
+    EXPECT_EQ(kept(), before) << name;
+  }
+}
+
 TEST(World, ChunksSeenInAnotherWorldAreAllNew) {
   SeenChunks seen;
   World world(box(128, 64));

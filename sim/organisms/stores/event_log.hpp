@@ -95,14 +95,8 @@ class EventLog {
     if (listener_) listener_(kept);
   }
 
-  // Batches take three steps, and their makers add them to the metrics. The first step is serial: it makes
-  // room for events that the caller has counted.
-  void make_room(std::uint64_t count) {
-    totals_.events_emitted += count;
-    ring_.advance(count);
-  }
-
-  // So is the second, which tells the listener of each event in order.
+  // Batches take three steps, and their makers add them to the metrics. The first is serial, and tells the
+  // listener of each event in order. If that throws, the log is as it was.
   struct Herald {
     const EventLog& log;
 
@@ -114,6 +108,12 @@ class EventLog {
   bool has_listener() const { return static_cast<bool>(listener_); }
   Herald herald() const { return {*this}; }
   void announce(std::span<const Event> batch) const { std::ranges::for_each(batch, std::cref(listener_)); }
+
+  // So is the second, which makes room for events that the caller has counted.
+  void make_room(std::uint64_t count) {
+    totals_.events_emitted += count;
+    ring_.advance(count);
+  }
 
   // In the third, jobs write their batches at the same time. `until_end` counts a batch's own events and all
   // that follow it.

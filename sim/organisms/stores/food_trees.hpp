@@ -39,7 +39,7 @@ class FoodTrees {
     nodes_.push_back({nowhere, no_slot});
     return static_cast<std::uint32_t>(nodes_.size() - 1);
   }
-  // The slot must be above all in the trees.
+  // The slot must be above all in that tree.
   void insert(std::uint32_t root, Square square, const ResourceStore& resources, Slot slot);
 
   // Calls seeker.visit(place, oldest) for each pile, the nearer first, but for squares that lie beyond

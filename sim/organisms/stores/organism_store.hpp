@@ -1,8 +1,8 @@
 #pragma once
 
 // The organisms of a species lie in blocks of columns, by ascending id. A block is a job: it reads shared
-// food, and writes only its own columns. Each block has its own count, so that deaths close their gaps in
-// parallel. No result depends on where one block ends and the next begins.
+// food, and writes its own columns and the new lanes of its children. Each block has its own count, so that
+// deaths close their gaps in parallel. No result depends on where one block ends and the next begins.
 
 #include <algorithm>
 #include <cstddef>
