@@ -92,19 +92,21 @@ struct Executor::Crew {
   void stay_and_help(std::size_t seat) {
     const double patience = seat == 0 ? 0 : 200e-6;
     const DefaultFloatMode mode;
-    Backoff backoff;
-    std::optional<Stopwatch> idle;
-    while (!is_dismissed.load(std::memory_order_relaxed)) {
-      if (board.help(seat)) {
-        backoff = {};
-        idle.reset();
-        continue;
-      }
-      backoff.wait();
-      if (backoff.is_spinning()) continue;
-      if (!idle) idle.emplace();
-      if (idle->seconds() >= patience) return;
+    while (!is_dismissed.load(std::memory_order_relaxed) && help_within(patience, seat)) {
     }
+  }
+
+  // Returns whether a round came. Most come before it is worth reading a clock.
+  bool help_within(double patience, std::size_t seat) {
+    Backoff backoff;
+    for (; backoff.is_spinning(); backoff.wait()) {
+      if (board.help(seat)) return true;
+    }
+    for (const Stopwatch idle; idle.seconds() < patience && !is_dismissed.load(std::memory_order_relaxed);
+         backoff.wait()) {
+      if (board.help(seat)) return true;
+    }
+    return false;
   }
 
   tbb::task_arena arena;
