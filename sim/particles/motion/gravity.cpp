@@ -114,7 +114,7 @@ class Strip {
   const WideMaterials& wide_;
   const Coins& coins_;
   CellRow* rows_;
-  const CellRow* next_rows_;  // Of the chunk above, which is on another page.
+  const CellRow* next_rows_;  // They are on another page, where the processor would not look.
   int x_;
   Fallen& fallen_;
   Cells lower_;
@@ -125,11 +125,17 @@ class Strip {
   CellTest falls_;
 };
 
+// The chunk whose memory is worth asking for. Asking for its own costs next to nothing.
+ChunkCoord likely_next(const Ground& ground, ChunkCoord chunk) {
+  const ChunkCoord above{chunk.x, chunk.y + 1};
+  return ground.activity.awake().contains(above) ? above : chunk;
+}
+
 HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, Fallen& fallen) {
   const WideMaterials wide(ground.materials);
   CellRow* rows = ground.cells.chunk(chunk).data();
   CellRow& beneath = ground.cells.chunk({chunk.x, chunk.y - 1})[top_row];
-  const CellRow* next_rows = ground.cells.chunk({chunk.x, chunk.y + 1}).data();
+  const CellRow* next_rows = ground.cells.chunk(likely_next(ground, chunk)).data();
   Coins coins;
   coins.draw(ground.draws.sinking(chunk));
   for (int x = 0; x < chunk_side; x += cells_per_vector)
@@ -216,7 +222,7 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   if (!ground.activity[chunk].may_hold(kinds::heavy)) return pass_gas(ground, chunk, handover);
   Fallen fallen;
   swap_rows(ground, chunk, handover.has_made_way, fallen);
-  const PaceBits& next_paces = ground.paces[{chunk.x, chunk.y + 1}];
+  const PaceBits& next_paces = ground.paces[likely_next(ground, chunk)];
   for (int y = 0; y < chunk_side; y += 8) {
     prefetch_far(&next_paces.low[y]);
     prefetch_far(&next_paces.high[y]);
