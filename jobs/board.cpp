@@ -33,9 +33,18 @@ bool Board::post(std::size_t count, const Job& job, Stealing stealing) {
   return true;
 }
 
-void Board::finish(std::size_t seat) {
+void Board::attempt(auto step) {
+  try {
+    step();
+  } catch (...) {
+    if (!has_failed_.exchange(true)) failure_ = std::current_exception();
+  }
+}
+
+void Board::finish(std::size_t seat, FunctionRef<void()> summon) {
+  attempt(summon);
   work(seat, seat);
-  if (stealing_ == Stealing::from_the_absent) stand_in_for_the_absent(seat);
+  if (stealing_ == Stealing::from_the_absent) stand_in_for_the_absent(seat, summon);
   ++round_;
   Backoff backoff;
   for (const Seat& other : seats_) {
@@ -62,24 +71,24 @@ bool Board::help(std::size_t seat) {
   return true;
 }
 
-void Board::stand_in_for_the_absent(std::size_t seat) {
+// A thread that is done may use up the summons of one that is slow to wake, so they are repeated.
+void Board::stand_in_for_the_absent(std::size_t seat, FunctionRef<void()> summon) {
   constexpr double patience = 0.05;
   const Stopwatch watch;
   Backoff backoff;
   for (std::optional<std::size_t> share; !has_failed_ && (share = next_open_share(seat)); backoff.wait()) {
+    attempt(summon);
     if (watch.seconds() > patience && !seats_[*share].is_working) work(*share, seat);
   }
 }
 
 void Board::work(std::size_t share, std::size_t seat) {
-  try {
+  attempt([&] {
     for (std::optional next = share; next && !has_failed_.load(relaxed); next = next_open_share(*next)) {
       drain(*next, seat);
       if (stealing_ != Stealing::at_once) return;
     }
-  } catch (...) {
-    if (!has_failed_.exchange(true)) failure_ = std::current_exception();
-  }
+  });
 }
 
 void Board::drain(std::size_t share, std::size_t seat) {

@@ -40,8 +40,9 @@ class Board {
 
   // The poster's steps. Posting fails while another thread's jobs are up.
   bool post(std::size_t count, const Job& job, Stealing stealing);
-  // Returns when all are done. The first exception ends the rest, and is thrown here.
-  void finish(std::size_t seat);
+  // Summons the others, and returns when all jobs are done. The first exception ends the rest, and is thrown
+  // here.
+  void finish(std::size_t seat, FunctionRef<void()> summon);
 
   // Any other thread's step. Returns whether there was a round that it had not seen.
   bool help(std::size_t seat);
@@ -59,7 +60,8 @@ class Board {
   std::optional<std::size_t> next_open_share(std::size_t from) const;
   void drain(std::size_t share, std::size_t seat);
   void work(std::size_t share, std::size_t seat);
-  void stand_in_for_the_absent(std::size_t seat);
+  void stand_in_for_the_absent(std::size_t seat, FunctionRef<void()> summon);
+  void attempt(auto step);
 
   std::vector<Seat> seats_;
   std::vector<Word> open_shares_;  // A bit for each share that may have jobs left, so that none is probed.

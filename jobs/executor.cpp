@@ -68,13 +68,7 @@ struct Executor::Crew {
       for (std::size_t index = 0; index < count; ++index) job(index);  // A sibling phase has the others.
       return;
     }
-    try {
-      summon();
-    } catch (...) {
-      board.finish(this_thread());  // Those who have come are reading the caller's stack.
-      throw;
-    }
-    board.finish(this_thread());
+    board.finish(this_thread(), [&] { summon(); });
   }
 
   void summon() {

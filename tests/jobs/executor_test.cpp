@@ -27,6 +27,15 @@ TEST(Executor, RunsEveryJobExactlyOnce) {
 }
 
 // Its seats fill more than two words, and most or all of their threads never come.
+TEST(Board, AFailedSummonsIsThrownOnceTheRoundIsClosed) {
+  Board board(2);
+  const auto job = [](std::size_t /*index*/) {};
+  board.post(4, job, Board::Stealing::at_once);
+  EXPECT_THROW(board.finish(0, [] { throw std::runtime_error("no thread"); }), std::runtime_error);
+  EXPECT_FALSE(board.help(1));
+  EXPECT_TRUE(board.post(4, job, Board::Stealing::at_once));
+}
+
 TEST(Board, ThePosterFindsEveryShareAndAllocatesNothing) {
   Board board(150);
   for (const std::size_t count : {1, 64, 149, 1000}) {
@@ -35,7 +44,7 @@ TEST(Board, ThePosterFindsEveryShareAndAllocatesNothing) {
       const auto job = [&](std::size_t index) { ++runs[index]; };
       const std::uint64_t allocations = test::allocation_count();
       board.post(count, job, Board::Stealing::at_once);
-      board.finish(seat);
+      board.finish(seat, [] {});
       EXPECT_EQ(test::allocation_count(), allocations);
       EXPECT_THAT(runs, testing::Each(1));
     }
@@ -50,7 +59,7 @@ TEST(Board, AThreadTakesItsOwnJobsFromTheFrontAndOthersFromTheBack) {
   EXPECT_FALSE(board.post(7, job, Board::Stealing::at_once));
   EXPECT_TRUE(board.help(1));
   EXPECT_FALSE(board.help(1));
-  board.finish(0);
+  board.finish(0, [] {});
   EXPECT_THAT(order, testing::ElementsAre(3, 4, 6, 5, 2, 1, 0));
 }
 
@@ -61,7 +70,7 @@ TEST(Board, OnlyThePosterStandsInWhereJobsShouldStayAtHome) {
   board.post(6, job, Board::Stealing::from_the_absent);
   board.help(1);
   EXPECT_THAT(order, testing::ElementsAre(2, 3));
-  board.finish(0);
+  board.finish(0, [] {});
   EXPECT_THAT(order, testing::ElementsAre(2, 3, 0, 1, 5, 4));
 }
 
