@@ -47,7 +47,7 @@ namespace loam {
 
 HWY_EXPORT(claim_tuned);
 
-constexpr Slot undecided = no_slot - 1;
+constexpr Slot undecided = no_slot - 1;  // Every real slot is below it.
 
 interaction::ClaimFood* interaction::claim_food(KernelChoice choice) {
   return choice.pick(HWY_STATIC_DISPATCH(claim_reference), HWY_DISPATCH_TABLE(claim_tuned));
@@ -56,25 +56,26 @@ interaction::ClaimFood* interaction::claim_food(KernelChoice choice) {
 void interaction::contest(const FoodSearch& food, double reach, std::size_t block, ResourceStore& store,
                           FunctionRef<Claimants(std::size_t)> claimants_of, std::atomic<bool>& is_crowded) {
   constexpr std::size_t most_passed_over = 100;
+  const auto next_choice = [&](Point from, std::uint32_t rank) {
+    if (is_crowded.load(std::memory_order_relaxed)) return undecided;
+    std::size_t passed_over = 0;
+    const Slot found = food.nearest(from, reach, [&](Slot other) {
+      const bool can_win = store.claimant(other) > rank;
+      passed_over += can_win ? 0 : 1;
+      return can_win;
+    });
+    if (passed_over > most_passed_over) is_crowded.store(true, std::memory_order_relaxed);
+    return found;
+  };
   const std::span<const Claim> own = claimants_of(block).claims;
   for (const Claim& claim : own) store.prefetch_claimant(claim.slot);
   for (std::size_t i = 0; i < own.size(); ++i) {
     auto rank = static_cast<std::uint32_t>(block * ranks_per_block + i);
     for (Slot slot = own[i].slot;
-         slot != no_slot && (rank = store.claim(slot, rank)) != ResourceStore::unclaimed;) {
+         slot < undecided && (rank = store.claim(slot, rank)) != ResourceStore::unclaimed;) {
       const auto [positions, claims] = claimants_of(rank / ranks_per_block);
       Claim& loser = claims[rank % ranks_per_block];
-      slot = loser.slot = no_slot;
-      if (loser.is_only_choice) break;
-      loser.slot = undecided;
-      if (is_crowded.load(std::memory_order_relaxed)) break;
-      std::size_t passed_over = 0;
-      slot = loser.slot = food.nearest(positions[loser.lane], reach, [&](Slot other) {
-        const bool can_win = store.claimant(other) > rank;
-        passed_over += can_win ? 0 : 1;
-        return can_win;
-      });
-      if (passed_over > most_passed_over) is_crowded.store(true, std::memory_order_relaxed);
+      slot = loser.slot = loser.is_only_choice ? no_slot : next_choice(positions[loser.lane], rank);
     }
   }
 }
