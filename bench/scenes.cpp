@@ -1,7 +1,6 @@
 #include "bench/scenes.hpp"
 
 #include "loam/scenario.hpp"
-#include "sim/settings/size.hpp"
 
 namespace loam::bench {
 namespace {

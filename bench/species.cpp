@@ -6,7 +6,6 @@
 #include "bench/suites.hpp"
 #include "loam/scenario.hpp"
 #include "loam/world.hpp"
-#include "sim/settings/size.hpp"
 #include "sim/settings/species.hpp"
 
 namespace loam::bench {

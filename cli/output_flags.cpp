@@ -9,7 +9,8 @@
 #include "core/text.hpp"
 #include "outputs/checkpoint_recorder.hpp"
 #include "outputs/event_recorder.hpp"
-#include "outputs/json.hpp"
+#include "outputs/lineage_recorder.hpp"
+#include "outputs/snapshot_recorder.hpp"
 #include "outputs/table_recorder.hpp"
 #include "outputs/trace_recorder.hpp"
 
@@ -38,6 +39,9 @@ Flags OutputFlags::flags() {
       output_flag("--snapshot", ".json", snapshot_, "Write every organism, resource and cell at the end"),
       output_flag(metrics_.flag, ".csv", metrics_.path, "Write a row of figures for each tick"),
       count_flag(metrics_.every_flag, metrics_.every, "Write that row only every N ticks", 1),
+      output_flag(organisms_.flag, ".csv", organisms_.path, "Write a row for each living organism and tick"),
+      count_flag(organisms_.every_flag, organisms_.every, "Write those rows only every N ticks", 1),
+      output_flag("--lineage", ".csv", lineage_, "Write a row for each organism that ever lived"),
       output_flag("--events", ".jsonl", events_, "Write every event"),
       output_flag(hashes_.flag, ".csv", hashes_.path,
                   "Write the hash of the world and of each layer for each tick"),
@@ -50,25 +54,29 @@ Flags OutputFlags::flags() {
 }
 
 void OutputFlags::add_destinations(std::vector<Destination>& destinations) const {
-  destinations.insert(destinations.end(),
-                      {{"--snapshot", snapshot_}, {"--events", events_}, {"--trace", trace_}});
-  for (const Periodic* file : {&metrics_, &hashes_, &checkpoint_}) {
+  destinations.insert(
+      destinations.end(),
+      {{"--snapshot", snapshot_}, {"--events", events_}, {"--lineage", lineage_}, {"--trace", trace_}});
+  for (const Periodic* file : {&metrics_, &organisms_, &hashes_, &checkpoint_}) {
     if (file->every != 0 && file->path.empty())
       throw InputError(fmt::format("{} needs {}", file->every_flag, file->flag));
     destinations.push_back({file->flag, file->path, file == &checkpoint_});
   }
 }
 
-void OutputFlags::add_recorders(Recorders& recorders, Options& options) const {
-  if (!metrics_.path.empty())
-    recorders.push_back(metrics_recorder(metrics_.path, std::max<std::uint64_t>(metrics_.every, 1)));
-  if (!hashes_.path.empty())
-    recorders.push_back(hashes_recorder(hashes_.path, std::max<std::uint64_t>(hashes_.every, 1)));
-  if (!events_.empty()) {
-    auto events = std::make_unique<EventRecorder>(events_);
-    options.on_event = events->listener();
-    recorders.push_back(std::move(events));
-  }
+void OutputFlags::add_recorders(Recorders& recorders, const Settings& settings) const {
+  const auto add_table = [&](const SampledTable& table, const Periodic& file) {
+    if (!file.path.empty())
+      recorders.push_back(
+          std::make_unique<TableRecorder>(table, file.path, std::max<std::uint64_t>(file.every, 1)));
+  };
+  add_table(metrics_table, metrics_);
+  add_table(organisms_table, organisms_);
+  add_table(hashes_table, hashes_);
+  if (!events_.empty()) recorders.push_back(std::make_unique<EventRecorder>(events_));
+  if (!lineage_.empty()) recorders.push_back(lineage_recorder(lineage_));
+  if (!settings.life && !(organisms_.path.empty() && lineage_.empty()))
+    warn("this world has no organisms, so their tables stay empty");
   if (!checkpoint_.path.empty())
     recorders.push_back(checkpoint_recorder(checkpoint_.path, checkpoint_.every, recorders));
   if (!snapshot_.empty()) recorders.push_back(snapshot_recorder(snapshot_));
@@ -78,8 +86,9 @@ void OutputFlags::add_recorders(Recorders& recorders, Options& options) const {
 std::string OutputFlags::command_to_go_on() const {
   if (checkpoint_.path.empty()) return "";
   std::string command = "loam run " + shell_word(checkpoint_.path);
-  for (const Periodic& file : {checkpoint_, metrics_, hashes_, Periodic{"--events", "", events_},
-                               Periodic{"--snapshot", "", snapshot_}}) {
+  for (const Periodic& file :
+       {checkpoint_, metrics_, organisms_, hashes_, Periodic{"--lineage", "", lineage_},
+        Periodic{"--events", "", events_}, Periodic{"--snapshot", "", snapshot_}}) {
     if (!file.path.empty()) command += fmt::format(" {} {}", file.flag, shell_word(file.path));
     if (file.every != 0) command += fmt::format(" {} {}", file.every_flag, file.every);
   }

@@ -17,8 +17,8 @@ class OutputFlags {
   Flags flags();
   // Throws InputError for an interval without its file.
   void add_destinations(std::vector<Destination>& destinations) const;
-  // Adds those that were asked for, and has the world's events sent to them.
-  void add_recorders(Recorders& recorders, Options& options) const;
+  // Adds those that were asked for.
+  void add_recorders(Recorders& recorders, const Settings& settings) const;
 
   bool copies_the_world() const { return !checkpoint_.path.empty() || !snapshot_.empty(); }
   bool traces() const { return !trace_.empty(); }
@@ -36,8 +36,10 @@ class OutputFlags {
 
   std::filesystem::path snapshot_;
   std::filesystem::path events_;
+  std::filesystem::path lineage_;
   std::filesystem::path trace_;
   Periodic metrics_{"--metrics", "--metrics-every"};
+  Periodic organisms_{"--organisms", "--organisms-every"};
   Periodic hashes_{"--hashes", "--hash-every"};
   Periodic checkpoint_{"--checkpoint", "--checkpoint-every"};
 };

@@ -25,10 +25,11 @@ Region parse_region(const std::string& text) {
   return {*parse_number(parts[0]), *parse_number(parts[1]), *parse_number(parts[2]), *parse_number(parts[3])};
 }
 
-ColorBy parse_color_by(const std::string& text) {
-  const std::vector<std::string_view> names{"energy", "age",       "generation", "speed",
-                                            "sight",  "turn_rate", "wander",     "species"};
-  return static_cast<ColorBy>(parse_choice(text, names));
+ColorRange parse_color_range(const std::string& text) {
+  const std::vector<std::string> ends = split(text, ',');
+  if (ends.size() != 2 || !parse_number(ends[0]) || !parse_number(ends[1]))
+    throw InputError(fmt::format("must be two numbers, LOW,HIGH, not {}", in_quotes(excerpt(text))));
+  return checked_color_range(*parse_number(ends[0]), *parse_number(ends[1]));
 }
 
 // Nobody should find a PNG in a file called run.gif.
@@ -56,15 +57,20 @@ Flags PictureFlags::flags() {
       {"--region", "X,Y,W,H", "Draw only this part, given from its bottom left corner",
        [this](const std::string& text) { region_ = parse_region(text); }},
       {"--color-by", "NAME",
-       "Color organisms by species, energy, age, generation, speed, sight, turn_rate or wander",
-       [this](const std::string& text) { style_.color_by = parse_color_by(text); }},
+       "Color organisms by species, energy, age, generation, speed, sight, turn_rate or wander, with a "
+       "legend",
+       [this](const std::string& text) { style_.color_by = color_by_named(text); }},
       switch_flag("--show-awake", style_.show_awake, "Outline the chunks that are awake"),
   };
+  const Flags scale{{"--color-range", "LOW,HIGH",
+                     "Fix the ends of that scale, so that pictures can be compared",
+                     [this](const std::string& text) { style_.color_range = parse_color_range(text); }}};
   const Flags pace{
       count_flag("--frame-every", frame_every_, "Take a frame every N ticks; the default gives about 200", 1),
       count_flag("--fps", frames_per_second_, "Play N frames a second; the default is 25", 1, 60),
   };
-  return joined({files, serving({"--image", "--video"}, looks), serving({"--video"}, pace)});
+  return joined({files, serving({"--image", "--video"}, looks), serving({"--color-by"}, scale),
+                 serving({"--video"}, pace)});
 }
 
 void PictureFlags::add_destinations(std::vector<Destination>& destinations) const {

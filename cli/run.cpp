@@ -9,7 +9,6 @@
 #include "cli/world_flags.hpp"
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
-#include "outputs/json.hpp"
 #include "outputs/summary.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
@@ -25,6 +24,7 @@ class Run : public Command {
             {"loam run meadow --threads 2", "loam run default --ticks 5k --seed 7 --metrics metrics.csv",
              "loam run mine.toml --set organisms.max_speed=30 --json",
              "loam run terrarium --checkpoint t.loam && loam run t.loam --ticks 10k",
+             "loam run t.loam --fork --ticks 10k --set resources.spawn_rate=0 --lineage lineage.csv",
              "loam run dam-break --video dam.webp --pixels 512 --show-awake"}};
   }
 
@@ -52,14 +52,17 @@ class Run : public Command {
     std::vector<Destination> destinations;
     outputs_.add_destinations(destinations);
     pictures_.add_destinations(destinations);
-    check_destinations(destinations, world_.name);
+    std::vector<std::filesystem::path> inputs = world_.atlas->files();
+    inputs.emplace_back(world_.name);
+    check_destinations(destinations, inputs, world_.forks ? "" : world_.name);
 
     Recorders recorders;
-    Options recorded = options_;
-    outputs_.add_recorders(recorders, recorded);
+    outputs_.add_recorders(recorders, origin.settings);
     pictures_.add_recorders(recorders, origin.settings, origin.tick());
+    Options recorded = options_;
+    recorded.on_event = listener_of(recorders);
     const jobs::ThreadAllowance allowance(options_.threads);
-    if (origin.state) take_over_files(recorders, origin);
+    if (origin.state && !world_.forks) take_over_files(recorders, origin);
     World world = Simulation::start(std::exchange(origin, {}), {recorded, stand_in});
     if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::chunks);
     const Stretch stretch = step_until(last_tick, world, recorders);

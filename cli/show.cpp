@@ -28,7 +28,8 @@ class Show : public Command {
       fmt::print("{}", scenario_text(world_.origin().settings));
       return exit_success;
     }
-    if (!world_.changes().empty() || world_.size != 1) throw InputError("name the WORLD to change and show");
+    if (!world_.changes().empty() || world_.size != 1 || world_.forks)
+      throw InputError("name the WORLD to change and show");
     for (const BuiltInScenario& scenario : built_in_scenarios()) {
       fmt::print("{:<12}{}\n", scenario.name, scenario.summary());
     }

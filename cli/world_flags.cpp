@@ -15,9 +15,10 @@
 #include "sim/settings/check_matter.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/memory.hpp"
-#include "sim/settings/size.hpp"
+#include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
 #include "sim/state/container.hpp"
+#include "sim/state/fork.hpp"
 
 namespace loam::cli {
 
@@ -29,6 +30,8 @@ Flags WorldFlags::flags() {
       repeatable({"--set", "KEY=VALUE", "Change a setting, such as organisms.max_speed=30; repeatable",
                   [this](const std::string& change) { sets.push_back(change); }}),
       count_flag("--size", size, "Repeat the scene over N times the area", 1),
+      switch_flag("--fork", forks,
+                  "Go on from a checkpoint as a new run, which may have another --seed or --set"),
   };
 }
 
@@ -50,38 +53,63 @@ bool WorldFlags::sets_ticks() const {
 }
 
 Settings WorldFlags::settings(const std::vector<std::string>& more) const {
-  return checked(tiled(load_scenario(name, changes(more)), size));
+  return checked(tiled(load_scenario(name, changes(more), *atlas), size));
+}
+
+Settings WorldFlags::settings_of_fork(const Origin& parent, const std::vector<std::string>& more) const {
+  if (size != 1) throw InputError("--size: a fork keeps the world's size");
+  return loam::settings_of_fork(parent, changes(more));
+}
+
+Origin WorldFlags::checkpoint() const {
+  if (is_checkpoint()) return checkpoint::read(name);
+  settings();  // A name that is nothing at all gets the better message.
+  throw InputError(fmt::format("--fork needs a checkpoint, and {} is a scenario", name));
+}
+
+std::string hash_of(const Origin& saved) {
+  return Simulation::start(saved, {{.threads = 1}, stand_in_for(saved)}).state_hash();
 }
 
 void WorldFlags::warn_of_overridden_keys(const std::vector<std::string>& more) const {
   std::map<std::string, std::string> last_of_key;
   for (const std::string& change : changes(more)) {
-    const std::string earlier = std::exchange(last_of_key[split(change, '=').front()], change);
-    if (!earlier.empty() && earlier != change)
+    const std::string key = split(change, '=').front();
+    const std::string earlier = std::exchange(last_of_key[key], change);
+    if (!earlier.empty() && earlier != change && !key.ends_with("[+]"))
       warn(fmt::format("{} has no effect, since {} overrides it", excerpt(earlier), excerpt(change)));
   }
 }
 
 Origin WorldFlags::origin() const {
   warn_of_overridden_keys();
-  if (!is_checkpoint()) {
+  if (!is_checkpoint() && !forks) {
     Origin origin{fitting_in_memory(settings())};
+    std::ranges::for_each(atlas->warnings(), warn);
     std::ranges::for_each(warnings_of(origin.settings), warn);
     return origin;
   }
-  Origin origin = checkpoint::read(name);
-  const Settings changed = changes().empty()
-                               ? origin.settings
-                               : checked(parse_scenario(scenario_text(origin.settings), changes(), name));
-  origin.settings.ticks = changed.ticks;
-  if (changed != origin.settings || size != 1) {
-    throw InputError(
-        fmt::format("{}: a checkpoint keeps its seed, size and settings; only --ticks may change", name));
+  Origin origin = checkpoint();
+  if (forks) {
+    const Settings changed = settings_of_fork(origin);
+    std::ranges::for_each(warnings_of(changed), warn);
+    const std::string hash = hash_of(origin);
+    origin = forked(std::move(origin), changed, hash);
+  } else {
+    const Settings changed =
+        changes().empty() ? origin.settings
+                          : checked(parse_scenario(scenario_text(origin.settings), changes(), name, nullptr));
+    origin.settings.ticks = changed.ticks;
+    if (changed != origin.settings || size != 1) {
+      throw InputError(fmt::format(
+          "{}: a checkpoint keeps its seed, size and settings; only --ticks may change, unless you --fork it",
+          name));
+    }
   }
-  if (sets_ticks() && changed.ticks < origin.tick()) {
+  if (sets_ticks() && origin.settings.ticks < origin.tick()) {
     throw InputError(
         fmt::format("{}: its clock already reads {}, and --ticks {} is where a run ends, not how long it is",
-                    name, origin.tick(), changed.ticks));
+                    name, origin.tick(), origin.settings.ticks));
   }
   return origin;
 }
@@ -100,7 +128,7 @@ void tell_of_new_rules(const std::string& what_happened, unsigned earlier_rules)
 }
 
 std::string WorldFlags::words(const std::vector<std::string>& more) const {
-  std::string text = shell_word(name);
+  std::string text = shell_word(name) + (forks ? " --fork" : "");
   for (const std::string& change : changes(more)) text += " --set " + shell_word(change);
   return size == 1 ? text : fmt::format("{} --size {}", text, size);
 }

@@ -1,24 +1,28 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/flags.hpp"
+#include "sim/settings/atlas.hpp"
 #include "sim/state/world_state.hpp"
 
 namespace loam::cli {
 
 // WORLD, and the flags that change it.
 struct WorldFlags {
-  // WORLD --ticks --seed --set --size
+  // WORLD --ticks --seed --set --size --fork
   Flags flags();
 
   bool is_checkpoint() const;
   bool sets_ticks() const;
-  // Both throw InputError with every fault. The first is for a scenario, with more "key=value" changes.
+  // These four throw InputError with every fault. The first two take more "key=value" changes.
   Settings settings(const std::vector<std::string>& more = {}) const;
+  Settings settings_of_fork(const Origin& parent, const std::vector<std::string>& more = {}) const;
+  Origin checkpoint() const;
   Origin origin() const;
   // The same, with a word if its terrain was saved under earlier rules.
   Origin origin_to_run() const;
@@ -34,7 +38,12 @@ struct WorldFlags {
   std::optional<std::uint64_t> seed;
   std::vector<std::string> sets;
   std::uint64_t size = 1;
+  bool forks = false;
+  std::shared_ptr<Atlas> atlas = std::make_shared<Atlas>();
 };
+
+// Of a saved world.
+std::string hash_of(const Origin& saved);
 
 // A command that goes above the core count must hold a jobs::ThreadAllowance.
 Flag threads_flag(unsigned& threads);

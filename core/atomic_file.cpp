@@ -67,6 +67,11 @@ void AtomicFile::write_at(std::uint64_t offset, std::span<const std::uint8_t> by
   }
 }
 
+void AtomicFile::append(std::string_view text) {
+  write_at(appended_, {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
+  appended_ += text.size();
+}
+
 void AtomicFile::commit() {
   check(fsync(descriptor_) == 0);
   if (!has_draft_name_)
@@ -83,7 +88,7 @@ void AtomicFile::check(bool succeeded) const {
 
 void write_atomically(const std::filesystem::path& path, std::string_view content) {
   AtomicFile file(path);
-  file.write_at(0, {reinterpret_cast<const std::uint8_t*>(content.data()), content.size()});
+  file.append(content);
   file.commit();
 }
 

@@ -19,6 +19,8 @@ class AtomicFile {
   ~AtomicFile();
 
   void write_at(std::uint64_t offset, std::span<const std::uint8_t> bytes);
+  // After all that was appended before.
+  void append(std::string_view text);
   void commit();
 
  private:
@@ -28,6 +30,7 @@ class AtomicFile {
   std::filesystem::path path_;
   std::filesystem::path draft_;
   int descriptor_ = -1;
+  std::uint64_t appended_ = 0;
   bool has_draft_name_ = false;
 };
 

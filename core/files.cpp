@@ -20,6 +20,8 @@ std::filesystem::path free_path(const std::filesystem::path& stem, std::string_v
   return path;
 }
 
-bool try_lock(int descriptor) { return flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+bool try_lock(int descriptor, bool shares) {
+  return flock(descriptor, (shares ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
 
 }  // namespace loam

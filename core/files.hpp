@@ -13,6 +13,7 @@ std::filesystem::path free_path(const std::filesystem::path& stem, std::string_v
 
 // Locks a file until it is closed, on NFS for other hosts too. Returns false if somebody else has. Some
 // cluster file systems have no locks, which is no reason to stop.
-bool try_lock(int descriptor);
+// Any number may share a lock.
+bool try_lock(int descriptor, bool shares = false);
 
 }  // namespace loam

@@ -7,6 +7,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 #include <oneapi/tbb/task_scheduler_observer.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -14,6 +15,7 @@
 #include <numeric>
 #include <optional>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -27,6 +29,8 @@
 namespace loam::jobs {
 
 namespace {
+
+std::atomic<bool> is_orphaned = false;
 
 // oneTBB prints a warning about an arena that is larger than the process may fill.
 int allowed_by_host(unsigned threads) {
@@ -122,7 +126,11 @@ Executor::Executor(const ExecutorOptions& options)
   if (!options.cpus.empty()) crew_->pinner.emplace(crew_->arena, options.cpus);
 }
 
-Executor::~Executor() = default;
+Executor::~Executor() {
+  if (has_lost_its_workers()) std::ignore = crew_.release();
+}
+
+bool Executor::has_lost_its_workers() { return is_orphaned.load(std::memory_order_relaxed); }
 
 unsigned Executor::threads_used() const {
   return std::max(1U, static_cast<unsigned>(crew_->board.seats_used()));
@@ -133,7 +141,7 @@ unsigned Executor::this_thread() { return std::max(tbb::this_task_arena::current
 void Executor::for_each(std::size_t count, Job job) {
   if (schedule_ == Schedule::shuffled) {
     run_shuffled(count, job);
-  } else if (count <= 1 || threads_ == 1) {
+  } else if (count <= 1 || !can_share()) {
     for (std::size_t index = 0; index < count; ++index) job(index);
   } else if (schedule_ == Schedule::delayed) {
     const auto late_job = [&](std::size_t index) {
@@ -148,7 +156,7 @@ void Executor::for_each(std::size_t count, Job job) {
 
 void Executor::touch_first(std::size_t bytes, std::size_t count, Job job) {
   constexpr std::size_t bytes_worth_spreading = 2'000'000;
-  if (bytes < bytes_worth_spreading || threads_ == 1) {
+  if (bytes < bytes_worth_spreading || !can_share()) {
     for (std::size_t index = 0; index < count; ++index) job(index);
   } else {
     enter([&] { crew_->share_out(count, job, Board::Stealing::from_the_absent); });
@@ -157,12 +165,16 @@ void Executor::touch_first(std::size_t bytes, std::size_t count, Job job) {
 
 void Executor::touch_first(std::span<std::byte> memory) {
   constexpr std::size_t page = 4096;
-  if (threads_ == 1) return;
+  if (!can_share()) return;
   touch_first(memory.size(), (memory.size() + page - 1) / page,
               [&](std::size_t job) { memory[job * page] = {}; });
 }
 
-void Executor::enter(FunctionRef<void()> work) { crew_->arena.execute(work); }
+void Executor::enter(FunctionRef<void()> work) {
+  [[maybe_unused]] static const int watches_for_forks =
+      pthread_atfork(nullptr, nullptr, [] { is_orphaned = true; });
+  crew_->arena.execute(work);
+}
 
 std::size_t Executor::pick(std::size_t count) { return crew_->dice.with(crew_->picks++).bits() % count; }
 

@@ -33,6 +33,10 @@ class Executor {
   ~Executor();
 
   unsigned threads() const { return threads_; }
+  // Not with one thread, nor in a process that was forked from one with workers.
+  bool can_share() const { return threads_ > 1 && !has_lost_its_workers(); }
+  // oneTBB cannot be used after that: it would wait for threads that the process no longer has.
+  static bool has_lost_its_workers();
   Schedule schedule() const { return schedule_; }
   // How many threads have really run a job.
   unsigned threads_used() const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <deque>
+#include <tuple>
 #include <utility>
 
 namespace loam::jobs {
@@ -46,7 +47,10 @@ struct TaskGraph::Flow {
 };
 
 TaskGraph::TaskGraph(Executor& executor) : executor_(executor) {}
-TaskGraph::~TaskGraph() = default;
+
+TaskGraph::~TaskGraph() {
+  if (Executor::has_lost_its_workers()) std::ignore = flow_.release();
+}
 
 TaskGraph::Node TaskGraph::serial(std::string name, const Node& after, std::function<void()> work) {
   return add({after.phases, std::move(work)}, {std::move(name)});
@@ -74,7 +78,7 @@ void TaskGraph::run(bool shared) {
   const Schedule schedule = executor_.schedule();
   if (schedule == Schedule::shuffled) {
     run_shuffled();
-  } else if (executor_.threads() > 1 && (shared || schedule != Schedule::normal)) {
+  } else if (executor_.can_share() && (shared || schedule != Schedule::normal)) {
     executor_.enter([this] {
       if (!flow_) flow_ = std::make_unique<Flow>(*this);
       flow_->run();

@@ -42,11 +42,13 @@ std::optional<std::string> why_unwritable(const fs::path& path) {
 }
 
 std::optional<std::string> fault_of(const Destination& output, std::span<const Destination> earlier,
-                                    const fs::path& input) {
+                                    std::span<const fs::path> inputs, const fs::path& resumed) {
   if (const auto reason = why_unwritable(output.path)) return "cannot be written: " + *reason;
   const bool holds_checkpoint = is_regular_file(output.path) && checkpoint::has_signature(output.path);
-  if (exists(output.path) && !(output.is_checkpoint && holds_checkpoint) && same_file(output.path, input)) {
-    return "would overwrite the world that is being run";
+  for (const fs::path& input : inputs) {
+    if (exists(output.path) && same_file(output.path, input) &&
+        !(output.is_checkpoint && holds_checkpoint && input == resumed))
+      return "would overwrite the world that is being run";
   }
   if (holds_checkpoint && !output.is_checkpoint) return "would overwrite a checkpoint";
   if (output.is_checkpoint) {
@@ -68,12 +70,13 @@ std::optional<std::string> fault_of(const Destination& output, std::span<const D
 
 }  // namespace
 
-void check_destinations(std::span<const Destination> destinations, const fs::path& input) {
+void check_destinations(std::span<const Destination> destinations, std::span<const fs::path> inputs,
+                        const fs::path& resumed) {
   std::string report;
   for (std::size_t i = 0; i < destinations.size(); ++i) {
     const Destination& output = destinations[i];
     if (output.path.empty()) continue;
-    if (const auto fault = fault_of(output, destinations.first(i), input)) {
+    if (const auto fault = fault_of(output, destinations.first(i), inputs, resumed)) {
       report += fmt::format("{} {}: {}\n", output.flag, output.path.string(), *fault);
     }
   }

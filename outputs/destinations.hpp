@@ -12,8 +12,9 @@ struct Destination {
   bool is_checkpoint = false;  // Only a checkpoint may replace one, even the one that is being run.
 };
 
-// Throws InputError for all that cannot be written, are in use, or would overwrite a scenario, the input or
-// each other. It changes no file.
-void check_destinations(std::span<const Destination> destinations, const std::filesystem::path& input);
+// Throws InputError for all that cannot be written, are in use, or would overwrite a scenario, an input or
+// each other. It changes no file. Only a checkpoint that is `resumed` may be saved over.
+void check_destinations(std::span<const Destination> destinations,
+                        std::span<const std::filesystem::path> inputs, const std::filesystem::path& resumed);
 
 }  // namespace loam

@@ -27,6 +27,11 @@ std::optional<std::uint64_t> tick_of(std::string_view line) {
   return tick;
 }
 
+std::string_view from_field(std::size_t field, std::string_view row) {
+  for (; field > 0; --field) row.remove_prefix(std::min(row.find(','), row.size() - 1) + 1);
+  return row;
+}
+
 // Zeros may stand in place of the last bytes, after a power cut or where a row was being replaced.
 bool could_be_cut_short(std::string_view rest, std::string_view header, bool is_first) {
   rest = rest.substr(0, rest.find('\0'));
@@ -40,15 +45,16 @@ bool EarlierLines::exist_at(const std::filesystem::path& path) {
   return is_regular_file(path) && standard_stream_at(path) == nullptr;
 }
 
-EarlierLines::EarlierLines(std::filesystem::path path, std::string_view header, std::uint64_t checkpoint_tick)
-    : path_(std::move(path)) {
+EarlierLines::EarlierLines(std::filesystem::path path, std::string_view header, std::uint64_t checkpoint_tick,
+                           std::size_t tick_field)
+    : path_(std::move(path)), tick_field_(tick_field) {
   std::ifstream file(path_, std::ios::binary);
   std::string line;
   bool is_first = true;
   for (; std::getline(file, line) && !file.eof(); is_first = false) {
     if (is_first && !header.empty()) {
       require(line == header);
-      kept_.offset = past_.offset = line.size() + 1;
+      kept_.offset = past_.offset = undated_.offset = line.size() + 1;
     } else {
       add(std::exchange(line, {}), checkpoint_tick);
     }
@@ -60,14 +66,23 @@ EarlierLines::EarlierLines(std::filesystem::path path, std::string_view header, 
 
 void EarlierLines::add(std::string line, std::uint64_t checkpoint_tick) {
   constexpr std::size_t most_remembered = 1000;
-  const std::optional<std::uint64_t> tick = tick_of(line);
-  require(tick && *tick >= std::max(kept_.last_tick, past_.last_tick));
+  const std::string_view rest = from_field(tick_field_, line);
+  if (tick_field_ > 0 && rest.starts_with(',')) {
+    ++undated_.count;
+    return;
+  }
+  undated_.offset += line.size() + 1;
+  const std::optional<std::uint64_t> tick = tick_of(rest);
+  require(undated_.count == 0 && tick && *tick >= std::max(kept_.last_tick, past_.last_tick));
   if (first_line_.empty()) first_line_ = line;
   Part& part = *tick <= checkpoint_tick ? kept_ : past_;
   if (part.count++ == 0) part.first_tick = *tick;
   part.last_tick = *tick;
   if (past_.count == 1) end_of_first_past_ = past_.offset + line.size() + 1;
   if (past_.count > 0) return;
+  if (kept_.count == 1 || *tick != last_kept_tick_.last_tick)
+    last_kept_tick_ = {past_.offset, 0, *tick, *tick};
+  ++last_kept_tick_.count;
   past_.offset += line.size() + 1;
   last_kept_.push_back(std::move(line));
   if (last_kept_.size() > most_remembered) last_kept_.pop_front();
@@ -96,6 +111,10 @@ void EarlierLines::check_kept(Rerun& rerun, Tell tell) const {
   compare(kept_, rerun, [](std::uint64_t /*lines*/) { return true; });
 }
 
+void EarlierLines::check_last_kept_tick(Rerun& rerun) const {
+  compare(last_kept_tick_, rerun, [](std::uint64_t /*lines*/) { return true; });
+}
+
 void EarlierLines::check_past(Rerun& rerun, Tell tell) {
   const jobs::Stopwatch watch;
   bool has_told = false;
@@ -109,13 +128,19 @@ void EarlierLines::check_past(Rerun& rerun, Tell tell) {
   });
 }
 
-bool EarlierLines::compare(const Part& part, Rerun& rerun, FunctionRef<bool(std::uint64_t)> goes_on) const {
+std::ifstream EarlierLines::open(const Part& part) const {
   std::ifstream file(path_, std::ios::binary);
   file.seekg(static_cast<std::streamoff>(part.offset));
+  return file;
+}
+
+bool EarlierLines::compare(const Part& part, Rerun& rerun, FunctionRef<bool(std::uint64_t)> goes_on) const {
+  std::ifstream file = open(part);
   std::string line;
   for (std::uint64_t agreed = 0; agreed < part.count; ++agreed) {
     std::getline(file, line);
-    for (const std::uint64_t tick = tick_of(line).value(); rerun.world().tick() < tick; rerun.step()) {
+    for (const std::uint64_t tick = tick_of(from_field(tick_field_, line)).value();
+         rerun.world().tick() < tick; rerun.step()) {
       if (!goes_on(agreed)) return false;
     }
     require(rerun.gives(line));
@@ -136,9 +161,8 @@ std::filesystem::path EarlierLines::copy_past() const {
   std::filesystem::path name = free_path(path_, ".cut");
   OutputFile copy(name);
   permissions(name, status(path_).permissions());
-  std::ifstream file(path_, std::ios::binary);
-  file.seekg(static_cast<std::streamoff>(seam()));
-  for (std::string line; std::getline(file, line);) copy.write(line + '\n');
+  std::ifstream file = open(past_);
+  for (std::string line; std::getline(file, line);) copy.write_line(line);
   copy.sync();
   return name;
 }

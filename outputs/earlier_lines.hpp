@@ -1,7 +1,7 @@
 // A resumed run continues a file only once it has shown that the file is its own. Files carry no name of
 // their run, and need none: a run is deterministic, so its lines can be made again and compared.
 //
-//   header | kept: lines up to the checkpoint's tick | past: later ones | what a kill left of a line
+//   header | kept: lines up to the checkpoint's tick | past: later ones | undated ones | a kill's half line
 //                                                    ^ the seam
 
 #pragma once
@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <string_view>
 
@@ -31,7 +32,7 @@ class Rerun {
 // Says something to the user at once.
 using Tell = FunctionRef<void(const std::string&)>;
 
-// What an earlier run left in a file whose lines each open with a tick.
+// What an earlier run left in a file whose lines each have a tick. Only its last may have none.
 class EarlierLines {
  public:
   struct Part {
@@ -43,11 +44,18 @@ class EarlierLines {
 
   // Whether there is a plain file to continue.
   static bool exist_at(const std::filesystem::path& path);
-  // The header has no line end, and is empty if there is none. Refuses a file of any other form.
-  EarlierLines(std::filesystem::path path, std::string_view header, std::uint64_t checkpoint_tick);
+  // The header has no line end, and is empty if there is none. The tick is in that field of a row, which may
+  // be empty unless it is the first. Refuses a file of any other form.
+  EarlierLines(std::filesystem::path path, std::string_view header, std::uint64_t checkpoint_tick,
+               std::size_t tick_field = 0);
 
   const Part& kept() const { return kept_; }
   const Part& past() const { return past_; }
+  const Part& undated() const { return undated_; }
+  // The kept lines of the last tick that has any.
+  const Part& last_kept_tick() const { return last_kept_tick_; }
+  // At its first line.
+  std::ifstream open(const Part& part) const;
   std::uint64_t seam() const { return past_.offset; }
   // Up to a thousand, in order.
   const std::deque<std::string>& last_kept() const { return last_kept_; }
@@ -59,6 +67,8 @@ class EarlierLines {
   // From tick 0: the first kept lines, for a few hundredths of a second's work; or all of them.
   void check_start(Rerun& rerun) const;
   void check_kept(Rerun& rerun, Tell tell) const;
+  // At the checkpoint: the lines of its tick.
+  void check_last_kept_tick(Rerun& rerun) const;
   // From the checkpoint: the first line past it, and as many more as two seconds give.
   void check_past(Rerun& rerun, Tell tell);
 
@@ -72,8 +82,11 @@ class EarlierLines {
   std::filesystem::path copy_past() const;
 
   std::filesystem::path path_;
+  std::size_t tick_field_;
   Part kept_;
   Part past_;
+  Part undated_;
+  Part last_kept_tick_;
   std::string first_line_;
   std::deque<std::string> last_kept_;
   std::uint64_t end_of_first_past_ = 0;

@@ -84,7 +84,7 @@ std::optional<EarlierLines> EventRecorder::take_over(const Resumption& run) {
   if (lines.past().count > 0) {
     EventRerun rerun(run.origin, run.options, kept.count == 0);
     lines.check_past(rerun, run.tell);
-  } else if (retained.empty() && !run.origin.earlier_rules_until()) {
+  } else if (retained.empty() && run.origin.follows_from_settings()) {
     EventRerun rerun({run.origin.settings}, run.options, true);
     if (has_every_event) {
       lines.check_start(rerun);
@@ -116,7 +116,7 @@ void EventRecorder::sync(const World& world) {
 void EventRecorder::finish(const World& /*world*/, const Stretch& /*stretch*/) { file_->flush(); }
 
 void EventRecorder::write_waiting(const World& world) {
-  for (const Event& event : waiting_) file_->write(event_json(event, world.settings()) + '\n');
+  for (const Event& event : waiting_) file_->write_line(event_json(event, world.settings()));
   waiting_.clear();
 }
 

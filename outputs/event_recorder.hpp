@@ -17,9 +17,7 @@ class EventRecorder : public Recorder {
  public:
   explicit EventRecorder(std::filesystem::path path);
 
-  // For Options::on_event. The recorder must outlive the world's last tick.
-  EventListener listener();
-
+  EventListener listener() override;
   std::optional<EarlierLines> take_over(const Resumption& run) override;
   void start(const World& world) override;
   void record(const World& world) override;

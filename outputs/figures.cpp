@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <iterator>
 #include <set>
 
@@ -52,6 +53,12 @@ Figures terrain_figures(const World& world) {
     figures.push_back({"cells_of_" + materials[i].name, terrain->counts[i]});
   }
   return figures;
+}
+
+bool looks_like_formula(std::string_view text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  return text.find_first_of("=+-@\t\r") == 0 && std::from_chars(text.data(), end, number).ptr != end;
 }
 
 }  // namespace
@@ -115,6 +122,7 @@ Figures all_figures(const World& world) {
 }
 
 std::string csv_field(std::string_view text) {
+  if (looks_like_formula(text)) return csv_field(fmt::format("'{}", text));
   if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
   std::string field = "\"";
   for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);

@@ -34,7 +34,7 @@ void drop_censuses_of_nobody(Figures& figures);
 // A flat row of all that describes the world now, without the clock. It depends on the state alone.
 Figures all_figures(const World& world);
 
-// Quoted where CSV needs it.
+// Quoted where CSV needs it, and after an apostrophe where a spreadsheet would take it for a formula.
 std::string csv_field(std::string_view text);
 
 }  // namespace loam

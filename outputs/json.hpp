@@ -1,17 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <string>
+#include <nlohmann/json_fwd.hpp>
 
-#include "outputs/recorder.hpp"
+#include "loam/result.hpp"
 
 namespace loam {
 
-// What `loam run --json` prints, without a line end.
-std::string run_json(const World& world, const Stretch& stretch);
-
-// At the end of a run, writes that object with every organism, resource and cell added.
-std::unique_ptr<Recorder> snapshot_recorder(std::filesystem::path path);
+// What run_json() prints.
+nlohmann::ordered_json json_of(const World& world, const Stretch& stretch);
 
 }  // namespace loam

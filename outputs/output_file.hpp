@@ -24,6 +24,10 @@ class OutputFile {
   static OutputFile appended(const std::filesystem::path& path) { return {path, Keep{}}; }
 
   void write(std::string_view bytes);
+  void write_line(std::string_view line) {
+    write(line);
+    write("\n");
+  }
   // Changes bytes that were written before, and flushes.
   void overwrite(std::uint64_t offset, std::string_view bytes);
   void flush();

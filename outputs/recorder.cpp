@@ -16,6 +16,17 @@ std::uint64_t next_pause(std::uint64_t tick, std::uint64_t until, const Recorder
 
 }  // namespace
 
+EventListener listener_of(const Recorders& recorders) {
+  std::vector<EventListener> all;
+  for (const auto& recorder : recorders) {
+    if (EventListener listener = recorder->listener()) all.push_back(std::move(listener));
+  }
+  if (all.size() <= 1) return all.empty() ? nullptr : all.front();
+  return [all](const Event& event) {
+    for (const EventListener& listener : all) listener(event);
+  };
+}
+
 Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorders,
                      FunctionRef<bool()> keep_going) {
   Stretch stretch{.start_tick = world.tick()};

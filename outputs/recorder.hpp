@@ -6,17 +6,11 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
-#include "loam/world.hpp"
+#include "loam/result.hpp"
 #include "outputs/earlier_lines.hpp"
 #include "sim/state/world_state.hpp"
 
 namespace loam {
-
-// The stretch of a world's life that one process has run.
-struct Stretch {
-  std::uint64_t start_tick = 0;
-  double seconds = 0;  // Spent stepping, without set-up and output.
-};
 
 // A run that is about to go on from a checkpoint.
 struct Resumption {
@@ -35,6 +29,8 @@ class Recorder {
   std::uint64_t every() const { return every_; }
   bool is_due(std::uint64_t tick) const { return every_ != 0 && tick % every_ == 0; }
 
+  // For Options::on_event, if it needs events. The recorder must outlive the world's last tick.
+  virtual EventListener listener() { return nullptr; }
   // Comes before start() in a resumed run. Throws InputError for a file that it would continue and that is
   // not the run's own. Returns what it found in one that is.
   virtual std::optional<EarlierLines> take_over(const Resumption& /*run*/) { return std::nullopt; }
@@ -49,6 +45,9 @@ class Recorder {
 };
 
 using Recorders = std::vector<std::unique_ptr<Recorder>>;
+
+// Tells each that needs events. Empty if none does.
+EventListener listener_of(const Recorders& recorders);
 
 // Steps until the clock reads `until` or `keep_going` says no, which it is asked before each tick.
 // Recorders are called in order.

@@ -122,6 +122,9 @@ std::string run_summary(std::string_view name, const World& world, const Stretch
   std::string text =
       fmt::format("{}: {} x {}, seed {}, ticks {} to {} in {:.3f} s\n", name, settings.width, settings.height,
                   settings.seed, with_commas(stretch.start_tick), with_commas(world.tick()), stretch.seconds);
+  if (const auto& fork = Simulation::of(world).fork)
+    text +=
+        labelled("forked", fmt::format("at tick {}, from {}", with_commas(fork->tick), fork->parent_hash));
   if (const auto life = world.life()) text += organism_lines(world, *life) + food_line(settings, *life);
   if (const auto terrain = world.terrain()) text += terrain_lines(world, *terrain);
   return text + labelled("speed", speed(world, stretch)) + labelled("used", machine(Simulation::of(world))) +

@@ -1,106 +1,108 @@
 #include "outputs/table_recorder.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "core/text.hpp"
-#include "outputs/figures.hpp"
+#include "sim/organisms/stores/totals.hpp"
 #include "sim/simulation.hpp"
-#include "sim/state/state_hash.hpp"
 
 namespace loam {
 namespace {
 
-std::string metrics_header(const World& world) {
-  std::string line = "time";
-  for (const Figure& figure : all_figures(world)) line += ',' + csv_field(figure.name);
-  return line;
-}
-
-std::string metrics_row(const World& world) {
-  std::string line = fmt::format("{}", world.time());
-  for (const Figure& figure : all_figures(world)) line += ',' + figure.text();
-  return line;
-}
-
-std::string hashes_header(const World& world) {
-  return fmt::format("hash{}{}", world.settings().life ? ",organisms" : "",
-                     world.settings().terrain ? ",terrain" : "");
-}
-
-std::string hashes_row(const World& world) {
-  const Layers layers = Simulation::of(world).layers();
-  return world.state_hash() + (layers.life ? ',' + life_hash(layers) : "") +
-         (layers.terrain ? ',' + terrain_hash(layers) : "");
-}
-
-std::string line_of(const World& world, const TableRecorder::Line& row) {
-  return fmt::format("{},{}", world.tick(), row(world));
-}
-
 class RowRerun : public Rerun {
  public:
-  RowRerun(const Origin& origin, const Options& options, const TableRecorder::Line& row)
-      : world_(Simulation::start(origin, {options, stand_in_for(origin)})), row_(row) {}
+  RowRerun(const Origin& origin, const Options& options, const SampledTable& table)
+      : world_(Simulation::start(origin, {options, stand_in_for(origin)})), table_(table) {}
 
   const World& world() const override { return world_; }
-  void step() override { world_.step(); }
-  bool gives(const std::string& line) override { return line == line_of(world_, row_); }
+
+  void step() override {
+    world_.step();
+    unmatched_.reset();
+  }
+
+  bool gives(const std::string& line) override {
+    if (unmatched().empty() || unmatched().front() != line) return false;
+    unmatched().pop_front();
+    return true;
+  }
+
+  // Of the present tick.
+  std::deque<std::string>& unmatched() {
+    if (unmatched_) return *unmatched_;
+    unmatched_.emplace();
+    table_.rows(world_, [&](std::string_view row) { unmatched_->emplace_back(row); });
+    return *unmatched_;
+  }
 
  private:
   World world_;
-  const TableRecorder::Line& row_;
+  const SampledTable& table_;
+  std::optional<std::deque<std::string>> unmatched_;
 };
+
+bool has_rows_of(std::uint64_t tick, const EarlierLines& lines) {
+  return lines.kept().count > 0 && lines.kept().last_tick == tick;
+}
 
 }  // namespace
 
-TableRecorder::TableRecorder(std::filesystem::path path, std::uint64_t every, Line header, Line row)
-    : Recorder(every), path_(std::move(path)), header_(std::move(header)), row_(std::move(row)) {}
+TableRecorder::TableRecorder(const SampledTable& table, std::filesystem::path path, std::uint64_t every)
+    : Recorder(every), table_(table), path_(std::move(path)) {}
 
 std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
   if (!EarlierLines::exist_at(path_)) return std::nullopt;
   file_ = OutputFile::appended(path_);
   const std::uint64_t now = run.origin.tick();
-  std::optional<RowRerun> rerun(std::in_place, run.origin, run.options, row_);
-  const std::string header = header_of(rerun->world());
-  EarlierLines lines(path_, header, now);
-  const EarlierLines::Part& kept = lines.kept();
-  const bool has_this_row = kept.count > 0 && kept.last_tick == now;
+  std::optional<RowRerun> rerun(std::in_place, run.origin, run.options, table_);
+  EarlierLines lines(path_, table_.header(rerun->world()), now);
   // Earlier rules made other ticks, and other hashes of the same terrain.
   const bool starts_new_rules = run.origin.earlier_rules_until() == now;
-  const bool can_run_from_start = !run.origin.earlier_rules_until();
-  if (has_this_row && starts_new_rules && header.starts_with("tick,hash")) {
+  if (has_rows_of(now, lines) && starts_new_rules && &table_ == &hashes_table) {
     const auto organisms_hash = [](const std::string& line) { return split(line + ",,", ',')[2]; };
     if (run.origin.settings.life)
-      lines.require(organisms_hash(lines.last_kept().back()) ==
-                    organisms_hash(line_of(rerun->world(), row_)));
-  } else if (has_this_row) {
-    lines.require(rerun->gives(lines.last_kept().back()));
+      lines.require(organisms_hash(lines.last_kept().back()) == organisms_hash(rerun->unmatched().front()));
+  } else if (has_rows_of(now, lines)) {
+    lines.check_last_kept_tick(*rerun);
   }
-  if (!starts_new_rules) lines.check_past(*rerun, run.tell);
-
-  if (kept.count > 0 && !has_this_row && lines.past().count == 0) {
-    const bool misses_no_row = kept.last_tick / every() == (now - 1) / every();
-    lines.require(misses_no_row);
-    if (can_run_from_start)
-      lines.check_kept(rerun.emplace(Origin{run.origin.settings}, run.options, row_), run.tell);
-  } else if (can_run_from_start && kept.count > 1 && kept.first_tick == 0) {
-    // Two runs may end alike, as when both die out. A world that a program edited at tick 0 cannot be run
-    // again.
-    rerun.emplace(Origin{run.origin.settings}, run.options, row_);
-    if (rerun->gives(lines.first_line())) lines.check_start(*rerun);
-  }
+  if (!starts_new_rules || !table_.has_one_row) lines.check_past(*rerun, run.tell);
+  rerun.reset();
+  check_history(lines, run);
 
   kept_bytes_ = lines.seam();
-  if (has_this_row) {
+  if (!table_.has_one_row) {
+    // A kill may have left only some of this tick's rows, so they are written again.
+    if (has_rows_of(now, lines)) kept_bytes_ = lines.last_kept_tick().offset;
+  } else if (has_rows_of(now, lines)) {
     last_tick_ = now;
-    if (!is_due(now)) passing_row_ = lines.seam() - lines.last_kept().back().size() - 1;
+    if (!is_due(now)) passing_rows_ = lines.last_kept_tick().offset;
   } else if (lines.past().count > 0) {
     kept_bytes_ = lines.end_of_first_past();
-    passing_row_ = lines.seam();
+    passing_rows_ = lines.seam();
   }
   return lines;
+}
+
+// What can be told of the rows before the checkpoint.
+void TableRecorder::check_history(const EarlierLines& lines, const Resumption& run) const {
+  const EarlierLines::Part& kept = lines.kept();
+  const Origin& origin = run.origin;
+  if (kept.count > 0 && !has_rows_of(origin.tick(), lines) && lines.past().count == 0) {
+    // A table of organisms ends where they do.
+    const auto extinction =
+        table_.has_one_row || !origin.settings.life ? std::nullopt : totals_of(*origin.state).extinction_tick;
+    const std::uint64_t end = extinction.value_or(origin.tick());
+    lines.require(kept.last_tick < end && kept.last_tick / every() == (end - 1) / every());
+    if (!origin.follows_from_settings()) return;
+    RowRerun rerun({origin.settings}, run.options, table_);
+    lines.check_kept(rerun, run.tell);
+  } else if (origin.follows_from_settings() && kept.first_tick == 0 && kept.last_tick > 0) {
+    // Two runs may end alike, as when both die out. A world that a program edited at tick 0 cannot be run
+    // again.
+    RowRerun rerun({origin.settings}, run.options, table_);
+    if (!rerun.unmatched().empty() && rerun.unmatched().front() == lines.first_line())
+      lines.check_start(rerun);
+  }
 }
 
 void TableRecorder::start(const World& world) {
@@ -109,22 +111,22 @@ void TableRecorder::start(const World& world) {
   } else {
     file_.emplace(path_);
   }
-  if (kept_bytes_ == 0) file_->write(header_of(world) + '\n');
+  if (kept_bytes_ == 0) file_->write_line(table_.header(world));
   if (is_due(world.tick()) || file_->is_plain()) record(world);
   file_->flush();
 }
 
-std::string TableRecorder::header_of(const World& world) const { return "tick," + header_(world); }
-
 void TableRecorder::record(const World& world) {
   if (std::exchange(last_tick_, world.tick()) == world.tick()) return;
-  const std::string line = line_of(world, row_) + '\n';
-  if (const auto start = std::exchange(passing_row_, std::nullopt)) {
-    file_->replace_end(*start, line);
-  } else {
-    file_->write(line);
+  const std::optional<std::uint64_t> replaced = std::exchange(passing_rows_, std::nullopt);
+  if (!is_due(world.tick()) && file_->is_plain()) passing_rows_ = replaced.value_or(file_->size());
+  if (replaced && table_.has_one_row) {
+    table_.rows(world, [&](std::string_view row) { file_->replace_end(*replaced, std::string(row) + '\n'); });
+    return;
   }
-  if (!is_due(world.tick()) && file_->is_plain()) passing_row_ = file_->size() - line.size();
+  if (replaced) file_->cut_to(*replaced);
+  table_.rows(world, [&](std::string_view row) { file_->write_line(row); });
+  if (replaced) file_->flush();
 }
 
 void TableRecorder::sync(const World& world) {
@@ -135,14 +137,6 @@ void TableRecorder::sync(const World& world) {
 void TableRecorder::finish(const World& world, const Stretch& /*stretch*/) {
   record(world);
   file_->flush();
-}
-
-std::unique_ptr<Recorder> metrics_recorder(std::filesystem::path path, std::uint64_t every) {
-  return std::make_unique<TableRecorder>(std::move(path), every, metrics_header, metrics_row);
-}
-
-std::unique_ptr<Recorder> hashes_recorder(std::filesystem::path path, std::uint64_t every) {
-  return std::make_unique<TableRecorder>(std::move(path), every, hashes_header, hashes_row);
 }
 
 }  // namespace loam

@@ -5,13 +5,15 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-library_packages=(libtbb-dev libxxhash-dev libhwy-dev libfmt-dev libtomlplusplus-dev libzstd-dev)
-command_packages=(libmimalloc-dev libcli11-dev nlohmann-json3-dev libpng-dev libwebp-dev)
+library_packages=(libtbb-dev libxxhash-dev libhwy-dev libfmt-dev libtomlplusplus-dev libzstd-dev
+  nlohmann-json3-dev libpng-dev)
+command_packages=(libmimalloc-dev libcli11-dev libwebp-dev)
 product_packages=(g++ cmake ninja-build pkg-config "${library_packages[@]}" "${command_packages[@]}")
 test_packages=("${product_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
-  libopenmpi-dev openmpi-bin)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck python3-venv)
-export test_packages lint_packages
+  libopenmpi-dev openmpi-bin python3-dev python3-venv)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+python_test_packages=(nanobind numpy pytest pandas matplotlib pettingzoo)
+export test_packages lint_packages python_test_packages
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -56,6 +58,24 @@ need() {
 # CMake would keep the compiler and libraries that it found first, so the folder notes where they came from.
 toolchain() { if in_conda; then echo "$CONDA_PREFIX"; else echo system; fi; }
 is_configured() { [[ -f $1/build.ninja && $(cat "$1/toolchain" 2>/dev/null) == "$(toolchain)" ]]; }
+
+# from_pypi PACKAGE... puts them into the project's own virtual environment, which is made anew for another Python.
+venv=$root/build/venv
+from_pypi() {
+  local package python missing=()
+  python=$(python3 -c 'import sys; print(sys.base_prefix, sys.version)')
+  if ! grep -qsFx "$python" "$venv/installed"; then
+    python3 -m venv --clear "$venv"
+    echo "$python" >"$venv/installed"
+  fi
+  for package; do grep -qFx "$package" "$venv/installed" || missing+=("$package"); done
+  ((${#missing[@]} > 0)) || return 0
+  say "Installing ${missing[*]} into $venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile "${missing[@]}" >&2
+  printf '%s\n' "${missing[@]}" >>"$venv/installed"
+}
+with_python=(-DLOAM_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python")
+export with_python
 
 # configure PRESET [-B FOLDER] [CMAKE_OPTION...]
 configure() {

@@ -1,20 +1,21 @@
-find_package(tomlplusplus REQUIRED)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
-
 include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
 loam_embed_built_ins(${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-set(third_party tomlplusplus::tomlplusplus PkgConfig::zstd)
+set(third_party tomlplusplus::tomlplusplus PkgConfig::zstd PkgConfig::png)
 
 add_library(loam_sim STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
+# A folder with hot loops is compiled file by file, as it was tuned, unless a host asks for a unity build.
+if(NOT CMAKE_UNITY_BUILD)
+  list(FILTER sources INCLUDE REGEX "^(settings|state)/")
+endif()
 loam_unite_by_folder(loam_sim ${sources})
 target_include_directories(loam_sim PUBLIC include)
 target_link_libraries(loam_sim PUBLIC loam_jobs PRIVATE ${third_party})
 
 # What other projects link. It is shared so that they need no development package but Loam's own.
 # Public structs may grow in any minor version, so the SONAME holds that. tests/project/abi_test.cpp checks it.
-add_library(loam_library SHARED $<TARGET_OBJECTS:loam_sim>)
+add_library(loam_library SHARED $<TARGET_OBJECTS:loam_sim> $<TARGET_OBJECTS:loam_views>)
 add_library(loam::loam ALIAS loam_library)
 set_target_properties(loam_library PROPERTIES OUTPUT_NAME loam EXPORT_NAME loam VERSION ${PROJECT_VERSION}
                                               SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

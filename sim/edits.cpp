@@ -115,14 +115,18 @@ void World::set_energy(EntityId id, double energy) {
   simulation_->change([&] { life.set_energy(*found.first, found.second, energy); });
 }
 
-EntityId World::add_resource(Point position) {
+EntityId World::add_resource(Point position) { return add_resources(std::array{position}); }
+
+EntityId World::add_resources(std::span<const Point> positions) {
   Life& life = simulation_->require_life();
-  check_room_at(life, position);
-  if (life.food.store.size() == life.rules.resources.max_count)
-    throw InputError("the food is at resources.max_count");
-  const EntityId id = life.totals.next_id;
-  simulation_->change([&] { life.add_resource(position); });
-  return id;
+  for (const Point position : positions) check_room_at(life, position);
+  if (life.food.store.size() + positions.size() > life.rules.resources.max_count) {
+    throw InputError(fmt::format("the food is at {} of resources.max_count = {}, and has no room for {} more",
+                                 life.food.store.size(), life.rules.resources.max_count, positions.size()));
+  }
+  const EntityId first = life.totals.next_id;
+  simulation_->change([&] { life.add_resources(positions); });
+  return first;
 }
 
 }  // namespace loam

@@ -6,6 +6,7 @@
 
 #include "core/float_mode.hpp"
 #include "sim/organisms/life_phases.hpp"
+#include "sim/organisms/observatory.hpp"
 #include "sim/organisms/species_phases.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/settings/check.hpp"
@@ -111,6 +112,7 @@ void Simulation::create() {
 // The kernels trust the invariants, so a state that breaks one never runs.
 void Simulation::restore(const WorldState& state) {
   earlier_rules_until_ = state.earlier_rules_until;
+  fork = state.fork;
   if (terrain) loam::restore(state, *terrain);
   if (life) loam::restore(state, *life);
   if (const auto broken = validate(); !broken.empty())
@@ -161,6 +163,7 @@ void Simulation::step() {
 Origin Simulation::saved() const {
   WorldState state = capture(layers());
   state.earlier_rules_until = earlier_rules_until_;
+  state.fork = fork;
   if (controller) state.controller = controller->name;
   return {settings, std::move(state)};
 }

@@ -16,6 +16,7 @@ namespace loam {
 
 class FoodPhases;
 class LifePhases;
+class Observatory;
 class SpeciesPhases;
 
 // Options, with what only the project's own tools may choose.
@@ -47,6 +48,9 @@ class Simulation {
   // The same, and throws InputError if there is no organism layer.
   Life& require_life() const;
 
+  // Whether ticks take all threads at present.
+  bool shares() const { return sharing_.is_shared(); }
+
   Origin saved() const;
   std::vector<Violation> validate() const;
   // The resident memory of the stores and lists that grow with what the world holds and does.
@@ -67,6 +71,9 @@ class Simulation {
   std::unique_ptr<LifePhases> life_phases;  // With organisms it has one of these two.
   std::unique_ptr<SpeciesPhases> species_phases;
   jobs::TaskGraph graph{executor};
+  std::vector<std::unique_ptr<Observatory>>
+      observatories;  // For each species, that of its last World::observe.
+  std::optional<Fork> fork;
 
  private:
   void create();

@@ -130,21 +130,15 @@ Node add_species_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& foo
   Sensing& sensing = phases.sensing();
   Contests& contests = phases.contests();
   const auto troops = [&] { return phases.troops(); };
-  const auto sort = [&](auto job) { sensing.sort(job); };
 
   last = graph.serial("begin tick", last, [&] { phases.begin_tick(); });
   last = add_new_food(graph, last, life, food);
-  if (sensing.has_observers()) {
-    last = graph.parallel("post places", last, troops, [&](auto job) { phases.post(job); });
-    last = graph.parallel("sort by place", last, [&] { return sensing.plan_sorting(); }, sort);
-    last = graph.parallel(
-        "sense others", last, [&] { return sensing.plan_looking(); },
-        [&](auto job) { sensing.look_around(job); });
-  }
+  last = sensing.add_phases(graph, last, phases.all_troops());
   last =
       graph.parallel("decide, move and claim", last, troops, [&](auto job) { phases.decide_and_move(job); });
   if (phases.has_hunters()) {
-    last = graph.parallel("sort prey", last, [&] { return sensing.plan_sorting_prey(); }, sort);
+    last = graph.parallel(
+        "sort prey", last, [&] { return sensing.plan_sorting_prey(); }, [&](auto job) { sensing.sort(job); });
     last = graph.parallel("strike", last, troops, [&](auto job) { phases.strike(job); });
   }
   last = graph.parallel(

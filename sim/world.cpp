@@ -11,6 +11,7 @@
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
+#include "sim/state/fork.hpp"
 #include "sim/state/state_hash.hpp"
 
 namespace loam {
@@ -40,6 +41,23 @@ World World::load(const std::filesystem::path& path, Options options, std::optio
 void World::save(const std::filesystem::path& path) const {
   simulation_->require_whole();
   checkpoint::write(path, simulation_->saved());
+}
+
+World World::from_bytes(std::string_view bytes, Options options, std::optional<Controller> controller) {
+  return Simulation::start(checkpoint::unpacked(bytes), {std::move(options), std::move(controller)});
+}
+
+std::string World::to_bytes() const {
+  simulation_->require_whole();
+  return checkpoint::packed(simulation_->saved());
+}
+
+World World::fork(const std::vector<std::string>& changes, Options options) const {
+  const std::string hash = state_hash();
+  Origin parent = simulation_->saved();
+  const Settings changed = settings_of_fork(parent, changes);
+  return Simulation::start(forked(std::move(parent), changed, hash),
+                           {std::move(options), simulation_->controller});
 }
 
 void World::step() { simulation_->step(); }
@@ -102,6 +120,10 @@ std::vector<double> World::genes_of(EntityId id) const {
   return heredity::genes_of(*population, seat);
 }
 
+std::vector<Ancestry> World::ancestry() const {
+  return simulation_->life ? simulation_->life->ancestry() : std::vector<Ancestry>{};
+}
+
 void World::for_each_resource(const std::function<void(const Resource&)>& visit) const {
   if (!simulation_->life) return;
   simulation_->life->food.store.for_each([&](const ResourceRow& row) { visit(row.published()); });
@@ -138,6 +160,10 @@ const Material& World::material_at(int x, int y) const {
   return terrain->materials()[terrain->at({x, y})];
 }
 
+std::vector<std::uint8_t> World::cells() const {
+  return simulation_->terrain ? simulation_->terrain->listed_cells() : std::vector<std::uint8_t>{};
+}
+
 std::vector<Chunk> World::changed_chunks(SeenChunks& seen) const {
   const auto& terrain = simulation_->terrain;
   if (!terrain) return {};
@@ -169,7 +195,7 @@ Snapshot World::snapshot() const {
     snapshot.organisms = life->published();
     snapshot.resources = life->food.store.published();
   }
-  if (simulation_->terrain) snapshot.cells = simulation_->terrain->listed_cells();
+  snapshot.cells = cells();
   return snapshot;
 }
 

@@ -1,7 +1,6 @@
-find_package(nlohmann_json REQUIRED)
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 add_library(loam_studies STATIC ${sources})
+loam_unite_by_folder(loam_studies ${sources})
 target_link_libraries(loam_studies PUBLIC loam_outputs loam_bench PRIVATE nlohmann_json::nlohmann_json)
 # Studies only watch the engine, so their own code need not be fast.
 target_compile_options(loam_studies PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -6,15 +6,16 @@
 
 namespace loam::studies {
 
-// The folder of one study, which no other process uses while this object lives. Its file study.txt says
-// what the study is, so that repeating a command goes on with it and nothing else ever mixes in.
+// The folder of one study, which no other process uses while this object lives, unless both are its shards.
+// Its file study.txt says what the study is, so that repeating a command goes on with it and nothing else
+// ever mixes in.
 class StudyFolder {
  public:
   // Makes it if need be. `files` names all that the study writes beside its report, but for free names.
   // Throws InputError if it cannot be written, is in use, or holds another study or somebody else's file of
   // those.
   StudyFolder(std::filesystem::path path, const std::string& kind, const std::string& identity,
-              std::vector<std::string> files);
+              std::vector<std::string> files, bool is_shard = false);
   StudyFolder(const StudyFolder&) = delete;
   StudyFolder& operator=(const StudyFolder&) = delete;
   ~StudyFolder();
@@ -24,7 +25,7 @@ class StudyFolder {
 
  private:
   bool has(const std::string& name) const { return exists(symlink_status(path_ / name)); }
-  void claim(const std::string& kind, const std::string& identity) const;
+  void claim(const std::string& kind, const std::string& identity, bool is_shard) const;
   [[noreturn]] void refuse(const std::string& why) const;
 
   std::filesystem::path path_;

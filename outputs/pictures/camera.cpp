@@ -1,12 +1,13 @@
 #include "outputs/pictures/camera.hpp"
 
-#include "sim/settings/sections.hpp"
+#include "outputs/pictures/legend.hpp"
 
 namespace loam {
 
 Camera::Camera(const Settings& settings, const Viewport& viewport, PictureStyle style)
     : viewport_(viewport), style_(style) {
   if (settings.terrain) terrain_.emplace(settings, viewport);
+  if (settings.life) coloring_.emplace(settings, style.color_by, style.color_range);
 }
 
 Frame Camera::frame_of(const World& world) const {
@@ -21,11 +22,12 @@ const Image& Camera::draw(const Frame& frame) {
   } else {
     image_ = Image(viewport_.width(), viewport_.height(), night);
   }
-  if (frame.settings().life)
-    draw_life(frame, viewport_,
-              style_.color_by.value_or(has_species(frame.settings()) ? ColorBy::species : ColorBy::energy),
-              image_);
+  if (coloring_) {
+    coloring_->fit(frame);
+    draw_life(frame, viewport_, *coloring_, image_);
+  }
   if (terrain_ && style_.show_awake) terrain_->mark_awake(image_);
+  if (coloring_ && style_.color_by) draw_legend(*coloring_, image_);
   return image_;
 }
 

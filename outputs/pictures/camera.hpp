@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "loam/world.hpp"
+#include "loam/picture.hpp"
 #include "outputs/pictures/life_picture.hpp"
 #include "outputs/pictures/terrain_picture.hpp"
 #include "outputs/pictures/viewport.hpp"
@@ -10,7 +10,8 @@
 namespace loam {
 
 struct PictureStyle {
-  std::optional<ColorBy> color_by;  // If unset, by species where there are any, and else by energy.
+  std::optional<ColorBy> color_by;  // It brings a legend.
+  std::optional<ColorRange> color_range;
   bool show_awake = false;
 };
 
@@ -28,7 +29,10 @@ class Camera {
   Viewport viewport_;
   PictureStyle style_;
   std::optional<TerrainPicture> terrain_;
+  std::optional<Coloring> coloring_;
   Image image_;
 };
+
+Picture published(const Image& image);
 
 }  // namespace loam

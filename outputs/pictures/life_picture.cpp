@@ -1,46 +1,12 @@
 #include "outputs/pictures/life_picture.hpp"
 
-#include <array>
 #include <cmath>
-
-#include "sim/settings/species.hpp"
 
 namespace loam {
 namespace {
 
-using Ramp = std::array<Rgb, 3>;
-
-constexpr Ramp low_to_high{Rgb::from_hex(0xc23a9c), Rgb::from_hex(0xff8f66), Rgb::from_hex(0xfff3c4)};
-constexpr Ramp around_founders{Rgb::from_hex(0x22d3ee), Rgb::from_hex(0xf4f1ea), Rgb::from_hex(0xff2e7e)};
 constexpr Rgb food_color = Rgb::from_hex(0x58d68d);
 constexpr Rgb outline_color = Rgb::from_hex(0x0a0c12);
-
-Rgb along(const Ramp& ramp, double share) {
-  return share < 0.5 ? mixed(ramp[0], ramp[1], 2 * share) : mixed(ramp[1], ramp[2], 2 * share - 1);
-}
-
-// From a third of the founders' value to three times it, so that a color means the same in every frame.
-Rgb trait_color(double trait, double founders) {
-  const double thirds = trait > 0 && founders > 0 ? std::log(trait / founders) / std::log(3) : 0;
-  return along(around_founders, 0.5 + thirds / 2);
-}
-
-Rgb color_of(const Organism& organism, ColorBy color_by, const Species& species, std::uint64_t generations) {
-  const OrganismSettings& founders = species.organisms;
-  switch (color_by) {
-    case ColorBy::age: return along(low_to_high, organism.age / founders.max_age);
-    case ColorBy::generation:
-      return along(low_to_high,
-                   static_cast<double>(organism.generation + 1) / static_cast<double>(generations + 1));
-    case ColorBy::speed: return trait_color(organism.traits.speed, founders.max_speed);
-    case ColorBy::sight: return trait_color(organism.traits.sight, founders.sensor_radius);
-    case ColorBy::turn_rate: return trait_color(organism.traits.turn_rate, founders.max_turn_rate);
-    case ColorBy::wander: return trait_color(organism.traits.wander, founders.wander_jitter);
-    case ColorBy::species: return Rgb::from_hex(species.color);
-    case ColorBy::energy: break;
-  }
-  return along(low_to_high, organism.energy / founders.max_energy);
-}
 
 // Draws shapes of one size with smooth edges. One that is smaller than a pixel tints it instead.
 class Brush {
@@ -108,18 +74,14 @@ class Brush {
 
 }  // namespace
 
-void draw_life(const Frame& frame, const Viewport& viewport, ColorBy color_by, Image& image) {
+void draw_life(const Frame& frame, const Viewport& viewport, const Coloring& coloring, Image& image) {
   const LifeSettings& life = *frame.settings().life;
   Brush food(image, viewport, life.resources.radius);
   for (const Resource& resource : frame.resources()) food.dot({resource.x, resource.y}, food_color);
 
-  std::uint64_t generations = 0;
-  for (const Organism& organism : frame.organisms()) generations = std::max(generations, organism.generation);
-  const std::vector<Species> all = inhabitants_of(life);
   for (const Organism& organism : frame.organisms()) {
-    const Species& species = all[organism.species];
-    Brush(image, viewport, species.organisms.radius)
-        .drop({organism.x, organism.y}, organism.heading, color_of(organism, color_by, species, generations));
+    Brush(image, viewport, coloring.species()[organism.species].organisms.radius)
+        .drop({organism.x, organism.y}, organism.heading, coloring.color_of(organism));
   }
 }
 

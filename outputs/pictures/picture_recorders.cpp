@@ -1,8 +1,5 @@
 #include "outputs/pictures/picture_recorders.hpp"
 
-#include <png.h>
-
-#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -11,22 +8,6 @@
 namespace loam {
 namespace {
 
-void write_png(const std::filesystem::path& path, const Image& image) {
-  static_assert(sizeof(Rgb) == 3);
-  png_image header{.version = PNG_IMAGE_VERSION,
-                   .width = static_cast<png_uint_32>(image.width),
-                   .height = static_cast<png_uint_32>(image.height),
-                   .format = PNG_FORMAT_RGB};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&header, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0)
-    throw std::runtime_error(std::string("cannot encode a PNG: ") + header.message);
-
-  OutputFile file(path);
-  file.write({bytes.data(), size});
-  file.flush();
-}
-
 class ImageRecorder : public Recorder {
  public:
   ImageRecorder(std::filesystem::path path, const Viewport& viewport, PictureStyle style)
@@ -34,7 +15,10 @@ class ImageRecorder : public Recorder {
 
   void finish(const World& world, const Stretch& /*stretch*/) override {
     Camera camera(world.settings(), viewport_, style_);
-    write_png(path_, camera.draw(camera.frame_of(world)));
+    const std::string bytes = png_of(published(camera.draw(camera.frame_of(world))));
+    OutputFile file(path_);
+    file.write(bytes);
+    file.flush();
   }
 
  private:

@@ -37,9 +37,9 @@ if(LOAM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# In a unity build, a folder is one translation unit. A Highway kernel includes itself, so it stands alone.
+# Each folder of these sources is one translation unit. A Highway kernel includes itself, so it stands alone.
 function(loam_unite_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LOAM_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target\\.h")
     if(NOT is_kernel)

@@ -88,6 +88,7 @@ void Life::add_founder(Population& population, OrganismRow founder, std::span<co
   founder.id = totals.next_id++;
   founder.heading = exact::wrap(founder.heading);
   const Seat seat = population.admit(founder);
+  population.organisms.set_ancestry(seat, {.founder = founder.id, .born = clock.tick});
   if (genes.empty()) {
     heredity::draw_genes(population, seat);
   } else {
@@ -100,9 +101,10 @@ void Life::add_founder(Population& population, OrganismRow founder, std::span<co
               {.type = EventType::organism_born, .organism = founder.id, .position = {founder.x, founder.y}});
 }
 
-void Life::add_resource(Point position) {
-  append_resource(position);
-  index_food(food.store.end() - 1);
+void Life::add_resources(std::span<const Point> positions) {
+  const Slot first = food.store.end();
+  for (const Point position : positions) append_resource(position);
+  index_food(first);
 }
 
 void Life::append_resource(Point position) {

@@ -69,6 +69,13 @@ std::vector<Organism> Life::published() const {
   return all;
 }
 
+std::vector<Ancestry> Life::ancestry() const {
+  std::vector<Ancestry> all;
+  all.reserve(population());
+  for_each_seat([&](const Population& it, Seat seat) { all.push_back(it.organisms.ancestry(seat)); });
+  return all;
+}
+
 const OrganismStore& Life::everybody() {
   if (populations.size() == 1) return populations.front().organisms;
   if (std::exchange(merged_at_, now()) != now()) {

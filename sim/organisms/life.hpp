@@ -55,6 +55,7 @@ class Life {
   // Throws InputError unless it lives.
   std::pair<Population*, Seat> find(EntityId id);
   std::vector<Organism> published() const;
+  std::vector<Ancestry> ancestry() const;
   // With several species it is a copy, without tapes, which lasts until the next tick or edit.
   const OrganismStore& everybody();
 
@@ -62,7 +63,7 @@ class Life {
 
   // It gives the founder its id. Without `genes` they are drawn.
   void add_founder(Population& population, OrganismRow founder, std::span<const double> genes = {});
-  void add_resource(Point position);
+  void add_resources(std::span<const Point> positions);
   // The seats are in the order of their ids.
   void remove(Population& population, std::span<const Seat> seats);
   void set_energy(Population& population, Seat seat, double energy);

@@ -55,6 +55,7 @@ void LifePhases::perceive(std::size_t job) {
 
 // The k-th wanderer by id gets the tick's k-th draw, so each block leaps to its own place in the stream.
 void LifePhases::deal_draws() {
+  if (population_.orders) return;
   std::uint32_t dealt = 0;
   for (Notes& notes : all_notes()) notes.first_draw = std::exchange(dealt, dealt + notes.wanderers);
   draws_ = std::exchange(life_.totals.world_stream, life_.totals.world_stream.after(dealt));
@@ -65,6 +66,10 @@ void LifePhases::decide(const Troop& troop, const Notes& notes, Writes turn, Wri
   const Steering steering{organisms.used(turn), organisms.used(thrust)};
   clear_padding(turn, organisms.count);
   clear_padding(thrust, organisms.count);
+  if (population_.orders) {
+    decision::obey(*population_.orders, troop.index, steering);
+    return;
+  }
   aim_(organisms.positions(), organisms.heading, organisms.targets, notes.seeing, turn);
   if (controller_) {
     decision::consult(*controller_, rules_.seed, decision::introspect(troop, life_.clock.tick),
@@ -153,6 +158,7 @@ void LifePhases::deliver_births(std::size_t job) {
   for (std::size_t child = notes.first_child; const reproduction::Birth& birth : notes.births) {
     const Seat cradle = population_.organisms.after(first_cradle_, child++);
     block(cradle.block).set(cradle.lane, birth.child);
+    population_.organisms.note_birth(cradle, {job, birth.lane}, life_.clock.tick);
   }
 }
 

@@ -21,14 +21,15 @@ class Polars {
   }
 
   Polar of(const Sightings& sightings) {
-    const Polar polar = of(sightings.offset);
-    auto& [length, bearing] = columns_[used_ - 1];
+    auto& [length, bearing] = columns_[used_++];
+    measure_(block_.count, block_.heading, sightings.offset, bearing);
     for (std::size_t lane = 0; lane < block_.count; ++lane) {
-      if (sightings.distance[lane] != out_of_sight) continue;
-      length[lane] = out_of_sight;
-      bearing[lane] = 0;
+      const bool sees = sightings.distance[lane] != out_of_sight;
+      const double seen_bearing = bearing[lane];
+      length[lane] = std::sqrt(sightings.distance[lane]);
+      bearing[lane] = sees ? seen_bearing : 0;
     }
-    return polar;
+    return {block_.used(length), block_.used(bearing)};
   }
 
  private:
@@ -65,16 +66,22 @@ void Minds::decide(const Troop& troop, const Niche& niche, std::uint64_t tick, c
       think_(rules, troop.population->tape, {it.count, selves.traits, it.energy, troop.tapes()}, percepts,
              turn, thrust);
       break;
-    case Mind::controller: consult(troop, tick, percepts, {it.used(turn), it.used(thrust)}); break;
+    case Mind::controller:
+      brief(troop, niche.senses, tick, percepts, [&](const Perception& seen) {
+        decision::ask(*controller_, rules.seed, seen, {it.used(turn), it.used(thrust)});
+      });
+      break;
+    case Mind::orders:
+      decision::obey(*troop.population->orders, troop.index, {it.used(turn), it.used(thrust)});
+      break;
   }
   clear_padding(turn, it.count);
   clear_padding(thrust, it.count);
 }
 
-void Minds::consult(const Troop& troop, std::uint64_t tick, const Percepts& percepts,
-                    const Steering& steering) const {
+void Minds::brief(const Troop& troop, const Senses& senses, std::uint64_t tick, const Percepts& percepts,
+                  FunctionRef<void(const Perception&)> listen) const {
   const OrganismBlock& it = troop.block();
-  const Senses& senses = controller_->senses;
   Perception seen = decision::introspect(troop, tick);
   Polars polars(it, measure_);
   if (senses.meal) {
@@ -93,7 +100,7 @@ void Minds::consult(const Troop& troop, std::uint64_t tick, const Percepts& perc
     seen.wall = told(percepts.wall);
     seen.harm = told(percepts.harm);
   }
-  decision::ask(*controller_, troop.rules().seed, seen, steering);
+  listen(seen);
 }
 
 }  // namespace loam

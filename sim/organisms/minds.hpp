@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/function_ref.hpp"
 #include "sim/organisms/senses/bearings.hpp"
 #include "sim/organisms/senses/niche.hpp"
 #include "sim/organisms/stores/population.hpp"
@@ -17,11 +18,11 @@ class Minds {
 
   void decide(const Troop& troop, const Niche& niche, std::uint64_t tick, const Percepts& percepts,
               Writes turn, Writes thrust) const;
+  // Puts it as a controller is told it.
+  void brief(const Troop& troop, const Senses& senses, std::uint64_t tick, const Percepts& percepts,
+             FunctionRef<void(const Perception&)> listen) const;
 
  private:
-  void consult(const Troop& troop, std::uint64_t tick, const Percepts& percepts,
-               const Steering& steering) const;
-
   const std::optional<Controller>& controller_;
   steering::Forage* forage_;
   steering::Flock* flock_;

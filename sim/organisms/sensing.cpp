@@ -70,6 +70,16 @@ void Sensing::begin_tick() {
   }
 }
 
+jobs::TaskGraph::Node Sensing::add_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last,
+                                          const List<Troop>& troops) {
+  if (!has_observers_) return last;
+  last = graph.parallel(
+      "post places", last, [&] { return troops.size(); }, [&](auto job) { post(troops[job]); });
+  last = graph.parallel("sort by place", last, [&] { return plan_sorting(); }, [&](auto job) { sort(job); });
+  return graph.parallel(
+      "sense others", last, [&] { return plan_looking(); }, [&](auto job) { look_around(job); });
+}
+
 void Sensing::post(const Troop& troop) {
   const std::size_t species = troop.population->index;
   if (!species_[species].is_placed) return;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/list.hpp"
+#include "jobs/task_graph.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/senses/bearings.hpp"
 #include "sim/organisms/senses/cell_search.hpp"
@@ -25,20 +26,16 @@ class Sensing {
  public:
   Sensing(Life& life, std::span<const Niche> niches, KernelChoice choice);
 
-  bool has_observers() const { return has_observers_; }
-
-  // The steps, in order. A plan counts the jobs of the next.
+  // The steps, in order. The phases, if any are needed, post and sort these troops and let them look around.
   void begin_tick();
-  void post(const Troop& troop);
-  std::size_t plan_sorting();
-  void sort(std::size_t job);
-  std::size_t plan_looking();
-  void look_around(std::size_t job);
+  jobs::TaskGraph::Node add_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last,
+                                   const List<Troop>& troops);
   void perceive(const Troop& troop, Percepts& percepts) const;
 
   // Once the hunted have moved, they are posted and sorted again.
   void post_prey(const Troop& troop);
   std::size_t plan_sorting_prey();
+  void sort(std::size_t job);
   const PlaceIndex& index_of(std::size_t species) const { return species_[species].index; }
 
   std::uint64_t held_bytes() const;
@@ -68,6 +65,10 @@ class Sensing {
 
   template <class Count>
   std::size_t plan(Count parts_of);
+  void post(const Troop& troop);
+  std::size_t plan_sorting();
+  std::size_t plan_looking();
+  void look_around(std::size_t job);
   double strip_height(std::size_t species) const;
   Encounter meet(const Population& population, const Placed& observer, std::span<const std::size_t> species,
                  bool is_chased) const;

@@ -53,6 +53,7 @@ void SpeciesPhases::begin_tick() {
   troops_.clear();
   first_troops_.assign(1, 0);
   for (Population& population : life_.populations) {
+    niches_[population.index].take_orders(population.orders.has_value());
     for (std::size_t block = 0; block < population.organisms.blocks().size(); ++block)
       troops_.push_back({&population, block});
     first_troops_.push_back(troops_.size());
@@ -179,6 +180,7 @@ void SpeciesPhases::deliver_births(std::size_t job) {
   for (std::size_t i = 0; const reproduction::Birth& birth : notes.births) {
     const Seat cradle = population.organisms.after(notes.first_cradle, i++);
     population.organisms.blocks()[cradle.block].set(cradle.lane, birth.child);
+    population.organisms.note_birth(cradle, {troop.index, birth.lane}, life_.clock.tick);
     heredity::pass_on_genes(population, {troop.index, birth.lane}, cradle);
   }
   reproduction::record(notes.births, notes.chronicle.open(Chapter::births));

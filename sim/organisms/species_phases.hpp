@@ -25,13 +25,13 @@ class SpeciesPhases {
   bool has_hunters() const { return std::ranges::any_of(niches_, &Niche::hunts); }
   // As many as there were at the start of the tick. Births may add more.
   std::size_t troops() const { return troops_.size(); }
+  const List<Troop>& all_troops() const { return troops_; }
   Sensing& sensing() { return sensing_; }
   Contests& contests() { return contests_; }
   std::uint64_t held_bytes() const;
 
   // The phases in order. Those that take a job are parallel, and a plan counts the jobs of the next.
   void begin_tick();
-  void post(std::size_t job) { sensing_.post(troops_[job]); }
   void decide_and_move(std::size_t job);
   void strike(std::size_t job);
   void update_bodies(std::size_t job);

@@ -4,6 +4,7 @@
 
 #include "core/bitmap.hpp"
 #include "sim/particles/generation/caverns.hpp"
+#include "sim/settings/map.hpp"
 
 namespace loam {
 namespace {
@@ -29,6 +30,30 @@ std::optional<CellCoord> first_stray_pace(const Ground& ground) {
   return stray;
 }
 
+void lay_map(const Map& map, Ground& ground) {
+  std::vector<Cell> legend;
+  for (const std::string& name : map.legend) legend.push_back(ground.materials.find(name));
+  for (auto y = static_cast<int>(map.rows.size()); const std::string& row : map.rows) {
+    --y;
+    for_each_run(row, [&](std::size_t first, std::size_t length, std::size_t index) {
+      const Cell material = legend[index];
+      if (material == ground.materials.air()) return;
+      ground.book(&Account::generated, ground.materials.air(), material, static_cast<std::int64_t>(length));
+      for (auto x = static_cast<int>(first), end = static_cast<int>(first + length); x < end;) {
+        const CellCoord start{x, y};
+        const int count = std::min(end - x, chunk_side - start.column());
+        const Mask columns = all_bits >> (chunk_side - count) << start.column();
+        std::fill_n(&ground.cells[start], count, material);
+        if (ground.materials.is(material, kinds::mobile))
+          ground.paces[start.chunk()].set(start.row(), columns, Pace::fresh);
+        ground.activity.record_edit(start.chunk(), {bit(start.row()), columns},
+                                    ground.materials.kind(material));
+        x += count;
+      }
+    });
+  }
+}
+
 }  // namespace
 
 Terrain::Terrain(const Settings& settings, const Clock& clock, KernelChoice choice, bool may_sleep,
@@ -43,6 +68,7 @@ Terrain::Terrain(const Settings& settings, const Clock& clock, KernelChoice choi
 
 void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) {
   if (settings.generator == Generator::caverns) generate_caverns(settings.caverns, ground, executor);
+  lay_map(settings.map, ground);
   painter.paint_due(executor);
 }
 

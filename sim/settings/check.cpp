@@ -12,6 +12,7 @@
 #include "sim/settings/check_species.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/limits.hpp"
+#include "sim/settings/map.hpp"
 #include "sim/settings/sections.hpp"
 
 namespace loam {
@@ -174,8 +175,15 @@ void check_terrain(const Settings& settings, Faults& faults) {
   check_terrain_side("world.height", settings.height, faults);
   const std::vector<Fill>& fills = settings.terrain->fills;
   check_count("terrain.fill", fills.size(), limits::fills, faults);
-  for (std::size_t i = 0; i < fills.size(); ++i)
-    check_fits(fill_table(i), "fill", fills[i], settings, faults);
+  for (std::size_t i = 0; i < fills.size(); ++i) {
+    const std::string table = fill_table(i);
+    check_fits(table, "fill", fills[i], settings, faults);
+    if (fills[i].until) {
+      check_at_most(full_name(table, "at"), static_cast<double>(fills[i].at), full_name(table, "until"),
+                    static_cast<double>(*fills[i].until), faults);
+    }
+  }
+  check_map(settings, faults);
   check_caverns(*settings.terrain, faults);
   check_matter(settings.terrain->matter, faults);
 }

@@ -141,6 +141,11 @@ std::vector<std::string> warnings_of(const Settings& settings) {
         "{} is that of air ({}), so {} will hang where it is; less makes it rise, and more makes it sink",
         key_of(material, "density"), air, material.name));
   }
+  for (std::size_t i = 0; const Fill& fill : settings.terrain->fills) {
+    if (fill.until && fill.every == 0)
+      warnings.push_back(full_name(fill_table(i), "until") + " has no effect without every");
+    ++i;
+  }
   return warnings;
 }
 

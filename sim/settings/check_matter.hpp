@@ -17,10 +17,9 @@ class MaterialNames {
 
   // A message if the key names a material that the world lacks.
   std::optional<std::string> fault_of(const Key& key) const;
-
- private:
   std::optional<std::string> fault_of(const std::string& name) const;
 
+ private:
   std::vector<std::string> names_;
 };
 

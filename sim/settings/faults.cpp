@@ -16,7 +16,7 @@ void Faults::add(const std::string& key, const std::string& message) {
   const std::uint32_t line = written == lines_.end() ? 0 : written->second;
 
   std::string place;
-  if (line != 0) place = fmt::format("{}:{}: ", source_, line);
+  if (line != 0 && !source_.empty()) place = fmt::format("{}:{}: ", source_, line);
   if (written == lines_.end() && !source_.empty()) place = source_ + ": ";
   faults_.push_back({line, fmt::format("{}{}: {}", place, excerpt(key), message)});
 }

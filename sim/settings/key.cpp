@@ -31,6 +31,7 @@ struct Getter {
   Result operator()(MaterialName material) const { return unless_empty(*material.name); }
   Result operator()(MaterialPair pair) const { return Words(pair.names->begin(), pair.names->end()); }
   Result operator()(NameList list) const { return *list.names; }
+  Result operator()(MapPart part) const { return part.texts->empty() ? Result{} : *part.texts; }
   Result operator()(Choice choice) const {
     return *choice.index < choice.names.size() ? std::string(choice.names[*choice.index]) : "";
   }
@@ -109,6 +110,14 @@ class Setter {
     if (text() && !trimmed(*text()).empty()) names = split(*text(), ',');
     for (std::string& name : names) name = lower_case(trimmed(name));
     *list.names = std::move(names);
+    return {};
+  }
+
+  Wanted operator()(MapPart part) const {
+    if (part.ignores_case) return (*this)(NameList{part.texts});
+    const auto* words = std::get_if<Words>(&value_);
+    if (words == nullptr && !std::holds_alternative<TableList>(value_)) return "a list of texts";
+    *part.texts = words ? *words : Words{};
     return {};
   }
 

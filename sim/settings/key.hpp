@@ -36,6 +36,12 @@ struct NameList {
   Words* names;
 };
 
+// The legend or the rows of a map. Empty stands for none.
+struct MapPart {
+  Words* texts;
+  bool ignores_case;
+};
+
 // An enumeration, with a name for each of its values in order.
 struct Choice {
   template <class Enum>
@@ -55,7 +61,7 @@ struct Range {
 // One setting: its name in a scenario, the member that holds it, and what it may be.
 struct Key {
   using Member = std::variant<double*, int*, std::uint32_t*, std::uint64_t*, std::optional<std::uint64_t>*,
-                              bool*, Color, Glyph, MaterialName, MaterialPair, NameList, Choice>;
+                              bool*, Color, Glyph, MaterialName, MaterialPair, NameList, MapPart, Choice>;
 
   enum class Role : std::uint8_t {
     plain,

@@ -16,12 +16,12 @@ constexpr Range positive{limits::smallest, limits::largest};
 constexpr Range non_negative{0, limits::largest};
 constexpr Range share{0, 1};
 constexpr Range below_one{0, 0.9999};
-constexpr Range count{0, limits::count};
-constexpr Range tick{0, limits::ticks};
-constexpr Range side{limits::smallest, limits::world_side};
-constexpr Range place{0, limits::world_side};
-constexpr Range cell{0, limits::terrain_side};
-constexpr Range cells{1, limits::terrain_side};
+constexpr Range any_count{0, limits::count};
+constexpr Range any_tick{0, limits::ticks};
+constexpr Range any_side{limits::smallest, limits::world_side};
+constexpr Range any_place{0, limits::world_side};
+constexpr Range any_cell{0, limits::terrain_side};
+constexpr Range some_cells{1, limits::terrain_side};
 
 constexpr auto behaviors = std::to_array<std::string_view>({"forage", "flock", "brain"});
 constexpr auto details = std::to_array<std::string_view>({"essential", "verbose"});
@@ -42,7 +42,7 @@ Keys without_table(Keys keys) {
 
 Keys organism_keys(OrganismSettings& organisms) {
   return {
-      {"organisms.initial_count", &organisms.initial_count, count, grows},
+      {"organisms.initial_count", &organisms.initial_count, any_count, grows},
       {"organisms.max_count", &organisms.max_count, {1, limits::cap}, grows},
       {"organisms.initial_energy", &organisms.initial_energy, positive},
       {"organisms.max_energy", &organisms.max_energy, positive},
@@ -75,10 +75,10 @@ Keys reproduction_keys(ReproductionSettings& reproduction) {
 
 Keys region_keys(Region& region) {
   return {
-      {"region.x", &region.x, place, required},
-      {"region.y", &region.y, place, required},
-      {"region.width", &region.width, side, required},
-      {"region.height", &region.height, side, required},
+      {"region.x", &region.x, any_place, required},
+      {"region.y", &region.y, any_place, required},
+      {"region.width", &region.width, any_side, required},
+      {"region.height", &region.height, any_side, required},
   };
 }
 
@@ -86,20 +86,20 @@ Keys region_keys(Region& region) {
 
 Keys keys_of(Settings& settings) {
   return {
-      {"seed", &settings.seed, {0, 0xffffffff}},  {"ticks", &settings.ticks, tick},
-      {"timestep", &settings.timestep, positive}, {"world.width", &settings.width, side},
-      {"world.height", &settings.height, side},   {"world.wrap", &settings.wrap},
+      {"seed", &settings.seed, {0, 0xffffffff}},    {"ticks", &settings.ticks, any_tick},
+      {"timestep", &settings.timestep, positive},   {"world.width", &settings.width, any_side},
+      {"world.height", &settings.height, any_side}, {"world.wrap", &settings.wrap},
   };
 }
 
 Keys keys_of(LifeSettings& life) {
   const Keys others{
-      {"resources.initial_count", &life.resources.initial_count, count, grows},
+      {"resources.initial_count", &life.resources.initial_count, any_count, grows},
       {"resources.max_count", &life.resources.max_count, {0, limits::cap}, grows},
       {"resources.spawn_rate", &life.resources.spawn_rate, non_negative, grows},
       {"resources.energy_value", &life.resources.energy_value, positive},
       {"resources.radius", &life.resources.radius, positive},
-      {"events.capacity", &life.events.capacity, count},
+      {"events.capacity", &life.events.capacity, any_count},
       {"events.detail", Choice(&life.events.detail, details)},
   };
   return joined({organism_keys(life.organisms), others, reproduction_keys(life.reproduction)});
@@ -110,15 +110,15 @@ Keys keys_of(TerrainSettings& terrain) {
   return {
       {"terrain.generator", Choice(&terrain.generator, generators)},
       {"terrain.caverns.surface", &caverns.surface, share},
-      {"terrain.caverns.roll", &caverns.roll, cell},
-      {"terrain.caverns.dirt_depth", &caverns.dirt_depth, cell},
-      {"terrain.caverns.gold_from", &caverns.gold_from, cell},
+      {"terrain.caverns.roll", &caverns.roll, any_cell},
+      {"terrain.caverns.dirt_depth", &caverns.dirt_depth, any_cell},
+      {"terrain.caverns.gold_from", &caverns.gold_from, any_cell},
       {"terrain.caverns.gold_chance", &caverns.gold_chance, share},
       {"terrain.caverns.vein_min_tries", &caverns.vein_min_tries, {0, 64}},
       {"terrain.caverns.vein_max_tries", &caverns.vein_max_tries, {0, 64}},
       {"terrain.caverns.vein_chance", &caverns.vein_chance, share},
-      {"terrain.caverns.ruby_from", &caverns.ruby_from, cell},
-      {"terrain.caverns.ruby_until", &caverns.ruby_until, cell},
+      {"terrain.caverns.ruby_from", &caverns.ruby_from, any_cell},
+      {"terrain.caverns.ruby_until", &caverns.ruby_until, any_cell},
       {"terrain.caverns.ruby_chance", &caverns.ruby_chance, share},
       {"terrain.caverns.caves", &caverns.caves},
       {"terrain.caverns.cave_size", &caverns.cave_size, {16, 10000}},
@@ -130,6 +130,8 @@ Keys keys_of(TerrainSettings& terrain) {
       {"terrain.caverns.acid_pockets", &caverns.acid_pockets, share},
       {"terrain.caverns.lava", &caverns.lava, share},
       {"terrain.caverns.lava_height", &caverns.lava_height, share},
+      {"terrain.map.legend", MapPart{&terrain.map.legend, true}},
+      {"terrain.map.rows", MapPart{&terrain.map.rows, false}},
   };
 }
 
@@ -164,14 +166,15 @@ Keys keys_of(Species& species) {
 Keys keys_of(Fill& fill) {
   return {
       {"material", MaterialName{&fill.material}, {}, required},
-      {"x", &fill.x, cell, required},
-      {"y", &fill.y, cell, required},
-      {"width", &fill.width, cells, required},
-      {"height", &fill.height, cells, required},
+      {"x", &fill.x, any_cell, required},
+      {"y", &fill.y, any_cell, required},
+      {"width", &fill.width, some_cells, required},
+      {"height", &fill.height, some_cells, required},
       {"fraction", &fill.fraction, share},
       {"only", MaterialName{&fill.only}},
-      {"at", &fill.at, tick},
-      {"every", &fill.every, tick},
+      {"at", &fill.at, any_tick},
+      {"every", &fill.every, any_tick},
+      {"until", &fill.until, any_tick},
   };
 }
 

@@ -11,6 +11,8 @@ inline constexpr std::size_t name_length = 40;
 inline constexpr std::size_t controller_name = 1000;
 inline constexpr std::size_t fills = 1'000'000;
 inline constexpr std::size_t patches = 100'000;
+inline constexpr std::size_t map_cells = 100'000'000;
+inline constexpr std::size_t palette = 1000;
 inline constexpr unsigned threads = 4096;
 
 // The models multiply at most a few settings together, so between these nothing overflows or vanishes.

@@ -11,6 +11,7 @@
 #include "loam/error.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/check_matter.hpp"
+#include "sim/settings/drawing.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/palette.hpp"
 
@@ -24,7 +25,9 @@ std::vector<std::string> list_known_keys() {
                                  "reactions",
                                  "species",
                                  "resources.patch",
-                                 std::string(built_in_matter_key)};
+                                 std::string(built_in_matter_key),
+                                 std::string(Drawing::image_key),
+                                 std::string(Drawing::palette_key)};
   Settings both;
   both.life = LifeSettings{};
   both.terrain = TerrainSettings{.matter = Matter{}};
@@ -148,9 +151,11 @@ class Reader {
     }
   }
 
-  Settings finish() {
+  Settings finish(Atlas* atlas) {
     if (settings_.terrain) {
       for (Material& material : matter().materials) finish_material(material);
+      // Without the picture's size, other faults would be echoes.
+      if (!drawing_.apply(settings_, atlas, faults_)) faults_.raise();
     }
     if (settings_.life) {
       assign_colors(settings_.life->species, [&](const Species& species) {
@@ -182,6 +187,9 @@ class Reader {
       read_item(entry, "terrain.fill", settings_.terrain->fills);
     } else if (is_within(entry.key, "resources.patch")) {
       read_item(entry, "resources.patch", settings_.life->resources.patches);
+    } else if (entry.key == Drawing::image_key || is_within(entry.key, Drawing::palette_key)) {
+      faults_.locate(entry.key, entry.line);
+      if (const auto fault = drawing_.read(entry)) refuse(entry, *fault);
     } else {
       read_plain(entry);
     }
@@ -247,9 +255,21 @@ class Reader {
     read_member(entry, table, keys);
   }
 
-  // Reads "list", "list[2]" or "list[2].member". The index after the last adds an item.
+  // Reads "list", "list[2]" or "list[2].member". The index after the last adds an item, and so does
+  // "list[+]".
   template <class Item>
-  void read_item(const Entry& entry, const std::string& list, std::vector<Item>& items) {
+  void read_item(Entry entry, const std::string& list, std::vector<Item>& items) {
+    if (const std::string appended = list + "[+]"; is_within(entry.key, appended)) {
+      const bool opens = entry.key == appended;
+      if (opens ? !std::holds_alternative<Table>(entry.value) : !is_appending_) {
+        refuse(entry, fmt::format("a new item is one whole table, as in {}={{...}}", appended));
+        return;
+      }
+      is_appending_ = true;
+      entry.key.replace(list.size() + 1, 1, std::to_string(items.size() - (opens ? 0 : 1)));
+    } else {
+      is_appending_ = false;
+    }
     if (entry.key == list) {
       if (!std::holds_alternative<TableList>(entry.value))
         refuse(entry, fmt::format("must be written [[{}]]", list));
@@ -261,8 +281,8 @@ class Reader {
     std::from_chars(&entry.key[list.size() + 1], entry.key.data() + entry.key.size(), index);
     const std::string table = fmt::format("{}[{}]", list, index);
     if (index > items.size() || !is_within(entry.key, table)) {
-      refuse(entry,
-             fmt::format("no such item; the first is {0}[0], and a new one {0}[{1}]", list, items.size()));
+      refuse(entry, fmt::format("no such item; the first is {0}[0], and a new one {0}[{1}] or {0}[+]", list,
+                                items.size()));
       return;
     }
     if (index == items.size()) items.emplace_back();
@@ -325,7 +345,9 @@ class Reader {
 
   Settings settings_;
   Faults faults_;
+  Drawing drawing_;
   bool uses_built_ins_ = true;
+  bool is_appending_ = false;       // The last item that was read came by [+].
   std::set<std::string> complete_;  // Built-in tables, which need no key written.
   std::optional<std::string> refused_table_;
 };
@@ -333,7 +355,7 @@ class Reader {
 }  // namespace
 
 Settings read_settings(const std::vector<Entry>& entries, const std::vector<std::string>& changes,
-                       std::string_view source) {
+                       std::string_view source, Atlas* atlas) {
   const std::vector<Entry> changed = entries_of(changes);
   Reader reader(source);
   reader.add_layers(entries);
@@ -344,9 +366,10 @@ Settings read_settings(const std::vector<Entry>& entries, const std::vector<std:
   reader.read(changed);
   reader.read_species(entries);
   reader.read_species(changed);
-  Settings settings = reader.finish();
+  Settings settings = reader.finish(atlas);
   if (!settings.life && !settings.terrain) {
-    throw InputError(fmt::format("{}: the world is empty; add an [organisms] or a [terrain] table", source));
+    throw InputError(fmt::format("{}{}the world is empty; add an [organisms] or a [terrain] table", source,
+                                 source.empty() ? "" : ": "));
   }
   return settings;
 }

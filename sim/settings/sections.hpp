@@ -30,6 +30,7 @@ struct Section {
   bool (*is_on)(const Settings&);
   bool is_of_first_release = false;  // It is hashed by a frozen list, and so takes no more fields.
   bool is_quiet = false;  // Its counters are hashed only once they have left 0, and no table shows them.
+  bool is_hashed = true;  // Unless no tick reads it.
 };
 
 inline bool has_organisms(const Settings& it) { return it.life.has_value(); }
@@ -39,10 +40,15 @@ inline bool has_both_layers(const Settings& it) { return it.life && it.terrain; 
 inline bool has_species_in_terrain(const Settings& it) { return has_species(it) && it.terrain; }
 
 inline constexpr std::array sections{
-    Section{"organisms", 1, has_organisms, true},  Section{"events", 1, has_organisms, true},
-    Section{"terrain", 1, has_terrain, true},      Section{"paces", 1, has_terrain},
-    Section{"habitat", 1, has_both_layers, true},  Section{"species", 1, has_species},
-    Section{"grazing", 1, has_species_in_terrain}, Section{"edits", 1, has_organisms, false, true},
+    Section{"organisms", 1, has_organisms, true},
+    Section{"events", 1, has_organisms, true},
+    Section{"terrain", 1, has_terrain, true},
+    Section{"paces", 1, has_terrain},
+    Section{"habitat", 1, has_both_layers, true},
+    Section{"species", 1, has_species},
+    Section{"grazing", 1, has_species_in_terrain},
+    Section{"edits", 1, has_organisms, false, true},
+    Section{.name = "ancestry", .version = 1, .is_on = has_organisms, .is_hashed = false},
 };
 
 // An unknown name does not compile.

@@ -1,14 +1,16 @@
-#include "sim/settings/size.hpp"
+// The same scene several times over: --size.
 
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "core/chunk_coord.hpp"
-#include "loam/error.hpp"
+#include "core/text.hpp"
+#include "loam/scenario.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/limits.hpp"
+#include "sim/settings/map.hpp"
 #include "sim/settings/sections.hpp"
 
 namespace loam {
@@ -89,12 +91,19 @@ Settings tiled(Settings settings, std::uint64_t copies) {
   }
   if (settings.terrain)
     check_count("terrain.fill", settings.terrain->fills.size() * copies, limits::fills, faults);
+  const bool has_map = settings.terrain && !settings.terrain->map.rows.empty();
+  if (has_map && settings.width * settings.height > limits::map_cells)
+    faults.add("terrain.map", fmt::format("a map has at most {} cells", with_commas(limits::map_cells)));
   check(settings, faults);
   faults.raise();
   if (settings.life) repeat_patches(settings.life->resources.patches, tile_width, tile_height, columns, rows);
   if (settings.terrain) {
     repeat_fills(settings.terrain->fills, {static_cast<int>(tile_width), static_cast<int>(tile_height)},
                  columns, rows);
+  }
+  if (has_map) {
+    settings.terrain->map = repeated(settings.terrain->map, static_cast<std::size_t>(tile_width),
+                                     static_cast<std::size_t>(tile_height), columns, rows);
   }
   return settings;
 }

@@ -49,6 +49,8 @@ struct TapeLayout {
   std::size_t inputs = 0;
   std::size_t hidden = 0;
   std::size_t weights = 0;
+
+  friend bool operator==(const TapeLayout&, const TapeLayout&) = default;
 };
 
 }  // namespace loam

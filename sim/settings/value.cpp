@@ -17,9 +17,12 @@ struct Spelling {
   std::string operator()(const Unusable& unusable) const { return unusable.what; }
 
   std::string operator()(const Words& words) const {
+    constexpr std::size_t most_on_a_line = 8;
+    const bool is_long = words.size() > most_on_a_line;
+    const char* const separator = is_long ? ",\n  " : ", ";
     std::string list;
-    for (const std::string& word : words) list += (list.empty() ? "" : ", ") + in_quotes(word);
-    return fmt::format("[{}]", list);
+    for (const std::string& word : words) list += (list.empty() ? "" : separator) + in_quotes(word);
+    return is_long ? fmt::format("[\n  {},\n]", list) : fmt::format("[{}]", list);
   }
 };
 

@@ -59,6 +59,7 @@ std::string tables_of(const Keys& keys) {
   std::string_view open_table;
   std::string text;
   for (const Key& key : keys) {
+    if (!key.get()) continue;
     const std::size_t dot = key.name.rfind('.');
     const std::string_view table = key.name.substr(0, dot == std::string_view::npos ? 0 : dot);
     if (table != open_table) text += fmt::format("\n[{}]\n", table);

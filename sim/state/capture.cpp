@@ -61,8 +61,8 @@ struct TableOf {
 
   // Replaces the defaults. `for_each_record` calls its argument with each record, if any field is wanted.
   static void write(WorldState& state, std::size_t rows, auto for_each_record) {
-    if (state.rows(Table) == 0) return;
     const auto fields = fields_in(state);
+    if (std::ranges::count(fields, nullptr) == std::ssize(fields)) return;
     for (SavedField* field : fields) {
       if (field)
         std::visit(
@@ -138,6 +138,7 @@ struct ChunkRowRecord {
 };
 
 using SavedOrganisms = TableOf<StateTable::organisms, OrganismRow>;
+using SavedAncestry = TableOf<StateTable::organisms, Ancestry, AncestryFields>;
 using SavedResources = TableOf<StateTable::resources, ResourceRow>;
 using SavedTotals = TableOf<StateTable::totals, LifeTotals, TotalsFields>;
 using SavedSpecies = TableOf<StateTable::species, SpeciesTotals>;
@@ -149,6 +150,8 @@ using SavedTerrain = TableOf<StateTable::terrain, TerrainRecord>;
 
 void capture_life(const Life& life, WorldState& state) {
   SavedOrganisms::write(state, life.population(), [&](auto add) { life.for_each_organism(add); });
+  SavedAncestry::write(state, life.population(),
+                       [&](auto add) { std::ranges::for_each(life.ancestry(), add); });
   saved_tapes::write(life, state);
   SavedSpecies::write(state, life.populations.size(), [&](auto add) {
     for (const Population& it : life.populations) add(it.totals);
@@ -199,6 +202,7 @@ WorldState default_state(const Settings& settings, FunctionRef<bool(const Sectio
   WorldState state;
   if (settings.life) {
     SavedOrganisms::declare(state, is_wanted);
+    SavedAncestry::declare(state, is_wanted);
     SavedResources::declare(state, is_wanted);
     SavedTotals::declare(state, is_wanted);
     SavedEvents::declare(state, is_wanted);
@@ -248,14 +252,17 @@ void restore(const WorldState& state, Life& life) {
   std::array<std::size_t, 256> of_species{};
   SavedOrganisms::read(state, [&](std::size_t /*row*/, const OrganismRow& it) { ++of_species[it.species]; });
   for (Population& it : life.populations) it.organisms.reserve(of_species[it.index], life.executor);
+  std::vector<Ancestry> ancestry;
+  SavedAncestry::read(state, [&](std::size_t /*row*/, const Ancestry& it) { ancestry.push_back(it); });
   EntityId lowest_id = 0;
-  SavedOrganisms::read(state, [&](std::size_t /*row*/, const OrganismRow& it) {
+  SavedOrganisms::read(state, [&](std::size_t row, const OrganismRow& it) {
     if (it.id < lowest_id || it.id == no_entity)
       throw InputError(fmt::format("organism {} is out of order: ids must ascend", it.id));
     if (it.species >= life.populations.size())
       throw InputError(fmt::format("the saved world is invalid: organisms.species cannot be {}", it.species));
     lowest_id = it.id + 1;
-    life.populations[it.species].admit(it);
+    Population& population = life.populations[it.species];
+    population.organisms.set_ancestry(population.admit(it), ancestry[row]);
   });
   saved_tapes::read(state, life);
   SavedSpecies::read(state,
@@ -288,6 +295,10 @@ LifeTotals totals_of(const WorldState& state) {
   LifeTotals totals;
   SavedTotals::read(state, [&](std::size_t /*row*/, const LifeTotals& it) { totals = it; });
   return totals;
+}
+
+void replace_totals(const LifeTotals& totals, WorldState& state) {
+  SavedTotals::write(state, 1, [&](auto add) { add(totals); });
 }
 
 std::vector<Event> events_of(const WorldState& state) {

@@ -39,6 +39,7 @@ void restore(const WorldState& state, Terrain& terrain);
 
 // Of a state with organisms.
 LifeTotals totals_of(const WorldState& state);
+void replace_totals(const LifeTotals& totals, WorldState& state);
 std::vector<Event> events_of(const WorldState& state);
 
 }  // namespace loam

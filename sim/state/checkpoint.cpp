@@ -8,6 +8,7 @@
 #include "core/hash.hpp"
 #include "loam/error.hpp"
 #include "loam/scenario.hpp"
+#include "sim/settings/atlas.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/memory.hpp"
@@ -17,7 +18,7 @@
 namespace loam::checkpoint {
 namespace {
 
-constexpr std::size_t longest_scenario = 200 * limits::fills;
+constexpr std::size_t longest_scenario = 200 * limits::fills + 3 * limits::map_cells;
 
 StoredWorld read_body(std::uint32_t version, FieldReader& in) {
   const DefaultFloatMode mode;
@@ -27,19 +28,19 @@ StoredWorld read_body(std::uint32_t version, FieldReader& in) {
 }
 
 // Whatever goes wrong in `use` too is reported with the file's name.
-void read_file(const std::filesystem::path& path, FunctionRef<void(StoredWorld&)> use) {
-  read_container(path, [&](std::uint32_t version, FieldReader& in) {
-    try {
-      StoredWorld stored = read_body(version, in);
-      use(stored);
-    } catch (const InputError& fault) {
-      throw InputError(fmt::format("{}: {}", path.string(), fault.what()));
-    }
-  });
+void use_body(std::string_view name, std::uint32_t version, FieldReader& in,
+              FunctionRef<void(StoredWorld&)> use) {
+  try {
+    StoredWorld stored = read_body(version, in);
+    use(stored);
+  } catch (const InputError& fault) {
+    throw InputError(fmt::format("{}: {}", name, fault.what()));
+  }
 }
 
-std::size_t bytes_of(const SavedField& field) {
-  return std::visit([](const auto& values) { return std::span(values).size_bytes(); }, field.values);
+void read_file(const std::filesystem::path& path, FunctionRef<void(StoredWorld&)> use) {
+  read_container(path,
+                 [&](std::uint32_t version, FieldReader& in) { use_body(path.string(), version, in, use); });
 }
 
 }  // namespace
@@ -51,7 +52,8 @@ void write_clock_and_controller(const WorldState& state, FieldWriter& out) {
 }
 
 void read_opening(FieldReader& in, StoredWorld& stored) {
-  stored.settings = fitting_in_memory(checked(parse_scenario(in.text(longest_scenario), {}, "its scenario")));
+  stored.settings =
+      fitting_in_memory(checked(parse_scenario(in.text(longest_scenario), {}, "its scenario", nullptr)));
   stored.state.tick = in.u64();
   if (in.flag()) stored.state.controller = in.text(limits::controller_name);
 }
@@ -61,8 +63,8 @@ std::uint64_t read_row_count(FieldReader& in, StateTable table, std::size_t row_
   const std::uint64_t count = in.u64();
   if (count > row_limits(table, stored.settings).most)
     throw FieldError("a list is longer than its scenario allows");
-  double bytes = static_cast<double>(count) * static_cast<double>(row_bytes);
-  for (const SavedField& field : stored.state.fields) bytes += static_cast<double>(bytes_of(field));
+  const double bytes =
+      static_cast<double>(count) * static_cast<double>(row_bytes) + static_cast<double>(stored.state.bytes());
   if (bytes > memory_available()) throw FieldError("its lists are larger than this machine's memory");
   return count;
 }
@@ -93,6 +95,19 @@ void write(const std::filesystem::path& path, const Origin& origin) {
 Origin read(const std::filesystem::path& path) {
   Origin origin;
   read_file(path, [&](StoredWorld& stored) { origin = upgraded(std::move(stored)); });
+  return origin;
+}
+
+std::string packed(const Origin& origin) {
+  return packed_container([&](FieldWriter& out) { write_version_2(origin, out); });
+}
+
+Origin unpacked(std::string_view file) {
+  const std::string name = "the saved world";
+  Origin origin;
+  unpack_container(file, name, [&](std::uint32_t version, FieldReader& in) {
+    use_body(name, version, in, [&](StoredWorld& stored) { origin = upgraded(std::move(stored)); });
+  });
   return origin;
 }
 

@@ -16,6 +16,10 @@ void write(const std::filesystem::path& path, const Origin& origin);
 // Throws InputError, naming the file and the cause.
 Origin read(const std::filesystem::path& path);
 
+// The same with the file's bytes in memory.
+std::string packed(const Origin& origin);
+Origin unpacked(std::string_view file);
+
 // A hash of the file's state with these settings. It is taken before any upgrade, so that it stays the same
 // when the format, the sections or the keys grow. The file must be one that read() takes.
 std::string fingerprint(const std::filesystem::path& path, const Settings& settings);

@@ -4,9 +4,11 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include <algorithm>
 #include <fstream>
 #include <memory>
 #include <new>
+#include <sstream>
 #include <vector>
 
 #include "core/atomic_file.hpp"
@@ -108,6 +110,38 @@ std::string fault_of(std::istream& file, std::uint64_t size, std::uint32_t& vers
   return checksum == checksum_of_rest(file) ? "" : "is damaged: its checksum does not match";
 }
 
+void write_through(FunctionRef<void(std::uint64_t offset, Bytes)> write_at,
+                   FunctionRef<void(FieldWriter&)> write) {
+  std::uint64_t length = header_size;
+  const std::string checksum = hash_fields([&](FieldWriter& sum) {
+    compress(write, [&](Bytes packed) {
+      sum.bytes(packed);
+      write_at(length, packed);
+      length += packed.size();
+    });
+  });
+  FieldWriter header([&](Bytes bytes) { write_at(0, bytes); });
+  header.u64(signature);
+  header.u32(format_version);
+  header.u64(length);
+  header.text(checksum);
+  header.flush();
+}
+
+void read_from(std::istream& file, std::uint64_t size, const std::string& name,
+               FunctionRef<void(std::uint32_t, FieldReader&)> read) {
+  try {
+    std::uint32_t version = 0;
+    const std::string fault = fault_of(file, size, version);
+    if (!fault.empty()) throw InputError(fmt::format("{} {}", name, fault));
+    file.clear();
+    file.seekg(header_size);
+    decompress(file, [&](FieldReader& in) { read(version, in); });
+  } catch (const FieldError& cause) {
+    throw InputError(fmt::format("{} is damaged: {}", name, cause.what()));
+  }
+}
+
 }  // namespace
 
 bool has_signature(const fs::path& path) {
@@ -119,20 +153,7 @@ bool has_signature(const fs::path& path) {
 
 void write_container(const fs::path& path, FunctionRef<void(FieldWriter&)> write) {
   AtomicFile file(path);
-  std::uint64_t length = header_size;
-  const std::string checksum = hash_fields([&](FieldWriter& sum) {
-    compress(write, [&](Bytes packed) {
-      sum.bytes(packed);
-      file.write_at(length, packed);
-      length += packed.size();
-    });
-  });
-  FieldWriter header([&](Bytes bytes) { file.write_at(0, bytes); });
-  header.u64(signature);
-  header.u32(format_version);
-  header.u64(length);
-  header.text(checksum);
-  header.flush();
+  write_through([&](std::uint64_t offset, Bytes bytes) { file.write_at(offset, bytes); }, write);
   file.commit();
 }
 
@@ -145,16 +166,23 @@ void read_container(const fs::path& path, FunctionRef<void(std::uint32_t, FieldR
     throw InputError(
         fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
   }
-  try {
-    std::uint32_t version = 0;
-    const std::string fault = fault_of(file, size, version);
-    if (!fault.empty()) throw InputError(fmt::format("{} {}", path.string(), fault));
-    file.clear();
-    file.seekg(header_size);
-    decompress(file, [&](FieldReader& in) { read(version, in); });
-  } catch (const FieldError& cause) {
-    throw InputError(fmt::format("{} is damaged: {}", path.string(), cause.what()));
-  }
+  read_from(file, size, path.string(), read);
+}
+
+std::string packed_container(FunctionRef<void(FieldWriter&)> write) {
+  std::string file;
+  const auto write_at = [&](std::uint64_t offset, Bytes bytes) {
+    file.resize(std::max(file.size(), offset + bytes.size()));
+    std::ranges::copy(bytes, file.data() + offset);
+  };
+  write_through(write_at, write);
+  return file;
+}
+
+void unpack_container(std::string_view file, const std::string& name,
+                      FunctionRef<void(std::uint32_t, FieldReader&)> read) {
+  std::istringstream stream{std::string(file)};
+  read_from(stream, file.size(), name, read);
 }
 
 }  // namespace loam::checkpoint

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 #include "core/field_reader.hpp"
 #include "core/field_writer.hpp"
@@ -24,5 +26,10 @@ void write_container(const std::filesystem::path& path, FunctionRef<void(FieldWr
 // is foreign, newer, cut or damaged, or if `read` throws FieldError.
 void read_container(const std::filesystem::path& path,
                     FunctionRef<void(std::uint32_t version, FieldReader&)> read);
+
+// The same two with the file's bytes in memory.
+std::string packed_container(FunctionRef<void(FieldWriter&)> write);
+void unpack_container(std::string_view file, const std::string& name,
+                      FunctionRef<void(std::uint32_t version, FieldReader&)> read);
 
 }  // namespace loam::checkpoint

@@ -111,11 +111,11 @@ class Comparison {
   }
 
   // A section that only one has shows in the settings.
-  std::vector<FieldPair> shared_fields(StateTable table) const {
+  std::vector<FieldPair> shared_fields(StateTable table, bool only_hashed = false) const {
     std::vector<FieldPair> pairs;
     for (const SavedField& field : one_.state->fields) {
       const SavedField* other = other_.state->find(table, field.name);
-      if (field.table == table && other != nullptr)
+      if (field.table == table && other != nullptr && (field.section->is_hashed || !only_hashed))
         pairs.push_back({{one_.settings, field}, {other_.settings, *other}});
     }
     return pairs;
@@ -131,7 +131,7 @@ class Comparison {
 
   // Each counts once, with the first field that differs.
   void compare_by_id(StateTable table, std::string_view noun) {
-    const auto pairs = shared_fields(table);
+    const auto pairs = shared_fields(table, !one_.state->knows_founders() || !other_.state->knows_founders());
     const auto& one = one_.state->find(table, "id")->as<EntityId>();
     const auto& other = other_.state->find(table, "id")->as<EntityId>();
     for (std::size_t a = 0, b = 0; a < one.size() || b < other.size();) {

@@ -22,7 +22,8 @@ Origin upgraded(StoredWorld stored);
 
 void write_version_2(const Origin& origin, FieldWriter& out);
 void write_field(const SavedField& field, FieldWriter& out);
-// All after the scenario, and then the fields that version 1 lacks. Studies know a state by these bytes.
+// All after the scenario, and then the hashed fields that version 1 lacks. Studies know a state by these
+// bytes.
 void write_state_as_version_1(const StoredWorld& stored, FieldWriter& out);
 
 // What both versions share.

@@ -113,7 +113,7 @@ void write_terrain(const Ground& ground, FieldWriter& out) {
 
 void write_later_sections(const Layers& layers, FieldWriter& out) {
   const auto is_later = [&](const Section& it) {
-    return !it.is_of_first_release && it.is_on(layers.settings);
+    return !it.is_of_first_release && it.is_hashed && it.is_on(layers.settings);
   };
   if (std::ranges::none_of(sections, is_later)) return;
   for_each_captured(layers, is_later, [&](const SavedField& field) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/text.hpp"
 #include "sim/state/capture.hpp"
 #include "sim/state/formats.hpp"
@@ -53,6 +55,24 @@ void take_values(SavedField& field, std::size_t rows, StoredWorld& stored) {
   left.erase(left.begin() + (found - left.data()));
 }
 
+// An age tells the tick of birth, and a founder is its own. Who the others came from is lost.
+void infer_ancestry(WorldState& state, double timestep) {
+  const auto column = [&](std::string_view name) -> SavedField& {
+    return *state.find(StateTable::organisms, name);
+  };
+  const auto& ids = column("id").as<EntityId>();
+  const auto& ages = column("age").as<double>();
+  const auto& generations = column("generation").as<std::uint64_t>();
+  auto& founders = column("founder").as<EntityId>();
+  auto& births = column("born").as<std::uint64_t>();
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    const double ticks = std::round(ages[row] / timestep);
+    if (ticks >= 0 && ticks < static_cast<double>(state.tick))
+      births[row] = state.tick - static_cast<std::uint64_t>(ticks);
+    if (generations[row] == 0) founders[row] = ids[row];
+  }
+}
+
 }  // namespace
 
 Origin upgraded(StoredWorld stored) {
@@ -61,6 +81,7 @@ Origin upgraded(StoredWorld stored) {
   WorldState state = default_state(stored.settings);
   state.tick = stored.state.tick;
   state.controller = stored.state.controller;
+  state.fork = stored.state.fork;
   state.rules = stored.state.rules;
   state.earlier_rules_until = state.rules < terrain_rules ? state.tick : stored.state.earlier_rules_until;
   std::map<StateTable, std::size_t> rows;
@@ -71,6 +92,8 @@ Origin upgraded(StoredWorld stored) {
   if (!stored.state.fields.empty())
     throw FieldError("it has a stray field " + stored.state.fields[0].full_name());
   if (const std::string misfit = misfit_of(state, stored.settings); !misfit.empty()) throw FieldError(misfit);
+  if (stored.settings.life && !stored.section_versions.contains("ancestry"))
+    infer_ancestry(state, stored.settings.timestep);
   return {std::move(stored.settings), std::move(state)};
 }
 

@@ -194,7 +194,8 @@ void write_state_as_version_1(const StoredWorld& stored, FieldWriter& out) {
   const WorldState declared = default_state(stored.settings);
   for (const SavedField& field : stored.state.fields) {
     const SavedField* known = declared.find(field.table, field.name);
-    const bool is_silent = known != nullptr && known->section->is_quiet && field.is_all_zero();
+    const bool is_silent =
+        known != nullptr && (!known->section->is_hashed || (known->section->is_quiet && field.is_all_zero()));
     if (!writer.written.contains(&field) && !is_silent) write_field(field, out);
   }
 }

@@ -47,6 +47,13 @@ void read_directory(FieldReader& in, StoredWorld& stored) {
   }
 }
 
+Fork read_fork(FieldReader& in) {
+  Fork fork{in.u64(), in.text(longest_name)};
+  if (fork.parent_hash.find_first_not_of("0123456789abcdef") != std::string::npos)
+    throw FieldError("its parent has no hash");
+  return fork;
+}
+
 void read_rules(FieldReader& in, WorldState& state) {
   state.rules = in.u32();
   if (state.rules > terrain_rules) {
@@ -110,6 +117,11 @@ void write_version_2(const Origin& origin, FieldWriter& out) {
   }
   out.text(scenario_text(origin.settings));
   write_clock_and_controller(state, out);
+  out.u8(state.fork ? 1 : 0);
+  if (state.fork) {
+    out.u64(state.fork->tick);
+    out.text(state.fork->parent_hash);
+  }
   if (origin.settings.terrain) {
     out.u32(state.rules);
     out.u64(state.earlier_rules_until.value_or(no_number));
@@ -126,6 +138,7 @@ StoredWorld read_version_2(FieldReader& in) {
   StoredWorld stored;
   read_directory(in, stored);
   read_opening(in, stored);
+  if (in.flag()) stored.state.fork = read_fork(in);
   if (stored.settings.terrain) read_rules(in, stored.state);
   for (std::size_t section = 0; section < stored.section_versions.size(); ++section) {
     const std::uint32_t count = in.u32();

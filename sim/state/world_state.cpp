@@ -125,6 +125,17 @@ std::size_t WorldState::rows(StateTable table) const {
   return first == fields.end() ? 0 : first->size();
 }
 
+std::size_t WorldState::bytes() const {
+  std::size_t sum = 0;
+  for (const SavedField& field : fields)
+    sum += std::visit([](const auto& values) { return std::span(values).size_bytes(); }, field.values);
+  return sum;
+}
+
+bool WorldState::knows_founders() const {
+  return std::ranges::count(find(StateTable::organisms, "founder")->as<std::uint64_t>(), no_number) == 0;
+}
+
 std::string misfit_of(const WorldState& state, const Settings& settings) {
   if (static_cast<double>(state.tick) > limits::ticks) return "its clock is past the limit";
   for (const SavedField& field : state.fields) {

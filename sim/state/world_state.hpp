@@ -118,6 +118,14 @@ struct SavedField {
   friend bool operator==(const SavedField&, const SavedField&) = default;
 };
 
+// Where a world parted from another.
+struct Fork {
+  std::uint64_t tick = 0;
+  std::string parent_hash;
+
+  friend bool operator==(const Fork&, const Fork&) = default;
+};
+
 struct WorldState {
   std::uint64_t tick = 0;
   std::optional<std::string> controller;  // Its name.
@@ -125,12 +133,16 @@ struct WorldState {
   // If its terrain began under earlier rules, the last tick that those made. Nothing can run up to there
   // again.
   std::optional<std::uint64_t> earlier_rules_until;
+  std::optional<Fork> fork;        // The last.
   std::vector<SavedField> fields;  // Those of the sections that are on, in the order of declaration.
 
   // Null if it has none of that name.
   SavedField* find(StateTable table, std::string_view name);
   const SavedField* find(StateTable table, std::string_view name) const;
   std::size_t rows(StateTable table) const;
+  std::size_t bytes() const;
+  // Of one with organisms. Having come through a checkpoint of 0.1.0, it may not.
+  bool knows_founders() const;
 
   friend bool operator==(const WorldState&, const WorldState&) = default;
 };
@@ -148,6 +160,8 @@ struct Origin {
   std::optional<std::uint64_t> earlier_rules_until() const {
     return state ? state->earlier_rules_until : std::nullopt;
   }
+  // Whether its settings, run from tick 0, lead to it, unless a program has edited it.
+  bool follows_from_settings() const { return !state || (!state->earlier_rules_until && !state->fork); }
 };
 
 }  // namespace loam

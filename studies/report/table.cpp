@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+
+#include "outputs/figures.hpp"
 
 namespace loam::studies {
 namespace {
@@ -23,22 +24,8 @@ std::string rounded(double number) {
   return fmt::format("{:.{}f}", number, std::max(0, 2 - static_cast<int>(std::floor(std::log10(size)))));
 }
 
-bool looks_like_formula(const std::string& text) {
-  double number = 0;
-  const char* end = text.data() + text.size();
-  return text.find_first_of("=+-@\t\r") == 0 && std::from_chars(text.data(), end, number).ptr != end;
-}
-
-std::string csv_text(const std::string& text) {
-  if (looks_like_formula(text)) return csv_text("'" + text);
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
 std::string csv_cell(const Value& value) {
-  if (const auto* text = std::get_if<std::string>(&value)) return csv_text(*text);
+  if (const auto* text = std::get_if<std::string>(&value)) return csv_field(*text);
   if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
   if (const auto* count = std::get_if<std::uint64_t>(&value)) return std::to_string(*count);
   const auto* number = std::get_if<double>(&value);
@@ -80,7 +67,7 @@ std::string to_text(const Table& table) {
 std::string to_csv(const Table& table) {
   std::string csv;
   const auto end_of = [&](std::size_t column) { return column + 1 == table.columns.size() ? '\n' : ','; };
-  for (std::size_t i = 0; i < table.columns.size(); ++i) csv += csv_text(table.columns[i].key) + end_of(i);
+  for (std::size_t i = 0; i < table.columns.size(); ++i) csv += csv_field(table.columns[i].key) + end_of(i);
   for (const auto& row : table.rows) {
     for (std::size_t i = 0; i < row.size(); ++i) csv += csv_cell(row[i]) + end_of(i);
   }

@@ -19,8 +19,9 @@ struct SoakPlan {
   std::filesystem::path folder;
   std::uint64_t checkpoint_every = 0;  // 0 means twenty times in the soak.
   Thresholds thresholds;
-  std::function<void(unsigned)> on_new_rules = [](unsigned /*earlier_rules*/) {
-  };  // If it goes on under them.
+  // Once the folder is the soak's, and if it goes on under new rules.
+  std::function<void()> on_claim = [] {};
+  std::function<void(unsigned)> on_new_rules = [](unsigned /*earlier_rules*/) {};
 };
 
 enum class Verdict : std::uint8_t { pass, fail, unfinished };

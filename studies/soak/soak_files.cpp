@@ -31,7 +31,9 @@ std::vector<std::string> files_of(const Settings& settings) {
 SoakFiles::SoakFiles(const SoakPlan& plan)
     : plan_(plan),
       folder_(plan.folder, "soak", identity_of(plan), files_of(plan.origin.settings)),
-      log_(SoakLog::read(folder_ / "log.json")) {}
+      log_(SoakLog::read(folder_ / "log.json")) {
+  plan.on_claim();
+}
 
 std::optional<Origin> SoakFiles::wind_back() {
   std::optional<Origin> newest;

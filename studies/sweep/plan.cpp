@@ -12,6 +12,7 @@
 #include "loam/error.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/settings/writer.hpp"
+#include "sim/state/fork.hpp"
 
 namespace loam::studies {
 namespace {
@@ -90,7 +91,7 @@ std::vector<std::string> SweepPlan::changes_of(std::size_t run) const {
   std::vector<std::string> changes;
   changes.reserve(keys_.size());
   for (std::size_t key = 0; key < keys_.size(); ++key)
-    changes.push_back(keys_[key].key + '=' + keys_[key].values[choice_of(run, key)]);
+    changes.push_back(keys_[key].key + '=' + value_of(run, key));
   return changes;
 }
 
@@ -100,10 +101,18 @@ Settings SweepPlan::settings_of(std::size_t run) const {
   return settings;
 }
 
+Origin SweepPlan::origin_of(std::size_t run) const {
+  return parent ? forked(parent->origin, settings_of(run), parent->hash) : Origin{settings_of(run)};
+}
+
 std::string SweepPlan::identity() const {
   std::string text =
       fmt::format("{}\nwith seed {}\n", counted(seeds_.size(), "seed"), fmt::join(seeds_, "\nwith seed "));
   for (const auto& [key, values] : keys_) text += fmt::format("vary {}={}\n", key, fmt::join(values, ","));
+  if (parent) text += fmt::format("forks at tick {} of {}\n", parent->origin.tick(), parent->fingerprint);
+  if (tables.metrics_every > 0) text += fmt::format("--metrics-every {}\n", tables.metrics_every);
+  if (tables.organisms_every > 0) text += fmt::format("--organisms-every {}\n", tables.organisms_every);
+  if (tables.lineage) text += "--lineage\n";
   const std::string all = hash_fields([&](FieldWriter& out) {
     for (std::size_t run = 0; run < size(); run += seeds_.size())
       out.text(lasting_scenario_text(settings_of(run)));

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
-#include "loam/settings.hpp"
+#include "sim/state/world_state.hpp"
+#include "studies/sweep/run_tables.hpp"
 
 namespace loam::studies {
 
@@ -16,6 +17,13 @@ inline constexpr std::size_t most_variants = 100'000;
 struct VariedKey {
   std::string key;
   std::vector<std::string> values;  // As typed.
+};
+
+// The checkpoint that every run is a fork of.
+struct Parent {
+  std::string hash;
+  std::string fingerprint;
+  Origin origin;
 };
 
 // Seeds times the values of each key. The first key changes slowest, and the seed fastest.
@@ -34,8 +42,12 @@ class SweepPlan {
   std::uint32_t seed_of(std::size_t run) const { return seeds_[run % seeds_.size()]; }
   // Which of a key's values a run has.
   std::size_t choice_of(std::size_t run, std::size_t key) const;
+  const std::string& value_of(std::size_t run, std::size_t key) const {
+    return keys_[key].values[choice_of(run, key)];
+  }
   std::vector<std::string> changes_of(std::size_t run) const;
   Settings settings_of(std::size_t run) const;
+  Origin origin_of(std::size_t run) const;
 
   // For a value that only spells an earlier one of its key otherwise, as 0.10 does 0.1, that one.
   std::optional<std::size_t> twin_of(std::size_t key, std::size_t choice) const {
@@ -46,6 +58,9 @@ class SweepPlan {
 
   // Equal only for sweeps with equal runs.
   std::string identity() const;
+
+  std::optional<Parent> parent;
+  TableChoice tables;
 
  private:
   std::size_t variants_per_value(std::size_t key) const;

@@ -1,9 +1,14 @@
 #include "studies/sweep/run_result.hpp"
 
+#include <charconv>
 #include <nlohmann/json.hpp>
+
+#include "sim/simulation.hpp"
 
 namespace loam::studies {
 namespace {
+
+constexpr std::string_view line_opening = R"({"run":)";
 
 std::string outcome_of(const World& world) {
   if (world.life()) return world.is_extinct() ? "extinct" : "alive";
@@ -31,14 +36,20 @@ std::string RunResult::to_line() const {
                               {"rules", rules}, {"figures", nlohmann::ordered_json::object()}};
   for (const Figure& figure : figures)
     std::visit([&](auto number) { json["figures"][figure.name] = number; }, figure.value);
+  if (!table_lengths.empty()) json["table_lengths"] = table_lengths;
   return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 std::optional<RunResult> RunResult::from_line(std::string_view line) {
   try {
     const auto json = nlohmann::ordered_json::parse(line);
-    RunResult result{json.at("run"),   json.at("outcome"),     json.at("hash"), {},
-                     json.at("error"), json.value("rules", 1U)};
+    RunResult result{json.at("run"),
+                     json.at("outcome"),
+                     json.at("hash"),
+                     {},
+                     json.at("error"),
+                     json.value("rules", 1U),
+                     json.value("table_lengths", std::vector<std::uint64_t>{})};
     for (const auto& item : json.at("figures").items()) {
       result.figures.push_back({item.key(), item.value().get<double>()});
       if (item.value().is_number_unsigned()) result.figures.back().value = item.value().get<std::uint64_t>();
@@ -49,21 +60,36 @@ std::optional<RunResult> RunResult::from_line(std::string_view line) {
   }
 }
 
-bool RunResult::could_be_cut_short(std::string_view line) {
-  constexpr std::string_view opening = R"({"run":)";
-  line = line.substr(0, line.find('\0'));
-  return opening.starts_with(line) || (line.starts_with(opening) && !nlohmann::ordered_json::accept(line));
+std::optional<std::size_t> RunResult::run_in(std::string_view line) {
+  std::size_t run = 0;
+  if (!line.starts_with(line_opening) ||
+      std::from_chars(line.data() + line_opening.size(), line.data() + line.size(), run).ec != std::errc{})
+    return std::nullopt;
+  return run;
 }
 
-std::optional<RunResult> perform_run(std::size_t run, const Settings& settings, const Options& options,
+bool RunResult::could_be_cut_short(std::string_view line) {
+  line = line.substr(0, line.find('\0'));
+  return line_opening.starts_with(line) ||
+         (line.starts_with(line_opening) && !nlohmann::ordered_json::accept(line));
+}
+
+std::optional<RunResult> perform_run(const SweepPlan& plan, std::size_t run, Options options, KeepPiece keep,
                                      FunctionRef<bool()> keep_going) {
   try {
-    World world(settings, options);
-    while (world.tick() < settings.ticks) {
+    RunTables tables(plan.tables, run, keep);
+    options.on_event = tables.listener();
+    World world = Simulation::start(plan.origin_of(run), {std::move(options)});
+    tables.start(world);
+    for (const std::uint64_t end = world.settings().ticks; world.tick() < end; tables.record(world)) {
       if (!keep_going()) return std::nullopt;
       world.step();
     }
-    return without_empty_census({run, outcome_of(world), world.state_hash(), figures_of(world)});
+    return without_empty_census({.run = run,
+                                 .outcome = outcome_of(world),
+                                 .hash = world.state_hash(),
+                                 .figures = figures_of(world),
+                                 .table_lengths = tables.finish(world)});
   } catch (const std::exception& error) {
     return RunResult{.run = run, .outcome = "failed", .error = error.what()};
   }

@@ -164,7 +164,7 @@ Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
     if (!result) continue;
     std::vector<Value>& row = table.rows.emplace_back(1, std::uint64_t{plan.seed_of(result->run)});
     for (std::size_t key = 0; key < plan.keys().size(); ++key)
-      row.emplace_back(plan.keys()[key].values[plan.choice_of(result->run, key)]);
+      row.emplace_back(plan.value_of(result->run, key));
     row.insert(row.end(), {result->hash, result->outcome});
     for (const std::string& name : figures) {
       const Figure* figure = find_figure(result, name);
@@ -199,6 +199,12 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
                           {"runs", "", std::uint64_t{plan.size()}},
                           {"done", "", std::uint64_t{queue.done()}},
                           {"failed", "", failed}}}};
+  if (plan.parent) {
+    report.blocks.emplace_back(Facts{"",
+                                     "",
+                                     {{"forked_from", "Forked from", plan.parent->hash},
+                                      {"forked_at", "At tick", plan.parent->origin.tick()}}});
+  }
   if (const std::size_t earlier = queue.done_under_earlier_rules();
       earlier > 0 && plan.variants().front().terrain) {
     report.blocks.emplace_back(Paragraph{fmt::format(

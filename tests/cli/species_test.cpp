@@ -60,7 +60,8 @@ TEST_F(SpeciesOutputs, PicturesAreColoredBySpeciesUnlessToldOtherwise) {
     return folder.read("a.png");
   };
   const std::string usual = picture("");
-  EXPECT_TRUE(usual == picture("--color-by species"));
+  EXPECT_TRUE(picture("--pixels 60") == picture("--pixels 60 --color-by species"))
+      << "too small for a legend";
   EXPECT_FALSE(usual == picture("--color-by energy"));
   EXPECT_FALSE(usual == picture("--set species.wolf.color=#0000ff"));
 }

@@ -171,6 +171,17 @@ TEST_F(Studies, ThreeMpiRanksGiveTheSameRows) {
   EXPECT_EQ(sh(fmt::format("{} loam {} --seed 9 --out b", mpirun, "sweep default")).status, 2);
 }
 
+TEST_F(Studies, RanksSendTheTablesOfTheirForksToTheFirst) {
+  const std::string forks =
+      "loam sweep p.loam --ticks 500 --seeds 1..9 --metrics-every 50 --organisms-every 1 --lineage";
+  output("loam run default --set reproduction.enabled=true --ticks 100 --checkpoint p.loam");
+  output(
+      fmt::format("{0} --out a; {1} {0} --out b; for name in runs metrics organisms lineage; do cmp "
+                  "a/$name.csv b/$name.csv; done",
+                  forks, mpirun));
+  EXPECT_GT(folder.read("b/organisms.csv").size(), 9U << 20) << "a table has come in several pieces";
+}
+
 TEST_F(Studies, ALauncherWithOneTaskIsNoCluster) {
   for (const char* program : {"loam", "loam_without_mpi"}) {
     const Outcome outcome = sh(fmt::format("PMI_RANK=0 PMI_SIZE=1 {0} {1} --out {0}", program, sweep));

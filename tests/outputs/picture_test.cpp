@@ -49,6 +49,44 @@ TEST(Picture, EachOptionChangesIt) {
   EXPECT_FALSE(plain == take(Region{0, 0, 512, 256}, {}));
 }
 
+// Two organisms, in the middles of the bottom left and the bottom right quarter.
+loam::Picture picture_of_two(double one_sight, double other_sight, const PictureOptions& options) {
+  World world(load_scenario("default", {"organisms.initial_count=0", "resources.initial_count=0"}));
+  world.add_organisms(std::array{Newcomer{.position = {125, 125}, .traits = Traits{20, one_sight, 3, 1}},
+                                 Newcomer{.position = {375, 125}, .traits = Traits{20, other_sight, 3, 1}}});
+  return draw(world, options);
+}
+
+Rgb color_in_quarter(const loam::Picture& picture, int quarter) {
+  const std::uint8_t* pixel = &picture.rgb[std::size_t{3} * (768 * 1024 + 256 + 512 * quarter)];
+  return {pixel[0], pixel[1], pixel[2]};
+}
+
+TEST(Picture, TwoPopulationsThatDifferALittleTakeTheTwoEndsOfTheScale) {
+  const loam::Picture picture = picture_of_two(60, 63, {.color_by = "sight"});
+  EXPECT_EQ(color_in_quarter(picture, 0), color_on_scale(0));
+  EXPECT_EQ(color_in_quarter(picture, 1), color_on_scale(1));
+  const loam::Picture fixed = picture_of_two(60, 120, {.color_by = "sight", .color_range = {{0, 240}}});
+  EXPECT_EQ(color_in_quarter(fixed, 0), color_on_scale(0.25));
+  EXPECT_EQ(color_in_quarter(fixed, 1), color_on_scale(0.5));
+  EXPECT_EQ(color_in_quarter(picture_of_two(2, 4, {.color_by = "sight", .color_range = {{0.5, 8}}}), 0),
+            color_on_scale(0.5));
+}
+
+TEST(Picture, AChoiceOfColorsBringsALegendThatTellsTheRange) {
+  const auto top = [](const loam::Picture& it) {
+    return std::vector(it.rgb.begin(), it.rgb.begin() + std::ssize(it.rgb) / 4);
+  };
+  EXPECT_EQ(top(picture_of_two(60, 63, {})), top(picture_of_two(10, 90, {})));
+  EXPECT_NE(top(picture_of_two(60, 63, {.color_by = "sight"})),
+            top(picture_of_two(10, 90, {.color_by = "sight"})));
+  const World world(load_scenario("wolf-sheep"));
+  EXPECT_NE(draw(world).rgb, draw(world, {.color_by = "species"}).rgb);
+  EXPECT_EQ(draw(world, {.pixels = {{40, 40}}}).rgb,
+            draw(world, {.pixels = {{40, 40}}, .color_by = "species"}).rgb)
+      << "it would hide too much";
+}
+
 TEST(Picture, NeedsNoCellBeyondItsOwnFrame) {
   const World world(load_scenario("caverns"));
   for (const Region region : {Region{64, 128, 64, 64}, Region{100.5, 122, 27.5, 0.25}, Region{0, 0, 3, 3}}) {

@@ -48,6 +48,7 @@ constexpr auto layers = std::to_array<std::string_view>({
     "cli",
     "cli/mpi",
     "cli/no_mpi",
+    "python",
     "tests/support",
 });
 constexpr std::string_view public_headers = "sim/include/loam/";
@@ -83,6 +84,9 @@ std::string_view rule_broken_by(std::string_view path, std::string_view header) 
   if (path.starts_with(public_headers) && !header.starts_with("loam/") && !is_standard(header)) {
     return "a public header includes only public and standard headers";
   }
+  if (path.starts_with("python/") && layer_of(header) >= 0 && !header.starts_with("loam/") &&
+      !header.starts_with("python/"))
+    return "the Python module uses only the public headers";
   if (path.starts_with("outputs/pictures/") && header.starts_with("sim/") &&
       !header.starts_with("sim/settings/")) {
     return "pictures draw from a Frame";
@@ -144,6 +148,11 @@ TEST(Layering, PublicHeadersIncludeNothingPrivateOrThirdParty) {
                           "#include <vector>\n#include \"loam/b.hpp\"\n"
                           "#include <fmt/core.h>\n#include <zstd.h>\n#include \"core/dice.hpp\"\n"};
   EXPECT_THAT(layering_faults(header), ElementsAre(HasSubstr("fmt"), HasSubstr("zstd"), HasSubstr("dice")));
+}
+
+TEST(Layering, PythonSeesOnlyThePublicFace) {
+  const SourceFile module{"python/a.cpp", "#include \"loam/world.hpp\"\n#include \"sim/simulation.hpp\"\n"};
+  EXPECT_THAT(layering_faults(module), ElementsAre(HasSubstr("simulation.hpp: the Python module")));
 }
 
 TEST(Layering, ASystemMayNotIncludeAnother) {

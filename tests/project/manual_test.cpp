@@ -57,7 +57,7 @@ TEST_P(ManualPage, HasExamplesThatWorkAndLinksThatLead) {
     follow(text.substr(fence + 3, start - fence - 4), text.substr(start, end - start));
     fence = text.find("```", end + 3);
   }
-  for (const std::string& link : matches_in(text, R"(\]\((?!https:)([^)#]+))")) {
+  for (const std::string& link : matches_in(text, R"([^&]\]\((?!https:)([^)#]+))")) {
     EXPECT_TRUE(exists(LOAM_SOURCE_DIR / fs::path(GetParam()).parent_path() / link)) << link;
   }
   EXPECT_TRUE(GetParam() == "README.md" ||

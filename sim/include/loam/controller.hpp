@@ -61,12 +61,15 @@ class Genes {
   std::size_t count_ = 0;
 };
 
-/// What a controller asks to be told. All but `meal` need a world with species.
+/// What a controller or an observer asks to be told. For a controller, all but `meal` need a world with
+/// species.
 struct Senses {
   bool meal = true;
   bool threat = false;
   bool kin = false;
   bool whiskers = false;
+
+  friend bool operator==(const Senses&, const Senses&) = default;
 };
 
 /// What a block of organisms, all of one species, knows at the start of a tick. The traits are those in

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,11 +15,25 @@ namespace loam {
 /// Reads a built-in scenario by name, or a file. Each change is "dotted.key=value" and applies after it.
 Settings load_scenario(const std::string& name_or_path, const std::vector<std::string>& changes = {});
 
-/// The same for text. Messages call it `name`.
+/// The same for text. Messages call it `name`, and a picture's path starts at the working directory.
 Settings parse_scenario(std::string_view text, const std::vector<std::string>& changes = {},
                         std::string_view name = "scenario");
 
-/// Every setting spelled out, so that the text leans on no default and no built-in material.
+struct Scenario {
+  Settings settings;
+  std::vector<std::string>
+      warnings;  ///< Of what is allowed but hardly meant, such as stray colors in a picture.
+};
+
+/// Those two, with what the command line would warn of.
+Scenario load_with_warnings(const std::string& name_or_path, const std::vector<std::string>& changes = {});
+Scenario parse_with_warnings(std::string_view text, const std::vector<std::string>& changes = {},
+                             std::string_view name = "scenario");
+
+/// Every setting spelled out, so that the text leans on no default, no built-in material and no picture.
 std::string scenario_text(const Settings& settings);
+
+/// The same scene `copies` times, in the squarest grid that holds exactly so many, the longer way across.
+Settings tiled(Settings settings, std::uint64_t copies);
 
 }  // namespace loam

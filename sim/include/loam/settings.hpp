@@ -149,7 +149,9 @@ struct Fill {
   double fraction = 1;      ///< The seeded share of cells that it touches.
   std::string only;         ///< If not empty, it touches only cells of this material.
   std::uint64_t at = 0;     ///< It applies at the start of this tick; 0 is creation.
-  std::uint64_t every = 0;  ///< If not 0, it applies again after every so many ticks.
+  std::uint64_t every = 0;  ///< If not 0, it applies again after every so many ticks,
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that leaving it out draws no warning.
+  std::optional<std::uint64_t> until{};  ///< but on none later than this.
 
   friend bool operator==(const Fill&, const Fill&) = default;
 };
@@ -184,12 +186,21 @@ struct CavernSettings {
 
 enum class Generator : std::uint8_t { empty, caverns };
 
+/// Cells to start with, in the world's bottom left corner. A scenario's `terrain.image` becomes one.
+struct Map {
+  std::vector<std::string> legend;  ///< Materials. Rows call them a to z, then Aa to Az, Ba and so on.
+  std::vector<std::string> rows;    ///< Top first. A count repeats the letter after it, as in "12ab30a".
+
+  friend bool operator==(const Map&, const Map&) = default;
+};
+
 /// The particle layer.
 struct TerrainSettings {
   Generator generator = Generator::empty;
   CavernSettings caverns;
   Matter matter = built_in_matter();
   std::vector<Fill> fills;
+  Map map{};  // NOLINT(readability-redundant-member-init): so that leaving it out draws no warning.
 
   friend bool operator==(const TerrainSettings&, const TerrainSettings&) = default;
 };

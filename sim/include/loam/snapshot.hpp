@@ -35,6 +35,16 @@ struct Organism {
   friend bool operator==(const Organism&, const Organism&) = default;
 };
 
+/// Where an organism comes from. No tick depends on it, so it is saved but not hashed. A checkpoint of 0.1.0
+/// names no parents, and those who descend from its children have no known founder.
+struct Ancestry {
+  EntityId parent = no_entity;
+  EntityId founder = no_entity;  ///< The ancestor of generation 0, which is its own founder.
+  std::uint64_t born = 0;        ///< The tick.
+
+  friend bool operator==(const Ancestry&, const Ancestry&) = default;
+};
+
 struct Resource {
   EntityId id = 0;
   double x = 0;

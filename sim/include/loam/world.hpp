@@ -50,6 +50,15 @@ struct Newcomer {
   std::vector<double> genes;     ///< All of them, as World::genes_of gives them. If empty, they are random.
 };
 
+/// What the organisms of a species do in one tick. Each list has a number for each of them, by ascending id.
+struct Orders {
+  std::string species;                   ///< Its name. It may be empty in a world with no other.
+  std::span<const double> turn, thrust;  ///< As in Steering.
+};
+
+/// Is told a block of organisms, and how many of their species come before it.
+using Observer = std::function<void(const Perception& seen, std::size_t first_row)>;
+
 class Simulation;
 
 /// A running world. Use each from one thread at a time; different worlds are independent.
@@ -69,11 +78,30 @@ class World {
                     std::optional<Controller> controller = {});
   /// Replaces the file atomically. Throws std::system_error, and then leaves the old file whole.
   void save(const std::filesystem::path& path) const;
+  /// The same two with the file's bytes in memory.
+  static World from_bytes(std::string_view bytes, Options options = {},
+                          std::optional<Controller> controller = {});
+  std::string to_bytes() const;
+
+  /// A world that goes on from here with "dotted.key=value" changes, and with this one's controller.
+  /// docs/forks.md says which keys may change. Throws InputError for any that contradicts the state.
+  World fork(const std::vector<std::string>& changes = {}, Options options = {}) const;
 
   /// Throws SimulationError if validation is due and fails, or if the controller fails.
   void step();
   /// Steps this many times.
   void run(std::uint64_t ticks);
+
+  /// What a species senses now, between two ticks. It changes no bit. `observer` is called for several blocks
+  /// at once, on different threads, and must not use the world. The name is as in Orders.
+  void observe(std::string_view species, const Senses& senses, const Observer& observer);
+  /// Among the settings' species, or 0 without any. Throws InputError unless the world has it.
+  std::size_t index_of(std::string_view species) const;
+  /// Those that its own behavior reads.
+  Senses senses_of(std::string_view species) const;
+  /// A step in which these species do as they are told, and the others as usual. Throws InputError, and
+  /// changes nothing, for a list of the wrong length or a number that is not finite.
+  void step_with(std::span<const Orders> orders);
 
   // Edits between ticks. Each throws InputError, and changes nothing, if it does not fit the world.
 
@@ -90,6 +118,8 @@ class World {
   void set_energy(EntityId id, double energy);
   /// A resource worth `energy_value`.
   EntityId add_resource(Point position);
+  /// Returns the id of the first. The others get the next ones.
+  EntityId add_resources(std::span<const Point> positions);
 
   /// As given, with every default and glyph filled in.
   const Settings& settings() const;
@@ -111,6 +141,8 @@ class World {
   std::vector<OrganismColumns> organisms_of(std::string_view species) const;
   /// Its species' `genes`, and then the weights of its brain. Throws InputError unless it lives.
   std::vector<double> genes_of(EntityId id) const;
+  /// Of all organisms, by ascending id.
+  std::vector<Ancestry> ancestry() const;
   /// By ascending id.
   void for_each_resource(const std::function<void(const Resource&)>& visit) const;
   /// A view of the last `events.capacity` events, oldest first, in two parts.
@@ -122,6 +154,8 @@ class World {
   std::optional<TerrainSummary> terrain() const;
   /// Throws InputError for a cell that is not in the world.
   const Material& material_at(int x, int y) const;
+  /// A copy, as in Snapshot.
+  std::vector<std::uint8_t> cells() const;
   /// Views of the chunks whose cells have changed since the last call with this `seen`. One that is new, or
   /// was last used with another world, gives every chunk.
   std::vector<Chunk> changed_chunks(SeenChunks& seen) const;

@@ -24,6 +24,8 @@ Kinds kinds_of(const std::vector<std::string>& names, const std::vector<Species>
   return kinds;
 }
 
+}  // namespace
+
 std::pair<Mind, Senses> mind_of(const Species& species, bool has_terrain,
                                 const std::optional<Controller>& controller) {
   if (controller && (controller->species.empty() || controller->species == species.name))
@@ -37,11 +39,9 @@ std::pair<Mind, Senses> mind_of(const Species& species, bool has_terrain,
   return {Mind::forager, {.meal = true, .threat = flees}};
 }
 
-}  // namespace
-
 std::vector<Niche> niches_of(const Settings& settings, const Habitat* habitat,
                              const std::optional<Controller>& controller) {
-  const std::vector<Species>& all = settings.life->species;
+  const std::vector<Species> all = inhabitants_of(*settings.life);
   std::vector<Niche> niches;
   for (const Species& species : all) {
     const auto [mind, senses] = mind_of(species, habitat != nullptr, controller);

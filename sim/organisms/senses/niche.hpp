@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "loam/controller.hpp"
@@ -18,7 +20,7 @@ struct Kinds {
   std::vector<std::size_t> species;
 };
 
-enum class Mind : std::uint8_t { forager, flocker, brain, controller };
+enum class Mind : std::uint8_t { forager, flocker, brain, controller, orders };
 
 // How a species stands to the rest of the world, and so which work it needs.
 struct Niche {
@@ -27,6 +29,12 @@ struct Niche {
   Mind mind = Mind::forager;
   Senses senses;  // Those that its mind reads.
   bool is_hunted = false;
+  std::pair<Mind, Senses> usual{mind, senses};
+
+  // For this tick. One that has orders needs no sense.
+  void take_orders(bool has_some) {
+    std::tie(mind, senses) = has_some ? std::pair(Mind::orders, Senses{.meal = false}) : usual;
+  }
 
   bool hunts() const { return !eats.species.empty(); }
   bool sees_prey() const { return senses.meal && hunts(); }
@@ -34,7 +42,11 @@ struct Niche {
   bool sees_others() const { return senses.kin || sees_prey() || sees_enemies(); }
 };
 
-// One for each species.
+// What steers a species, and which senses that reads.
+std::pair<Mind, Senses> mind_of(const Species& species, bool has_terrain,
+                                const std::optional<Controller>& controller);
+
+// One for each species, or one in a world without.
 std::vector<Niche> niches_of(const Settings& settings, const Habitat* habitat,
                              const std::optional<Controller>& controller);
 

@@ -49,6 +49,12 @@ std::optional<Seat> OrganismStore::find(EntityId id) const {
   return Seat{*last_before, static_cast<std::size_t>(found - ids.begin())};
 }
 
+std::vector<std::size_t> OrganismStore::first_rows() const {
+  std::vector<std::size_t> rows{0};
+  for (const OrganismBlock& block : blocks()) rows.push_back(rows.back() + block.count);
+  return rows;
+}
+
 std::vector<OrganismColumns> OrganismStore::views() const {
   std::vector<OrganismColumns> all;
   for (const OrganismBlock& block : blocks()) {
@@ -62,6 +68,7 @@ void OrganismStore::reserve(std::size_t organisms, jobs::Executor& executor) {
   resize(stock_, rounded_up(organisms, stock_.block_size) / stock_.block_size);
   executor.touch_first(std::as_writable_bytes(std::span(stock_.blocks)));
   executor.touch_first(std::as_writable_bytes(std::span(stock_.tapes)));
+  executor.touch_first(std::as_writable_bytes(std::span(stock_.pedigrees)));
   resize(stock_, 0);
 }
 
@@ -73,6 +80,25 @@ void OrganismStore::clear() {
 void OrganismStore::resize(Stock& stock, std::size_t blocks) const {
   stock.blocks.resize(blocks);
   stock.tapes.resize(tapes_before(stock, blocks));
+  if (keeps_ancestry_) stock.pedigrees.resize(blocks * stock.block_size);
+}
+
+void OrganismStore::keep_ancestry() {
+  keeps_ancestry_ = true;
+  resize(stock_, blocks().size());
+}
+
+Ancestry OrganismStore::ancestry(Seat seat) const {
+  const Pedigree it = keeps_ancestry_ ? stock_.pedigrees[stock_.place_of(seat)] : Pedigree{};
+  return {~it.inverse_of_parent, id_at(seat) - it.ids_since_founder, it.born};
+}
+
+void OrganismStore::set_ancestry(Seat seat, const Ancestry& ancestry) {
+  if (!keeps_ancestry_) {
+    if (ancestry == this->ancestry(seat)) return;
+    keep_ancestry();
+  }
+  stock_.pedigrees[stock_.place_of(seat)] = {~ancestry.parent, id_at(seat) - ancestry.founder, ancestry.born};
 }
 
 // Vector code computes on the lanes behind the last, so they must hold harmless numbers.
@@ -117,6 +143,9 @@ void OrganismStore::move_lanes(Seat from, Stock& target, Seat to, std::size_t co
   TargetCache::for_each_column(move, source_block.targets, target_block.targets);
   const WritesTapes target_tapes{target.tapes.data() + tapes_before(target, to.block), target.stride};
   for (std::size_t i = 0; i < tape_size_; ++i) move(tapes(from.block)[i], target_tapes[i]);
+  if (keeps_ancestry_)
+    move(&stock_.pedigrees[stock_.place_of({from.block, 0})],
+         &target.pedigrees[target.place_of({to.block, 0})]);
 }
 
 void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
@@ -162,6 +191,7 @@ void OrganismStore::finish_packing() {
   std::swap(stock_, spare_);
   spare_.blocks.release();
   spare_.tapes.release();
+  spare_.pedigrees.release();
 }
 
 }  // namespace loam

@@ -16,6 +16,7 @@
 #include "core/resident_bytes.hpp"
 #include "jobs/executor.hpp"
 #include "loam/controller.hpp"
+#include "loam/snapshot.hpp"
 #include "sim/organisms/stores/column.hpp"
 #include "sim/organisms/stores/target_cache.hpp"
 #include "sim/settings/sections.hpp"
@@ -53,6 +54,14 @@ struct OrganismRow {
   Organism published() const {
     return {id, x, y, vx, vy, heading, age, energy, {speed, sight, turn_rate, wander}, generation, species};
   }
+};
+
+// Ancestry is public, so its header spells the members out.
+#define LOAM_ANCESTRY_FIELDS(FIELD) \
+  FIELD(ancestry, EntityId, parent) FIELD(ancestry, EntityId, founder) FIELD(ancestry, std::uint64_t, born)
+
+struct AncestryFields {
+  LOAM_FOR_EACH_FIELD(LOAM_ANCESTRY_FIELDS)
 };
 
 struct alignas(64) OrganismBlock {
@@ -108,7 +117,8 @@ class OrganismStore {
 
   std::size_t size() const { return size_; }
   std::uint64_t held_bytes() const {
-    return resident_bytes_of(stock_.blocks, stock_.tapes, spare_.blocks, spare_.tapes);
+    return resident_bytes_of(stock_.blocks, stock_.tapes, stock_.pedigrees, spare_.blocks, spare_.tapes,
+                             spare_.pedigrees);
   }
   std::span<OrganismBlock> blocks() { return stock_.blocks; }
   std::span<const OrganismBlock> blocks() const { return stock_.blocks; }
@@ -117,6 +127,15 @@ class OrganismStore {
   }
   ReadsTapes tapes(std::size_t block) const {
     return {stock_.tapes.data() + tapes_before(stock_, block), stock_.stride};
+  }
+
+  // Until this is called, all are founders of tick 0, and their ancestry takes no memory.
+  void keep_ancestry();
+  Ancestry ancestry(Seat seat) const;
+  // Jobs may do this at the same time, once it is kept.
+  void set_ancestry(Seat seat, const Ancestry& ancestry);
+  void note_birth(Seat child, Seat parent, std::uint64_t tick) {
+    set_ancestry(child, {id_at(parent), ancestry(parent).founder, tick});
   }
 
   // By ascending id.
@@ -128,6 +147,8 @@ class OrganismStore {
   }
 
   std::optional<Seat> find(EntityId id) const;
+  // How many organisms come before each block.
+  std::vector<std::size_t> first_rows() const;
   // Without the blocks that are empty.
   std::vector<OrganismColumns> views() const;
 
@@ -154,12 +175,24 @@ class OrganismStore {
   void finish_packing();
 
  private:
+  // An Ancestry, coded so that a founder of tick 0 has only zeros.
+  struct Pedigree {
+    EntityId inverse_of_parent;
+    EntityId ids_since_founder;
+    std::uint64_t born;
+  };
+
   struct Stock {
     std::size_t block_size = 0;
     std::size_t stride = 0;  // Of a tape column.
     HugeVector<OrganismBlock> blocks;
     HugeVector<std::int16_t> tapes;
+    HugeVector<Pedigree> pedigrees;
+
+    std::size_t place_of(Seat seat) const { return seat.block * block_size + seat.lane; }
   };
+
+  EntityId id_at(Seat seat) const { return blocks()[seat.block].id[seat.lane]; }
 
   std::size_t tapes_before(const Stock& stock, std::size_t block) const {
     return block * tape_size_ * stock.stride;
@@ -171,6 +204,7 @@ class OrganismStore {
 
   BlockSizes sizes_;
   std::size_t tape_size_;
+  bool keeps_ancestry_ = false;
   Stock stock_;
   Stock spare_;               // To pack into.
   List<std::size_t> starts_;  // While packing, how many organisms come before each block.

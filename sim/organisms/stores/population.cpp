@@ -24,6 +24,7 @@ Population::Population(const Settings& settings, const Species& own, std::size_t
       do_traits_matter_(own.reproduction.enabled && !own.reproduction.neutral && !own.fixed_traits) {
   for_each_trait([](const char* /*name*/, double trait, Column<double>& column) { column.fill(trait); },
                  rules.founder, founders_);
+  if (own.reproduction.enabled) organisms.keep_ancestry();
 }
 
 // An average over some of the youngest will do.

@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "sim/organisms/stores/organism_store.hpp"
 #include "sim/organisms/stores/rules.hpp"
@@ -9,6 +12,12 @@
 #include "sim/settings/species.hpp"
 
 namespace loam {
+
+// A turn and a thrust for each organism of a species, by ascending id.
+struct StandingOrders {
+  std::span<const double> turn, thrust;
+  std::vector<std::size_t> first_rows;  // Of each block.
+};
 
 // The organisms of one species. A world without species has one of these.
 class Population {
@@ -27,7 +36,7 @@ class Population {
 
   // As the settings describe it, without an id, a place or a heading.
   OrganismRow founder() const;
-  // For one that was not born here. Its tape is left to the caller.
+  // For one that was not born here. Its tape and its ancestry are left to the caller.
   Seat admit(const OrganismRow& organism);
 
   const Species species;
@@ -35,7 +44,8 @@ class Population {
   const Rules rules;
   const TapeLayout tape;
   OrganismStore organisms;
-  SpeciesTotals totals;  // Only in a world with species.
+  SpeciesTotals totals;                  // Only in a world with species.
+  std::optional<StandingOrders> orders;  // Only during a tick that has some.
 
  private:
   // While all have the founders' traits, or must act as if they had, every block reads these.

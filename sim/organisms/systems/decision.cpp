@@ -56,6 +56,14 @@ void decision::forage(const LaneSet& seeing, Reads wander, double dt, RandomStre
   });
 }
 
+void decision::obey(const StandingOrders& orders, std::size_t block, const Steering& steering) {
+  const std::size_t first = orders.first_rows[block];
+  for (std::size_t lane = 0; lane < steering.turn.size(); ++lane) {
+    steering.turn[lane] = std::clamp(orders.turn[first + lane], -exact::pi, exact::pi);
+    steering.thrust[lane] = std::clamp(orders.thrust[first + lane], 0.0, 1.0);
+  }
+}
+
 Perception decision::introspect(const Troop& troop, std::uint64_t tick) {
   const OrganismBlock& block = troop.block();
   Perception seen{block.published(), tick, troop.rules().dt};

@@ -23,6 +23,9 @@ void forage(const LaneSet& seeing, Reads wander, double dt, RandomStream stream,
 void consult(const Controller& controller, std::uint32_t seed, Perception seen, const TargetCache& targets,
              const LaneSet& seeing, const Steering& steering);
 
+// For a block whose species has orders, which are finite.
+void obey(const StandingOrders& orders, std::size_t block, const Steering& steering);
+
 // What a controller is told apart from its senses.
 Perception introspect(const Troop& troop, std::uint64_t tick);
 // Throws SimulationError if it throws, or writes a number that is not finite.

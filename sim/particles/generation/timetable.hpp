@@ -8,6 +8,11 @@
 
 namespace loam {
 
+inline constexpr std::uint64_t never = ~std::uint64_t{0};
+
+// The first tick from this one on in which the fill applies, or `never`.
+std::uint64_t next_due(const Fill& fill, std::uint64_t tick);
+
 // Says which fills are due. A tick costs nothing for those that are not.
 class Timetable {
  public:
@@ -23,6 +28,7 @@ class Timetable {
   struct Rhythm {
     std::uint64_t next_tick;
     std::uint64_t every;
+    std::uint64_t until;
     std::uint32_t first, end;  // In by_rhythm_.
   };
 

@@ -84,7 +84,8 @@ TEST(FoodSearch, FindsTheNearestInPilesAndClustersOfAnyDensity) {
     World world(rocks(0.05));
     Life& life = *Simulation::of(world).life;
     for (int round = 0; round < 4; ++round) {
-      for (int i = 0; i < 500; ++i) life.add_resource(near_a_cluster(Dice(round).with(i), spread));
+      for (int i = 0; i < 500; ++i)
+        life.add_resources(std::array{near_a_cluster(Dice(round).with(i), spread)});
       graze(life, Dice(round), spread);
     }
   }

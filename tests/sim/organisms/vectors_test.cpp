@@ -1,7 +1,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "outputs/json.hpp"
+#include "loam/result.hpp"
 #include "sim/state/state_hash.hpp"
 #include "tests/support/worlds.hpp"
 

@@ -12,6 +12,7 @@ TEST(Timetable, ListsTheDueFillsInFileOrderFromAnyFirstTick) {
     std::vector<Fill> fills(dice.between(0, 30));
     for (int i = 0; Fill & fill : fills) {
       fill.at = dice.with(i, 0).between(0, 12);
+      if (dice.with(i, 2).coin()) fill.until = dice.with(i, 3).between(12, 30);
       fill.every = dice.with(i++, 1).between(0, 5);
     }
     const std::uint64_t first = seed % 10;
@@ -21,6 +22,7 @@ TEST(Timetable, ListsTheDueFillsInFileOrderFromAnyFirstTick) {
       std::vector<std::uint32_t> due;
       for (std::uint32_t i = 0; i < fills.size(); ++i) {
         const Fill& it = fills[i];
+        if (tick > it.until.value_or(tick)) continue;
         if (tick == it.at || (tick > it.at && it.every != 0 && (tick - it.at) % it.every == 0))
           due.push_back(i);
       }

@@ -1,6 +1,6 @@
+#include "loam/scenario.hpp"
 #include "sim/settings/built_ins.hpp"
 #include "sim/settings/check.hpp"
-#include "sim/settings/size.hpp"
 #include "sim/settings/writer.hpp"
 #include "tests/support/worlds.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "loam/scenario.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/check_matter.hpp"
 #include "sim/settings/memory.hpp"
-#include "sim/settings/size.hpp"
 #include "sim/settings/writer.hpp"
 #include "tests/support/worlds.hpp"
 

@@ -104,8 +104,9 @@ TEST(Checkpoint, HoldsOnlyTheSectionsThatAreOn) {
     });
     return names;
   };
-  EXPECT_THAT(sections_in("default"), testing::ElementsAre("organisms", "events", "edits"));
-  EXPECT_THAT(sections_in("brains"), testing::ElementsAre("organisms", "events", "species", "edits"));
+  EXPECT_THAT(sections_in("default"), testing::ElementsAre("organisms", "events", "edits", "ancestry"));
+  EXPECT_THAT(sections_in("brains"),
+              testing::ElementsAre("organisms", "events", "species", "edits", "ancestry"));
   EXPECT_THAT(sections_in("dam-break"), testing::ElementsAre("terrain", "paces"));
 }
 

@@ -88,10 +88,10 @@ TEST(DeclaredFields, EachMovesTheHashAndThatOfItsOwnLayer) {
     const Revived one(original);
     const Revived other(perturbed);
     const auto moves = [&](auto hash) { return hash(one.layers()) != hash(other.layers()); };
-    EXPECT_EQ(moves(state_hash), is_hashed(field.table))
-        << "a new field needs a section that the first release lacked";
-    EXPECT_EQ(one.life && moves(life_hash), is_hashed(field.table) && !is_of_terrain(field.table));
-    EXPECT_EQ(one.terrain && moves(terrain_hash), is_hashed(field.table) && is_of_terrain(field.table));
+    const bool counts = is_hashed(field.table) && field.section->is_hashed;
+    EXPECT_EQ(moves(state_hash), counts) << "a new field needs a section that the first release lacked";
+    EXPECT_EQ(one.life && moves(life_hash), counts && !is_of_terrain(field.table));
+    EXPECT_EQ(one.terrain && moves(terrain_hash), counts && is_of_terrain(field.table));
   });
 }
 
@@ -105,7 +105,7 @@ TEST(DeclaredFields, EachWouldMoveTheHashInALaterSectionToo) {
 }
 
 TEST(DeclaredFields, EachGoesThroughAWorldAndItsCheckpoint) {
-  for_each_perturbation([](const Origin& original, const Origin& perturbed, const SavedField& /*field*/) {
+  for_each_perturbation([](const Origin& original, const Origin& perturbed, const SavedField& field) {
     const Origin saved{perturbed.settings, capture(Revived(perturbed).layers())};
     EXPECT_TRUE(checkpoint::from_bytes(checkpoint::to_bytes(saved)).state == perturbed.state);
     const ScratchFolder folder;
@@ -113,7 +113,7 @@ TEST(DeclaredFields, EachGoesThroughAWorldAndItsCheckpoint) {
       checkpoint::write(folder / "a.loam", it);
       return checkpoint::fingerprint(folder / "a.loam", it.settings);
     };
-    EXPECT_NE(fingerprint(saved), fingerprint(original));
+    EXPECT_EQ(fingerprint(saved) != fingerprint(original), field.section->is_hashed);
   });
 }
 

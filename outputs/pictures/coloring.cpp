@@ -1,0 +1,108 @@
+#include "outputs/pictures/coloring.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "core/text.hpp"
+#include "loam/error.hpp"
+#include "sim/settings/species.hpp"
+
+namespace loam {
+namespace {
+
+constexpr auto color_by_names = std::to_array<std::string_view>(
+    {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander", "species"});
+
+Rgb along(std::span<const std::uint32_t> stops, double share) {
+  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
+  const std::size_t before = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+  return mixed(Rgb::from_hex(stops[before]), Rgb::from_hex(stops[before + 1]),
+               place - static_cast<double>(before));
+}
+
+double value_of(const Organism& it, ColorBy color_by) {
+  switch (color_by) {
+    case ColorBy::energy: return it.energy;
+    case ColorBy::age: return it.age;
+    case ColorBy::generation: return static_cast<double>(it.generation);
+    case ColorBy::speed: return it.traits.speed;
+    case ColorBy::sight: return it.traits.sight;
+    case ColorBy::turn_rate: return it.traits.turn_rate;
+    case ColorBy::wander: return it.traits.wander;
+    case ColorBy::species: break;
+  }
+  return it.species;
+}
+
+// Outward, to numbers that a legend can print. Where all are alike, their value lies in the middle.
+ColorRange rounded(ColorRange seen, bool is_trait) {
+  if (seen.high - seen.low <= 1e-3 * seen.high) return {0, seen.high > 0 ? 2 * seen.high : 1};
+  const auto step_for = [](double size) { return std::pow(10, std::floor(std::log10(size)) - 1); };
+  const double step = step_for(3 * (seen.high - seen.low));
+  // Mutation multiplies, so only traits may go by ratios.
+  const double low_step = seen.is_logarithmic() && is_trait ? step_for(seen.low) : step;
+  return {seen.is_logarithmic() && !is_trait ? 0 : std::floor(seen.low / low_step) * low_step,
+          std::ceil(seen.high / step) * step};
+}
+
+}  // namespace
+
+std::string_view name_of(ColorBy color_by) { return color_by_names[static_cast<std::size_t>(color_by)]; }
+
+ColorBy color_by_named(std::string_view name) {
+  const auto* found = std::ranges::find(color_by_names, lower_case(name));
+  if (found != color_by_names.end()) return static_cast<ColorBy>(found - color_by_names.begin());
+  throw InputError(
+      fmt::format("the colors must be by {}, not {}", one_of(color_by_names), in_quotes(excerpt(name))));
+}
+
+double ColorRange::share_of(double value) const {
+  const double within = std::clamp(value, low, high);
+  return is_logarithmic() ? (std::log(within) - std::log(low)) / (std::log(high) - std::log(low))
+                          : (within - low) / (high - low);
+}
+
+double ColorRange::middle() const {
+  return is_logarithmic() ? std::sqrt(low) * std::sqrt(high) : low + (high - low) / 2;
+}
+
+ColorRange checked_color_range(double low, double high) {
+  if (std::isfinite(high - low) && low < high) return {low, high};
+  throw InputError(
+      fmt::format("a range of colors needs two finite numbers, the lower first, not {} and {}", low, high));
+}
+
+// The hue turns all along it. Each stop shows on rock and on the night, and none is the green of food.
+Rgb color_on_scale(double share) {
+  return along(std::to_array<std::uint32_t>({0x8a63ff, 0x22d3ee, 0xfff6c8, 0xffa51f, 0xff2e6e}), share);
+}
+
+Coloring::Coloring(const Settings& settings, std::optional<ColorBy> choice, std::optional<ColorRange> range)
+    : species_(inhabitants_of(*settings.life)),
+      choice_(choice),
+      is_fixed_(range),
+      range_(range.value_or(ColorRange{})) {}
+
+void Coloring::fit(const Frame& frame) {
+  if (is_fixed_ || !choice_) return;
+  for (const Organism& it : frame.organisms()) {
+    const double value = value_of(it, *choice_);
+    seen_ = seen_ ? ColorRange{std::min(seen_->low, value), std::max(seen_->high, value)}
+                  : ColorRange{value, value};
+  }
+  if (seen_) range_ = rounded(*seen_, *choice_ >= ColorBy::speed);
+}
+
+Rgb Coloring::color_of(const Organism& organism) const {
+  const Species& species = species_[organism.species];
+  if (choice_ && choice_ != ColorBy::species)
+    return color_on_scale(range_.share_of(value_of(organism, *choice_)));
+  if (choice_ || !species.name.empty()) return Rgb::from_hex(species.color);
+  return along(std::to_array<std::uint32_t>({0xc23a9c, 0xff8f66, 0xfff3c4}),
+               organism.energy / species.organisms.max_energy);
+}
+
+}  // namespace loam

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "loam/frame.hpp"
+#include "outputs/pictures/image.hpp"
+
+namespace loam {
+
+enum class ColorBy : std::uint8_t { energy, age, generation, speed, sight, turn_rate, wander, species };
+
+std::string_view name_of(ColorBy color_by);
+// Ignores letter case. Throws InputError for any other.
+ColorBy color_by_named(std::string_view name);
+
+// The values at the two ends of a scale.
+struct ColorRange {
+  double low = 0;
+  double high = 1;
+
+  // One that spans a large factor goes by ratios.
+  bool is_logarithmic() const { return low > 0 && high > 8 * low; }
+  double share_of(double value) const;
+  double middle() const;
+};
+
+// Throws InputError unless both are finite, and the first is the lower.
+ColorRange checked_color_range(double low, double high);
+
+// From its low end at 0 to its high end at 1.
+Rgb color_on_scale(double share);
+
+// Gives each organism of a world its color.
+class Coloring {
+ public:
+  // Without a choice: by species where there are any, and else by the share of `max_energy`.
+  Coloring(const Settings& settings, std::optional<ColorBy> choice, std::optional<ColorRange> range);
+
+  // Unless a range was given, the scale widens to hold all of the frame's organisms. It never narrows, so
+  // that a video does not flicker.
+  void fit(const Frame& frame);
+  Rgb color_of(const Organism& organism) const;
+
+  const std::optional<ColorBy>& choice() const { return choice_; }
+  const ColorRange& range() const { return range_; }
+  const std::vector<Species>& species() const { return species_; }
+
+ private:
+  std::vector<Species> species_;
+  std::optional<ColorBy> choice_;
+  bool is_fixed_;
+  ColorRange range_;
+  std::optional<ColorRange> seen_;
+};
+
+}  // namespace loam

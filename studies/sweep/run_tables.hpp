@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "outputs/lineage.hpp"
+
+namespace loam::studies {
+
+// Which tables a sweep keeps for every run. An interval of 0 means none.
+struct TableChoice {
+  std::uint64_t metrics_every = 0;
+  std::uint64_t organisms_every = 0;
+  bool lineage = false;
+
+  // Those of the chosen ones, such as "metrics.csv". A table's number is its place here.
+  std::vector<std::string> files() const;
+};
+
+// Some bytes of one run's table.
+struct TablePiece {
+  std::size_t run = 0;
+  std::size_t table = 0;
+  std::uint64_t offset = 0;
+  std::string_view bytes;
+
+  // As ranks send it.
+  std::string to_message() const;
+  static TablePiece from_message(std::string_view message);
+};
+
+using KeepPiece = FunctionRef<void(const TablePiece&)>;
+
+// Makes the tables of one run, as `loam run` would, and hands them on in pieces of about a megabyte.
+class RunTables {
+ public:
+  RunTables(const TableChoice& choice, std::size_t run, KeepPiece keep);
+
+  // For Options::on_event. Empty if none is needed.
+  EventListener listener();
+  void start(const World& world);
+  // After each tick.
+  void record(const World& world);
+  // Returns the length of each table.
+  std::vector<std::uint64_t> finish(const World& world);
+
+ private:
+  struct Table {
+    const SampledTable* sampled;  // Null for the lineage.
+    std::uint64_t every;
+    std::string waiting;
+    std::uint64_t sent = 0;
+  };
+
+  void add(Table& table, std::string_view row);
+  void send(Table& table);
+
+  std::size_t run_;
+  KeepPiece keep_;
+  std::vector<Table> tables_;
+  Lineage lineage_;
+};
+
+}  // namespace loam::studies

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "studies/sweep/run_result.hpp"
+
+namespace loam::studies {
+
+// The tables of a sweep's runs. Each has a file of its own until all are there, and then they are joined.
+class TableParts {
+ public:
+  static constexpr std::string_view folder_name = "table-parts";
+
+  TableParts(std::filesystem::path folder, const SweepPlan& plan);
+
+  // Different runs may do so at the same time.
+  void keep(const TablePiece& piece) const;
+  // Whether the run's tables are there, whole.
+  bool has(const RunResult& result) const;
+  // Writes one file for each table, with the runs in order, and with their seed and varied keys in front.
+  // Unless a run has failed and so will be tried again, the parts then go.
+  void join(std::span<const std::optional<RunResult>> results) const;
+
+ private:
+  std::filesystem::path part_of(std::size_t run, std::size_t table) const;
+  bool are_joined() const;
+  std::vector<std::string> columns_of(std::size_t table, std::span<const std::size_t> runs) const;
+  void join_table(std::size_t table, std::span<const std::size_t> runs) const;
+
+  std::filesystem::path folder_;
+  const SweepPlan& plan_;
+  std::vector<std::string> files_;
+};
+
+}  // namespace loam::studies
