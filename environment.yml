@@ -14,14 +14,17 @@ dependencies:
   - fmt
   - tomlplusplus
   - zstd
-  # The command
-  - mimalloc
-  - cli11
   - nlohmann_json
   - libpng
   - zlib
+  # The command
+  - mimalloc
+  - cli11
   - libwebp-base
   - openmpi
+  # The Python package
+  - python
+  - pip
   # The tests and benchmarks
   - gtest
   - gmock

@@ -4,6 +4,7 @@ from figures import cliffs
 from figures.measures import (
     benchmarks,
     kernels,
+    mesa,
     nanoseconds,
     peak_bytes,
     plain_flock,
@@ -11,13 +12,16 @@ from figures.measures import (
     plain_organisms,
     plain_rain,
     release,
+    steering,
+    stepping,
     sweep_threads,
     two_threads,
     two_threads_on,
     two_worlds,
     whole_runs,
 )
-from figures.scenes import FLOCK, MIX, PEGS, WALL, meadow, rain, waterfall
+from figures.programs import ROOT
+from figures.scenes import FLOCK, MIX, PEGS, WALL, flock, meadow, rain, waterfall
 from figures.tables import Medians, Row, Scaling, row
 
 TICK = "Loam, ms a tick"
@@ -118,6 +122,21 @@ KERNELS = [
     row("Dying in masses, organism-ticks", "x", kernels, "dying", "organisms"),
     row("Breeding, organism-ticks", "x", kernels, "breeding", "organisms"),
 ]
+
+PYTHON = [
+    row("Stepping 20 foragers, 5,000 ticks", "microseconds a tick over C++", stepping, "default", ticks=5000),
+    row("Steering the 100,000 of `pasture`, 100 ticks", "x a plain tick", steering, "pasture", ticks=100, threads=1),
+    row("The same on two threads", "x a plain tick", steering, "pasture", ticks=100, threads=2),
+    row("Steering the 100,000 of `meadow`, 100 ticks", "x a plain tick", steering, "meadow", ticks=100, threads=1),
+    row("The same on two threads", "x a plain tick", steering, "meadow", ticks=100, threads=2),
+    row("Steering the 80,000 birds of `flock` by their kin, 30 ticks", "x a plain tick", steering, "flock", ticks=30, threads=1),
+]
+
+MESA = [
+    row("200 birds, 100 ticks", "x", mesa, flock(200, 20), ("mesa_flock", 200, 20, 5), ticks=100),
+    row("5,000 birds, 5 ticks", "x", mesa, flock(5000, 100), ("mesa_flock", 5000, 100, 5), ticks=5),
+    row("1,000 sheep and 100 wolves, 100 ticks", "x", mesa, (ROOT / "scenarios/wolf-sheep.toml").read_text(), ("mesa_wolf_sheep", 1000, 100, 100), ticks=100),
+]
 # fmt: on
 
 SCALING = [
@@ -148,4 +167,6 @@ TABLES: dict[str, Medians | Scaling] = {
     "cliffs": Medians(CLIFFS),
     "species": Medians(SPECIES),
     "kernels": Medians(KERNELS, "Tuned, millions a second"),
+    "python": Medians(PYTHON),
+    "mesa": Medians(MESA, "Loam, ns for an animal and tick"),
 }

@@ -180,3 +180,37 @@ def sweep_threads(programs: Programs, arguments: str, rounds: int = 3) -> Readin
         return Timing(time.perf_counter() - start, str(hash(str(report["summary"]))))
 
     return ratio(lambda: timing(1), lambda: timing(2), rounds, alike=True)
+
+
+def _in_python(programs: Programs, *arguments: object) -> Timing:
+    seconds, outcome = programs.python_loop(*arguments)
+    return Timing(float(seconds), outcome, 1e9 * float(seconds))
+
+
+def stepping(programs: Programs, world: str, ticks: int, rounds: int = 9) -> Reading:
+    """The microseconds that Python adds to a tick."""
+    stepped = [_in_python(programs, "stepped", world, ticks, 1) for _ in range(rounds)]
+    plain = [_timing(programs.loam("run", world, "--ticks", ticks, "--threads", 1)) for _ in range(rounds)]
+    require(
+        len({it.outcome for it in stepped + plain}) == 1,
+        "Python and the command line ended in different hashes.",
+    )
+    return Reading(1e6 * (min(stepped).cost - min(plain).cost))
+
+
+def steering(programs: Programs, world: str, ticks: int, threads: int) -> Reading:
+    return ratio(
+        lambda: _in_python(programs, "steered", world, ticks, threads),
+        lambda: _timing(programs.loam("run", world, "--ticks", ticks, "--threads", threads)),
+        rounds=3,
+        alike=False,
+    )
+
+
+def mesa(programs: Programs, scenario: str, theirs: tuple[object, ...], ticks: int) -> Reading:
+    return ratio(
+        lambda: _in_python(programs, *theirs, ticks),
+        lambda: _in_python(programs, "loam_agents", programs.scenario_file(scenario), ticks),
+        rounds=2,
+        alike=False,
+    )

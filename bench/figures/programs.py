@@ -103,6 +103,14 @@ class Programs:
         """Returns the words that it prints, of which the last is its time."""
         return output_of(self.path(f"plain_{loop}"), *arguments, feed=feed).split()
 
+    def python_loop(self, *arguments: object) -> list[str]:
+        """Returns the words that python_loops.py prints."""
+        package = self.path("python/loam/__init__.py").parent
+        loops = ["-P", "-B", Path(__file__).with_name("python_loops.py"), *arguments]
+        return output_of(
+            "env", f"PYTHONPATH={package.parent}", ROOT / "build/venv/bin/python", *loops
+        ).split()
+
     def benchmark(self, name: str) -> Json:
         """Runs one of the suite. Google Benchmark appends its options to a name."""
         command = [

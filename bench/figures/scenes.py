@@ -75,13 +75,16 @@ PEGS = square(
 
 SKY_SIDE = 400
 BIRD_SIGHT = 5
-FLOCK = f"""
+
+
+def flock(birds: int, side: int) -> str:
+    return f"""
 timestep = 1
-world = {{ width = {SKY_SIDE}, height = {SKY_SIDE}, wrap = true }}
+world = {{ width = {side}, height = {side}, wrap = true }}
 resources = {{ initial_count = 0, spawn_rate = 0 }}
 
 [species.bird]
-initial_count = 80_000
+initial_count = {birds}
 behavior = "flock"
 radius = 0.1
 max_speed = 1
@@ -90,3 +93,6 @@ sensor_radius = {BIRD_SIGHT}
 basal_cost = 0
 movement_cost = 0
 """
+
+
+FLOCK = flock(80_000, SKY_SIDE)

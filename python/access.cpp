@@ -1,0 +1,82 @@
+#include "python/access.hpp"
+
+#include <Python.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <exception>
+#include <thread>
+
+namespace loam::python {
+namespace {
+
+std::atomic<int> threads_at_work = 0;
+
+const void* this_thread() {
+  static thread_local const char mark = 0;
+  return &mark;
+}
+
+// The main thread's stack grows by itself, and threading.stack_size() can make that of any other tiny.
+bool has_enough_stack() {
+  constexpr std::size_t enough = 1 << 20;
+  std::size_t size = enough;
+  if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstacksize(&attributes, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  return size >= enough;
+}
+
+// Before Python 3.14, a thread that wants the GIL of an ended interpreter is unwound, which C++ frames do not
+// survive. So it stays here instead, as it does in later versions.
+void take_gil_back(PyThreadState* state) {
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    for (;;) pause();
+  }
+}
+
+}  // namespace
+
+Door::Visit::Visit(Door& door) : door_(door) {
+  static thread_local const bool fits = has_enough_stack();
+  if (!fits)
+    throw std::runtime_error("a thread that uses a world needs a stack of 1 MB; see threading.stack_size");
+  if (door.visitor_.compare_exchange_strong(earlier_, this)) return;
+  if (earlier_ != this_thread())
+    throw BusyError(
+        "another thread is using this world; use each from one thread at a time, or give each thread a fork");
+  door.visitor_ = this;
+}
+
+void Door::Visit::pause_for(const std::function<void()>& work) {
+  door_.visitor_ = this_thread();
+  work();
+  door_.visitor_ = this;
+}
+
+void without_gil(const std::function<void()>& work) {
+  ++threads_at_work;
+  PyThreadState* const state = PyEval_SaveThread();
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  --threads_at_work;
+  take_gil_back(state);
+  if (failure) std::rethrow_exception(failure);
+}
+
+void wait_for_work_at_exit() {
+  pthread_atfork(nullptr, nullptr, [] { threads_at_work = 0; });
+  Py_AtExit([] {
+    while (threads_at_work > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+}
+
+}  // namespace loam::python

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <string>
+
+#include "loam/world.hpp"
+
+// What a world holds, copied into NumPy arrays that own their memory. Ids are signed, so that nobody is -1.
+namespace loam::python {
+
+nanobind::dict organism_columns(const World& world);
+nanobind::dict food_columns(const World& world);
+nanobind::dict observed_columns(World& world, const std::string& species, const Senses& senses);
+
+// Of one dimension.
+nanobind::object byte_array(const std::vector<std::uint8_t>& bytes);
+
+}  // namespace loam::python

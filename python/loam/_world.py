@@ -1,0 +1,326 @@
+"""The one class of the package."""
+
+import json
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, Self, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from loam import _numbers, _scenario
+from loam._engine import Engine, InputError
+from loam._progress import ProgressLine
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+Sense: TypeAlias = Literal["meal", "threat", "kin", "whiskers"]
+Order: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
+
+
+def _thread_count(threads: int | None) -> int:
+    return 0 if threads is None else _numbers.whole("threads", threads, 4096)
+
+
+def _name(what: str, given: str | None) -> str:
+    if not isinstance(given, str | None):
+        raise TypeError(f"{what} must be a name, not {given!r:.80}")
+    return given or ""
+
+
+class World:
+    """A running world. The same scenario, seed and edits give the same bits as the command line.
+
+    Args:
+        scenario: The name of a built-in, the path of a scenario file, or a dict of its tables.
+        seed: Replaces the scenario's.
+        threads: The default is one for each core. It changes no bit.
+        set: Changes, as `--set` takes them: `{"resources.spawn_rate": 5}`.
+        size: Repeats the scene over so many times the area.
+
+    Every array that it gives is a copy. What raises `InputError` has changed nothing. One thread at a
+    time may use a world, and any other gets `BusyError`.
+    """
+
+    __slots__ = ("__weakref__", "_engine", "_observed", "_threads")
+
+    def __init__(
+        self,
+        scenario: _scenario.Source = "default",
+        *,
+        seed: int | None = None,
+        threads: int | None = None,
+        set: Mapping[str, Any] | None = None,
+        size: int = 1,
+    ) -> None:
+        read = _scenario.read(scenario, _scenario.changes_of(seed, set))
+        for warning in read.warnings():
+            warnings.warn(warning, stacklevel=2)
+        self._threads = _thread_count(threads)
+        self._observed = ""
+        self._engine = Engine.create(read, _numbers.whole("size", size, least=1), self._threads)
+
+    @classmethod
+    def _around(cls, engine: Engine, threads: int, observed: str = "") -> Self:
+        world = cls.__new__(cls)
+        world._engine, world._threads, world._observed = engine, threads, observed
+        return world
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, threads: int | None = None) -> Self:
+        """Goes on from a checkpoint, which the command line may have saved."""
+        count = _thread_count(threads)
+        return cls._around(Engine.load(path, count), count)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a checkpoint. If that raises `OSError`, the file is as it was."""
+        self._engine.save(path)
+
+    def fork(
+        self, *, seed: int | None = None, set: Mapping[str, Any] | None = None, threads: int | None = None
+    ) -> Self:
+        """A new world that goes on from here, as `loam run --fork` does. This one stays as it is."""
+        count = self._threads if threads is None else _thread_count(threads)
+        return self._around(self._engine.fork(_scenario.changes_of(seed, set), count), count, self._observed)
+
+    def __getstate__(self) -> tuple[bytes, int, str, dict[str, Any]]:
+        return self._engine.to_bytes(), self._threads, self._observed, getattr(self, "__dict__", {})
+
+    def __setstate__(self, state: tuple[bytes, int, str, dict[str, Any]]) -> None:
+        file, self._threads, self._observed, of_a_subclass = state
+        self._engine = Engine.from_bytes(file, self._threads)
+        getattr(self, "__dict__", {}).update(of_a_subclass)
+
+    def run(self, ticks: int | None = None, *, progress: bool | Callable[[int, int], object] = False) -> None:
+        """Steps so many times, or until the clock reads the scenario's `ticks`.
+
+        Other threads run meanwhile. Ctrl-C stops it between two ticks, and the world can go on.
+        `progress=True` shows a bar. A function is called with the ticks done and wanted, about twenty
+        times a second, and may read the world.
+        """
+        count = (
+            max(self._engine.outline()[1] - self.tick, 0) if ticks is None else _numbers.whole("ticks", ticks)
+        )
+        line = ProgressLine()
+        try:
+            self._engine.run(count, progress if callable(progress) else line if progress else lambda *_: None)
+        finally:
+            line.close()
+
+    def observe(self, species: str | None = None, senses: Iterable[Sense] | None = None) -> Columns:
+        """What a species senses now: columns with a row for each of its organisms, by ascending id.
+
+        The default senses are those that its own behavior uses. Observing changes no bit.
+        """
+        wanted = None
+        if senses is not None:
+            names = [senses] if isinstance(senses, str) else list(senses)
+            if unknown := [it for it in names if not isinstance(it, str) or it not in get_args(Sense)]:
+                raise InputError(f"unknown sense {unknown[0]!r}; use {', '.join(get_args(Sense))}")
+            wanted = [it in names for it in get_args(Sense)]
+        seen = self._engine.observe(_name("species", species), wanted)
+        self._observed = species or ""
+        return seen
+
+    def step(
+        self, *, turn: Order | None = None, thrust: Order | None = None, species: str | None = None
+    ) -> None:
+        """Runs one tick. With a turn or a thrust, a species does as it is told, and the others as usual.
+
+        Args:
+            turn: In radians, counterclockwise, and held to each organism's turn rate. The default is 0.
+            thrust: The share of its top speed, held to 0 to 1. The default is 1.
+            species: The default is the one that was last observed.
+
+        Each is one number for all, or has one for each row of `observe`. To steer several species, give
+        dicts of those by name.
+        """
+        if turn is None and thrust is None and species is None:
+            self._engine.step()
+            return
+        if turn is None and thrust is None:
+            raise InputError(f"steering {species} needs a turn or a thrust")
+        names = [name for it in (turn, thrust) if isinstance(it, Mapping) for name in it]
+        orders = [
+            (name, self._order("turn", turn, 0, name), self._order("thrust", thrust, 1, name))
+            for name in dict.fromkeys(names or [self._observed if species is None else species])
+        ]
+        self._engine.step_with(orders)
+
+    def _order(self, what: str, given: Order | None, default: float, species: str) -> _numbers.Floats:
+        own = given.get(species) if isinstance(given, Mapping) else given
+        rows = self._engine.population_of(_name("species", species))
+        return _numbers.column(what, default if own is None else own, rows)
+
+    def paint(
+        self,
+        material: str,
+        x: int,
+        y: int,
+        width: int = 1,
+        height: int = 1,
+        *,
+        fraction: float = 1,
+        only: str | None = None,
+    ) -> None:
+        """Fills a rectangle of cells now, from its bottom left corner. The arguments are a fill's keys."""
+        box = {"x": x, "y": y, "width": width, "height": height}
+        x, y, width, height = (_numbers.whole(name, it, 10**6) for name, it in box.items())
+        share = _numbers.number("fraction", fraction)
+        self._engine.paint(_name("material", material), x, y, width, height, share, _name("only", only))
+
+    def add_organisms(
+        self,
+        species: str | None = None,
+        *,
+        x: ArrayLike,
+        y: ArrayLike,
+        heading: ArrayLike = 0,
+        energy: ArrayLike | None = None,
+        speed: ArrayLike | None = None,
+        sight: ArrayLike | None = None,
+        turn_rate: ArrayLike | None = None,
+        wander: ArrayLike | None = None,
+        genes: ArrayLike | None = None,
+    ) -> NDArray[np.int64]:
+        """Adds founders, and returns their ids.
+
+        Each argument is one number for all, or has one for each. What is left out is as the scenario gives
+        it. `genes` has a row for each organism, or is one row for all; without it they are random.
+        """
+        name = _name("species", species)
+        own = {"energy": energy, "speed": speed, "sight": sight, "turn_rate": turn_rate, "wander": wander}
+        usual = dict(zip(own, self._engine.founder_of(name), strict=True))
+        numbers = _numbers.table(
+            {"x": x, "y": y, "heading": heading}
+            | {key: usual[key] if it is None else it for key, it in own.items()}
+        )
+        count = numbers.shape[1]
+        rows = _numbers.floats("genes", [] if genes is None else genes)
+        if rows.ndim == 1:
+            rows = np.tile(rows, (count, 1))
+        if rows.ndim != 2 or len(rows) != count:
+            raise InputError(f"genes must be one row, or {count} of them, and not of the shape {rows.shape}")
+        return self._engine.add_organisms(name, numbers, np.ascontiguousarray(rows)) + np.arange(
+            count, dtype=np.int64
+        )
+
+    def add_food(self, *, x: ArrayLike, y: ArrayLike) -> NDArray[np.int64]:
+        """Adds resources worth `resources.energy_value`, and returns their ids."""
+        places = _numbers.table({"x": x, "y": y})
+        return self._engine.add_food(places) + np.arange(places.shape[1], dtype=np.int64)
+
+    def remove(self, ids: ArrayLike) -> None:
+        """These organisms die, of the cause `edit`."""
+        self._engine.remove(_numbers.ids(ids))
+
+    def set_energy(self, organism: int, energy: float) -> None:
+        """Gives one organism this much energy, from 0 to its `max_energy`."""
+        self._engine.set_energy(_numbers.whole("organism", organism), _numbers.number("energy", energy))
+
+    @property
+    def tick(self) -> int:
+        """How many ticks it has run since it was created."""
+        return self._engine.tick()
+
+    @property
+    def hash(self) -> str:
+        """32 hex digits over the whole state."""
+        return self._engine.hash()
+
+    def summary(self) -> dict[str, Any]:
+        """What `loam run --json` prints."""
+        result: dict[str, Any] = json.loads(self._engine.summary())
+        return result
+
+    @property
+    def population(self) -> int:
+        """How many organisms live."""
+        return self._engine.population()
+
+    @property
+    def organisms(self) -> Columns:
+        """The columns of `--organisms` but the tick, by ascending id. A founder's `parent` is -1."""
+        columns = self._engine.organisms()
+        columns["species"] = np.array(self.species or [""])[columns["species"]]
+        return columns
+
+    @property
+    def food(self) -> Columns:
+        """The `id`, `x`, `y` and `remaining` energy of each resource."""
+        return self._engine.food()
+
+    def genes_of(self, organism: int) -> NDArray[np.float64]:
+        """Its species' `genes`, and then the weights of its brain."""
+        return np.array(self._engine.genes_of(_numbers.whole("organism", organism)))
+
+    @property
+    def cells(self) -> NDArray[np.uint8]:
+        """`cells[y, x]` is an index into `materials`. Row 0 is the bottom. It is empty without terrain."""
+        cells = self._engine.cells()
+        return cells.reshape((int(self.height), int(self.width)) if cells.size else (0, 0))
+
+    @property
+    def materials(self) -> list[str]:
+        """Their names. It is empty without terrain."""
+        return self._engine.materials()
+
+    @property
+    def species(self) -> list[str]:
+        """Their names. It is empty in a world without `[species]`."""
+        return self._engine.species()
+
+    @property
+    def seed(self) -> int:
+        """That of its scenario, or of its last fork."""
+        return self._engine.outline()[0]
+
+    @property
+    def width(self) -> float:
+        """With terrain, in cells."""
+        return self._engine.outline()[2]
+
+    @property
+    def height(self) -> float:
+        """With terrain, in cells."""
+        return self._engine.outline()[3]
+
+    @property
+    def scenario(self) -> str:
+        """Every setting as TOML, as `loam show` prints it."""
+        return self._engine.scenario()
+
+    def image(
+        self,
+        *,
+        pixels: int | tuple[int, int] | None = None,
+        region: tuple[float, float, float, float] | None = None,
+        color_by: str | None = None,
+        color_range: tuple[float, float] | None = None,
+        show_awake: bool = False,
+    ) -> NDArray[np.uint8]:
+        """The picture of `loam run --image`, as RGB of the shape (height, width, 3), top row first.
+
+        Args:
+            pixels: The width and height to fit it into, or one number for both.
+            region: The part to draw: x, y, width and height.
+            color_by: "species", "energy", "age", "generation" or a trait. It brings a legend.
+            color_range: The ends of that scale, so that pictures can be compared.
+            show_awake: Outlines the chunks that are awake.
+        """
+        rgb, width, height = self._engine.image(
+            None
+            if pixels is None
+            else [_numbers.whole("pixels", it, 8192, 1) for it in _numbers.column("pixels", pixels, 2)],
+            None if region is None else _numbers.vector("region", region, 4),
+            _name("color_by", color_by),
+            None if color_range is None else _numbers.vector("color_range", color_range, 2),
+            bool(show_awake),
+        )
+        return rgb.reshape(height, width, 3)
+
+    def _repr_png_(self) -> bytes:
+        return self._engine.png()
+
+    def __repr__(self) -> str:
+        return f"<loam.World of {self.width:g} x {self.height:g} at tick {self.tick:,}, with {self.population:,} alive>"

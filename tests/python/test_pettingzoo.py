@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from pettingzoo.test import parallel_api_test, parallel_seed_test
+
+import loam
+from loam.pettingzoo import ParallelEnv
+
+KINDS = [("default", None), ("famine", None), ("wolf-sheep", "wolf"), ("biosphere", "hunter")]
+
+
+@pytest.mark.parametrize(("scenario", "species"), KINDS)
+def test_it_passes_pettingzoos_own_tests(scenario, species):
+    parallel_api_test(ParallelEnv(scenario, species), num_cycles=150)
+    parallel_seed_test(lambda: ParallelEnv(scenario, species, max_cycles=40))
+
+
+def play(policy, seed=1):
+    env = ParallelEnv("wolf-sheep", "wolf", max_cycles=200)
+    observations, _ = env.reset(seed=seed)
+    earned, deaths = 0, 0
+    while env.agents:
+        assert all(env.observation_space(it).contains(observations[it]) for it in env.agents)
+        bearing = env.features.index("food_bearing")
+        observations, rewards, terminated, _, _ = env.step(
+            {it: policy(observations[it][bearing]) for it in env.agents}
+        )
+        earned += sum(rewards.values())
+        deaths += sum(terminated.values())
+    wolves = env.world.summary()["species"]["wolf"]
+    assert (deaths, wolves["births"]) == (wolves["deaths"], 0)
+    assert earned == pytest.approx(env.world.observe("wolf")["energy"].sum() - 100 * 50)
+    return earned
+
+
+def test_hunting_earns_more_than_standing_still_and_a_seed_counts():
+    def hunt(bearing):
+        return np.array([np.clip(bearing, -1, 1), 1])
+
+    assert play(lambda bearing: np.zeros(2)) < play(hunt) != play(hunt, seed=2)
+
+
+def test_a_missing_or_wrong_action_is_named():
+    env = ParallelEnv(render_mode="rgb_array")
+    env.reset()
+    with pytest.raises(loam.InputError, match="organism_0 has no action"):
+        env.step({})
+    with pytest.raises(loam.InputError, match="a turn and a thrust"):
+        env.step(dict.fromkeys(env.agents, 1.0))
+    assert (env.world.tick, env.render().shape) == (0, (1024, 1024, 3))
