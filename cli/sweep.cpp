@@ -14,6 +14,7 @@
 #include "jobs/cores.hpp"
 #include "sim/settings/check_matter.hpp"
 #include "sim/state/checkpoint.hpp"
+#include "sim/state/fork.hpp"
 #include "studies/study_folder.hpp"
 
 namespace loam::cli {
@@ -123,7 +124,9 @@ class Sweep : public Command {
     std::ranges::for_each(world_.atlas->warnings(), warn);
     std::set<std::string> warnings;
     for (const Settings& variant : plan.variants()) {
-      for (std::string& warning : warnings_of(variant)) warnings.insert(std::move(warning));
+      for (std::string& warning :
+           plan.parent ? warnings_of_fork(plan.parent->origin, variant) : warnings_of(variant))
+        warnings.insert(std::move(warning));
     }
     std::ranges::for_each(warnings, warn);
     if (!plan.variants().front().life && (plan.tables.lineage || plan.tables.organisms_every > 0))

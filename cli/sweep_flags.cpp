@@ -63,15 +63,16 @@ struct Decimal {
 // FROM, TO and STEP, with one exponent.
 std::array<Decimal, 3> parse_range(const std::string& range) {
   constexpr std::int64_t most_digits = 1'000'000'000'000'000;  // Any with 15 digits is exact in a double.
+  constexpr std::string_view usual_form = "must be like 0.5..2:0.25";
   const std::size_t dots = range.find("..");
+  if (dots == std::string::npos || range.find("...") != std::string::npos) refuse_range(range, usual_form);
   const std::size_t colon = std::min(range.find(':', dots), range.size());
   const std::array texts{range.substr(0, dots), range.substr(dots + 2, colon - dots - 2),
                          colon < range.size() ? range.substr(colon + 1) : "1"};
   std::array<Decimal, 3> parts;
   std::ranges::transform(texts, parts.begin(), [&](const std::string& text) {
     const auto number = parse_number(text);
-    if (!number || !std::isfinite(*number) || range.find("...") != std::string::npos)
-      refuse_range(range, "must be like 0.5..2:0.25");
+    if (!number || !std::isfinite(*number)) refuse_range(range, usual_form);
     return Decimal::of(*number);
   });
   int finest = parts[2].exponent;
@@ -97,9 +98,10 @@ std::vector<std::string> values_in_range(const std::string& range) {
   return values;
 }
 
+// Also one that is mistyped as 0:2:0.5.
 bool is_range(const std::string& value) {
-  const std::size_t dots = value.find("..");
-  return dots != std::string::npos && parse_number(value.substr(0, dots)).has_value();
+  const std::size_t end = std::min(value.find(".."), value.find(':'));
+  return end != std::string::npos && parse_number(value.substr(0, end)).has_value();
 }
 
 studies::VariedKey parse_varied_key(std::string_view text) {

@@ -92,7 +92,7 @@ Origin WorldFlags::origin() const {
   Origin origin = checkpoint();
   if (forks) {
     const Settings changed = settings_of_fork(origin);
-    std::ranges::for_each(warnings_of(changed), warn);
+    std::ranges::for_each(warnings_of_fork(origin, changed), warn);
     const std::string hash = hash_of(origin);
     origin = forked(std::move(origin), changed, hash);
   } else {
@@ -101,9 +101,10 @@ Origin WorldFlags::origin() const {
                           : checked(parse_scenario(scenario_text(origin.settings), changes(), name, nullptr));
     origin.settings.ticks = changed.ticks;
     if (changed != origin.settings || size != 1) {
-      throw InputError(fmt::format(
-          "{}: a checkpoint keeps its seed, size and settings; only --ticks may change, unless you --fork it",
-          name));
+      throw InputError(
+          fmt::format("{}: a checkpoint keeps its seed, size and settings; only --ticks may change, unless "
+                      "you --fork it into a new run with new outputs",
+                      name));
     }
   }
   if (sets_ticks() && origin.settings.ticks < origin.tick()) {

@@ -148,6 +148,11 @@ bool EarlierLines::compare(const Part& part, Rerun& rerun, FunctionRef<bool(std:
   return true;
 }
 
+void EarlierLines::take_on_trust(Tell tell) const {
+  tell(fmt::format("{}: continuing it unchecked, since this run cannot be made again from tick 0",
+                   path_.string()));
+}
+
 void EarlierLines::announce_cut(Tell tell) const {
   if (past_.count == 0) return;
   const std::string copy =

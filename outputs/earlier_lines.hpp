@@ -72,6 +72,8 @@ class EarlierLines {
   // From the checkpoint: the first line past it, and as many more as two seconds give.
   void check_past(Rerun& rerun, Tell tell);
 
+  // Says that nothing could be compared.
+  void take_on_trust(Tell tell) const;
   // Says what a cut at the seam loses. Unless all of that was checked, it is first copied to a new file.
   void announce_cut(Tell tell) const;
 

@@ -57,8 +57,8 @@ Figures terrain_figures(const World& world) {
 
 bool looks_like_formula(std::string_view text) {
   double number = 0;
-  const char* end = text.data() + text.size();
-  return text.find_first_of("=+-@\t\r") == 0 && std::from_chars(text.data(), end, number).ptr != end;
+  return text.find_first_of("=+-@\t\r") == 0 &&
+         std::from_chars(text.begin(), text.end(), number).ptr != text.end();
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ class LineageRerun : public Rerun {
 
   bool gives(const std::string& line) override {
     skips_ = false;
-    if (unmatched_.empty() || unmatched_.front() != line) return false;
+    if (unmatched_.empty() || !is_same_row(Lineage::header, line, unmatched_.front())) return false;
     unmatched_.pop_front();
     return true;
   }
@@ -102,9 +102,11 @@ void check_lineage(EarlierLines& lines, const Resumption& run) {
   const std::uint64_t living = lines.undated().count;
   lines.require(rerun->has_these_living(lines));
   lines.require(living == 0 || living >= state.rows(StateTable::organisms) || has_every_death);
-  if (lines.kept().count == 0 || !run.origin.follows_from_settings() || !state.knows_founders() ||
-      ends_as_it_should)
+  if (lines.kept().count == 0 || ends_as_it_should) return;
+  if (!run.origin.follows_from_settings()) {
+    if (living == 0) lines.take_on_trust(run.tell);
     return;
+  }
   rerun.emplace(Origin{run.origin.settings}, run.options, !has_every_death);
   if (has_every_death && living > 0) {
     lines.check_start(*rerun);

@@ -22,7 +22,7 @@ class RowRerun : public Rerun {
   }
 
   bool gives(const std::string& line) override {
-    if (unmatched().empty() || unmatched().front() != line) return false;
+    if (unmatched().empty() || !is_same_row(header_, line, unmatched().front())) return false;
     unmatched().pop_front();
     return true;
   }
@@ -38,6 +38,7 @@ class RowRerun : public Rerun {
  private:
   World world_;
   const SampledTable& table_;
+  const std::string header_ = table_.header(world_);
   std::optional<std::deque<std::string>> unmatched_;
 };
 
@@ -66,6 +67,7 @@ std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
     lines.check_last_kept_tick(*rerun);
   }
   if (!starts_new_rules || !table_.has_one_row) lines.check_past(*rerun, run.tell);
+  const bool is_now_sampled = is_sampled(rerun->world(), every());
   rerun.reset();
   check_history(lines, run);
 
@@ -75,7 +77,7 @@ std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
     if (has_rows_of(now, lines)) kept_bytes_ = lines.last_kept_tick().offset;
   } else if (has_rows_of(now, lines)) {
     last_tick_ = now;
-    if (!is_due(now)) passing_rows_ = lines.last_kept_tick().offset;
+    if (!is_now_sampled) passing_rows_ = lines.last_kept_tick().offset;
   } else if (lines.past().count > 0) {
     kept_bytes_ = lines.end_of_first_past();
     passing_rows_ = lines.seam();
@@ -93,7 +95,10 @@ void TableRecorder::check_history(const EarlierLines& lines, const Resumption& r
         table_.has_one_row || !origin.settings.life ? std::nullopt : totals_of(*origin.state).extinction_tick;
     const std::uint64_t end = extinction.value_or(origin.tick());
     lines.require(kept.last_tick < end && kept.last_tick / every() == (end - 1) / every());
-    if (!origin.follows_from_settings()) return;
+    if (!origin.follows_from_settings()) {
+      lines.take_on_trust(run.tell);
+      return;
+    }
     RowRerun rerun({origin.settings}, run.options, table_);
     lines.check_kept(rerun, run.tell);
   } else if (origin.follows_from_settings() && kept.first_tick == 0 && kept.last_tick > 0) {
@@ -112,14 +117,14 @@ void TableRecorder::start(const World& world) {
     file_.emplace(path_);
   }
   if (kept_bytes_ == 0) file_->write_line(table_.header(world));
-  if (is_due(world.tick()) || file_->is_plain()) record(world);
+  if (is_sampled(world, every()) || file_->is_plain()) record(world);
   file_->flush();
 }
 
 void TableRecorder::record(const World& world) {
   if (std::exchange(last_tick_, world.tick()) == world.tick()) return;
   const std::optional<std::uint64_t> replaced = std::exchange(passing_rows_, std::nullopt);
-  if (!is_due(world.tick()) && file_->is_plain()) passing_rows_ = replaced.value_or(file_->size());
+  if (!is_sampled(world, every()) && file_->is_plain()) passing_rows_ = replaced.value_or(file_->size());
   if (replaced && table_.has_one_row) {
     table_.rows(world, [&](std::string_view row) { file_->replace_end(*replaced, std::string(row) + '\n'); });
     return;

@@ -9,7 +9,7 @@
 
 namespace loam {
 
-// A CSV file with the rows of tick 0, of every so many ticks, and of the last. A resumed run continues it.
+// A CSV file with the rows of each sampled tick, and of the last. A resumed run continues it.
 //
 // At each checkpoint the file ends as if the run did, so that its last rows show whose it is. If those are
 // not due, the next ones replace them.

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iterator>
 
+#include "core/text.hpp"
 #include "outputs/figures.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/simulation.hpp"
@@ -62,6 +64,23 @@ void organisms_rows(const World& world, AddRow add) {
 const SampledTable metrics_table{metrics_header, metrics_row};
 const SampledTable hashes_table{hashes_header, hashes_row};
 const SampledTable organisms_table{organisms_header, organisms_rows, false};
+
+bool is_sampled(const World& world, std::uint64_t every) {
+  const std::optional<Fork>& fork = Simulation::of(world).fork;
+  return world.tick() % every == 0 || (fork && fork->tick == world.tick());
+}
+
+bool is_same_row(std::string_view header, const std::string& found, const std::string& made) {
+  if (found == made) return true;
+  const std::vector<std::string> names = split(header, ',');
+  const auto column = [&](const char* name) { return std::ranges::find(names, name) - names.begin(); };
+  const std::vector<std::string> fields = split(found, ',');
+  std::vector<std::string> expected = split(made, ',');
+  if (column("founder") >= std::ssize(names) || fields.size() != names.size()) return false;
+  expected[column("founder")].clear();
+  if (fields[column("parent")].empty()) expected[column("parent")].clear();
+  return fields == expected;
+}
 
 std::string id_field(EntityId id) { return id == no_entity ? "" : std::to_string(id); }
 

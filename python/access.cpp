@@ -48,7 +48,8 @@ Door::Visit::Visit(Door& door) : door_(door) {
   if (door.visitor_.compare_exchange_strong(earlier_, this)) return;
   if (earlier_ != this_thread())
     throw BusyError(
-        "another thread is using this world; use each from one thread at a time, or give each thread a fork");
+        "another thread is using this world; use each from one thread at a time, and make forks for threads "
+        "before they start");
   door.visitor_ = this;
 }
 

@@ -146,8 +146,8 @@ std::array<double, 5> founder_of(Engine& it, const std::string& species) {
 
 EntityId add_food(Engine& it, const Array<double, 2>& places) {
   if (places.shape(0) != 2) throw std::invalid_argument("the shapes do not agree");
-  std::vector<Point> all;
-  for (std::size_t i = 0; i < places.shape(1); ++i) all.push_back({places(0, i), places(1, i)});
+  std::vector<Point> all(places.shape(1));
+  for (std::size_t i = 0; i < places.shape(1); ++i) all[i] = {places(0, i), places(1, i)};
   return it.world.add_resources(all);
 }
 

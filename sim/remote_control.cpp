@@ -54,6 +54,7 @@ std::size_t World::index_of(std::string_view species) const {
   if (!species.empty()) return species_named(species, settings());
   if (life.populations.size() == 1) return 0;
   std::vector<std::string_view> names;
+  names.reserve(life.populations.size());
   for (const Population& it : life.populations) names.push_back(it.species.name);
   throw InputError("this world has several species, so name one: " + one_of(names));
 }

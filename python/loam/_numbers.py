@@ -46,7 +46,10 @@ def vector(name: str, given: ArrayLike, length: int) -> list[float]:
 
 
 def number(name: str, given: float) -> float:
-    return float(column(name, given, 1)[0])
+    array = floats(name, given)
+    if array.ndim > 0:
+        raise InputError(f"{name} must be one number, not a list")
+    return float(array)
 
 
 def whole(name: str, given: float, most: int = 10**15, least: int = 0) -> int:

@@ -18,6 +18,14 @@ Sense: TypeAlias = Literal["meal", "threat", "kin", "whiskers"]
 Order: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
 
+class _Edits:
+    """What has happened to the rows of an observation within its tick."""
+
+    def __init__(self, tick: int | None = None) -> None:
+        self.tick = tick
+        self.has_added = self.has_removed = False
+
+
 def _thread_count(threads: int | None) -> int:
     return 0 if threads is None else _numbers.whole("threads", threads, 4096)
 
@@ -42,7 +50,7 @@ class World:
     time may use a world, and any other gets `BusyError`.
     """
 
-    __slots__ = ("__weakref__", "_engine", "_observed", "_threads")
+    __slots__ = ("__weakref__", "_engine", "_observed", "_since_observing", "_threads")
 
     def __init__(
         self,
@@ -58,12 +66,14 @@ class World:
             warnings.warn(warning, stacklevel=2)
         self._threads = _thread_count(threads)
         self._observed = ""
+        self._since_observing = _Edits()
         self._engine = Engine.create(read, _numbers.whole("size", size, least=1), self._threads)
 
     @classmethod
     def _around(cls, engine: Engine, threads: int, observed: str = "") -> Self:
         world = cls.__new__(cls)
         world._engine, world._threads, world._observed = engine, threads, observed
+        world._since_observing = _Edits()
         return world
 
     @classmethod
@@ -88,11 +98,12 @@ class World:
 
     def __setstate__(self, state: tuple[bytes, int, str, dict[str, Any]]) -> None:
         file, self._threads, self._observed, of_a_subclass = state
+        self._since_observing = _Edits()
         self._engine = Engine.from_bytes(file, self._threads)
         getattr(self, "__dict__", {}).update(of_a_subclass)
 
     def run(self, ticks: int | None = None, *, progress: bool | Callable[[int, int], object] = False) -> None:
-        """Steps so many times, or until the clock reads the scenario's `ticks`.
+        """Steps so many more times, or until the clock reads the scenario's `ticks`.
 
         Other threads run meanwhile. Ctrl-C stops it between two ticks, and the world can go on.
         `progress=True` shows a bar. A function is called with the ticks done and wanted, about twenty
@@ -120,6 +131,7 @@ class World:
             wanted = [it in names for it in get_args(Sense)]
         seen = self._engine.observe(_name("species", species), wanted)
         self._observed = species or ""
+        self._since_observing = _Edits(self.tick)
         return seen
 
     def step(
@@ -140,17 +152,32 @@ class World:
             return
         if turn is None and thrust is None:
             raise InputError(f"steering {species} needs a turn or a thrust")
-        names = [name for it in (turn, thrust) if isinstance(it, Mapping) for name in it]
-        orders = [
-            (name, self._order("turn", turn, 0, name), self._order("thrust", thrust, 1, name))
-            for name in dict.fromkeys(names or [self._observed if species is None else species])
-        ]
-        self._engine.step_with(orders)
+        named = [it for it in (turn, thrust) if isinstance(it, Mapping)]
+        if named and species is not None:
+            raise InputError("name the species either in dicts or with species=, not both")
+        names = (
+            [name for it in named for name in it]
+            if named
+            else [self._observed if species is None else species]
+        )
+        self._engine.step_with(
+            [
+                (it, self._order("turn", turn, 0, it), self._order("thrust", thrust, 1, it))
+                for it in dict.fromkeys(names)
+            ]
+        )
 
     def _order(self, what: str, given: Order | None, default: float, species: str) -> _numbers.Floats:
         own = given.get(species) if isinstance(given, Mapping) else given
         rows = self._engine.population_of(_name("species", species))
-        return _numbers.column(what, default if own is None else own, rows)
+        numbers = _numbers.column(what, default if own is None else own, rows)
+        edits = self._since_observing
+        # Either kind alone changes the count, which the shape shows.
+        if edits.has_added and edits.has_removed and edits.tick == self.tick and numbers.strides != (0,):
+            raise InputError(
+                "organisms have come and gone since the last observation, so its rows have moved; observe again"
+            )
+        return numbers
 
     def paint(
         self,
@@ -201,9 +228,9 @@ class World:
             rows = np.tile(rows, (count, 1))
         if rows.ndim != 2 or len(rows) != count:
             raise InputError(f"genes must be one row, or {count} of them, and not of the shape {rows.shape}")
-        return self._engine.add_organisms(name, numbers, np.ascontiguousarray(rows)) + np.arange(
-            count, dtype=np.int64
-        )
+        first = self._engine.add_organisms(name, numbers, np.ascontiguousarray(rows))
+        self._since_observing.has_added |= count > 0
+        return first + np.arange(count, dtype=np.int64)
 
     def add_food(self, *, x: ArrayLike, y: ArrayLike) -> NDArray[np.int64]:
         """Adds resources worth `resources.energy_value`, and returns their ids."""
@@ -213,6 +240,7 @@ class World:
     def remove(self, ids: ArrayLike) -> None:
         """These organisms die, of the cause `edit`."""
         self._engine.remove(_numbers.ids(ids))
+        self._since_observing.has_removed |= np.size(ids) > 0
 
     def set_energy(self, organism: int, energy: float) -> None:
         """Gives one organism this much energy, from 0 to its `max_energy`."""
@@ -323,4 +351,5 @@ class World:
         return self._engine.png()
 
     def __repr__(self) -> str:
-        return f"<loam.World of {self.width:g} x {self.height:g} at tick {self.tick:,}, with {self.population:,} alive>"
+        size = f"{self.width:g} x {self.height:g}"
+        return f"<loam.World of {size} at tick {self.tick:,}, with {self.population:,} alive>"

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pettingzoo
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from loam import InputError, World, _numbers
@@ -27,10 +27,10 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
     greatest, and a thrust from 0 to 1. The reward is the change in energy; in death an agent loses all.
 
     Args:
-        scenario, set, threads: As for `World`.
+        scenario, set, threads: As for `World`. Of a World that has grown, each episode is a fork.
         species: Its name, unless the world has no other.
         senses: As for `World.observe`.
-        max_cycles: The tick at which an episode is truncated. The default is the scenario's `ticks`.
+        max_cycles: The ticks after which an episode is truncated. The default is the scenario's `ticks`.
         render_mode: "rgb_array", or None.
     """
 
@@ -38,7 +38,7 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
 
     def __init__(
         self,
-        scenario: Source = "default",
+        scenario: Source | World = "default",
         species: str | None = None,
         *,
         senses: Iterable[Sense] | None = None,
@@ -51,15 +51,20 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
             raise InputError(f"render_mode must be 'rgb_array' or None, not {render_mode!r}")
         self.render_mode = render_mode
         self._senses = senses if isinstance(senses, str | None) else list(senses)
-        self.world = World(scenario, set=set, threads=threads)
-        seen = self.world.observe(species, self._senses)
-        self._species = (species or next(iter(self.world.species), "")).lower()
+        self._is_grown = isinstance(scenario, World)
+        first = (
+            scenario.fork(set=set, threads=threads)
+            if isinstance(scenario, World)
+            else World(scenario, set=set, threads=threads)
+        )
+        seen = first.observe(species, self._senses)
+        self._species = (species or next(iter(first.species), "")).lower()
         self._threads = threads
-        self._next_seed = self.world.seed
+        self._next_seed = first.seed
+        self._first = self.world = first
 
-        self._scenario = tomllib.loads(self.world.scenario)
+        self._scenario = tomllib.loads(first.scenario)
         own = self._scenario["species"][self._species] if self._species else self._scenario["organisms"]
-        (own if self._species else self._scenario)["reproduction"]["enabled"] = False
         self._greatest_turn = min(own["max_turn_rate"] * self._scenario["timestep"], np.pi)
         self._out_of_sight = 2 * own["sensor_radius"]
         self.max_cycles = (
@@ -75,18 +80,23 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
         low, high = np.array([[-1, 0], [1, 1]], np.float32)
         self.action_spaces = {it: Box(low, high) for it in self.possible_agents}
 
-    def observation_space(self, agent: str) -> Box:
+    def observation_space(self, agent: str) -> Space[Vector]:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Box:
+    def action_space(self, agent: str) -> Space[Vector]:
         return self.action_spaces[agent]
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Vector], Infos]:
-        """Creates the world anew. Without a seed it takes the one after the last."""
+        """Begins an episode. Without a seed it takes the one after the last."""
         seed = (self._next_seed if seed is None else seed) % 2**32
-        self.world = World(self._scenario, seed=seed, threads=self._threads)
+        table = f"species.{self._species}." if self._species else ""
+        barren = {f"{table}reproduction.enabled": False}
+        if self._is_grown:
+            self.world = self._first.fork(seed=seed, set=barren)
+        else:
+            self.world = World(self._scenario, seed=seed, threads=self._threads, set=barren)
         self._next_seed = seed + 1
         seen = self.world.observe(self._species, self._senses)
         self._names = dict(zip(seen["id"].tolist(), self.possible_agents, strict=True))
@@ -97,6 +107,8 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
         self, actions: dict[str, Vector]
     ) -> tuple[dict[str, Vector], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         """Runs one tick. Every living agent needs an action."""
+        if self.world is self._first:
+            raise InputError("call reset before the first step")
         if not self.agents:
             return {}, {}, {}, {}, {}
         if missing := [it for it in self.agents if it not in actions]:
@@ -109,7 +121,7 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
         before, last_seen = self._energies, self._observations
         self._take_in(self.world.observe(self._species, self._senses))
         after = self._energies
-        is_over = self.world.tick >= self.max_cycles
+        is_over = self.world.tick - self._first.tick >= self.max_cycles
         if is_over:
             self.agents = []
         return (

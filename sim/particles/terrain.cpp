@@ -32,6 +32,7 @@ std::optional<CellCoord> first_stray_pace(const Ground& ground) {
 
 void lay_map(const Map& map, Ground& ground) {
   std::vector<Cell> legend;
+  legend.reserve(map.legend.size());
   for (const std::string& name : map.legend) legend.push_back(ground.materials.find(name));
   for (auto y = static_cast<int>(map.rows.size()); const std::string& row : map.rows) {
     --y;

@@ -37,6 +37,7 @@ std::vector<std::string> Atlas::warnings() const {
 
 std::vector<std::filesystem::path> Atlas::files() const {
   std::vector<std::filesystem::path> all;
+  all.reserve(tracings_.size());
   for (const auto& [source, tracing] : tracings_) all.push_back(folder / source.first);
   return all;
 }

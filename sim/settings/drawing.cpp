@@ -48,7 +48,9 @@ std::optional<std::string> Drawing::read(const Entry& entry) {
 std::optional<std::string> Drawing::name_color(const Entry& entry, const std::string& color,
                                                const std::string& material) {
   Swatch swatch{.material = lower_case(trimmed(material))};
-  if (auto fault = Key{.member = Color{&swatch.color}}.set(color)) return fault;
+  if (Key{.member = Color{&swatch.color}}.set(color))
+    return fmt::format("neither {} nor {} is a color such as \"#3aa0c0\"", in_quotes(excerpt(material)),
+                       in_quotes(excerpt(color)));
   const auto has_its_color = [&](const NamedColor& it) { return it.swatch.color == swatch.color; };
   if (entry.line == 0) std::erase_if(palette_, has_its_color);
   if (std::ranges::any_of(palette_, has_its_color)) return fmt::format("{} is named twice", color);

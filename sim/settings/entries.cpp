@@ -45,6 +45,8 @@ std::string_view line_of(std::string_view text, std::size_t number) {
 }
 
 toml::table parse(std::string_view text, std::string_view name) {
+  if (text.starts_with("\x89PNG"))
+    throw InputError(fmt::format("{}: this is a picture; name it in a scenario, as terrain.image", name));
   if (text.find('\0') != std::string_view::npos) {
     throw InputError(fmt::format("{}: this is not UTF-8 text; save a scenario as UTF-8", name));
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <iterator>
+#include <map>
 #include <set>
 
 #include "core/text.hpp"
@@ -260,21 +261,20 @@ class Reader {
   template <class Item>
   void read_item(Entry entry, const std::string& list, std::vector<Item>& items) {
     if (const std::string appended = list + "[+]"; is_within(entry.key, appended)) {
-      const bool opens = entry.key == appended;
-      if (opens ? !std::holds_alternative<Table>(entry.value) : !is_appending_) {
+      if (entry.key == appended && std::holds_alternative<Table>(entry.value)) {
+        last_appended_[list] = items.size();
+      } else if (entry.key == appended || !last_appended_.contains(list)) {
         refuse(entry, fmt::format("a new item is one whole table, as in {}={{...}}", appended));
         return;
       }
-      is_appending_ = true;
-      entry.key.replace(list.size() + 1, 1, std::to_string(items.size() - (opens ? 0 : 1)));
-    } else {
-      is_appending_ = false;
+      entry.key.replace(list.size() + 1, 1, std::to_string(last_appended_[list]));
     }
     if (entry.key == list) {
       if (!std::holds_alternative<TableList>(entry.value))
         refuse(entry, fmt::format("must be written [[{}]]", list));
       items.clear();
       faults_.forget_items(list);
+      last_appended_.erase(list);
       return;
     }
     std::size_t index = items.size() + 1;
@@ -347,8 +347,8 @@ class Reader {
   Faults faults_;
   Drawing drawing_;
   bool uses_built_ins_ = true;
-  bool is_appending_ = false;       // The last item that was read came by [+].
-  std::set<std::string> complete_;  // Built-in tables, which need no key written.
+  std::map<std::string, std::size_t> last_appended_;  // For each list, what "list[+].member" means.
+  std::set<std::string> complete_;                    // Built-in tables, which need no key written.
   std::optional<std::string> refused_table_;
 };
 

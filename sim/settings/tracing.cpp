@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <limits>
 #include <map>
 
@@ -65,7 +66,7 @@ class Tracer {
         cells[x] = cell_of(pure_at(x, y) == impure ? choose(x, y) : pure_at(x, y));
       map_.rows.push_back(map_row_of(cells));
     }
-    return {std::move(map_), doubts()};
+    return {map_, doubts()};
   }
 
  private:
@@ -141,12 +142,16 @@ class Tracer {
   }
 
   std::string doubts() const {
+    const bool has_shades =
+        std::ranges::adjacent_find(picture_.all, std::not_equal_to{}) != picture_.all.end();
+    if (far_ == 0 && map_.legend.size() == 1 && has_shades)
+      return fmt::format("its colors are so alike that every pixel became {}", map_.legend[0]);
     if (far_ == 0) return "";
-    return fmt::format(
-        "{} of {} {} far from every color{}{}", counted(far_, "pixel"), with_commas(pure_.size()),
-        far_ == 1 ? "is" : "are",
-        far_on_edges_ > 0 ? fmt::format(", {} of them on soft edges", with_commas(far_on_edges_)) : "",
-        example_.empty() ? "" : example_ + ". terrain.palette can name the colors");
+    std::string text = fmt::format("{} of {} {} far from every color", counted(far_, "pixel"),
+                                   with_commas(pure_.size()), far_ == 1 ? "is" : "are");
+    if (far_on_edges_ > 0)
+      text += fmt::format("; {} on soft edges took the nearer side", with_commas(far_on_edges_));
+    return example_.empty() ? text : fmt::format("{}{}. terrain.palette can name the colors", text, example_);
   }
 
   const Pixels& picture_;

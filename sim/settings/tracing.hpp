@@ -26,7 +26,7 @@ struct Swatch {
 
 struct Tracing {
   Map map;
-  std::string doubts;  // Of the pixels that are far from every color. Empty if there are none.
+  std::string doubts;  // Why the map may not be what was meant, or nothing.
 };
 
 // Of swatches that are as near, the first counts. At least one must attract.

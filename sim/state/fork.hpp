@@ -12,6 +12,9 @@ namespace loam {
 // contradict its state, or that could have no effect any more.
 Settings settings_of_fork(const Origin& parent, const std::vector<std::string>& changes);
 
+// Of what such settings allow, but hardly mean.
+std::vector<std::string> warnings_of_fork(const Origin& parent, const Settings& settings);
+
 // Fits the state to such settings, which may have any seed.
 Origin forked(Origin parent, const Settings& settings, const std::string& parent_hash);
 

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
 #include "sim/particles/generation/timetable.hpp"
 #include "sim/settings/atlas.hpp"
 #include "sim/settings/check.hpp"
+#include "sim/settings/check_matter.hpp"
+#include "sim/settings/entries.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/species.hpp"
 #include "sim/state/fork.hpp"
@@ -21,10 +24,23 @@ std::string spelled(const Key& key) {
   return value ? to_text(*value) : "";
 }
 
+// They would hold up the caps, and ForkCheck brings them back.
+Settings without_initial_counts(Settings settings) {
+  if (!settings.life) return settings;
+  settings.life->resources.initial_count = 0;
+  if (!has_species(settings)) settings.life->organisms.initial_count = 0;
+  for (Species& it : settings.life->species) it.organisms.initial_count = 0;
+  return settings;
+}
+
 class ForkCheck {
  public:
-  ForkCheck(const Origin& parent, Settings& changed)
-      : state_(*parent.state), old_(parent.settings), new_(changed) {}
+  ForkCheck(const Origin& parent, const std::vector<std::string>& changes, Settings& changed)
+      : state_(*parent.state), old_(parent.settings), new_(changed) {
+    for (const std::string& change : changes) {
+      for (const Entry& entry : entries_of_change(change)) written_.insert(lower_case(entry.key));
+    }
+  }
 
   void run() {
     check_frame();
@@ -78,20 +94,22 @@ class ForkCheck {
           const Keys keys = keys_of(settings.life->species[i]);
           return *std::ranges::find(keys, own_name, &Key::name);
         };
-        if (spelled(own(old_)) != before || spelled(own(new_)) != before) continue;
+        const std::string table = species_table(new_.life->species[i].name);
+        if (spelled(own(old_)) != before || written_.contains(full_name(table, own_name))) continue;
         own(new_).set(*key.get());
         is_followed = true;
       }
-      require(
-          is_followed, std::string(key.name),
-          fmt::format("every species has its own; change {}", full_name(species_table("NAME"), own_name)));
+      require(is_followed, std::string(key.name),
+              fmt::format("every species has its own, such as {}",
+                          full_name(species_table(new_.life->species[0].name), own_name)));
     }
   }
 
-  void check_counts(const std::string& table, std::uint64_t old_initial, std::uint64_t initial,
+  void check_counts(const std::string& table, std::uint64_t old_initial, std::uint64_t& initial,
                     std::uint64_t cap, std::uint64_t present) {
-    // It has to follow a cap that falls below it.
-    if (old_initial <= cap) require_same(old_initial, initial, full_name(table, "initial_count"));
+    const std::string key = full_name(table, "initial_count");
+    if (written_.contains(key) && old_initial <= cap) require_same(old_initial, initial, key);
+    initial = std::min(old_initial, cap);
     require(present <= cap, full_name(table, "max_count"),
             fmt::format("{} is below the {} that there are", cap, present));
   }
@@ -110,7 +128,7 @@ class ForkCheck {
     }
     for (std::size_t i = 0; i < after.size(); ++i) {
       const std::string table = after[i].name.empty() ? "organisms" : species_table(after[i].name);
-      const OrganismSettings& it = after[i].organisms;
+      OrganismSettings& it = has_species(new_) ? new_.life->species[i].organisms : new_.life->organisms;
       check_counts(table, before[i].organisms.initial_count, it.initial_count, *it.max_count, living[i]);
       require(it.max_energy >= std::min(most_energy[i], before[i].organisms.max_energy),
               full_name(table, "max_energy"),
@@ -123,7 +141,7 @@ class ForkCheck {
   }
 
   void check_food() {
-    const ResourceSettings& it = new_.life->resources;
+    ResourceSettings& it = new_.life->resources;
     check_counts("resources", old_.life->resources.initial_count, it.initial_count, it.max_count,
                  state_.rows(StateTable::resources));
   }
@@ -146,7 +164,7 @@ class ForkCheck {
     for (std::size_t i = 0; i < new_.terrain->fills.size(); ++i) {
       Fill& fill = new_.terrain->fills[i];
       const bool is_new = i >= before.size();
-      if (is_new && fill.at == 0 && fill.every == 0) fill.at = next_tick;
+      if (is_new && fill.at == 0) fill.at = next_tick;
       require(
           !is_over(fill) || (!is_new && (fill == before[i] || !is_over(before[i]))), fill_table(i),
           fmt::format("it would never apply, since the clock already reads {}; give it a later at or until",
@@ -157,6 +175,7 @@ class ForkCheck {
   const WorldState& state_;
   Settings old_;  // A copy, since keys point into what they can change.
   Settings& new_;
+  std::set<std::string> written_;
   Faults faults_;
 };
 
@@ -164,9 +183,22 @@ class ForkCheck {
 
 Settings settings_of_fork(const Origin& parent, const std::vector<std::string>& changes) {
   if (changes.empty()) return parent.settings;
-  Settings changed = checked(parse_scenario(scenario_text(parent.settings), changes, "", nullptr));
-  ForkCheck(parent, changed).run();
+  Settings changed =
+      checked(parse_scenario(scenario_text(without_initial_counts(parent.settings)), changes, "", nullptr));
+  ForkCheck(parent, changes, changed).run();
   return checked(std::move(changed));
+}
+
+std::vector<std::string> warnings_of_fork(const Origin& parent, const Settings& settings) {
+  std::vector<std::string> warnings = warnings_of(settings);
+  if (!settings.terrain) return warnings;
+  const std::vector<Fill>& fills = settings.terrain->fills;
+  for (std::size_t i = parent.settings.terrain->fills.size(); i < fills.size(); ++i) {
+    if (const std::uint64_t due = next_due(fills[i], parent.tick() + 1); due > settings.ticks)
+      warnings.push_back(fmt::format("{} first applies at tick {}, and this run ends at {}", fill_table(i),
+                                     due, settings.ticks));
+  }
+  return warnings;
 }
 
 }  // namespace loam

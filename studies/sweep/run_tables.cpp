@@ -44,7 +44,7 @@ void RunTables::record(const World& world) {
     const auto add_row = [&](std::string_view row) { add(it, row); };
     if (it.sampled == nullptr) {
       lineage_.take_dead(add_row);
-    } else if (world.tick() % it.every == 0 && world.tick() < world.settings().ticks) {
+    } else if (is_sampled(world, it.every) && world.tick() < world.settings().ticks) {
       it.sampled->rows(world, add_row);
     }
   }

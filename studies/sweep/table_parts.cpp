@@ -57,6 +57,7 @@ bool TableParts::are_joined() const {
 bool TableParts::has(const RunResult& result) const {
   if (files_.empty() || are_joined()) return true;
   std::vector<std::uint64_t> lengths;
+  lengths.reserve(files_.size());
   std::error_code missing;
   for (std::size_t table = 0; table < files_.size(); ++table)
     lengths.push_back(file_size(part_of(result.run, table), missing));

@@ -35,7 +35,7 @@ TEST_F(Sweeps, ARangeHasBothEndsInExactDecimals) {
   EXPECT_THAT(sh("loam sweep default --ticks 0 --vary timestep=1..2:0.3 --out w").err,
               testing::HasSubstr("its last value is 1.9"));
   for (const char* range :
-       {"2..1", "1..2:0", "1..2:-1", "1..x", "1...2", "0..1e9", "1e-20..1e20:1e19", "1..inf"})
+       {"2..1", "1..2:0", "1..2:-1", "1..x", "1...2", "0..1e9", "1e-20..1e20:1e19", "1..inf", "1:2:0.5"})
     EXPECT_EQ(sh(fmt::format("loam sweep default --vary timestep={} --out x", range)).status, 2) << range;
 }
 

@@ -131,17 +131,35 @@ TEST_F(Tables, AForkBeginsThemAnewKnowsItsFoundersAndCanBeResumed) {
     return fmt::format(fmt::runtime(more), name) + files(name);
   };
   const auto parent =
-      json(fmt::format("loam run {} --set events.capacity=0 --ticks 500 {} --json; mv a.loam parent.loam",
+      json(fmt::format("loam run {} --set events.capacity=0 --ticks 510 {} --json; mv a.loam parent.loam",
                        breeding, all("a")));
   const auto fork = json("loam run parent.loam --fork --seed 5 --ticks 700 --json " + all("a"));
   EXPECT_EQ(fork["forked_from"], parent["hash"]);
   EXPECT_FALSE(parent.contains("forked_from"));
-  EXPECT_EQ(rows_of("a.csv")[0]["tick"], "500");
+  EXPECT_EQ(rows_of("a.csv")[0]["tick"], "510");
+  EXPECT_EQ(rows_of("a.org")[0]["tick"], "510") << "although it is not due";
   for (const Row& row : rows_of("a.lin"))
     EXPECT_THAT(std::stoi(row.at("founder")), testing::AllOf(testing::Ge(100), testing::Lt(120)));
   EXPECT_EQ(json("loam run a.loam --ticks 1000 --json " + all("a"))["forked_from"], parent["hash"]);
   output("loam run parent.loam --fork --seed 5 --ticks 1000 " + all("b") +
          "; for kind in csv jsonl org lin; do cmp a.$kind b.$kind; done");
+}
+
+TEST_F(Tables, ThoseBegunFromTheFirstReleaseGoOnWhenItsOrphansAreGone) {
+  const std::string old = "loam run " LOAM_SOURCE_DIR "/tests/data/0.1.0/breeders.loam";
+  output(
+      fmt::format("{0} --ticks 600 {1}; loam run a.loam --ticks 1000 {1}; {0} --ticks 1000 {2}; cmp a.org "
+                  "b.org; cmp a.lin b.lin",
+                  old, files("a"), files("b")));
+  EXPECT_THAT(rows_of("a.lin"), testing::Contains(testing::Contains(testing::Pair("founder", ""))));
+}
+
+TEST_F(Tables, AFloodAfterTheEndOfItsForkIsAWarning) {
+  output("loam run dam-break --ticks 9 --checkpoint a.loam");
+  EXPECT_THAT(sh("loam run a.loam --fork --ticks 20 --set "
+                 "'terrain.fill[+]={material=\"oil\",x=0,y=0,width=1,height=1,at=21}'")
+                  .err,
+              testing::HasSubstr("first applies at tick 21, and this run ends at 20"));
 }
 
 TEST_F(Tables, AForkNeedsItsFlagAndACheckpointThatItKeeps) {

@@ -14,6 +14,15 @@ def test_it_passes_pettingzoos_own_tests(scenario, species):
     parallel_seed_test(lambda: ParallelEnv(scenario, species, max_cycles=40))
 
 
+def test_each_episode_of_a_grown_world_is_a_fork():
+    world = loam.World("wolf-sheep")
+    world.run(200)
+    env = ParallelEnv(world, "wolf")
+    parallel_api_test(env, num_cycles=20)
+    assert len(env.possible_agents) == world.summary()["species"]["wolf"]["population"] != 100
+    assert (world.tick, env.world.tick) == (200, 220)
+
+
 def play(policy, seed=1):
     env = ParallelEnv("wolf-sheep", "wolf", max_cycles=200)
     observations, _ = env.reset(seed=seed)
@@ -41,6 +50,8 @@ def test_hunting_earns_more_than_standing_still_and_a_seed_counts():
 
 def test_a_missing_or_wrong_action_is_named():
     env = ParallelEnv(render_mode="rgb_array")
+    with pytest.raises(loam.InputError, match="call reset"):
+        env.step({})
     env.reset()
     with pytest.raises(loam.InputError, match="organism_0 has no action"):
         env.step({})

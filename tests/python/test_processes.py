@@ -87,9 +87,12 @@ print("heard")"""
     "work", ["world.run(10**12)", "while True: world.step()", "while True: world.fork().image()"]
 )
 def test_the_interpreter_may_end_while_a_daemon_thread_works(work):
-    in_another_python(
-        f"world = loam.World('biosphere', threads=2)\ndef work():\n  {work}\nthreading.Thread(target=work, daemon=True).start()\ntime.sleep(0.15)"
-    )
+    in_another_python(f"""
+world = loam.World("biosphere", threads=2)
+def work():
+    {work}
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.15)""")
 
 
 def test_a_thread_with_a_tiny_stack_gets_an_error():
@@ -127,8 +130,10 @@ def test_worlds_go_through_a_pool_straight_after_a_shared_run(method):
 
 def test_no_argument_crashes_a_world_or_breaks_it():
     pick = random.Random(1)
-    odd = [None, -1, 0, 1, 3, 0.5, 1e308, -np.inf, np.nan, 2**70, "", "\0", "\udcff", "grazer", "water", "speed", b"x", [], [[]], [1, 2], (1, 2, 3, 4), {}, {"grazer": 1},
-           {"seed": 2}, object(), np.zeros((2, 2)), np.arange(6)[::-2], np.array(["a"]), np.zeros(2, ">f8"), np.ma.masked_all(2)]  # fmt: skip
+    odd = [None, -1, 0, 1, 3, 0.5, 1e308, -np.inf, np.nan, 2**70, object()]
+    odd += ["", "\0", "\udcff", "grazer", "water", "speed", b"x"]
+    odd += [[], [[]], [1, 2], (1, 2, 3, 4), {}, {"grazer": 1}, {"seed": 2}]
+    odd += [np.zeros((2, 2)), np.arange(6)[::-2], np.array(["a"]), np.zeros(2, ">f8"), np.ma.masked_all(2)]
     keywords = {
         "step": ["turn", "thrust", "species"],
         "observe": ["species", "senses"],

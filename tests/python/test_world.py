@@ -172,6 +172,20 @@ def test_only_the_steered_species_obey():
     assert speeds["sheep"] == 0 < speeds["wolf"]
 
 
+def test_orders_for_nobody_are_a_plain_step_and_orders_for_moved_rows_are_refused():
+    world, twin = loam.World("wolf-sheep"), loam.World("wolf-sheep")
+    world.observe("wolf")
+    world.step(turn={})
+    twin.step()
+    assert world.hash == twin.hash
+    seen = world.observe("wolf")
+    world.remove(seen["id"][0])
+    world.add_organisms("wolf", x=1, y=1)
+    with pytest.raises(loam.InputError, match="observe again"):
+        world.step(turn=seen["food_bearing"])
+    world.step(turn=world.observe("wolf")["food_bearing"])
+
+
 def test_copies_and_checkpoints_go_on_alike_here_and_on_the_command_line(cli):
     world = loam.World("biosphere")
     world.run(30)
@@ -237,6 +251,7 @@ WRONG = [
     (lambda it: it.step(turn="left", species="grazer"), "turn must be real numbers"),
     (lambda it: it.step(turn=1j, species="grazer"), "real numbers"),
     (lambda it: it.step(turn=0), "name one"),
+    (lambda it: it.step(turn={"hunter": 1}, species="grazer"), "not both"),
     (lambda it: it.observe("grazr"), "did you mean grazer"),
     (lambda it: it.observe("grazer", ["smell"]), "unknown sense 'smell'"),
     (lambda it: it.paint("lavva", 0, 0), "did you mean lava"),

@@ -174,6 +174,12 @@ TEST_F(Maps, PixelsFarFromEveryColorAreCounted) {
                   "cave.png: 2 pixels of 6 are far from every color; #ff00ff at cell (0, 1) became ruby")));
 }
 
+TEST_F(Maps, ShadesThatAllBecomeOneMaterialAreAWarning) {
+  save({{0, 0x010101}}, {PNG_COLOR_TYPE_GRAY});
+  EXPECT_THAT(read("terrain.palette = { stone = '#000000', air = '#ffffff' }").warnings,
+              ElementsAre(HasSubstr("every pixel became stone")));
+}
+
 TEST_F(Maps, FillsComeAfterItAndALargerWorldIsAirAroundIt) {
   save(cave);
   EXPECT_THAT(letters(read("world = { width = 4, height = 3 }\nterrain.fill = [{ material = 'gold', x = 0, y "
@@ -236,7 +242,7 @@ TEST_F(Maps, OtherFaultsNameTheirCause) {
   EXPECT_THAT([&] { read(); }, throws_with("it has 50,000 x 50,000 pixels; the limit is 100,000,000"));
   save(cave);
   EXPECT_THAT([&] { read("terrain.palette = { '#000000' = 'ston' }"); }, throws_with("did you mean stone?"));
-  EXPECT_THAT([&] { read("terrain.palette = { stone = 'black' }"); }, throws_with("must be a color"));
+  EXPECT_THAT([&] { read("terrain.palette = { stone = 'black' }"); }, throws_with("is a color such as"));
   EXPECT_THAT([&] { read("terrain.palette = { stone = '#000000', air = '#000000' }"); },
               throws_with("named twice"));
   EXPECT_THAT([] { parse_scenario("terrain.palette = { stone = '#000000' }"); },
@@ -281,6 +287,9 @@ TEST(AppendedItems, GoToTheEndOfAnyList) {
   fills.push_back({"acid"});
   EXPECT_EQ(after.terrain->fills, fills);
   EXPECT_EQ(after.life->resources.patches.size(), 1U);
+  const std::vector<std::string> changes{"terrain.fill[+]={material='oil',x=0,y=0,width=1,height=1}",
+                                         "terrain.fill[0].x=0", "terrain.fill[+].x=7"};
+  EXPECT_EQ(load_scenario("rain", changes).terrain->fills.at(1).x, 7);
   EXPECT_THAT([] { load_scenario("rain", {"terrain.fill[+].x=1"}); }, throws_with("one whole table"));
   EXPECT_THAT([] { load_scenario("rain", {"terrain.fill[+]={x=1}"}); },
               throws_with("terrain.fill[1].material: is missing"));

@@ -58,6 +58,7 @@ TEST(Fork, ALaterFillActsAsIfItHadAlwaysBeenListed) {
   EXPECT_EQ(hash_after(grown("pond.toml", 80).fork({flood + ",at=81}"}), 70), unbroken);
   EXPECT_EQ(hash_after(grown("pond.toml", 80).fork({flood + "}"}), 70), unbroken)
       << "without at, it is the next tick";
+  EXPECT_EQ(grown("pond.toml", 80).fork({flood + ",every=1000}"}).settings().terrain->fills.back().at, 81U);
   EXPECT_EQ(hash_after(grown("pond.toml", 80).fork({"terrain.fill[0].until=80"}), 70),
             grown("pond.toml", 150, {"terrain.fill[0].until=80"}).state_hash());
 }
@@ -68,6 +69,14 @@ TEST(Fork, ADroughtIsNotFedByWhatTheCapHeldBack) {
   World dry = parent.fork({"resources.spawn_rate=0"});
   dry.run(300);
   EXPECT_EQ(dry.life()->metrics.resources_spawned, parent.life()->metrics.resources_spawned);
+}
+
+TEST(Fork, ACapMayFallBelowWhatTheWorldBeganWith) {
+  const World parent = grown("default", 900, {"resources.spawn_rate=0"});
+  ASSERT_LT(parent.life()->resources, 50U);
+  Settings expected = parent.settings();
+  expected.life->resources.initial_count = expected.life->resources.max_count = 50;
+  EXPECT_EQ(parent.fork({"resources.max_count=50"}).settings(), expected);
 }
 
 TEST(Fork, TheLivingKeepTheirRatioToTheFoundersTraits) {
@@ -84,7 +93,10 @@ TEST(Fork, ADefaultReachesTheSpeciesThatHadIt) {
   EXPECT_EQ(fork.settings().life->species[0].organisms.radius, 1);
   EXPECT_EQ(fork.settings().life->species[1].organisms.radius, 2);
   EXPECT_THAT([&] { parent.fork({"organisms.max_speed=1"}); },
-              throws_with("every species has its own; change species.NAME.max_speed"));
+              throws_with("every species has its own, such as species.sheep.max_speed"));
+  const World but_wolves = parent.fork({"organisms.max_age=77", "species.Wolf.max_age=1e15"});
+  EXPECT_EQ(but_wolves.settings().life->species[0].organisms.max_age, 77);
+  EXPECT_EQ(but_wolves.settings().life->species[1].organisms.max_age, 1e15);
 }
 
 TEST(Fork, WhatContradictsTheStateOrCanHaveNoEffectIsRefused) {
@@ -96,11 +108,10 @@ TEST(Fork, WhatContradictsTheStateOrCanHaveNoEffectIsRefused) {
   };
   refuses(pond, {"world.width=200"}, "keeps the world's size");
   refuses(pond, {"timestep=0.2"}, "the clock counts in it");
+  refuses(wild, {"species.mole.initial_count=0"}, "only when a world is created");
   refuses(pond, {"organisms.initial_count=9"}, "only when a world is created");
-  refuses(pond, {"organisms.initial_count=3", "organisms.max_count=3"},
-          "organisms.max_count: 3 is below the");
-  refuses(pond, {"resources.initial_count=0", "resources.max_count=0"},
-          "resources.max_count: 0 is below the");
+  refuses(pond, {"organisms.max_count=3"}, "organisms.max_count: 3 is below the");
+  refuses(pond, {"resources.max_count=0"}, "resources.max_count: 0 is below the");
   refuses(pond, {"organisms.initial_energy=5", "organisms.max_energy=5"}, "that an organism holds");
   refuses(pond, {"terrain.caverns.roll=1"}, "only when a world is created");
   refuses(pond, {"terrain.image=cave.png"}, "a saved one has its cells");
