@@ -57,6 +57,7 @@ std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
   const std::uint64_t now = run.origin.tick();
   std::optional<RowRerun> rerun(std::in_place, run.origin, run.options, table_);
   EarlierLines lines(path_, table_.header(rerun->world()), now);
+  const bool is_now_sampled = is_sampled(rerun->world(), every());
   // Earlier rules made other ticks, and other hashes of the same terrain.
   const bool starts_new_rules = run.origin.earlier_rules_until() == now;
   if (has_rows_of(now, lines) && starts_new_rules && &table_ == &hashes_table) {
@@ -67,7 +68,6 @@ std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
     lines.check_last_kept_tick(*rerun);
   }
   if (!starts_new_rules || !table_.has_one_row) lines.check_past(*rerun, run.tell);
-  const bool is_now_sampled = is_sampled(rerun->world(), every());
   rerun.reset();
   check_history(lines, run);
 

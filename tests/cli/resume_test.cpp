@@ -187,6 +187,15 @@ TEST_F(Resuming, ChainsOfRandomKillsEndAsAnUnbrokenRun) {
   }
 }
 
+TEST_F(Resuming, ARowThatIsDueStaysWhenThePassingOneAfterItIsCut) {
+  const std::string each = "--metrics-every 10 --metrics";
+  output(fmt::format("loam run {0} --ticks 20 --checkpoint a.loam; loam run {0} --ticks 23 {1} a.csv", world,
+                     each));
+  output(
+      fmt::format("loam run a.loam --ticks 40 {1} a.csv; loam run {0} --ticks 40 {1} b.csv; cmp a.csv b.csv",
+                  world, each));
+}
+
 TEST_F(Resuming, CountersCoverOnlyThisProcess) {
   const auto result =
       json("loam run default --ticks 100 --checkpoint a.loam >/dev/null; loam run a.loam --ticks 130 --json");
