@@ -11,7 +11,7 @@ namespace loam::studies {
 namespace {
 
 constexpr double page_width = 520;
-constexpr double frame_left = 68;
+constexpr double frame_left = 84;
 constexpr double frame_right = page_width - 22;
 constexpr double frame_top = 34;
 constexpr double frame_bottom = 274;
