@@ -174,9 +174,7 @@ class World:
         edits = self._since_observing
         # Either kind alone changes the count, which the shape shows.
         if edits.has_added and edits.has_removed and edits.tick == self.tick and numbers.strides != (0,):
-            raise InputError(
-                "organisms have come and gone since the last observation, so its rows have moved; observe again"
-            )
+            raise InputError("organisms have come and gone, so the observed rows have moved; observe again")
         return numbers
 
     def paint(
