@@ -23,8 +23,10 @@ class PngReader {
     png_set_read_fn(png_, &file, fetch);
     png_set_sig_bytes(png_, signature_bytes);
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr,
-                                -1);  // All but pixels and their alpha.
+    // Otherwise a damaged list of transparent colors is dropped in silence.
+    png_set_crc_action(png_, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    // Skips all but pixels and their alpha.
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
   }
   PngReader(const PngReader&) = delete;
   PngReader& operator=(const PngReader&) = delete;

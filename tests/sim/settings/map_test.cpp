@@ -218,7 +218,7 @@ TEST_F(Maps, ItsWorldMovesAsOneThatFillsHaveMadeAndNeedsTheFileNoMore) {
 }
 
 TEST_F(Maps, AFileThatIsCutOrDamagedAnywhereIsRefused) {
-  save(cave);
+  save(cave, {.type = PNG_COLOR_TYPE_PALETTE, .gamma = 0.5});  // With parts that a reader may skip.
   const std::string whole = folder.read("maps/cave.png");
   for (std::size_t i = 0; i < whole.size(); ++i) {
     std::string damaged = whole;
