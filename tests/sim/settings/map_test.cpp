@@ -1,5 +1,6 @@
 #include "sim/settings/map.hpp"
 
+#include <fmt/format.h>
 #include <png.h>
 
 #include "core/dice.hpp"
