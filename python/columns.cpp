@@ -118,10 +118,16 @@ nb::dict food_columns(const World& world) {
   return table.columns;
 }
 
+std::uint64_t population_of(const World& world, const std::string& species) {
+  const std::size_t index = world.index_of(species);
+  const auto all = world.species();
+  return all.empty() ? world.life()->population : all[index].population;
+}
+
 nb::dict observed_columns(World& world, const std::string& species, const Senses& senses) {
   const std::size_t index = world.index_of(species);
   const std::vector<Species>& all = world.settings().life->species;
-  Table table(all.empty() ? world.life()->population : world.species()[index].population);
+  Table table(population_of(world, species));
   std::int64_t* const ids = table.add<EntityId>("id");
   std::vector<double*> columns;
   for_each_observed({}, senses,

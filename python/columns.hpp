@@ -11,6 +11,8 @@ namespace loam::python {
 
 nanobind::dict organism_columns(const World& world);
 nanobind::dict food_columns(const World& world);
+// The rows of an observation, and of orders.
+std::uint64_t population_of(const World& world, const std::string& species);
 nanobind::dict observed_columns(World& world, const std::string& species, const Senses& senses);
 
 // Of one dimension.

@@ -1,4 +1,4 @@
-// loam._engine: the public C++ interface, call for call. loam/world.py gives it its manners.
+// loam._engine: the public C++ interface, call for call. loam/_world.py gives it its manners.
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -151,11 +151,6 @@ EntityId add_food(Engine& it, const Array<double, 2>& places) {
   return it.world.add_resources(all);
 }
 
-std::uint64_t population_of(Engine& it, const std::string& species) {
-  const std::size_t index = it.world.index_of(species);
-  return it.world.species().empty() ? it.world.life()->population : it.world.species()[index].population;
-}
-
 nb::dict observe(Engine& it, const std::string& species, std::optional<std::array<bool, 4>> wanted) {
   const auto [meal, threat, kin, whiskers] = wanted.value_or(std::array<bool, 4>{});
   return observed_columns(it.world, species,
@@ -292,7 +287,8 @@ void bind_questions(nb::class_<Engine>& type) {
            visiting(+[](Engine& it) { return unlocked([&] { return run_json(it.world, it.stretch); }); }))
       .def("population",
            visiting(+[](Engine& it) { return it.world.life().value_or(LifeSummary{}).population; }))
-      .def("population_of", visiting(population_of))
+      .def("population_of",
+           visiting(+[](Engine& it, const std::string& species) { return population_of(it.world, species); }))
       .def("founder_of", visiting(founder_of))
       .def("organisms", visiting(+[](Engine& it) { return organism_columns(it.world); }))
       .def("food", visiting(+[](Engine& it) { return food_columns(it.world); }))
