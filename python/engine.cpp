@@ -289,6 +289,8 @@ void bind_questions(nb::class_<Engine>& type) {
            visiting(+[](Engine& it) { return it.world.life().value_or(LifeSummary{}).population; }))
       .def("population_of",
            visiting(+[](Engine& it, const std::string& species) { return population_of(it.world, species); }))
+      .def("index_of",
+           visiting(+[](Engine& it, const std::string& species) { return it.world.index_of(species); }))
       .def("founder_of", visiting(founder_of))
       .def("organisms", visiting(+[](Engine& it) { return organism_columns(it.world); }))
       .def("food", visiting(+[](Engine& it) { return food_columns(it.world); }))

@@ -4,6 +4,7 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
@@ -18,12 +19,13 @@ Sense: TypeAlias = Literal["meal", "threat", "kin", "whiskers"]
 Order: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
 
-class _Edits:
-    """What has happened to the rows of an observation within its tick."""
+@dataclass
+class _Sighting:
+    """The last observation of one species."""
 
-    def __init__(self, tick: int | None = None) -> None:
-        self.tick = tick
-        self.has_added = self.has_removed = False
+    tick: int
+    rows: int
+    has_newcomers: bool = False
 
 
 def _thread_count(threads: int | None) -> int:
@@ -50,7 +52,7 @@ class World:
     time may use a world, and any other gets `BusyError`.
     """
 
-    __slots__ = ("__weakref__", "_engine", "_observed", "_since_observing", "_threads")
+    __slots__ = ("__weakref__", "_engine", "_observed", "_sightings", "_threads")
 
     def __init__(
         self,
@@ -66,14 +68,14 @@ class World:
             warnings.warn(warning, stacklevel=2)
         self._threads = _thread_count(threads)
         self._observed = ""
-        self._since_observing = _Edits()
+        self._sightings: dict[int, _Sighting] = {}
         self._engine = Engine.create(read, _numbers.whole("size", size, least=1), self._threads)
 
     @classmethod
     def _around(cls, engine: Engine, threads: int, observed: str = "") -> Self:
         world = cls.__new__(cls)
         world._engine, world._threads, world._observed = engine, threads, observed
-        world._since_observing = _Edits()
+        world._sightings = {}
         return world
 
     @classmethod
@@ -98,7 +100,7 @@ class World:
 
     def __setstate__(self, state: tuple[bytes, int, str, dict[str, Any]]) -> None:
         file, self._threads, self._observed, of_a_subclass = state
-        self._since_observing = _Edits()
+        self._sightings = {}
         self._engine = Engine.from_bytes(file, self._threads)
         getattr(self, "__dict__", {}).update(of_a_subclass)
 
@@ -131,7 +133,7 @@ class World:
             wanted = [it in names for it in get_args(Sense)]
         seen = self._engine.observe(_name("species", species), wanted)
         self._observed = species or ""
-        self._since_observing = _Edits(self.tick)
+        self._sightings[self._engine.index_of(self._observed)] = _Sighting(self.tick, len(seen["id"]))
         return seen
 
     def step(
@@ -169,11 +171,12 @@ class World:
 
     def _order(self, what: str, given: Order | None, default: float, species: str) -> _numbers.Floats:
         own = given.get(species) if isinstance(given, Mapping) else given
+        own = default if own is None else own
         rows = self._engine.population_of(_name("species", species))
-        numbers = _numbers.column(what, default if own is None else own, rows)
-        edits = self._since_observing
-        # Either kind alone changes the count, which the shape shows.
-        if edits.has_added and edits.has_removed and edits.tick == self.tick and numbers.strides != (0,):
+        numbers = _numbers.column(what, own, rows)
+        # Where as many have gone as have come, the shape of a list cannot show that it is out of date.
+        outdated = _Sighting(self.tick, rows, has_newcomers=True)
+        if self._sightings.get(self._engine.index_of(species)) == outdated and np.ndim(own) > 0:
             raise InputError("organisms have come and gone, so the observed rows have moved; observe again")
         return numbers
 
@@ -227,7 +230,8 @@ class World:
         if rows.ndim != 2 or len(rows) != count:
             raise InputError(f"genes must be one row, or {count} of them, and not of the shape {rows.shape}")
         first = self._engine.add_organisms(name, numbers, np.ascontiguousarray(rows))
-        self._since_observing.has_added |= count > 0
+        if sighting := self._sightings.get(self._engine.index_of(name)):
+            sighting.has_newcomers |= count > 0
         return first + np.arange(count, dtype=np.int64)
 
     def add_food(self, *, x: ArrayLike, y: ArrayLike) -> NDArray[np.int64]:
@@ -238,7 +242,6 @@ class World:
     def remove(self, ids: ArrayLike) -> None:
         """These organisms die, of the cause `edit`."""
         self._engine.remove(_numbers.ids(ids))
-        self._since_observing.has_removed |= np.size(ids) > 0
 
     def set_energy(self, organism: int, energy: float) -> None:
         """Gives one organism this much energy, from 0 to its `max_energy`."""

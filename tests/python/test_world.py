@@ -186,6 +186,22 @@ def test_orders_for_nobody_are_a_plain_step_and_orders_for_moved_rows_are_refuse
     world.step(turn=world.observe("wolf")["food_bearing"])
 
 
+def test_the_rows_of_each_species_move_by_themselves():
+    world = loam.World("wolf-sheep")
+    wolves, sheep = world.observe("wolf"), world.observe("sheep")
+    world.remove(sheep["id"][0])
+    world.add_organisms("sheep", x=1, y=1)
+    world.step(turn={"wolf": wolves["food_bearing"], "sheep": 0.1})
+    assert world.tick == 1
+
+    wolves = world.observe("wolf")
+    world.remove(wolves["id"][0])
+    world.add_organisms("wolf", x=1, y=1)
+    world.observe("sheep")
+    with pytest.raises(loam.InputError, match="observe again"):
+        world.step(turn={"wolf": wolves["food_bearing"]})
+
+
 def test_copies_and_checkpoints_go_on_alike_here_and_on_the_command_line(cli):
     world = loam.World("biosphere")
     world.run(30)
