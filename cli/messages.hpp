@@ -11,4 +11,6 @@ inline void tell(const std::string& text) { std::fprintf(stderr, "loam: %s\n", t
 // Of a likely mistake that does no harm.
 inline void warn(const std::string& text) { tell("warning: " + text); }
 
+inline void warn_of_empty_tables() { warn("this world has no organisms, so their tables stay empty"); }
+
 }  // namespace loam::cli

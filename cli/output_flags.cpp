@@ -75,8 +75,7 @@ void OutputFlags::add_recorders(Recorders& recorders, const Settings& settings) 
   add_table(hashes_table, hashes_);
   if (!events_.empty()) recorders.push_back(std::make_unique<EventRecorder>(events_));
   if (!lineage_.empty()) recorders.push_back(lineage_recorder(lineage_));
-  if (!settings.life && !(organisms_.path.empty() && lineage_.empty()))
-    warn("this world has no organisms, so their tables stay empty");
+  if (!settings.life && !(organisms_.path.empty() && lineage_.empty())) warn_of_empty_tables();
   if (!checkpoint_.path.empty())
     recorders.push_back(checkpoint_recorder(checkpoint_.path, checkpoint_.every, recorders));
   if (!snapshot_.empty()) recorders.push_back(snapshot_recorder(snapshot_));

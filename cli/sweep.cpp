@@ -130,7 +130,7 @@ class Sweep : public Command {
     }
     std::ranges::for_each(warnings, warn);
     if (!plan.variants().front().life && (plan.tables.lineage || plan.tables.organisms_every > 0))
-      warn("this world has no organisms, so their tables stay empty");
+      warn_of_empty_tables();
     if (plan.parent && plan.parent->origin.has_earlier_rules())
       tell_of_new_rules(world_.name + " was saved", plan.parent->origin.state->rules);
   }

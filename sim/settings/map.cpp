@@ -43,8 +43,8 @@ std::string fault_of_rows(const Map& map, const Settings& settings) {
       return fmt::format("row {} has {} cells, and the first {}", number, *own_width, width);
     ++number;
   }
-  if (width * map.rows.size() > limits::map_cells)
-    return fmt::format("a map has at most {} cells", with_commas(limits::map_cells));
+  if (auto fault = fault_of_cell_count(static_cast<double>(width * map.rows.size())); !fault.empty())
+    return fault;
   if (static_cast<double>(width) <= settings.width && static_cast<double>(map.rows.size()) <= settings.height)
     return "";
   return fmt::format("it is {} x {}, and does not fit into a world of {} x {}", width, map.rows.size(),
@@ -81,6 +81,11 @@ std::optional<std::size_t> for_each_run(std::string_view row,
 
 std::size_t width_of(const Map& map) {
   return map.rows.empty() ? 0 : for_each_run(map.rows.front(), [](auto... /*run*/) {}).value_or(0);
+}
+
+std::string fault_of_cell_count(double cells) {
+  return cells > limits::map_cells ? fmt::format("a map has at most {} cells", with_commas(limits::map_cells))
+                                   : "";
 }
 
 void check_map(const Settings& settings, Faults& faults) {

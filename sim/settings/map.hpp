@@ -23,6 +23,9 @@ std::optional<std::size_t> for_each_run(std::string_view row,
 // Of its first row, or 0.
 std::size_t width_of(const Map& map);
 
+// Empty if a map may have so many.
+std::string fault_of_cell_count(double cells);
+
 void check_map(const Settings& settings, Faults& faults);
 
 // The map in each of so many tiles, with air in the part of a tile that it does not cover.

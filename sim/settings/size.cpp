@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/chunk_coord.hpp"
-#include "core/text.hpp"
 #include "loam/scenario.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/key_table.hpp"
@@ -92,8 +91,8 @@ Settings tiled(Settings settings, std::uint64_t copies) {
   if (settings.terrain)
     check_count("terrain.fill", settings.terrain->fills.size() * copies, limits::fills, faults);
   const bool has_map = settings.terrain && !settings.terrain->map.rows.empty();
-  if (has_map && settings.width * settings.height > limits::map_cells)
-    faults.add("terrain.map", fmt::format("a map has at most {} cells", with_commas(limits::map_cells)));
+  if (const auto fault = fault_of_cell_count(settings.width * settings.height); has_map && !fault.empty())
+    faults.add("terrain.map", fault);
   check(settings, faults);
   faults.raise();
   if (settings.life) repeat_patches(settings.life->resources.patches, tile_width, tile_height, columns, rows);
