@@ -23,58 +23,56 @@ TablePiece TablePiece::from_message(std::string_view message) {
   return piece;
 }
 
-RunTables::RunTables(const TableChoice& choice, std::size_t run, KeepPiece keep) : run_(run), keep_(keep) {
-  if (choice.metrics_every > 0) tables_.push_back({&metrics_table, choice.metrics_every});
-  if (choice.organisms_every > 0) tables_.push_back({&organisms_table, choice.organisms_every});
-  if (choice.lineage) tables_.push_back({nullptr, 1});
+RunTables::RunTables(const TableChoice& choice, std::size_t run, KeepPiece keep) {
+  const auto next_outbox = [&] { return Outbox(run, samples_.size(), keep); };
+  if (choice.metrics_every > 0) samples_.push_back({&metrics_table, choice.metrics_every, next_outbox()});
+  if (choice.organisms_every > 0)
+    samples_.push_back({&organisms_table, choice.organisms_every, next_outbox()});
+  if (choice.lineage) lineage_outbox_ = next_outbox();
 }
 
-EventListener RunTables::listener() {
-  return !tables_.empty() && tables_.back().sampled == nullptr ? lineage_.listener() : nullptr;
-}
+EventListener RunTables::listener() { return lineage_outbox_ ? lineage_.listener() : nullptr; }
 
 void RunTables::start(const World& world) {
   lineage_.watch(world);
-  for (Table& it : tables_) add(it, it.sampled ? it.sampled->header(world) : std::string(Lineage::header));
+  for (Samples& it : samples_) it.outbox.add(it.table->header(world));
+  if (lineage_outbox_) lineage_outbox_->add(Lineage::header);
   record(world);
 }
 
 void RunTables::record(const World& world) {
-  for (Table& it : tables_) {
-    const auto add_row = [&](std::string_view row) { add(it, row); };
-    if (it.sampled == nullptr) {
-      lineage_.take_dead(add_row);
-    } else if (is_sampled(world, it.every) && world.tick() < world.settings().ticks) {
-      it.sampled->rows(world, add_row);
-    }
+  for (Samples& it : samples_) {
+    if (is_sampled(world, it.every) && world.tick() < world.settings().ticks)
+      it.table->rows(world, it.outbox.adder());
   }
+  if (lineage_outbox_) lineage_.take_dead(lineage_outbox_->adder());
 }
 
 std::vector<std::uint64_t> RunTables::finish(const World& world) {
   std::vector<std::uint64_t> lengths;
-  for (Table& it : tables_) {
-    const auto add_row = [&](std::string_view row) { add(it, row); };
-    if (it.sampled) {
-      it.sampled->rows(world, add_row);
-    } else {
-      lineage_.list_living(add_row);
-    }
-    send(it);
-    lengths.push_back(it.sent);
+  for (Samples& it : samples_) {
+    it.table->rows(world, it.outbox.adder());
+    lengths.push_back(it.outbox.send());
+  }
+  if (lineage_outbox_) {
+    lineage_.list_living(lineage_outbox_->adder());
+    lengths.push_back(lineage_outbox_->send());
   }
   return lengths;
 }
 
-void RunTables::add(Table& table, std::string_view row) {
+void RunTables::Outbox::add(std::string_view row) {
   constexpr std::size_t piece_bytes = 1 << 20;
-  (table.waiting += row) += '\n';
-  if (table.waiting.size() >= piece_bytes) send(table);
+  (waiting_ += row) += '\n';
+  if (waiting_.size() >= piece_bytes) send();
 }
 
-void RunTables::send(Table& table) {
-  keep_({run_, static_cast<std::size_t>(&table - tables_.data()), table.sent, table.waiting});
-  table.sent += table.waiting.size();
-  table.waiting.clear();
+std::uint64_t RunTables::Outbox::send() {
+  next_.bytes = waiting_;
+  keep_(next_);
+  next_.offset += waiting_.size();
+  waiting_.clear();
+  return next_.offset;
 }
 
 }  // namespace loam::studies

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,20 +48,33 @@ class RunTables {
   std::vector<std::uint64_t> finish(const World& world);
 
  private:
-  struct Table {
-    const SampledTable* sampled;  // Null for the lineage.
-    std::uint64_t every;
-    std::string waiting;
-    std::uint64_t sent = 0;
+  // Gathers the rows of one table.
+  class Outbox {
+   public:
+    Outbox(std::size_t run, std::size_t table, KeepPiece keep) : next_{run, table}, keep_(keep) {}
+
+    void add(std::string_view row);
+    auto adder() {
+      return [this](std::string_view row) { add(row); };
+    }
+    // Returns the table's length so far.
+    std::uint64_t send();
+
+   private:
+    TablePiece next_;
+    KeepPiece keep_;
+    std::string waiting_;
   };
 
-  void add(Table& table, std::string_view row);
-  void send(Table& table);
+  struct Samples {
+    const SampledTable* table;
+    std::uint64_t every;
+    Outbox outbox;
+  };
 
-  std::size_t run_;
-  KeepPiece keep_;
-  std::vector<Table> tables_;
+  std::vector<Samples> samples_;
   Lineage lineage_;
+  std::optional<Outbox> lineage_outbox_;
 };
 
 }  // namespace loam::studies
