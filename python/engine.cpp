@@ -104,14 +104,26 @@ void step(Engine& it) {
   it.timed([&](double /*seconds*/) { return it.world.step(), false; });
 }
 
+// No other thread works meanwhile, so the two usual strides have loops of their own.
+void copy_into(std::vector<double>& list, const AnyColumn& column) {
+  const auto numbers = column.view();
+  list.resize(numbers.shape(0));
+  if (list.empty()) return;
+  if (numbers.stride(0) == 0) {
+    std::ranges::fill(list, numbers(0));
+  } else if (numbers.stride(0) == 1) {
+    std::copy_n(numbers.data(), list.size(), list.data());
+  } else {
+    for (std::size_t row = 0; double& number : list) number = numbers(row++);
+  }
+}
+
 // They are copied, since another thread could spoil an array after it has been checked.
 void step_with(Engine& it, const std::vector<std::tuple<std::string, AnyColumn, AnyColumn>>& lists) {
   it.lists.resize(2 * lists.size());
   auto room = it.lists.begin();
   const auto copied = [&](const AnyColumn& column) -> std::span<const double> {
-    const auto numbers = column.view();
-    room->resize(numbers.shape(0));
-    for (std::size_t row = 0; double& number : *room) number = numbers(row++);
+    copy_into(*room, column);
     return *room++;
   };
   std::vector<Orders> orders;

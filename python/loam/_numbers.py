@@ -11,7 +11,8 @@ Floats = NDArray[np.float64]
 def floats(name: str, given: ArrayLike) -> Floats:
     try:
         array = np.asarray(given)
-        if array.dtype.kind in "biuf" and not np.ma.is_masked(given):
+        # The first use of np.ma imports it, which takes as long as many ticks.
+        if array.dtype.kind in "biuf" and not (hasattr(given, "mask") and np.ma.is_masked(given)):
             return np.require(array, np.float64, "A")
     except ValueError as ragged:
         raise InputError(f"{name} must be numbers: {ragged}") from None

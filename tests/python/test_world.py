@@ -186,6 +186,19 @@ def test_orders_for_nobody_are_a_plain_step_and_orders_for_moved_rows_are_refuse
     world.step(turn=world.observe("wolf")["food_bearing"])
 
 
+def test_orders_mean_the_same_with_any_stride():
+    def hash_after(laid_out, thrust):
+        world = loam.World("wolf-sheep")
+        turns = world.observe("sheep")["food_bearing"]
+        world.step(turn=laid_out(turns), thrust=thrust(len(turns)))
+        return world.hash
+
+    plain = hash_after(np.copy, lambda rows: np.full(rows, 0.5))
+    assert hash_after(lambda it: np.repeat(it, 3)[::3], lambda _: 0.5) == plain
+    assert hash_after(lambda it: it[::-1].copy()[::-1], lambda _: 0.5) == plain
+    assert hash_after(lambda it: it[::-1], lambda _: 0.5) != plain
+
+
 def test_the_rows_of_each_species_move_by_themselves():
     world = loam.World("wolf-sheep")
     wolves, sheep = world.observe("wolf"), world.observe("sheep")
@@ -266,6 +279,7 @@ WRONG = [
     (lambda it: it.step(thrust=np.nan, species="grazer"), r"thrust\[0\] is nan"),
     (lambda it: it.step(turn="left", species="grazer"), "turn must be real numbers"),
     (lambda it: it.step(turn=1j, species="grazer"), "real numbers"),
+    (lambda it: it.step(turn=np.ma.masked_all(()), species="grazer"), "real numbers"),
     (lambda it: it.step(turn=0), "name one"),
     (lambda it: it.step(turn={"hunter": 1}, species="grazer"), "not both"),
     (lambda it: it.observe("grazr"), "did you mean grazer"),
