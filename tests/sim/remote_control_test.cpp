@@ -110,6 +110,9 @@ TEST(Orders, ThatAreWrongChangeNothing) {
 }
 
 TEST(AForkedProcess, GoesOnAloneWithAWorldThatWasShared) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer's allocator stays locked in a child if a worker was in it at the fork";
+#endif
   const auto make = [] {
     return Simulation::start({load_scenario("cascade")},
                              {.options = {.threads = 2}, .schedule = jobs::Schedule::eager});
