@@ -21,6 +21,7 @@ dependencies:
   - mimalloc
   - cli11
   - libwebp-base
+  - cpp-httplib
   - openmpi
   # The Python package
   - python

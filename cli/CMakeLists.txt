@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 add_library(loam_commands OBJECT ${sources})
 list(REMOVE_ITEM sources allocator.cpp parser.cpp)  # They have options of their own.
 loam_unite_by_folder(loam_commands ${sources})
-target_link_libraries(loam_commands PUBLIC loam_studies PRIVATE CLI11::CLI11)
+target_link_libraries(loam_commands PUBLIC loam_studies loam_viewer PRIVATE CLI11::CLI11)
 if(NOT LOAM_SANITIZE)
   set_source_files_properties(allocator.cpp PROPERTIES COMPILE_DEFINITIONS LOAM_MIMALLOC)
 endif()

@@ -32,6 +32,7 @@ class Command {
 
 // One file each. main.cpp lists them.
 std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> view_command();
 std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> verify_command();
 std::unique_ptr<Command> diff_command();

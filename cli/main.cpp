@@ -22,8 +22,8 @@ namespace {
 
 int dispatch(int argc, const char* const* argv) {
   const std::array commands{
-      run_command(),  show_command(),  verify_command(), diff_command(),
-      soak_command(), scale_command(), sweep_command(),
+      run_command(),  view_command(), show_command(),  verify_command(),
+      diff_command(), soak_command(), scale_command(), sweep_command(),
   };
   Command* command = parse(commands, argc, argv);
   const int status = command ? command->run() : exit_success;

@@ -15,9 +15,7 @@
 #include "outputs/trace_recorder.hpp"
 
 namespace loam::cli {
-namespace {
 
-// Any name will do, but the ending of another format suggests that the user expects that one.
 Flag output_flag(const std::string& name, const std::string& extension, std::filesystem::path& target,
                  std::string help) {
   static constexpr std::array formats{".csv", ".tsv",  ".xlsx", ".parquet", ".json", ".jsonl", ".toml",
@@ -31,8 +29,6 @@ Flag output_flag(const std::string& name, const std::string& extension, std::fil
   };
   return flag;
 }
-
-}  // namespace
 
 Flags OutputFlags::flags() {
   return {

@@ -11,6 +11,11 @@
 
 namespace loam::cli {
 
+// Any name will do, but the ending of another format suggests that the user expects that one, and gets a
+// warning.
+Flag output_flag(const std::string& name, const std::string& extension, std::filesystem::path& target,
+                 std::string help);
+
 // The files that describe a run in numbers, and its checkpoint.
 class OutputFlags {
  public:

@@ -92,7 +92,7 @@ Command* parse(std::span<const std::unique_ptr<Command>> commands, int argc, con
   CLI::App app("Loam runs 2D worlds of organisms and falling sand, with the same bits on any machine.",
                "loam");
   app.set_version_flag("--version", version_text());
-  app.footer("Start with `loam show` and `loam run biosphere`. Each command has its own --help.");
+  app.footer("Start with `loam show` and `loam view biosphere`. Each command has its own --help.");
   app.require_subcommand(0, 1)->allow_extras();
   std::string faults;
   for (const auto& command : commands) declare(app, *command, faults);

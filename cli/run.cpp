@@ -12,6 +12,7 @@
 #include "outputs/summary.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
+#include "viewer/edits/edit_log.hpp"
 
 namespace loam::cli {
 namespace {
@@ -38,23 +39,23 @@ class Run : public Command {
         switch_flag("--no-sleep", options_.sleep, "Visit settled chunks too", false),
         validate_flag(options_.validate_every),
     };
-    return joined({world_.flags(), how, outputs_.flags(), pictures_.flags()});
+    const Flags edits{path_flag("--edits", "F.json", edits_path_, "Replay the edits that the viewer saved")};
+    return joined({world_.flags(), edits, how, outputs_.flags(), pictures_.flags()});
   }
 
   int run() override {
     Origin origin = world_.origin_to_run();
+    if (!edits_path_.empty()) take_up_edits(origin);
     const std::uint64_t last_tick = origin.settings.ticks;
     const std::optional<Controller> stand_in = stand_in_for(origin);
     if (stand_in && origin.tick() < last_tick) refuse_to_steer(origin);
     if (outputs_.copies_the_world()) require_memory_for_a_copy(origin.settings);
-    if (origin.state && !world_.sets_ticks() && origin.tick() >= last_tick)
+    if (origin.state && !edits_ && !world_.sets_ticks() && origin.tick() >= last_tick)
       tell("this checkpoint's run is at its end; a larger --ticks goes on");
     std::vector<Destination> destinations;
     outputs_.add_destinations(destinations);
     pictures_.add_destinations(destinations);
-    std::vector<std::filesystem::path> inputs = world_.atlas->files();
-    inputs.emplace_back(world_.name);
-    check_destinations(destinations, inputs, world_.forks ? "" : world_.name);
+    world_.check_outputs(destinations, edits_path_);
 
     Recorders recorders;
     outputs_.add_recorders(recorders, origin.settings);
@@ -68,8 +69,11 @@ class Run : public Command {
     const Stretch stretch = step_until(last_tick, world, recorders);
 
     fmt::print("{}", json_ ? run_json(world, stretch) + '\n' : run_summary(world_.name, world, stretch));
+    if (edits_) warn_of_another_end(world);
     if (world.tick() >= last_tick) return exit_success;
-    const std::string command = outputs_.command_to_go_on();
+    std::string command = outputs_.command_to_go_on();
+    if (edits_ && !command.empty())
+      command += fmt::format(" --edits {} --ticks {}", shell_word(edits_path_), last_tick);
     tell(fmt::format(
         "stopped at tick {} of {}; {}", with_commas(world.tick()), with_commas(last_tick),
         command.empty() ? "a run can go on only if it has --checkpoint" : "go on with: " + command));
@@ -84,26 +88,52 @@ class Run : public Command {
                     excerpt(*origin.state->controller), origin.tick()));
   }
 
+  // They bring their seed, and their end.
+  void take_up_edits(Origin& origin) {
+    edits_.emplace(edits_path_, origin);
+    if (const auto seed = edits_->seed(); seed && *seed != origin.settings.seed) {
+      if (world_.seed && !world_.forks)
+        warn(fmt::format("--seed has no effect, since these edits were made with seed {}", *seed));
+      world_.forks = origin.state.has_value();
+      origin = viewer::with_seed(std::move(origin), *seed);
+    }
+    if (edits_->end() && !world_.sets_ticks())
+      origin.settings.ticks = std::max(edits_->end()->tick, origin.tick());
+    editor_ = [this](World& world, bool has_stepped) { edits_->replay(world, has_stepped); };
+  }
+
+  void warn_of_another_end(const World& world) const {
+    const auto& end = edits_->end();
+    if (!end || end->tick != world.tick() || end->hash == world.state_hash()) return;
+    warn(fmt::format("the viewer ended in another hash, {}; the edits have been changed, or began elsewhere",
+                     excerpt(end->hash)));
+  }
+
   // All of them or none: one that is refused leaves the others as they were.
   void take_over_files(const Recorders& recorders, const Origin& origin) const {
     const auto tell_now = [](const std::string& text) { tell(text); };
     std::vector<EarlierLines> files;
     for (const auto& recorder : recorders) {
-      if (auto lines = recorder->take_over({origin, options_, tell_now})) files.push_back(std::move(*lines));
+      if (auto lines = recorder->take_over({origin, options_, tell_now, editor_}))
+        files.push_back(std::move(*lines));
     }
     for (const EarlierLines& lines : files) lines.announce_cut(tell_now);
   }
 
-  static Stretch step_until(std::uint64_t tick, World& world, const Recorders& recorders) {
+  Stretch step_until(std::uint64_t tick, World& world, const Recorders& recorders) const {
     catch_stop_signals();
     Progress progress("ticks", world.tick(), tick);
-    return run_recorded(world, tick, recorders, [&] {
+    const auto keep_going = [&] {
       progress.set(world.tick());
       return !stop_requested();
-    });
+    };
+    return run_recorded(world, tick, recorders, keep_going, editor_);
   }
 
   WorldFlags world_;
+  std::filesystem::path edits_path_;
+  std::optional<viewer::EditLog> edits_;
+  Editor editor_ = no_edits;
   Options options_;
   OutputFlags outputs_;
   PictureFlags pictures_;

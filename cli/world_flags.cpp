@@ -67,8 +67,11 @@ Origin WorldFlags::checkpoint() const {
   throw InputError(fmt::format("--fork needs a checkpoint, and {} is a scenario", name));
 }
 
-std::string hash_of(const Origin& saved) {
-  return Simulation::start(saved, {{.threads = 1}, stand_in_for(saved)}).state_hash();
+void WorldFlags::check_outputs(std::span<const Destination> outputs,
+                               const std::filesystem::path& input) const {
+  std::vector<std::filesystem::path> inputs = atlas->files();
+  inputs.insert(inputs.end(), {name, input});
+  check_destinations(outputs, inputs, forks ? "" : name);
 }
 
 void WorldFlags::warn_of_overridden_keys(const std::vector<std::string>& more) const {

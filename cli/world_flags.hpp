@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/flags.hpp"
+#include "outputs/destinations.hpp"
 #include "sim/settings/atlas.hpp"
 #include "sim/state/world_state.hpp"
 
@@ -28,6 +29,8 @@ struct WorldFlags {
   Origin origin_to_run() const;
   // Warns of each key that is set twice, also by --ticks, --seed or one of these "key=value" changes.
   void warn_of_overridden_keys(const std::vector<std::string>& more = {}) const;
+  // As check_destinations, for a run of this world that also reads `input`.
+  void check_outputs(std::span<const Destination> outputs, const std::filesystem::path& input = {}) const;
   // As they would be typed in a shell.
   std::string words(const std::vector<std::string>& more = {}) const;
   // All of --set, --ticks and --seed as "key=value".
@@ -41,9 +44,6 @@ struct WorldFlags {
   bool forks = false;
   std::shared_ptr<Atlas> atlas = std::make_shared<Atlas>();
 };
-
-// Of a saved world.
-std::string hash_of(const Origin& saved);
 
 // A command that goes above the core count must hold a jobs::ThreadAllowance.
 Flag threads_flag(unsigned& threads);

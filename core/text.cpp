@@ -108,8 +108,8 @@ std::string shell_word(const std::string& text) {
   return word + '\'';
 }
 
-std::string excerpt(std::string_view text) {
-  std::size_t length = std::min<std::size_t>(text.size(), 80);
+std::string excerpt(std::string_view text, std::size_t most_bytes) {
+  std::size_t length = std::min(text.size(), most_bytes);
   while (length > 0 && length < text.size() && continues_code_point(text[length])) --length;
   std::string shown(text.substr(0, length));
   std::ranges::replace_if(shown, is_control, ' ');

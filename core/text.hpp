@@ -23,7 +23,7 @@ std::string in_quotes(std::string_view text);
 // Quoted if a shell needs it.
 std::string shell_word(const std::string& text);
 // Cut short and without control characters, to be safe in a message.
-std::string excerpt(std::string_view text);
+std::string excerpt(std::string_view text, std::size_t most_bytes = 80);
 
 // Empty if the text is not UTF-8 or holds a control character.
 std::optional<std::size_t> printable_length(std::string_view text);

@@ -14,15 +14,19 @@ namespace {
 class EventRerun : public Rerun {
  public:
   // With `skips`, the file may begin at a later tick than this does.
-  EventRerun(const Origin& origin, Options options, bool skips)
+  EventRerun(const Origin& origin, const Resumption& run, bool skips)
       : skips_(skips),
-        world_(Simulation::start(origin, {listening(std::move(options)), stand_in_for(origin)})) {}
+        world_(Simulation::start(origin, {listening(run.options), stand_in_for(origin)})),
+        edit_(run.edit) {
+    edit_(world_, false);
+  }
 
   const World& world() const override { return world_; }
 
   void step() override {
     if (skips_) unmatched_.clear();
     world_.step();
+    edit_(world_, true);
   }
 
   bool gives(const std::string& line) override {
@@ -46,6 +50,7 @@ class EventRerun : public Rerun {
   bool skips_;
   std::deque<Event> unmatched_;
   World world_;
+  const Editor& edit_;
 };
 
 bool end_alike(const std::deque<std::string>& lines, const std::vector<Event>& events,
@@ -82,10 +87,10 @@ std::optional<EarlierLines> EventRecorder::take_over(const Resumption& run) {
   if (run.origin.earlier_rules_until() == run.origin.tick())
     return lines;  // No tick of theirs can be made again.
   if (lines.past().count > 0) {
-    EventRerun rerun(run.origin, run.options, kept.count == 0);
+    EventRerun rerun(run.origin, run, kept.count == 0);
     lines.check_past(rerun, run.tell);
   } else if (retained.empty() && run.origin.follows_from_settings()) {
-    EventRerun rerun({run.origin.settings}, run.options, true);
+    EventRerun rerun({run.origin.settings}, run, true);
     if (has_every_event) {
       lines.check_start(rerun);
     } else {

@@ -18,7 +18,7 @@ class Lineage {
 
   // For Options::on_event. This must outlive the world's last tick.
   EventListener listener();
-  // Before its first tick. The world must stay where it is.
+  // Before its first tick or edit. The world must stay where it is.
   void watch(const World& world);
 
   // Those who have died since the last call, in the order of their events.

@@ -17,10 +17,13 @@ namespace {
 class LineageRerun : public Rerun {
  public:
   // With `skips`, the file may begin at a later tick than this does.
-  LineageRerun(const Origin& origin, Options options, bool skips)
+  LineageRerun(const Origin& origin, const Resumption& run, bool skips)
       : skips_(skips),
-        world_(Simulation::start(origin, {listening(std::move(options)), stand_in_for(origin)})) {
+        world_(Simulation::start(origin, {listening(run.options), stand_in_for(origin)})),
+        edit_(run.edit) {
     lineage_.watch(world_);
+    edit_(world_, false);
+    note_dead();
   }
 
   const World& world() const override { return world_; }
@@ -28,7 +31,8 @@ class LineageRerun : public Rerun {
   void step() override {
     if (skips_) unmatched_.clear();
     world_.step();
-    lineage_.take_dead([&](std::string_view row) { unmatched_.emplace_back(row); });
+    edit_(world_, true);
+    note_dead();
   }
 
   bool gives(const std::string& line) override {
@@ -58,6 +62,10 @@ class LineageRerun : public Rerun {
   }
 
  private:
+  void note_dead() {
+    lineage_.take_dead([&](std::string_view row) { unmatched_.emplace_back(row); });
+  }
+
   Options listening(Options options) {
     options.on_event = lineage_.listener();
     return options;
@@ -67,6 +75,7 @@ class LineageRerun : public Rerun {
   Lineage lineage_;
   std::deque<std::string> unmatched_;
   World world_;
+  const Editor& edit_;
 };
 
 bool is_row_of(const std::string& line, const Event& death) {
@@ -94,7 +103,7 @@ void check_lineage(EarlierLines& lines, const Resumption& run) {
   lines.require(lines.kept().count <= deaths);
   const bool ends_as_it_should = check_against_events(lines, state);
 
-  std::optional<LineageRerun> rerun(std::in_place, run.origin, run.options, lines.kept().count == 0);
+  std::optional<LineageRerun> rerun(std::in_place, run.origin, run, lines.kept().count == 0);
   if (lines.past().count > 0) {
     lines.check_past(*rerun, run.tell);
     return;
@@ -107,7 +116,7 @@ void check_lineage(EarlierLines& lines, const Resumption& run) {
     if (living == 0) lines.take_on_trust(run.tell);
     return;
   }
-  rerun.emplace(Origin{run.origin.settings}, run.options, !has_every_death);
+  rerun.emplace(Origin{run.origin.settings}, run, !has_every_death);
   if (has_every_death && living > 0) {
     lines.check_start(*rerun);
   } else {
@@ -131,14 +140,16 @@ class LineageRecorder : public Recorder {
     return lines;
   }
 
+  void watch(const World& world) override { lineage_.watch(world); }
+
   void start(const World& world) override {
-    lineage_.watch(world);
     if (file_) {
       file_->cut_to(seam_);
     } else {
       file_.emplace(path_);
     }
     if (seam_ == 0) file_->write_line(Lineage::header);
+    record(world);
     file_->flush();
   }
 

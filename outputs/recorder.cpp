@@ -28,14 +28,18 @@ EventListener listener_of(const Recorders& recorders) {
 }
 
 Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorders,
-                     FunctionRef<bool()> keep_going) {
+                     FunctionRef<bool()> keep_going, const Editor& edit) {
   Stretch stretch{.start_tick = world.tick()};
+  for (const auto& recorder : recorders) recorder->watch(world);
+  edit(world, false);
   for (const auto& recorder : recorders) recorder->start(world);
   while (world.tick() < until && keep_going()) {
     const std::uint64_t pause = next_pause(world.tick(), until, recorders);
     const jobs::Stopwatch watch;
-    do world.step();
-    while (world.tick() < pause && keep_going());
+    do {
+      world.step();
+      edit(world, true);
+    } while (world.tick() < pause && keep_going());
     stretch.seconds += watch.seconds();
     for (const auto& recorder : recorders) {
       if (recorder->is_due(world.tick())) recorder->record(world);

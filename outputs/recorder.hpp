@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -12,11 +13,16 @@
 
 namespace loam {
 
+// Makes the edits that are due in a world that has just stepped, or else just started.
+using Editor = std::function<void(World& world, bool has_stepped)>;
+inline void no_edits(World& /*world*/, bool /*has_stepped*/) {}
+
 // A run that is about to go on from a checkpoint.
 struct Resumption {
   const Origin& origin;
   Options options;  // Without a listener.
   Tell tell;
+  Editor edit = no_edits;
 };
 
 // Watches a run and writes about it. It changes no file before start().
@@ -31,6 +37,8 @@ class Recorder {
 
   // For Options::on_event, if it needs events. The recorder must outlive the world's last tick.
   virtual EventListener listener() { return nullptr; }
+  // Comes before any edit or tick, and so before start().
+  virtual void watch(const World& /*world*/) {}
   // Comes before start() in a resumed run. Throws InputError for a file that it would continue and that is
   // not the run's own. Returns what it found in one that is.
   virtual std::optional<EarlierLines> take_over(const Resumption& /*run*/) { return std::nullopt; }
@@ -50,8 +58,8 @@ using Recorders = std::vector<std::unique_ptr<Recorder>>;
 EventListener listener_of(const Recorders& recorders);
 
 // Steps until the clock reads `until` or `keep_going` says no, which it is asked before each tick.
-// Recorders are called in order.
+// Recorders are called in order, after a tick's edits.
 Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorders,
-                     FunctionRef<bool()> keep_going);
+                     FunctionRef<bool()> keep_going, const Editor& edit = no_edits);
 
 }  // namespace loam

@@ -11,13 +11,18 @@ namespace {
 
 class RowRerun : public Rerun {
  public:
-  RowRerun(const Origin& origin, const Options& options, const SampledTable& table)
-      : world_(Simulation::start(origin, {options, stand_in_for(origin)})), table_(table) {}
+  RowRerun(const Origin& origin, const Resumption& run, const SampledTable& table)
+      : world_(Simulation::start(origin, {run.options, stand_in_for(origin)})),
+        edit_(run.edit),
+        table_(table) {
+    edit_(world_, false);
+  }
 
   const World& world() const override { return world_; }
 
   void step() override {
     world_.step();
+    edit_(world_, true);
     unmatched_.reset();
   }
 
@@ -37,6 +42,7 @@ class RowRerun : public Rerun {
 
  private:
   World world_;
+  const Editor& edit_;
   const SampledTable& table_;
   const std::string header_ = table_.header(world_);
   std::optional<std::deque<std::string>> unmatched_;
@@ -55,7 +61,7 @@ std::optional<EarlierLines> TableRecorder::take_over(const Resumption& run) {
   if (!EarlierLines::exist_at(path_)) return std::nullopt;
   file_ = OutputFile::appended(path_);
   const std::uint64_t now = run.origin.tick();
-  std::optional<RowRerun> rerun(std::in_place, run.origin, run.options, table_);
+  std::optional<RowRerun> rerun(std::in_place, run.origin, run, table_);
   EarlierLines lines(path_, table_.header(rerun->world()), now);
   const bool is_now_sampled = is_sampled(rerun->world(), every());
   // Earlier rules made other ticks, and other hashes of the same terrain.
@@ -99,12 +105,12 @@ void TableRecorder::check_history(const EarlierLines& lines, const Resumption& r
       lines.take_on_trust(run.tell);
       return;
     }
-    RowRerun rerun({origin.settings}, run.options, table_);
+    RowRerun rerun({origin.settings}, run, table_);
     lines.check_kept(rerun, run.tell);
   } else if (origin.follows_from_settings() && kept.first_tick == 0 && kept.last_tick > 0) {
     // Two runs may end alike, as when both die out. A world that a program edited at tick 0 cannot be run
     // again.
-    RowRerun rerun({origin.settings}, run.options, table_);
+    RowRerun rerun({origin.settings}, run, table_);
     if (!rerun.unmatched().empty() && rerun.unmatched().front() == lines.first_line())
       lines.check_start(rerun);
   }

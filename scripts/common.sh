@@ -7,12 +7,12 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 library_packages=(libtbb-dev libxxhash-dev libhwy-dev libfmt-dev libtomlplusplus-dev libzstd-dev
   nlohmann-json3-dev libpng-dev)
-command_packages=(libmimalloc-dev libcli11-dev libwebp-dev)
+command_packages=(libmimalloc-dev libcli11-dev libwebp-dev libcpp-httplib-dev)
 product_packages=(g++ cmake ninja-build pkg-config "${library_packages[@]}" "${command_packages[@]}")
 test_packages=("${product_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libopenmpi-dev openmpi-bin python3-dev python3-venv)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
-python_test_packages=(nanobind numpy pytest pandas matplotlib pettingzoo)
+python_test_packages=(nanobind numpy pytest pandas matplotlib pettingzoo playwright)
 export test_packages lint_packages python_test_packages
 
 say() { printf '%s\n' "$*" >&2; }

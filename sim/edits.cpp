@@ -19,7 +19,7 @@ namespace {
 void check_room_at(const Life& life, Point position) {
   if (!life.contains(position))
     throw InputError(fmt::format("({}, {}) is outside the world", position.x, position.y));
-  if (life.habitat() != nullptr && !life.habitat()->at(position).is_habitable()) {
+  if (!life.has_room_at(position)) {
     throw InputError(
         fmt::format("({}, {}) is in a cell that is solid, powder or harmful", position.x, position.y));
   }

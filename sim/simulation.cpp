@@ -62,6 +62,10 @@ std::optional<Controller> stand_in_for(const Origin& origin) {
       }};
 }
 
+std::string hash_of(const Origin& saved) {
+  return Simulation::start(saved, {{.threads = 1}, stand_in_for(saved)}).state_hash();
+}
+
 std::string describe(const std::vector<Violation>& violations) {
   std::string text;
   for (const Violation& broken : violations)
@@ -74,6 +78,7 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
       options(setup.options),
       controller(allowed_controller(setup.controller, settings)),
       isa(choose_isa(options.isa)),
+      was_restored(origin.state),
       clock{.tick = origin.tick(), .dt = settings.timestep},
       executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
   check_controller(origin, setup.controller);

@@ -63,6 +63,7 @@ class Simulation {
   const Options options;
   const std::optional<Controller> controller;
   const Isa isa;
+  const bool was_restored;
   Clock clock;
   jobs::Executor executor;
   std::unique_ptr<Terrain> terrain;  // Each is null without that layer.
@@ -89,6 +90,9 @@ class Simulation {
 // Opens a checkpoint that needs a controller, for a caller that only looks at the world. Empty if it needs
 // none. It fails in a tick.
 std::optional<Controller> stand_in_for(const Origin& origin);
+
+// Of a saved world.
+std::string hash_of(const Origin& saved);
 
 // "invariant: detail", each on a line of its own after a line break.
 std::string describe(const std::vector<Violation>& violations);

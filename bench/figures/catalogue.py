@@ -3,6 +3,7 @@
 from figures import cliffs
 from figures.measures import (
     benchmarks,
+    frame_rate,
     kernels,
     mesa,
     nanoseconds,
@@ -12,6 +13,7 @@ from figures.measures import (
     plain_organisms,
     plain_rain,
     release,
+    speed_kept,
     steering,
     stepping,
     sweep_threads,
@@ -137,6 +139,15 @@ MESA = [
     row("5,000 birds, 5 ticks", "x", mesa, flock(5000, 100), ("mesa_flock", 5000, 100, 5), ticks=5),
     row("1,000 sheep and 100 wolves, 100 ticks", "x", mesa, (ROOT / "scenarios/wolf-sheep.toml").read_text(), ("mesa_wolf_sheep", 1000, 100, 100), ticks=100),
 ]
+
+VIEWER = [
+    row("At the usual 60 ticks a second", "frames a second", frame_rate, ticks=300, threads=2, pace=60),
+    row("Flat out on one thread", "frames a second", frame_rate, ticks=8000, threads=1, pace=0),
+    row("Flat out on both cores", "frames a second", frame_rate, ticks=8000, threads=2, pace=0),
+    row("Flat out on one thread, beside Chromium", "% of its speed", speed_kept, "watched", ticks=8000, threads=1),
+    row("Flat out on both cores, beside Chromium", "% of its speed", speed_kept, "watched", ticks=12000, threads=2),
+    row("Flat out on both cores, sending 30 frames a second", "% of its speed", speed_kept, "fetched", ticks=12000, threads=2),
+]
 # fmt: on
 
 SCALING = [
@@ -168,5 +179,6 @@ TABLES: dict[str, Medians | Scaling] = {
     "species": Medians(SPECIES),
     "kernels": Medians(KERNELS, "Tuned, millions a second"),
     "python": Medians(PYTHON),
+    "viewer": Medians(VIEWER),
     "mesa": Medians(MESA, "Loam, ns for an animal and tick"),
 }

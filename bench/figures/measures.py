@@ -214,3 +214,22 @@ def mesa(programs: Programs, scenario: str, theirs: tuple[object, ...], ticks: i
         rounds=2,
         alike=False,
     )
+
+
+def _in_the_viewer(programs: Programs, *arguments: object) -> Timing:
+    figure, last_hash = programs.viewer_loop(*arguments)
+    return Timing(float(figure), last_hash)
+
+
+def frame_rate(programs: Programs, ticks: int, threads: int, pace: int) -> Reading:
+    return Reading(_in_the_viewer(programs, "frame_rate", ticks, threads, pace).cost)
+
+
+def speed_kept(programs: Programs, loop: str, ticks: int, threads: int) -> Reading:
+    """The percentage that `biosphere` keeps, flat out in the viewer."""
+
+    def unwatched() -> Timing:
+        result = programs.loam("run", "biosphere", "--ticks", ticks, "--threads", threads)
+        return Timing(100 * result["seconds"], result["hash"])
+
+    return ratio(unwatched, lambda: _in_the_viewer(programs, loop, ticks, threads), rounds=3, alike=True)

@@ -111,6 +111,11 @@ class Programs:
             "env", f"PYTHONPATH={package.parent}", ROOT / "build/venv/bin/python", *loops
         ).split()
 
+    def viewer_loop(self, *arguments: object) -> list[str]:
+        """Returns the words that viewer_loops.py prints."""
+        loops = ["-B", "-m", "figures.viewer_loops", self.path("loam"), *arguments]
+        return output_of(ROOT / "build/venv/bin/python", *loops).split()
+
     def benchmark(self, name: str) -> Json:
         """Runs one of the suite. Google Benchmark appends its options to a name."""
         command = [

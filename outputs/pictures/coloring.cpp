@@ -13,39 +13,11 @@
 namespace loam {
 namespace {
 
-constexpr auto color_by_names = std::to_array<std::string_view>(
-    {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander", "species"});
-
 Rgb along(std::span<const std::uint32_t> stops, double share) {
   const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
   const std::size_t before = std::min(static_cast<std::size_t>(place), stops.size() - 2);
   return mixed(Rgb::from_hex(stops[before]), Rgb::from_hex(stops[before + 1]),
                place - static_cast<double>(before));
-}
-
-double value_of(const Organism& it, ColorBy color_by) {
-  switch (color_by) {
-    case ColorBy::energy: return it.energy;
-    case ColorBy::age: return it.age;
-    case ColorBy::generation: return static_cast<double>(it.generation);
-    case ColorBy::speed: return it.traits.speed;
-    case ColorBy::sight: return it.traits.sight;
-    case ColorBy::turn_rate: return it.traits.turn_rate;
-    case ColorBy::wander: return it.traits.wander;
-    case ColorBy::species: break;
-  }
-  return it.species;
-}
-
-// Outward, to numbers that a legend can print. Where all are alike, their value lies in the middle.
-ColorRange rounded(ColorRange seen, bool is_trait) {
-  if (seen.high - seen.low <= 1e-3 * seen.high) return {0, seen.high > 0 ? 2 * seen.high : 1};
-  const auto step_for = [](double size) { return std::pow(10, std::floor(std::log10(size)) - 1); };
-  const double step = step_for(3 * (seen.high - seen.low));
-  // Mutation multiplies, so only traits may go by ratios.
-  const double low_step = seen.is_logarithmic() && is_trait ? step_for(seen.low) : step;
-  return {seen.is_logarithmic() && !is_trait ? 0 : std::floor(seen.low / low_step) * low_step,
-          std::ceil(seen.high / step) * step};
 }
 
 }  // namespace
@@ -75,6 +47,17 @@ ColorRange checked_color_range(double low, double high) {
       fmt::format("a range of colors needs two finite numbers, the lower first, not {} and {}", low, high));
 }
 
+ColorRange scale_around(ColorRange seen, ColorBy color_by) {
+  const bool is_trait = color_by >= ColorBy::speed;
+  if (seen.high - seen.low <= 1e-3 * seen.high) return {0, seen.high > 0 ? 2 * seen.high : 1};
+  const auto step_for = [](double size) { return std::pow(10, std::floor(std::log10(size)) - 1); };
+  const double step = step_for(3 * (seen.high - seen.low));
+  // Mutation multiplies, so only traits may go by ratios.
+  const double low_step = seen.is_logarithmic() && is_trait ? step_for(seen.low) : step;
+  return {seen.is_logarithmic() && !is_trait ? 0 : std::floor(seen.low / low_step) * low_step,
+          std::ceil(seen.high / step) * step};
+}
+
 // The hue turns all along it. Each stop shows on rock and on the night, and none is the green of food.
 Rgb color_on_scale(double share) {
   return along(std::to_array<std::uint32_t>({0x8a63ff, 0x22d3ee, 0xfff6c8, 0xffa51f, 0xff2e6e}), share);
@@ -93,7 +76,7 @@ void Coloring::fit(const Frame& frame) {
     seen_ = seen_ ? ColorRange{std::min(seen_->low, value), std::max(seen_->high, value)}
                   : ColorRange{value, value};
   }
-  if (seen_) range_ = rounded(*seen_, *choice_ >= ColorBy::speed);
+  if (seen_) range_ = scale_around(*seen_, *choice_);
 }
 
 Rgb Coloring::color_of(const Organism& organism) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -12,9 +13,26 @@ namespace loam {
 
 enum class ColorBy : std::uint8_t { energy, age, generation, speed, sight, turn_rate, wander, species };
 
+inline constexpr auto color_by_names = std::to_array<std::string_view>(
+    {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander", "species"});
+
 std::string_view name_of(ColorBy color_by);
 // Ignores letter case. Throws InputError for any other.
 ColorBy color_by_named(std::string_view name);
+
+inline double value_of(const Organism& it, ColorBy color_by) {
+  switch (color_by) {
+    case ColorBy::energy: return it.energy;
+    case ColorBy::age: return it.age;
+    case ColorBy::generation: return static_cast<double>(it.generation);
+    case ColorBy::speed: return it.traits.speed;
+    case ColorBy::sight: return it.traits.sight;
+    case ColorBy::turn_rate: return it.traits.turn_rate;
+    case ColorBy::wander: return it.traits.wander;
+    case ColorBy::species: break;
+  }
+  return it.species;
+}
 
 // The values at the two ends of a scale.
 struct ColorRange {
@@ -29,6 +47,11 @@ struct ColorRange {
 
 // Throws InputError unless both are finite, and the first is the lower.
 ColorRange checked_color_range(double low, double high);
+
+// Outward, to numbers that a legend can print. Where all are alike, their value lies in the middle.
+ColorRange scale_around(ColorRange seen, ColorBy color_by);
+
+inline constexpr Rgb food_color = Rgb::from_hex(0x58d68d);
 
 // From its low end at 0 to its high end at 1.
 Rgb color_on_scale(double share);

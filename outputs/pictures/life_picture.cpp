@@ -5,7 +5,6 @@
 namespace loam {
 namespace {
 
-constexpr Rgb food_color = Rgb::from_hex(0x58d68d);
 constexpr Rgb outline_color = Rgb::from_hex(0x0a0c12);
 
 // Draws shapes of one size with smooth edges. One that is smaller than a pixel tints it instead.

@@ -36,6 +36,11 @@ class Life {
     return within(point.x, rules.width) && within(point.y, rules.height);
   }
 
+  // Whether an organism or food may be put there.
+  bool has_room_at(Point point) const {
+    return contains(point) && (!habitat_ || habitat_->at(point).is_habitable());
+  }
+
   std::size_t population() const {
     std::size_t count = 0;
     for (const Population& it : populations) count += it.organisms.size();

@@ -47,7 +47,7 @@ const std::vector<Ban>& bans() {
 
 bool is_simulation(const std::string& path) {
   if (path == "core/atomic_file.cpp") return false;  // Its drafts get random names.
-  return path.starts_with("core/") || path.starts_with("sim/");
+  return path.starts_with("core/") || path.starts_with("sim/") || path.starts_with("viewer/edits/");
 }
 
 std::vector<std::string> banned_calls(const SourceFile& file) {

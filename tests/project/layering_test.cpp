@@ -45,6 +45,8 @@ constexpr auto layers = std::to_array<std::string_view>({
     "studies/soak",
     "studies/scale",
     "studies/sweep",
+    "viewer/edits",
+    "viewer",
     "cli",
     "cli/mpi",
     "cli/no_mpi",

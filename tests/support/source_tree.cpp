@@ -10,7 +10,8 @@ const std::vector<SourceFile>& product_sources() {
   static const std::vector<SourceFile> sources = [] {
     const std::filesystem::path root = LOAM_SOURCE_DIR;
     std::vector<SourceFile> found;
-    for (const char* folder : {"core", "jobs", "sim", "outputs", "bench", "studies", "cli", "python"}) {
+    for (const char* folder :
+         {"core", "jobs", "sim", "outputs", "bench", "studies", "viewer", "cli", "python"}) {
       for (const auto& entry : std::filesystem::recursive_directory_iterator(root / folder)) {
         if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
         std::ostringstream text;

@@ -80,6 +80,9 @@ class EventLog {
   EventLog(const Clock& clock, LifeTotals& totals, std::size_t capacity, EventListener listener)
       : clock_(clock), totals_(totals), ring_(capacity), listener_(std::move(listener)) {}
 
+  // Between two ticks.
+  void replace_listener(EventListener listener) { listener_ = std::move(listener); }
+
   // A promise that at least so many events follow at once. Those that the ring would lose again are then
   // only counted.
   void expect(std::uint64_t count) {

@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "cli/browser.hpp"
+#include "cli/command.hpp"
+#include "cli/messages.hpp"
+#include "cli/output_flags.hpp"
+#include "cli/signals.hpp"
+#include "cli/world_flags.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "sim/settings/memory.hpp"
+#include "viewer/server.hpp"
+
+namespace loam::cli {
+namespace {
+
+class View : public Command {
+ public:
+  Help help() const override {
+    return {"view",
+            "Watch a world and poke it, in a browser",
+            {"loam view biosphere", "loam view mine.toml --paused --checkpoint mine.loam",
+             "loam view terrarium --no-open --port 8000    # and at home: ssh -L 8000:127.0.0.1:8000 HOST"}};
+  }
+
+  Flags flags() override {
+    constexpr std::uint64_t highest_port = 65535;
+    return joined({
+        world_.flags(),
+        {threads_flag(threads_),
+         count_flag("--port", port_, "Listen on this port; the default is any free one", 0, highest_port),
+         switch_flag("--no-open", opens_browser_, "Only print the address", false),
+         switch_flag("--paused", is_paused_, "Wait for Play"),
+         output_flag("--checkpoint", ".loam", checkpoint_, "Save the world when Ctrl-C stops the viewer")},
+    });
+  }
+
+  int run() override {
+    viewer::Source source = checked_source();
+    const std::uint64_t last_tick = source.origin.settings.ticks;
+    viewer::Server server(port_);
+    viewer::Player player(std::move(source), threads_,
+                          world_.sets_ticks() ? std::optional(last_tick) : std::nullopt);
+    player.set_playing(!is_paused_ && !(world_.sets_ticks() && player.run().world.tick() == last_tick));
+
+    catch_stop_signals();
+    fmt::print("{}\n", server.address());
+    std::fflush(stdout);
+    Browser browser;
+    if (opens_browser_ && !browser.open(server.address())) tell("found no browser to open; use that address");
+    tell(fmt::format("from another machine, first: ssh -L {0}:127.0.0.1:{0} HOST", server.port()));
+    tell(checkpoint_.empty() ? "Ctrl-C stops the viewer" : "Ctrl-C saves the world and stops the viewer");
+
+    viewer::Desk desk(player);
+    server.serve(desk, [&] {
+      desk.work([] { return stop_requested(); });
+      leave(player);  // Before the server waits for its connections, during which a second Ctrl-C may come.
+    });
+    return stopped_status();
+  }
+
+ private:
+  viewer::Source checked_source() const {
+    Origin origin = world_.origin_to_run();
+    if (origin.state && origin.state->controller) {
+      throw InputError(fmt::format("this checkpoint needs the controller \"{}\", which only its program has",
+                                   excerpt(*origin.state->controller)));
+    }
+    if (!checkpoint_.empty()) require_memory_for_a_copy(origin.settings);
+    world_.check_outputs(std::array{Destination{"--checkpoint", checkpoint_, true}});
+    return {std::filesystem::path(world_.name).filename(), words_to_replay(), std::move(origin)};
+  }
+
+  // The edits name their seed and their last tick. The seed of a fork is also a step on its way.
+  std::string words_to_replay() const {
+    WorldFlags words = world_;
+    words.ticks.reset();
+    if (!words.forks) words.seed.reset();
+    std::erase_if(words.sets, [&](const std::string& change) {
+      const std::string key = split(change, '=').front();
+      return key == "ticks" || (key == "seed" && !words.forks);
+    });
+    return words.words();
+  }
+
+  // The checkpoint that was opened is replaced only by its own continuation.
+  void leave(const viewer::Player& player) const {
+    const World& world = player.run().world;
+    tell(fmt::format("stopped at tick {}, with the hash {}", with_commas(world.tick()), world.state_hash()));
+    if (checkpoint_.empty()) return;
+    std::error_code absent;
+    const bool is_another_world = player.run_number() > 1 && equivalent(checkpoint_, world_.name, absent);
+    const std::filesystem::path path =
+        is_another_world ? free_path(checkpoint_.parent_path() / checkpoint_.stem(), ".loam") : checkpoint_;
+    world.save(path);
+    tell(fmt::format("saved{}; go on with: loam view {}",
+                     is_another_world ? " beside the world that it started with" : "", shell_word(path)));
+  }
+
+  WorldFlags world_;
+  unsigned threads_ = 0;
+  int port_ = 0;
+  bool opens_browser_ = true;
+  bool is_paused_ = false;
+  std::filesystem::path checkpoint_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> view_command() { return std::make_unique<View>(); }
+
+}  // namespace loam::cli

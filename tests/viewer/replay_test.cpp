@@ -1,0 +1,164 @@
+// Whatever is done in the viewer, `loam run --edits` ends where it did.
+
+#include <fmt/format.h>
+
+#include "core/dice.hpp"
+#include "loam/scenario.hpp"
+#include "sim/state/checkpoint.hpp"
+#include "tests/support/shell.hpp"
+#include "viewer/player.hpp"
+
+namespace loam::viewer {
+namespace {
+
+using testing::HasSubstr;
+
+class Edits : public test::Shell {
+ protected:
+  void SetUp() override {
+    for (const char* name : {"pond.toml", "wildlife.toml"})
+      copy_file(std::filesystem::path(LOAM_SOURCE_DIR "/tests/data") / name, folder / name);
+  }
+
+  Source source(const std::string& name) const {
+    return {name, name,
+            name.ends_with(".loam") ? checkpoint::read(folder / name) : Origin{load_scenario(folder / name)}};
+  }
+
+  static Edit any_edit(const Dice& dice, const Settings& settings) {
+    const auto place = [&](int key) {
+      return Point{dice.with(key, 0).unit() * settings.width, dice.with(key, 1).unit() * settings.height};
+    };
+    const auto name_among = [&](const auto& all) {
+      return all.empty() ? "" : all[dice.with(2).bits() % all.size()].name;
+    };
+    const double radius = 5 * dice.with(3).unit();
+    switch (dice.between(0, 3)) {
+      case 0:
+        return {Tool::paint, name_among(settings.terrain->matter.materials), place(0), place(1), radius};
+      case 1: return {Tool::erase, "", place(0), place(1), radius};
+      case 2: return {Tool::food, "", place(0), place(0), radius, 3};
+      default: return {Tool::organisms, name_among(settings.life->species), place(0), place(0), radius, 3};
+    }
+  }
+
+  // It edits at the first tick and at the last, follows and changes threads. Returns the last hash.
+  std::string poke(Player& player, int seed, int ticks = 60) const {
+    for (int tick = 0; tick <= ticks; ++tick) {
+      const Dice dice = Dice(seed).with(tick);
+      World& world = player.run().world;
+      for (int i = tick % ticks == 0 ? 12 : dice.between(-3, 2); i > 0; --i)
+        player.edit(any_edit(dice.with(i), world.settings()));
+      if (const auto id = Followers::nearest(world, {}, 1e9))
+        static_cast<void>(player.run().followers.report(*id, world));
+      if (tick % 16 == 5) player.set_threads(dice.between(1, 4));
+      if (tick < ticks) player.step();
+    }
+    const Milestone end = player.pause_with_hash();
+    folder.write("e.json", player.run().edits.file_text(end));
+    return end.hash;
+  }
+
+  std::string hash_after(const std::string& words) const {
+    const test::Outcome outcome = sh("loam run --json " + words);
+    EXPECT_EQ(outcome.err, "") << words;
+    return nlohmann::json::parse(outcome.out)["hash"];
+  }
+
+  std::string refusal_of(const std::string& edits, const std::string& world = "pond.toml") const {
+    folder.write("bad.json", edits);
+    const test::Outcome outcome = sh(fmt::format("loam run {} --edits bad.json", world));
+    EXPECT_EQ(outcome.status, 2) << edits;
+    return outcome.err;
+  }
+};
+
+TEST_F(Edits, EndInTheViewersHashWithItsSeed) {
+  for (int seed = 1; seed <= 6; ++seed) {
+    const std::string name = seed % 2 == 0 ? "pond.toml" : "wildlife.toml";
+    Player player(source(name), 2);
+    player.open("", seed);
+    const std::string hash = poke(player, seed);
+    EXPECT_EQ(hash_after(name + " --edits e.json --threads 1 --validate-every 1"), hash) << seed;
+    EXPECT_NE(hash_after(fmt::format("{} --seed {} --ticks 60", name, seed)), hash);
+  }
+}
+
+TEST_F(Edits, GoOnFromACheckpointAndForkItForAnotherSeed) {
+  output("loam run wildlife.toml --ticks 30 --checkpoint grown.loam");
+  Player player(source("grown.loam"), 1);
+  for (const std::uint32_t seed : {player.run().world.settings().seed, 99U}) {
+    player.open("", seed);
+    const std::string hash = poke(player, 1);
+    EXPECT_EQ(hash_after("grown.loam --edits e.json"), hash);
+  }
+  EXPECT_EQ(json("loam run grown.loam --edits e.json --json")["forked_at"], 30);
+  EXPECT_THAT(refusal_of(folder.read("e.json"), "wildlife.toml"), HasSubstr("loam run grown.loam --edits"));
+}
+
+TEST_F(Edits, AReplayThatIsResumedWritesTheFilesOfAnUnbrokenOne) {
+  Player player(source("wildlife.toml"), 1);
+  const std::string hash = poke(player, 3);
+  const std::string files =
+      "--edits ../e.json --hashes h.csv --events e.jsonl --lineage l.csv --organisms o.csv";
+  output(fmt::format("mkdir whole; cd whole; loam run ../wildlife.toml {}", files));
+  EXPECT_THAT(output("tail -1 whole/h.csv"), HasSubstr(hash));
+  EXPECT_THAT(folder.read("whole/l.csv"), HasSubstr(",0,0,edit,"));
+  for (const int tick : {0, 25}) {
+    // The second run goes past the checkpoint, as one does that is killed.
+    output(fmt::format(R"(mkdir {0}; cd {0}
+      loam run ../wildlife.toml {1} --ticks {0} --checkpoint ../c{0}.loam
+      loam run ../c{0}.loam {1} --ticks 40
+      loam run ../c{0}.loam {1}
+      diff -r . ../whole)",
+                       tick, files));
+  }
+}
+
+TEST_F(Edits, OfAnotherWorldAreRefusedAndChangedOnesGetAWarning) {
+  Player player(source("pond.toml"), 1);
+  poke(player, 1);
+  EXPECT_THAT(refusal_of(folder.read("e.json"), "pond.toml --set resources.spawn_rate=1"),
+              HasSubstr("made in another world; run them with: loam run pond.toml --edits"));
+  EXPECT_THAT(sh("sed 7d e.json | loam run pond.toml --edits /dev/stdin").err,
+              HasSubstr("ended in another hash"));
+  EXPECT_THAT(sh("loam run pond.toml --edits e.json --seed 4").err, HasSubstr("--seed has no effect"));
+  EXPECT_THAT(sh("loam run pond.toml --edits e.json --snapshot e.json").err, HasSubstr("would overwrite"));
+}
+
+TEST_F(Edits, MayBeWrittenByHandAndSavedOnWindows) {
+  folder.write("e.json",
+               "\xef\xbb\xbf{\"loam_edits\": 1,\r\n\"edits\": [\r\n"
+               R"({"tick": 2.0, "tool": "Paint", "name": "Gold", "at": [5, 5], "radius": 1}]})");
+  const std::string run = "loam run dam-break --edits e.json --json --ticks ";
+  EXPECT_EQ(json(run + "1")["terrain"]["counts"]["gold"], 0);
+  EXPECT_EQ(json(run + "2")["terrain"]["counts"]["gold"], 5);
+}
+
+TEST_F(Edits, FaultsAreNamedBeforeTheRun) {
+  const auto with = [](const std::string& edit) {
+    return R"({"loam_edits": 1, "edits": [{"tick": 5, "tool": "erase", "at": [1, 1], "radius": 1}, {)" +
+           edit + "}]}";
+  };
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "bad.json: this is not JSON"},
+      {std::string("\xff\xfe{\0", 4), "not JSON in UTF-8"},
+      {std::string(100'000, '[') + std::string(100'000, ']'), "must be an object"},
+      {R"({"tick": 3})", "no file of edits"},
+      {R"({"loam_edits": 2})", "a newer Loam"},
+      {with(R"("tick": 4, "tool": "erase", "at": [1, 1], "radius": 1)"), "edits[1].tick is 4"},
+      {with(R"("tick": 5, "tool": "paint", "name": "watr", "at": [1, 1], "radius": 1)"),
+       "did you mean water?"},
+      {with(R"("tick": 5, "tool": "smudge")"), "must be paint, erase, food or organisms"},
+      {with(R"("tick": 5, "tool": "food", "at": [1], "radius": 1)"), "edits[1].at must be [x, y]"},
+      {with(R"("tick": 5, "tool": "food", "at": [1, 1], "radius": -1)"), "radius must be a number from 0"},
+      {with(R"("tick": 5, "tool": "food", "at": [1, 1], "radius": 1, "count": 1e9)"), "from 1 to 1,000"},
+      {with(R"("tick": 5, "tool": "food", "at": [1, 1], "raduis": 1)"), "raduis is not one of"},
+  };
+  for (const auto& [edits, words] : cases) EXPECT_THAT(refusal_of(edits), HasSubstr(words));
+  EXPECT_THAT(refusal_of(with(R"("tick": 5, "tool": "food")"), "rain"),
+              HasSubstr("needs a world with organisms"));
+}
+
+}  // namespace
+}  // namespace loam::viewer

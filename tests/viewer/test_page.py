@@ -1,0 +1,317 @@
+"""The page in Chromium, used as a person would. Nothing here is timed: bench/figures has the speeds."""
+
+import io
+import re
+import shlex
+import time
+from pathlib import Path
+
+import numpy
+from PIL import Image
+from playwright.sync_api import expect
+
+EMPTY = "[world]\nwidth = 200\nheight = 100\n[terrain]\n"
+HUNT = """
+world = { width = 200, height = 100 }
+resources = { initial_count = 0, spawn_rate = 0 }
+organisms = { max_speed = 0, radius = 3, sensor_radius = 40 }
+species.hare = { initial_count = 1, flees = ["fox"], region = { x = 60, y = 50, width = 0.1, height = 0.1 } }
+species.fox = { initial_count = 0, color = "#ff0000", eats = ["hare"], max_speed = 20 }
+"""
+
+
+def scenario(text, name="mine.toml"):
+    Path(name).write_text(text)
+    return name
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def pixel_of(page, x, y, width=200, height=100):
+    """Of a place, while the whole world is in view."""
+    box = page.locator("#world").bounding_box()
+    scale = min(box["width"] / width, box["height"] / height)
+    return (
+        box["x"] + box["width"] / 2 + (x - width / 2) * scale,
+        box["y"] + box["height"] / 2 - (y - height / 2) * scale,
+    )
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).click()
+    started.value.save_as(started.value.suggested_filename)
+    return started.value.suggested_filename
+
+
+def pixels_on_screen(page):
+    return numpy.asarray(Image.open(io.BytesIO(page.locator("#world").screenshot())).convert("RGB"), int)
+
+
+def count_like(pixels, color):
+    return int((abs(pixels - color).max(axis=2) < 45).sum())
+
+
+def wait_for(holds):
+    deadline = time.monotonic() + 30
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def wait_for_ticks(page, more):
+    def tick():
+        return int(page.inner_text("#tick").replace(",", ""))
+
+    start = tick()
+    wait_for(lambda: tick() >= start + more)
+
+
+def test_play_pause_step_and_threads_keep_the_hash_of_a_run(view, visit, run):
+    page = visit(view("biosphere", "--paused", "--threads", "1", "--ticks", "200"))
+    button(page, "Step").click()
+    expect(page.locator("#hash")).to_have_text(run("biosphere", "--ticks", "1")["hash"])
+    button(page, "Play").click()
+    wait_for_ticks(page, 3)
+    page.get_by_label("Threads").select_option("3")
+    page.get_by_label("Pace").press("End")
+    expect(page.locator("#pace-label")).to_have_text("flat out")
+    result = run("biosphere", "--ticks", "200")
+    expect(page.locator("#hash")).to_have_text(result["hash"])
+    expect(page.locator("#tick")).to_have_text("200")
+    expect(page.locator("#populations dd")).to_have_text(
+        [str(it["population"]) for it in result["species"].values()]
+    )
+    expect(page.locator("#lines polyline")).to_have_count(2)
+    page.get_by_text("Time of each phase").click()
+    expect(page.locator("#phases")).to_contain_text("move matter")
+    expect(page.locator("#awake")).to_have_text(re.compile(r"\d+ of 72"))
+    button(page, "Play").click()
+    expect(page.locator("#rate")).to_have_text(re.compile(r"\d"))
+    button(page, "Pause").click()
+    expect(page.locator("#rate")).not_to_have_text(re.compile(r"\d"))
+
+
+def test_a_quick_stroke_has_no_gap_and_is_drawn_named_and_erased(view, visit):
+    viewer = view(scenario(EMPTY), "--paused")
+    page = visit(viewer)
+    page.get_by_role("radio", name="gold").check()
+    page.mouse.move(*pixel_of(page, 10.5, 70.5))
+    page.mouse.down()
+    page.mouse.move(*pixel_of(page, 190.5, 70.5))
+    page.mouse.up()
+    expect(page.locator("#place")).to_have_text("gold at x 190, y 70")
+    assert {viewer.news(hover=[x, 70])["cell"]["material"] for x in range(10, 191, 3)} == {"gold"}
+    rows = numpy.nonzero((abs(pixels_on_screen(page) - (242, 194, 62)).max(axis=2) < 45).sum(axis=1) > 600)[0]
+    assert abs(rows.mean() + page.locator("#world").bounding_box()["y"] - pixel_of(page, 0, 70.5)[1]) < 3
+
+    page.get_by_role("radio", name="Erase").check()
+    page.mouse.click(*pixel_of(page, 100.5, 70.5))
+    expect(page.locator("#place")).to_have_text("air at x 100, y 70")
+
+
+def test_the_command_that_it_shows_replays_the_edits_of_another_world_and_seed(view, visit, run):
+    page = visit(view("default"))
+    page.get_by_role("button", name="Open another world").click()
+    page.get_by_role("button", name=re.compile("^biosphere")).click()
+    page.get_by_role("radio", name="hunter").wait_for()
+    page.get_by_label("Seed").fill("7")
+    with page.expect_response(lambda it: it.url.endswith("/frame") and b'"seed":7' in it.body()):
+        button(page, "Restart").click()
+    wait_for_ticks(page, 2)
+    for x, tool in enumerate(["lava", "Erase", "hunter", "food"]):
+        page.get_by_role("radio", name=tool).check()
+        page.mouse.click(*pixel_of(page, 100 + 150 * x, 372, 768, 384))
+        wait_for_ticks(page, 2)
+    edits = Path(download(page, "Edits")).read_text()
+    assert set(re.findall(r'"tool": "(\w+)"', edits)) == {"paint", "erase", "organisms", "food"}
+    result = run(*shlex.split(page.inner_text("#replay-command"))[2:])
+    assert result["seed"] == 7
+    expect(page.locator("#hash")).to_have_text(result["hash"])
+    assert run(download(page, "Checkpoint"), "--ticks", str(result["tick"]))["hash"] == result["hash"]
+    with Image.open(download(page, "Picture")) as picture:
+        assert abs(picture.width / picture.height - 2) < 0.02
+        assert count_like(numpy.asarray(picture.convert("RGB"), int), (86, 91, 104)) > 20_000
+
+
+def test_an_organism_is_followed_to_its_death_and_then_its_hunter(view, visit):
+    page = visit(view(scenario(HUNT), "--paused"))
+    page.mouse.click(*pixel_of(page, 60, 50))
+    card = page.locator("#card")
+    expect(card).to_contain_text(re.compile("hare #0.*energy50 of 100.*sight40.*threatnone in sight", re.S))
+    page.get_by_label("Brush").fill("1")
+    page.get_by_role("radio", name="fox").check()
+    page.mouse.click(*pixel_of(page, 90, 50))
+    expect(card).to_contain_text(re.compile(r"threat(30|29\.\d|30\.\d) away"))
+    button(page, "Play").click()
+    expect(page.locator("#fate")).to_have_text(re.compile(r"Caught by #1 at tick \d+\."))
+    button(page, "Follow the hunter").click()
+    expect(card).to_contain_text("fox #1")
+    page.keyboard.press("Escape")
+    expect(card).to_be_hidden()
+
+
+def test_colors_follow_the_choice_and_have_a_legend(view, visit):
+    page = visit(view(scenario(HUNT), "--paused"))
+    wait_for(lambda: count_like(pixels_on_screen(page), (232, 226, 208)) > 200)
+    page.get_by_label("Colour by").select_option("sight")
+    expect(page.locator("#scale-values span")).to_have_text(["0", "40", "80"])
+    wait_for(lambda: count_like(pixels_on_screen(page), (255, 246, 190)) > 200)
+    page.get_by_label("Colour by").select_option("age")
+    wait_for(lambda: count_like(pixels_on_screen(page), (138, 99, 255)) > 200)
+
+
+def test_one_of_a_crowd_can_be_picked(view, visit):
+    page = visit(view("flock", "--paused"))
+    wait_for(lambda: (pixels_on_screen(page).max(axis=2) > 80).sum() > 30_000)
+    page.mouse.click(*pixel_of(page, 200, 200, 400, 400))
+    expect(page.locator("#facts")).to_contain_text(re.compile(r"kin\d+, "))
+
+
+def test_it_zooms_from_all_of_the_largest_world_to_one_cell(view, visit):
+    fills = """fill = [
+      { material = "stone", x = 0, y = 0, width = 16384, height = 4096 },
+      { material = "ruby", x = 8192, y = 8192, width = 1, height = 1 }]"""
+    page = visit(view(scenario(f"[world]\nwidth = 16384\nheight = 16384\n[terrain]\n{fills}"), "--paused"))
+    side = page.locator("#world").bounding_box()["height"]
+    wait_for(lambda: abs(count_like(pixels_on_screen(page), (86, 91, 104)) / side**2 - 0.25) < 0.02)
+    for _ in range(24):
+        page.keyboard.press("+")
+    wait_for(lambda: abs(count_like(pixels_on_screen(page), (224, 36, 94)) - 64 * 64) < 200)
+    x, y = pixel_of(page, 100, 50)
+    page.mouse.move(x + 32, y - 32)
+    page.mouse.down()
+    page.mouse.move(x - 200, y + 100)
+    page.mouse.up()
+    expect(page.locator("#place")).to_have_text("ruby at x 8,192, y 8,192")
+    page.get_by_label("Show awake chunks").check()
+    button(page, "Whole world").click()
+    wait_for(lambda: count_like(pixels_on_screen(page), (82, 114, 115)) > 50_000)
+
+
+def test_it_works_by_keyboard_alone(view, visit):
+    viewer = view(scenario(EMPTY), "--paused")
+    page = visit(viewer)
+
+    def tab_to(selector, key="Tab"):
+        wait_for(lambda: page.keyboard.press(key) or page.locator(f"{selector}:focus").count())
+
+    tab_to("[name=tool]")
+    tab_to("[title^=gold] input", "ArrowDown")
+    tab_to("#world", "Shift+Tab")
+    page.keyboard.down("Enter")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    page.keyboard.up("Enter")
+    expect(page.locator("#place")).to_have_text(re.compile(r"gold at x 12\d, y 50"))
+    assert viewer.news(hover=[110, 50])["cell"]["material"] == "gold"
+    page.keyboard.press(".")
+    expect(page.locator("#tick")).to_have_text("1")
+    page.keyboard.press(" ")
+    wait_for_ticks(page, 2)
+
+
+def test_every_control_has_a_name(view, visit):
+    page = visit(view("biosphere", "--paused"))
+    page.keyboard.press("f")
+    button(page, "Let go").wait_for()
+    controls = re.findall(
+        r"- (?:button|radio|checkbox|slider|combobox|spinbutton|application|meter)\b(.?.?)",
+        page.locator("body").aria_snapshot(),
+    )
+    assert len(controls) > 35
+    assert set(controls) == {' "'}
+
+
+def test_it_fits_a_narrow_window_and_is_sharp_on_a_dense_screen(view, visit):
+    page = visit(view("biosphere", "--paused"), viewport={"width": 340, "height": 640}, device_scale_factor=3)
+    page.keyboard.press("f")
+    button(page, "Let go").wait_for()
+    assert page.evaluate("document.documentElement.scrollWidth") == 340
+    expect(page.locator("#world")).to_have_attribute("width", "1020")
+    for control in page.locator(":is(button, select, input):visible").all():
+        box = control.bounding_box()
+        assert 0 <= box["x"] <= 340 - box["width"]
+
+
+def test_names_from_a_scenario_stay_text(view, visit, run):
+    markup = "<img>&amp;<script>alert(1)"
+    world = scenario(
+        f'{EMPTY}[materials."{markup}"]\nphase = "solid"\n[species."<b>it</b>"]\n', f"{markup}'.toml"
+    )
+    page = visit(view(world, "--paused"))
+    page.keyboard.press("f")
+    expect(page.locator("#card-name")).to_contain_text("<b>it</b>")
+    expect(page.locator("#world-name")).to_have_text(world)
+    page.get_by_role("radio", name=markup).check()
+    page.mouse.click(*pixel_of(page, 5.5, 5.5))
+    expect(page.locator("#place")).to_have_text(f"{markup} at x 5, y 5")
+    expect(page.locator("b, main img, #world-name *")).to_have_count(0)
+    download(page, "Edits")
+    expect(page.locator("#hash")).to_have_text(
+        run(*shlex.split(page.inner_text("#replay-command"))[2:])["hash"]
+    )
+
+
+def test_tabs_and_reloads_share_one_world(view, visit):
+    viewer = view("default", "--paused")
+    one, other = visit(viewer), visit(viewer)
+    button(one, "Step").click()
+    expect(other.locator("#tick")).to_have_text("1")
+    one.reload()
+    expect(one.locator("#tick")).to_have_text("1")
+    other.get_by_label("Threads").select_option("5")
+    other.get_by_role("button", name="Open another world").click()
+    other.get_by_role("button", name=re.compile("^dam-break")).click()
+    expect(one.get_by_role("radio", name="water")).to_be_enabled()
+    expect(one.get_by_label("Threads")).to_have_value("5")
+    expect(one.locator("#life")).to_be_hidden()
+
+
+def test_a_slow_link_gets_one_frame_at_a_time_and_the_newest(view, visit):
+    viewer = view("default")
+    page = visit(viewer)
+    held = []
+    page.route("**/frame", lambda route: held.append(route))
+    expect(page.get_by_role("alert")).to_have_text("Waiting for Loam…")
+    viewer.ask("control", isPlaying=False)
+    assert len(held) == 1
+    held[0].continue_()
+    expect(page.locator("#tick")).to_have_text(f"{viewer.news()['tick']:,}")
+    expect(page.get_by_role("alert")).to_have_text("")
+
+
+def test_a_hidden_tab_asks_for_nothing_while_the_world_goes_on(view, visit):
+    viewer = view("default")
+    page = visit(viewer)
+    # Without a window no tab is ever hidden, so this does what a browser then does.
+    page.evaluate("""() => {
+      const waiting = [], real = requestAnimationFrame;
+      window.requestAnimationFrame = (draw) => waiting.push(draw);
+      window.isWaiting = () => waiting.length > 0;
+      window.reveal = () => waiting.forEach(window.requestAnimationFrame = real);
+    }""")
+    wait_for(lambda: page.evaluate("isWaiting()"))
+    before = viewer.news()
+    time.sleep(0.5)
+    after = viewer.news()
+    assert after["frame"] == before["frame"] + 1
+    viewer.wait_until(lambda it: it["tick"] > before["tick"])
+    page.evaluate("reveal()")
+    wait_for_ticks(page, 40)
+
+
+def test_it_says_when_the_server_has_gone_and_recovers_from_a_broken_link(view, visit):
+    viewer = view("default")
+    page = visit(viewer)
+    page.context.set_offline(True)
+    expect(page.get_by_role("alert")).to_contain_text("has stopped, or the link to it is down")
+    page.context.set_offline(False)
+    expect(button(page, "Step")).to_be_enabled()
+    viewer.stop()
+    expect(button(page, "Step")).to_be_disabled()
+    assert download(page, "Picture").endswith(".png")
+    view("default", "--port", str(viewer.port))
+    expect(page.get_by_role("alert")).to_contain_text("Another viewer has this port")

@@ -1,0 +1,193 @@
+import gzip
+import json
+import os
+import re
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+
+def test_the_first_line_is_a_new_secret_address_on_loopback_alone(view):
+    one, other = view("default"), view("default")
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[0-9a-f]{32}/", one.address)
+    assert one.root != other.root
+    sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+    assert [it[1] for it in sockets if it[3] == "0A" and it[1].endswith(f":{one.port:04X}")] == [
+        f"0100007F:{one.port:04X}"
+    ]
+
+
+def test_strangers_neither_see_nor_change_the_world(view):
+    viewer = view("default", "--paused")
+    root, wrong = viewer.root, "/" + "0" * 32 + "/"
+    for start, headers in [
+        ("/", {}),
+        (wrong, {}),
+        (root[:-2] + "/", {}),
+        (root, {"Host": "loam.example"}),
+        (root, {"Host": f"localhost.example:{viewer.port}"}),
+        (root, {"Origin": "http://loam.example"}),
+        (root, {"Origin": "http://127.0.0.1:1"}),
+        (root, {"Origin": "null"}),
+    ]:
+        for method, name, body in [("GET", "", None), ("GET", "main.js", None), ("POST", "step", "{}")]:
+            status, reason = viewer.request(method, start + name, body, **headers)
+            assert status == 403
+            assert 20 < len(reason) < 200
+            assert root.encode() not in reason
+    assert viewer.news()["tick"] == 0
+
+
+def test_a_tunnel_may_have_another_port(view):
+    viewer = view("default", "--paused")
+    for host in ["localhost:9000", "127.0.0.1", "[::1]:9000"]:
+        assert (
+            viewer.request("POST", viewer.root + "step", "{}", Host=host, Origin=f"http://{host}")[0] == 200
+        )
+    assert viewer.news()["tick"] == 3
+
+
+def test_no_request_names_a_path(view):
+    Path("mine.toml").write_text("[organisms]\n")
+    viewer = view("default")
+    for path in ["mine.toml", "../mine.toml", "%2e%2e/mine.toml", "page/main.js", "x" * 8000]:
+        assert viewer.request("GET", viewer.root + path)[0] == 404
+    status, reason = viewer.request("POST", viewer.root + "open", '{"builtIn": "mine.toml"}')
+    assert (status, reason) == (400, b'there is no built-in world "mine.toml"')
+
+
+def test_bad_and_oversized_requests_are_refused_and_the_world_goes_on(view, run):
+    viewer = view("biosphere", "--paused", "--ticks", "30")
+    paint = {"tool": "paint", "name": "sand", "at": [9, 380], "radius": 3}
+    for name, body, headers, status, words in [
+        ("step", "", {}, 400, "not JSON"),
+        ("step", b"\xff{", {}, 400, "not JSON"),
+        ("step", "[" * 30_000 + "]" * 30_000, {}, 400, "must be an object"),
+        ("step", " " * 3_000_000 + "{}", {}, 413, "too large"),
+        ("step", b"", {"Transfer_Encoding": "chunked"}, 411, "state its length"),
+        ("step", gzip.compress(b"{}"), {"Content_Encoding": "gzip"}, 411, "must be plain"),
+        ("step?" + "x" * 9000, "{}", {}, 414, "too large"),
+        ("main.js", "{}", {}, 405, "takes GET"),
+        ("control", '{"isPlaying": true, "threads": 4096}', {}, 400, "threads must be a whole number from 1"),
+        ("control", '{"pace": -1}', {}, 400, "pace must be"),
+        ("control", '{"pace": 1e999}', {}, 400, "not JSON"),
+        ("open", '{"builtIn": "rain", "seed": 4294967296}', {}, 400, "seed must be"),
+        ("frame", '{"corner": [0, 0], "width": 0, "height": 1, "pixel": 1}', {}, 400, "width must be"),
+        ("edit", json.dumps({"run": 2, "edits": [paint]}), {}, 400, "another world has been opened"),
+        ("edit", json.dumps({"run": 1, "edits": [paint, paint | {"name": "jam"}]}), {}, 400, "edits[1].name"),
+    ]:
+        found, reason = viewer.request("POST", viewer.root + name, body, **headers)
+        assert (found, words in reason.decode(errors="replace")) == (status, True), reason
+    assert viewer.request("GET", viewer.root + "step")[0] == 405
+    viewer.ask("control", isPlaying=True, pace=0)
+    news = viewer.wait_until(lambda it: it["tick"] == 30 and it["hash"]["isCurrent"])
+    assert news["hash"]["value"] == run("biosphere", "--ticks", "30")["hash"]
+
+
+def test_a_page_that_reads_nothing_stalls_neither_the_world_nor_other_pages(view):
+    viewer = view("meadow")
+    wish = json.dumps({"corner": [0, 0], "width": 4e4, "height": 4e4, "pixel": 1})
+    request = (
+        f"POST {viewer.root}frame HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(wish)}\r\n\r\n{wish}"
+    )
+    with socket.socket() as stuck:
+        stuck.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        stuck.connect(("127.0.0.1", viewer.port))
+        for _ in range(6):
+            stuck.sendall(request.encode())
+            tick = viewer.news()["tick"]
+            viewer.wait_until(lambda it, tick=tick: it["tick"] > tick + 1)
+
+
+def test_many_pages_at_once_leave_a_run_that_replays(view, run):
+    viewer = view("biosphere")
+    viewer.ask("control", pace=0)
+
+    def poke(page):
+        for turn in range(8):
+            stroke = {"tool": "paint", "name": "water", "at": [90 * page, 370], "radius": turn}
+            viewer.ask("edit", run=1, edits=[stroke])
+            viewer.ask("control", threads=1 + (page + turn // 4) % 3)
+            viewer.news(run=1, follow=page, showsAwake=True, colorBy="age", details=True)
+
+    with ThreadPoolExecutor(4) as pages:
+        list(pages.map(poke, range(4)))
+    Path("e.json").write_bytes(viewer.ask("edits", run=1))
+    Path("c.loam").write_bytes(viewer.ask("checkpoint", run=1))
+    news = viewer.news()
+    assert news["edits"] == 32
+    assert run("biosphere", "--edits", "e.json")["hash"] == news["hash"]["value"]
+    assert run("c.loam", "--ticks", str(news["tick"]))["hash"] == news["hash"]["value"]
+
+
+def test_a_page_that_has_seen_everything_is_sent_nothing(view):
+    viewer = view("default", "--paused")
+    wish = {"corner": [0, 0], "width": 9, "height": 9, "pixel": 1, "revision": viewer.news()["revision"]}
+    assert viewer.ask("frame", **wish) == b""
+    viewer.ask("step")
+    assert viewer.ask("frame", **wish) != b""
+
+
+def test_the_pace_is_never_exceeded(view):
+    viewer = view("default", "--paused")
+    start = time.monotonic()
+    viewer.ask("control", pace=50, isPlaying=True)
+    tick = viewer.wait_until(lambda it: it["tick"] >= 20)["tick"]
+    assert tick <= 50 * (time.monotonic() - start)
+
+
+def test_a_port_that_is_taken_is_an_error_and_one_that_was_just_left_is_not(view):
+    first = view("default")
+    first.news()
+    words = ["default", "--port", str(first.port)]
+    second = subprocess.run(["loam", "view", *words, "--no-open"], capture_output=True, text=True, timeout=60)
+    assert (second.returncode, second.stdout) == (2, "")
+    assert f"port {first.port}: Address already in use" in second.stderr
+    first.stop()
+    assert view(*words).port == first.port
+
+
+def test_ctrl_c_saves_if_that_was_asked_for(view, run):
+    viewer = view("biosphere", "--paused", "--checkpoint", "b.loam")
+    viewer.ask("step")
+    viewer.ask("edit", run=1, edits=[{"tool": "erase", "at": [300, 100], "radius": 40}])
+    shown = viewer.wait_until(lambda it: it["hash"]["isCurrent"])["hash"]["value"]
+    assert "loam view b.loam" in viewer.stop()
+    assert run("b.loam", "--ticks", "1")["hash"] == shown
+    view("biosphere").stop()
+    assert [it.name for it in Path().iterdir()] == ["b.loam"]
+
+
+@pytest.mark.parametrize(
+    ("opens_another", "ticks"), [(False, {"c.loam": 6}), (True, {"c.loam": 5, "c-2.loam": 1})]
+)
+def test_a_checkpoint_is_replaced_only_by_its_own_continuation(view, run, opens_another, ticks):
+    run("default", "--ticks", "5", "--checkpoint", "c.loam")
+    viewer = view("c.loam", "--paused", "--checkpoint", "c.loam")
+    if opens_another:
+        viewer.ask("open", builtIn="famine")
+    viewer.ask("step")
+    viewer.stop()
+    assert {it.name: run(it)["start_tick"] for it in Path().iterdir()} == ticks
+
+
+def test_the_browser_gets_the_token_in_a_private_file_and_not_on_its_command_line(view, tmp_path):
+    opener = tmp_path / "xdg-open"
+    opener.write_text('#!/bin/sh\necho "$1" >opening && mv opening opened\n')
+    opener.chmod(0o700)
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    view("default", env=environment).stop()
+    assert not Path("opened").exists()
+
+    viewer = view("default", opens=True, env=environment)
+    viewer.wait_until(lambda _: Path("opened").exists())
+    signpost = Path(Path("opened").read_text().strip())
+    assert viewer.root.strip("/") not in str(signpost)
+    assert viewer.address in signpost.read_text()
+    assert signpost.stat().st_mode & 0o077 == 0
+    viewer.stop()
+    assert not signpost.exists()

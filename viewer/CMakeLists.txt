@@ -1,0 +1,22 @@
+# Debian builds cpp-httplib as a library, and conda-forge leaves it a header.
+pkg_search_module(http QUIET IMPORTED_TARGET cpp-httplib)
+if(NOT http_FOUND)
+  find_path(LOAM_HTTPLIB_FOLDER httplib.h)
+  if(NOT LOAM_HTTPLIB_FOLDER)
+    message(FATAL_ERROR "The loam command needs cpp-httplib. On Debian: sudo apt-get install libcpp-httplib-dev")
+  endif()
+endif()
+
+loam_embed_page(${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+add_library(loam_viewer STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
+target_link_libraries(loam_viewer PUBLIC loam_outputs nlohmann_json::nlohmann_json)
+if(http_FOUND)
+  target_link_libraries(loam_viewer PRIVATE PkgConfig::http)
+else()
+  target_include_directories(loam_viewer SYSTEM PRIVATE ${LOAM_HTTPLIB_FOLDER})
+endif()
+
+list(REMOVE_ITEM sources server.cpp)
+loam_unite_by_folder(loam_viewer ${sources})
+target_compile_options(loam_viewer PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -1,0 +1,188 @@
+#include "viewer/edits/edit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "core/dice.hpp"
+#include "core/exact_math.hpp"
+#include "core/text.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/simulation.hpp"
+
+namespace loam::viewer {
+namespace {
+
+constexpr auto tool_names = std::to_array<std::string_view>({"paint", "erase", "food", "organisms"});
+constexpr std::uint64_t most_in_a_drop = 1000;
+
+bool is_stroke(Tool tool) { return tool == Tool::paint || tool == Tool::erase; }
+
+// All that lies within the radius of a line.
+struct Capsule {
+  Point from;
+  Point to;
+  double radius;
+
+  Point along() const { return {to.x - from.x, to.y - from.y}; }
+  double length_squared() const { return along().x * along().x + along().y * along().y; }
+
+  // Its left and right end at a height. Where it has none, the left is the greater.
+  std::pair<double, double> ends_at(double y) const {
+    double left = std::numeric_limits<double>::infinity();
+    double right = -left;
+    const auto reach = [&](double x, double half_width) {
+      left = std::min(left, x - half_width);
+      right = std::max(right, x + half_width);
+    };
+    for (const Point cap : {from, to}) {
+      const double room = radius * radius - (y - cap.y) * (y - cap.y);
+      if (room >= 0) reach(cap.x, std::sqrt(room));
+    }
+    if (along().y == 0 || length_squared() == 0) return {left, right};
+    for (const double side : {-radius, radius}) {
+      const double aside = side / std::sqrt(length_squared());
+      const double share = (y - from.y - aside * along().x) / along().y;
+      if (share >= 0 && share <= 1) reach(from.x - aside * along().y + share * along().x, 0);
+    }
+    return {left, right};
+  }
+};
+
+// The thinnest brush takes one cell, and its line has no corner for a liquid to slip through.
+void paint_stroke(const Edit& edit, const std::string& material, World& world) {
+  constexpr double thinnest = 0.75;
+  const auto cell_of = [](Point it) { return Point{std::floor(it.x), std::floor(it.y)}; };
+  const Capsule stroke{cell_of(edit.from), cell_of(edit.at), std::max(edit.radius, thinnest)};
+  const auto cells_between = [](double low, double high, double side) {
+    return std::pair(static_cast<int>(std::clamp(std::ceil(low), 0.0, side)),
+                     static_cast<int>(std::clamp(std::floor(high) + 1, 0.0, side)));
+  };
+  const auto [lowest, highest] = std::minmax(stroke.from.y, stroke.to.y);
+  const auto [bottom, top] =
+      cells_between(lowest - stroke.radius, highest + stroke.radius, world.settings().height);
+  for (int y = bottom; y < top; ++y) {
+    const auto [left, right] = stroke.ends_at(y);
+    const auto [first, end] = cells_between(left, right, world.settings().width);
+    if (first < end) world.paint({.material = material, .x = first, .y = y, .width = end - first});
+  }
+}
+
+void remove_under(const Capsule& stroke, const Life& life, World& world) {
+  std::vector<EntityId> ids;
+  for (const Population& population : life.populations) {
+    population.organisms.for_each([&](const OrganismRow& it) {
+      const auto [left, right] = stroke.ends_at(it.y);
+      if (it.x >= left && it.x <= right) ids.push_back(it.id);
+    });
+  }
+  if (!ids.empty()) world.remove_organisms(ids);
+}
+
+Dice dice_for(const Life& life) { return Dice(life.rules.seed).with(life.clock.tick, life.totals.next_id); }
+
+// The first that it tries is the brush's center.
+std::vector<Point> free_places(const Edit& edit, std::uint64_t vacancies, const Life& life) {
+  constexpr std::uint64_t tries_for_each = 32;
+  const std::uint64_t wanted = std::min<std::uint64_t>(edit.count, vacancies);
+  std::vector<Point> places;
+  for (std::uint64_t tried = 0; tried < tries_for_each * wanted && places.size() < wanted; ++tried) {
+    const auto offset = [&](int axis) {
+      return tried == 0 ? 0 : 2 * dice_for(life).with(tried, axis).unit() - 1;
+    };
+    const Point place{edit.at.x + offset(0) * edit.radius, edit.at.y + offset(1) * edit.radius};
+    if (offset(0) * offset(0) + offset(1) * offset(1) <= 1 && life.has_room_at(place))
+      places.push_back(place);
+  }
+  return places;
+}
+
+std::string why_no_room(std::uint64_t vacancies, std::string_view table, std::uint64_t cap) {
+  if (vacancies > 0) return "there is no free place under the brush";
+  return fmt::format("there is no room for more, since {}.max_count is {}", table, with_commas(cap));
+}
+
+std::string drop_food(const Edit& edit, const Life& life, World& world) {
+  const std::uint64_t cap = life.rules.resources.max_count;
+  const std::uint64_t vacancies = cap - life.food.store.size();
+  const std::vector<Point> places = free_places(edit, vacancies, life);
+  if (places.empty()) return why_no_room(vacancies, "resources", cap);
+  world.add_resources(places);
+  return "";
+}
+
+std::string drop_organisms(const Edit& edit, const Life& life, World& world) {
+  const Population& population = life.populations[world.index_of(edit.name)];
+  std::vector<Newcomer> newcomers;
+  for (const Point place : free_places(edit, population.vacancies(), life))
+    newcomers.push_back({edit.name, place, dice_for(life).with(newcomers.size()).unit() * exact::two_pi});
+  if (newcomers.empty()) {
+    return why_no_room(population.vacancies(), edit.name.empty() ? "organisms" : "species." + edit.name,
+                       *population.rules.organisms.max_count);
+  }
+  world.add_organisms(newcomers);
+  return "";
+}
+
+std::string name_among(const auto& candidates, const JsonFields& fields) {
+  const std::string name = lower_case(fields.text("name"));
+  std::vector<std::string> names;
+  names.reserve(candidates.size());
+  for (const auto& it : candidates) names.push_back(it.name);
+  if (is_listed(names, name)) return name;
+  fields.refuse("name", fmt::format("is {}, which is unknown{}", in_quotes(excerpt(name)),
+                                    suggestion_or_list(name, names, "this world has")));
+}
+
+Tool tool_for(const JsonFields& fields, const Settings& settings) {
+  const auto* found = std::ranges::find(tool_names, lower_case(fields.text("tool")));
+  if (found == tool_names.end()) fields.refuse("tool", "must be " + one_of(tool_names));
+  const auto tool = static_cast<Tool>(found - tool_names.begin());
+  if (tool == Tool::paint && !settings.terrain) fields.refuse("tool", "needs a world with terrain");
+  if (!is_stroke(tool) && !settings.life) fields.refuse("tool", "needs a world with organisms");
+  return tool;
+}
+
+}  // namespace
+
+Edit read_edit(const JsonFields& fields, const Settings& settings) {
+  fields.allow_only({"tick", "tool", "name", "from", "at", "radius", "count"});
+  Edit edit{.tool = tool_for(fields, settings),
+            .at = fields.point("at"),
+            .radius = fields.number("radius", 0, JsonFields::farthest)};
+  edit.from = is_stroke(edit.tool) && fields.has("from") ? fields.point("from") : edit.at;
+  if (!is_stroke(edit.tool) && fields.has("count"))
+    edit.count = static_cast<std::uint32_t>(fields.count("count", 1, most_in_a_drop));
+  if (edit.tool == Tool::paint) edit.name = name_among(settings.terrain->matter.materials, fields);
+  if (edit.tool == Tool::organisms && has_species(settings))
+    edit.name = name_among(settings.life->species, fields);
+  return edit;
+}
+
+std::string json_members_of(const Edit& edit) {
+  std::string text = fmt::format(R"("tool": "{}")", tool_names[static_cast<std::size_t>(edit.tool)]);
+  if (!edit.name.empty()) text += R"(, "name": )" + text_of(edit.name);
+  if (edit.from != edit.at) text += fmt::format(R"(, "from": [{}, {}])", edit.from.x, edit.from.y);
+  text += fmt::format(R"(, "at": [{}, {}], "radius": {})", edit.at.x, edit.at.y, edit.radius);
+  return is_stroke(edit.tool) ? text : fmt::format(R"({}, "count": {})", text, edit.count);
+}
+
+std::string make_edit(const Edit& edit, World& world) {
+  const Life* life = Simulation::of(world).life.get();
+  switch (edit.tool) {
+    case Tool::paint: paint_stroke(edit, edit.name, world); break;
+    case Tool::erase:
+      if (world.settings().terrain) paint_stroke(edit, "air", world);
+      if (life) remove_under({edit.from, edit.at, edit.radius}, *life, world);
+      break;
+    case Tool::food: return drop_food(edit, *life, world);
+    case Tool::organisms: return drop_organisms(edit, *life, world);
+  }
+  return "";
+}
+
+}  // namespace loam::viewer

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "loam/world.hpp"
+#include "viewer/edits/json_fields.hpp"
+
+namespace loam::viewer {
+
+enum class Tool : std::uint8_t { paint, erase, food, organisms };
+
+// What a round brush does between two ticks. Stored edits must replay for ever, so what each does is fixed,
+// and takes only exact arithmetic.
+struct Edit {
+  Tool tool = Tool::paint;
+  std::string name;  // Of the material or species.
+  Point from;        // Painting and erasing cover the whole stroke from here.
+  Point at;
+  double radius = 0;
+  std::uint32_t count = 1;  // How much food, or how many organisms.
+
+  friend bool operator==(const Edit&, const Edit&) = default;
+};
+
+// Throws InputError unless it suits such a world.
+Edit read_edit(const JsonFields& fields, const Settings& settings);
+// The members of its object, without the braces.
+std::string json_members_of(const Edit& edit);
+
+// Returns why nothing could be dropped, or else nothing.
+std::string make_edit(const Edit& edit, World& world);
+
+}  // namespace loam::viewer

@@ -1,0 +1,88 @@
+#include "viewer/frame_writer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numbers>
+#include <utility>
+
+namespace loam::viewer {
+namespace {
+
+constexpr std::size_t most_drawn_singly = 6000;
+constexpr float spots_per_square = 8;
+
+Json json_of(const Grid& it) {
+  return {{"left", it.left},
+          {"bottom", it.bottom},
+          {"step", it.step},
+          {"columns", it.columns},
+          {"rows", it.rows}};
+}
+
+void write_spot(Scene::Spot spot, std::string& out) {
+  for (const float place : {spot.column, spot.row}) write_varint(std::lround(place * spots_per_square), out);
+}
+
+}  // namespace
+
+// A scale stays while it holds everybody and is not much too wide, so that colors do not flicker.
+void FrameWriter::fit_scale(const Scene& scene, ColorBy color_by) {
+  if (std::exchange(color_by_, color_by) != color_by) scale_.reset();
+  if (!scene.values || color_by == ColorBy::species) return;
+  const ColorRange snug = scale_around(*scene.values, color_by);
+  const bool holds_all = scale_ && scale_->low <= scene.values->low && scene.values->high <= scale_->high;
+  if (!holds_all || scale_->high - scale_->low > 2 * (snug.high - snug.low)) scale_ = snug;
+}
+
+std::uint8_t FrameWriter::color_of(const Scene::Body& body) const {
+  if (!scale_) return body.species;
+  return static_cast<std::uint8_t>(scale_->share_of(body.value) * (color_steps - 1) + 0.5);
+}
+
+// Takes whatever is too numerous out of the scene.
+Raster FrameWriter::specks_from(Scene& scene) const {
+  if (std::max(scene.food.size(), scene.bodies.size()) <= most_drawn_singly) return {};
+  Raster specks(scene.life);
+  const auto square_of = [&, grid = scene.life](Scene::Spot it) -> std::uint8_t& {
+    const std::size_t row = std::min(static_cast<int>(it.row), grid.rows - 1);
+    return specks.values[row * grid.columns + std::min(static_cast<int>(it.column), grid.columns - 1)];
+  };
+  for (const Scene::Spot spot : std::exchange(scene.food, {})) square_of(spot) = 1;
+  if (scene.bodies.size() <= most_drawn_singly) return specks;
+  for (const Scene::Body& it : std::exchange(scene.bodies, {})) square_of(it.spot) = 2 + color_of(it);
+  return specks;
+}
+
+std::string FrameWriter::write(Scene scene, ColorBy color_by, Json news) {
+  fit_scale(scene, color_by);
+  Raster specks = specks_from(scene);
+  news["grids"] = {{"cells", json_of(scene.cells.grid)},
+                   {"awake", json_of(scene.awake.grid)},
+                   {"specks", json_of(specks.grid)},
+                   {"life", json_of(scene.life)}};
+  news["colorBy"] = name_of(color_by);
+  if (scale_) news["scale"] = {scale_->low, scale_->middle(), scale_->high};
+
+  std::string out;
+  const std::string json = text_of(news);
+  write_varint(json.size(), out);
+  out += json;
+  for (const auto& [raster, sent] :
+       {std::pair(&scene.cells, &cells_), std::pair(&scene.awake, &awake_), std::pair(&specks, &specks_)}) {
+    write_runs(*raster, *sent, out);
+    *sent = std::move(*raster);
+  }
+  write_varint(scene.food.size(), out);
+  for (const Scene::Spot spot : scene.food) write_spot(spot, out);
+  write_varint(scene.bodies.size(), out);
+  for (const Scene::Body& it : scene.bodies) {
+    write_varint(it.id, out);
+    write_spot(it.spot, out);
+    const long turn = std::lround(it.heading * 128 / std::numbers::pi);  // In 256ths.
+    out += {static_cast<char>(turn), static_cast<char>(it.species), static_cast<char>(color_of(it))};
+  }
+  return out;
+}
+
+}  // namespace loam::viewer

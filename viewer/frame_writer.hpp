@@ -1,0 +1,40 @@
+// Turns a scene into the bytes of a frame, which page/frame.js reads. Numbers are varints.
+//
+//   | length | JSON | runs of cells | runs of awake chunks | runs of specks | food | bodies |
+//
+// Food and organisms come one by one while they are few, and else as specks in a raster, so the size of a
+// frame is bounded by that of the page. Rasters are sent as changes to those of the page's last frame.
+
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "viewer/edits/json_fields.hpp"
+#include "viewer/scene.hpp"
+
+namespace loam::viewer {
+
+// A speck's value is 0 for nothing, 1 for food, and for an organism 2 more than its color. That is the index
+// of its species, or one of these steps of the scale.
+inline constexpr int color_steps = 64;
+
+// Writes the frames of one page.
+class FrameWriter {
+ public:
+  // It adds the grids and the scale of colors to the news.
+  std::string write(Scene scene, ColorBy color_by, Json news);
+
+ private:
+  void fit_scale(const Scene& scene, ColorBy color_by);
+  std::uint8_t color_of(const Scene::Body& body) const;
+  Raster specks_from(Scene& scene) const;
+
+  Raster cells_;
+  Raster awake_;
+  Raster specks_;
+  ColorBy color_by_ = ColorBy::species;
+  std::optional<ColorRange> scale_;
+};
+
+}  // namespace loam::viewer

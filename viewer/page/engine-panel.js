@@ -1,0 +1,98 @@
+// How the engine works: its speed, threads, awake chunks, hash and phases.
+
+/** @import {Details, News, Phase, World} from "./frame.js" */
+import { brief, byId, duration, entry, make, tinted, whole, write } from "./dom.js";
+import { command, noteChange } from "./link.js";
+
+/** @param {Phase} phase */
+const colorOf = (phase) => (phase.isParallel ? "var(--leaf)" : "var(--amber)");
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+
+export class EnginePanel {
+  #threads = byId("threads", HTMLSelectElement);
+  #showsAwake = byId("show-awake", HTMLInputElement);
+  #phaseTimes = byId("phase-times", HTMLDetailsElement);
+  /** @type {Phase[]} */
+  #phases = [];
+  #isChoosing = false;
+  /** @type {number[]} When the frames of the last second came. */
+  #arrivals = [];
+
+  constructor() {
+    this.#phaseTimes.ontoggle = () => this.#showPhases();
+    this.#showsAwake.onchange = noteChange;
+    this.#threads.onchange = async () => {
+      this.#isChoosing = true;
+      await command("control", { threads: Number(this.#threads.value) });
+      this.#isChoosing = false;
+    };
+  }
+
+  get showsAwake() {
+    return this.#showsAwake.checked;
+  }
+
+  /** @param {News} news */
+  show(news) {
+    const now = performance.now();
+    this.#arrivals = [...this.#arrivals.filter((it) => it > now - 2000), now];
+    if (news.world) this.#offerThreads(news.world);
+    if (!news.details) return;
+    const { hash, chunks, threads, isPlaying } = news;
+    if (!this.#isChoosing) this.#threads.value = String(threads);
+    byId("sharing").hidden = !isPlaying || threads === 1 || news.isShared;
+    byId("chunks").hidden = !chunks;
+    if (chunks) write("awake", `${whole(chunks.awake)} of ${whole(chunks.all)}`);
+    write("hash", hash.value);
+    write("hash-tick", hash.isCurrent || isPlaying ? `at tick ${whole(hash.tick)}` : "is being taken…");
+    byId("hash").classList.toggle("is-old", !hash.isCurrent && !isPlaying);
+    const frames = this.#arrivals.length - 1;
+    write(
+      "frame-rate",
+      isPlaying && frames > 0 ? brief(Math.round((10_000 * frames) / (now - this.#arrivals[0])) / 10) : "–",
+    );
+    this.#showSpeed(news.details.speed, isPlaying);
+  }
+
+  /** @param {World} world */
+  #offerThreads({ cores, mostThreads }) {
+    const counts = Array.from({ length: mostThreads }, (_, i) => i + 1);
+    this.#threads.replaceChildren(
+      ...counts.map((it) => new Option(it === cores ? `${it} (all cores)` : `${it}`, `${it}`)),
+    );
+  }
+
+  /**
+   * @param {Details["speed"]} speed
+   * @param {boolean} isPlaying
+   */
+  #showSpeed(speed, isPlaying) {
+    write("rate", speed && isPlaying ? (speed.rate < 1e5 ? brief : compact)(speed.rate) : "–");
+    write("tick-time", speed ? duration(speed.tickSeconds) : "–");
+    this.#phases = speed?.phases ?? [];
+    this.#showPhases();
+  }
+
+  #showPhases() {
+    const phases = this.#phases;
+    const total = phases.reduce((sum, it) => sum + it.seconds, 0);
+    const longest = Math.max(...phases.map((it) => it.seconds));
+    const slices = phases.map((phase) => {
+      const slice = tinted(
+        make("span", { title: `${phase.name}: ${duration(phase.seconds)}` }),
+        colorOf(phase),
+      );
+      slice.style.width = `${(100 * phase.seconds) / total}%`;
+      return slice;
+    });
+    byId("phase-strip").replaceChildren(...slices);
+    if (!this.#phaseTimes.open) return;
+    const rows = phases.flatMap((phase) => {
+      const [name, time] = entry(phase.name, duration(phase.seconds));
+      tinted(name, colorOf(phase)).style.setProperty("--share", `${(100 * phase.seconds) / longest}%`);
+      return [name, time];
+    });
+    byId("phases").replaceChildren(...rows);
+  }
+}

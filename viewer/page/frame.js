@@ -1,0 +1,184 @@
+// Reads the frames that viewer/frame_writer.hpp lays out. The shapes of the news are those of viewer/news.cpp.
+
+/**
+ * @typedef {[x: number, y: number]} Point
+ * @typedef {{left: number, bottom: number, step: number, columns: number, rows: number}} Grid
+ * @typedef {{name: string, color: number, phase: "empty" | "gas" | "liquid" | "powder" | "solid"}} Material
+ * @typedef {{name: string, color: number, radius: number, maxEnergy: number, eats: string[], flees: string[]}} Species
+ * @typedef {{name: string, distance: number | null, bearing: number, count?: number}} Sense
+ * @typedef {{name: string, isParallel: boolean, seconds: number}} Phase
+ */
+
+/**
+ * @typedef {object} Life
+ * @property {Species[]} species A world without any has one, with no name.
+ * @property {number} foodColor
+ * @property {number} foodRadius
+ * @property {string[]} colorings
+ * @property {number[]} scaleColors
+ */
+
+/**
+ * @typedef {object} World
+ * @property {string} name
+ * @property {string} words That choose it on a command line.
+ * @property {string} builtIn Empty for the world that the viewer was started with.
+ * @property {number} seed
+ * @property {number} width
+ * @property {number} height
+ * @property {number} cores
+ * @property {number} mostThreads
+ * @property {Material[]} materials
+ * @property {Life | null} life
+ * @property {{builtIn: string, name: string, summary: string}[]} catalogue
+ */
+
+/**
+ * @typedef {object} Living
+ * @property {number} species
+ * @property {Point} at
+ * @property {number} heading
+ * @property {number} energy
+ * @property {number} age
+ * @property {number} generation
+ * @property {number} sight
+ * @property {[string, number][]} traits
+ * @property {Sense[]} senses
+ */
+
+/**
+ * @typedef {object} Followed It has neither of the two if it died before it was followed.
+ * @property {number} id
+ * @property {Living} [living]
+ * @property {{tick: number, species: number, cause: string, at: Point, hunter?: number}} [death]
+ */
+
+/**
+ * @typedef {object} Details
+ * @property {number[][]} history Rows of a tick and the populations.
+ * @property {{rate: number, tickSeconds: number, phases: Phase[]} | null} speed
+ */
+
+/**
+ * @typedef {object} News
+ * @property {number} frame
+ * @property {number} run
+ * @property {number} revision
+ * @property {number} tick
+ * @property {boolean} isPlaying
+ * @property {number} pace 0 is flat out.
+ * @property {number} threads
+ * @property {boolean} isShared
+ * @property {number} edits
+ * @property {{tick: number, value: string, isCurrent: boolean}} hash
+ * @property {Record<"cells" | "awake" | "specks" | "life", Grid>} grids
+ * @property {string} colorBy
+ * @property {number[]} [scale] Its low end, middle and high end.
+ * @property {{awake: number, all: number}} [chunks]
+ * @property {number} [food]
+ * @property {World} [world] In the first frame of a run.
+ * @property {Details} [details]
+ * @property {{at: Point, material: string} | null} [cell]
+ * @property {Followed} [followed]
+ */
+
+/**
+ * @typedef {{id: number, at: Point, heading: number, species: number, color: number}} Body
+ * @typedef {{news: News, food: Point[], bodies: Body[]}} Frame
+ */
+
+class Reader {
+  offset = 0;
+
+  /** @param {ArrayBuffer} buffer */
+  constructor(buffer) {
+    this.bytes = new Uint8Array(buffer);
+  }
+
+  byte() {
+    if (this.offset === this.bytes.length) throw new RangeError("a frame is cut short");
+    return this.bytes[this.offset++];
+  }
+
+  varint() {
+    let number = 0;
+    for (let worth = 1; ; worth *= 128) {
+      const byte = this.byte();
+      number += (byte & 127) * worth;
+      if (byte < 128) return number;
+    }
+  }
+
+  text() {
+    const length = this.varint();
+    this.offset += length;
+    return new TextDecoder().decode(this.bytes.subarray(this.offset - length, this.offset));
+  }
+
+  /**
+   * @param {Grid} grid
+   * @returns {Point}
+   */
+  spot({ left, bottom, step }) {
+    const spotsPerSquare = 8;
+    return [left + (this.varint() * step) / spotsPerSquare, bottom + (this.varint() * step) / spotsPerSquare];
+  }
+}
+
+/** A byte for each square of a grid, row by row from the bottom. Each frame changes it. */
+export class Raster {
+  /** @type {Grid} */
+  grid = { left: 0, bottom: 0, step: 1, columns: 0, rows: 0 };
+  values = new Uint8Array();
+  version = 0;
+
+  /**
+   * @param {Grid} grid
+   * @param {Reader} reader
+   */
+  read(grid, reader) {
+    const unchanged = 255;
+    const size = grid.columns * grid.rows;
+    this.grid = grid;
+    if (this.values.length !== size) this.values = new Uint8Array(size);
+    const { values } = this;
+    for (let done = 0; done < size; ) {
+      const end = done + reader.varint();
+      const value = reader.byte();
+      if (value !== unchanged) {
+        while (done < end) values[done++] = value;
+        this.version++;
+      }
+      done = end;
+    }
+  }
+}
+
+/** @typedef {Record<"cells" | "awake" | "specks", Raster>} Rasters */
+
+/**
+ * @param {ArrayBuffer} buffer
+ * @param {Rasters} rasters As the last frame left them.
+ * @returns {Frame}
+ */
+export function readFrame(buffer, rasters) {
+  const reader = new Reader(buffer);
+  /** @type {News} */
+  const news = JSON.parse(reader.text());
+  const { grids } = news;
+  rasters.cells.read(grids.cells, reader);
+  rasters.awake.read(grids.awake, reader);
+  rasters.specks.read(grids.specks, reader);
+  const food = Array.from({ length: reader.varint() }, () => reader.spot(grids.life));
+  const bodies = Array.from({ length: reader.varint() }, () => ({
+    id: reader.varint(),
+    at: reader.spot(grids.life),
+    heading: (reader.byte() * Math.PI) / 128,
+    species: reader.byte(),
+    color: reader.byte(),
+  }));
+  return { news, food, bodies };
+}
+
+/** @param {Species} species */
+export const nameOf = (species) => species.name || "organism";

@@ -1,0 +1,150 @@
+#include "viewer/player.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+#include "loam/scenario.hpp"
+#include "sim/settings/built_ins.hpp"
+#include "sim/settings/memory.hpp"
+#include "sim/simulation.hpp"
+
+namespace loam::viewer {
+namespace {
+
+// load_scenario would take any other name for a path.
+Source built_in_source(const std::string& name) {
+  const std::optional<BuiltInScenario> found = find_built_in(name);
+  if (!found) throw InputError(fmt::format("there is no built-in world {}", in_quotes(excerpt(name))));
+  const std::string known(found->name);
+  return {known, known, {parse_scenario(found->text, {}, known)}};
+}
+
+}  // namespace
+
+Run::Run(const Source& source, std::uint32_t seed, unsigned threads)
+    : name(source.name),
+      words(source.words),
+      world(Simulation::start(with_seed(source.origin, seed), {{.threads = threads}})),
+      edits(world, words) {
+  history.sample(world);
+  hash.take(world);
+}
+
+Player::Player(Source own, unsigned threads, std::optional<std::uint64_t> pause_at)
+    : own_(std::move(own)),
+      threads_(threads == 0 ? jobs::usable_cores() : threads),
+      most_threads_(std::max({threads_, jobs::usable_cores(), 8U})),
+      pause_at_(pause_at),
+      run_(std::make_unique<Run>(own_, own_.origin.settings.seed, threads_)) {}
+
+void Player::open(const std::string& built_in, std::optional<std::uint32_t> seed) {
+  const auto start = [&](const Source& source) {
+    require_memory(memory_needed(source.origin.settings) + memory_needed(run_->world.settings()),
+                   "the new world beside the old one");
+    return std::make_unique<Run>(source, seed.value_or(source.origin.settings.seed), threads_);
+  };
+  run_ = built_in.empty() ? start(own_) : start(built_in_source(built_in));
+  built_in_ = built_in.empty() ? "" : run_->name;
+  pause_at_.reset();
+  ++run_number_;
+  restart_the_clock();
+}
+
+void Player::restart_the_clock() {
+  ++revision_;
+  batch_ = 1;
+  is_late_ = false;
+  next_tick_at_ = after(pace_ == flat_out ? 0 : 1 / pace_);
+  run_->speedometer.restart();
+}
+
+void Player::set_playing(bool is_playing) {
+  if (std::exchange(is_playing_, is_playing) == is_playing) return;
+  run_->speedometer.conclude();
+  restart_the_clock();
+}
+
+void Player::set_pace(double pace) {
+  pace_ = pace;
+  restart_the_clock();
+}
+
+void Player::set_threads(unsigned threads) {
+  if (threads == threads_) return;
+  World& world = run_->world;
+  require_memory(3 * memory_needed(world.settings()), "the world, its checkpoint and its successor");
+  world = Simulation::start(Simulation::of(world).saved(), {{.threads = threads}});
+  run_->followers.listen_to(world);
+  threads_ = threads;
+  restart_the_clock();
+}
+
+std::string Player::edit(const Edit& edit) {
+  run_->hash.note_change();
+  ++revision_;
+  return run_->edits.add(edit, run_->world);
+}
+
+void Player::step() {
+  set_playing(false);
+  run_->speedometer.restart();
+  take_ticks(1, [] { return true; });
+  run_->speedometer.conclude();
+}
+
+void Player::refresh_hash() {
+  if (run_->hash.refresh(run_->world, is_playing_)) ++revision_;
+}
+
+const Milestone& Player::pause_with_hash() {
+  set_playing(false);
+  ++revision_;
+  return run_->hash.take(run_->world);
+}
+
+std::optional<Time> Player::next_tick_at() const {
+  return is_playing_ ? std::optional(next_tick_at_) : std::nullopt;
+}
+
+void Player::advance(FunctionRef<bool()> is_wanted_elsewhere) {
+  constexpr double longest_debt = 0.1;  // In seconds. It does not rush to make up for more.
+  if (!is_playing_ || now() < next_tick_at_) return;
+  if (pace_ == flat_out) {
+    take_ticks(batch_, is_wanted_elsewhere);
+    return;
+  }
+  is_late_ = seconds_since(next_tick_at_) > longest_debt;
+  if (is_late_) next_tick_at_ = after(-longest_debt);
+  const auto due = 1 + static_cast<std::uint64_t>(seconds_since(next_tick_at_) * pace_);
+  const std::uint64_t taken = take_ticks(std::min(due, batch_), is_wanted_elsewhere);
+  next_tick_at_ = after(static_cast<double>(taken) / pace_, next_tick_at_);
+}
+
+// Only the first tick of a batch has its phases timed.
+std::uint64_t Player::take_ticks(std::uint64_t most, FunctionRef<bool()> is_wanted_elsewhere) {
+  constexpr double batch_seconds = 0.005;
+  World& world = run_->world;
+  jobs::TaskGraph& graph = Simulation::of(world).graph;
+  if (pause_at_ > world.tick()) most = std::min(most, *pause_at_ - world.tick());
+  const Time start = now();
+  std::uint64_t taken = 0;
+  do {
+    graph.set_timing(taken == 0 ? jobs::Timing::phases : jobs::Timing::off);
+    world.step();
+    if (run_->history.is_due(world.tick())) run_->history.sample(world);
+  } while (++taken < most && !is_wanted_elsewhere());
+  const double seconds = seconds_since(start);
+  batch_ = std::min(2 * batch_,
+                    1 + static_cast<std::uint64_t>(batch_seconds * static_cast<double>(taken) / seconds));
+  run_->speedometer.count(taken, seconds, graph.times());
+  run_->hash.note_change();
+  run_->followers.listen_to(world);
+  ++revision_;
+  if (pause_at_ == world.tick()) set_playing(false);
+  return taken;
+}
+
+}  // namespace loam::viewer

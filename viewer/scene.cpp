@@ -1,0 +1,99 @@
+#include "viewer/scene.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/organisms/life.hpp"
+#include "sim/particles/terrain.hpp"
+#include "sim/simulation.hpp"
+
+namespace loam::viewer {
+namespace {
+
+Region widened(const Region& it, double margin) {
+  return {it.x - margin, it.y - margin, it.width + 2 * margin, it.height + 2 * margin};
+}
+
+int cell_at_center(double start, int square, double step, int side) {
+  return static_cast<int>(std::min(start + (square + 0.5) * step, side - 1.0));
+}
+
+Raster sampled(const Grid& grid, const CellGrid& cells, auto value_at) {
+  Raster raster(grid);
+  std::vector<int> xs(grid.columns);
+  for (int column = 0; int& x : xs) x = cell_at_center(grid.left, column++, grid.step, cells.width());
+  std::uint8_t* out = raster.values.data();
+  for (int row = 0; row < grid.rows; ++row) {
+    const int y = cell_at_center(grid.bottom, row, grid.step, cells.height());
+    for (const int x : xs) *out++ = value_at(CellCoord{x, y});
+  }
+  return raster;
+}
+
+Raster cells_on(const Grid& grid, const CellGrid& cells) {
+  const CellGrid::Reader reader = cells.reader();
+  if (grid.step > 1) return sampled(grid, cells, [reader](CellCoord cell) { return reader[cell]; });
+  Raster raster(grid);
+  for (int row = 0; row < grid.rows; ++row) {
+    for (int column = 0; column < grid.columns; column += chunk_side) {
+      const CellCoord first{static_cast<int>(grid.left) + column, static_cast<int>(grid.bottom) + row};
+      std::memcpy(&raster.values[static_cast<std::size_t>(row) * grid.columns + column],
+                  cells.row(first.chunk(), first.row()).data(), std::min(chunk_side, grid.columns - column));
+    }
+  }
+  return raster;
+}
+
+void look_at_terrain(const Terrain& terrain, const Settings& settings, const Window& window, Scene& scene) {
+  constexpr double shading_reach = 8;  // The page shades a cell by those above it.
+  const CellGrid& cells = terrain.ground.cells;
+  scene.cells = cells_on(
+      Grid::over(widened(window.region, shading_reach), std::max(window.pixel, 1.0), settings), cells);
+  if (!window.shows_awake) return;
+  scene.awake =
+      sampled(Grid::over(window.region, std::max<double>(window.pixel, chunk_side), settings), cells,
+              [&](CellCoord cell) -> std::uint8_t { return terrain.is_awake(cell.chunk()) ? 1 : 0; });
+}
+
+// How far from its place the page may draw something.
+double reach_of_drawings(const Life& life) {
+  constexpr double tail_length = 3;
+  double radius = life.rules.resources.radius;
+  for (const Population& it : life.populations) radius = std::max(radius, it.rules.organisms.radius);
+  return tail_length * radius;
+}
+
+void look_at_life(const Life& life, const Settings& settings, const Window& window, Scene& scene) {
+  const Grid grid = scene.life =
+      Grid::over(widened(window.region, reach_of_drawings(life)), window.pixel, settings);
+  const auto spot_of = [&](double x, double y) -> std::optional<Scene::Spot> {
+    const double column = grid.column_of(x);
+    const double row = grid.row_of(y);
+    if (column < 0 || row < 0 || column > grid.columns || row > grid.rows || grid.size() == 0)
+      return std::nullopt;
+    return Scene::Spot{static_cast<float>(column), static_cast<float>(row)};
+  };
+  life.food.store.for_each([&](const ResourceRow& it) {
+    if (const auto spot = spot_of(it.x, it.y)) scene.food.push_back(*spot);
+  });
+  ColorRange values{std::numeric_limits<double>::max(), 0};
+  for (const Population& population : life.populations) {
+    population.organisms.for_each([&](const OrganismRow& it) {
+      const double value = value_of(it.published(), window.color_by);
+      values = {std::min(values.low, value), std::max(values.high, value)};
+      if (const auto spot = spot_of(it.x, it.y))
+        scene.bodies.push_back({it.id, *spot, value, static_cast<float>(it.heading), population.index});
+    });
+  }
+  if (life.population() > 0) scene.values = values;
+}
+
+}  // namespace
+
+Scene::Scene(const World& world, const Window& window) {
+  const Simulation& simulation = Simulation::of(world);
+  if (simulation.terrain) look_at_terrain(*simulation.terrain, world.settings(), window, *this);
+  if (simulation.life) look_at_life(*simulation.life, world.settings(), window, *this);
+}
+
+}  // namespace loam::viewer
