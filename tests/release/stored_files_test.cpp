@@ -1,5 +1,5 @@
-// What users stored with 0.1.0 opens, whole, and goes on. Terrain may go on under newer rules, so only worlds
-// without it are held to later hashes.
+// What users stored with a release opens, whole, and goes on. Terrain may go on under newer rules, so only
+// worlds without it are held to later hashes.
 
 #include <fmt/format.h>
 
@@ -10,10 +10,10 @@ namespace {
 
 using testing::HasSubstr;
 
-class Release010 : public Shell {
+class Release : public Shell {
  protected:
-  void SetUp() override {
-    copy(LOAM_SOURCE_DIR "/tests/data/0.1.0", folder.path(), std::filesystem::copy_options::recursive);
+  explicit Release(const std::string& number) {
+    copy(LOAM_SOURCE_DIR "/tests/data/" + number, folder.path(), std::filesystem::copy_options::recursive);
   }
 
   // Later releases may add keys.
@@ -30,6 +30,14 @@ class Release010 : public Shell {
     for (const auto& item : stored.items())
       ASSERT_EQ(found.at(item.key()), item.value()) << name << item.key();
   }
+};
+
+struct Release010 : Release {
+  Release010() : Release("0.1.0") {}
+};
+
+struct Release020 : Release {
+  Release020() : Release("0.2.0") {}
 };
 
 TEST_F(Release010, CheckpointsWithoutTerrainOpenWholeAndKeepTheirHashes) {
@@ -141,6 +149,27 @@ TEST_F(Release010, HalfDoneSweepsDoOnlyWhatIsMissing) {
   EXPECT_THAT(output("loam sweep matter.toml --ticks 500 --seeds 1..4 --vary materials.water.reach=2,16 "
                      "--out sweep-matter"),
               HasSubstr("8 runs finished (3 had been done before)"));
+}
+
+TEST_F(Release020, ACheckpointWithoutTerrainOpensWholeAndKeepsItsHashes) {
+  ASSERT_EQ(folder.read("herd.loam")[11], 2);
+  expect_snapshot_of("herd", {});
+  output("loam run herd.loam --organisms o.csv; cut -d, -f1-18 o.csv | cmp - herd.csv");
+  EXPECT_EQ(json("loam run herd.loam --ticks 1000 --json")["hash"], "8d5c683331d9efc491d2354061a00ca4");
+}
+
+TEST_F(Release020, AForkWithTerrainOpensWholeAndUnderItsRulesKeepsItsHashes) {
+  expect_snapshot_of("wildlife", {"/hash", "/rules"});
+  const auto result = json("loam run wildlife.loam --ticks 300 --validate-every 1 --json");
+  EXPECT_TRUE(result["rules"] != 2 || result["hash"] == "8b630f59b056e73969c1fb40ba043b81") << result["hash"];
+}
+
+TEST_F(Release020, EditsDoWhatTheyDid) {
+  EXPECT_EQ(json("loam run herd.toml --edits herd-edits.json --json")["hash"],
+            "c8955b006ab65b211e24cace94fa474e");
+  const auto cells = json("loam run dam-break --edits dam-edits.json --json")["terrain"]["counts"];
+  EXPECT_EQ(cells["gold"], 2047);
+  EXPECT_EQ(cells["water"], 6540);
 }
 
 }  // namespace
