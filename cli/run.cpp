@@ -66,6 +66,9 @@ class Run : public Command {
     if (origin.state && !world_.forks) take_over_files(recorders, origin);
     World world = Simulation::start(std::exchange(origin, {}), {recorded, stand_in});
     if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::chunks);
+    if (const std::size_t passed = edits_ ? edits_->passed_over_in(world) : 0; passed > 0)
+      tell(fmt::format("passing over {} up to tick {}, which the checkpoint is taken to hold",
+                       counted(passed, "edit"), world.tick()));
     const Stretch stretch = step_until(last_tick, world, recorders);
 
     fmt::print("{}", json_ ? run_json(world, stretch) + '\n' : run_summary(world_.name, world, stretch));
@@ -97,8 +100,12 @@ class Run : public Command {
       world_.forks = origin.state.has_value();
       origin = viewer::with_seed(std::move(origin), *seed);
     }
-    if (edits_->end() && !world_.sets_ticks())
-      origin.settings.ticks = std::max(edits_->end()->tick, origin.tick());
+    if (edits_->end() && !world_.sets_ticks()) origin.settings.ticks = edits_->end()->tick;
+    if (edits_->end() && origin.settings.ticks < origin.tick()) {
+      throw InputError(fmt::format(
+          "{} is at tick {}, and these edits end at {}; run them on the world that they began with",
+          world_.name, origin.tick(), edits_->end()->tick));
+    }
     editor_ = [this](World& world, bool has_stepped) { edits_->replay(world, has_stepped); };
   }
 

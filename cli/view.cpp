@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "cli/browser.hpp"
@@ -27,8 +28,10 @@ class View : public Command {
 
   Flags flags() override {
     constexpr std::uint64_t highest_port = 65535;
+    Flags chosen = world_.flags();
+    std::ranges::find(chosen, "--ticks", &Flag::name)->help = "Pause when the clock reads N";
     return joined({
-        world_.flags(),
+        chosen,
         {threads_flag(threads_),
          count_flag("--port", port_, "Listen on this port; the default is any free one", 0, highest_port),
          switch_flag("--no-open", opens_browser_, "Only print the address", false),
@@ -70,6 +73,9 @@ class View : public Command {
     }
     if (!checkpoint_.empty()) require_memory_for_a_copy(origin.settings);
     world_.check_outputs(std::array{Destination{"--checkpoint", checkpoint_, true}});
+    if (!checkpoint_.empty() && exists(checkpoint_) && !saves_over_its_start())
+      warn(fmt::format("Ctrl-C will replace {0}; to go on from that instead: loam view {0} --checkpoint {0}",
+                       shell_word(checkpoint_)));
     return {std::filesystem::path(world_.name).filename(), words_to_replay(), std::move(origin)};
   }
 
@@ -85,13 +91,17 @@ class View : public Command {
     return words.words();
   }
 
+  bool saves_over_its_start() const {
+    std::error_code absent;
+    return equivalent(checkpoint_, world_.name, absent);
+  }
+
   // The checkpoint that was opened is replaced only by its own continuation.
   void leave(const viewer::Player& player) const {
     const World& world = player.run().world;
     tell(fmt::format("stopped at tick {}, with the hash {}", with_commas(world.tick()), world.state_hash()));
     if (checkpoint_.empty()) return;
-    std::error_code absent;
-    const bool is_another_world = player.run_number() > 1 && equivalent(checkpoint_, world_.name, absent);
+    const bool is_another_world = player.run_number() > 1 && saves_over_its_start();
     const std::filesystem::path path =
         is_another_world ? free_path(checkpoint_.parent_path() / checkpoint_.stem(), ".loam") : checkpoint_;
     world.save(path);

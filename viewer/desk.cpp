@@ -9,6 +9,7 @@
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
+#include "viewer/catalogue.hpp"
 #include "viewer/news.hpp"
 
 namespace loam::viewer {
@@ -58,14 +59,10 @@ void Desk::work(FunctionRef<bool()> is_to_stop) {
 }
 
 const std::map<std::string_view, Desk::Handler>& Desk::handlers() {
-  static const std::map<std::string_view, Handler> all{{"frame", &Desk::frame},
-                                                       {"control", &Desk::control},
-                                                       {"step", &Desk::step},
-                                                       {"open", &Desk::open},
-                                                       {"edit", &Desk::edit},
-                                                       {"nearest", &Desk::nearest},
-                                                       {"checkpoint", &Desk::checkpoint},
-                                                       {"edits", &Desk::edits}};
+  static const std::map<std::string_view, Handler> all{
+      {"frame", &Desk::frame},     {"control", &Desk::control},       {"step", &Desk::step},
+      {"open", &Desk::open},       {"preview", &Desk::preview},       {"edit", &Desk::edit},
+      {"nearest", &Desk::nearest}, {"checkpoint", &Desk::checkpoint}, {"edits", &Desk::edits}};
   return all;
 }
 
@@ -86,7 +83,7 @@ auto Desk::in_run(const JsonFields& request, auto work) {
 // A world that wants all the time it can get gives only a share of it to frames, for all pages together.
 void Desk::rest_after(double seconds_taken) {
   constexpr double share_of_frames = 0.08;
-  constexpr double longest_rest = 2;
+  constexpr double longest_rest = 2;  // Or a page would think that it had gone.
   const Time last = std::max(next_frame_at_.load(), after(-seconds_taken));
   next_frame_at_ = player_.is_behind()
                        ? std::min(after(seconds_taken / share_of_frames, last), after(longest_rest))
@@ -163,18 +160,27 @@ std::string Desk::open(const JsonFields& request) {
   return "";
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is a Handler.
+std::string Desk::preview(const JsonFields& request) { return preview_of(request.text("builtIn")); }
+
 // A faulty edit refuses them all. One that finds no room is passed over, and the answer says why.
 std::string Desk::edit(const JsonFields& request) {
-  return in_run(request, [&](const Run& run) {
-    std::vector<Edit> all;
+  std::vector<Edit> all;
+  in_run(request, [&](const Run& run) {
     request.for_each_object(
         "edits", [&](const JsonFields& it) { all.push_back(read_edit(it, run.world.settings())); });
-    std::string remark;
-    for (const Edit& it : all) {
-      if (std::string why_not = player_.edit(it); !why_not.empty()) remark = std::move(why_not);
-    }
-    return remark;
   });
+  // The world may go on, or stop, between edits that are slow.
+  constexpr double longest_turn = 0.1;
+  std::string remark;
+  for (auto next = all.begin(); next != all.end();) {
+    in_run(request, [&](const Run& /*run*/) {
+      for (const Time end = after(longest_turn); next != all.end() && now() < end; ++next) {
+        if (std::string why_not = player_.edit(*next); !why_not.empty()) remark = std::move(why_not);
+      }
+    });
+  }
+  return remark;
 }
 
 std::string Desk::nearest(const JsonFields& request) {

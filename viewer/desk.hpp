@@ -41,6 +41,7 @@ class Desk {
   std::string control(const JsonFields& request);
   std::string step(const JsonFields& request);
   std::string open(const JsonFields& request);
+  std::string preview(const JsonFields& request);
   std::string edit(const JsonFields& request);
   std::string nearest(const JsonFields& request);
   std::string checkpoint(const JsonFields& request);

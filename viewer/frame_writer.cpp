@@ -37,7 +37,7 @@ void FrameWriter::fit_scale(const Scene& scene, ColorBy color_by) {
 
 std::uint8_t FrameWriter::color_of(const Scene::Body& body) const {
   if (!scale_) return body.species;
-  return static_cast<std::uint8_t>(scale_->share_of(body.value) * (color_steps - 1) + 0.5);
+  return static_cast<std::uint8_t>(std::lround(scale_->share_of(body.value) * (color_steps - 1)));
 }
 
 // Takes whatever is too numerous out of the scene.

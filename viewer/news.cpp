@@ -6,8 +6,8 @@
 #include "jobs/cores.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
-#include "sim/settings/built_ins.hpp"
 #include "sim/simulation.hpp"
+#include "viewer/catalogue.hpp"
 #include "viewer/frame_writer.hpp"
 
 namespace loam::viewer {
@@ -29,6 +29,7 @@ Json life_of(const Life& life) {
                        {"color", it.species.color},
                        {"radius", it.rules.organisms.radius},
                        {"maxEnergy", it.rules.organisms.max_energy},
+                       {"maxAge", it.rules.organisms.max_age},
                        {"eats", it.species.eats},
                        {"flees", it.species.flees}});
   }
@@ -42,16 +43,6 @@ Json life_of(const Life& life) {
           {"scaleColors", scale}};
 }
 
-Json catalogue_of(const Source& own) {
-  Json list;
-  if (!find_built_in(own.words))
-    list.push_back(
-        {{"builtIn", ""}, {"name", own.name}, {"summary", "The world that the viewer was started with."}});
-  for (const BuiltInScenario& it : built_in_scenarios())
-    list.push_back({{"builtIn", it.name}, {"name", it.name}, {"summary", it.summary()}});
-  return list;
-}
-
 }  // namespace
 
 Json description_of(const Player& player) {
@@ -63,6 +54,7 @@ Json description_of(const Player& player) {
           {"seed", simulation.settings.seed},
           {"width", simulation.settings.width},
           {"height", simulation.settings.height},
+          {"wraps", simulation.settings.wrap},
           {"cores", jobs::usable_cores()},
           {"mostThreads", player.most_threads()},
           {"materials", simulation.terrain ? materials_of(*simulation.terrain) : Json::array()},

@@ -1,28 +1,13 @@
 #include "viewer/player.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "core/text.hpp"
-#include "loam/scenario.hpp"
-#include "sim/settings/built_ins.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
+#include "viewer/catalogue.hpp"
 
 namespace loam::viewer {
-namespace {
-
-// load_scenario would take any other name for a path.
-Source built_in_source(const std::string& name) {
-  const std::optional<BuiltInScenario> found = find_built_in(name);
-  if (!found) throw InputError(fmt::format("there is no built-in world {}", in_quotes(excerpt(name))));
-  const std::string known(found->name);
-  return {known, known, {parse_scenario(found->text, {}, known)}};
-}
-
-}  // namespace
 
 Run::Run(const Source& source, std::uint32_t seed, unsigned threads)
     : name(source.name),

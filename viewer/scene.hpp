@@ -1,5 +1,6 @@
 // What one page sees of one tick. A Frame holds every organism and every cell of its region, which for a
-// large world is hundreds of megabytes. A scene holds only what the page has pixels for.
+// large world is hundreds of megabytes. A scene holds only the cells that the page has pixels for, and a
+// little of each thing in view.
 
 #pragma once
 

@@ -126,6 +126,16 @@ TEST_F(Edits, OfAnotherWorldAreRefusedAndChangedOnesGetAWarning) {
   EXPECT_THAT(sh("loam run pond.toml --edits e.json --snapshot e.json").err, HasSubstr("would overwrite"));
 }
 
+TEST_F(Edits, ThatACheckpointHasPassedAreNeverLeftOutInSilence) {
+  Player player(source("pond.toml"), 1);
+  poke(player, 1);
+  output("loam run pond.toml --ticks 61 --checkpoint later.loam");
+  EXPECT_THAT(refusal_of(folder.read("e.json"), "later.loam"),
+              HasSubstr("is at tick 61, and these edits end at 60"));
+  EXPECT_THAT(sh("loam run later.loam --edits e.json --ticks 70").err,
+              HasSubstr(fmt::format("passing over {} edits up to tick 61", player.run().edits.size())));
+}
+
 TEST_F(Edits, MayBeWrittenByHandAndSavedOnWindows) {
   folder.write("e.json",
                "\xef\xbb\xbf{\"loam_edits\": 1,\r\n\"edits\": [\r\n"

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -115,6 +116,7 @@ def test_a_quick_stroke_has_no_gap_and_is_drawn_named_and_erased(view, visit):
 def test_the_command_that_it_shows_replays_the_edits_of_another_world_and_seed(view, visit, run):
     page = visit(view("default"))
     page.get_by_role("button", name="Open another world").click()
+    expect(page.locator("#showpieces canvas").first).to_have_attribute("width", "512")
     page.get_by_role("button", name=re.compile("^biosphere")).click()
     page.get_by_role("radio", name="hunter").wait_for()
     page.get_by_label("Seed").fill("7")
@@ -167,7 +169,7 @@ def test_one_of_a_crowd_can_be_picked(view, visit):
     page = visit(view("flock", "--paused"))
     wait_for(lambda: (pixels_on_screen(page).max(axis=2) > 80).sum() > 30_000)
     page.mouse.click(*pixel_of(page, 200, 200, 400, 400))
-    expect(page.locator("#facts")).to_contain_text(re.compile(r"kin\d+, "))
+    expect(page.locator("#facts")).to_contain_text(re.compile(r"kin\d+, centred "))
 
 
 def test_it_zooms_from_all_of_the_largest_world_to_one_cell(view, visit):
@@ -188,7 +190,7 @@ def test_it_zooms_from_all_of_the_largest_world_to_one_cell(view, visit):
     expect(page.locator("#place")).to_have_text("ruby at x 8,192, y 8,192")
     page.get_by_label("Show awake chunks").check()
     button(page, "Whole world").click()
-    wait_for(lambda: count_like(pixels_on_screen(page), (82, 114, 115)) > 50_000)
+    wait_for(lambda: count_like(pixels_on_screen(page), (83, 107, 112)) > 50_000)
 
 
 def test_it_works_by_keyboard_alone(view, visit):
@@ -283,24 +285,74 @@ def test_a_slow_link_gets_one_frame_at_a_time_and_the_newest(view, visit):
     expect(page.get_by_role("alert")).to_have_text("")
 
 
-def test_a_hidden_tab_asks_for_nothing_while_the_world_goes_on(view, visit):
-    viewer = view("default")
+@pytest.mark.parametrize("words", [[], ["--paused"]])
+def test_a_hidden_tab_asks_for_nothing(view, visit, words):
+    viewer = view("default", *words)
     page = visit(viewer)
     # Without a window no tab is ever hidden, so this does what a browser then does.
     page.evaluate("""() => {
-      const waiting = [], real = requestAnimationFrame;
+      const waiting = [], real = requestAnimationFrame, realFetch = fetch;
       window.requestAnimationFrame = (draw) => waiting.push(draw);
+      Object.defineProperty(document, "hidden", {get: () => requestAnimationFrame !== real});
+      window.requests = 0;
+      window.fetch = (...request) => (requests++, realFetch(...request));
       window.isWaiting = () => waiting.length > 0;
-      window.reveal = () => waiting.forEach(window.requestAnimationFrame = real);
+      window.reveal = () => waiting.forEach((draw) => (window.requestAnimationFrame = real)(draw));
     }""")
     wait_for(lambda: page.evaluate("isWaiting()"))
-    before = viewer.news()
-    time.sleep(0.5)
-    after = viewer.news()
-    assert after["frame"] == before["frame"] + 1
-    viewer.wait_until(lambda it: it["tick"] > before["tick"])
+    requests = page.evaluate("requests")
+    viewer.ask("control", isPlaying=True)
+    tick = viewer.news()["tick"]
+    viewer.wait_until(lambda it: it["tick"] > tick + 30)
+    assert page.evaluate("requests") == requests
     page.evaluate("reveal()")
     wait_for_ticks(page, 40)
+
+
+def test_space_pauses_whatever_button_was_clicked_last(view, visit):
+    viewer = view("default", "--paused")
+    page = visit(viewer)
+    for name, label in [("Restart", "Pause"), ("Zoom in", "Play")]:
+        button(page, name).click()
+        viewer.wait_until(lambda it: it["run"] == 2)
+        page.keyboard.press(" ")
+        expect(page.locator("#play")).to_have_text(label)
+    assert viewer.news()["run"] == 2
+
+
+def test_a_pinch_zooms_and_paints_nothing_and_a_tap_paints(view, visit):
+    viewer = view(scenario(EMPTY), "--paused")
+    page = visit(viewer, has_touch=True)
+    page.get_by_role("radio", name="gold").check()
+    size = page.inner_text("#brush-label")
+    screen = page.context.new_cdp_session(page)
+    for kind, xs in [("Start", [500]), ("Start", [500, 600]), ("Move", [400, 700]), ("End", [])]:
+        points = [{"x": x, "y": 400, "id": finger} for finger, x in enumerate(xs)]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    expect(page.locator("#brush-label")).not_to_have_text(size)
+    page.touchscreen.tap(550, 400)
+    expect(page.locator("#place")).to_contain_text("gold")
+    assert viewer.news()["edits"] == 1
+
+
+def test_on_a_slow_link_a_download_holds_the_whole_stroke_and_a_lost_command_is_taken_back(view, visit):
+    page = visit(view(scenario(EMPTY), "--paused"))
+    held = []
+    page.route("**/edit", lambda route: route.continue_() if held else held.append(route))
+    page.get_by_role("radio", name="gold").check()
+    page.mouse.move(400, 400)
+    page.mouse.down()
+    page.mouse.move(600, 400, steps=5)
+    page.mouse.up()
+    with page.expect_download() as started:
+        button(page, "Edits").click()
+        held[0].continue_()
+    assert started.value.path().read_text().count('"tool"') == 6
+
+    page.route("**/control", lambda route: route.abort())
+    button(page, "Play").click()
+    expect(page.locator("#notice")).to_have_text("That did not reach Loam.")
+    expect(page.locator("#play")).to_have_text("Play")
 
 
 def test_it_says_when_the_server_has_gone_and_recovers_from_a_broken_link(view, visit):

@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import re
+import shlex
 import socket
 import subprocess
 import time
@@ -124,6 +125,33 @@ def test_many_pages_at_once_leave_a_run_that_replays(view, run):
     assert run("c.loam", "--ticks", str(news["tick"]))["hash"] == news["hash"]["value"]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "famine --size 2 --seed 3 --set ticks=1 --set organisms.radius=9",
+        "c.loam --fork --seed 5 --set resources.spawn_rate=9 --ticks 6",
+    ],
+)
+def test_the_words_of_the_edits_choose_their_world_after_a_restart(view, run, words):
+    run("default", "--ticks", "5", "--checkpoint", "c.loam")
+    viewer = view(*words.split(), "--paused")
+    viewer.ask("open", builtIn="", seed=1)
+    viewer.ask("edit", run=2, edits=[{"tool": "organisms", "at": [9, 9], "radius": 1}])
+    for _ in range(3):
+        viewer.ask("step")
+    Path("e.json").write_bytes(viewer.ask("edits", run=2))
+    news = viewer.news()
+    assert run(*shlex.split(news["world"]["words"]), "--edits", "e.json")["hash"] == news["hash"]["value"]
+
+
+def test_each_world_in_the_catalogue_that_promises_a_preview_has_its_own(view):
+    viewer = view("default")
+    names = [it["builtIn"] for it in viewer.news()["world"]["catalogue"] if it["hasPreview"]]
+    pictures = {viewer.ask("preview", builtIn=name) for name in names}
+    assert len(pictures) == len(names) > 3
+    assert all(it.startswith(b"\x89PNG") for it in pictures)
+
+
 def test_a_page_that_has_seen_everything_is_sent_nothing(view):
     viewer = view("default", "--paused")
     wish = {"corner": [0, 0], "width": 9, "height": 9, "pixel": 1, "revision": viewer.news()["revision"]}
@@ -160,6 +188,7 @@ def test_ctrl_c_saves_if_that_was_asked_for(view, run):
     assert run("b.loam", "--ticks", "1")["hash"] == shown
     view("biosphere").stop()
     assert [it.name for it in Path().iterdir()] == ["b.loam"]
+    assert "Ctrl-C will replace b.loam" in view("default", "--checkpoint", "b.loam").stop()
 
 
 @pytest.mark.parametrize(

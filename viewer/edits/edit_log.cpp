@@ -119,6 +119,12 @@ bool EditLog::begins_with(const World& world) const {
   return beginning_ && beginning_->start.tick == world.tick() && beginning_->start.hash == world.state_hash();
 }
 
+std::size_t EditLog::passed_over_in(const World& world) const {
+  const auto first = begins_with(world) ? std::ranges::lower_bound(entries_, world.tick(), {}, &Entry::tick)
+                                        : std::ranges::upper_bound(entries_, world.tick(), {}, &Entry::tick);
+  return first - entries_.begin();
+}
+
 void EditLog::replay(World& world, bool has_stepped) const {
   if (!has_stepped && !begins_with(world)) return;
   for (const Entry& it : std::ranges::equal_range(entries_, world.tick(), {}, &Entry::tick))

@@ -38,6 +38,8 @@ class EditLog {
 
   // As an Editor. A checkpoint holds the edits up to its tick, unless they began with it.
   void replay(World& world, bool has_stepped) const;
+  // How many of them that leaves out, for a world that has just started.
+  std::size_t passed_over_in(const World& world) const;
   // A file that a person wrote may lack these.
   std::optional<std::uint32_t> seed() const {
     return beginning_ ? std::optional(beginning_->seed) : std::nullopt;

@@ -5,7 +5,11 @@ import { byId, cssColor, entry, make, makeSvg, tinted, whole, write } from "./do
 import { nameOf } from "./frame.js";
 import { noteChange } from "./link.js";
 
-const onScale = new Intl.NumberFormat("en", { maximumSignificantDigits: 5 }).format;
+/** @param {number[]} scale The narrower it is, the more digits tell its values apart. */
+function labelsOf(scale) {
+  const closeness = Math.floor(Math.log10(scale[2] / (scale[2] - scale[0])));
+  return scale.map((it) => it.toLocaleString("en", { maximumSignificantDigits: 3 + closeness }));
+}
 
 /** @param {number} count The next number at or above it that suits the top of an axis. */
 function roundUp(count) {
@@ -17,10 +21,14 @@ export class Census {
   /** @type {Life | null} */
   #life = null;
   #choice = byId("color-by", HTMLSelectElement);
+  #chosen = "";
   #scale = "";
 
   constructor() {
-    this.#choice.onchange = noteChange;
+    this.#choice.onchange = () => {
+      this.#chosen = this.#choice.value;
+      noteChange();
+    };
   }
 
   get colorBy() {
@@ -33,7 +41,7 @@ export class Census {
     if (!this.#life) return;
     if (this.#scale !== (this.#scale = scale.join())) {
       byId("scale").hidden = scale.length === 0;
-      byId("scale-values").replaceChildren(...scale.map((it) => make("span", {}, onScale(it))));
+      byId("scale-values").replaceChildren(...labelsOf(scale).map((it) => make("span", {}, it)));
     }
     if (!details) return;
     const { species, foodColor } = this.#life;
@@ -42,25 +50,27 @@ export class Census {
       ...species.flatMap((it, i) => entry(nameOf(it), whole(counts[i]), cssColor(it.color))),
       ...(food > 0 ? entry("food", whole(food), cssColor(foodColor)) : []),
     );
+    const isExtinct = counts.every((it) => it === 0);
+    write(
+      "nobody",
+      isExtinct
+        ? "Nobody lives here now. You can drop some."
+        : "With Look, click one to see what it senses, and follow it to its end.",
+    );
     this.#chart(details.history, this.#life);
   }
 
   /** @param {Life | null} life */
   #enter(life) {
-    const colorsByTrait = this.#choice.value !== this.#usualColoring();
     this.#life = life;
     byId("life").hidden = byId("organism").hidden = !life;
     if (!life) return;
-    const choice = (colorsByTrait && this.#choice.value) || this.#usualColoring();
+    const choice = this.#chosen || (life.species[0].name ? "species" : "energy");
     this.#choice.replaceChildren(
       ...life.colorings.map((it) => new Option(it.replace("_", " "), it, false, it === choice)),
     );
     byId("scale-colors").style.background =
       `linear-gradient(90deg, ${life.scaleColors.map(cssColor).join()})`;
-  }
-
-  #usualColoring() {
-    return this.#life?.species[0].name ? "species" : "energy";
   }
 
   /**

@@ -65,7 +65,7 @@ export const dot = (color) => tinted(make("span", { className: "swatch round" })
  * @param {string} [color]
  */
 export function entry(name, value, color) {
-  return [make("dt", {}, color ? dot(color) : "", name), make("dd", {}, value)];
+  return [make("dt", { title: name }, color ? dot(color) : "", name), make("dd", {}, value)];
 }
 
 /** @param {number} color As 0xRRGGBB. */

@@ -43,7 +43,7 @@ export class Downloads {
     // So that a shell needs no quotes.
     const plainName =
       world.name
-        .replace(/\.(toml|loam)$/i, "")
+        .replace(/(-seed\d+)?\.(toml|loam)$/i, "")
         .match(/[\p{L}\p{N}]+/gu)
         ?.join("-") ?? "world";
     this.#stem = `${plainName}-seed${world.seed}`;
@@ -55,9 +55,9 @@ export class Downloads {
     if (!file) return;
     /** @type {{end: {tick: number, hash: string}}} */
     const { end } = JSON.parse(await file.text());
-    const name = `${this.#stem}-tick${end.tick}.json`;
+    const name = `${this.#stem}-${end.hash.slice(0, 8)}.json`;
     save(file, name);
-    write("replay-note", `This ends at tick ${whole(end.tick)}, in the hash ${end.hash.slice(0, 8)}…`);
+    write("replay-note", `This ends at tick ${whole(end.tick)}, in the hash that was shown there:`);
     write("replay-command", `loam run ${this.#words} --edits ${name}`);
     byId("replay").hidden = false;
     byId("replay").scrollIntoView({ block: "nearest" });

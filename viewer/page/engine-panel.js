@@ -41,7 +41,7 @@ export class EnginePanel {
     if (!news.details) return;
     const { hash, chunks, threads, isPlaying } = news;
     if (!this.#isChoosing) this.#threads.value = String(threads);
-    byId("sharing").hidden = !isPlaying || threads === 1 || news.isShared;
+    write("sharing", isPlaying && threads > 1 && !news.isShared ? "(using 1)" : "");
     byId("chunks").hidden = !chunks;
     if (chunks) write("awake", `${whole(chunks.awake)} of ${whole(chunks.all)}`);
     write("hash", hash.value);

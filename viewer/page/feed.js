@@ -67,6 +67,7 @@ export class Feed {
       this.#hasChanged = true;
       this.#wake();
     });
+    changes.addEventListener("failure", () => (this.#lastWish = ""));
   }
 
   async run() {

@@ -4,7 +4,7 @@
  * @typedef {[x: number, y: number]} Point
  * @typedef {{left: number, bottom: number, step: number, columns: number, rows: number}} Grid
  * @typedef {{name: string, color: number, phase: "empty" | "gas" | "liquid" | "powder" | "solid"}} Material
- * @typedef {{name: string, color: number, radius: number, maxEnergy: number, eats: string[], flees: string[]}} Species
+ * @typedef {{name: string, color: number, radius: number, maxEnergy: number, maxAge: number, eats: string[], flees: string[]}} Species
  * @typedef {{name: string, distance: number | null, bearing: number, count?: number}} Sense
  * @typedef {{name: string, isParallel: boolean, seconds: number}} Phase
  */
@@ -26,11 +26,12 @@
  * @property {number} seed
  * @property {number} width
  * @property {number} height
+ * @property {boolean} wraps
  * @property {number} cores
  * @property {number} mostThreads
  * @property {Material[]} materials
  * @property {Life | null} life
- * @property {{builtIn: string, name: string, summary: string}[]} catalogue
+ * @property {{builtIn: string, name: string, summary: string, hasPreview?: boolean}[]} catalogue
  */
 
 /**

@@ -48,7 +48,9 @@ export class Hands {
     canvas.onpointerdown = (event) => this.#press(event);
     canvas.onpointermove = (event) => this.#move(event);
     canvas.onpointerup = canvas.onpointercancel = (event) => this.#release(event);
-    canvas.onpointerleave = () => this.#aimAt(undefined);
+    canvas.onpointerleave = (event) => {
+      if (event.pointerType !== "touch") this.#aimAt(undefined);
+    };
     canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.addEventListener("wheel", (event) => this.#turnWheel(event), { passive: false });
     canvas.onkeydown = (event) => this.#pressKey(event);
@@ -103,6 +105,7 @@ export class Hands {
   /** @param {Point | undefined} pixel */
   #aimAt(pixel) {
     this.#aim = pixel;
+    if (!pixel) byId("place").hidden = true;
     const ring = byId("brush-ring");
     const { radius, looks } = this.#toolbox;
     ring.hidden = !pixel || looks;
@@ -118,9 +121,9 @@ export class Hands {
     this.#aimAt(this.#stage.camera.middle);
   }
 
-  #beginStroke() {
-    const place = this.hover;
-    if (!place) return;
+  /** @param {Point} pixel */
+  #beginStroke(pixel) {
+    const place = this.#stage.camera.placeOf(pixel);
     this.#toolbox.use(place, place);
     this.#stroke = { place, time: performance.now() };
   }
@@ -145,8 +148,9 @@ export class Hands {
     this.#aimAt([event.offsetX, event.offsetY]);
     this.#click = this.#stroke = undefined;
     if (event.button !== 0 || this.#pressed.size > 1) return;
-    if (this.#toolbox.looks) this.#click = this.#aim;
-    else this.#beginStroke();
+    // A finger may be the first of a pinch, so it paints only once it moves or lifts.
+    if (this.#toolbox.looks || event.pointerType === "touch") this.#click = this.#aim;
+    else this.#beginStroke([event.offsetX, event.offsetY]);
   }
 
   /** @param {PointerEvent} event */
@@ -157,6 +161,7 @@ export class Hands {
     this.#stage.canvas.classList.remove("by-keys");
     this.#aimAt(pixel);
     if (!before || (this.#click && distance(this.#click, pixel) < clickSlack)) return;
+    if (this.#click && !this.#toolbox.looks) this.#beginStroke(this.#click);
     this.#click = undefined;
     this.#pressed.set(event.pointerId, pixel);
     if (this.#stroke) return this.#continueStroke();
@@ -173,7 +178,10 @@ export class Hands {
 
   /** @param {PointerEvent} event */
   #release(event) {
-    if (this.#click && event.type === "pointerup") void this.#card.followNearest(this.#click, clickReach);
+    if (this.#click && event.type === "pointerup") {
+      if (this.#toolbox.looks) void this.#card.followNearest(this.#click, clickReach);
+      else this.#beginStroke(this.#click);
+    }
     this.#pressed.delete(event.pointerId);
     this.#click = this.#stroke = undefined;
   }
@@ -206,7 +214,7 @@ export class Hands {
     } else if (this.#toolbox.looks) {
       void this.#card.followNearest(this.#stage.camera.middle, clickReach);
     } else if (!event.repeat) {
-      this.#beginStroke();
+      this.#beginStroke(this.#stage.camera.middle);
     }
   }
 }

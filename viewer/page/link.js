@@ -13,7 +13,7 @@ export class Refusal extends Error {
   }
 }
 
-/** Sends "change" whenever the page should not wait for its next frame. */
+/** Sends "change" whenever the page should not wait for its next frame, and "failure" when controls may show what is not so. */
 export const changes = new EventTarget();
 export const noteChange = () => changes.dispatchEvent(new Event("change"));
 
@@ -44,14 +44,15 @@ let lastCommand = Promise.resolve();
 /**
  * For what the user asked. Commands arrive in order. If one fails, the user is told, and the result is null.
  * @param {string} request
- * @param {object} body
+ * @param {object | (() => object)} body A function is called when its turn comes.
  * @returns {Promise<Blob | null>}
  */
 export function command(request, body) {
   const result = lastCommand
-    .then(async () => (await ask(request, body)).blob())
+    .then(async () => (await ask(request, typeof body === "function" ? body() : body)).blob())
     .catch((/** @type {unknown} */ failure) => {
       notify(failure instanceof Refusal ? sentence(failure.message) : "That did not reach Loam.");
+      changes.dispatchEvent(new Event("failure"));
       return null;
     })
     .finally(noteChange);

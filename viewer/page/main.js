@@ -1,6 +1,7 @@
 // The page's table of contents. It knows no rule of the world: it draws what it is sent, and sends what is done.
 
 import { Census } from "./census.js";
+import { write } from "./dom.js";
 import { Downloads } from "./downloads.js";
 import { EnginePanel } from "./engine-panel.js";
 import { Feed } from "./feed.js";
@@ -42,6 +43,16 @@ document.addEventListener("keydown", (event) => {
   if (!event.repeat || event.key !== " ") shortcut();
 });
 
+// Or Space, meant to pause, would press the button that was last clicked: Restart, say.
+document.addEventListener(
+  "click",
+  ({ target, detail }) => {
+    const isByMouse = detail > 0;
+    if (isByMouse && target instanceof Element) target.closest("button")?.blur();
+  },
+  { capture: true },
+);
+
 const wish = () => ({
   ...stage.camera.window,
   colorBy: census.colorBy,
@@ -58,4 +69,9 @@ function show(frame) {
   return news;
 }
 
-await new Feed(wish, show).run();
+try {
+  await new Feed(wish, show).run();
+} catch (fault) {
+  write("trouble", `This page has failed, while the world goes on. Reload it. (${String(fault)})`);
+  throw fault;
+}

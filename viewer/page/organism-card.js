@@ -22,7 +22,7 @@ function wordsFor({ distance, bearing, count }) {
   if (distance === null) return "none in sight";
   const degrees = Math.round((Math.abs(bearing) * 180) / Math.PI);
   const side = degrees === 0 ? "ahead" : `${degrees}° ${bearing > 0 ? "left" : "right"}`;
-  return `${count === undefined ? "" : `${whole(count)}, `}${brief(distance)} away, ${side}`;
+  return `${count === undefined ? "" : `${whole(count)}, centred `}${brief(distance)} away, ${side}`;
 }
 
 export class OrganismCard {
@@ -32,6 +32,8 @@ export class OrganismCard {
   #last;
   /** @type {Species[]} */
   #species = [];
+  /** @type {HTMLElement[]} Those that still hold once it has died. */
+  #lastingFacts = [];
   #run = 0;
   #keepsInView = byId("keep-in-view", HTMLInputElement);
   #stage;
@@ -49,6 +51,7 @@ export class OrganismCard {
     if (byId("card").contains(document.activeElement)) this.#stage.canvas.focus({ preventScroll: true });
     if (id !== this.id) {
       this.#last = undefined;
+      this.#lastingFacts = [];
       byId("card").hidden = true;
     }
     this.id = id;
@@ -92,6 +95,7 @@ export class OrganismCard {
     if (followed.living && this.#keepsInView.checked) this.#stage.camera.keepInView(followed.living.at);
     if (isNew) this.#introduce(followed);
     if (followed.living && (isNew || details)) this.#list(followed.living);
+    if (isNew && followed.living) byId("card").scrollIntoView({ block: "nearest" });
   }
 
   #closeUp() {
@@ -103,14 +107,14 @@ export class OrganismCard {
     camera.moveTo(living.at, Math.min(camera.width, camera.height) / (8 * reach));
   }
 
-  /** @param {Followed} followed The facts of the dead stay as they last were. */
+  /** @param {Followed} followed */
   #introduce({ id, living, death }) {
     const index = (living ?? death)?.species;
     const species = index === undefined ? undefined : this.#species[index];
     const card = byId("card");
-    if (card.hidden) byId("facts").replaceChildren();
+    byId("facts").replaceChildren(...this.#lastingFacts);
     card.hidden = false;
-    card.classList.toggle("has-died", !living);
+
     byId("card-name").replaceChildren(
       species ? dot(cssColor(species.color)) : "",
       `${species ? nameOf(species) : "organism"} #${id}`,
@@ -126,14 +130,18 @@ export class OrganismCard {
 
   /** @param {Living} living */
   #list({ species, energy, age, generation, traits, senses }) {
-    const { maxEnergy, eats, flees } = this.#species[species];
+    const { maxEnergy, maxAge, eats, flees } = this.#species[species];
     Object.assign(byId("energy", HTMLMeterElement), { max: maxEnergy, value: energy });
-    byId("facts").replaceChildren(
-      ...entry("energy", `${brief(energy)} of ${brief(maxEnergy)}`),
-      ...entry("age, generation", `${brief(age)}, ${whole(generation)}`),
+    this.#lastingFacts = [
+      ...entry("generation", whole(generation)),
       ...traits.flatMap(([name, value]) => entry(name.replace("_", " "), brief(value))),
       ...(eats.length > 0 ? entry("eats", eats.join(", ")) : []),
       ...(flees.length > 0 ? entry("flees", flees.join(", ")) : []),
+    ];
+    byId("facts").replaceChildren(
+      ...entry("energy", `${brief(energy)} of ${brief(maxEnergy)}`),
+      ...entry("age", maxAge < 1e6 ? `${brief(age)} of ${brief(maxAge)}` : brief(age)),
+      ...this.#lastingFacts,
       ...senses.flatMap((it) => entry(it.name, wordsFor(it), colorOfSense(it.name))),
     );
   }

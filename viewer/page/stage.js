@@ -8,6 +8,7 @@ import { Layer, flatPainter, pixelOf, terrainPainter } from "./layers.js";
 import { noteChange } from "./link.js";
 
 const outside = "#0a0c11";
+const edge = "#2b313d";
 const night = "#10131c";
 const awakeColor = 0x3cffb4;
 const smallestBody = 1.7; // In pixels.
@@ -20,6 +21,7 @@ export const colorOfSense = (name) => senseColors[name.split(" ")[0]];
 // Of radius 1, with its head at the origin and its tail to the left.
 const drop = new Path2D("M-2.4 0L-.42-.91A1 1 0 1 1-.42.91z");
 const roughDrop = new Path2D("M-2.4 0L-.2-1L.9-.5L.9 .5L-.2 1z"); // Quicker, and as good while it is small.
+const eyes = new Path2D("M.45 .22a.17 .17 0 1 0 .01 0M.45-.56a.17 .17 0 1 0 .01 0");
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -48,7 +50,7 @@ export class Stage {
   #isDrawn = true;
 
   constructor() {
-    this.#awake.painter = flatPainter([0, pixelOf(awakeColor, 0, 0.14)]);
+    this.#awake.painter = flatPainter([0, pixelOf(awakeColor, 0, 0.1)]);
     new ResizeObserver(() => {
       this.camera.resize(this.canvas.clientWidth, this.canvas.clientHeight);
       this.draw();
@@ -68,7 +70,7 @@ export class Stage {
       this.#bodyColors = news.scale ? life.scaleColors : life.species.map((it) => it.color);
       this.#specks.painter = flatPainter([
         0,
-        pixelOf(life.foodColor, 0, 0.4),
+        pixelOf(life.foodColor, 0, 0.22),
         ...this.#bodyColors.map((it) => pixelOf(it)),
       ]);
     }
@@ -133,12 +135,15 @@ export class Stage {
       const box = this.#worldBox();
       context.fillStyle = night;
       context.fillRect(...box);
+      context.strokeStyle = edge;
+      context.strokeRect(box[0] - 0.5, box[1] - 0.5, box[2] + 1, box[3] + 1);
       this.#drawLayer(this.#cells);
       this.#drawLayer(this.#specks);
       if (this.#world.life) this.#drawLife(this.#world.life, this.#frame);
       this.#drawLayer(this.#awake);
       this.#inWorld(() => this.#outlineAwake());
-      if (hasMarks && this.#frame.news.followed) this.#mark(this.#frame.news.followed);
+      const { followed } = this.#frame.news;
+      if (hasMarks && followed) this.#acrossEdges(this.#world, () => this.#mark(followed));
     }
     context.restore();
   }
@@ -162,6 +167,24 @@ export class Stage {
     context.clip();
     draw();
     context.restore();
+  }
+
+  /**
+   * On a torus, what leaves on one side comes in on the other.
+   * @param {World} world
+   * @param {() => void} draw
+   */
+  #acrossEdges({ wraps, width, height }, draw) {
+    if (!wraps) return draw();
+    const { scale } = this.camera;
+    for (const x of [-width, 0, width]) {
+      for (const y of [-height, 0, height]) {
+        this.#inWorld(() => {
+          this.#context.translate(x * scale, y * scale);
+          draw();
+        });
+      }
+    }
   }
 
   #outlineAwake() {
@@ -213,6 +236,9 @@ export class Stage {
       context.fillStyle = colors[color];
       if (radius > 4) context.stroke(drop);
       context.fill(radius > 4 ? drop : roughDrop);
+      if (radius <= 4) continue;
+      context.fillStyle = outside;
+      context.fill(eyes);
     }
     context.restore();
   }

@@ -2,7 +2,7 @@
 
 /** @import {Camera} from "./camera.js" */
 /** @import {News, Point, World} from "./frame.js" */
-import { brief, byId, cssColor, dot, make, makeSvg, sentence, tinted, write } from "./dom.js";
+import { brief, byId, cssColor, dot, make, makeSvg, sentence, tinted, whole, write } from "./dom.js";
 import { nameOf } from "./frame.js";
 import { command, notify } from "./link.js";
 
@@ -24,9 +24,9 @@ export class Toolbox {
   #brush = byId("brush", HTMLInputElement);
   #run = 0;
   #unit = "";
-  /** @type {object[]} */
-  #unsent = [];
-  #isSending = false;
+  #isFoodEaten = false;
+  /** @type {object[] | undefined} Of the request that waits for its turn. */
+  #unsent;
   #camera;
 
   /** @param {Camera} camera */
@@ -59,8 +59,8 @@ export class Toolbox {
   show(news) {
     if (news.world) {
       this.#run = news.run;
-      this.#unsent = [];
-      this.#unit = news.world.materials.length > 0 ? " cells" : "";
+      this.#unsent = undefined;
+      this.#unit = news.world.materials.length > 0 ? "cells" : "units";
       this.#offerToolsOf(news.world);
     }
     this.#showSize();
@@ -74,29 +74,29 @@ export class Toolbox {
     const radius = Number((this.radius / this.#camera.scale).toPrecision(3));
     const perDrop = this.#chosen.tool === "food" ? 4 : 12;
     const more = this.strokes ? { from: from.map(tidy) } : { count: Math.ceil(this.radius / perDrop) };
-    this.#unsent.push({ ...this.#chosen, at: at.map(tidy), radius, ...more });
-    if (!this.#isSending) void this.#send();
+    void this.#send({ ...this.#chosen, at: at.map(tidy), radius, ...more });
   }
 
-  /** On a slow link, all that gathers while one request is under way goes with the next. */
-  async #send() {
-    const mostAtOnce = 200;
-    this.#isSending = true;
-    while (this.#unsent.length > 0) {
-      const answer = await command("edit", { run: this.#run, edits: this.#unsent.splice(0, mostAtOnce) });
-      if (answer?.size) notify(sentence(await answer.text()));
+  /** @param {object} edit On a slow link, all that gather while one request is under way go with the next. */
+  async #send(edit) {
+    const mostAtOnce = 100;
+    if (this.#unsent && this.#unsent.length < mostAtOnce) {
+      this.#unsent.push(edit);
+      return;
     }
-    this.#isSending = false;
+    const edits = (this.#unsent = [edit]);
+    const run = this.#run;
+    const answer = await command("edit", () => {
+      if (this.#unsent === edits) this.#unsent = undefined;
+      return { run, edits };
+    });
+    if (answer?.size) notify(sentence(await answer.text()));
   }
 
   #showSize() {
     const across = (2 * this.radius) / this.#camera.scale;
-    write(
-      "brush-label",
-      this.#unit && across < 2
-        ? "1 cell"
-        : `${brief(this.#unit ? Math.round(across) : across)}${this.#unit} across`,
-    );
+    const isOneCell = this.#unit === "cells" && across < 2;
+    write("brush-label", isOneCell ? "1 cell" : `${(across < 2 ? brief : whole)(across)} ${this.#unit} wide`);
   }
 
   /** @param {World} world */
@@ -129,18 +129,13 @@ export class Toolbox {
       }
     }
     if (life) {
-      const isEaten = life.species.some((it) => it.eats.includes("food"));
+      this.#isFoodEaten = life.species.some((it) => it.eats.includes("food"));
       parts.push(
         make("h2", {}, "Drop"),
         ...life.species.map((it) =>
           offer({ tool: "organisms", name: it.name }, nameOf(it), dot(cssColor(it.color))),
         ),
-        offer(
-          { tool: "food" },
-          "food",
-          dot(cssColor(life.foodColor)),
-          isEaten ? "food" : "No species here eats it",
-        ),
+        offer({ tool: "food" }, "food", dot(cssColor(life.foodColor))),
       );
     }
     byId("tools").replaceChildren(...parts);
@@ -149,6 +144,7 @@ export class Toolbox {
   /** @param {Tool} tool */
   #choose(tool) {
     this.#chosen = tool;
+    if (tool.tool === "food" && !this.#isFoodEaten) notify("No species in this world eats food.");
     byId("world").classList.toggle("looks", this.looks);
   }
 }

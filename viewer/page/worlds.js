@@ -2,43 +2,79 @@
 
 /** @import {News, World} from "./frame.js" */
 import { byId, make, write } from "./dom.js";
-import { command } from "./link.js";
+import { ask, command, notify } from "./link.js";
 
 export class Worlds {
   #seed = byId("seed", HTMLInputElement);
-  #builtIn = "";
+  /** @type {World | undefined} */
+  #world;
+  /** @type {Map<string, HTMLCanvasElement>} */
+  #previews = new Map();
+  /** @type {Promise<unknown>} They come one at a time, so that frames and commands still find a connection. */
+  #lastPreview = Promise.resolve();
 
   constructor() {
-    byId("choose-world").onclick = () => byId("worlds", HTMLDialogElement).showModal();
+    byId("choose-world").onclick = () => this.#offer();
     byId("restart").onsubmit = (event) => {
       event.preventDefault();
-      void command("open", { builtIn: this.#builtIn, seed: this.#seed.valueAsNumber });
+      this.#open(this.#world?.builtIn ?? "", this.#seed.valueAsNumber);
     };
   }
 
   /** @param {News} news */
   show({ world }) {
     if (!world) return;
-    this.#builtIn = world.builtIn;
+    if (this.#world) notify(`This is ${world.name} with seed ${world.seed}, from its start.`);
+    this.#world = world;
     this.#seed.valueAsNumber = world.seed;
     document.title = `${world.name} – Loam`;
     write("world-name", world.name);
-    this.#offer(world);
   }
 
-  /** @param {World} world */
-  #offer({ catalogue, builtIn: current, words }) {
-    const buttons = catalogue.map(({ builtIn, name, summary }) =>
+  /**
+   * @param {string} builtIn
+   * @param {number} [seed]
+   */
+  #open(builtIn, seed) {
+    byId("worlds", HTMLDialogElement).close();
+    byId("world").focus({ preventScroll: true });
+    void command("open", { builtIn, seed });
+  }
+
+  #offer() {
+    if (!this.#world) return;
+    const { catalogue, builtIn: current, words } = this.#world;
+    /** @param {World["catalogue"][number]} entry */
+    const cardOf = ({ builtIn, name, summary, hasPreview }) =>
       make(
         "button",
         {
-          ariaCurrent: String(builtIn === current || builtIn === words),
-          onclick: () => void command("open", { builtIn }),
+          type: "button",
+          ariaCurrent: String([current, words].includes(builtIn)),
+          onclick: () => this.#open(builtIn),
         },
+        hasPreview ? this.#previewOf(builtIn) : "",
         make("strong", {}, name),
         make("span", { className: "hint" }, summary),
-      ),
-    );
-    byId("catalogue").replaceChildren(...buttons);
+      );
+    byId("showpieces").replaceChildren(...catalogue.filter((it) => it.hasPreview).map(cardOf));
+    byId("catalogue").replaceChildren(...catalogue.filter((it) => !it.hasPreview).map(cardOf));
+    byId("worlds", HTMLDialogElement).showModal();
+  }
+
+  /** @param {string} builtIn */
+  #previewOf(builtIn) {
+    const known = this.#previews.get(builtIn);
+    if (known) return known;
+    const canvas = make("canvas", { ariaHidden: "true" });
+    this.#previews.set(builtIn, canvas);
+    this.#lastPreview = this.#lastPreview
+      .then(async () => {
+        const picture = await createImageBitmap(await (await ask("preview", { builtIn })).blob());
+        Object.assign(canvas, { width: picture.width, height: picture.height });
+        canvas.getContext("2d")?.drawImage(picture, 0, 0);
+      })
+      .catch(() => this.#previews.delete(builtIn));
+    return canvas;
   }
 }
