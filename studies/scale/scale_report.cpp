@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/text.hpp"
 #include "loam/scenario.hpp"
 #include "studies/machine.hpp"
 #include "studies/rules.hpp"
@@ -195,8 +196,9 @@ Report scale_report(const ScalePlan& plan, const ScaleResult& result) {
   const Gain best = gain_of(widest, result);
   const std::string warnings = warnings_for(widest, result, plan.timed_ticks());
   Report report{"Scaling of " + plan.name, warnings.empty() ? Tone::good : Tone::undecided,
-                fmt::format("{:.2f} x on {} threads ({} scaling), with equal hashes{}", best.speedup.value,
-                            widest.threads, mode_of(widest), warnings.empty() ? "" : "; " + warnings)};
+                fmt::format("{:.2f} x on {} ({} scaling), with equal hashes{}", best.speedup.value,
+                            counted(widest.threads, "thread"), mode_of(widest),
+                            warnings.empty() ? "" : "; " + warnings)};
   if (!result.hashes_agree())
     report = {report.title, Tone::bad, "FAIL: runs of one problem ended with different hashes"};
   const Facts study{"",
