@@ -29,7 +29,7 @@ def table(manual: markdown.Page) -> str:
     threads = _span(markdown.rows_in(manual.block("threads")), "Median")
     memory = ", and ".join(it["Median"] for it in markdown.rows_in(manual.block("memory")))
     caption = f"Two threads run {threads} x as fast as one. Memory is {memory}.\nMachine: {machines}."
-    return markdown.table(["World", "A tick on one thread", "Speed"], rows, caption)
+    return markdown.table(["World", "A tick on one thread", "Times as fast"], rows, caption)
 
 
 def _span(rows: list[dict[str, str]], column: str) -> str:
