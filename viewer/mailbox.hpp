@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/function_ref.hpp"
 #include "viewer/time.hpp"
 
 namespace loam::viewer {
@@ -23,13 +24,7 @@ class Mailbox {
   auto call(auto work) {
     std::packaged_task task(std::move(work));
     auto result = task.get_future();
-    {
-      const std::scoped_lock lock(mutex_);
-      if (is_closed_) throw Closed();
-      letters_.emplace_back(std::move(task));
-      has_mail_ = true;
-    }
-    arrival_.notify_one();
+    deliver([&] { task(); });
     return result.get();
   }
 
@@ -40,10 +35,14 @@ class Mailbox {
   void serve(Time until) {
     std::unique_lock lock(mutex_);
     if (until > now()) arrival_.wait_until(lock, until, [&] { return !letters_.empty(); });
-    std::vector<std::packaged_task<void()>> letters = std::exchange(letters_, {});
     has_mail_ = false;
-    lock.unlock();
-    for (auto& letter : letters) letter();
+    for (Letter* letter : std::exchange(letters_, {})) {
+      lock.unlock();
+      letter->work();
+      lock.lock();
+      letter->is_done = true;
+      answer_.notify_all();
+    }
   }
 
   void close() {
@@ -55,9 +54,26 @@ class Mailbox {
   }
 
  private:
+  // It stays with its sender, like all that the work leaves behind.
+  struct Letter {
+    FunctionRef<void()> work;
+    bool is_done = false;
+  };
+
+  void deliver(FunctionRef<void()> work) {
+    Letter letter{work};
+    std::unique_lock lock(mutex_);
+    if (is_closed_) throw Closed();
+    letters_.push_back(&letter);
+    has_mail_ = true;
+    arrival_.notify_one();
+    answer_.wait(lock, [&] { return letter.is_done; });
+  }
+
   std::mutex mutex_;
   std::condition_variable arrival_;
-  std::vector<std::packaged_task<void()>> letters_;
+  std::condition_variable answer_;
+  std::vector<Letter*> letters_;
   std::atomic<bool> has_mail_ = false;
   bool is_closed_ = false;
 };
