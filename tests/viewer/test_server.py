@@ -91,17 +91,14 @@ def test_bad_and_oversized_requests_are_refused_and_the_world_goes_on(view, run)
 
 def test_a_page_that_reads_nothing_stalls_neither_the_world_nor_other_pages(view):
     viewer = view("meadow")
-    wish = json.dumps({"corner": [0, 0], "width": 4e4, "height": 4e4, "pixel": 1})
-    request = (
-        f"POST {viewer.root}frame HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(wish)}\r\n\r\n{wish}"
-    )
-    with socket.socket() as stuck:
-        stuck.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        stuck.connect(("127.0.0.1", viewer.port))
-        for _ in range(6):
-            stuck.sendall(request.encode())
-            tick = viewer.news()["tick"]
-            viewer.wait_until(lambda it, tick=tick: it["tick"] > tick + 1)
+    assert len(viewer.ask("checkpoint", run=1)) > 8e6  # More than a socket holds.
+    body = '{"run": 1}'
+    head = f"POST {viewer.root}checkpoint HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}"
+    with socket.create_connection(("127.0.0.1", viewer.port)) as stuck:
+        stuck.sendall(f"{head}\r\n\r\n{body}".encode())
+        assert stuck.recv(12) == b"HTTP/1.1 200"
+        tick = viewer.news()["tick"]
+        viewer.wait_until(lambda it: it["tick"] > tick + 3)
 
 
 def test_many_pages_at_once_leave_a_run_that_replays(view, run):
