@@ -1,6 +1,6 @@
 # Debian builds cpp-httplib as a library. conda-forge leaves it a header, and so does its source.
 if(NOT LOAM_HTTPLIB_FOLDER)
-  pkg_check_modules(http QUIET IMPORTED_TARGET cpp-httplib)
+  pkg_check_modules(http QUIET IMPORTED_TARGET cpp-httplib libcrypto)  # The header of Debian 13 calls the latter.
 endif()
 if(NOT TARGET PkgConfig::http)
   find_path(LOAM_HTTPLIB_FOLDER httplib.h)
