@@ -46,7 +46,8 @@ class View : public Command {
     viewer::Server server(port_);
     viewer::Player player(std::move(source), threads_,
                           world_.sets_ticks() ? std::optional(last_tick) : std::nullopt);
-    player.set_playing(!is_paused_ && !(world_.sets_ticks() && player.run().world.tick() == last_tick));
+    const bool is_at_its_pause = world_.sets_ticks() && player.run().world.tick() == last_tick;
+    player.set_playing(!is_paused_ && !is_at_its_pause);
 
     catch_stop_signals();
     fmt::print("{}\n", server.address());
