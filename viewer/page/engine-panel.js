@@ -16,7 +16,7 @@ export class EnginePanel {
   /** @type {Phase[]} */
   #phases = [];
   #isChoosing = false;
-  /** @type {number[]} When the frames of the last second came. */
+  /** @type {number[]} When the frames of the last two seconds came. */
   #arrivals = [];
 
   constructor() {

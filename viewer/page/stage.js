@@ -1,6 +1,6 @@
 // Draws the last frame through the camera, so panning and zooming never wait for the server.
 
-/** @import {Body, Frame, Followed, Grid, Life, Point, World} from "./frame.js" */
+/** @import {Body, Frame, Followed, Life, Point, World} from "./frame.js" */
 import { Camera } from "./camera.js";
 import { byId, cssColor } from "./dom.js";
 import { Raster, readFrame } from "./frame.js";
@@ -59,6 +59,7 @@ export class Stage {
 
   /** @param {ArrayBuffer} bytes */
   take(bytes) {
+    const hadScale = Boolean(this.#frame?.news.scale);
     const { news } = (this.#frame = readFrame(bytes, this.#rasters));
     if (news.world) {
       this.#world = news.world;
@@ -66,7 +67,7 @@ export class Stage {
       this.camera.enter(news.world);
     }
     const life = this.#world?.life;
-    if (life) {
+    if (life && (news.world || Boolean(news.scale) !== hadScale)) {
       this.#bodyColors = news.scale ? life.scaleColors : life.species.map((it) => it.color);
       this.#specks.painter = flatPainter([
         0,
