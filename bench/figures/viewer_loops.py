@@ -41,56 +41,70 @@ def in_chromium(address: str) -> Iterator[Page]:
         yield page
 
 
-PLAY_TO_THE_END = """async (pace) => {
-  const ask = (request, body) => fetch(request, {method: "POST", body: JSON.stringify(body)});
-  const label = document.getElementById("play-label");
-  let frames = 0;
-  new MutationObserver(() => frames++).observe(document.getElementById("tick"), {childList: true});
-  const start = performance.now();
-  await ask("control", {pace, isPlaying: true});
-  await new Promise((resolve) =>
-    new MutationObserver(() => label.textContent === "Play" && resolve()).observe(label, {childList: true}));
-  return [(performance.now() - start) / 1000, frames];
-}"""
+class Link:
+    """Asks as a page does."""
 
+    def __init__(self, address: str) -> None:
+        self._connection = HTTPConnection(urlsplit(address).netloc)
+        self._root = urlsplit(address).path
 
-def played(ticks: int, threads: int, pace: int) -> tuple[float, int, str]:
-    """The seconds, the frames that showed a new tick, and the hash."""
-    with paused_biosphere(ticks, threads) as address, in_chromium(address) as page:
-        seconds, frames = page.evaluate(PLAY_TO_THE_END, pace)
-        return seconds, frames, page.inner_text("#hash")
+    def ask(self, request: str, body: Json) -> bytes:
+        self._connection.request("POST", self._root + request, json.dumps(body))
+        return self._connection.getresponse().read()
 
-
-def frame_rate(ticks: int, threads: int, pace: int) -> tuple[float, str]:
-    seconds, frames, last_hash = played(ticks, threads, pace)
-    return frames / seconds, last_hash
-
-
-def watched(ticks: int, threads: int) -> tuple[float, str]:
-    """Seconds flat out."""
-    seconds, _, last_hash = played(ticks, threads, 0)
-    return seconds, last_hash
-
-
-def fetched(ticks: int, threads: int) -> tuple[float, str]:
-    """The same while 30 frames a second are fetched but not drawn, as by a browser on another machine."""
-    with paused_biosphere(ticks, threads) as address:
-        link = HTTPConnection(urlsplit(address).netloc)
-
-        def ask(request: str, body: Json) -> bytes:
-            link.request("POST", urlsplit(address).path + request, json.dumps(body))
-            return link.getresponse().read()
-
-        wish = {"corner": [0, 0], "width": 768, "height": 384, "pixel": 0.6}
+    def play(self, pace: int) -> float:
+        """Returns when it began."""
         start = time.perf_counter()
-        ask("control", {"pace": 0, "isPlaying": True})
+        self.ask("control", {"pace": pace, "isPlaying": True})
+        return start
+
+    def fetch_until_paused(self, start: float, width: int, height: int) -> tuple[float, str]:
+        """At 30 frames a second. Returns the seconds since the start, and the hash."""
+        wish = {"corner": [0, 0], "width": width, "height": height, "pixel": 0.6}
         while True:
-            frame = ask("frame", wish).decode("latin-1")
+            frame = self.ask("frame", wish).decode("latin-1")
             news, _ = json.JSONDecoder().raw_decode(frame, frame.index('{"'))
             if not news["isPlaying"]:
                 return time.perf_counter() - start, news["hash"]["value"]
             wish |= {"frame": news["frame"], "run": news["run"], "details": news["frame"] % 8 == 0}
             time.sleep(-(time.perf_counter() - start) % (1 / 30))
+
+
+FRAMES_UNTIL = """(last) => new Promise((resolve) => {
+  const tick = document.getElementById("tick");
+  let frames = 0;
+  new MutationObserver(() => {
+    frames++;
+    if (Number(tick.textContent.replace(/\\D/g, "")) >= last) resolve(frames);
+  }).observe(tick, {childList: true});
+})"""
+
+
+def played(ticks: int, threads: int, pace: int) -> tuple[float, float, str]:
+    """The frames a second that showed a new tick, the seconds, and the hash."""
+    with paused_biosphere(ticks, threads) as address, in_chromium(address) as page:
+        start = Link(address).play(pace)
+        frames = page.evaluate(FRAMES_UNTIL, 0.8 * ticks)
+        rate = frames / (time.perf_counter() - start)
+        # The page may show the end 0.4 s late, so it is taken from frames of one cell.
+        return rate, *Link(address).fetch_until_paused(start, 1, 1)
+
+
+def frame_rate(ticks: int, threads: int, pace: int) -> tuple[float, str]:
+    rate, _, last_hash = played(ticks, threads, pace)
+    return rate, last_hash
+
+
+def watched(ticks: int, threads: int) -> tuple[float, str]:
+    """Seconds flat out."""
+    return played(ticks, threads, 0)[1:]
+
+
+def fetched(ticks: int, threads: int) -> tuple[float, str]:
+    """The same while frames are fetched but not drawn, as by a browser on another machine."""
+    with paused_biosphere(ticks, threads) as address:
+        link = Link(address)
+        return link.fetch_until_paused(link.play(0), 768, 384)
 
 
 LOOPS: list[Callable[..., tuple[float, str]]] = [frame_rate, watched, fetched]
