@@ -49,7 +49,8 @@ if(LOAM_PYTHON)
   foreach(file IN LISTS python_tests)
     cmake_path(GET file STEM name)
     add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -B -m pytest --quiet ${file})
-    set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT_MODIFICATION
+    # A cost starts these first. They are long, and at the end one would run alone.
+    set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600 COST 60 ENVIRONMENT_MODIFICATION
       "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python;PATH=path_list_prepend:${PROJECT_BINARY_DIR}")
   endforeach()
 endif()
