@@ -6,6 +6,7 @@
 #include "jobs/cores.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
+#include "sim/settings/key_table.hpp"
 #include "sim/simulation.hpp"
 #include "viewer/catalogue.hpp"
 #include "viewer/frame_writer.hpp"
@@ -14,11 +15,10 @@ namespace loam::viewer {
 namespace {
 
 Json materials_of(const Terrain& terrain) {
-  constexpr std::array phases{"empty", "gas", "liquid", "powder", "solid"};
   Json list;
   for (const Material& it : terrain.materials().all())
     list.push_back(
-        {{"name", it.name}, {"color", it.color}, {"phase", phases[static_cast<std::size_t>(it.phase)]}});
+        {{"name", it.name}, {"color", it.color}, {"phase", phase_names[static_cast<std::size_t>(it.phase)]}});
   return list;
 }
 

@@ -26,7 +26,6 @@ constexpr Range some_cells{1, limits::terrain_side};
 constexpr auto behaviors = std::to_array<std::string_view>({"forage", "flock", "brain"});
 constexpr auto details = std::to_array<std::string_view>({"essential", "verbose"});
 constexpr auto generators = std::to_array<std::string_view>({"empty", "caverns"});
-constexpr auto phases = std::to_array<std::string_view>({"empty", "gas", "liquid", "powder", "solid"});
 
 Keys joined(std::initializer_list<Keys> parts) {
   Keys keys;
@@ -180,7 +179,7 @@ Keys keys_of(Fill& fill) {
 
 Keys keys_of(Material& material) {
   return {
-      {"phase", Choice(&material.phase, phases), {}, required},
+      {"phase", Choice(&material.phase, phase_names), {}, required},
       {"density", &material.density, positive},
       {"reach", &material.reach, {0, max_reach}},
       {"color", Color{&material.color}},

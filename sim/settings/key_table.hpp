@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/function_ref.hpp"
@@ -10,6 +12,9 @@
 namespace loam {
 
 using Keys = std::vector<Key>;
+
+inline constexpr auto phase_names =
+    std::to_array<std::string_view>({"empty", "gas", "liquid", "powder", "solid"});
 
 // The keys point into the argument. These are named in full,
 Keys keys_of(Settings& settings);

@@ -19,8 +19,6 @@ struct Edit {
   Point at;
   double radius = 0;
   std::uint32_t count = 1;  // How much food, or how many organisms.
-
-  friend bool operator==(const Edit&, const Edit&) = default;
 };
 
 // Throws InputError unless it suits such a world.
