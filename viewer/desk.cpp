@@ -186,8 +186,9 @@ std::string Desk::edit(const JsonFields& request) {
 std::string Desk::nearest(const JsonFields& request) {
   const Point place = request.point("at");
   const double radius = request.number("radius", 0, JsonFields::farthest);
-  const auto near = in_run(request, [&](const Run& run) { return run.world.organisms_near(place, radius); });
-  return near.empty() ? "" : std::to_string(near.front().id);
+  const auto id =
+      in_run(request, [&](const Run& run) { return Followers::nearest(run.world, place, radius); });
+  return id ? std::to_string(*id) : "";
 }
 
 std::string Desk::checkpoint(const JsonFields& request) {

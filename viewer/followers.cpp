@@ -61,6 +61,20 @@ Json report_of_death(const Event& death) {
 
 }  // namespace
 
+std::optional<EntityId> Followers::nearest(const World& world, Point place, double radius) {
+  std::optional<EntityId> found;
+  double least = radius * radius;
+  for (const Population& population : Simulation::of(world).require_life().populations) {
+    population.organisms.for_each([&](const OrganismRow& it) {
+      const double squared = (it.x - place.x) * (it.x - place.x) + (it.y - place.y) * (it.y - place.y);
+      if (squared > least) return;
+      least = squared;
+      found = it.id;
+    });
+  }
+  return found;
+}
+
 Json Followers::report(EntityId id, World& world) {
   constexpr std::size_t most_followed = 16;
   const auto known = std::ranges::find(followed_, id, &Followed::id);

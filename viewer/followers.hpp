@@ -15,6 +15,9 @@ class Followers {
   Followers(const Followers&) = delete;
   Followers& operator=(const Followers&) = delete;
 
+  // The nearest within the radius. That may hold millions, which World::organisms_near would copy and sort.
+  static std::optional<EntityId> nearest(const World& world, Point place, double radius);
+
   // Its traits and senses, or its death. From the first report on, that cannot be missed.
   Json report(EntityId id, World& world);
   // Also for a world that takes the place of the last. A listener slows the tick, so it has one only while
