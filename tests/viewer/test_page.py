@@ -215,6 +215,19 @@ def test_it_works_by_keyboard_alone(view, visit):
     wait_for_ticks(page, 2)
 
 
+def test_a_late_answer_to_a_click_does_not_undo_a_later_choice(view, visit):
+    page = visit(view(scenario(HUNT), "--paused"))
+    held = []
+    page.route("**/nearest", lambda route: held.append(route))
+    page.mouse.click(*pixel_of(page, 180, 10))
+    page.keyboard.press("f")
+    expect(page.locator("#card-name")).to_contain_text("hare")
+    held.pop().continue_()
+    page.keyboard.press(".")  # Commands keep their order, so this one comes after that answer.
+    expect(page.locator("#tick")).to_have_text("1")
+    assert button(page, "Let go").is_visible()
+
+
 def test_every_control_has_a_name(view, visit):
     page = visit(view("biosphere", "--paused"))
     page.keyboard.press("f")

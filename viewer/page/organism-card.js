@@ -35,6 +35,7 @@ export class OrganismCard {
   /** @type {HTMLElement[]} Those that still hold once it has died. */
   #lastingFacts = [];
   #run = 0;
+  #choices = 0; // An answer from the server counts only if the user has chosen nothing since.
   #keepsInView = byId("keep-in-view", HTMLInputElement);
   #stage;
 
@@ -55,6 +56,7 @@ export class OrganismCard {
       byId("card").hidden = true;
     }
     this.id = id;
+    this.#choices++;
     this.#keepsInView.checked = true;
     byId("nobody").hidden = id !== undefined;
     noteChange();
@@ -70,12 +72,14 @@ export class OrganismCard {
     const { camera } = this.#stage;
     const body = this.#stage.bodyNear(pixel, reach);
     if (body) return this.follow(body.id);
+    const choice = ++this.#choices;
     const answer = await command("nearest", {
       run: this.#run,
       at: camera.placeOf(pixel),
       radius: reach / camera.scale,
     });
-    this.follow(answer?.size ? Number(await answer.text()) : undefined);
+    const id = answer?.size ? Number(await answer.text()) : undefined;
+    if (choice === this.#choices) this.follow(id);
   }
 
   stopKeepingInView() {
