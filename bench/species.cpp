@@ -41,7 +41,7 @@ void add(const std::string& name, std::uint64_t ticks, const Settings& settings)
 // Random brains eat little, and meals are much of a tick. These steer for food, so they do a forager's work.
 World with_able_brains(const Settings& settings) {
   World world(settings, {.threads = 1});
-  const TapeLayout layout(settings.life->species[0], false);
+  const GenomeLayout layout(settings.life->species[0], false);
   std::vector<double> genes(layout.genes());
   const std::size_t turn = layout.hidden * (1 + layout.inputs + layout.hidden);
   const std::size_t to_the_left = 3;

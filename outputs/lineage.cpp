@@ -12,9 +12,9 @@ EventListener Lineage::listener() {
   return [this](const Event& event) {
     if (event.type != EventType::organism_died) return;
     const OrganismStore& store = Simulation::of(*world_).life->populations[event.species].organisms;
-    const Seat seat = store.find(event.organism).value();
-    dead_.push_back({store.blocks()[seat.block].at(seat.lane).published(), store.ancestry(seat), event.tick,
-                     event.cause});
+    const RowRef ref = store.find(event.organism).value();
+    dead_.push_back(
+        {store.blocks()[ref.block].at(ref.lane).published(), store.ancestry(ref), event.tick, event.cause});
   };
 }
 
@@ -31,8 +31,8 @@ void Lineage::take_dead(AddRow add) {
 void Lineage::list_living(AddRow add) const {
   const Life* life = Simulation::of(*world_).life.get();
   if (life == nullptr) return;
-  life->for_each_seat([&](const Population& it, Seat seat) {
-    add(row_of({it.organisms.blocks()[seat.block].at(seat.lane).published(), it.organisms.ancestry(seat)}));
+  life->for_each_row([&](const Population& it, RowRef ref) {
+    add(row_of({it.organisms.blocks()[ref.block].at(ref.lane).published(), it.organisms.ancestry(ref)}));
   });
 }
 

@@ -47,9 +47,9 @@ void organisms_rows(const World& world, AddRow add) {
   if (life == nullptr) return;
   const std::vector<std::string> species = species_fields(world.settings());
   fmt::memory_buffer line;
-  life->for_each_seat([&](const Population& population, Seat seat) {
-    const OrganismRow it = population.organisms.blocks()[seat.block].at(seat.lane);
-    const Ancestry ancestry = population.organisms.ancestry(seat);
+  life->for_each_row([&](const Population& population, RowRef ref) {
+    const OrganismRow it = population.organisms.blocks()[ref.block].at(ref.lane);
+    const Ancestry ancestry = population.organisms.ancestry(ref);
     line.clear();
     fmt::format_to(std::back_inserter(line), "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}",
                    world.tick(), it.id, species[it.species], it.x, it.y, it.vx, it.vy, it.heading, it.age,

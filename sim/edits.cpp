@@ -34,9 +34,9 @@ OrganismRow checked_founder(const Newcomer& it, const Population& population, co
   check_room_at(life, it.position);
   if (!(std::abs(it.heading) <= limits::turn_per_tick))
     throw InputError(fmt::format("{} is no heading", it.heading));
-  if (!it.genes.empty() && it.genes.size() != population.tape.genes())
+  if (!it.genes.empty() && it.genes.size() != population.genome.genes())
     throw InputError(
-        fmt::format("such an organism has {} genes, not {}", population.tape.genes(), it.genes.size()));
+        fmt::format("such an organism has {} genes, not {}", population.genome.genes(), it.genes.size()));
   for (const double gene : it.genes) check_range("a gene", gene, -1, 1);
 
   OrganismRow founder = population.founder();
@@ -98,13 +98,13 @@ void World::remove_organisms(std::span<const EntityId> ids) {
   std::ranges::stable_sort(ascending);
   if (const auto twice = std::ranges::adjacent_find(ascending); twice != ascending.end())
     throw InputError(fmt::format("organism {} is listed twice", *twice));
-  std::vector<std::vector<Seat>> seats(life.populations.size());
+  std::vector<std::vector<RowRef>> refs(life.populations.size());
   for (const EntityId id : ascending) {
-    const auto [population, seat] = life.find(id);
-    seats[population->index].push_back(seat);
+    const auto [population, ref] = life.find(id);
+    refs[population->index].push_back(ref);
   }
   simulation_->change([&] {
-    for (Population& it : life.populations) life.remove(it, seats[it.index]);
+    for (Population& it : life.populations) life.remove(it, refs[it.index]);
   });
 }
 

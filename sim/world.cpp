@@ -116,8 +116,8 @@ std::vector<OrganismColumns> World::organisms_of(std::string_view species) const
 }
 
 std::vector<double> World::genes_of(EntityId id) const {
-  const auto [population, seat] = simulation_->require_life().find(id);
-  return heredity::genes_of(*population, seat);
+  const auto [population, ref] = simulation_->require_life().find(id);
+  return heredity::genes_of(*population, ref);
 }
 
 std::vector<Ancestry> World::ancestry() const {

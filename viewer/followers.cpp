@@ -33,8 +33,8 @@ void list_senses(const Perception& seen, std::size_t row, const Senses& senses, 
   add("harm right", seen.harm.right[row], -aside);
 }
 
-Json report_of_living(const Population& population, Seat seat, World& world) {
-  const OrganismRow it = population.organisms.blocks()[seat.block].at(seat.lane);
+Json report_of_living(const Population& population, RowRef ref, World& world) {
+  const OrganismRow it = population.organisms.blocks()[ref.block].at(ref.lane);
   Json report{{"species", population.index}, {"at", {it.x, it.y}}, {"heading", it.heading},
               {"energy", it.energy},         {"age", it.age},      {"generation", it.generation},
               {"senses", Json::array()}};
@@ -81,13 +81,13 @@ Json Followers::report(EntityId id, World& world) {
   if (known != followed_.end() && known->death)
     return {{"id", id}, {"death", report_of_death(*known->death)}};
   for (const Population& population : Simulation::of(world).require_life().populations) {
-    const std::optional<Seat> seat = population.organisms.find(id);
-    if (!seat) continue;
+    const std::optional<RowRef> ref = population.organisms.find(id);
+    if (!ref) continue;
     if (known != followed_.end()) followed_.erase(known);
     if (followed_.size() == most_followed) followed_.pop_front();
     followed_.push_back({id});
     listen_to(world);
-    return {{"id", id}, {"living", report_of_living(population, *seat, world)}};
+    return {{"id", id}, {"living", report_of_living(population, *ref, world)}};
   }
   return {{"id", id}};
 }

@@ -87,12 +87,12 @@ void Life::add_founder(Population& population, OrganismRow founder, std::span<co
   ++edits_;
   founder.id = totals.next_id++;
   founder.heading = exact::wrap(founder.heading);
-  const Seat seat = population.admit(founder);
-  population.organisms.set_ancestry(seat, {.founder = founder.id, .born = clock.tick});
+  const RowRef ref = population.admit(founder);
+  population.organisms.set_ancestry(ref, {.founder = founder.id, .born = clock.tick});
   if (genes.empty()) {
-    heredity::draw_genes(population, seat);
+    heredity::draw_genes(population, ref);
   } else {
-    heredity::give_genes(population, seat, genes);
+    heredity::give_genes(population, ref, genes);
   }
   if (has_species_) ++population.totals.founders;
   totals.extinction_tick.reset();
@@ -113,12 +113,12 @@ void Life::append_resource(Point position) {
   log.record(environment::spawning_of(food.store, slot));
 }
 
-void Life::remove(Population& population, std::span<const Seat> seats) {
+void Life::remove(Population& population, std::span<const RowRef> refs) {
   ++edits_;
   OrganismStore& store = population.organisms;
   LaneSet lanes;
-  for (std::size_t i = 0; i < seats.size(); ++i) {
-    const auto [block, lane] = seats[i];
+  for (std::size_t i = 0; i < refs.size(); ++i) {
+    const auto [block, lane] = refs[i];
     const OrganismRow it = store.blocks()[block].at(lane);
     totals.ledger.lost += rules.quanta.in(it.energy);
     record_edit(population, {.type = EventType::organism_died,
@@ -126,18 +126,18 @@ void Life::remove(Population& population, std::span<const Seat> seats) {
                              .organism = it.id,
                              .position = {it.x, it.y}});
     lanes.insert(lane);
-    if (i + 1 == seats.size() || seats[i + 1].block != block) store.remove(block, std::exchange(lanes, {}));
+    if (i + 1 == refs.size() || refs[i + 1].block != block) store.remove(block, std::exchange(lanes, {}));
   }
-  store.note_removed(seats.size());
+  store.note_removed(refs.size());
   for (std::size_t job = 0, jobs = store.plan_packing(); job < jobs; ++job) store.pack_block(job);
   store.finish_packing();
   note_extinction();
 }
 
-void Life::set_energy(Population& population, Seat seat, double energy) {
+void Life::set_energy(Population& population, RowRef ref, double energy) {
   ++edits_;
-  OrganismBlock& block = population.organisms.blocks()[seat.block];
-  const double previous = std::exchange(block.energy[seat.lane], energy);
+  OrganismBlock& block = population.organisms.blocks()[ref.block];
+  const double previous = std::exchange(block.energy[ref.lane], energy);
   const std::uint64_t before = rules.quanta.in(previous);
   const std::uint64_t after = rules.quanta.in(energy);
   totals.ledger.given += after - std::min(before, after);
@@ -145,7 +145,7 @@ void Life::set_energy(Population& population, Seat seat, double energy) {
   if (!rules.verbose()) return;
   record_edit(population, {.type = EventType::energy_changed,
                            .cause = Cause::edit,
-                           .organism = block.id[seat.lane],
+                           .organism = block.id[ref.lane],
                            .previous = previous,
                            .current = energy});
 }

@@ -32,32 +32,32 @@ Life::Life(const Settings& settings, const Clock& world_clock, jobs::Executor& t
   if (terrain) habitat_.emplace(*terrain);
 }
 
-void Life::for_each_seat(FunctionRef<void(const Population&, Seat)> visit) const {
+void Life::for_each_row(FunctionRef<void(const Population&, RowRef)> visit) const {
   struct Cursor {
     const Population* population;
-    Seat seat;
+    RowRef ref;
     EntityId id;
   };
-  // Onto the first organism from its seat on, or past all ids.
+  // Onto the first organism from its row on, or past all ids.
   const auto settle = [](Cursor& it) {
     const auto blocks = it.population->organisms.blocks();
-    while (it.seat.block < blocks.size() && it.seat.lane == blocks[it.seat.block].count)
-      it.seat = {it.seat.block + 1, 0};
-    it.id = it.seat.block < blocks.size() ? blocks[it.seat.block].id[it.seat.lane] : no_entity;
+    while (it.ref.block < blocks.size() && it.ref.lane == blocks[it.ref.block].count)
+      it.ref = {it.ref.block + 1, 0};
+    it.id = it.ref.block < blocks.size() ? blocks[it.ref.block].id[it.ref.lane] : no_entity;
   };
   std::vector<Cursor> cursors;
   for (const Population& it : populations) settle(cursors.emplace_back(Cursor{&it}));
   for (std::size_t left = population(); left > 0; --left) {
     Cursor& next = *std::ranges::min_element(cursors, {}, &Cursor::id);
-    visit(*next.population, next.seat);
-    ++next.seat.lane;
+    visit(*next.population, next.ref);
+    ++next.ref.lane;
     settle(next);
   }
 }
 
-std::pair<Population*, Seat> Life::find(EntityId id) {
+std::pair<Population*, RowRef> Life::find(EntityId id) {
   for (Population& it : populations) {
-    if (const auto seat = it.organisms.find(id)) return {&it, *seat};
+    if (const auto ref = it.organisms.find(id)) return {&it, *ref};
   }
   throw InputError(fmt::format("no living organism has the id {}", id));
 }
@@ -72,7 +72,7 @@ std::vector<Organism> Life::published() const {
 std::vector<Ancestry> Life::ancestry() const {
   std::vector<Ancestry> all;
   all.reserve(population());
-  for_each_seat([&](const Population& it, Seat seat) { all.push_back(it.organisms.ancestry(seat)); });
+  for_each_row([&](const Population& it, RowRef ref) { all.push_back(it.organisms.ancestry(ref)); });
   return all;
 }
 

@@ -46,22 +46,22 @@ class Life {
     for (const Population& it : populations) count += it.organisms.size();
     return count;
   }
-  // Calls visit(population, seat) for all species together, by ascending id.
-  void for_each_seat(FunctionRef<void(const Population&, Seat)> visit) const;
+  // Calls visit(population, row) for all species together, by ascending id.
+  void for_each_row(FunctionRef<void(const Population&, RowRef)> visit) const;
   template <class Visit>
   void for_each_organism(Visit&& visit) const {
     if (populations.size() == 1) {
       populations.front().organisms.for_each(visit);
     } else {
-      for_each_seat(
-          [&](const Population& it, Seat seat) { visit(it.organisms.blocks()[seat.block].at(seat.lane)); });
+      for_each_row(
+          [&](const Population& it, RowRef ref) { visit(it.organisms.blocks()[ref.block].at(ref.lane)); });
     }
   }
   // Throws InputError unless it lives.
-  std::pair<Population*, Seat> find(EntityId id);
+  std::pair<Population*, RowRef> find(EntityId id);
   std::vector<Organism> published() const;
   std::vector<Ancestry> ancestry() const;
-  // With several species it is a copy, without tapes, which lasts until the next tick or edit.
+  // With several species it is a copy, without genomes, which lasts until the next tick or edit.
   const OrganismStore& everybody();
 
   // Edits, which must fit the world.
@@ -69,9 +69,9 @@ class Life {
   // It gives the founder its id. Without `genes` they are drawn.
   void add_founder(Population& population, OrganismRow founder, std::span<const double> genes = {});
   void add_resources(std::span<const Point> positions);
-  // The seats are in the order of their ids.
-  void remove(Population& population, std::span<const Seat> seats);
-  void set_energy(Population& population, Seat seat, double energy);
+  // The rows are in the order of their ids.
+  void remove(Population& population, std::span<const RowRef> refs);
+  void set_energy(Population& population, RowRef ref, double energy);
 
   // After deaths.
   void note_extinction() {

@@ -156,7 +156,7 @@ void LifePhases::deliver_births(std::size_t job) {
   reproduction::deliver(rules_.quanta, notes.events_of(Chapter::births), notes.births, block(job).energy,
                         next_id, notes.ledger);
   for (std::size_t child = notes.first_child; const reproduction::Birth& birth : notes.births) {
-    const Seat cradle = population_.organisms.after(first_cradle_, child++);
+    const RowRef cradle = population_.organisms.after(first_cradle_, child++);
     block(cradle.block).set(cradle.lane, birth.child);
     population_.organisms.note_birth(cradle, {job, birth.lane}, life_.clock.tick);
   }

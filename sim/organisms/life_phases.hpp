@@ -102,7 +102,7 @@ class LifePhases {
   RandomStream draws_;  // Where this tick's wanderers start in the world stream.
   std::atomic<bool> are_meals_crowded_ = false;
   std::size_t births_ = 0;
-  Seat first_cradle_{};
+  RowRef first_cradle_{};
   TableOfContents contents_;
   std::size_t food_jobs_ = 0;
 };

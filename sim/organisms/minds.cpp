@@ -63,7 +63,7 @@ void Minds::decide(const Troop& troop, const Niche& niche, std::uint64_t tick, c
       flock_(troop.population->species.flock, selves, percepts, niche.senses.threat, turn, thrust);
       break;
     case Mind::brain:
-      think_(rules, troop.population->tape, {it.count, selves.traits, it.energy, troop.tapes()}, percepts,
+      think_(rules, troop.population->genome, {it.count, selves.traits, it.energy, troop.genomes()}, percepts,
              turn, thrust);
       break;
     case Mind::controller:

@@ -143,7 +143,7 @@ void SpeciesPhases::pay(const Troop& troop, std::span<const Claim> wins, const S
                        notes.chronicle.open(Chapter::upkeep));
 }
 
-// Children get their ids and seats in the order of their parents.
+// Children get their ids and rows in the order of their parents.
 std::size_t SpeciesPhases::plan_births() {
   const EntityId first_id = life_.totals.next_id;
   for (Population& population : life_.populations) {
@@ -152,7 +152,7 @@ std::size_t SpeciesPhases::plan_births() {
     std::size_t births = 0;
     for (const vacancies::Applications& it : applications) births += it.granted;
     if (births == 0) continue;
-    Seat cradle = population.organisms.extend(births);
+    RowRef cradle = population.organisms.extend(births);
     for (std::size_t i = 0; Notes & notes : of_species(notes_, population)) {
       const std::size_t granted = applications[i++].granted;
       notes.first_child = std::exchange(life_.totals.next_id, life_.totals.next_id + granted);
@@ -178,7 +178,7 @@ void SpeciesPhases::deliver_births(std::size_t job) {
   reproduction::deliver(troop.rules().quanta, notes.births.size(), notes.births, it.energy, notes.first_child,
                         notes.ledger);
   for (std::size_t i = 0; const reproduction::Birth& birth : notes.births) {
-    const Seat cradle = population.organisms.after(notes.first_cradle, i++);
+    const RowRef cradle = population.organisms.after(notes.first_cradle, i++);
     population.organisms.blocks()[cradle.block].set(cradle.lane, birth.child);
     population.organisms.note_birth(cradle, {troop.index, birth.lane}, life_.clock.tick);
     heredity::pass_on_genes(population, {troop.index, birth.lane}, cradle);

@@ -53,7 +53,7 @@ class SpeciesPhases {
     LaneSet dying;
     std::size_t deaths = 0;
     EntityId first_child = 0;
-    Seat first_cradle{};
+    RowRef first_cradle{};
     List<interaction::Claim> food_claims;
     List<Dig> digs;
     List<reproduction::Birth> births;

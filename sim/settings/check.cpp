@@ -137,7 +137,13 @@ void check_life(const Settings& settings, Faults& faults) {
 
 void check_wrap(const Settings& settings, Faults& faults) {
   if (settings.terrain) faults.add("world.wrap", "a world with terrain cannot wrap");
-  if (!has_species(settings)) faults.add("world.wrap", "needs a [species.NAME] table");
+}
+
+void check_evo(const Settings& settings, Faults& faults) {
+  for (const std::string_view key : keys_beyond_evo(settings)) {
+    faults.add(std::string(key),
+               R"(model = "evo" reproduces an engine that does not have this; remove one of the two)");
+  }
 }
 
 void check_terrain_side(const std::string& key, double side, Faults& faults) {
@@ -190,6 +196,17 @@ void check_terrain(const Settings& settings, Faults& faults) {
 
 }  // namespace
 
+std::vector<std::string_view> keys_beyond_evo(const Settings& settings) {
+  std::vector<std::string_view> keys;
+  if (settings.terrain) keys.emplace_back("terrain");
+  if (settings.wrap) keys.emplace_back("world.wrap");
+  if (!settings.life) return keys;
+  if (settings.life->reproduction.enabled) keys.emplace_back("reproduction.enabled");
+  if (!settings.life->resources.patches.empty()) keys.emplace_back("resources.patch");
+  if (has_species(settings)) keys.emplace_back("species");
+  return keys;
+}
+
 void check_count(const std::string& list, std::size_t count, std::size_t limit, Faults& faults) {
   if (count > limit) faults.add(list, fmt::format("there are more than the limit of {}", with_commas(limit)));
 }
@@ -205,6 +222,7 @@ void check(Settings& settings, Faults& faults) {
   for_each_table(settings, [&](const std::string& table, const Keys& keys) {
     check_keys(table, keys, materials, faults);
   });
+  if (is_evo(settings)) check_evo(settings, faults);
   if (settings.wrap) check_wrap(settings, faults);
   if (settings.life) check_life(settings, faults);
   if (settings.terrain) check_terrain(settings, faults);

@@ -13,6 +13,9 @@ Settings checked(Settings settings);
 // The same for a fill that is painted into a world with these checked settings.
 Fill checked(Fill fill, const Settings& settings);
 
+// What these settings use that Evo's model lacks.
+std::vector<std::string_view> keys_beyond_evo(const Settings& settings);
+
 // Adds a fault if the list has more items than its limit.
 void check_count(const std::string& list, std::size_t count, std::size_t limit, Faults& faults);
 

@@ -23,6 +23,7 @@ constexpr Range any_place{0, limits::world_side};
 constexpr Range any_cell{0, limits::terrain_side};
 constexpr Range some_cells{1, limits::terrain_side};
 
+constexpr auto models = std::to_array<std::string_view>({"fair", "evo"});
 constexpr auto behaviors = std::to_array<std::string_view>({"forage", "flock", "brain"});
 constexpr auto details = std::to_array<std::string_view>({"essential", "verbose"});
 constexpr auto generators = std::to_array<std::string_view>({"empty", "caverns"});
@@ -85,9 +86,13 @@ Keys region_keys(Region& region) {
 
 Keys keys_of(Settings& settings) {
   return {
-      {"seed", &settings.seed, {0, 0xffffffff}},    {"ticks", &settings.ticks, any_tick},
-      {"timestep", &settings.timestep, positive},   {"world.width", &settings.width, any_side},
-      {"world.height", &settings.height, any_side}, {"world.wrap", &settings.wrap},
+      {"seed", &settings.seed, {0, 0xffffffff}},
+      {"ticks", &settings.ticks, any_tick},
+      {"timestep", &settings.timestep, positive},
+      {"model", Choice(&settings.model, models)},
+      {"world.width", &settings.width, any_side},
+      {"world.height", &settings.height, any_side},
+      {"world.wrap", &settings.wrap},
   };
 }
 

@@ -33,7 +33,7 @@ double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
   std::uint64_t bytes = 150 * founders;
   for (const Species& species : life.species) {
     founders += species.organisms.initial_count;
-    bytes += species.organisms.initial_count * (400 + 4 * TapeLayout(species, has_terrain).size());
+    bytes += species.organisms.initial_count * (400 + 4 * GenomeLayout(species, has_terrain).size());
   }
   // A few hundred blocks in terrain are small, but each has the room of a full one.
   constexpr std::uint64_t small_blocks = 54'000'000;

@@ -36,6 +36,7 @@ struct Section {
 inline bool has_organisms(const Settings& it) { return it.life.has_value(); }
 inline bool has_terrain(const Settings& it) { return it.terrain.has_value(); }
 inline bool has_species(const Settings& it) { return it.life && !it.life->species.empty(); }
+inline bool is_evo(const Settings& it) { return it.model == Model::evo; }
 inline bool has_both_layers(const Settings& it) { return it.life && it.terrain; }
 inline bool has_species_in_terrain(const Settings& it) { return has_species(it) && it.terrain; }
 

@@ -24,7 +24,7 @@ std::size_t species_named(std::string_view name, const Settings& settings) {
                                suggestion_or_list(name, names, "this world has")));
 }
 
-TapeLayout::TapeLayout(const Species& species, bool has_terrain) : own_genes(species.genes) {
+GenomeLayout::GenomeLayout(const Species& species, bool has_terrain) : own_genes(species.genes) {
   if (species.behavior != Behavior::brain) return;
   const auto has = [&](std::string_view sense, bool by_default) {
     return species.brain.senses.empty() ? by_default : is_listed(species.brain.senses, sense);

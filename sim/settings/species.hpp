@@ -25,18 +25,18 @@ std::vector<Species> inhabitants_of(const LifeSettings& life);
 // Its index, whatever the case. Throws InputError if there is none.
 std::size_t species_named(std::string_view name, const Settings& settings);
 
-// Beside its columns, an organism has a tape of 16-bit numbers:
+// Beside its columns, an organism has a genome of 16-bit numbers:
 //
 //   | genes for a controller | its brain's weights | its brain's memory |
 //
 // The first two are its genes. A weight is a byte, since reading them is most of a brain's cost. So each
 // number there holds two, with the earlier in its upper half.
-struct TapeLayout {
+struct GenomeLayout {
   // Of a brain: each vector is two, and comes with one more number. Each whisker is two.
   static constexpr std::size_t meal_inputs = 3, threat_inputs = 3, kin_inputs = 7, whisker_inputs = 6;
   static constexpr std::size_t most_inputs = meal_inputs + threat_inputs + kin_inputs + whisker_inputs + 1;
 
-  TapeLayout(const Species& species, bool has_terrain);
+  GenomeLayout(const Species& species, bool has_terrain);
 
   std::size_t genes() const { return own_genes + weights; }
   std::size_t first_memory() const { return own_genes + (weights + 1) / 2; }
@@ -50,7 +50,7 @@ struct TapeLayout {
   std::size_t hidden = 0;
   std::size_t weights = 0;
 
-  friend bool operator==(const TapeLayout&, const TapeLayout&) = default;
+  friend bool operator==(const GenomeLayout&, const GenomeLayout&) = default;
 };
 
 }  // namespace loam

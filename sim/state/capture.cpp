@@ -7,7 +7,7 @@
 #include "loam/error.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
-#include "sim/state/saved_tapes.hpp"
+#include "sim/state/saved_genomes.hpp"
 
 namespace loam {
 namespace {
@@ -152,7 +152,7 @@ void capture_life(const Life& life, WorldState& state) {
   SavedOrganisms::write(state, life.population(), [&](auto add) { life.for_each_organism(add); });
   SavedAncestry::write(state, life.population(),
                        [&](auto add) { std::ranges::for_each(life.ancestry(), add); });
-  saved_tapes::write(life, state);
+  saved_genomes::write(life, state);
   SavedSpecies::write(state, life.populations.size(), [&](auto add) {
     for (const Population& it : life.populations) add(it.totals);
   });
@@ -208,7 +208,7 @@ WorldState default_state(const Settings& settings, FunctionRef<bool(const Sectio
     SavedEvents::declare(state, is_wanted);
   }
   if (has_species(settings)) {
-    if (is_wanted(*section_named("species"))) saved_tapes::declare(settings, state);
+    if (is_wanted(*section_named("species"))) saved_genomes::declare(settings, state);
     SavedSpecies::declare(state, is_wanted);
   }
   if (settings.terrain) {
@@ -264,7 +264,7 @@ void restore(const WorldState& state, Life& life) {
     Population& population = life.populations[it.species];
     population.organisms.set_ancestry(population.admit(it), ancestry[row]);
   });
-  saved_tapes::read(state, life);
+  saved_genomes::read(state, life);
   SavedSpecies::read(state,
                      [&](std::size_t row, const SpeciesTotals& it) { life.populations[row].totals = it; });
   life.food.store.reserve(state.rows(StateTable::resources), life.executor);

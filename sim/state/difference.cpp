@@ -165,20 +165,20 @@ class Comparison {
   void compare_species() {
     const std::vector<Species>& all = one_.settings.life->species;
     compare_by_row(StateTable::species, [&](std::size_t row) { return "the totals of " + all[row].name; });
-    // Tapes are only in step while the organisms are.
+    // Genomes are only in step while the organisms are.
     const auto& ids = one_.state->find(StateTable::organisms, "id")->as<EntityId>();
     const auto& species = one_.state->find(StateTable::organisms, "species")->as<std::uint8_t>();
     if (kinds_.contains(name_of(StateTable::organisms)) ||
-        one_.state->rows(StateTable::tapes) != other_.state->rows(StateTable::tapes))
+        one_.state->rows(StateTable::genomes) != other_.state->rows(StateTable::genomes))
       return;
     std::vector<std::size_t> starts{0};
     for (const std::uint8_t it : species)
       starts.push_back(starts.back() +
-                       (it < all.size() ? TapeLayout(all[it], has_terrain(one_.settings)).size() : 0));
-    if (starts.back() != one_.state->rows(StateTable::tapes)) return;
-    compare_by_row(StateTable::tapes, [&](std::size_t row) {
+                       (it < all.size() ? GenomeLayout(all[it], has_terrain(one_.settings)).size() : 0));
+    if (starts.back() != one_.state->rows(StateTable::genomes)) return;
+    compare_by_row(StateTable::genomes, [&](std::size_t row) {
       const auto start = std::ranges::upper_bound(starts, row) - 1;
-      return fmt::format("place {} on the tape of organism {}", row - *start, ids[start - starts.begin()]);
+      return fmt::format("place {} on the genome of organism {}", row - *start, ids[start - starts.begin()]);
     });
   }
 

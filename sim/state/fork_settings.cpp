@@ -134,7 +134,7 @@ class ForkCheck {
               full_name(table, "max_energy"),
               fmt::format("{} is below the {:g} that an organism holds", it.max_energy, most_energy[i]));
       require_same(before[i].region, after[i].region, full_name(table, "region"));
-      require(TapeLayout(before[i], has_terrain(old_)) == TapeLayout(after[i], has_terrain(old_)), table,
+      require(GenomeLayout(before[i], has_terrain(old_)) == GenomeLayout(after[i], has_terrain(old_)), table,
               "the genes of the living would not fit: a fork keeps the number of genes, and a brain with its "
               "size and senses");
     }

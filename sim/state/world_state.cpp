@@ -33,10 +33,10 @@ std::uint64_t most_organisms(const LifeSettings& life) {
   return most;
 }
 
-std::uint64_t most_on_tapes(const Settings& settings) {
+std::uint64_t most_on_genomes(const Settings& settings) {
   std::uint64_t most = 0;
   for (const Species& it : settings.life->species)
-    most += *it.organisms.max_count * TapeLayout(it, has_terrain(settings)).size();
+    most += *it.organisms.max_count * GenomeLayout(it, has_terrain(settings)).size();
   return most;
 }
 
@@ -59,7 +59,7 @@ std::string_view name_of(StateTable table) {
     case StateTable::materials: return "materials";
     case StateTable::terrain: return "terrain";
     case StateTable::species: return "species";
-    case StateTable::tapes: return "tapes";
+    case StateTable::genomes: return "tapes";
   }
   return "";
 }
@@ -77,7 +77,7 @@ bool is_of_terrain(StateTable table) {
     case StateTable::resources:
     case StateTable::totals:
     case StateTable::species:
-    case StateTable::tapes:
+    case StateTable::genomes:
     case StateTable::events: return false;
     case StateTable::cells:
     case StateTable::chunk_rows:
@@ -94,7 +94,7 @@ RowLimits row_limits(StateTable table, const Settings& settings) {
   };
   switch (table) {
     case StateTable::organisms: return {0, most_organisms(*settings.life)};
-    case StateTable::tapes: return {0, most_on_tapes(settings)};
+    case StateTable::genomes: return {0, most_on_genomes(settings)};
     case StateTable::species: return exactly(settings.life->species.size());
     case StateTable::resources: return {0, settings.life->resources.max_count};
     case StateTable::events: return {0, settings.life->events.capacity};

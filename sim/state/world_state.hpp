@@ -29,7 +29,7 @@ enum class StateTable : std::uint8_t {
   materials,   // As the settings list them.
   terrain,     // One row, of the particle layer.
   species,     // As the settings list them.
-  tapes,       // Each organism's genes and memory in turn.
+  genomes,     // Each organism's genes and memory in turn.
 };
 
 std::string_view name_of(StateTable table);

@@ -205,6 +205,9 @@ struct TerrainSettings {
   friend bool operator==(const TerrainSettings&, const TerrainSettings&) = default;
 };
 
+/// The rules that organisms follow. `evo` is the model of CodeByBryant/Evo, to the bit.
+enum class Model : std::uint8_t { fair, evo };
+
 /// Everything that decides what a world does. Equal settings give equal bits.
 struct Settings {
   std::uint32_t seed = 1;
@@ -214,7 +217,8 @@ struct Settings {
   double height = 500;
   std::optional<LifeSettings> life;
   std::optional<TerrainSettings> terrain;
-  bool wrap = false;  ///< The world is a torus. It needs species, and no terrain.
+  bool wrap = false;  ///< The world is a torus. It needs organisms, and no terrain.
+  Model model = Model::fair;
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };

@@ -57,8 +57,8 @@ void NearestOrganism::look_from(Point from) {
 }
 
 void NearestOrganism::take_if_better(const Placed& other, Point offset) {
-  const bool is_self = &index_->population() == observer_.population && other.block == observer_.seat.block &&
-                       other.lane == observer_.seat.lane;
+  const bool is_self = &index_->population() == observer_.population && other.block == observer_.ref.block &&
+                       other.lane == observer_.ref.lane;
   if (is_self) return;
   const double distance = squared_length(offset);
   if (distance == distance_ &&

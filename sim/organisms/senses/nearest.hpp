@@ -16,7 +16,7 @@ class NearestOrganism {
   struct Observer {
     Point at;
     const Population* population;
-    Seat seat;
+    RowRef ref;
   };
 
   // The reference kernel looks at all within the radius. The tuned one closes in with each find.

@@ -33,7 +33,7 @@ std::pair<Mind, Senses> mind_of(const Species& species, bool has_terrain,
   const bool flees = !species.flees.empty();
   switch (species.behavior) {
     case Behavior::flock: return {Mind::flocker, {.meal = false, .threat = flees, .kin = true}};
-    case Behavior::brain: return {Mind::brain, TapeLayout(species, has_terrain).senses};
+    case Behavior::brain: return {Mind::brain, GenomeLayout(species, has_terrain).senses};
     case Behavior::forage: break;
   }
   return {Mind::forager, {.meal = true, .threat = flees}};

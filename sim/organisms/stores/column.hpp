@@ -54,18 +54,18 @@ struct TraitColumns {
   Reads speed, sight, turn_rate, wander;
 };
 
-// A block's tapes, as a column for each of the numbers that TapeLayout lists.
+// A block's genomes, as a column for each of the numbers that GenomeLayout lists.
 template <class Number>
-struct TapeColumns {
+struct GenomeColumns {
   Number* first;
   std::size_t stride;  // A whole number of vectors.
 
   Number* operator[](std::size_t index) const { return first + index * stride; }
-  operator TapeColumns<const Number>() const { return {first, stride}; }
+  operator GenomeColumns<const Number>() const { return {first, stride}; }
 };
-using ReadsTapes = TapeColumns<const std::int16_t>;
-using WritesTapes = TapeColumns<std::int16_t>;
-inline constexpr std::size_t tape_vector = 32;  // The most numbers in a vector.
+using ReadsGenomes = GenomeColumns<const std::int16_t>;
+using WritesGenomes = GenomeColumns<std::int16_t>;
+inline constexpr std::size_t genome_vector = 32;  // The most numbers in a vector.
 
 // Vector code computes on the lanes behind the last, up to a multiple of 16.
 constexpr std::size_t padded_count(std::size_t count) { return (count + 15) / 16 * 16; }

@@ -19,16 +19,17 @@ OrganismColumns OrganismBlock::published() const {
           used(turn_rate), used(wander), used(generation), used(species)};
 }
 
-OrganismStore::OrganismStore(BlockSizes sizes, std::size_t tape_size) : sizes_(sizes), tape_size_(tape_size) {
+OrganismStore::OrganismStore(BlockSizes sizes, std::size_t genome_size)
+    : sizes_(sizes), genome_size_(genome_size) {
   fit(stock_, 0);
 }
 
 void OrganismStore::fit(Stock& stock, std::size_t organisms) const {
   stock.block_size = sizes_.for_population(organisms);
-  stock.stride = rounded_up(stock.block_size, tape_vector);
+  stock.stride = rounded_up(stock.block_size, genome_vector);
 }
 
-std::optional<Seat> OrganismStore::find(EntityId id) const {
+std::optional<RowRef> OrganismStore::find(EntityId id) const {
   std::optional<std::size_t> last_before;
   for (std::size_t low = 0, high = blocks().size(); low < high;) {
     const std::size_t middle = (low + high) / 2;
@@ -46,7 +47,7 @@ std::optional<Seat> OrganismStore::find(EntityId id) const {
   const auto ids = block.used(block.id);
   const auto found = std::ranges::lower_bound(ids, id);
   if (found == ids.end() || *found != id) return std::nullopt;
-  return Seat{*last_before, static_cast<std::size_t>(found - ids.begin())};
+  return RowRef{*last_before, static_cast<std::size_t>(found - ids.begin())};
 }
 
 std::vector<std::size_t> OrganismStore::first_rows() const {
@@ -67,7 +68,7 @@ void OrganismStore::reserve(std::size_t organisms, jobs::Executor& executor) {
   fit(stock_, organisms);
   resize(stock_, rounded_up(organisms, stock_.block_size) / stock_.block_size);
   executor.touch_first(std::as_writable_bytes(std::span(stock_.blocks)));
-  executor.touch_first(std::as_writable_bytes(std::span(stock_.tapes)));
+  executor.touch_first(std::as_writable_bytes(std::span(stock_.genomes)));
   executor.touch_first(std::as_writable_bytes(std::span(stock_.pedigrees)));
   resize(stock_, 0);
 }
@@ -79,7 +80,7 @@ void OrganismStore::clear() {
 
 void OrganismStore::resize(Stock& stock, std::size_t blocks) const {
   stock.blocks.resize(blocks);
-  stock.tapes.resize(tapes_before(stock, blocks));
+  stock.genomes.resize(genomes_before(stock, blocks));
   if (keeps_ancestry_) stock.pedigrees.resize(blocks * stock.block_size);
 }
 
@@ -88,37 +89,37 @@ void OrganismStore::keep_ancestry() {
   resize(stock_, blocks().size());
 }
 
-Ancestry OrganismStore::ancestry(Seat seat) const {
-  const Pedigree it = keeps_ancestry_ ? stock_.pedigrees[stock_.place_of(seat)] : Pedigree{};
-  return {~it.inverse_of_parent, id_at(seat) - it.ids_since_founder, it.born};
+Ancestry OrganismStore::ancestry(RowRef ref) const {
+  const Pedigree it = keeps_ancestry_ ? stock_.pedigrees[stock_.place_of(ref)] : Pedigree{};
+  return {~it.inverse_of_parent, id_at(ref) - it.ids_since_founder, it.born};
 }
 
-void OrganismStore::set_ancestry(Seat seat, const Ancestry& ancestry) {
+void OrganismStore::set_ancestry(RowRef ref, const Ancestry& ancestry) {
   if (!keeps_ancestry_) {
-    if (ancestry == this->ancestry(seat)) return;
+    if (ancestry == this->ancestry(ref)) return;
     keep_ancestry();
   }
-  stock_.pedigrees[stock_.place_of(seat)] = {~ancestry.parent, id_at(seat) - ancestry.founder, ancestry.born};
+  stock_.pedigrees[stock_.place_of(ref)] = {~ancestry.parent, id_at(ref) - ancestry.founder, ancestry.born};
 }
 
 // Vector code computes on the lanes behind the last, so they must hold harmless numbers.
 void OrganismStore::pad(Stock& stock, std::size_t block) const {
   OrganismBlock& it = stock.blocks[block];
   for (std::size_t lane = it.count; lane < padded_count(it.count); ++lane) it.set(lane, {});
-  const WritesTapes columns{stock.tapes.data() + tapes_before(stock, block), stock.stride};
-  for (std::size_t i = 0; i < tape_size_; ++i)
-    std::fill(columns[i] + it.count, columns[i] + rounded_up(it.count, tape_vector), 0);
+  const WritesGenomes columns{stock.genomes.data() + genomes_before(stock, block), stock.stride};
+  for (std::size_t i = 0; i < genome_size_; ++i)
+    std::fill(columns[i] + it.count, columns[i] + rounded_up(it.count, genome_vector), 0);
 }
 
-Seat OrganismStore::append(const OrganismRow& organism) {
-  const Seat seat = extend(1);
-  blocks()[seat.block].set(seat.lane, organism);
-  return seat;
+RowRef OrganismStore::append(const OrganismRow& organism) {
+  const RowRef ref = extend(1);
+  blocks()[ref.block].set(ref.lane, organism);
+  return ref;
 }
 
-Seat OrganismStore::extend(std::size_t count) {
+RowRef OrganismStore::extend(std::size_t count) {
   const std::size_t known = blocks().size();
-  const Seat first = known == 0 ? Seat{} : after({known - 1, 0}, blocks().back().count);
+  const RowRef first = known == 0 ? RowRef{} : after({known - 1, 0}, blocks().back().count);
   const std::size_t lanes = first.lane + count;
   resize(stock_, first.block + rounded_up(lanes, stock_.block_size) / stock_.block_size);
   for (std::size_t block = first.block; block < blocks().size(); ++block) {
@@ -132,7 +133,7 @@ Seat OrganismStore::extend(std::size_t count) {
 }
 
 // The ranges may overlap.
-void OrganismStore::move_lanes(Seat from, Stock& target, Seat to, std::size_t count) {
+void OrganismStore::move_lanes(RowRef from, Stock& target, RowRef to, std::size_t count) {
   const auto move = [&](const auto& source_column, auto&& target_column) {
     std::memmove(&target_column[to.lane], &source_column[from.lane], count * sizeof source_column[0]);
   };
@@ -141,8 +142,8 @@ void OrganismStore::move_lanes(Seat from, Stock& target, Seat to, std::size_t co
   OrganismBlock::for_each_field([&](FieldId /*id*/, auto&... columns) { move(columns...); }, source_block,
                                 target_block);
   TargetCache::for_each_column(move, source_block.targets, target_block.targets);
-  const WritesTapes target_tapes{target.tapes.data() + tapes_before(target, to.block), target.stride};
-  for (std::size_t i = 0; i < tape_size_; ++i) move(tapes(from.block)[i], target_tapes[i]);
+  const WritesGenomes target_genomes{target.genomes.data() + genomes_before(target, to.block), target.stride};
+  for (std::size_t i = 0; i < genome_size_; ++i) move(genomes(from.block)[i], target_genomes[i]);
   if (keeps_ancestry_)
     move(&stock_.pedigrees[stock_.place_of({from.block, 0})],
          &target.pedigrees[target.place_of({to.block, 0})]);
@@ -190,7 +191,7 @@ void OrganismStore::finish_packing() {
   if (spare_.blocks.empty()) return;
   std::swap(stock_, spare_);
   spare_.blocks.release();
-  spare_.tapes.release();
+  spare_.genomes.release();
   spare_.pedigrees.release();
 }
 

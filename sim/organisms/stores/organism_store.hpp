@@ -94,7 +94,7 @@ struct alignas(64) OrganismBlock {
 };
 
 // Where an organism is in its store, until one is removed.
-struct Seat {
+struct RowRef {
   std::size_t block;
   std::size_t lane;
 };
@@ -112,29 +112,29 @@ struct BlockSizes {
 
 class OrganismStore {
  public:
-  // Each organism has a tape of this size.
-  explicit OrganismStore(BlockSizes sizes = {}, std::size_t tape_size = 0);
+  // Each organism has a genome of this size.
+  explicit OrganismStore(BlockSizes sizes = {}, std::size_t genome_size = 0);
 
   std::size_t size() const { return size_; }
   std::uint64_t held_bytes() const {
-    return resident_bytes_of(stock_.blocks, stock_.tapes, stock_.pedigrees, spare_.blocks, spare_.tapes,
+    return resident_bytes_of(stock_.blocks, stock_.genomes, stock_.pedigrees, spare_.blocks, spare_.genomes,
                              spare_.pedigrees);
   }
   std::span<OrganismBlock> blocks() { return stock_.blocks; }
   std::span<const OrganismBlock> blocks() const { return stock_.blocks; }
-  WritesTapes tapes(std::size_t block) {
-    return {stock_.tapes.data() + tapes_before(stock_, block), stock_.stride};
+  WritesGenomes genomes(std::size_t block) {
+    return {stock_.genomes.data() + genomes_before(stock_, block), stock_.stride};
   }
-  ReadsTapes tapes(std::size_t block) const {
-    return {stock_.tapes.data() + tapes_before(stock_, block), stock_.stride};
+  ReadsGenomes genomes(std::size_t block) const {
+    return {stock_.genomes.data() + genomes_before(stock_, block), stock_.stride};
   }
 
   // Until this is called, all are founders of tick 0, and their ancestry takes no memory.
   void keep_ancestry();
-  Ancestry ancestry(Seat seat) const;
+  Ancestry ancestry(RowRef ref) const;
   // Jobs may do this at the same time, once it is kept.
-  void set_ancestry(Seat seat, const Ancestry& ancestry);
-  void note_birth(Seat child, Seat parent, std::uint64_t tick) {
+  void set_ancestry(RowRef ref, const Ancestry& ancestry);
+  void note_birth(RowRef child, RowRef parent, std::uint64_t tick) {
     set_ancestry(child, {id_at(parent), ancestry(parent).founder, tick});
   }
 
@@ -146,7 +146,7 @@ class OrganismStore {
     }
   }
 
-  std::optional<Seat> find(EntityId id) const;
+  std::optional<RowRef> find(EntityId id) const;
   // How many organisms come before each block.
   std::vector<std::size_t> first_rows() const;
   // Without the blocks that are empty.
@@ -155,12 +155,12 @@ class OrganismStore {
   // For an empty store. Each block's memory comes to lie near the thread that will work on it.
   void reserve(std::size_t organisms, jobs::Executor& executor);
   void clear();
-  // Its id must be above all others. Its tape is left to the caller.
-  Seat append(const OrganismRow& organism);
-  // The same for many: it returns the seat of the first. Each must then be set, which jobs may do at the same
+  // Its id must be above all others. Its genome is left to the caller.
+  RowRef append(const OrganismRow& organism);
+  // The same for many: it returns the row of the first. Each must then be set, which jobs may do at the same
   // time.
-  Seat extend(std::size_t count);
-  Seat after(Seat first, std::size_t later) const {
+  RowRef extend(std::size_t count);
+  RowRef after(RowRef first, std::size_t later) const {
     return {first.block + (first.lane + later) / stock_.block_size, (first.lane + later) % stock_.block_size};
   }
 
@@ -184,26 +184,26 @@ class OrganismStore {
 
   struct Stock {
     std::size_t block_size = 0;
-    std::size_t stride = 0;  // Of a tape column.
+    std::size_t stride = 0;  // Of a genome column.
     HugeVector<OrganismBlock> blocks;
-    HugeVector<std::int16_t> tapes;
+    HugeVector<std::int16_t> genomes;
     HugeVector<Pedigree> pedigrees;
 
-    std::size_t place_of(Seat seat) const { return seat.block * block_size + seat.lane; }
+    std::size_t place_of(RowRef ref) const { return ref.block * block_size + ref.lane; }
   };
 
-  EntityId id_at(Seat seat) const { return blocks()[seat.block].id[seat.lane]; }
+  EntityId id_at(RowRef ref) const { return blocks()[ref.block].id[ref.lane]; }
 
-  std::size_t tapes_before(const Stock& stock, std::size_t block) const {
-    return block * tape_size_ * stock.stride;
+  std::size_t genomes_before(const Stock& stock, std::size_t block) const {
+    return block * genome_size_ * stock.stride;
   }
   void fit(Stock& stock, std::size_t organisms) const;
   void resize(Stock& stock, std::size_t blocks) const;
-  void move_lanes(Seat from, Stock& target, Seat to, std::size_t count);
+  void move_lanes(RowRef from, Stock& target, RowRef to, std::size_t count);
   void pad(Stock& stock, std::size_t block) const;
 
   BlockSizes sizes_;
-  std::size_t tape_size_;
+  std::size_t genome_size_;
   bool keeps_ancestry_ = false;
   Stock stock_;
   Stock spare_;               // To pack into.

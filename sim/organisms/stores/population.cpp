@@ -19,8 +19,8 @@ Population::Population(const Settings& settings, const Species& own, std::size_t
     : species(own),
       index(static_cast<std::uint8_t>(place)),
       rules(settings, own),
-      tape(own, has_terrain(settings)),
-      organisms(block_sizes_for(settings, block_size), tape.size()),
+      genome(own, has_terrain(settings)),
+      organisms(block_sizes_for(settings, block_size), genome.size()),
       do_traits_matter_(own.reproduction.enabled && !own.reproduction.neutral && !own.fixed_traits) {
   for_each_trait([](const char* /*name*/, double trait, Column<double>& column) { column.fill(trait); },
                  rules.founder, founders_);
@@ -45,7 +45,7 @@ OrganismRow Population::founder() const {
   return row;
 }
 
-Seat Population::admit(const OrganismRow& organism) {
+RowRef Population::admit(const OrganismRow& organism) {
   if (organism.published().traits != rules.founder && !rules.is_neutral()) do_traits_matter_ = true;
   return organisms.append(organism);
 }

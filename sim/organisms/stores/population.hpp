@@ -36,13 +36,13 @@ class Population {
 
   // As the settings describe it, without an id, a place or a heading.
   OrganismRow founder() const;
-  // For one that was not born here. Its tape and its ancestry are left to the caller.
-  Seat admit(const OrganismRow& organism);
+  // For one that was not born here. Its genome and its ancestry are left to the caller.
+  RowRef admit(const OrganismRow& organism);
 
   const Species species;
   const std::uint8_t index;  // Among the settings' species.
   const Rules rules;
-  const TapeLayout tape;
+  const GenomeLayout genome;
   OrganismStore organisms;
   SpeciesTotals totals;                  // Only in a world with species.
   std::optional<StandingOrders> orders;  // Only during a tick that has some.
@@ -61,7 +61,7 @@ struct Troop {
   std::size_t index;  // Among its blocks.
 
   OrganismBlock& block() const { return population->organisms.blocks()[index]; }
-  WritesTapes tapes() const { return population->organisms.tapes(index); }
+  WritesGenomes genomes() const { return population->organisms.genomes(index); }
   TraitColumns traits() const { return population->traits_of(block()); }
   const Rules& rules() const { return population->rules; }
 };

@@ -1,5 +1,5 @@
-// All arithmetic of the network is on 16-bit integers, so a vector holds up to 32 brains. A block's tapes are
-// read once, from front to back.
+// All arithmetic of the network is on 16-bit integers, so a vector holds up to 32 brains. A block's genomes
+// are read once, from front to back.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/brain.cpp"
@@ -22,7 +22,7 @@ constexpr std::int16_t full_signal = 1 << 13;
 constexpr int gain_shift = 2;
 constexpr std::int16_t full_sum = full_signal >> gain_shift;
 
-constexpr std::size_t signal_capacity = (block_capacity + tape_vector - 1) / tape_vector * tape_vector;
+constexpr std::size_t signal_capacity = (block_capacity + genome_vector - 1) / genome_vector * genome_vector;
 struct alignas(64) Signals : std::array<std::int16_t, signal_capacity> {};
 
 constexpr Signals bias = [] {
@@ -35,7 +35,7 @@ constexpr Signals bias = [] {
 template <class Real>
 class Inputs {
  public:
-  HWY_INLINE Inputs(const Rules& rules, const TapeLayout& layout, const Thinkers& thinkers,
+  HWY_INLINE Inputs(const Rules& rules, const GenomeLayout& layout, const Thinkers& thinkers,
                     const Percepts& percepts)
       : count_(thinkers.count), ahead_(percepts.ahead) {
     if (layout.senses.meal || layout.senses.threat || layout.senses.kin || layout.senses.whiskers) {
@@ -67,7 +67,7 @@ class Inputs {
       store(steps, lane, clamp<Real>(value(lane), -1, 1) * static_cast<double>(full_signal));
     for (std::size_t lane = 0; lane < count_; ++lane)
       signals[lane] = static_cast<std::int16_t>(static_cast<int>(steps[lane]));
-    for (std::size_t lane = count_; lane % tape_vector != 0; ++lane) signals[lane] = 0;
+    for (std::size_t lane = count_; lane % genome_vector != 0; ++lane) signals[lane] = 0;
   }
 
   // How far ahead and how far to the left it points, times a factor.
@@ -116,7 +116,7 @@ class Inputs {
     add_vector(percepts.kin_ahead, [](std::size_t /*lane*/) { return 1.0; });
   }
 
-  std::array<Signals, TapeLayout::most_inputs> signals_;
+  std::array<Signals, GenomeLayout::most_inputs> signals_;
   Column<double> per_sight_;
   std::size_t count_;
   const Vectors& ahead_;
@@ -125,9 +125,9 @@ class Inputs {
 
 // Those of one unit, for a block.
 struct Weights {
-  ReadsTapes pairs;
+  ReadsGenomes pairs;
   std::size_t first;
-  std::size_t last_place;  // Of the tape.
+  std::size_t last_place;  // Of the genome.
 
   const std::int16_t* pair_of(std::size_t source) const {
     return pairs[std::min((first + source) / 2, last_place)];
@@ -151,13 +151,13 @@ HWY_INLINE void fire_plainly(std::span<const std::int16_t* const> sources, Weigh
 
 HWY_INLINE void fire_in_vectors(std::span<const std::int16_t* const> sources, Weights weights,
                                 std::size_t count, Signals& unit) {
-  constexpr hn::CappedTag<std::int16_t, tape_vector> tag;
+  constexpr hn::CappedTag<std::int16_t, genome_vector> tag;
   constexpr std::size_t lookahead = 6;  // In weights.
   const auto for_each_vector = [&](auto work) HWY_ATTR {
     for (std::size_t lane = 0; lane < count; lane += hn::MaxLanes(tag))
       hn::Store(work(lane, hn::Load(tag, &unit[lane])), tag, &unit[lane]);
   };
-  std::fill_n(unit.begin(), (count + tape_vector - 1) / tape_vector * tape_vector, 0);
+  std::fill_n(unit.begin(), (count + genome_vector - 1) / genome_vector * genome_vector, 0);
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const std::int16_t* pairs = weights.pair_of(i);
     const std::int16_t* later = weights.pair_of(i + lookahead);
@@ -182,12 +182,12 @@ HWY_INLINE void fire_in_vectors(std::span<const std::int16_t* const> sources, We
 }
 
 template <class Real>
-void think_in(const Rules& rules, const TapeLayout& layout, const Thinkers& thinkers,
+void think_in(const Rules& rules, const GenomeLayout& layout, const Thinkers& thinkers,
               const Percepts& percepts, Writes turn, Writes thrust) {
   const std::size_t count = thinkers.count;
-  const WritesTapes tapes = thinkers.tapes;
-  std::array<const std::int16_t*, 1 + TapeLayout::most_inputs + max_hidden_units> sources{bias.data()};
-  Weights weights{{tapes[layout.own_genes], tapes.stride}, 0, layout.size() - 1 - layout.own_genes};
+  const WritesGenomes genomes = thinkers.genomes;
+  std::array<const std::int16_t*, 1 + GenomeLayout::most_inputs + max_hidden_units> sources{bias.data()};
+  Weights weights{{genomes[layout.own_genes], genomes.stride}, 0, layout.size() - 1 - layout.own_genes};
   const auto fire = [&](std::size_t source_count, Signals& unit) HWY_ATTR {
     if constexpr (is_tuned<Real>) {
       fire_in_vectors(std::span(sources).first(source_count), weights, count, unit);
@@ -200,12 +200,12 @@ void think_in(const Rules& rules, const TapeLayout& layout, const Thinkers& thin
   const Inputs<Real> inputs(rules, layout, thinkers, percepts);
   for (std::size_t i = 0; i < layout.inputs; ++i) sources[1 + i] = inputs.signals()[i].data();
   for (std::size_t i = 0; i < layout.hidden; ++i)
-    sources[1 + layout.inputs + i] = tapes[layout.first_memory() + i];
+    sources[1 + layout.inputs + i] = genomes[layout.first_memory() + i];
   std::array<Signals, max_hidden_units> hidden;
   for (std::size_t i = 0; i < layout.hidden; ++i) fire(1 + layout.inputs + layout.hidden, hidden[i]);
 
   for (std::size_t i = 0; i < layout.hidden; ++i) {
-    std::copy_n(hidden[i].begin(), count, tapes[layout.first_memory() + i]);
+    std::copy_n(hidden[i].begin(), count, genomes[layout.first_memory() + i]);
     sources[1 + i] = hidden[i].data();
   }
   Signals turning;
@@ -220,7 +220,7 @@ void think_in(const Rules& rules, const TapeLayout& layout, const Thinkers& thin
   }
 }
 
-void think_tuned(const Rules& rules, const TapeLayout& layout, const Thinkers& thinkers,
+void think_tuned(const Rules& rules, const GenomeLayout& layout, const Thinkers& thinkers,
                  const Percepts& percepts, Writes turn, Writes thrust) {
   think_in<Wide>(rules, layout, thinkers, percepts, turn, thrust);
 }

@@ -14,10 +14,10 @@ struct Thinkers {
   std::size_t count;
   TraitColumns traits;
   Reads energy;
-  WritesTapes tapes;  // It reads the weights, and reads and writes the memory.
+  WritesGenomes genomes;  // It reads the weights, and reads and writes the memory.
 };
 
-using Think = void(const Rules& rules, const TapeLayout& layout, const Thinkers& thinkers,
+using Think = void(const Rules& rules, const GenomeLayout& layout, const Thinkers& thinkers,
                    const Percepts& percepts, Writes turn, Writes thrust);
 Think* think(KernelChoice choice);
 

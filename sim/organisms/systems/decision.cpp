@@ -69,7 +69,7 @@ Perception decision::introspect(const Troop& troop, std::uint64_t tick) {
   Perception seen{block.published(), tick, troop.rules().dt};
   for_each_trait([&](const char* /*name*/, auto& told, Reads in_effect) { told = block.used(in_effect); },
                  seen, troop.traits());
-  seen.genes = Genes(troop.tapes().first, troop.tapes().stride, troop.population->tape.own_genes);
+  seen.genes = Genes(troop.genomes().first, troop.genomes().stride, troop.population->genome.own_genes);
   return seen;
 }
 

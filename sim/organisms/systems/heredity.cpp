@@ -7,66 +7,66 @@ namespace loam::heredity {
 namespace {
 
 // Genes count in steps of 2^-15, and weights in steps of 2^-7.
-int steps_in_one(const TapeLayout& layout, std::size_t gene) {
+int steps_in_one(const GenomeLayout& layout, std::size_t gene) {
   return gene < layout.own_genes ? 1 << 15 : 1 << 7;
 }
 
-int read_gene(const Population& population, Seat seat, std::size_t gene) {
-  const ReadsTapes tapes = population.organisms.tapes(seat.block);
-  const std::size_t own = population.tape.own_genes;
-  if (gene < own) return tapes[gene][seat.lane];
-  const std::int16_t pair = tapes[own + (gene - own) / 2][seat.lane];
+int read_gene(const Population& population, RowRef ref, std::size_t gene) {
+  const ReadsGenomes genomes = population.organisms.genomes(ref.block);
+  const std::size_t own = population.genome.own_genes;
+  if (gene < own) return genomes[gene][ref.lane];
+  const std::int16_t pair = genomes[own + (gene - own) / 2][ref.lane];
   return static_cast<std::int8_t>((gene - own) % 2 == 0 ? pair >> 8 : pair);
 }
 
 // gene_at(i, one) is in steps, of which `one` make 1. It may lie outside the range.
-void write_tape(Population& population, Seat seat, auto gene_at) {
-  const WritesTapes tapes = population.organisms.tapes(seat.block);
-  const TapeLayout& layout = population.tape;
+void write_genome(Population& population, RowRef ref, auto gene_at) {
+  const WritesGenomes genomes = population.organisms.genomes(ref.block);
+  const GenomeLayout& layout = population.genome;
   const auto gene = [&](std::size_t i) {
     const int one = steps_in_one(layout, i);
     return i < layout.genes() ? std::clamp(gene_at(i, one), 1 - one, one - 1) : 0;
   };
   std::size_t place = 0;
-  for (; place < layout.own_genes; ++place) tapes[place][seat.lane] = static_cast<std::int16_t>(gene(place));
+  for (; place < layout.own_genes; ++place) genomes[place][ref.lane] = static_cast<std::int16_t>(gene(place));
   for (std::size_t i = place; place < layout.size(); ++place, i += 2)
-    tapes[place][seat.lane] = static_cast<std::int16_t>(gene(i) * 256 + (gene(i + 1) & 255));
+    genomes[place][ref.lane] = static_cast<std::int16_t>(gene(i) * 256 + (gene(i + 1) & 255));
 }
 
-Dice dice_for(const Population& population, Seat seat) {
-  return population.rules.dice(LifePurpose::genes, population.organisms.blocks()[seat.block].id[seat.lane]);
+Dice dice_for(const Population& population, RowRef ref) {
+  return population.rules.dice(LifePurpose::genes, population.organisms.blocks()[ref.block].id[ref.lane]);
 }
 
 }  // namespace
 
-void draw_genes(Population& population, Seat newcomer) {
+void draw_genes(Population& population, RowRef newcomer) {
   const Dice dice = dice_for(population, newcomer);
-  write_tape(population, newcomer,
-             [&](std::size_t i, int one) { return dice.with(i).between(1 - one, one - 1); });
+  write_genome(population, newcomer,
+               [&](std::size_t i, int one) { return dice.with(i).between(1 - one, one - 1); });
 }
 
-void give_genes(Population& population, Seat newcomer, std::span<const double> genes) {
-  write_tape(population, newcomer,
-             [&](std::size_t i, int one) { return static_cast<int>(std::round(genes[i] * one)); });
+void give_genes(Population& population, RowRef newcomer, std::span<const double> genes) {
+  write_genome(population, newcomer,
+               [&](std::size_t i, int one) { return static_cast<int>(std::round(genes[i] * one)); });
 }
 
 // A change is rounded up or down by chance, so that even one below a step has its effect in the mean.
-void pass_on_genes(Population& population, Seat parent, Seat child) {
+void pass_on_genes(Population& population, RowRef parent, RowRef child) {
   if (population.rules.is_neutral()) {
     draw_genes(population, child);
     return;
   }
   const Dice dice = dice_for(population, child);
-  write_tape(population, child, [&](std::size_t i, int one) {
+  write_genome(population, child, [&](std::size_t i, int one) {
     const double change = (dice.with(i).unit() * 2 - 1) * population.rules.reproduction.mutation * one;
     return read_gene(population, parent, i) + static_cast<int>(std::floor(change + dice.with(i, 1).unit()));
   });
 }
 
-std::vector<double> genes_of(const Population& population, Seat seat) {
-  std::vector<double> genes(population.tape.genes());
+std::vector<double> genes_of(const Population& population, RowRef ref) {
+  std::vector<double> genes(population.genome.genes());
   for (std::size_t i = 0; i < genes.size(); ++i)
-    genes[i] = read_gene(population, seat, i) / static_cast<double>(steps_in_one(population.tape, i));
+    genes[i] = read_gene(population, ref, i) / static_cast<double>(steps_in_one(population.genome, i));
   return genes;
 }
 

@@ -5,16 +5,16 @@
 
 #include "sim/organisms/stores/population.hpp"
 
-// The tape of a new organism, whose id must be set. Its brain starts without a memory.
+// The genome of a new organism, whose id must be set. Its brain starts without a memory.
 namespace loam::heredity {
 
 // Each gene is uniform in (-1, 1).
-void draw_genes(Population& population, Seat newcomer);
+void draw_genes(Population& population, RowRef newcomer);
 // Each is from -1 to 1.
-void give_genes(Population& population, Seat newcomer, std::span<const double> genes);
+void give_genes(Population& population, RowRef newcomer, std::span<const double> genes);
 // Each moves by up to `reproduction.mutation`. In a neutral control nothing is inherited, and they are drawn.
-void pass_on_genes(Population& population, Seat parent, Seat child);
+void pass_on_genes(Population& population, RowRef parent, RowRef child);
 
-std::vector<double> genes_of(const Population& population, Seat seat);
+std::vector<double> genes_of(const Population& population, RowRef ref);
 
 }  // namespace loam::heredity

@@ -36,8 +36,8 @@ TEST(Invariants, HoldASavedSpeciesToItsSettings) {
       refusal_of(StateTable::organisms, "species", [](SavedField& it) { it.as<std::uint8_t>()[3] = 1; }),
       throws_with("the species add up to the world"));
   EXPECT_THAT(
-      refusal_of(StateTable::tapes, "number", [](SavedField& it) { it.as<std::int16_t>().pop_back(); }),
-      throws_with("tapes have 440 numbers, not 439"));
+      refusal_of(StateTable::genomes, "number", [](SavedField& it) { it.as<std::int16_t>().pop_back(); }),
+      throws_with("genomes have 440 numbers, not 439"));
   EXPECT_THAT(
       refusal_of(StateTable::species, "prey_consumed", [](SavedField& it) { ++it.as<std::uint64_t>()[1]; }),
       throws_with("each victim has one eater"));

@@ -299,7 +299,7 @@ TEST(SpeciesSettings, ASizeMindsTheLimitsOfWhatCounts) {
   EXPECT_EQ(tiled(unused, 4).life->species[0].organisms.initial_count, 4U);
 }
 
-TEST(SpeciesSettings, MemoryCountsFoundersTheirTapesAndPatches) {
+TEST(SpeciesSettings, MemoryCountsFoundersTheirGenomesAndPatches) {
   const auto bytes = [](const Names& changes) {
     return memory_needed(parse_scenario(
         "events.capacity = 0\nresources = {initial_count = 0, spawn_rate = 0}\nspecies.a.initial_count = 10",
