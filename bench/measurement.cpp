@@ -1,6 +1,6 @@
 #include "bench/measurement.hpp"
 
-#include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
 
 namespace loam::bench {
 

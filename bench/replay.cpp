@@ -9,10 +9,10 @@
 #include <span>
 #include <utility>
 
-#include "jobs/backoff.hpp"
+#include "jobs/cores.hpp"
 #include "jobs/executor.hpp"
-#include "jobs/pinning.hpp"
-#include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
+#include "jobs/work_queue.hpp"
 
 namespace loam::bench {
 namespace {

@@ -54,8 +54,8 @@ void time_caverns(benchmark::State& state, const Settings& settings) {
   jobs::Executor executor;
   const Clock clock;
   while (state.KeepRunning()) {
-    Ground ground(settings, clock, true, executor);
-    generate_caverns(settings.terrain->caverns, ground, executor);
+    ParticleGrid grid(settings, clock, true, executor);
+    generate_caverns(settings.terrain->caverns, grid, executor);
   }
   state.SetLabel(World(settings).state_hash());
 }

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
 
 namespace loam::cli {
 namespace {

@@ -57,9 +57,9 @@ class View : public Command {
     tell(fmt::format("from another machine, first: ssh -L {0}:127.0.0.1:{0} HOST", server.port()));
     tell(checkpoint_.empty() ? "Ctrl-C stops the viewer" : "Ctrl-C saves the world and stops the viewer");
 
-    viewer::Desk desk(player);
-    server.serve(desk, [&] {
-      desk.work([] { return stop_requested(); });
+    viewer::Api api(player);
+    server.serve(api, [&] {
+      api.work([] { return stop_requested(); });
       leave(player);  // Before the server waits for its connections, during which a second Ctrl-C may come.
     });
     return stopped_status();

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/field_writer.hpp"
+#include "core/field_io.hpp"
 #include "core/function_ref.hpp"
 
 namespace loam {

@@ -2,10 +2,13 @@
 
 #include <sys/mman.h>
 #include <unistd.h>
-
+#include <algorithm>
+#include <memory>
 #include <new>
+#include <vector>
 
 namespace loam {
+
 namespace {
 
 // A process may have only so many mappings, which thousands of small worlds would use up.
@@ -54,6 +57,16 @@ void Pages::grow(std::size_t bytes, PageSize size) {
 void Pages::release() {
   constexpr std::size_t little = 16'000'000;
   if (bytes_ > little) madvise(memory_, bytes_, MADV_DONTNEED);
+}
+
+std::uint64_t resident_bytes_at(const void* memory, std::size_t bytes) {
+  static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* first_page = const_cast<void*>(memory);
+  std::size_t rest = bytes;
+  if (!std::align(page, page, first_page, rest)) return bytes;
+  std::vector<unsigned char> pages(rest / page);
+  if (mincore(first_page, pages.size() * page, pages.data()) != 0) return bytes;
+  return bytes - page * std::ranges::count_if(pages, [](unsigned char state) { return (state & 1) == 0; });
 }
 
 }  // namespace loam

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/resident_bytes.hpp"
+#include "core/pages.hpp"
 
 namespace loam {
 

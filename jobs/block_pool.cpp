@@ -5,7 +5,7 @@
 #include <memory>
 #include <utility>
 
-#include "core/resident_bytes.hpp"
+#include "core/pages.hpp"
 
 namespace loam::jobs {
 

@@ -1,7 +1,7 @@
 // A flow-graph node for each job would cost more than most jobs do, and the jobs change on every tick. So a
-// stack only publishes how far it has come, and a thread looks at the stacks around a job before it claims
-// it. Each thread sweeps its home columns, which its cache still holds from the last tick, and then helps
-// others.
+// segment only publishes how far it has come, and a thread looks at the segments around a job before it
+// claims it. Each thread sweeps its home columns, which its cache still holds from the last tick, and then
+// helps others.
 
 #include "jobs/chunk_graph.hpp"
 
@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "core/bitmap.hpp"
-#include "jobs/backoff.hpp"
+#include "jobs/work_queue.hpp"
 
 namespace loam::jobs {
 namespace {
@@ -37,52 +37,53 @@ std::size_t ChunkGraph::plan() {
   needed_.clear();
   // Every thread reads the plan, so one that is left alone stays in their caches.
   if (const std::uint64_t version = awake_.version(); std::exchange(planned_version_, version) != version) {
-    awake_.list_columns(pipeline_.rim, column_xs_);
+    awake_.list_columns(pipeline_.halo, column_xs_);
     columns_.clear();
-    stacks_.clear();
+    segments_.clear();
     awake_before_.assign(1, 0);
-    const std::size_t height = std::max(pipeline_.chunks_per_stack, awake_.size() / pipeline_.enough_stacks);
+    const std::size_t height =
+        std::max(pipeline_.chunks_per_segment, awake_.size() / pipeline_.enough_segments);
     for (const int x : column_xs_) cut_column(x, height);
   }
   for (const Stage& stage : pipeline_.stages) {
-    if (!stacks_.empty() && stage.is_needed()) needed_.push_back(&stage);
+    if (!segments_.empty() && stage.is_needed()) needed_.push_back(&stage);
   }
-  return needed_.size() * stacks_.size();
+  return needed_.size() * segments_.size();
 }
 
 void ChunkGraph::cut_column(int x, std::size_t height) {
-  const auto first = static_cast<std::uint32_t>(stacks_.size());
-  stacks_.push_back({x, 0, awake_.rows()});
+  const auto first = static_cast<std::uint32_t>(segments_.size());
+  segments_.push_back({x, 0, awake_.rows()});
   std::size_t awake = 0;
   std::size_t next_cut = height;
   for (int word = 0; word < awake_.words(); ++word) {
     const std::uint64_t counted = pipeline_.counts_neighbors
-                                      ? awake_.word_with_rim(x, word) & rows_between(0, awake_.rows(), word)
+                                      ? awake_.word_with_halo(x, word) & rows_between(0, awake_.rows(), word)
                                       : awake_.word(x, word);
     for_each_bit(counted, [&](int i) {
       if (awake++ < next_cut) return;
       next_cut += height;
-      stacks_.back().end = 64 * word + i;
-      stacks_.push_back({x, 64 * word + i, awake_.rows()});
+      segments_.back().end = 64 * word + i;
+      segments_.push_back({x, 64 * word + i, awake_.rows()});
     });
   }
-  const Span column{first, static_cast<std::uint32_t>(stacks_.size())};
+  const Span column{first, static_cast<std::uint32_t>(segments_.size())};
   if (pipeline_.stages.size() > 1) link(column);
   columns_.push_back(column);
   awake_before_.push_back(awake_before_.back() + awake);
 }
 
-// Its stacks with each other, and with those of the last column.
+// Its segments with each other, and with those of the last column.
 void ChunkGraph::link(Span column) {
   for (std::uint32_t i = column.first; i < column.end; ++i)
-    stacks_[i].touching[1] = {i == column.first ? i : i - 1, std::min(i + 2, column.end)};
-  if (column.first == 0 || stacks_[column.first - 1].x != stacks_[column.first].x - 1) return;
+    segments_[i].touching[1] = {i == column.first ? i : i - 1, std::min(i + 2, column.end)};
+  if (column.first == 0 || segments_[column.first - 1].x != segments_[column.first].x - 1) return;
   const auto look_across = [&](Span from, Span to, int side) {
     Span seen{to.first, to.first};
     for (std::uint32_t i = from.first; i < from.end; ++i) {
-      while (stacks_[seen.first].end < stacks_[i].bottom) ++seen.first;
-      while (seen.end < to.end && stacks_[seen.end].bottom <= stacks_[i].end) ++seen.end;
-      stacks_[i].touching[side] = seen;
+      while (segments_[seen.first].end < segments_[i].bottom) ++seen.first;
+      while (seen.end < to.end && segments_[seen.end].bottom <= segments_[i].end) ++seen.end;
+      segments_[i].touching[side] = seen;
     }
   };
   look_across(column, columns_.back(), 0);
@@ -106,52 +107,53 @@ void ChunkGraph::for_each_job(Span columns, bool leftward, auto visit) const {
 }
 
 void ChunkGraph::for_each_awaited(Job job, auto visit) const {
-  const Stack& stack = stacks_[job.stack];
+  const Segment& segment = segments_[job.segment];
   const Stage::Order order = needed_[job.stage]->order;
-  if (order == Stage::Order::upward && stack.bottom > 0) visit(Job{job.stage, job.stack - 1});
-  if (order == Stage::Order::downward && stack.end < awake_.rows()) visit(Job{job.stage, job.stack + 1});
+  if (order == Stage::Order::upward && segment.bottom > 0) visit(Job{job.stage, job.segment - 1});
+  if (order == Stage::Order::downward && segment.end < awake_.rows()) visit(Job{job.stage, job.segment + 1});
   if (job.stage == 0) return;
-  for (const Span span : stack.touching) {
+  for (const Span span : segment.touching) {
     for (std::uint32_t other = span.first; other < span.end; ++other) visit(Job{job.stage - 1, other});
   }
 }
 
-std::uint64_t ChunkGraph::progress_of(std::uint32_t stack) const {
-  return std::max(progress_[stack].value.load(std::memory_order_acquire), epoch_) - epoch_;
+std::uint64_t ChunkGraph::progress_of(std::uint32_t segment) const {
+  return std::max(progress_[segment].value.load(std::memory_order_acquire), epoch_) - epoch_;
 }
 
 bool ChunkGraph::is_ready(Job job) const {
-  bool ready = progress_of(job.stack) == 2 * std::uint64_t{job.stage};
+  bool ready = progress_of(job.segment) == 2 * std::uint64_t{job.stage};
   if (!ready) return false;
   for_each_awaited(job,
-                   [&](Job awaited) { ready = ready && progress_of(awaited.stack) / 2 > awaited.stage; });
+                   [&](Job awaited) { ready = ready && progress_of(awaited.segment) / 2 > awaited.stage; });
   return ready;
 }
 
-bool ChunkGraph::try_to_run(Job job, std::size_t hand) {
+bool ChunkGraph::try_to_run(Job job, std::size_t worker) {
   if (!is_ready(job)) return false;
-  std::atomic<std::uint64_t>& progress = progress_[job.stack].value;
+  std::atomic<std::uint64_t>& progress = progress_[job.segment].value;
   const std::uint64_t running = epoch_ + 2 * std::uint64_t{job.stage} + 1;
   std::uint64_t idle = progress.load(std::memory_order_relaxed);
   if (idle >= running || !progress.compare_exchange_strong(idle, running)) return false;
-  executor_.dawdle();
-  perform(job, hand);
+  executor_.random_delay();
+  perform(job, worker);
   progress.store(running + 1, std::memory_order_release);
   return true;
 }
 
 // Each gets columns with an equal share of the awake chunks.
-void ChunkGraph::deal_homes(std::size_t hands) {
+void ChunkGraph::assign_homes(std::size_t workers) {
   std::size_t unfinished = 0;
   Span columns;
-  for (std::size_t hand = 0; hand < hands; ++hand) {
-    const std::size_t awake_until = first_at_home(hand + 1, hands, awake_before_.back());
+  for (std::size_t worker = 0; worker < workers; ++worker) {
+    const std::size_t awake_until = home_start(worker + 1, workers, awake_before_.back());
     columns.first = columns.end;
-    while (columns.end < columns_.size() && (awake_before_[columns.end] < awake_until || hand + 1 == hands))
+    while (columns.end < columns_.size() &&
+           (awake_before_[columns.end] < awake_until || worker + 1 == workers))
       ++columns.end;
     const bool is_empty = columns.first == columns.end;
-    homes_[hand].columns = columns;
-    homes_[hand].unfinished_stacks.store(
+    homes_[worker].columns = columns;
+    homes_[worker].unfinished_segments.store(
         is_empty ? 0 : columns_[columns.end - 1].end - columns_[columns.first].first,
         std::memory_order_relaxed);
     unfinished += is_empty ? 0 : 1;
@@ -161,26 +163,26 @@ void ChunkGraph::deal_homes(std::size_t hands) {
 
 // Neighbors sweep toward each other, so that they reach their common border together. A helper comes from the
 // far end. Returns whether it ran a job.
-bool ChunkGraph::sweep(std::size_t owner, std::size_t hand) {
+bool ChunkGraph::sweep(std::size_t owner, std::size_t worker) {
   Home& home = homes_[owner];
-  if (home.unfinished_stacks.load(std::memory_order_relaxed) == 0) return false;
+  if (home.unfinished_segments.load(std::memory_order_relaxed) == 0) return false;
   bool has_run = false;
   std::size_t finished = 0;
-  for_each_job(home.columns, (owner % 2 == 1) == (owner == hand), [&](Job job) {
-    if (!try_to_run(job, hand)) return;
+  for_each_job(home.columns, (owner % 2 == 1) == (owner == worker), [&](Job job) {
+    if (!try_to_run(job, worker)) return;
     has_run = true;
     if (job.stage + 1 == needed_.size()) ++finished;
   });
-  if (finished > 0 && home.unfinished_stacks.fetch_sub(finished, std::memory_order_relaxed) == finished)
+  if (finished > 0 && home.unfinished_segments.fetch_sub(finished, std::memory_order_relaxed) == finished)
     unfinished_homes_.fetch_sub(1, std::memory_order_relaxed);
   return has_run;
 }
 
-// Any hand can finish all alone, so it does not matter how many threads turn up.
-void ChunkGraph::lend_hand(std::size_t hand, std::size_t hands) {
+// Any worker can finish all alone, so it does not matter how many threads turn up.
+void ChunkGraph::work(std::size_t worker, std::size_t workers) {
   for (Backoff backoff; unfinished_homes_.load(std::memory_order_relaxed) > 0 && !has_failed_;) {
     bool has_run = false;
-    for (std::size_t i = 0; i < hands && !has_run; ++i) has_run = sweep((hand + i) % hands, hand);
+    for (std::size_t i = 0; i < workers && !has_run; ++i) has_run = sweep((worker + i) % workers, worker);
     if (has_run) {
       backoff = {};
     } else {
@@ -193,31 +195,31 @@ void ChunkGraph::run_shuffled() {
   std::vector<Job> ready;
   do {
     ready.clear();
-    for (std::uint32_t stack = 0; stack < stacks_.size(); ++stack) {
-      const Job next{static_cast<std::uint32_t>(progress_of(stack) / 2), stack};
+    for (std::uint32_t segment = 0; segment < segments_.size(); ++segment) {
+      const Job next{static_cast<std::uint32_t>(progress_of(segment) / 2), segment};
       if (next.stage < needed_.size() && is_ready(next)) ready.push_back(next);
     }
   } while (!ready.empty() && try_to_run(ready[executor_.pick(ready.size())], 0));
 }
 
 void ChunkGraph::run(bool shared) {
-  if (stacks_.empty() || needed_.empty()) return;
+  if (segments_.empty() || needed_.empty()) return;
   if (!shared) {
     for_each_job({0, static_cast<std::uint32_t>(columns_.size())}, false, [&](Job job) { perform(job, 0); });
     return;
   }
-  if (progress_.size() < stacks_.size()) progress_ = std::vector<Progress>(2 * stacks_.size() + 64);
+  if (progress_.size() < segments_.size()) progress_ = std::vector<Progress>(2 * segments_.size() + 64);
   epoch_ += 2 * pipeline_.stages.size();
   if (executor_.schedule() == Schedule::shuffled) {
     run_shuffled();
     return;
   }
   has_failed_ = false;
-  const std::size_t hands = std::min<std::size_t>(executor_.threads(), stacks_.size());
-  deal_homes(hands);
-  executor_.for_each(hands, [&](std::size_t hand) {
+  const std::size_t workers = std::min<std::size_t>(executor_.threads(), segments_.size());
+  assign_homes(workers);
+  executor_.for_each(workers, [&](std::size_t worker) {
     try {
-      lend_hand(hand, hands);
+      work(worker, workers);
     } catch (...) {
       has_failed_ = true;  // Or the others would wait for this job for ever.
       throw;
@@ -225,42 +227,42 @@ void ChunkGraph::run(bool shared) {
   });
 }
 
-void ChunkGraph::visit_stack(Job job, std::size_t hand, auto visit) const {
-  const Stack& stack = stacks_[job.stack];
+void ChunkGraph::visit_segment(Job job, std::size_t worker, auto visit) const {
+  const Segment& segment = segments_[job.segment];
   const Stage::Order order = needed_[job.stage]->order;
   const bool downward = order == Stage::Order::downward;
-  const int lowest = stack.bottom / 64;
-  const int highest = (stack.end - 1) / 64;
+  const int lowest = segment.bottom / 64;
+  const int highest = (segment.end - 1) / 64;
   for (int i = 0; i <= highest - lowest; ++i) {
     const int word = downward ? highest - i : lowest + i;
-    std::uint64_t left = awake_.word_with_rim(stack.x, word);
+    std::uint64_t left = awake_.word_with_halo(segment.x, word);
     if (left == 0) continue;
-    const std::uint64_t own = rows_between(stack.bottom, stack.end, word);
+    const std::uint64_t own = rows_between(segment.bottom, segment.end, word);
     while ((left &= own) != 0) {
       const int row = downward ? 63 - std::countl_zero(left) : std::countr_zero(left);
       const std::uint64_t chunk = std::uint64_t{1} << row;
       left ^= chunk;
-      if (visit(Visit{{stack.x, 64 * word + row}, hand}) && order != Stage::Order::any)
+      if (visit(Visit{{segment.x, 64 * word + row}, worker}) && order != Stage::Order::any)
         left |= downward ? chunk >> 1 : chunk << 1;
     }
   }
 }
 
-void ChunkGraph::perform(Job job, std::size_t hand) {
+void ChunkGraph::perform(Job job, std::size_t worker) {
   const Stage& stage = *needed_[job.stage];
   if (recording_ == nullptr) {
-    visit_stack(job, hand, std::cref(stage.visit));
+    visit_segment(job, worker, std::cref(stage.visit));
     return;
   }
   const Stopwatch& watch = recording_->watch;
   const unsigned thread = recording_->shared ? Executor::this_thread() : 0;
   const double start = watch.seconds();
-  visit_stack(job, hand, [&](const Visit& visit) {
+  visit_segment(job, worker, [&](const Visit& visit) {
     if (!recording_->of_chunks) return stage.visit(visit);
     const double chunk_start = watch.seconds();
     const bool had_work = stage.visit(visit);
     if (had_work)
-      chunk_times_[hand].push_back({stage.name, visit.chunk, {thread, chunk_start, watch.seconds()}});
+      chunk_times_[worker].push_back({stage.name, visit.chunk, {thread, chunk_start, watch.seconds()}});
     return had_work;
   });
   recording_->time.jobs[index_of(job)] = {thread, start, watch.seconds()};
@@ -284,7 +286,7 @@ void ChunkGraph::describe(JobLinks& links) const {
   links.awaited.clear();
   for_each_job({0, static_cast<std::uint32_t>(columns_.size())}, false, [&](Job job) {
     for_each_awaited(job, [&](Job awaited) { links.awaited.push_back(index_of(awaited)); });
-    const auto column = std::ranges::lower_bound(column_xs_, stacks_[job.stack].x) - column_xs_.begin();
+    const auto column = std::ranges::lower_bound(column_xs_, segments_[job.segment].x) - column_xs_.begin();
     links.jobs.push_back(
         {index_of(job), static_cast<std::uint32_t>(links.awaited.size()),
          static_cast<double>(awake_before_[column]) / static_cast<double>(awake_before_.back() + 1)});

@@ -1,8 +1,8 @@
 // Takes the awake chunks through a list of stages, with no barrier between one stage and the next.
 //
-// A chunk takes a fraction of a microsecond, so a job is one stage for a *stack*: a few awake chunks that
-// stand on each other. It waits for the stage before, in its own stack and those that touch it. In a stage
-// that passes results up or down a column, it also waits for the same stage in the next stack.
+// A chunk takes a fraction of a microsecond, so a job is one stage for a *segment*: a few awake chunks that
+// stand on each other. It waits for the stage before, in its own segment and those that touch it. In a stage
+// that passes results up or down a column, it also waits for the same stage in the next segment.
 //
 //     +---+---+---+
 //     | w | w |   |      * waits for the last stage of every w and of c,
@@ -11,8 +11,8 @@
 //     | w +---+---+
 //     |   | c | w |
 //
-// The stacks of a column cover all of it, since a fall can wake a sleeping column to its top within one tick.
-// Sideways, work spreads by a known number of columns. So waking a chunk needs no new plan.
+// The segments of a column cover all of it, since a fall can wake a sleeping column to its top within one
+// tick. Sideways, work spreads by a known number of columns. So waking a chunk needs no new plan.
 
 #pragma once
 
@@ -27,15 +27,14 @@
 #include "core/list.hpp"
 #include "jobs/chunk_set.hpp"
 #include "jobs/executor.hpp"
-#include "jobs/stopwatch.hpp"
 #include "jobs/timing.hpp"
 
 namespace loam::jobs {
 
-// Where a stage meets a chunk. No two running jobs have the same hand.
+// Where a stage meets a chunk. No two running jobs have the same worker.
 struct Visit {
   ChunkCoord chunk;
-  std::size_t hand;
+  std::size_t worker;
 };
 
 struct Stage {
@@ -51,10 +50,10 @@ struct Stage {
 
 struct Pipeline {
   std::vector<Stage> stages;
-  int rim = 1;                       // How many columns from an awake one its stages can have work.
-  std::size_t chunks_per_stack = 8;  // Awake ones,
-  std::size_t enough_stacks = 1024;  // and more of them where that would make more stacks than this.
-  bool counts_neighbors = false;     // As awake, for stages that have as much work in those.
+  int halo = 1;                        // How many columns from an awake one its stages can have work.
+  std::size_t chunks_per_segment = 8;  // Awake ones,
+  std::size_t enough_segments = 1024;  // and more of them where that would make more segments than this.
+  bool counts_neighbors = false;       // As awake, for stages that have as much work in those.
 };
 
 class ChunkGraph {
@@ -73,28 +72,28 @@ class ChunkGraph {
     std::uint32_t end = 0;
   };
 
-  struct Stack {
+  struct Segment {
     int x;
     int bottom;
     int end;                       // The row above its top.
     std::array<Span, 3> touching;  // In the column to the left, its own with itself, and that to the right.
   };
 
-  // Twice the stages that a stack has finished, and 1 more while it runs one. It is counted from `epoch_`,
+  // Twice the stages that a segment has finished, and 1 more while it runs one. It is counted from `epoch_`,
   // and less than that is 0, so that no run has to reset what other threads have cached.
   struct alignas(64) Progress {
     std::atomic<std::uint64_t> value = 0;
   };
 
-  // The columns that one hand looks after.
+  // The columns that one worker looks after.
   struct alignas(128) Home {
     Span columns;
-    std::atomic<std::size_t> unfinished_stacks = 0;
+    std::atomic<std::size_t> unfinished_segments = 0;
   };
 
   struct Job {
     std::uint32_t stage;
-    std::uint32_t stack;
+    std::uint32_t segment;
   };
 
   struct Recording {
@@ -106,20 +105,20 @@ class ChunkGraph {
 
   void cut_column(int x, std::size_t height);
   void link(Span column);
-  void deal_homes(std::size_t hands);
+  void assign_homes(std::size_t workers);
   void for_each_job(Span columns, bool leftward, auto visit) const;
   void for_each_awaited(Job job, auto visit) const;
-  std::uint64_t progress_of(std::uint32_t stack) const;
+  std::uint64_t progress_of(std::uint32_t segment) const;
   bool is_ready(Job job) const;
-  bool try_to_run(Job job, std::size_t hand);
-  bool sweep(std::size_t owner, std::size_t hand);
-  void lend_hand(std::size_t hand, std::size_t hands);
+  bool try_to_run(Job job, std::size_t worker);
+  bool sweep(std::size_t owner, std::size_t worker);
+  void work(std::size_t worker, std::size_t workers);
   void run_shuffled();
-  void perform(Job job, std::size_t hand);
-  void visit_stack(Job job, std::size_t hand, auto visit) const;
+  void perform(Job job, std::size_t worker);
+  void visit_segment(Job job, std::size_t worker, auto visit) const;
   void describe(JobLinks& links) const;
   std::uint32_t index_of(Job job) const {
-    return job.stage * static_cast<std::uint32_t>(stacks_.size()) + job.stack;
+    return job.stage * static_cast<std::uint32_t>(segments_.size()) + job.segment;
   }
 
   Executor& executor_;
@@ -131,12 +130,12 @@ class ChunkGraph {
   List<int> column_xs_;
   List<Span> columns_;
   List<std::size_t> awake_before_;  // By column, and for all of them.
-  List<Stack> stacks_;
+  List<Segment> segments_;
   std::vector<Progress> progress_;
   std::vector<Home> homes_;
   std::uint64_t epoch_ = 0;
   const Recording* recording_ = nullptr;
-  std::vector<std::vector<ChunkTime>> chunk_times_;  // By hand.
+  std::vector<std::vector<ChunkTime>> chunk_times_;  // By worker.
   alignas(128) std::atomic<std::size_t> unfinished_homes_ = 0;
   std::atomic<bool> has_failed_ = false;
 };

@@ -36,7 +36,7 @@ void ChunkSet::clear() {
     tally.erased.store(tally.inserted.load(std::memory_order_relaxed), std::memory_order_relaxed);
 }
 
-void ChunkSet::list_columns(int rim, std::vector<int>& columns) {
+void ChunkSet::list_columns(int halo, std::vector<int>& columns) {
   columns.clear();
   for (int first = 0; Word & used : used_columns_) {
     for_each_bit(used.load(std::memory_order_relaxed), [&](int i) {
@@ -48,7 +48,7 @@ void ChunkSet::list_columns(int rim, std::vector<int>& columns) {
         return;
       }
       const int unlisted = columns.empty() ? 0 : columns.back() + 1;
-      for (int near = std::max(x - rim, unlisted); near <= std::min(x + rim, columns_ - 1); ++near)
+      for (int near = std::max(x - halo, unlisted); near <= std::min(x + halo, columns_ - 1); ++near)
         columns.push_back(near);
     });
     first += 64;

@@ -31,7 +31,7 @@ class ChunkSet {
   // Both may be one step outside.
   std::uint64_t word(int x, int index) const { return bits_[at(x, index)].load(std::memory_order_relaxed); }
   // The members and the chunks that touch one, also at a corner. Bits past the top row mean nothing.
-  std::uint64_t word_with_rim(int x, int index) const {
+  std::uint64_t word_with_halo(int x, int index) const {
     const auto across = [&](int i) { return word(x - 1, i) | word(x, i) | word(x + 1, i); };
     const std::uint64_t level = across(index);
     return level | level << 1 | level >> 1 | across(index - 1) >> 63 | across(index + 1) << 63;
@@ -42,8 +42,8 @@ class ChunkSet {
 
   // For a serial phase.
   void clear();
-  // For a serial phase: the columns that have members or lie within `rim` of one that has, from the left.
-  void list_columns(int rim, std::vector<int>& columns);
+  // For a serial phase: the columns that have members or lie within `halo` of one that has, from the left.
+  void list_columns(int halo, std::vector<int>& columns);
 
  private:
   using Word = std::atomic<std::uint64_t>;

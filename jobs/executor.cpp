@@ -1,5 +1,5 @@
-// oneTBB takes microseconds to hand a task to a worker, and many phases are no longer than that. So a worker
-// that has been summoned stays at the board for as long as jobs keep coming.
+// oneTBB takes microseconds to worker a task to a worker, and many phases are no longer than that. So a
+// worker that has been woken stays at the queue for as long as jobs keep coming.
 
 #include "jobs/executor.hpp"
 
@@ -21,10 +21,9 @@
 
 #include "core/dice.hpp"
 #include "core/float_mode.hpp"
-#include "jobs/backoff.hpp"
 #include "jobs/cores.hpp"
-#include "jobs/pinning.hpp"
-#include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
+#include "jobs/work_queue.hpp"
 
 namespace loam::jobs {
 
@@ -48,7 +47,7 @@ class Pinner : public tbb::task_scheduler_observer {
   }
   ~Pinner() override { observe(false); }
 
-  // Workers come and go between ticks, and mostly come back to the same seat.
+  // Workers come and go between ticks, and mostly come back to the same worker.
   void on_scheduler_entry(bool is_worker) override {
     static thread_local int pinned_to = -1;
     const int cpu = cpus_[Executor::this_thread() % cpus_.size()];
@@ -59,50 +58,51 @@ class Pinner : public tbb::task_scheduler_observer {
   std::vector<int> cpus_;
 };
 
-struct Executor::Crew {
-  Crew(int threads, std::uint64_t seed) : arena(threads), board(threads), dice(seed) {}
+struct Executor::Pool {
+  Pool(int threads, std::uint64_t seed) : arena(threads), queue(threads), dice(seed) {}
 
-  ~Crew() {
-    is_dismissed = true;
-    if (has_summoned) arena.execute([&] { helpers.wait(); });
+  ~Pool() {
+    is_stopping = true;
+    if (has_woken) arena.execute([&] { helpers.wait(); });
   }
 
-  void share_out(std::size_t count, Job job, Board::Stealing stealing = Board::Stealing::at_once) {
-    if (!board.post(count, job, stealing)) {
+  void run_on_all(std::size_t count, Job job,
+                  WorkQueue::Stealing stealing = WorkQueue::Stealing::immediately) {
+    if (!queue.submit(count, job, stealing)) {
       for (std::size_t index = 0; index < count; ++index) job(index);  // A sibling phase has the others.
       return;
     }
-    board.finish(this_thread(), [&] { summon(); });
+    queue.finish(this_thread(), [&] { wake(); });
   }
 
-  void summon() {
-    while (summoned.load(std::memory_order_relaxed) + 1 < board.seat_count()) {
-      ++summoned;
-      has_summoned = true;
+  void wake() {
+    while (woken.load(std::memory_order_relaxed) + 1 < queue.worker_count()) {
+      ++woken;
+      has_woken = true;
       arena.enqueue(helpers.defer([this] {
         stay_and_help(this_thread());
-        --summoned;
+        --woken;
       }));
     }
   }
 
   // The caller's thread only comes here while a worker runs the graph, and is wanted back at its end.
-  void stay_and_help(std::size_t seat) {
-    const double patience = seat == 0 ? 0 : 200e-6;
+  void stay_and_help(std::size_t worker) {
+    const double timeout = worker == 0 ? 0 : 200e-6;
     const DefaultFloatMode mode;
-    while (!is_dismissed.load(std::memory_order_relaxed) && help_within(patience, seat)) {
+    while (!is_stopping.load(std::memory_order_relaxed) && help_within(timeout, worker)) {
     }
   }
 
   // Returns whether a round came. Most come before it is worth reading a clock.
-  bool help_within(double patience, std::size_t seat) {
+  bool help_within(double timeout, std::size_t worker) {
     Backoff backoff;
     for (; backoff.is_spinning(); backoff.wait()) {
-      if (board.help(seat)) return true;
+      if (queue.help(worker)) return true;
     }
-    for (const Stopwatch idle; idle.seconds() < patience && !is_dismissed.load(std::memory_order_relaxed);
+    for (const Stopwatch idle; idle.seconds() < timeout && !is_stopping.load(std::memory_order_relaxed);
          backoff.wait()) {
-      if (board.help(seat)) return true;
+      if (queue.help(worker)) return true;
     }
     return false;
   }
@@ -111,10 +111,10 @@ struct Executor::Crew {
   std::optional<Pinner> pinner;
   tbb::task_group_context beyond_any_graph{tbb::task_group_context::isolated};
   tbb::task_group helpers{beyond_any_graph};
-  Board board;
-  std::atomic<std::size_t> summoned = 0;
-  std::atomic<bool> has_summoned = false;
-  std::atomic<bool> is_dismissed = false;
+  WorkQueue queue;
+  std::atomic<std::size_t> woken = 0;
+  std::atomic<bool> has_woken = false;
+  std::atomic<bool> is_stopping = false;
   Dice dice;
   std::atomic<std::uint64_t> picks = 0;
 };
@@ -122,18 +122,18 @@ struct Executor::Crew {
 Executor::Executor(const ExecutorOptions& options)
     : threads_(options.threads == 0 ? usable_cores() : options.threads),
       schedule_(options.schedule),
-      crew_(std::make_unique<Crew>(allowed_by_host(threads_), options.schedule_seed)) {
-  if (!options.cpus.empty()) crew_->pinner.emplace(crew_->arena, options.cpus);
+      pool_(std::make_unique<Pool>(allowed_by_host(threads_), options.schedule_seed)) {
+  if (!options.cpus.empty()) pool_->pinner.emplace(pool_->arena, options.cpus);
 }
 
 Executor::~Executor() {
-  if (has_lost_its_workers()) std::ignore = crew_.release();
+  if (has_lost_its_workers()) std::ignore = pool_.release();
 }
 
 bool Executor::has_lost_its_workers() { return is_orphaned.load(std::memory_order_relaxed); }
 
 unsigned Executor::threads_used() const {
-  return std::max(1U, static_cast<unsigned>(crew_->board.seats_used()));
+  return std::max(1U, static_cast<unsigned>(pool_->queue.workers_used()));
 }
 
 unsigned Executor::this_thread() { return std::max(tbb::this_task_arena::current_thread_index(), 0); }
@@ -145,12 +145,12 @@ void Executor::for_each(std::size_t count, Job job) {
     for (std::size_t index = 0; index < count; ++index) job(index);
   } else if (schedule_ == Schedule::delayed) {
     const auto late_job = [&](std::size_t index) {
-      dawdle();
+      random_delay();
       job(index);
     };
-    enter([&] { crew_->share_out(count, late_job); });
+    enter([&] { pool_->run_on_all(count, late_job); });
   } else {
-    enter([&] { crew_->share_out(count, job); });
+    enter([&] { pool_->run_on_all(count, job); });
   }
 }
 
@@ -159,7 +159,7 @@ void Executor::touch_first(std::size_t bytes, std::size_t count, Job job) {
   if (bytes < bytes_worth_spreading || !can_share()) {
     for (std::size_t index = 0; index < count; ++index) job(index);
   } else {
-    enter([&] { crew_->share_out(count, job, Board::Stealing::from_the_absent); });
+    enter([&] { pool_->run_on_all(count, job, WorkQueue::Stealing::after_timeout); });
   }
 }
 
@@ -173,10 +173,10 @@ void Executor::touch_first(std::span<std::byte> memory) {
 void Executor::enter(FunctionRef<void()> work) {
   [[maybe_unused]] static const int watches_for_forks =
       pthread_atfork(nullptr, nullptr, [] { is_orphaned = true; });
-  crew_->arena.execute(work);
+  pool_->arena.execute(work);
 }
 
-std::size_t Executor::pick(std::size_t count) { return crew_->dice.with(crew_->picks++).bits() % count; }
+std::size_t Executor::pick(std::size_t count) { return pool_->dice.with(pool_->picks++).bits() % count; }
 
 void Executor::run_shuffled(std::size_t count, Job job) {
   std::vector<std::size_t> waiting(count);
@@ -187,7 +187,7 @@ void Executor::run_shuffled(std::size_t count, Job job) {
   }
 }
 
-void Executor::dawdle() {
+void Executor::random_delay() {
   constexpr std::size_t longest_delay_us = 50;
   if (schedule_ == Schedule::delayed)
     std::this_thread::sleep_for(std::chrono::microseconds(1 + pick(longest_delay_us)));

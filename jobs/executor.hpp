@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
-#include "jobs/board.hpp"
+#include "jobs/work_queue.hpp"
 
 namespace loam::jobs {
 
@@ -59,16 +59,16 @@ class Executor {
   // A number below `count`, from the test schedules' seeded sequence.
   std::size_t pick(std::size_t count);
   // Under the delayed schedule, sleeps for a seeded moment.
-  void dawdle();
+  void random_delay();
 
  private:
-  struct Crew;
+  struct Pool;
 
   void run_shuffled(std::size_t count, Job job);
 
   unsigned threads_;
   Schedule schedule_;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<Pool> pool_;
 };
 
 }  // namespace loam::jobs

@@ -16,7 +16,7 @@ struct TaskGraph::Phase {
   std::vector<std::size_t> after;
   std::function<void()> work;  // A serial phase has this, a parallel one the next two, or else the last.
   std::function<std::size_t()> count;
-  HandedJob job;
+  WorkerJob job;
   std::unique_ptr<ChunkGraph> chunks;
 };
 
@@ -57,7 +57,7 @@ TaskGraph::Node TaskGraph::serial(std::string name, const Node& after, std::func
 }
 
 TaskGraph::Node TaskGraph::parallel(std::string name, const Node& after, std::function<std::size_t()> count,
-                                    HandedJob job) {
+                                    WorkerJob job) {
   return add({after.phases, nullptr, std::move(count), std::move(job)}, {std::move(name), true});
 }
 
@@ -130,8 +130,8 @@ void TaskGraph::run_timed(const Phase& phase, bool shared, PhaseTime& time) {
     return;
   }
   const bool times_jobs = timing_ >= Timing::jobs;
-  const auto timed_job = [&](std::size_t job, std::size_t hand) {
-    timed(time.jobs[job], [&] { phase.job(job, hand); });
+  const auto timed_job = [&](std::size_t job, std::size_t worker) {
+    timed(time.jobs[job], [&] { phase.job(job, worker); });
   };
   timed(time.whole, [&] {
     time.job_count = phase.chunks ? phase.chunks->plan() : phase.count();

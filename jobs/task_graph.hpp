@@ -11,7 +11,6 @@
 
 #include "jobs/chunk_graph.hpp"
 #include "jobs/executor.hpp"
-#include "jobs/stopwatch.hpp"
 #include "jobs/timing.hpp"
 
 namespace loam::jobs {
@@ -32,7 +31,7 @@ class TaskGraph {
     }
   };
 
-  using HandedJob = std::function<void(std::size_t job, std::size_t hand)>;
+  using WorkerJob = std::function<void(std::size_t job, std::size_t worker)>;
 
   explicit TaskGraph(Executor& executor);
   ~TaskGraph();
@@ -42,11 +41,11 @@ class TaskGraph {
   Node parallel(std::string name, const Node& after, std::function<std::size_t()> count,
                 std::invocable<std::size_t> auto job) {
     return parallel(std::move(name), after, std::move(count),
-                    HandedJob([job](std::size_t number, std::size_t /*hand*/) { job(number); }));
+                    WorkerJob([job](std::size_t number, std::size_t /*worker*/) { job(number); }));
   }
-  // The same for jobs that need scratch. No two that run at once have the same hand, which is below the
+  // The same for jobs that need scratch. No two that run at once have the same worker, which is below the
   // number of threads.
-  Node parallel(std::string name, const Node& after, std::function<std::size_t()> count, HandedJob job);
+  Node parallel(std::string name, const Node& after, std::function<std::size_t()> count, WorkerJob job);
   // A phase whose jobs wait for each other. It is planned anew in each tick.
   Node chunks(std::string name, const Node& after, ChunkSet& awake, Pipeline pipeline);
 

@@ -10,7 +10,7 @@
 
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
 #include "loam/error.hpp"
 #include "outputs/output_file.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
 
 namespace loam {
 namespace {

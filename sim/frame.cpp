@@ -75,7 +75,7 @@ struct Frame::Content {
   }
 
   void copy_chunks(const Terrain& terrain, const Region& region, const Content* earlier) {
-    const CellGrid& cells = terrain.ground.cells;
+    const CellGrid& cells = terrain.grid.cells;
     const auto [left, right] = chunks_along(region.x, region.width, cells.width());
     const auto [bottom, top] = chunks_along(region.y, region.height, cells.height());
     palette = terrain.materials().all();

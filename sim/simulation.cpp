@@ -156,7 +156,7 @@ void Simulation::step() {
     if (executor.threads() == 1) {
       graph.run(false);
     } else {
-      sharing_.run(load(), [&](bool shared) { graph.run(shared); });
+      tuner_.run(load(), [&](bool shared) { graph.run(shared); });
     }
   });
   if (options.validate_every == 0 || clock.tick % options.validate_every != 0) return;

@@ -7,8 +7,8 @@
 
 #include "core/clock.hpp"
 #include "core/isa.hpp"
-#include "jobs/sharing.hpp"
 #include "jobs/task_graph.hpp"
+#include "jobs/thread_tuner.hpp"
 #include "loam/world.hpp"
 #include "sim/state/capture.hpp"
 
@@ -49,7 +49,7 @@ class Simulation {
   Life& require_life() const;
 
   // Whether ticks take all threads at present.
-  bool shares() const { return sharing_.is_shared(); }
+  bool shares() const { return tuner_.is_shared(); }
 
   Origin saved() const;
   std::vector<Violation> validate() const;
@@ -82,7 +82,7 @@ class Simulation {
   void build_tick();
   std::size_t load() const;
 
-  jobs::Sharing sharing_;
+  jobs::ThreadTuner tuner_;
   std::optional<std::uint64_t> earlier_rules_until_;
   bool is_whole_ = true;
 };

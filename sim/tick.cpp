@@ -15,20 +15,21 @@ using Node = TaskGraph::Node;
 
 using Order = jobs::Stage::Order;
 
-Node add_pressure_phases(TaskGraph& graph, Node last, BodyTree& bodies, Pressure& pressure) {
-  for (std::size_t tier = 0; tier < bodies.tier_count(); ++tier) {
+Node add_pressure_phases(TaskGraph& graph, Node last, ComponentTree& components, Pressure& pressure) {
+  for (std::size_t tier = 0; tier < components.tier_count(); ++tier) {
     last = graph.parallel(
-        fmt::format("join bodies {}", tier + 1), last, [&, tier] { return bodies.plan_joins(tier); },
-        [&, tier](auto job, auto hand) { bodies.join(tier, job, hand); });
+        fmt::format("join components {}", tier + 1), last, [&, tier] { return components.plan_joins(tier); },
+        [&, tier](auto job, auto worker) { components.join(tier, job, worker); });
   }
   last = graph.parallel(
-      "group bodies", last, [&] { return pressure.plan_stakes(); },
-      [&](auto job) { pressure.stake_out(job); });
+      "group components", last, [&] { return pressure.plan_grouping(); },
+      [&](auto job) { pressure.group_neighbors(job); });
   last = graph.parallel(
       "apply pressure", last, [&] { return pressure.plan_groups(); },
-      [&](auto job, auto hand) { pressure.press(job, hand); });
+      [&](auto job, auto worker) { pressure.press(job, worker); });
   return graph.parallel(
-      "wake pressed", last, [&] { return pressure.settle_clashes(); }, [&](auto job) { pressure.wake(job); });
+      "wake pressed", last, [&] { return pressure.resolve_conflicts(); },
+      [&](auto job) { pressure.wake(job); });
 }
 
 // Within each of the two graphs of chunks, a job waits only for those around it.
@@ -36,13 +37,13 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
   const auto reacts = [&] { return it.chemistry.is_needed(); };
   const auto has_gas = [&] { return it.may_hold_light_gas(); };
 
-  last =
-      graph.chunks("survey edits", last, activity.edited(),
-                   {.stages = {{"survey", Order::any, [&](auto& at) { return it.bodies.survey_edits(at); }}},
-                    .chunks_per_stack = 6,
-                    .enough_stacks = 128,
-                    .counts_neighbors = true});
-  last = add_pressure_phases(graph, last, it.bodies, it.pressure);
+  last = graph.chunks(
+      "label edits", last, activity.edited(),
+      {.stages = {{"label", Order::any, [&](auto& at) { return it.components.label_edits(at); }}},
+       .chunks_per_segment = 6,
+       .enough_segments = 128,
+       .counts_neighbors = true});
+  last = add_pressure_phases(graph, last, it.components, it.pressure);
   last = graph.serial("begin motion", last, [&] { it.begin_motion(); });
   last = graph.chunks(
       "move matter", last, activity.awake(),
@@ -53,23 +54,23 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
                   {"flow and fall", Order::upward, [&](auto& at) { return it.flow_and_fall(at); }},
                   {"rise", Order::downward, [&](auto& at) { return it.rise(at); }, has_gas},
                   {"settle", Order::upward, [&](auto& at) { return it.settle(at); }},
-                  {"survey", Order::any, [&](auto& at) { return it.survey(at); }}},
-       .rim = TunedKernels::rim});
+                  {"label", Order::any, [&](auto& at) { return it.label(at); }}},
+       .halo = TunedKernels::halo});
   last = graph.serial("book reactions", last, [&] { it.chemistry.book(); });
   return graph.parallel(
-      "wring out", last, [&] { return it.wringer.plan(); },
-      [&](auto job, auto hand) { it.wring(job, hand); });
+      "eject liquid", last, [&] { return it.ejector.plan(); },
+      [&](auto job, auto worker) { it.eject(job, worker); });
 }
 
 Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
   Painter& painter = terrain.painter;
-  Ground& ground = terrain.ground;
+  ParticleGrid& grid = terrain.grid;
   last = graph.parallel("fills", last, [&] { return painter.plan(); }, [&](auto job) { painter.paint(job); });
   last = graph.serial("book fills", last, [&] {
     painter.book();
-    ground.draws = Draws(ground.dice, ground.clock.tick);
+    grid.draws = Draws(grid.dice, grid.clock.tick);
   });
-  if (terrain.tuned) return add_matter_phases(graph, last, ground.activity, *terrain.tuned);
+  if (terrain.tuned) return add_matter_phases(graph, last, grid.activity, *terrain.tuned);
   return graph.serial("move matter", last, [&] { terrain.reference->step(); });
 }
 

@@ -167,7 +167,7 @@ std::vector<std::uint8_t> World::cells() const {
 std::vector<Chunk> World::changed_chunks(SeenChunks& seen) const {
   const auto& terrain = simulation_->terrain;
   if (!terrain) return {};
-  const CellGrid& cells = terrain->ground.cells;
+  const CellGrid& cells = terrain->grid.cells;
   if (seen.world_.lock() != simulation_->identity) {
     seen.world_ = simulation_->identity;
     seen.versions_.assign(static_cast<std::size_t>(cells.chunk_columns()) * cells.chunk_rows(),

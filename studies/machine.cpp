@@ -10,7 +10,6 @@
 #include "core/isa.hpp"
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
-#include "jobs/pinning.hpp"
 #include "loam/version.hpp"
 
 namespace loam::studies {

@@ -14,21 +14,21 @@
 namespace loam::viewer {
 namespace {
 
-struct Showpiece {
+struct Featured {
   std::string_view name;
   std::uint64_t tick;  // Of its preview.
 };
 
-constexpr auto showpieces = std::to_array<Showpiece>({{"biosphere", 500},
-                                                      {"terrarium", 100},
-                                                      {"wildfire", 600},
-                                                      {"waterworks", 400},
-                                                      {"cascade", 700},
-                                                      {"wolf-sheep", 200}});
+constexpr auto featured = std::to_array<Featured>({{"biosphere", 500},
+                                                   {"terrarium", 100},
+                                                   {"wildfire", 600},
+                                                   {"waterworks", 400},
+                                                   {"cascade", 700},
+                                                   {"wolf-sheep", 200}});
 
-const Showpiece* find_showpiece(std::string_view name) {
-  const auto* found = std::ranges::find(showpieces, name, &Showpiece::name);
-  return found == showpieces.end() ? nullptr : found;
+const Featured* find_featured(std::string_view name) {
+  const auto* found = std::ranges::find(featured, name, &Featured::name);
+  return found == featured.end() ? nullptr : found;
 }
 
 // What follows a summary's first sentence is mostly advice for the command line.
@@ -37,7 +37,7 @@ Json entry_of(const BuiltInScenario& it) {
   return {{"builtIn", it.name},
           {"name", it.name},
           {"summary", it.summary().substr(0, end == std::string_view::npos ? end : end + 1)},
-          {"hasPreview", find_showpiece(it.name) != nullptr}};
+          {"hasPreview", find_featured(it.name) != nullptr}};
 }
 
 }  // namespace
@@ -54,19 +54,19 @@ Json catalogue_of(const Source& own) {
   if (!find_built_in(own.words))
     list.push_back(
         {{"builtIn", ""}, {"name", own.name}, {"summary", "The world that the viewer was started with."}});
-  for (const Showpiece& it : showpieces) list.push_back(entry_of(find_built_in(it.name).value()));
+  for (const Featured& it : featured) list.push_back(entry_of(find_built_in(it.name).value()));
   for (const BuiltInScenario& it : built_in_scenarios()) {
-    if (find_showpiece(it.name) == nullptr) list.push_back(entry_of(it));
+    if (find_featured(it.name) == nullptr) list.push_back(entry_of(it));
   }
   return list;
 }
 
 std::string preview_of(const std::string& name) {
   constexpr int side = 512;
-  const Showpiece* showpiece = find_showpiece(name);
-  if (showpiece == nullptr) throw InputError(fmt::format("{} has no preview", in_quotes(excerpt(name))));
+  const Featured* entry = find_featured(name);
+  if (entry == nullptr) throw InputError(fmt::format("{} has no preview", in_quotes(excerpt(name))));
   World world(built_in_source(name).origin.settings, {.threads = 1});
-  world.run(showpiece->tick);
+  world.run(entry->tick);
   return png_of(draw(world, {.pixels = std::array{side, side}}));
 }
 

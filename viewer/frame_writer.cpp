@@ -35,37 +35,37 @@ void FrameWriter::fit_scale(const Scene& scene, ColorBy color_by) {
   if (!holds_all || scale_->high - scale_->low > 2 * (snug.high - snug.low)) scale_ = snug;
 }
 
-std::uint8_t FrameWriter::color_of(const Scene::Body& body) const {
-  if (!scale_) return body.species;
-  return static_cast<std::uint8_t>(std::lround(scale_->share_of(body.value) * (color_steps - 1)));
+std::uint8_t FrameWriter::color_of(const Scene::Sprite& sprite) const {
+  if (!scale_) return sprite.species;
+  return static_cast<std::uint8_t>(std::lround(scale_->share_of(sprite.value) * (color_steps - 1)));
 }
 
 // Takes whatever is too numerous out of the scene.
 Raster FrameWriter::specks_from(Scene& scene) const {
-  if (std::max(scene.food.size(), scene.bodies.size()) <= most_drawn_singly) return {};
+  if (std::max(scene.food.size(), scene.sprites.size()) <= most_drawn_singly) return {};
   Raster specks(scene.life);
   const auto square_of = [&, grid = scene.life](Scene::Spot it) -> std::uint8_t& {
     const std::size_t row = std::min(static_cast<int>(it.row), grid.rows - 1);
     return specks.values[row * grid.columns + std::min(static_cast<int>(it.column), grid.columns - 1)];
   };
   for (const Scene::Spot spot : std::exchange(scene.food, {})) square_of(spot) = 1;
-  if (scene.bodies.size() <= most_drawn_singly) return specks;
-  for (const Scene::Body& it : std::exchange(scene.bodies, {})) square_of(it.spot) = 2 + color_of(it);
+  if (scene.sprites.size() <= most_drawn_singly) return specks;
+  for (const Scene::Sprite& it : std::exchange(scene.sprites, {})) square_of(it.spot) = 2 + color_of(it);
   return specks;
 }
 
-std::string FrameWriter::write(Scene scene, ColorBy color_by, Json news) {
+std::string FrameWriter::write(Scene scene, ColorBy color_by, Json status) {
   fit_scale(scene, color_by);
   Raster specks = specks_from(scene);
-  news["grids"] = {{"cells", json_of(scene.cells.grid)},
-                   {"awake", json_of(scene.awake.grid)},
-                   {"specks", json_of(specks.grid)},
-                   {"life", json_of(scene.life)}};
-  news["colorBy"] = name_of(color_by);
-  if (scale_) news["scale"] = {scale_->low, scale_->middle(), scale_->high};
+  status["grids"] = {{"cells", json_of(scene.cells.grid)},
+                     {"awake", json_of(scene.awake.grid)},
+                     {"specks", json_of(specks.grid)},
+                     {"life", json_of(scene.life)}};
+  status["colorBy"] = name_of(color_by);
+  if (scale_) status["scale"] = {scale_->low, scale_->middle(), scale_->high};
 
   std::string out;
-  const std::string json = text_of(news);
+  const std::string json = text_of(status);
   write_varint(json.size(), out);
   out += json;
   for (const auto& [raster, sent] :
@@ -75,8 +75,8 @@ std::string FrameWriter::write(Scene scene, ColorBy color_by, Json news) {
   }
   write_varint(scene.food.size(), out);
   for (const Scene::Spot spot : scene.food) write_spot(spot, out);
-  write_varint(scene.bodies.size(), out);
-  for (const Scene::Body& it : scene.bodies) {
+  write_varint(scene.sprites.size(), out);
+  for (const Scene::Sprite& it : scene.sprites) {
     write_varint(it.id, out);
     write_spot(it.spot, out);
     const long turn = std::lround(it.heading * 128 / std::numbers::pi);  // In 256ths.

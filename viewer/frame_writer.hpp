@@ -1,6 +1,6 @@
 // Turns a scene into the bytes of a frame, which page/frame.js reads. Numbers are varints.
 //
-//   | length | JSON | runs of cells | runs of awake chunks | runs of specks | food | bodies |
+//   | length | JSON | runs of cells | runs of awake chunks | runs of specks | food | sprites |
 //
 // Food and organisms come one by one while they are few, and else as specks in a raster, so the size of a
 // frame is bounded by that of the page. Rasters are sent as changes to those of the page's last frame.
@@ -22,12 +22,12 @@ inline constexpr int color_steps = 64;
 // Writes the frames of one page.
 class FrameWriter {
  public:
-  // It adds the grids and the scale of colors to the news.
-  std::string write(Scene scene, ColorBy color_by, Json news);
+  // It adds the grids and the scale of colors to the status.
+  std::string write(Scene scene, ColorBy color_by, Json status);
 
  private:
   void fit_scale(const Scene& scene, ColorBy color_by);
-  std::uint8_t color_of(const Scene::Body& body) const;
+  std::uint8_t color_of(const Scene::Sprite& sprite) const;
   Raster specks_from(Scene& scene) const;
 
   Raster cells_;

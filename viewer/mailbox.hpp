@@ -34,13 +34,13 @@ class Mailbox {
   // Waits for mail until then, and does what has come. Later mail waits, so callers cannot starve the world.
   void serve(Time until) {
     std::unique_lock lock(mutex_);
-    if (until > now()) arrival_.wait_until(lock, until, [&] { return !letters_.empty(); });
+    if (until > now()) arrival_.wait_until(lock, until, [&] { return !messages_.empty(); });
     has_mail_ = false;
-    for (Letter* letter : std::exchange(letters_, {})) {
+    for (Message* message : std::exchange(messages_, {})) {
       lock.unlock();
-      letter->work();
+      message->work();
       lock.lock();
-      letter->is_done = true;
+      message->is_done = true;
       answer_.notify_all();
     }
   }
@@ -55,25 +55,25 @@ class Mailbox {
 
  private:
   // It stays with its sender, like all that the work leaves behind.
-  struct Letter {
+  struct Message {
     FunctionRef<void()> work;
     bool is_done = false;
   };
 
   void deliver(FunctionRef<void()> work) {
-    Letter letter{work};
+    Message message{work};
     std::unique_lock lock(mutex_);
     if (is_closed_) throw Closed();
-    letters_.push_back(&letter);
+    messages_.push_back(&message);
     has_mail_ = true;
     arrival_.notify_one();
-    answer_.wait(lock, [&] { return letter.is_done; });
+    answer_.wait(lock, [&] { return message.is_done; });
   }
 
   std::mutex mutex_;
   std::condition_variable arrival_;
   std::condition_variable answer_;
-  std::vector<Letter*> letters_;
+  std::vector<Message*> messages_;
   std::atomic<bool> has_mail_ = false;
   bool is_closed_ = false;
 };

@@ -43,12 +43,12 @@ void Player::restart_the_clock() {
   batch_ = 1;
   is_late_ = false;
   next_tick_at_ = after(pace_ == flat_out ? 0 : 1 / pace_);
-  run_->speedometer.restart();
+  run_->timer.restart();
 }
 
 void Player::set_playing(bool is_playing) {
   if (std::exchange(is_playing_, is_playing) == is_playing) return;
-  run_->speedometer.conclude();
+  run_->timer.conclude();
   restart_the_clock();
 }
 
@@ -62,7 +62,7 @@ void Player::set_threads(unsigned threads) {
   World& world = run_->world;
   require_memory(3 * memory_needed(world.settings()), "the world, its checkpoint and its successor");
   world = Simulation::start(Simulation::of(world).saved(), {{.threads = threads}});
-  run_->followers.listen_to(world);
+  run_->tracker.listen_to(world);
   threads_ = threads;
   restart_the_clock();
 }
@@ -75,9 +75,9 @@ std::string Player::edit(const Edit& edit) {
 
 void Player::step() {
   set_playing(false);
-  run_->speedometer.restart();
+  run_->timer.restart();
   take_ticks(1, [] { return true; });
-  run_->speedometer.conclude();
+  run_->timer.conclude();
 }
 
 void Player::refresh_hash() {
@@ -124,9 +124,9 @@ std::uint64_t Player::take_ticks(std::uint64_t most, FunctionRef<bool()> is_want
   const double seconds = seconds_since(start);
   batch_ = std::min(2 * batch_,
                     1 + static_cast<std::uint64_t>(batch_seconds * static_cast<double>(taken) / seconds));
-  run_->speedometer.count(taken, seconds, graph.times());
+  run_->timer.count(taken, seconds, graph.times());
   run_->hash.note_change();
-  run_->followers.listen_to(world);
+  run_->tracker.listen_to(world);
   ++revision_;
   if (pause_at_ == world.tick()) set_playing(false);
   return taken;

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "jobs/cores.hpp"
-#include "viewer/followers.hpp"
-#include "viewer/gauges.hpp"
+#include "viewer/organism_tracker.hpp"
+#include "viewer/statistics.hpp"
 
 namespace loam::viewer {
 
@@ -26,10 +26,10 @@ struct Run {
   std::string words;
   World world;
   EditLog edits;
-  History history;
-  Speedometer speedometer;
-  HashWatch hash;
-  Followers followers;
+  PopulationHistory history;
+  TickTimer timer;
+  HashCache hash;
+  OrganismTracker tracker;
 };
 
 // Plays one run at a time, at a pace. Only one thread uses it. All that is refused throws InputError, and

@@ -46,7 +46,7 @@ Raster cells_on(const Grid& grid, const CellGrid& cells) {
 
 void look_at_terrain(const Terrain& terrain, const Settings& settings, const Window& window, Scene& scene) {
   constexpr double shading_reach = 8;  // The page shades a cell by those above it.
-  const CellGrid& cells = terrain.ground.cells;
+  const CellGrid& cells = terrain.grid.cells;
   scene.cells = cells_on(
       Grid::over(widened(window.region, shading_reach), std::max(window.pixel, 1.0), settings), cells);
   if (!window.shows_awake) return;
@@ -82,7 +82,7 @@ void look_at_life(const Life& life, const Settings& settings, const Window& wind
       const double value = value_of(it.published(), window.color_by);
       values = {std::min(values.low, value), std::max(values.high, value)};
       if (const auto spot = spot_of(it.x, it.y))
-        scene.bodies.push_back({it.id, *spot, value, static_cast<float>(it.heading), population.index});
+        scene.sprites.push_back({it.id, *spot, value, static_cast<float>(it.heading), population.index});
     });
   }
   if (life.population() > 0) scene.values = values;

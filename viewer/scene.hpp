@@ -27,7 +27,7 @@ struct Scene {
     float column;
     float row;
   };
-  struct Body {
+  struct Sprite {
     EntityId id;
     Spot spot;
     double value;  // Of what it is colored by.
@@ -42,7 +42,7 @@ struct Scene {
   Raster awake;  // 1 where that cell's chunk is. Empty unless it was asked for.
   Grid life;
   std::vector<Spot> food;
-  std::vector<Body> bodies;          // By species, and then by id.
+  std::vector<Sprite> sprites;       // By species, and then by id.
   std::optional<ColorRange> values;  // Of all who live, in view or not.
 };
 

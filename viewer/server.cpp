@@ -105,9 +105,9 @@ class Server::Http {
                     wanted_port, std::generic_category().message(errno)));
   }
 
-  void serve(Desk& desk, FunctionRef<void()> meanwhile) {
+  void serve(Api& api, FunctionRef<void()> meanwhile) {
     server_.Post(root + "[a-z]+",
-                 [&](const Request& request, Response& response) { answer(desk, request, response); });
+                 [&](const Request& request, Response& response) { answer(api, request, response); });
     server_.Get(root + "[a-z.-]*", [&](const Request& request, Response& response) {
       const PageFile& file = *page_file(name_in(request));
       response.set_content(file.text.data(), file.text.size(), type_of(file.name));
@@ -167,7 +167,7 @@ class Server::Http {
     if (!starts_with_secret(request.path, root))
       return Refusal{
           403, "this needs the whole address that loam view printed, with its token and its last slash"};
-    const bool is_request = Desk::knows(name_in(request));
+    const bool is_request = Api::knows(name_in(request));
     if (!is_request && page_file(name_in(request)) == nullptr)
       return Refusal{404, "the viewer has no such thing"};
     if (const char* method = is_request ? "POST" : "GET"; request.method != method)
@@ -179,13 +179,13 @@ class Server::Http {
     return std::nullopt;
   }
 
-  void answer(Desk& desk, const Request& request, Response& response) const {
+  void answer(Api& api, const Request& request, Response& response) const {
     const auto refuse = [&](int status, const char* reason) {
       response.status = status;
       response.set_content(reason, plain_text);
     };
     try {
-      response.body = desk.answer(name_in(request), request.body);
+      response.body = api.answer(name_in(request), request.body);
       response.set_header("Content-Type", "application/octet-stream");
     } catch (const InputError& fault) {
       refuse(400, fault.what());
@@ -204,6 +204,6 @@ Server::~Server() = default;
 
 int Server::port() const { return http_->port; }
 std::string Server::address() const { return fmt::format("http://{}:{}{}", loopback, port(), http_->root); }
-void Server::serve(Desk& desk, FunctionRef<void()> meanwhile) { http_->serve(desk, meanwhile); }
+void Server::serve(Api& api, FunctionRef<void()> meanwhile) { http_->serve(api, meanwhile); }
 
 }  // namespace loam::viewer

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "viewer/desk.hpp"
+#include "viewer/api.hpp"
 
 namespace loam::viewer {
 
@@ -17,8 +17,8 @@ class Server {
   int port() const;
   // It holds a random token.
   std::string address() const;
-  // Answers on threads of its own for as long as `meanwhile` takes, which must work at the desk.
-  void serve(Desk& desk, FunctionRef<void()> meanwhile);
+  // Answers on threads of its own for as long as `meanwhile` takes, which must work at the api.
+  void serve(Api& api, FunctionRef<void()> meanwhile);
 
  private:
   class Http;

@@ -63,10 +63,10 @@ class Link:
         wish = {"corner": [0, 0], "width": width, "height": height, "pixel": 0.6}
         while True:
             frame = self.ask("frame", wish).decode("latin-1")
-            news, _ = json.JSONDecoder().raw_decode(frame, frame.index('{"'))
-            if not news["isPlaying"]:
-                return time.perf_counter() - start, news["hash"]["value"]
-            wish |= {"frame": news["frame"], "run": news["run"], "details": news["frame"] % 8 == 0}
+            status, _ = json.JSONDecoder().raw_decode(frame, frame.index('{"'))
+            if not status["isPlaying"]:
+                return time.perf_counter() - start, status["hash"]["value"]
+            wish |= {"frame": status["frame"], "run": status["run"], "details": status["frame"] % 8 == 0}
             time.sleep(-(time.perf_counter() - start) % (1 / 30))
 
 

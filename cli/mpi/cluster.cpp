@@ -12,7 +12,6 @@
 
 #include "cli/messages.hpp"
 #include "jobs/cores.hpp"
-#include "jobs/pinning.hpp"
 
 namespace loam::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "loam/world.hpp"
 #include "sim/particles/generation/painter.hpp"
-#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 #include "sim/particles/reference/reference_kernel.hpp"
 #include "sim/particles/tuned_kernels.hpp"
 #include "sim/settings/kernel_choice.hpp"
@@ -21,16 +21,16 @@ class Terrain {
           jobs::Executor& executor);
   void create(const TerrainSettings& settings, jobs::Executor& executor);
 
-  const MaterialTable& materials() const { return ground.materials; }
+  const MaterialTable& materials() const { return grid.materials; }
   // Outside the world, as far as a chunk's side, this is the wall.
-  Cell at(CellCoord cell) const { return ground.cells[cell]; }
+  Cell at(CellCoord cell) const { return grid.cells[cell]; }
   // Rises whenever a cell of the chunk changes, and at no other time.
-  std::uint64_t version(ChunkCoord chunk) const { return ground.activity[chunk].version; }
-  bool is_awake(ChunkCoord chunk) const { return ground.activity.awake().contains(chunk); }
-  std::size_t awake_chunks() const { return ground.activity.awake().size(); }
-  std::uint64_t count(Cell material) const { return ground.ledger[material].total(); }
+  std::uint64_t version(ChunkCoord chunk) const { return grid.activity[chunk].version; }
+  bool is_awake(ChunkCoord chunk) const { return grid.activity.awake().contains(chunk); }
+  std::size_t awake_chunks() const { return grid.activity.awake().size(); }
+  std::uint64_t count(Cell material) const { return grid.ledger[material].total(); }
   std::uint64_t held_bytes() const {
-    return ground.paces.held_bytes() + ground.activity.held_bytes() + (tuned ? tuned->held_bytes() : 0);
+    return grid.motions.held_bytes() + grid.activity.held_bytes() + (tuned ? tuned->held_bytes() : 0);
   }
   std::uint64_t cell_moves() const { return tuned ? tuned->cell_moves() : reference->cell_moves(); }
   std::uint64_t awake_chunk_ticks() const {
@@ -48,7 +48,7 @@ class Terrain {
   void restore_cells(std::span<const std::uint8_t> listed);
   std::vector<Violation> validate(const Settings& settings) const;
 
-  Ground ground;
+  ParticleGrid grid;
   Painter painter;
   std::optional<TunedKernels> tuned;  // It has one of these two.
   std::optional<ReferenceKernel> reference;

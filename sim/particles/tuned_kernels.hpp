@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "sim/particles/chemistry/chemistry.hpp"
+#include "sim/particles/motion/ejection.hpp"
 #include "sim/particles/motion/flow.hpp"
-#include "sim/particles/motion/footing.hpp"
 #include "sim/particles/motion/gravity.hpp"
-#include "sim/particles/motion/wringer.hpp"
+#include "sim/particles/motion/support.hpp"
 #include "sim/particles/pressure/pressure.hpp"
 
 namespace loam {
@@ -15,53 +15,53 @@ namespace loam {
 // The rules of matter chunk by chunk. sim/tick.cpp puts the stages in order.
 class TunedKernels {
  public:
-  // A reaction can wake the column beside an awake one, flow the next, and the survey looks at the one after.
-  static constexpr int rim = 3;
+  // A reaction can wake the column beside an awake one, flow the next, and the label looks at the one after.
+  static constexpr int halo = 3;
 
-  TunedKernels(Ground& ground, Isa isa, unsigned hands)
-      : bodies(ground, isa, hands),
-        chemistry(ground, isa, hands),
-        flow(ground, isa, hands),
-        pressure(ground, bodies, hands),
-        wringer(ground, isa, hands),
-        ground_(ground),
-        gravity_(ground, isa),
-        footing_(ground, isa),
-        tallies_(hands) {}
+  TunedKernels(ParticleGrid& grid, Isa isa, unsigned workers)
+      : components(grid, isa, workers),
+        chemistry(grid, isa, workers),
+        flow(grid, isa, workers),
+        pressure(grid, components, workers),
+        ejector(grid, isa, workers),
+        grid_(grid),
+        gravity_(grid, isa),
+        support_(grid, isa),
+        tallies_(workers) {}
 
   // Once the edits have been surveyed.
   void begin_motion() {
-    ground_.activity.edited().clear();
+    grid_.activity.edited().clear();
     chemistry.look_for_reactants();
     chemistry.prepare();
     flow.prepare();
-    wringer.prepare();
+    ejector.prepare();
   }
 
   bool flow_and_fall(const jobs::Visit& visit) {
-    std::uint64_t& moves = tallies_[visit.hand].moves;
+    std::uint64_t& moves = tallies_[visit.worker].moves;
     moves += flow.move(visit.chunk);
     return gravity_.fall(visit.chunk, moves);
   }
 
-  bool rise(const jobs::Visit& visit) { return gravity_.rise(visit.chunk, tallies_[visit.hand].moves); }
+  bool rise(const jobs::Visit& visit) { return gravity_.rise(visit.chunk, tallies_[visit.worker].moves); }
 
-  bool settle(const jobs::Visit& visit) { return footing_.settle(visit.chunk); }
+  bool settle(const jobs::Visit& visit) { return support_.settle(visit.chunk); }
 
   // A chunk's last stage, after which it may sleep.
-  bool survey(const jobs::Visit& visit) {
-    wringer.find(visit);
-    const bool was_due = bodies.survey(visit);
-    if (ground_.activity.sleep_if_settled(visit.chunk)) ++tallies_[visit.hand].awake_chunks;
+  bool label(const jobs::Visit& visit) {
+    ejector.find(visit);
+    const bool was_due = components.label(visit);
+    if (grid_.activity.sleep_if_settled(visit.chunk)) ++tallies_[visit.worker].awake_chunks;
     return was_due;
   }
 
-  void wring(std::size_t job, std::size_t hand) { tallies_[hand].moves += wringer.wring(job); }
+  void eject(std::size_t job, std::size_t worker) { tallies_[worker].moves += ejector.eject(job); }
 
   // Now, or after this tick's reactions.
   bool may_hold_light_gas() const {
-    for (Cell cell = 0; ground_.materials.is(cell, kinds::light); ++cell) {
-      if (chemistry.is_needed() || ground_.holds_any(cell)) return true;
+    for (Cell cell = 0; grid_.materials.is(cell, kinds::light); ++cell) {
+      if (chemistry.is_needed() || grid_.holds_any(cell)) return true;
     }
     return false;
   }
@@ -69,14 +69,14 @@ class TunedKernels {
   std::uint64_t cell_moves() const { return sum_of(&Tally::moves) + pressure.moves(); }
   std::uint64_t awake_chunk_ticks() const { return sum_of(&Tally::awake_chunks); }
   std::uint64_t held_bytes() const {
-    return bodies.held_bytes() + chemistry.held_bytes() + flow.held_bytes() + pressure.held_bytes();
+    return components.held_bytes() + chemistry.held_bytes() + flow.held_bytes() + pressure.held_bytes();
   }
 
-  BodyTree bodies;
+  ComponentTree components;
   Chemistry chemistry;
   Flow flow;
   Pressure pressure;
-  Wringer wringer;
+  Ejector ejector;
 
  private:
   struct alignas(128) Tally {
@@ -90,10 +90,10 @@ class TunedKernels {
     return sum;
   }
 
-  Ground& ground_;
+  ParticleGrid& grid_;
   Gravity gravity_;
-  Footing footing_;
-  std::vector<Tally> tallies_;  // By hand.
+  Support support_;
+  std::vector<Tally> tallies_;  // By worker.
 };
 
 }  // namespace loam

@@ -169,27 +169,27 @@ CellCoord start_of_chunk_row(std::size_t row, const CellGrid& cells) {
           static_cast<int>(row / cells.chunk_columns())};
 }
 
-void capture_chunk_rows(const Ground& ground, int bottom, int end, WorldState& state) {
-  const int columns = ground.cells.chunk_columns();
+void capture_chunk_rows(const ParticleGrid& grid, int bottom, int end, WorldState& state) {
+  const int columns = grid.cells.chunk_columns();
   SavedChunkRows::write(state, static_cast<std::size_t>(columns) * (end - bottom), [&](auto add) {
     for (int y = bottom; y < end; ++y) {
       for (int x = 0; x < columns; ++x) {
-        const PaceBits& paces = ground.paces[{x, y >> chunk_shift}];
-        add({paces.low[y & top_row], paces.high[y & top_row]});
+        const MotionBits& motions = grid.motions[{x, y >> chunk_shift}];
+        add({motions.low[y & top_row], motions.high[y & top_row]});
       }
     }
   });
 }
 
 void capture_terrain(const Terrain& terrain, WorldState& state) {
-  const Ground& ground = terrain.ground;
+  const ParticleGrid& grid = terrain.grid;
   if (SavedField* cells = state.find(StateTable::cells, "material")) cells->values = terrain.listed_cells();
-  capture_chunk_rows(ground, 0, ground.cells.height(), state);
-  SavedAccounts::write(state, ground.materials.size(), [&](auto add) {
-    for (std::uint8_t index = 0; index < ground.materials.wall(); ++index)
-      add(ground.ledger[ground.materials.number_of(index)]);
+  capture_chunk_rows(grid, 0, grid.cells.height(), state);
+  SavedAccounts::write(state, grid.materials.size(), [&](auto add) {
+    for (std::uint8_t index = 0; index < grid.materials.wall(); ++index)
+      add(grid.ledger[grid.materials.number_of(index)]);
   });
-  SavedTerrain::write(state, 1, [&](auto add) { add({ground.activity.settled_tick()}); });
+  SavedTerrain::write(state, 1, [&](auto add) { add({grid.activity.settled_tick()}); });
 }
 
 void capture_into(const Layers& layers, WorldState& state) {
@@ -239,11 +239,11 @@ void for_each_captured(const Layers& layers, FunctionRef<bool(const Section&)> i
   capture_into(layers, state);
   std::ranges::for_each(state.fields, visit);
   if (!layers.terrain) return;
-  const Ground& ground = layers.terrain->ground;
+  const ParticleGrid& grid = layers.terrain->grid;
   WorldState band;
   SavedChunkRows::declare(band, is_wanted);
-  for (int y = 0; y < ground.cells.height(); y += chunk_side) {
-    capture_chunk_rows(ground, y, std::min(y + chunk_side, ground.cells.height()), band);
+  for (int y = 0; y < grid.cells.height(); y += chunk_side) {
+    capture_chunk_rows(grid, y, std::min(y + chunk_side, grid.cells.height()), band);
     std::ranges::for_each(band.fields, visit);
   }
 }
@@ -275,19 +275,19 @@ void restore(const WorldState& state, Life& life) {
 }
 
 void restore(const WorldState& state, Terrain& terrain) {
-  Ground& ground = terrain.ground;
+  ParticleGrid& grid = terrain.grid;
   terrain.restore_cells(state.find(StateTable::cells, "material")->as<std::uint8_t>());
   SavedChunkRows::read(state, [&](std::size_t row, const ChunkRowRecord& it) {
-    const CellCoord start = start_of_chunk_row(row, ground.cells);
+    const CellCoord start = start_of_chunk_row(row, grid.cells);
     if (it.resting == 0 && it.falling == 0) return;  // Which leaves the plane's page untouched.
-    ground.paces[start.chunk()].low[start.row()] = it.resting;
-    ground.paces[start.chunk()].high[start.row()] = it.falling;
+    grid.motions[start.chunk()].low[start.row()] = it.resting;
+    grid.motions[start.chunk()].high[start.row()] = it.falling;
   });
   SavedAccounts::read(state, [&](std::size_t row, const Account& it) {
-    ground.ledger[ground.materials.number_of(static_cast<std::uint8_t>(row))] = it;
+    grid.ledger[grid.materials.number_of(static_cast<std::uint8_t>(row))] = it;
   });
   SavedTerrain::read(state, [&](std::size_t /*row*/, const TerrainRecord& it) {
-    ground.activity.set_settled_tick(it.settled_tick);
+    grid.activity.set_settled_tick(it.settled_tick);
   });
 }
 

@@ -5,8 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/field_reader.hpp"
-#include "core/field_writer.hpp"
+#include "core/field_io.hpp"
 #include "core/function_ref.hpp"
 
 // The envelope of a checkpoint: signature, version, length, checksum and compression. It knows nothing of

@@ -72,9 +72,9 @@ void fit_life(const Settings& old_settings, const Settings& settings, WorldState
   replace_totals(totals, state);
 }
 
-// What can no longer move loses its pace, and what now can is as if it had just been painted.
-void fit_paces(const MaterialTable& before, const MaterialTable& after, std::size_t width,
-               WorldState& state) {
+// What can no longer move loses its motion state, and what now can is as if it had just been painted.
+void fit_motions(const MaterialTable& before, const MaterialTable& after, std::size_t width,
+                 WorldState& state) {
   const auto moves = [](const MaterialTable& in, std::uint8_t listed) {
     return in.is(in.number_of(listed), kinds::mobile);
   };
@@ -97,7 +97,7 @@ void fit_terrain(const Matter& before, const Settings& settings, WorldState& sta
   for (SavedField& field : state.fields) {
     if (field.table == StateTable::materials) field.as<std::int64_t>().resize(matter.materials.size());
   }
-  fit_paces(MaterialTable(before), MaterialTable(matter), static_cast<std::size_t>(settings.width), state);
+  fit_motions(MaterialTable(before), MaterialTable(matter), static_cast<std::size_t>(settings.width), state);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
-#include "sim/particles/generation/timetable.hpp"
+#include "sim/particles/generation/fill_schedule.hpp"
 #include "sim/settings/atlas.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/check_matter.hpp"

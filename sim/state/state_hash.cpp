@@ -89,22 +89,22 @@ void write_rest_of_life(const Life& life, FieldWriter& out) {
 
 // Only materials that the world has ever held count, in the order of their names. So a new built-in material
 // moves no hash.
-void write_terrain(const Ground& ground, FieldWriter& out) {
+void write_terrain(const ParticleGrid& grid, FieldWriter& out) {
   std::map<std::string_view, Cell> used;
-  for (Cell cell = 0; cell < ground.materials.wall(); ++cell) {
-    if (ground.ledger[cell] != Account{}) used[ground.materials[cell].name] = cell;
+  for (Cell cell = 0; cell < grid.materials.wall(); ++cell) {
+    if (grid.ledger[cell] != Account{}) used[grid.materials[cell].name] = cell;
   }
-  write_low_halves(out, ground.cells.width(), ground.cells.height());
-  out.u64(ground.activity.settled_tick());
+  write_low_halves(out, grid.cells.width(), grid.cells.height());
+  out.u64(grid.activity.settled_tick());
   write_low_halves(out, used.size());
   PerCell<std::uint8_t> rank{};
   for (std::uint8_t next = 1; const auto& [name, cell] : used) {
-    const Account& account = ground.ledger[cell];
+    const Account& account = grid.ledger[cell];
     rank[cell] = next++;
     out.text(name);
     write_counts(out, account.generated, account.filled, account.reacted, account.decayed, account.dug);
   }
-  for_each_row(ground.cells, [&](CellCoord /*start*/, std::span<const Cell> row) {
+  for_each_row(grid.cells, [&](CellCoord /*start*/, std::span<const Cell> row) {
     CellRow ranks;
     std::ranges::transform(row, ranks.begin(), [&](Cell cell) { return rank[cell]; });
     out.bytes(std::span(ranks).first(row.size()));
@@ -171,7 +171,7 @@ std::string state_hash(const Layers& layers) {
     out.u32(1);
     out.u8((layers.life ? 1 : 0) | (layers.terrain ? 2 : 0));
     if (layers.life) write_rest_of_life(*layers.life, out);
-    if (layers.terrain) write_terrain(layers.terrain->ground, out);
+    if (layers.terrain) write_terrain(layers.terrain->grid, out);
     write_later_sections(layers, out);
   });
 }
@@ -186,7 +186,7 @@ std::string life_hash(const Layers& layers) {
 
 std::string terrain_hash(const Layers& layers) {
   return hash_fields([&](FieldWriter& out) {
-    write_terrain(layers.terrain->ground, out);
+    write_terrain(layers.terrain->grid, out);
     write_later_sections({layers.settings, layers.clock, nullptr, layers.terrain}, out);
   });
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/field_writer.hpp"
+#include "core/field_io.hpp"
 #include "sim/state/capture.hpp"
 
 // docs/determinism.md lays out the stream that these hash. Each throws SimulationError for a number that is

@@ -10,8 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/field_reader.hpp"
-#include "core/field_writer.hpp"
+#include "core/field_io.hpp"
 #include "core/random_stream.hpp"
 #include "loam/version.hpp"
 #include "sim/settings/sections.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bench/measurement.hpp"
-#include "jobs/pinning.hpp"
+#include "jobs/cores.hpp"
 #include "studies/report/report.hpp"
 
 namespace loam::studies {

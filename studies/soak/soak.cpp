@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "jobs/stopwatch.hpp"
+#include "jobs/timing.hpp"
 #include "sim/simulation.hpp"
 #include "studies/machine.hpp"
 #include "studies/soak/soak_files.hpp"

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include "jobs/cores.hpp"
-#include "jobs/pinning.hpp"
 #include "tests/support/shell.hpp"
 
 namespace loam::test {

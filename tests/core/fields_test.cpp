@@ -3,8 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/field_reader.hpp"
-#include "core/field_writer.hpp"
+#include "core/field_io.hpp"
 #include "core/hash.hpp"
 
 namespace loam {

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "core/resident_bytes.hpp"
-
 namespace loam {
 namespace {
 

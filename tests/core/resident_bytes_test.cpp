@@ -1,4 +1,4 @@
-#include "core/resident_bytes.hpp"
+#include "core/pages.hpp"
 
 #include <gtest/gtest.h>
 

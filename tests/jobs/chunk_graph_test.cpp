@@ -133,20 +133,20 @@ TEST(ChunkGraph, TheShuffledScheduleReachesEveryOrderThatTheGraphAllows) {
   EXPECT_THAT(orders, testing::Contains("abAcBC"));
 }
 
-TEST(ChunkGraph, StacksGrowWithACrowdAndMayCountNeighbors) {
+TEST(ChunkGraph, SegmentsGrowWithACrowdAndMayCountNeighbors) {
   Executor executor({.threads = 1});
   ChunkSet awake(3, 120);
   for (int y = 0; y < 120; ++y) awake.insert({1, y});
-  const auto jobs_with = [&](std::size_t enough_stacks, bool counts_neighbors) {
+  const auto jobs_with = [&](std::size_t enough_segments, bool counts_neighbors) {
     const Stage stage{"", Order::any, [](const Visit& /*visit*/) { return false; }};
-    return ChunkGraph(executor, awake, {{stage}, 1, 8, enough_stacks, counts_neighbors}).plan();
+    return ChunkGraph(executor, awake, {{stage}, 1, 8, enough_segments, counts_neighbors}).plan();
   };
   EXPECT_EQ(jobs_with(100, false), 1 + 15 + 1U);
   EXPECT_EQ(jobs_with(4, false), 1 + 4 + 1U);
   EXPECT_EQ(jobs_with(100, true), 15 + 15 + 15U);
 }
 
-TEST(ChunkSet, ListsItsColumnsWithTheirRimAndForgetsEmptyOnes) {
+TEST(ChunkSet, ListsItsColumnsWithTheirHaloAndForgetsEmptyOnes) {
   ChunkSet set(200, 130);
   for (const ChunkCoord chunk :
        {ChunkCoord{0, 129}, ChunkCoord{70, 3}, ChunkCoord{72, 64}, ChunkCoord{150, 0}})
@@ -156,7 +156,7 @@ TEST(ChunkSet, ListsItsColumnsWithTheirRimAndForgetsEmptyOnes) {
   set.list_columns(1, listed);
   EXPECT_THAT(listed, testing::ElementsAre(0, 1, 69, 70, 71, 72, 73));
   EXPECT_EQ(set.size(), 3U);
-  EXPECT_EQ(set.word_with_rim(73, 0), std::uint64_t{1} << 63);
+  EXPECT_EQ(set.word_with_halo(73, 0), std::uint64_t{1} << 63);
   const std::uint64_t version = set.version();
   set.clear();
   EXPECT_GT(set.version(), version);

@@ -26,51 +26,51 @@ TEST(Executor, RunsEveryJobExactlyOnce) {
   }
 }
 
-// Its seats fill more than two words, and most or all of their threads never come.
-TEST(Board, AFailedSummonsIsThrownOnceTheRoundIsClosed) {
-  Board board(2);
+// Its workers fill more than two words, and most or all of their threads never come.
+TEST(WorkQueue, AFailedWakeIsThrownOnceTheRoundIsClosed) {
+  WorkQueue queue(2);
   const auto job = [](std::size_t /*index*/) {};
-  board.post(4, job, Board::Stealing::at_once);
-  EXPECT_THROW(board.finish(0, [] { throw std::runtime_error("no thread"); }), std::runtime_error);
-  EXPECT_FALSE(board.help(1));
-  EXPECT_TRUE(board.post(4, job, Board::Stealing::at_once));
+  queue.submit(4, job, WorkQueue::Stealing::immediately);
+  EXPECT_THROW(queue.finish(0, [] { throw std::runtime_error("no thread"); }), std::runtime_error);
+  EXPECT_FALSE(queue.help(1));
+  EXPECT_TRUE(queue.submit(4, job, WorkQueue::Stealing::immediately));
 }
 
-TEST(Board, ThePosterFindsEveryShareAndAllocatesNothing) {
-  Board board(150);
+TEST(WorkQueue, TheSubmitterFindsEveryRangeAndAllocatesNothing) {
+  WorkQueue queue(150);
   for (const std::size_t count : {1, 64, 149, 1000}) {
-    for (const std::size_t seat : {0, 63, 64, 149}) {
+    for (const std::size_t worker : {0, 63, 64, 149}) {
       std::vector<int> runs(count);
       const auto job = [&](std::size_t index) { ++runs[index]; };
       const std::uint64_t allocations = test::allocation_count();
-      board.post(count, job, Board::Stealing::at_once);
-      board.finish(seat, [] {});
+      queue.submit(count, job, WorkQueue::Stealing::immediately);
+      queue.finish(worker, [] {});
       EXPECT_EQ(test::allocation_count(), allocations);
       EXPECT_THAT(runs, testing::Each(1));
     }
   }
 }
 
-TEST(Board, AThreadTakesItsOwnJobsFromTheFrontAndOthersFromTheBack) {
-  Board board(3);
+TEST(WorkQueue, AThreadTakesItsOwnJobsFromTheFrontAndOthersFromTheBack) {
+  WorkQueue queue(3);
   std::vector<std::size_t> order;
   const auto job = [&](std::size_t index) { order.push_back(index); };
-  ASSERT_TRUE(board.post(7, job, Board::Stealing::at_once));
-  EXPECT_FALSE(board.post(7, job, Board::Stealing::at_once));
-  EXPECT_TRUE(board.help(1));
-  EXPECT_FALSE(board.help(1));
-  board.finish(0, [] {});
+  ASSERT_TRUE(queue.submit(7, job, WorkQueue::Stealing::immediately));
+  EXPECT_FALSE(queue.submit(7, job, WorkQueue::Stealing::immediately));
+  EXPECT_TRUE(queue.help(1));
+  EXPECT_FALSE(queue.help(1));
+  queue.finish(0, [] {});
   EXPECT_THAT(order, testing::ElementsAre(3, 4, 6, 5, 2, 1, 0));
 }
 
-TEST(Board, OnlyThePosterStandsInWhereJobsShouldStayAtHome) {
-  Board board(3);
+TEST(WorkQueue, OnlyTheSubmitterStealsWhereJobsShouldStayAtHome) {
+  WorkQueue queue(3);
   std::vector<std::size_t> order;
   const auto job = [&](std::size_t index) { order.push_back(index); };
-  board.post(6, job, Board::Stealing::from_the_absent);
-  board.help(1);
+  queue.submit(6, job, WorkQueue::Stealing::after_timeout);
+  queue.help(1);
   EXPECT_THAT(order, testing::ElementsAre(2, 3));
-  board.finish(0, [] {});
+  queue.finish(0, [] {});
   EXPECT_THAT(order, testing::ElementsAre(2, 3, 0, 1, 5, 4));
 }
 

@@ -1,4 +1,4 @@
-#include "jobs/pinning.hpp"
+#include "jobs/cores.hpp"
 
 #include <gmock/gmock.h>
 #include <sched.h>

@@ -56,15 +56,15 @@ TEST(TaskGraph, ATickThatIsNotSharedStaysOnTheCallingThread) {
   EXPECT_THAT(threads, testing::Each(std::this_thread::get_id()));
 }
 
-TEST(TaskGraph, NoTwoRunningJobsHaveOneHand) {
+TEST(TaskGraph, NoTwoRunningJobsHaveOneWorker) {
   Executor executor({.threads = 4, .schedule = Schedule::delayed});
   TaskGraph graph(executor);
   std::vector<std::atomic<int>> holders(4);
   std::atomic<int> faults = 0;
-  const auto hold = [&](std::size_t /*job*/, std::size_t hand) {
-    faults += holders.at(hand)++;
+  const auto hold = [&](std::size_t /*job*/, std::size_t worker) {
+    faults += holders.at(worker)++;
     std::this_thread::yield();
-    --holders.at(hand);
+    --holders.at(worker);
   };
   for (const char* name : {"one", "its sibling"}) graph.parallel(name, {}, [] { return 200; }, hold);
   graph.run(true);

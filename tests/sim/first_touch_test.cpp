@@ -83,7 +83,7 @@ TEST(FirstTouch, EachThreadTakesItsColumnsOfCells) {
   const auto chunks = [](Simulation& it) {
     std::vector<const void*> all(512);
     for (int i = 0; const void*& chunk : all) {
-      chunk = it.terrain->ground.cells.chunk({i / 8, i % 8}).data();
+      chunk = it.terrain->grid.cells.chunk({i / 8, i % 8}).data();
       ++i;
     }
     return all;

@@ -38,7 +38,7 @@ TEST(Verify, NamesTheTickOrganismAndFieldOfOneWrongBit) {
 
 TEST(Verify, NamesACell) {
   const Verification result =
-      verify_with_fault("dam-break", [](Simulation& it) { it.terrain->ground.cells[{200, 130}] ^= 1; });
+      verify_with_fault("dam-break", [](Simulation& it) { it.terrain->grid.cells[{200, 130}] ^= 1; });
   EXPECT_EQ(only_difference(result).text(), "cell (200, 130), material: air against oil");
 }
 
@@ -49,7 +49,7 @@ TEST(Verify, NamesAStreamAndALedger) {
           .field,
       "world_stream");
   EXPECT_EQ(only_difference(
-                verify_with_fault("dam-break", [](Simulation& it) { it.terrain->ground.ledger[0].dug ^= 1; }))
+                verify_with_fault("dam-break", [](Simulation& it) { it.terrain->grid.ledger[0].dug ^= 1; }))
                 .text(),
             "the ledger of air, dug: none against 1");
 }

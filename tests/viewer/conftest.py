@@ -35,16 +35,16 @@ class Viewer:
         assert status == 200, answer
         return answer
 
-    def news(self, **wish):
-        frame = self.ask("frame", corner=[0, 0], width=100, height=100, pixel=1, **wish)
+    def status(self, **request):
+        frame = self.ask("frame", corner=[0, 0], width=100, height=100, pixel=1, **request)
         return json.JSONDecoder().raw_decode(frame[frame.index(b'{"') :].decode(errors="replace"))[0]
 
-    def wait_until(self, holds, **wish):
+    def wait_until(self, holds, **request):
         deadline = time.monotonic() + 60
-        while not holds(news := self.news(**wish)):
-            assert time.monotonic() < deadline, news
+        while not holds(status := self.status(**request)):
+            assert time.monotonic() < deadline, status
             time.sleep(0.02)
-        return news
+        return status
 
     def stop(self):
         """Returns what it told the user."""

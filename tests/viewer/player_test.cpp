@@ -35,7 +35,7 @@ TEST(Player, KeepsItsRunWhenAnotherIsRefused) {
   EXPECT_EQ(player.run().world.state_hash(), World(load_scenario("famine", {"seed=7"})).state_hash());
 }
 
-TEST(History, SpansTheWholeRunInFewRowsThatAreTrue) {
+TEST(PopulationHistory, SpansTheWholeRunInFewRowsThatAreTrue) {
   Player player(source_of("wolf-sheep"), 1, 1100);
   play_until_paused(player);
   const Json rows = player.run().history.rows(player.run().world);
@@ -49,14 +49,14 @@ TEST(History, SpansTheWholeRunInFewRowsThatAreTrue) {
   EXPECT_EQ(world.tick(), 1100U);
 }
 
-TEST(Followers, MissNoDeathThoughTheWorldKeepsNoEventsAndChangesItsThreads) {
+TEST(OrganismTracker, MissesNoDeathThoughTheWorldKeepsNoEventsAndChangesItsThreads) {
   for (const char* name : {"famine", "wolf-sheep"}) {
     test::Recording recording;
     World(load_scenario(name), recording.options()).run(900);
     const Event death = recording.of(EventType::organism_died).at(0);
 
     Player player(source_of(name, {"events.capacity=0"}), 1, 900);
-    const auto report = [&](EntityId id) { return player.run().followers.report(id, player.run().world); };
+    const auto report = [&](EntityId id) { return player.run().tracker.report(id, player.run().world); };
     EXPECT_TRUE(report(death.organism).contains("living"));
     player.set_threads(2);
     play_until_paused(player);
@@ -68,13 +68,13 @@ TEST(Followers, MissNoDeathThoughTheWorldKeepsNoEventsAndChangesItsThreads) {
   }
 }
 
-TEST(Followers, TellWhatAnOrganismSenses) {
+TEST(OrganismTracker, TellsWhatAnOrganismSenses) {
   World world(test::barren());
   const EntityId id = world.add_organism({100, 100}, 0);
-  Followers followers;
-  EXPECT_EQ(text_of(followers.report(id, world)["living"]["senses"][0]["distance"]), "null");
+  OrganismTracker tracker;
+  EXPECT_EQ(text_of(tracker.report(id, world)["living"]["senses"][0]["distance"]), "null");
   world.add_resource({100, 130});
-  const Json meal = followers.report(id, world)["living"]["senses"][0];
+  const Json meal = tracker.report(id, world)["living"]["senses"][0];
   EXPECT_EQ(meal["distance"], 30);
   EXPECT_NEAR(meal["bearing"], 1.5708, 1e-3);
 }

@@ -49,8 +49,8 @@ class Edits : public test::Shell {
       World& world = player.run().world;
       for (int i = tick % ticks == 0 ? 12 : dice.between(-3, 2); i > 0; --i)
         player.edit(any_edit(dice.with(i), world.settings()));
-      if (const auto id = Followers::nearest(world, {}, 1e9))
-        static_cast<void>(player.run().followers.report(*id, world));
+      if (const auto id = OrganismTracker::nearest(world, {}, 1e9))
+        static_cast<void>(player.run().tracker.report(*id, world));
       if (tick % 16 == 5) player.set_threads(dice.between(1, 4));
       if (tick < ticks) player.step();
     }

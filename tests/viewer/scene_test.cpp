@@ -35,11 +35,11 @@ TEST(Scene, HoldsThoseInViewAndTheRangeOfAll) {
   world.add_organisms(std::array{Newcomer{.position = {1000, 2000}, .energy = 10},
                                  Newcomer{.position = {9e5, 9e5}, .energy = 70}});
   const Scene scene(world, {{900, 1900, 200, 200}, 0.5, ColorBy::energy});
-  ASSERT_EQ(scene.bodies.size(), 1U);
-  EXPECT_EQ(scene.life.left + scene.bodies[0].spot.column * scene.life.step, 1000);
-  EXPECT_EQ(scene.life.bottom + scene.bodies[0].spot.row * scene.life.step, 2000);
+  ASSERT_EQ(scene.sprites.size(), 1U);
+  EXPECT_EQ(scene.life.left + scene.sprites[0].spot.column * scene.life.step, 1000);
+  EXPECT_EQ(scene.life.bottom + scene.sprites[0].spot.row * scene.life.step, 2000);
   EXPECT_EQ(std::pair(scene.values->low, scene.values->high), std::pair(10.0, 70.0));
-  EXPECT_EQ(Scene(world, {{-9e9, 0, 1, 1}, 1}).bodies.size(), 0U);
+  EXPECT_EQ(Scene(world, {{-9e9, 0, 1, 1}, 1}).sprites.size(), 0U);
 }
 
 TEST(Grid, IsBoundedWhateverIsAskedFor) {

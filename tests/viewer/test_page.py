@@ -104,7 +104,7 @@ def test_a_quick_stroke_has_no_gap_and_is_drawn_named_and_erased(view, visit):
     page.mouse.move(*pixel_of(page, 190.5, 70.5))
     page.mouse.up()
     expect(page.locator("#place")).to_have_text("gold at x 190, y 70")
-    assert {viewer.news(hover=[x, 70])["cell"]["material"] for x in range(10, 191, 3)} == {"gold"}
+    assert {viewer.status(hover=[x, 70])["cell"]["material"] for x in range(10, 191, 3)} == {"gold"}
     rows = numpy.nonzero((abs(pixels_on_screen(page) - (242, 194, 62)).max(axis=2) < 45).sum(axis=1) > 600)[0]
     assert abs(rows.mean() + page.locator("#world").bounding_box()["y"] - pixel_of(page, 0, 70.5)[1]) < 3
 
@@ -208,7 +208,7 @@ def test_it_works_by_keyboard_alone(view, visit):
         page.keyboard.press("ArrowRight")
     page.keyboard.up("Enter")
     expect(page.locator("#place")).to_have_text(re.compile(r"gold at x 12\d, y 50"))
-    assert viewer.news(hover=[110, 50])["cell"]["material"] == "gold"
+    assert viewer.status(hover=[110, 50])["cell"]["material"] == "gold"
     page.keyboard.press(".")
     expect(page.locator("#tick")).to_have_text("1")
     page.keyboard.press(" ")
@@ -294,7 +294,7 @@ def test_a_slow_link_gets_one_frame_at_a_time_and_the_newest(view, visit):
     viewer.ask("control", isPlaying=False)
     assert len(held) == 1
     held[0].continue_()
-    expect(page.locator("#tick")).to_have_text(f"{viewer.news()['tick']:,}")
+    expect(page.locator("#tick")).to_have_text(f"{viewer.status()['tick']:,}")
     expect(page.get_by_role("alert")).to_have_text("")
 
 
@@ -315,7 +315,7 @@ def test_a_hidden_tab_asks_for_nothing(view, visit, words):
     wait_for(lambda: page.evaluate("isWaiting()"))
     requests = page.evaluate("requests")
     viewer.ask("control", isPlaying=True)
-    tick = viewer.news()["tick"]
+    tick = viewer.status()["tick"]
     viewer.wait_until(lambda it: it["tick"] > tick + 30)
     assert page.evaluate("requests") == requests
     page.evaluate("reveal()")
@@ -330,7 +330,7 @@ def test_space_pauses_whatever_button_was_clicked_last(view, visit):
         viewer.wait_until(lambda it: it["run"] == 2)
         page.keyboard.press(" ")
         expect(page.locator("#play")).to_have_text(label)
-    assert viewer.news()["run"] == 2
+    assert viewer.status()["run"] == 2
 
 
 def test_a_pinch_zooms_and_paints_nothing_and_a_tap_paints(view, visit):
@@ -345,7 +345,7 @@ def test_a_pinch_zooms_and_paints_nothing_and_a_tap_paints(view, visit):
     expect(page.locator("#brush-label")).not_to_have_text(size)
     page.touchscreen.tap(550, 400)
     expect(page.locator("#place")).to_contain_text("gold")
-    assert viewer.news()["edits"] == 1
+    assert viewer.status()["edits"] == 1
 
 
 def test_on_a_slow_link_a_download_holds_the_whole_stroke_and_a_lost_command_is_taken_back(view, visit):

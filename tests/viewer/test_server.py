@@ -40,7 +40,7 @@ def test_strangers_neither_see_nor_change_the_world(view):
             assert status == 403
             assert 20 < len(reason) < 200
             assert root.encode() not in reason
-    assert viewer.news()["tick"] == 0
+    assert viewer.status()["tick"] == 0
 
 
 def test_a_tunnel_may_have_another_port(view):
@@ -49,7 +49,7 @@ def test_a_tunnel_may_have_another_port(view):
         assert (
             viewer.request("POST", viewer.root + "step", "{}", Host=host, Origin=f"http://{host}")[0] == 200
         )
-    assert viewer.news()["tick"] == 3
+    assert viewer.status()["tick"] == 3
 
 
 def test_no_request_names_a_path(view):
@@ -85,8 +85,8 @@ def test_bad_and_oversized_requests_are_refused_and_the_world_goes_on(view, run)
         assert (found, words in reason.decode(errors="replace")) == (status, True), reason
     assert viewer.request("GET", viewer.root + "step")[0] == 405
     viewer.ask("control", isPlaying=True, pace=0)
-    news = viewer.wait_until(lambda it: it["tick"] == 30 and it["hash"]["isCurrent"])
-    assert news["hash"]["value"] == run("biosphere", "--ticks", "30")["hash"]
+    status = viewer.wait_until(lambda it: it["tick"] == 30 and it["hash"]["isCurrent"])
+    assert status["hash"]["value"] == run("biosphere", "--ticks", "30")["hash"]
 
 
 def test_a_page_that_reads_nothing_stalls_neither_the_world_nor_other_pages(view):
@@ -97,7 +97,7 @@ def test_a_page_that_reads_nothing_stalls_neither_the_world_nor_other_pages(view
     with socket.create_connection(("127.0.0.1", viewer.port)) as stuck:
         stuck.sendall(f"{head}\r\n\r\n{body}".encode())
         assert stuck.recv(12) == b"HTTP/1.1 200"
-        tick = viewer.news()["tick"]
+        tick = viewer.status()["tick"]
         viewer.wait_until(lambda it: it["tick"] > tick + 3)
 
 
@@ -110,16 +110,16 @@ def test_many_pages_at_once_leave_a_run_that_replays(view, run):
             stroke = {"tool": "paint", "name": "water", "at": [90 * page, 370], "radius": turn}
             viewer.ask("edit", run=1, edits=[stroke])
             viewer.ask("control", threads=1 + (page + turn // 4) % 3)
-            viewer.news(run=1, follow=page, showsAwake=True, colorBy="age", details=True)
+            viewer.status(run=1, follow=page, showsAwake=True, colorBy="age", details=True)
 
     with ThreadPoolExecutor(4) as pages:
         list(pages.map(poke, range(4)))
     Path("e.json").write_bytes(viewer.ask("edits", run=1))
     Path("c.loam").write_bytes(viewer.ask("checkpoint", run=1))
-    news = viewer.news()
-    assert news["edits"] == 32
-    assert run("biosphere", "--edits", "e.json")["hash"] == news["hash"]["value"]
-    assert run("c.loam", "--ticks", str(news["tick"]))["hash"] == news["hash"]["value"]
+    status = viewer.status()
+    assert status["edits"] == 32
+    assert run("biosphere", "--edits", "e.json")["hash"] == status["hash"]["value"]
+    assert run("c.loam", "--ticks", str(status["tick"]))["hash"] == status["hash"]["value"]
 
 
 @pytest.mark.parametrize(
@@ -137,13 +137,13 @@ def test_the_words_of_the_edits_choose_their_world_after_a_restart(view, run, wo
     for _ in range(3):
         viewer.ask("step")
     Path("e.json").write_bytes(viewer.ask("edits", run=2))
-    news = viewer.news()
-    assert run(*shlex.split(news["world"]["words"]), "--edits", "e.json")["hash"] == news["hash"]["value"]
+    status = viewer.status()
+    assert run(*shlex.split(status["world"]["words"]), "--edits", "e.json")["hash"] == status["hash"]["value"]
 
 
 def test_each_world_in_the_catalogue_that_promises_a_preview_has_its_own(view):
     viewer = view("default")
-    names = [it["builtIn"] for it in viewer.news()["world"]["catalogue"] if it["hasPreview"]]
+    names = [it["builtIn"] for it in viewer.status()["world"]["catalogue"] if it["hasPreview"]]
     pictures = {viewer.ask("preview", builtIn=name) for name in names}
     assert len(pictures) == len(names) > 3
     assert all(it.startswith(b"\x89PNG") for it in pictures)
@@ -151,10 +151,10 @@ def test_each_world_in_the_catalogue_that_promises_a_preview_has_its_own(view):
 
 def test_a_page_that_has_seen_everything_is_sent_nothing(view):
     viewer = view("default", "--paused")
-    wish = {"corner": [0, 0], "width": 9, "height": 9, "pixel": 1, "revision": viewer.news()["revision"]}
-    assert viewer.ask("frame", **wish) == b""
+    request = {"corner": [0, 0], "width": 9, "height": 9, "pixel": 1, "revision": viewer.status()["revision"]}
+    assert viewer.ask("frame", **request) == b""
     viewer.ask("step")
-    assert viewer.ask("frame", **wish) != b""
+    assert viewer.ask("frame", **request) != b""
 
 
 def test_the_pace_is_never_exceeded(view):
@@ -167,7 +167,7 @@ def test_the_pace_is_never_exceeded(view):
 
 def test_a_port_that_is_taken_is_an_error_and_one_that_was_just_left_is_not(view):
     first = view("default")
-    first.news()
+    first.status()
     words = ["default", "--port", str(first.port)]
     second = subprocess.run(["loam", "view", *words, "--no-open"], capture_output=True, text=True, timeout=60)
     assert (second.returncode, second.stdout) == (2, "")

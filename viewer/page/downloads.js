@@ -1,9 +1,9 @@
 // A picture, a checkpoint and the edits. The browser saves them, so no request names a file.
 
-/** @import {News} from "./frame.js" */
-/** @import {Stage} from "./stage.js" */
+/** @import {Status} from "./frame.js" */
+/** @import {Renderer} from "./renderer.js" */
 import { byId, make, whole, write } from "./dom.js";
-import { command } from "./link.js";
+import { command } from "./api.js";
 
 /**
  * @param {Blob | null} content
@@ -22,18 +22,18 @@ export class Downloads {
   #stem = "";
   #words = "";
 
-  /** @param {Stage} stage */
-  constructor(stage) {
+  /** @param {Renderer} renderer */
+  constructor(renderer) {
     byId("save-picture").onclick = () => {
       const name = `${this.#stem}-tick${this.#tick}.png`;
-      stage.picture().toBlob((png) => save(png, name));
+      renderer.picture().toBlob((png) => save(png, name));
     };
     byId("save-checkpoint").onclick = async () =>
       save(await command("checkpoint", { run: this.#run }), `${this.#stem}.loam`);
     byId("save-edits").onclick = () => void this.#saveEdits();
   }
 
-  /** @param {News} news */
+  /** @param {Status} status */
   show({ world, run, tick, edits }) {
     this.#tick = tick;
     write("edit-count", edits === 0 ? "" : `${whole(edits)} edit${edits === 1 ? "" : "s"}`);

@@ -1,8 +1,8 @@
 // How the engine works: its speed, threads, awake chunks, hash and phases.
 
-/** @import {Details, News, Phase, World} from "./frame.js" */
+/** @import {Details, Status, Phase, World} from "./frame.js" */
 import { brief, byId, duration, entry, make, tinted, whole, write } from "./dom.js";
-import { command, noteChange } from "./link.js";
+import { command, noteChange } from "./api.js";
 
 /** @param {Phase} phase */
 const colorOf = (phase) => (phase.isParallel ? "var(--leaf)" : "var(--amber)");
@@ -33,15 +33,15 @@ export class EnginePanel {
     return this.#showsAwake.checked;
   }
 
-  /** @param {News} news */
-  show(news) {
+  /** @param {Status} status */
+  show(status) {
     const now = performance.now();
     this.#arrivals = [...this.#arrivals.filter((it) => it > now - 2000), now];
-    if (news.world) this.#offerThreads(news.world);
-    if (!news.details) return;
-    const { hash, chunks, threads, isPlaying } = news;
+    if (status.world) this.#offerThreads(status.world);
+    if (!status.details) return;
+    const { hash, chunks, threads, isPlaying } = status;
     if (!this.#isChoosing) this.#threads.value = String(threads);
-    write("sharing", isPlaying && threads > 1 && !news.isShared ? "(using 1)" : "");
+    write("sharing", isPlaying && threads > 1 && !status.isShared ? "(using 1)" : "");
     byId("chunks").hidden = !chunks;
     if (chunks) write("awake", `${whole(chunks.awake)} of ${whole(chunks.all)}`);
     write("hash", hash.value);
@@ -52,7 +52,7 @@ export class EnginePanel {
       "frame-rate",
       isPlaying && frames > 0 ? brief(Math.round((10_000 * frames) / (now - this.#arrivals[0])) / 10) : "–",
     );
-    this.#showSpeed(news.details.speed, isPlaying);
+    this.#showSpeed(status.details.speed, isPlaying);
   }
 
   /** @param {World} world */

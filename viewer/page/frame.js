@@ -1,4 +1,4 @@
-// Reads the frames that viewer/frame_writer.hpp lays out. The shapes of the news are those of viewer/news.cpp.
+// Reads the frames that viewer/frame_writer.hpp lays out. The shapes of the status are those of viewer/status.cpp.
 
 /**
  * @typedef {[x: number, y: number]} Point
@@ -61,7 +61,7 @@
  */
 
 /**
- * @typedef {object} News
+ * @typedef {object} Status
  * @property {number} frame
  * @property {number} run
  * @property {number} revision
@@ -84,8 +84,8 @@
  */
 
 /**
- * @typedef {{id: number, at: Point, heading: number, species: number, color: number}} Body
- * @typedef {{news: News, food: Point[], bodies: Body[]}} Frame
+ * @typedef {{id: number, at: Point, heading: number, species: number, color: number}} Sprite
+ * @typedef {{status: Status, food: Point[], sprites: Sprite[]}} Frame
  */
 
 class Reader {
@@ -164,21 +164,21 @@ export class Raster {
  */
 export function readFrame(buffer, rasters) {
   const reader = new Reader(buffer);
-  /** @type {News} */
-  const news = JSON.parse(reader.text());
-  const { grids } = news;
+  /** @type {Status} */
+  const status = JSON.parse(reader.text());
+  const { grids } = status;
   rasters.cells.read(grids.cells, reader);
   rasters.awake.read(grids.awake, reader);
   rasters.specks.read(grids.specks, reader);
   const food = Array.from({ length: reader.varint() }, () => reader.spot(grids.life));
-  const bodies = Array.from({ length: reader.varint() }, () => ({
+  const sprites = Array.from({ length: reader.varint() }, () => ({
     id: reader.varint(),
     at: reader.spot(grids.life),
     heading: (reader.byte() * Math.PI) / 128,
     species: reader.byte(),
     color: reader.byte(),
   }));
-  return { news, food, bodies };
+  return { status, food, sprites };
 }
 
 /** @param {Species} species */

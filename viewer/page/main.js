@@ -1,31 +1,31 @@
 // The page's table of contents. It knows no rule of the world: it draws what it is sent, and sends what is done.
 
-import { Census } from "./census.js";
+import { Populations } from "./populations.js";
 import { write } from "./dom.js";
 import { Downloads } from "./downloads.js";
 import { EnginePanel } from "./engine-panel.js";
-import { Feed } from "./feed.js";
-import { Hands } from "./hands.js";
+import { FrameLoop } from "./frame-loop.js";
+import { Input } from "./input.js";
 import { OrganismCard } from "./organism-card.js";
-import { Stage } from "./stage.js";
+import { Renderer } from "./renderer.js";
 import { Toolbox } from "./toolbox.js";
-import { Transport } from "./transport.js";
+import { Playback } from "./playback.js";
 import { Worlds } from "./worlds.js";
 
-const stage = new Stage();
-const transport = new Transport();
-const toolbox = new Toolbox(stage.camera);
-const card = new OrganismCard(stage);
-const hands = new Hands(stage, toolbox, card);
-const census = new Census();
+const renderer = new Renderer();
+const playback = new Playback();
+const toolbox = new Toolbox(renderer.camera);
+const card = new OrganismCard(renderer);
+const input = new Input(renderer, toolbox, card);
+const populations = new Populations();
 const engine = new EnginePanel();
-const parts = [transport, toolbox, card, hands, census, engine, new Worlds(), new Downloads(stage)];
+const parts = [playback, toolbox, card, input, populations, engine, new Worlds(), new Downloads(renderer)];
 
 /** @type {Record<string, (() => void) | undefined>} */
 const shortcuts = {
-  ...hands.shortcuts,
-  " ": () => transport.toggle(),
-  ".": () => transport.step(),
+  ...input.shortcuts,
+  " ": () => playback.toggle(),
+  ".": () => playback.step(),
   escape: () => card.follow(undefined),
 };
 
@@ -53,24 +53,24 @@ document.addEventListener(
   { capture: true },
 );
 
-const wish = () => ({
-  ...stage.camera.window,
-  colorBy: census.colorBy,
+const request = () => ({
+  ...renderer.camera.window,
+  colorBy: populations.colorBy,
   showsAwake: engine.showsAwake,
-  hover: hands.hover,
+  hover: input.hover,
   follow: card.id,
 });
 
 /** @param {ArrayBuffer} frame */
 function show(frame) {
-  const news = stage.take(frame);
-  for (const part of parts) part.show(news);
-  stage.draw();
-  return news;
+  const status = renderer.take(frame);
+  for (const part of parts) part.show(status);
+  renderer.draw();
+  return status;
 }
 
 try {
-  await new Feed(wish, show).run();
+  await new FrameLoop(request, show).run();
 } catch (fault) {
   write("trouble", `This page has failed, while the world goes on. Reload it. (${String(fault)})`);
   throw fault;

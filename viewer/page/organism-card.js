@@ -1,11 +1,11 @@
 // The organism that this page follows.
 
-/** @import {Followed, Living, News, Point, Sense, Species} from "./frame.js" */
-/** @import {Stage} from "./stage.js" */
+/** @import {Followed, Living, Status, Point, Sense, Species} from "./frame.js" */
+/** @import {Renderer} from "./renderer.js" */
 import { brief, byId, cssColor, dot, entry, whole, write } from "./dom.js";
 import { nameOf } from "./frame.js";
-import { command, noteChange } from "./link.js";
-import { colorOfSense } from "./stage.js";
+import { command, noteChange } from "./api.js";
+import { colorOfSense } from "./renderer.js";
 
 /** @type {Record<string, string | undefined>} */
 const fates = {
@@ -37,11 +37,11 @@ export class OrganismCard {
   #run = 0;
   #choices = 0; // An answer from the server counts only if the user has chosen nothing since.
   #keepsInView = byId("keep-in-view", HTMLInputElement);
-  #stage;
+  #renderer;
 
-  /** @param {Stage} stage */
-  constructor(stage) {
-    this.#stage = stage;
+  /** @param {Renderer} renderer */
+  constructor(renderer) {
+    this.#renderer = renderer;
     byId("let-go").onclick = () => this.follow(undefined);
     byId("follow-hunter").onclick = () => this.follow(this.#last?.death?.hunter);
     byId("close-up").onclick = () => this.#closeUp();
@@ -49,7 +49,7 @@ export class OrganismCard {
 
   /** @param {number | undefined} id */
   follow(id) {
-    if (byId("card").contains(document.activeElement)) this.#stage.canvas.focus({ preventScroll: true });
+    if (byId("card").contains(document.activeElement)) this.#renderer.canvas.focus({ preventScroll: true });
     if (id !== this.id) {
       this.#last = undefined;
       this.#lastingFacts = [];
@@ -69,9 +69,9 @@ export class OrganismCard {
    */
   async followNearest(pixel, reach) {
     if (this.#species.length === 0) return;
-    const { camera } = this.#stage;
-    const body = this.#stage.bodyNear(pixel, reach);
-    if (body) return this.follow(body.id);
+    const { camera } = this.#renderer;
+    const sprite = this.#renderer.spriteNear(pixel, reach);
+    if (sprite) return this.follow(sprite.id);
     const choice = ++this.#choices;
     const answer = await command("nearest", {
       run: this.#run,
@@ -86,7 +86,7 @@ export class OrganismCard {
     this.#keepsInView.checked = false;
   }
 
-  /** @param {News} news */
+  /** @param {Status} status */
   show({ world, run, followed, details }) {
     if (world) {
       this.#run = run;
@@ -96,7 +96,7 @@ export class OrganismCard {
     if (!followed || followed.id !== this.id) return;
     const isNew = !this.#last || Boolean(this.#last.living) !== Boolean(followed.living);
     this.#last = followed;
-    if (followed.living && this.#keepsInView.checked) this.#stage.camera.keepInView(followed.living.at);
+    if (followed.living && this.#keepsInView.checked) this.#renderer.camera.keepInView(followed.living.at);
     if (isNew) this.#introduce(followed);
     if (followed.living && (isNew || details)) this.#list(followed.living);
     if (isNew && followed.living) byId("card").scrollIntoView({ block: "nearest" });
@@ -105,7 +105,7 @@ export class OrganismCard {
   #closeUp() {
     const living = this.#last?.living;
     if (!living) return;
-    const { camera } = this.#stage;
+    const { camera } = this.#renderer;
     const reach = Math.max(living.sight, 4 * this.#species[living.species].radius);
     this.#keepsInView.checked = true;
     camera.moveTo(living.at, Math.min(camera.width, camera.height) / (8 * reach));

@@ -1,10 +1,10 @@
 // The choice of a tool, and the edits that it sends.
 
 /** @import {Camera} from "./camera.js" */
-/** @import {News, Point, World} from "./frame.js" */
+/** @import {Status, Point, World} from "./frame.js" */
 import { brief, byId, cssColor, dot, make, makeSvg, sentence, tinted, whole, write } from "./dom.js";
 import { nameOf } from "./frame.js";
-import { command, notify } from "./link.js";
+import { command, notify } from "./api.js";
 
 /** @typedef {{tool: "look" | "paint" | "erase" | "food" | "organisms", name?: string}} Tool */
 
@@ -55,13 +55,13 @@ export class Toolbox {
     this.#showSize();
   }
 
-  /** @param {News} news */
-  show(news) {
-    if (news.world) {
-      this.#run = news.run;
+  /** @param {Status} status */
+  show(status) {
+    if (status.world) {
+      this.#run = status.run;
       this.#unsent = undefined;
-      this.#unit = news.world.materials.length > 0 ? "cells" : "units";
-      this.#offerToolsOf(news.world);
+      this.#unit = status.world.materials.length > 0 ? "cells" : "units";
+      this.#offerToolsOf(status.world);
     }
     this.#showSize();
   }

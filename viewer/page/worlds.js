@@ -1,8 +1,8 @@
 // Opening another world, and starting this one again.
 
-/** @import {News, World} from "./frame.js" */
+/** @import {Status, World} from "./frame.js" */
 import { byId, make, write } from "./dom.js";
-import { ask, command, notify } from "./link.js";
+import { ask, command, notify } from "./api.js";
 
 export class Worlds {
   #seed = byId("seed", HTMLInputElement);
@@ -21,7 +21,7 @@ export class Worlds {
     };
   }
 
-  /** @param {News} news */
+  /** @param {Status} status */
   show({ world }) {
     if (!world) return;
     if (this.#world) notify(`This is ${world.name} with seed ${world.seed}, from its start.`);

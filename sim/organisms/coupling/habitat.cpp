@@ -28,9 +28,9 @@ struct Axis {
 
 Habitat::Habitat(Terrain& terrain)
     : terrain_(terrain),
-      clock_(terrain.ground.clock),
-      cells_(terrain.ground.cells),
-      room_(terrain.ground, is_habitable_) {
+      clock_(terrain.grid.clock),
+      cells_(terrain.grid.cells),
+      room_(terrain.grid, is_habitable_) {
   media_.fill({.blocks = true});
   for (Cell cell = 0; cell < terrain.materials().wall(); ++cell) {
     const Material& material = terrain.materials()[cell];
@@ -71,7 +71,7 @@ bool Habitat::is_in_view(Point from, CellCoord cell) const {
 }
 
 bool Habitat::holds_any_of(std::span<const Cell> materials) const {
-  return std::ranges::any_of(materials, [&](Cell it) { return terrain_.ground.holds_any(it); });
+  return std::ranges::any_of(materials, [&](Cell it) { return terrain_.grid.holds_any(it); });
 }
 
 std::uint64_t Habitat::version_around(ChunkCoord chunk) const {
@@ -97,7 +97,7 @@ Point Habitat::pick_place(double draw) {
 void Habitat::clear(CellCoord cell) { terrain_.clear(cell); }
 
 void Habitat::book(Source source, Cell material, std::int64_t cleared) {
-  terrain_.ground.book(source, material, materials().air(), cleared);
+  terrain_.grid.book(source, material, materials().air(), cleared);
 }
 
 const MaterialTable& Habitat::materials() const { return terrain_.materials(); }

@@ -8,20 +8,20 @@ namespace loam {
 
 void RoomIndex::update() {
   if (counts_.empty()) {
-    const std::size_t chunks = index_of({0, ground_.cells.chunk_rows()});
+    const std::size_t chunks = index_of({0, grid_.cells.chunk_rows()});
     row_counts_.resize(chunks);
     sums_.resize(chunks + 1);
     counts_.resize(chunks);
-    ground_.activity.take_changed([](ChunkCoord /*chunk*/) {});
-    ground_.cells.for_each_chunk([&](ChunkCoord chunk) { recount(chunk); });
+    grid_.activity.take_changed([](ChunkCoord /*chunk*/) {});
+    grid_.cells.for_each_chunk([&](ChunkCoord chunk) { recount(chunk); });
   }
-  ground_.activity.take_changed([&](ChunkCoord chunk) { recount(chunk); });
+  grid_.activity.take_changed([&](ChunkCoord chunk) { recount(chunk); });
 }
 
 void RoomIndex::recount(ChunkCoord chunk) {
   const std::size_t index = index_of(chunk);
   std::uint16_t count = 0;
-  for (int y = 0; const CellRow& row : ground_.cells.chunk(chunk)) {
+  for (int y = 0; const CellRow& row : grid_.cells.chunk(chunk)) {
     // Most rows hold one material, and counting cell by cell is several times slower.
     const bool is_plain = std::equal(row.begin() + 1, row.end(), row.begin());
     const auto is_room = [&](Cell cell) { return is_habitable_[cell]; };
@@ -38,11 +38,11 @@ CellCoord RoomIndex::operator[](std::uint64_t rank) const {
   for (std::size_t step = std::bit_floor(counts_.size()); step > 0; step /= 2) {
     if (index + step < sums_.size() && sums_[index + step] <= rank) rank -= sums_[index += step];
   }
-  const std::size_t columns = ground_.cells.chunk_columns();
+  const std::size_t columns = grid_.cells.chunk_columns();
   const ChunkCoord chunk{static_cast<int>(index % columns), static_cast<int>(index / columns)};
   int y = 0;
   while (row_counts_[index][y] <= rank) rank -= row_counts_[index][y++];
-  const CellRow& row = ground_.cells.chunk(chunk)[y];
+  const CellRow& row = grid_.cells.chunk(chunk)[y];
   for (int x = 0;; ++x) {
     if (is_habitable_[row[x]] && rank-- == 0) return cell_of(chunk, x, y);
   }

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/pages.hpp"
-#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam {
 
@@ -12,8 +12,8 @@ namespace loam {
 // row. It is a cache, which only a world with little room ever fills.
 class RoomIndex {
  public:
-  RoomIndex(Ground& ground, const PerCell<bool>& is_habitable)
-      : ground_(ground), is_habitable_(is_habitable) {}
+  RoomIndex(ParticleGrid& grid, const PerCell<bool>& is_habitable)
+      : grid_(grid), is_habitable_(is_habitable) {}
 
   // It costs what has changed since. The others hold until a cell changes.
   void update();
@@ -25,11 +25,11 @@ class RoomIndex {
 
  private:
   std::size_t index_of(ChunkCoord chunk) const {
-    return static_cast<std::size_t>(chunk.y) * ground_.cells.chunk_columns() + chunk.x;
+    return static_cast<std::size_t>(chunk.y) * grid_.cells.chunk_columns() + chunk.x;
   }
   void recount(ChunkCoord chunk);
 
-  Ground& ground_;
+  ParticleGrid& grid_;
   const PerCell<bool>& is_habitable_;
   std::uint64_t size_ = 0;
   PageVector<std::uint16_t> counts_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/organisms/coupling/habitat.hpp"
-#include "sim/particles/grid/chunk_plane.hpp"
+#include "sim/particles/grid/cell_grid.hpp"
 
 namespace loam {
 

@@ -23,8 +23,7 @@
 
 #include "core/function_ref.hpp"
 #include "core/pages.hpp"
-#include "core/resident_bytes.hpp"
-#include "jobs/marks.hpp"
+#include "jobs/atomic_bitmap.hpp"
 #include "sim/organisms/stores/food_trees.hpp"
 #include "sim/organisms/stores/pyramid.hpp"
 #include "sim/organisms/stores/space.hpp"
@@ -176,7 +175,7 @@ class FoodGrid {
   FoodTrees trees_;
   Pyramid ever_used_;
   std::vector<std::uint32_t> arrivals_;
-  jobs::Marks arrival_lines_;
+  jobs::AtomicBitmap arrival_lines_;
 };
 
 }  // namespace loam

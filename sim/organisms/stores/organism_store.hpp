@@ -13,7 +13,6 @@
 
 #include "core/list.hpp"
 #include "core/pages.hpp"
-#include "core/resident_bytes.hpp"
 #include "jobs/executor.hpp"
 #include "loam/controller.hpp"
 #include "loam/snapshot.hpp"

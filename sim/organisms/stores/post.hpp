@@ -18,8 +18,8 @@
 #include <vector>
 
 #include "core/list.hpp"
+#include "core/pages.hpp"
 #include "core/prefetch.hpp"
-#include "core/resident_bytes.hpp"
 #include "sim/organisms/stores/column.hpp"
 
 namespace loam {

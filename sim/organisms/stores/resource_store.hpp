@@ -11,7 +11,6 @@
 #include "core/bitmap.hpp"
 #include "core/pages.hpp"
 #include "core/prefetch.hpp"
-#include "core/resident_bytes.hpp"
 #include "jobs/executor.hpp"
 #include "loam/snapshot.hpp"
 #include "sim/settings/sections.hpp"

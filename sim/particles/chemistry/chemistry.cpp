@@ -19,14 +19,14 @@ namespace {
 
 class RowSearch {
  public:
-  RowSearch(const Ground& ground, ChunkCoord chunk, std::vector<Chemistry::Outcome>& outcomes)
-      : group_(ground.materials.group(), ground.materials.first_inert()),
-        partners_(ground.materials.partners(), ground.materials.first_inert()),
-        reaction_odds_(ground.materials.reaction_odds(), ground.materials.first_inert()),
-        decay_odds_(ground.materials.decay_odds(), ground.materials.first_inert()),
-        is_filter_exact_(ground.materials.has_a_group_for_each()),
-        rows_(ground.cells, chunk),
-        contacts_(ground, chunk),
+  RowSearch(const ParticleGrid& grid, ChunkCoord chunk, std::vector<Chemistry::Outcome>& outcomes)
+      : group_(grid.materials.group(), grid.materials.first_inert()),
+        partners_(grid.materials.partners(), grid.materials.first_inert()),
+        reaction_odds_(grid.materials.reaction_odds(), grid.materials.first_inert()),
+        decay_odds_(grid.materials.decay_odds(), grid.materials.first_inert()),
+        is_filter_exact_(grid.materials.has_a_group_for_each()),
+        rows_(grid.cells, chunk),
+        contacts_(grid, chunk),
         outcomes_(outcomes) {}
 
   // Returns the rows in which any draw could have changed a cell.
@@ -83,7 +83,7 @@ class RowSearch {
   Mask without_false_alarms(int contact, const RowMasks& possible, Mask rows) const {
     for_each_bit(rows, [&](int y) {
       Mask left = possible[y];
-      while (left != 0 && contacts_.prospect({std::countr_zero(left), y}, contact).chance == 0)
+      while (left != 0 && contacts_.transformation_at({std::countr_zero(left), y}, contact).chance == 0)
         left &= left - 1;
       if (left == 0) rows ^= bit(y);
     });
@@ -100,9 +100,9 @@ class RowSearch {
   std::vector<Chemistry::Outcome>& outcomes_;
 };
 
-HWY_FLATTEN Mask search_rows(const Ground& ground, ChunkCoord chunk, Mask rows,
+HWY_FLATTEN Mask search_rows(const ParticleGrid& grid, ChunkCoord chunk, Mask rows,
                              std::vector<Chemistry::Outcome>& outcomes) {
-  return RowSearch(ground, chunk, outcomes).search(rows);
+  return RowSearch(grid, chunk, outcomes).search(rows);
 }
 
 }  // namespace
@@ -114,28 +114,28 @@ namespace loam {
 
 HWY_EXPORT(search_rows);
 
-Chemistry::Chemistry(Ground& ground, Isa isa, unsigned hands)
-    : ground_(ground),
+Chemistry::Chemistry(ParticleGrid& grid, Isa isa, unsigned workers)
+    : grid_(grid),
       search_(isa.select(HWY_DISPATCH_TABLE(search_rows))),
-      outcomes_(ground.cells, hands, std::size_t{chunk_side} * chunk_side),
-      gains_(hands) {}
+      outcomes_(grid.cells, workers, std::size_t{chunk_side} * chunk_side),
+      gains_(workers) {}
 
 void Chemistry::look_for_reactants() {
-  const bool has_reactants = std::ranges::any_of(ground_.materials.unstable_pairs(), [&](const auto& pair) {
-    return ground_.holds_any(pair[0]) && ground_.holds_any(pair[1]);
+  const bool has_reactants = std::ranges::any_of(grid_.materials.unstable_pairs(), [&](const auto& pair) {
+    return grid_.holds_any(pair[0]) && grid_.holds_any(pair[1]);
   });
   // One more search after the last reactant has gone lets its chunk sleep.
   is_needed_ = std::exchange(had_reactants_, has_reactants) || has_reactants;
 }
 
 bool Chemistry::find_reactions(const jobs::Visit& visit) {
-  ChunkActivity& activity = ground_.activity[visit.chunk];
-  const Mask due = ground_.activity.touched_rows(visit.chunk, Since::last_tick, wider({0, all_bits, 0})) |
-                   activity.unstable;
+  ChunkActivity& activity = grid_.activity[visit.chunk];
+  const Mask due =
+      grid_.activity.touched_rows(visit.chunk, Since::last_tick, wider({0, all_bits, 0})) | activity.unstable;
   if (due == 0) return false;
   outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {
     const std::size_t first = outcomes.size();
-    activity.unstable = search_(ground_, visit.chunk, due, outcomes);
+    activity.unstable = search_(grid_, visit.chunk, due, outcomes);
     ListedRows rows;
     for (const Outcome& it : std::span(outcomes).subspan(first)) {
       rows.all |= bit(it.row);
@@ -143,13 +143,13 @@ bool Chemistry::find_reactions(const jobs::Visit& visit) {
     }
     return rows;
   });
-  if (activity.unstable != 0) ground_.activity.awake().insert(visit.chunk);
+  if (activity.unstable != 0) grid_.activity.awake().insert(visit.chunk);
   return true;
 }
 
 bool Chemistry::react(const jobs::Visit& visit) {
-  ChunkWriter writer(ground_, visit.chunk);
-  Gains& gains = gains_[visit.hand];
+  ChunkWriter writer(grid_, visit.chunk);
+  Gains& gains = gains_[visit.worker];
   const auto change = [&](int column, int row, Cell after, PerCell<std::int64_t>& gain) {
     if (((column | row) & ~last_column) != 0 || writer.at(column, row) == after) return;
     --gain[writer.at(column, row)];
@@ -176,9 +176,9 @@ bool Chemistry::react(const jobs::Visit& visit) {
 void Chemistry::book() {
   if (!is_needed_) return;
   for (Gains& gains : gains_) {
-    for (Cell cell = 0; cell < ground_.materials.wall(); ++cell) {
-      ground_.ledger[cell].reacted += std::exchange(gains.reacted[cell], 0);
-      ground_.ledger[cell].decayed += std::exchange(gains.decayed[cell], 0);
+    for (Cell cell = 0; cell < grid_.materials.wall(); ++cell) {
+      grid_.ledger[cell].reacted += std::exchange(gains.reacted[cell], 0);
+      grid_.ledger[cell].decayed += std::exchange(gains.decayed[cell], 0);
     }
   }
 }

@@ -6,7 +6,7 @@
 
 #include "core/isa.hpp"
 #include "sim/particles/grid/chunk_lists.hpp"
-#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam {
 
@@ -23,9 +23,9 @@ class Chemistry {
   };
 
   // Appends the outcomes of some rows. Returns those rows in which any draw could have fired.
-  using Search = Mask(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<Outcome>& outcomes);
+  using Search = Mask(const ParticleGrid& grid, ChunkCoord chunk, Mask rows, std::vector<Outcome>& outcomes);
 
-  Chemistry(Ground& ground, Isa isa, unsigned hands);
+  Chemistry(ParticleGrid& grid, Isa isa, unsigned workers);
 
   // Once a tick, before the stages.
   void look_for_reactants();
@@ -45,12 +45,12 @@ class Chemistry {
     PerCell<std::int64_t> decayed{};
   };
 
-  Ground& ground_;
+  ParticleGrid& grid_;
   Search* search_;
   bool had_reactants_ = false;
   bool is_needed_ = false;
   ChunkLists<Outcome> outcomes_;
-  std::vector<Gains> gains_;  // By hand.
+  std::vector<Gains> gains_;  // By worker.
 };
 
 }  // namespace loam

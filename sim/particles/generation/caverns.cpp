@@ -18,39 +18,39 @@ namespace {
 
 enum CavernKey : std::uint8_t { hills, bumps, gold_key, ruby_key };
 
-std::vector<int> surface_of(const CavernSettings& settings, const Ground& ground) {
-  const Dice dice = ground.dice.with(Purpose::caverns);
+std::vector<int> surface_of(const CavernSettings& settings, const ParticleGrid& grid) {
+  const Dice dice = grid.dice.with(Purpose::caverns);
   const Noise broad(dice.with(hills), 72, 1);
   const Noise fine(dice.with(bumps), 17, 1);
-  const double height = ground.cells.height();
-  std::vector<int> surface(ground.cells.width());
-  for (int x = 0; x < ground.cells.width(); ++x) {
+  const double height = grid.cells.height();
+  std::vector<int> surface(grid.cells.width());
+  for (int x = 0; x < grid.cells.width(); ++x) {
     const double roll = settings.roll * (0.85 * broad.along(x) + 0.15 * fine.along(x));
     surface[x] = static_cast<int>(std::clamp(settings.surface * height + roll, 0.0, height));
   }
   return surface;
 }
 
-class Excavation {
+class CavernGenerator {
  public:
-  Excavation(const CavernSettings& settings, Ground& ground)
+  CavernGenerator(const CavernSettings& settings, ParticleGrid& grid)
       : settings_(settings),
-        ground_(ground),
-        surface_(surface_of(settings, ground)),
-        caves_(settings, ground, surface_) {}
+        grid_(grid),
+        surface_(surface_of(settings, grid)),
+        caves_(settings, grid, surface_) {}
 
   // A job is a column of chunks.
   void run(jobs::Executor& executor) {
-    const auto columns = static_cast<std::size_t>(ground_.cells.chunk_columns());
+    const auto columns = static_cast<std::size_t>(grid_.cells.chunk_columns());
     spills_.prepare(columns);
     tallies_.prepare(columns);
     executor.for_each(columns, [&](std::size_t job) { generate_column(job); });
     tallies_.drain(
-        [&](const Tally& tally) { ground_.book(&Account::generated, air_, tally.cell, tally.count); });
+        [&](const Tally& tally) { grid_.book(&Account::generated, air_, tally.cell, tally.count); });
     spills_.drain([&](CellCoord place) {
-      const Cell before = ground_.cells[place];
-      place_gold(ground_.cells[place]);
-      ground_.book(&Account::generated, before, ground_.cells[place]);
+      const Cell before = grid_.cells[place];
+      place_gold(grid_.cells[place]);
+      grid_.book(&Account::generated, before, grid_.cells[place]);
     });
   }
 
@@ -63,46 +63,46 @@ class Excavation {
   void generate_column(std::size_t job) {
     std::vector<Cell> used{dirt_, stone_, gold_, ruby_};
     for (const char* name : cave_materials) {
-      if (settings_.caves) used.push_back(ground_.materials.find(name));
+      if (settings_.caves) used.push_back(grid_.materials.find(name));
     }
-    for (ChunkCoord chunk{static_cast<int>(job), 0}; chunk.y < ground_.cells.chunk_rows(); ++chunk.y) {
+    for (ChunkCoord chunk{static_cast<int>(job), 0}; chunk.y < grid_.cells.chunk_rows(); ++chunk.y) {
       lay_strata(chunk);
-      if (settings_.caves) caves_.carve(chunk, ground_.cells.chunk(chunk));
-      for (int row = 0; row < ground_.cells.rows_in(chunk); ++row) lay_ore(chunk, row, spills_[job]);
+      if (settings_.caves) caves_.carve(chunk, grid_.cells.chunk(chunk));
+      for (int row = 0; row < grid_.cells.rows_in(chunk); ++row) lay_ore(chunk, row, spills_[job]);
       for (const Cell cell : used) tallies_[job].push_back({cell, count_in(chunk, cell)});
       if (settings_.caves) freshen(chunk);
-      ground_.activity.record_edit(chunk, {all_bits, all_bits}, kinds::mobile);
+      grid_.activity.record_edit(chunk, {all_bits, all_bits}, kinds::mobile);
     }
   }
 
   void freshen(ChunkCoord chunk) {
     for (int row = 0; row < chunk_side; ++row) {
       Mask mobile = 0;
-      for (int column = 0; const Cell cell : ground_.cells.chunk(chunk)[row])
-        mobile |= Mask{ground_.materials.is(cell, kinds::mobile)} << column++;
-      if (mobile != 0) ground_.paces[chunk].set(row, mobile, Pace::fresh);
+      for (int column = 0; const Cell cell : grid_.cells.chunk(chunk)[row])
+        mobile |= Mask{grid_.materials.is(cell, kinds::mobile)} << column++;
+      if (mobile != 0) grid_.motions[chunk].set(row, mobile, MotionState::fresh);
     }
   }
 
   std::int64_t count_in(ChunkCoord chunk, Cell wanted) const {
     std::array<std::uint8_t, chunk_side> by_column{};
-    for (const CellRow& row : ground_.cells.chunk(chunk)) {
+    for (const CellRow& row : grid_.cells.chunk(chunk)) {
       for (int column = 0; column < chunk_side; ++column)
         by_column[column] += static_cast<std::uint8_t>(row[column] == wanted);
     }
     return std::accumulate(by_column.begin(), by_column.end(), 0);
   }
 
-  // The top cell of the ground has depth 0.
+  // The top cell of the grid has depth 0.
   int depth_of(CellCoord cell) const { return surface_[cell.x] - 1 - cell.y; }
 
   void lay_strata(ChunkCoord chunk) {
-    const int columns = ground_.cells.columns_in(chunk);
+    const int columns = grid_.cells.columns_in(chunk);
     const CellCoord corner = cell_of(chunk, 0, 0);
     const int all_stone_below =
         std::ranges::min(std::span(surface_).subspan(corner.x, columns)) - settings_.dirt_depth;
-    for (int y = 0; y < ground_.cells.rows_in(chunk); ++y) {
-      CellRow& row = ground_.cells.chunk(chunk)[y];
+    for (int y = 0; y < grid_.cells.rows_in(chunk); ++y) {
+      CellRow& row = grid_.cells.chunk(chunk)[y];
       std::fill_n(row.begin(), columns, stone_);
       for (int x = 0; corner.y + y >= all_stone_below && x < columns; ++x) {
         const int depth = depth_of(cell_of(chunk, x, y));
@@ -113,12 +113,12 @@ class Excavation {
 
   void lay_ore(ChunkCoord chunk, int row, std::vector<CellCoord>& spills) {
     const CellCoord start = cell_of(chunk, 0, row);
-    const Mask inside = all_bits >> (chunk_side - ground_.cells.columns_in(chunk));
+    const Mask inside = all_bits >> (chunk_side - grid_.cells.columns_in(chunk));
     const Dice dice = dice_.with(start.x, start.y);
-    if (start.y + settings_.ruby_until >= settings_.surface * ground_.cells.height() - settings_.roll - 2) {
+    if (start.y + settings_.ruby_until >= settings_.surface * grid_.cells.height() - settings_.roll - 2) {
       for_each_bit(dice.with(ruby_key).chances(settings_.ruby_chance) & inside, [&](int column) {
         const int depth = depth_of({start.x + column, start.y});
-        Cell& cell = ground_.cells.chunk(chunk)[row][column];
+        Cell& cell = grid_.cells.chunk(chunk)[row][column];
         if (depth >= settings_.ruby_from && depth <= settings_.ruby_until && is_rock(cell)) cell = ruby_;
       });
     }
@@ -130,7 +130,7 @@ class Excavation {
   }
 
   void lay_vein(CellCoord seed, Dice dice, std::vector<CellCoord>& spills) {
-    place_gold(ground_.cells[seed]);
+    place_gold(grid_.cells[seed]);
     const auto taken_below = static_cast<std::uint32_t>(settings_.vein_chance * 0x1p24);
     for (int tries = dice.between(settings_.vein_min_tries, settings_.vein_max_tries); tries > 0; --tries) {
       const Dice roll = dice.with(tries);
@@ -139,8 +139,8 @@ class Excavation {
       const int scale = (roll.bits() & 0xffffff) < taken_below ? 1 : 0;
       const CellCoord place = seed + Offset{(around % 3 - 1) * scale, (around / 3 - 1) * scale};
       if (place.chunk() == seed.chunk()) {
-        place_gold(ground_.cells[place]);
-      } else if (ground_.cells.contains(place)) {
+        place_gold(grid_.cells[place]);
+      } else if (grid_.cells.contains(place)) {
         spills.push_back(place);
       }
     }
@@ -157,15 +157,15 @@ class Excavation {
   }
 
   const CavernSettings& settings_;
-  Ground& ground_;
+  ParticleGrid& grid_;
   std::vector<int> surface_;
   Caves caves_;
-  Dice dice_ = ground_.dice.with(Purpose::caverns, gold_key);
-  Cell air_ = ground_.materials.air();
-  Cell dirt_ = ground_.materials.find("dirt");
-  Cell stone_ = ground_.materials.find("stone");
-  Cell gold_ = ground_.materials.find("gold");
-  Cell ruby_ = ground_.materials.find("ruby");
+  Dice dice_ = grid_.dice.with(Purpose::caverns, gold_key);
+  Cell air_ = grid_.materials.air();
+  Cell dirt_ = grid_.materials.find("dirt");
+  Cell stone_ = grid_.materials.find("stone");
+  Cell gold_ = grid_.materials.find("gold");
+  Cell ruby_ = grid_.materials.find("ruby");
   PerCell<Cell> under_gold_ = tabulate_under_gold();
   jobs::JobBuffers<CellCoord> spills_;
   jobs::JobBuffers<Tally> tallies_;
@@ -173,8 +173,8 @@ class Excavation {
 
 }  // namespace
 
-void generate_caverns(const CavernSettings& settings, Ground& ground, jobs::Executor& executor) {
-  Excavation(settings, ground).run(executor);
+void generate_caverns(const CavernSettings& settings, ParticleGrid& grid, jobs::Executor& executor) {
+  CavernGenerator(settings, grid).run(executor);
 }
 
 }  // namespace loam

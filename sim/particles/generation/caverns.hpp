@@ -1,11 +1,11 @@
 #pragma once
 
 #include "jobs/executor.hpp"
-#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam {
 
-// Fills a ground that is all air, and books what it puts there.
-void generate_caverns(const CavernSettings& settings, Ground& ground, jobs::Executor& executor);
+// Fills a grid that is all air, and books what it puts there.
+void generate_caverns(const CavernSettings& settings, ParticleGrid& grid, jobs::Executor& executor);
 
 }  // namespace loam

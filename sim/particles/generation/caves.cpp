@@ -15,12 +15,12 @@ constexpr double warp = 0.2;  // In cave sizes.
 
 }  // namespace
 
-Caves::Caves(const CavernSettings& settings, const Ground& ground, std::span<const int> surface)
-    : settings_(settings), ground_(ground), surface_(surface), dice_(ground.dice.with(Purpose::caverns)) {}
+Caves::Caves(const CavernSettings& settings, const ParticleGrid& grid, std::span<const int> surface)
+    : settings_(settings), grid_(grid), surface_(surface), dice_(grid.dice.with(Purpose::caverns)) {}
 
 Cell Caves::content_of(Dice dice, double y) const {
-  const MaterialTable& materials = ground_.materials;
-  if (y < settings_.lava_height * ground_.cells.height() && dice.with(0).chance(settings_.lava))
+  const MaterialTable& materials = grid_.materials;
+  if (y < settings_.lava_height * grid_.cells.height() && dice.with(0).chance(settings_.lava))
     return materials.find("lava");
   double roll = dice.unit();
   for (const auto& [share, name] :
@@ -72,13 +72,13 @@ Caves::Field Caves::field(ChunkCoord chunk, int key, double size) const {
 
 void Caves::carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Warp& bend,
                           std::span<CellRow, chunk_side> rows, std::array<Mask, chunk_side>& sealed) const {
-  const Cell air = ground_.materials.air();
+  const Cell air = grid_.materials.air();
   const double reach = warp * settings_.cave_size;
-  for (int row = 0; row < ground_.cells.rows_in(chunk); ++row) {
+  for (int row = 0; row < grid_.cells.rows_in(chunk); ++row) {
     const double y = cell_of(chunk, 0, row).y;
     if (std::abs(y - chamber.y) > rim * chamber.half_height + 1.2 * reach) continue;
     const bool is_filled = y < chamber.level && chamber.content != air;
-    for (int column = 0; column < ground_.cells.columns_in(chunk); ++column) {
+    for (int column = 0; column < grid_.cells.columns_in(chunk); ++column) {
       const double across =
           (cell_of(chunk, column, 0).x + reach * bend.across[row][column] - chamber.x) / chamber.half_width;
       const double up = (y + reach * bend.up[row][column] - chamber.y) / chamber.half_height;
@@ -106,11 +106,11 @@ void Caves::carve(ChunkCoord chunk, std::span<CellRow, chunk_side> rows) const {
   // A tunnel follows the line where a noise is 0.
   const Field first = field(chunk, tunnels, 0.8 * size);
   const Field second = field(chunk, shafts, 1.2 * size);
-  for (int row = 0; row < ground_.cells.rows_in(chunk); ++row) {
-    for (int column = 0; column < ground_.cells.columns_in(chunk); ++column) {
+  for (int row = 0; row < grid_.cells.rows_in(chunk); ++row) {
+    for (int column = 0; column < grid_.cells.columns_in(chunk); ++column) {
       const double away = std::min(std::abs(first[row][column]), 1.6F * std::abs(second[row][column]));
       const bool is_open = away < settings_.tunnels * (1 + 0.5 * bend.across[row][column]);
-      if (is_open && (sealed[row] & bit(column)) == 0) rows[row][column] = ground_.materials.air();
+      if (is_open && (sealed[row] & bit(column)) == 0) rows[row][column] = grid_.materials.air();
     }
   }
 }

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "sim/particles/generation/noise.hpp"
-#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam {
 
@@ -13,7 +13,7 @@ namespace loam {
 class Caves {
  public:
   // `surface` gives the first cell of air in each column of the world.
-  Caves(const CavernSettings& settings, const Ground& ground, std::span<const int> surface);
+  Caves(const CavernSettings& settings, const ParticleGrid& grid, std::span<const int> surface);
 
   void carve(ChunkCoord chunk, std::span<CellRow, chunk_side> rows) const;
 
@@ -37,7 +37,7 @@ class Caves {
                      std::span<CellRow, chunk_side> rows, std::array<Mask, chunk_side>& sealed) const;
 
   const CavernSettings& settings_;
-  const Ground& ground_;
+  const ParticleGrid& grid_;
   std::span<const int> surface_;
   Dice dice_;
 };

@@ -32,24 +32,24 @@ Mask cells_of(const CellRow& row, Cell cell) {
 
 }  // namespace
 
-Painter::Painter(Ground& ground, std::span<const Fill> fills)
-    : ground_(ground),
-      timetable_(fills, ground.clock.tick),
-      painted_columns_(ground.cells.chunk_columns()),
-      cursors_(ground.cells.chunk_columns()) {
+Painter::Painter(ParticleGrid& grid, std::span<const Fill> fills)
+    : grid_(grid),
+      schedule_(fills, grid.clock.tick),
+      painted_columns_(grid.cells.chunk_columns()),
+      cursors_(grid.cells.chunk_columns()) {
   brushes_.reserve(fills.size());
   for (const Fill& fill : fills) brushes_.push_back(brush_for(fill, brushes_.size()));
 }
 
 Painter::Brush Painter::brush_for(const Fill& fill, std::uint64_t key) const {
-  const MaterialTable& materials = ground_.materials;
+  const MaterialTable& materials = grid_.materials;
   return {{fill.x, fill.y},
           fill.width,
           fill.height,
           fill.fraction,
           materials.find(fill.material),
           fill.only.empty() ? std::nullopt : std::optional(materials.find(fill.only)),
-          ground_.dice.with(Purpose::fill, key)};
+          grid_.dice.with(Purpose::fill, key)};
 }
 
 // A counting sort by column.
@@ -76,8 +76,8 @@ void Painter::lay_out(std::span<const Brush> brushes, std::span<const std::uint3
 }
 
 std::size_t Painter::plan() {
-  const bool has_changed = timetable_.advance(ground_.clock.tick);
-  if (!std::exchange(is_laid_out_, true) || has_changed) lay_out(brushes_, timetable_.due());
+  const bool has_changed = schedule_.advance(grid_.clock.tick);
+  if (!std::exchange(is_laid_out_, true) || has_changed) lay_out(brushes_, schedule_.due());
   replaced_.prepare(columns_.size());
   return columns_.size();
 }
@@ -86,8 +86,8 @@ void Painter::paint(std::size_t job) {
   const auto [x, first, end] = columns_[job];
   for (const Brush* it : std::span(strokes_).subspan(first, end - first)) {
     for (int y = it->corner.y >> chunk_shift; y * chunk_side < it->corner.y + it->height; ++y)
-      ground_.activity.record_edit({x, y}, apply(*it, {x, y}, replaced_[job]),
-                                   ground_.materials.kind(it->material));
+      grid_.activity.record_edit({x, y}, apply(*it, {x, y}, replaced_[job]),
+                                 grid_.materials.kind(it->material));
   }
 }
 
@@ -95,10 +95,10 @@ Change Painter::apply(const Brush& brush, ChunkCoord chunk, std::vector<Replacem
   const Cell paint = brush.material;
   const auto [left, right] = clip(brush.corner.x, brush.width, chunk.x);
   const auto [bottom, top] = clip(brush.corner.y, brush.height, chunk.y);
-  const Dice dice = brush.dice.with(ground_.clock.tick, chunk.x, chunk.y);
+  const Dice dice = brush.dice.with(grid_.clock.tick, chunk.x, chunk.y);
   const Mask columns = all_bits >> (chunk_side - (right - left)) << left;
-  const bool has_paces =
-      ground_.materials.is(paint, kinds::mobile) || ground_.activity[chunk].may_hold(kinds::mobile);
+  const bool has_motions =
+      grid_.materials.is(paint, kinds::mobile) || grid_.activity[chunk].may_hold(kinds::mobile);
   Change change;
   Replacement run{paint, paint, 0};
   // A serial phase reads the list, and a column's fills mostly repeat.
@@ -114,12 +114,12 @@ Change Painter::apply(const Brush& brush, ChunkCoord chunk, std::vector<Replacem
     run.count = 0;
   };
   for (int y = bottom; y < top; ++y) {
-    CellRow& row = ground_.cells.chunk(chunk)[y];
+    CellRow& row = grid_.cells.chunk(chunk)[y];
     Mask touched = columns & ~cells_of(row, paint) & (brush.only ? cells_of(row, *brush.only) : all_bits);
     if (touched != 0) touched &= dice.with(y).chances(brush.fraction);
     if (touched == 0) continue;
     change |= {bit(y), touched};
-    if (has_paces) ground_.paces[chunk].set(y, touched, ground_.new_pace(paint));
+    if (has_motions) grid_.motions[chunk].set(y, touched, grid_.new_motion(paint));
     for_each_bit(touched, [&](int x) {
       if (row[x] != run.before && run.count != 0) end_run();
       run.before = std::exchange(row[x], paint);
@@ -132,7 +132,7 @@ Change Painter::apply(const Brush& brush, ChunkCoord chunk, std::vector<Replacem
 
 void Painter::book() {
   replaced_.drain(
-      [&](const Replacement& run) { ground_.book(&Account::filled, run.before, run.after, run.count); });
+      [&](const Replacement& run) { grid_.book(&Account::filled, run.before, run.after, run.count); });
 }
 
 void Painter::finish(jobs::Executor& executor) {

@@ -9,15 +9,15 @@
 #include "core/bitmap.hpp"
 #include "jobs/executor.hpp"
 #include "jobs/job_buffers.hpp"
-#include "sim/particles/generation/timetable.hpp"
-#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/generation/fill_schedule.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam {
 
 // Applies fills. A job paints one column of chunks, in file order.
 class Painter {
  public:
-  Painter(Ground& ground, std::span<const Fill> fills);
+  Painter(ParticleGrid& grid, std::span<const Fill> fills);
 
   // The phases for the fills that are due in this tick.
   std::size_t plan();
@@ -55,9 +55,9 @@ class Painter {
   void finish(jobs::Executor& executor);
   Change apply(const Brush& brush, ChunkCoord chunk, std::vector<Replacement>& replaced);
 
-  Ground& ground_;
+  ParticleGrid& grid_;
   std::vector<Brush> brushes_;
-  Timetable timetable_;
+  FillSchedule schedule_;
   bool is_laid_out_ = false;           // For the fills that are due.
   std::vector<Column> columns_;        // One for each job.
   std::vector<const Brush*> strokes_;  // By column.

@@ -23,19 +23,19 @@ Mask touched_by(Watch watch, auto change_at) {
 
 }  // namespace
 
-Activity::Activity(const CellGrid& grid, const Clock& clock, bool may_sleep)
+Activity::Activity(const CellGrid& cells, const Clock& clock, bool may_sleep)
     : clock_(clock),
       sleepless_(may_sleep ? 0 : all_bits),
-      chunks_(grid.chunk_columns(), grid.chunk_rows()),
-      awake_(grid.chunk_columns(), grid.chunk_rows()),
-      edited_(grid.chunk_columns(), grid.chunk_rows()),
-      changed_(static_cast<std::size_t>(grid.chunk_columns()) * grid.chunk_rows()) {
+      chunks_(cells.chunk_columns(), cells.chunk_rows()),
+      awake_(cells.chunk_columns(), cells.chunk_rows()),
+      edited_(cells.chunk_columns(), cells.chunk_rows()),
+      changed_(static_cast<std::size_t>(cells.chunk_columns()) * cells.chunk_rows()) {
   if (may_sleep) return;
-  grid.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
+  cells.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
 }
 
 Mask Activity::touched_rows(ChunkCoord chunk, Since since, Watch watch) const {
-  if (since == Since::last_survey) {
+  if (since == Since::last_labeling) {
     return touched_by(watch, [&](Offset offset) {
       const ChunkCoord it = chunk + offset;
       return it.y >= 0 && edited_.contains(it) ? chunks_[it].edit : Change{};
@@ -50,7 +50,7 @@ Mask Activity::touched_rows(ChunkCoord chunk, Since since, Watch watch) const {
   });
 }
 
-Mask Activity::stirred_rows(ChunkCoord chunk) const {
+Mask Activity::changed_rows_nearby(ChunkCoord chunk) const {
   const auto changed = [&](int dx, int dy) {
     return changed_rows({chunk.x + dx, chunk.y + dy}, ChunkActivity::memory);
   };

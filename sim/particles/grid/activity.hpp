@@ -14,15 +14,14 @@
 #include <utility>
 
 #include "core/clock.hpp"
+#include "jobs/atomic_bitmap.hpp"
 #include "jobs/chunk_set.hpp"
-#include "jobs/marks.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
-#include "sim/particles/grid/chunk_plane.hpp"
 #include "sim/particles/grid/constants.hpp"
 
 namespace loam {
 
-// Of cells or of their paces. It also stands for the rows and columns that some cells lie in.
+// Of cells or of their motions. It also stands for the rows and columns that some cells lie in.
 struct Change {
   Mask rows = 0;
   Mask columns = 0;
@@ -52,15 +51,15 @@ struct alignas(128) ChunkActivity {
   std::array<Mask, memory + 1> rows{};
   std::array<Mask, 2> columns{};
   std::uint8_t contents = 0;
-  bool has_waiting_drop = false;  // Pressure has yet to look at it.
+  bool has_waiting_droplet = false;  // Pressure has yet to look at it.
   bool is_among_changed = false;
   // At least the rows that hold such cells. The stages at the end of a tick find them.
   Mask resting_rows = 0;  // Heavy ones.
-  Mask held_up_rows = 0;  // Heavy ones without a pace, but for powders.
+  Mask held_up_rows = 0;  // Heavy ones without a motion, but for powders.
   Mask buried_rows = 0;   // Liquid that is buried in grains.
   Mask gas_rows = 0;      // Light ones.
   Change hanging;         // Light ones at rest, with their columns.
-  Change wet;             // Heavy and runny ones at rest.
+  Change fluid;           // Heavy and fluid ones at rest.
   Change edit;            // If it is among the edited.
   Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
@@ -77,11 +76,11 @@ constexpr Watch wider(const Watch& it) {
           it[2] | it[2] << 1 | it[1] >> last_column};
 }
 
-enum class Since : std::uint8_t { this_tick, last_tick, last_survey };
+enum class Since : std::uint8_t { this_tick, last_tick, last_labeling };
 
 class Activity {
  public:
-  Activity(const CellGrid& grid, const Clock& clock, bool may_sleep);
+  Activity(const CellGrid& cells, const Clock& clock, bool may_sleep);
 
   ChunkActivity& operator[](ChunkCoord chunk) { return chunks_[chunk]; }
   const ChunkActivity& operator[](ChunkCoord chunk) const { return chunks_[chunk]; }
@@ -107,7 +106,7 @@ class Activity {
   Mask touched_rows(ChunkCoord chunk, Since since, Watch watch) const;
   // The rows that are, or lie next to, a row that changed within the memory, as far as the chunks to each
   // side.
-  Mask stirred_rows(ChunkCoord chunk) const;
+  Mask changed_rows_nearby(ChunkCoord chunk) const;
 
   // For a serial phase of one reader: the chunks whose cells have changed since it last asked.
   void take_changed(auto visit) {
@@ -125,7 +124,7 @@ class Activity {
   std::uint64_t settled_tick() const { return settled_tick_; }
   void set_settled_tick(std::uint64_t tick) { settled_tick_ = tick; }
 
-  // A change of paces, or a reason to come back. No neighbor's job may be reading the notes.
+  // A change of motions, or a reason to come back. No neighbor's job may be reading the notes.
   void note(ChunkCoord chunk, Change change) {
     if (change.rows == 0) return;
     ChunkActivity& it = chunks_[chunk];
@@ -164,7 +163,7 @@ class Activity {
   bool sleep_if_settled(ChunkCoord chunk) {
     if (!awake_.contains(chunk)) return false;
     const ChunkActivity& it = chunks_[chunk];
-    const bool awaits_pressure = it.has_waiting_drop || rules::is_turn_of_drops(clock_.tick + 1);
+    const bool awaits_pressure = it.has_waiting_droplet || rules::is_droplet_tick(clock_.tick + 1);
     if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && it.unstable == 0 && !awaits_pressure)
       awake_.erase(chunk);
     return true;
@@ -178,7 +177,7 @@ class Activity {
   ChunkPlane<ChunkActivity> chunks_;
   jobs::ChunkSet awake_;
   jobs::ChunkSet edited_;
-  jobs::Marks changed_;
+  jobs::AtomicBitmap changed_;
   alignas(128) std::atomic<std::uint64_t> settled_tick_ = 0;
 };
 

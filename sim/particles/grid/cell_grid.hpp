@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-
 #include "core/chunk_coord.hpp"
 #include "core/pages.hpp"
 #include "jobs/executor.hpp"
@@ -106,10 +105,10 @@ class CellGrid {
 // A chunk's rows, with those at -1 and 64, for a kernel that looks up many.
 class RowsAround {
  public:
-  RowsAround(const CellGrid& grid, ChunkCoord chunk)
-      : own_(grid.chunk(chunk).data()),
-        beneath_(&grid.row(chunk, -1)),
-        above_(&grid.row(chunk, chunk_side)) {}
+  RowsAround(const CellGrid& cells, ChunkCoord chunk)
+      : own_(cells.chunk(chunk).data()),
+        beneath_(&cells.row(chunk, -1)),
+        above_(&cells.row(chunk, chunk_side)) {}
 
   const CellRow& operator[](int y) const { return own_[y]; }
   const CellRow& beneath(int y) const { return *(y == 0 ? beneath_ : own_ + y - 1); }
@@ -130,5 +129,24 @@ void for_each_row(Grid& cells, Visit visit) {
     }
   });
 }
+
+// An item for each chunk, which starts as 0. A ring of spare chunks lies all round, from -1 to `columns` and
+// `rows`, so that every chunk has eight neighbors and no kernel checks a bound. It is stored column by
+// column, as threads share the world out; else one's prefetcher takes lines that the other is writing.
+template <class T>
+class ChunkPlane {
+ public:
+  ChunkPlane(int columns, int rows) : stride_(rows + 2), items_(stride_ * (columns + 2)) {}
+
+  T& operator[](ChunkCoord chunk) { return items_[index(chunk)]; }
+  const T& operator[](ChunkCoord chunk) const { return items_[index(chunk)]; }
+  std::uint64_t held_bytes() const { return resident_bytes_of(items_); }
+
+ private:
+  std::size_t index(ChunkCoord chunk) const { return (chunk.x + 1) * stride_ + chunk.y + 1; }
+
+  std::size_t stride_;
+  PageVector<T> items_;
+};
 
 }  // namespace loam

@@ -5,10 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/resident_bytes.hpp"
+#include "core/pages.hpp"
 #include "jobs/chunk_graph.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
-#include "sim/particles/grid/chunk_plane.hpp"
 
 namespace loam {
 
@@ -19,20 +18,20 @@ struct ListedRows {
 };
 
 // What one stage decides for each chunk, for the next stage of that chunk and its neighbors to carry out. So
-// every job writes its own cells only, even where a move crosses a border. Each hand writes its lists one
-// after another onto sheets that never move, so they take memory for what is awake.
+// every job writes its own cells only, even where a move crosses a border. Each worker writes its lists one
+// after another onto blocks that never move, so they take memory for what is awake.
 template <class Item>
 class ChunkLists {
  public:
-  ChunkLists(const CellGrid& cells, unsigned hands, std::size_t longest_list)
-      : slices_(cells.chunk_columns(), cells.chunk_rows()), pads_(hands), longest_list_(longest_list) {}
+  ChunkLists(const CellGrid& cells, unsigned workers, std::size_t longest_list)
+      : slices_(cells.chunk_columns(), cells.chunk_rows()), arenas_(workers), longest_list_(longest_list) {}
 
   // Forgets every list.
   void prepare() { ++run_; }
 
   // Calls fill(items), which appends to them and returns their ListedRows. Returns whether it added any.
   bool write(const jobs::Visit& visit, auto fill) {
-    std::vector<Item>& items = sheet_with_room(pads_[visit.hand]);
+    std::vector<Item>& items = block_with_room(arenas_[visit.worker]);
     const std::size_t first = items.size();
     const ListedRows rows = fill(items);
     if (items.size() == first) return false;
@@ -50,8 +49,8 @@ class ChunkLists {
 
   std::uint64_t held_bytes() const {
     std::uint64_t bytes = slices_.held_bytes();
-    for (const Pad& pad : pads_) {
-      for (const std::vector<Item>& sheet : pad.sheets) bytes += resident_bytes_of(sheet);
+    for (const Arena& arena : arenas_) {
+      for (const std::vector<Item>& block : arena.blocks) bytes += resident_bytes_of(block);
     }
     return bytes;
   }
@@ -63,27 +62,27 @@ class ChunkLists {
     std::span<const Item> items;
   };
 
-  struct alignas(128) Pad {
+  struct alignas(128) Arena {
     std::uint64_t run = 0;
     std::size_t used = 0;
-    std::vector<std::vector<Item>> sheets;
+    std::vector<std::vector<Item>> blocks;
   };
 
-  std::vector<Item>& sheet_with_room(Pad& pad) const {
-    if (std::exchange(pad.run, run_) != run_) pad.used = 0;
-    if (pad.used > 0) {
-      std::vector<Item>& sheet = pad.sheets[pad.used - 1];
-      if (sheet.size() + longest_list_ <= sheet.capacity()) return sheet;
+  std::vector<Item>& block_with_room(Arena& arena) const {
+    if (std::exchange(arena.run, run_) != run_) arena.used = 0;
+    if (arena.used > 0) {
+      std::vector<Item>& block = arena.blocks[arena.used - 1];
+      if (block.size() + longest_list_ <= block.capacity()) return block;
     }
-    constexpr std::size_t first_sheet_bytes = 256'000;
-    if (pad.used == pad.sheets.size())
-      pad.sheets.emplace_back().reserve(first_sheet_bytes / sizeof(Item) << pad.used / 2);
-    pad.sheets[pad.used].clear();
-    return pad.sheets[pad.used++];
+    constexpr std::size_t first_block_bytes = 256'000;
+    if (arena.used == arena.blocks.size())
+      arena.blocks.emplace_back().reserve(first_block_bytes / sizeof(Item) << arena.used / 2);
+    arena.blocks[arena.used].clear();
+    return arena.blocks[arena.used++];
   }
 
   ChunkPlane<Slice> slices_;
-  std::vector<Pad> pads_;  // By hand.
+  std::vector<Arena> arenas_;  // By worker.
   std::size_t longest_list_;
   std::uint64_t run_ = 0;
 };

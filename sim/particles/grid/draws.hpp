@@ -13,7 +13,7 @@ enum class Purpose : std::uint8_t {
   reaction,
   contact,
   sinking,
-  wavering,
+  drifting,
   fill,
   caverns,
   depth,
@@ -34,7 +34,7 @@ class Draws {
         reaction_(dice.with(Purpose::reaction, tick)),
         contact_(dice.with(Purpose::contact, tick)),
         sinking_(dice.with(Purpose::sinking, tick)),
-        wavering_(dice.with(Purpose::wavering, tick)),
+        drifting_(dice.with(Purpose::drifting, tick)),
         depth_(dice.with(Purpose::depth, tick)),
         pressure_(dice.with(Purpose::pressure, tick)) {}
 
@@ -43,9 +43,9 @@ class Draws {
   int direction(int y) const { return (rightward_rows(y >> chunk_shift) >> (y & top_row) & 1) != 0 ? 1 : -1; }
 
   Dice sinking(ChunkCoord square) const { return roll(sinking_, square); }
-  Dice wavering(ChunkCoord square) const { return roll(wavering_, square); }
+  Dice drifting(ChunkCoord square) const { return roll(drifting_, square); }
   bool sinks(CellCoord cell) const { return coin(sinking(cell.chunk()), cell); }
-  bool wavers_into(CellCoord cell) const { return coin(wavering(cell.chunk()), cell); }
+  bool drifts_into(CellCoord cell) const { return coin(drifting(cell.chunk()), cell); }
   // How far back in its row the cell that moves into this one may lie.
   int depth(CellCoord cell, int deepest) const { return depth_.with(key_of(cell)).between(0, deepest); }
 
@@ -63,12 +63,12 @@ class Draws {
     const double rest = 256 * chance - byte;
     return rest >= 1 || (rest > 0 && of_contact(cell, contact).with(0).chance(rest));
   }
-  std::uint64_t lot(CellCoord cell, int contact) const { return of_contact(cell, contact).bits(); }
+  std::uint64_t priority(CellCoord cell, int contact) const { return of_contact(cell, contact).bits(); }
   bool swaps_products(CellCoord cell, int contact) const { return of_contact(cell, contact).with(1).coin(); }
 
   // Which of two cells at one height comes first: 1 for the left and -1 for the right.
   int pressure_direction() const { return pressure_.coin() ? 1 : -1; }
-  bool presses_highest_body_first() const { return pressure_.with(0).coin(); }
+  bool presses_highest_component_first() const { return pressure_.with(0).coin(); }
   // In 65,536ths: what is added to every share before it is rounded down.
   std::int64_t rounding() const { return static_cast<std::int64_t>(pressure_.bits() & 0xffff); }
 
@@ -87,7 +87,7 @@ class Draws {
   Dice reaction_;
   Dice contact_;
   Dice sinking_;
-  Dice wavering_;
+  Dice drifting_;
   Dice depth_;
   Dice pressure_;
 };

@@ -69,7 +69,7 @@ void MaterialTable::derive_motions() {
     if (material.phase == Phase::powder) {
       kinds_[cell] |= kinds::powder;
     } else if (material.reach > 0) {
-      kinds_[cell] |= kinds::runny;
+      kinds_[cell] |= kinds::fluid;
     }
   }
 }

@@ -15,15 +15,15 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-HWY_FLATTEN ListedRows plan_rows(const Ground& ground, ChunkCoord chunk, Mask rows,
+HWY_FLATTEN ListedRows plan_rows(const ParticleGrid& grid, ChunkCoord chunk, Mask rows,
                                  std::vector<Flow::RowPlan>& plans) {
-  const Mask rightward = ground.draws.rightward_rows(chunk.y);
-  const auto gas_rows = [&](int dx) { return ground.activity[chunk + Offset{dx, 0}].gas_rows; };
+  const Mask rightward = grid.draws.rightward_rows(chunk.y);
+  const auto gas_rows = [&](int dx) { return grid.activity[chunk + Offset{dx, 0}].gas_rows; };
   ChunkPlan it;
   clear(it.steps, it.from, it.to, it.wanted);
-  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0) it.coins.draw(ground.draws.wavering(chunk));
-  RowPlanner<1>(ground, chunk, it).plan(rows & rightward);
-  RowPlanner<-1>(ground, chunk, it).plan(rows & ~rightward);
+  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0) it.coins.draw(grid.draws.drifting(chunk));
+  RowPlanner<1>(grid, chunk, it).plan(rows & rightward);
+  RowPlanner<-1>(grid, chunk, it).plan(rows & ~rightward);
   const Mask planned = rows_of(it.wanted) | it.waiting_rows;
   const std::size_t first = plans.size();
   plans.resize(first + std::popcount(planned));
@@ -39,7 +39,8 @@ HWY_FLATTEN ListedRows plan_rows(const Ground& ground, ChunkCoord chunk, Mask ro
   return {planned, it.crossing_rows};
 }
 
-// The cells of `right` trade places with those to their left. It reads a byte of the rows around the copy.
+// The cells of `right` swap_cells places with those to their left. It reads a byte of the rows around the
+// copy.
 HWY_INLINE void swap_neighbors(const CellRow& copy, Mask right, CellRow& row) {
   const auto* cells = reinterpret_cast<const Cell*>(&copy);
   for (int x = 0; x < chunk_side; x += cells_per_vector) {
@@ -49,11 +50,11 @@ HWY_INLINE void swap_neighbors(const CellRow& copy, Mask right, CellRow& row) {
   }
 }
 
-std::uint64_t move_rows(Ground& ground, ChunkCoord chunk, Mask rows, const Flow::RowPlan* plan) {
-  const CellTable kinds(ground.materials.kinds(), ground.materials.first_solid());
-  const Mask rightward = ground.draws.rightward_rows(chunk.y);
-  const auto cells = ground.cells.chunk(chunk);
-  PaceBits& paces = ground.paces[chunk];
+std::uint64_t move_rows(ParticleGrid& grid, ChunkCoord chunk, Mask rows, const Flow::RowPlan* plan) {
+  const CellTable kinds(grid.materials.kinds(), grid.materials.first_solid());
+  const Mask rightward = grid.draws.rightward_rows(chunk.y);
+  const auto cells = grid.cells.chunk(chunk);
+  MotionBits& motions = grid.motions[chunk];
   std::uint64_t moves = 0;
   Change change;
   // In place, a load that spans the last row would wait until that is stored, which is slow once another core
@@ -77,12 +78,12 @@ std::uint64_t move_rows(Ground& ground, ChunkCoord chunk, Mask rows, const Flow:
     }
     const Mask fresh =
         changed & columns_where([&](int x) HWY_ATTR { return hn::Ne(kinds[load(row, x)], all_of(0)); });
-    paces.low[y] = (paces.low[y] & ~changed) | fresh;
-    paces.high[y] = (paces.high[y] & ~changed) | fresh;
+    motions.low[y] = (motions.low[y] & ~changed) | fresh;
+    motions.high[y] = (motions.high[y] & ~changed) | fresh;
     change |= {Mask{changed != 0} << y, changed};
     moves += std::popcount(changed) / 2;
   }
-  ground.activity.record(chunk, change, 0);
+  grid.activity.record(chunk, change, 0);
   return moves;
 }
 
@@ -97,38 +98,38 @@ namespace loam {
 
 HWY_EXPORT(flow_kernels);
 
-Flow::Flow(Ground& ground, Isa isa, unsigned hands)
-    : ground_(ground),
+Flow::Flow(ParticleGrid& grid, Isa isa, unsigned workers)
+    : grid_(grid),
       kernels_(isa.select(HWY_DISPATCH_TABLE(flow_kernels))()),
-      plans_(ground.cells, hands, chunk_side) {}
+      plans_(grid.cells, workers, chunk_side) {}
 
 bool Flow::plan(const jobs::Visit& visit) {
   const ChunkCoord chunk = visit.chunk;
   Mask due = 0;
   for (const int dx : {-1, 0, 1}) {
-    const ChunkActivity& it = ground_.activity[{chunk.x + dx, chunk.y}];
+    const ChunkActivity& it = grid_.activity[{chunk.x + dx, chunk.y}];
     due |= it.resting_rows | it.held_up_rows | it.gas_rows;
   }
-  if (due != 0) due &= ground_.activity.stirred_rows(chunk);
+  if (due != 0) due &= grid_.activity.changed_rows_nearby(chunk);
   if (due == 0) return false;
   if (plans_.write(visit,
-                   [&](std::vector<RowPlan>& plans) { return kernels_.plan(ground_, chunk, due, plans); }))
-    ground_.activity.awake().insert(chunk);
+                   [&](std::vector<RowPlan>& plans) { return kernels_.plan(grid_, chunk, due, plans); }))
+    grid_.activity.awake().insert(chunk);
   return true;
 }
 
 std::uint64_t Flow::move(ChunkCoord chunk) {
   const Mask planned = plans_.rows_of(chunk).all;
   if (planned == 0) return cross_borders(chunk);
-  ground_.activity.note(chunk, {planned, 0});
-  return kernels_.move(ground_, chunk, planned, plans_.of(chunk).data()) + cross_borders(chunk);
+  grid_.activity.note(chunk, {planned, 0});
+  return kernels_.move(grid_, chunk, planned, plans_.of(chunk).data()) + cross_borders(chunk);
 }
 
 // Both chunks come to the same verdict, and each writes its own end.
 std::uint64_t Flow::cross_borders(ChunkCoord chunk) {
   const auto crossing_rows = [&](int dx) { return plans_.rows_of(chunk + Offset{dx, 0}).crossing; };
   if ((crossing_rows(-1) | crossing_rows(0) | crossing_rows(1)) == 0) return 0;
-  ChunkWriter writer(ground_, chunk);
+  ChunkWriter writer(grid_, chunk);
   std::uint64_t moves = 0;
   for_each_bit(crossing_rows(0), [&](int row) {
     const RowPlan::Crossing& in = plan_of(chunk, row)->crossing;
@@ -136,7 +137,7 @@ std::uint64_t Flow::cross_borders(ChunkCoord chunk) {
     writer.put(in.to, row, in.mover);
     ++moves;
   });
-  const Mask rightward = ground_.draws.rightward_rows(chunk.y);
+  const Mask rightward = grid_.draws.rightward_rows(chunk.y);
   for (const int side : {-1, 1}) {
     for_each_bit(crossing_rows(side) & (side > 0 ? rightward : ~rightward), [&](int row) {
       const RowPlan::Crossing& out = plan_of(chunk + Offset{side, 0}, row)->crossing;

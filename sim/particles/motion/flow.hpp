@@ -6,7 +6,7 @@
 
 #include "core/isa.hpp"
 #include "sim/particles/grid/chunk_lists.hpp"
-#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam {
 
@@ -33,12 +33,12 @@ class Flow {
 
   struct Kernels {
     // Appends a plan for each of these rows in which any draw could move something.
-    ListedRows (*plan)(const Ground& ground, ChunkCoord chunk, Mask rows, std::vector<RowPlan>& plans);
+    ListedRows (*plan)(const ParticleGrid& grid, ChunkCoord chunk, Mask rows, std::vector<RowPlan>& plans);
     // Makes the moves that stay within the chunk, and returns their number.
-    std::uint64_t (*move)(Ground& ground, ChunkCoord chunk, Mask rows, const RowPlan* plans);
+    std::uint64_t (*move)(ParticleGrid& grid, ChunkCoord chunk, Mask rows, const RowPlan* plans);
   };
 
-  Flow(Ground& ground, Isa isa, unsigned hands);
+  Flow(ParticleGrid& grid, Isa isa, unsigned workers);
 
   void prepare() { plans_.prepare(); }
   bool plan(const jobs::Visit& visit);
@@ -52,7 +52,7 @@ class Flow {
   bool is_wanted(ChunkCoord chunk, int column, int row) const;
   std::uint64_t cross_borders(ChunkCoord chunk);
 
-  Ground& ground_;
+  ParticleGrid& grid_;
   Kernels kernels_;
   ChunkLists<RowPlan> plans_;
 };

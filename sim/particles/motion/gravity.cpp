@@ -1,5 +1,5 @@
 // A row falls as one masked swap with the row beneath, which stays in a register. That leaves a mask for each
-// row of where it fell, and the paces follow from those masks, eight rows at a time.
+// row of where it fell, and the motions follow from those masks, eight rows at a time.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/particles/motion/gravity.cpp"
@@ -126,52 +126,52 @@ class Strip {
 };
 
 // The chunk whose memory is worth asking for. Asking for its own costs next to nothing.
-ChunkCoord likely_next(const Ground& ground, ChunkCoord chunk) {
+ChunkCoord likely_next(const ParticleGrid& grid, ChunkCoord chunk) {
   const ChunkCoord above{chunk.x, chunk.y + 1};
-  return ground.activity.awake().contains(above) ? above : chunk;
+  return grid.activity.awake().contains(above) ? above : chunk;
 }
 
-HWY_INLINE void swap_rows(Ground& ground, ChunkCoord chunk, Mask has_made_way, Fallen& fallen) {
-  const WideMaterials wide(ground.materials);
-  CellRow* rows = ground.cells.chunk(chunk).data();
-  CellRow& beneath = ground.cells.chunk({chunk.x, chunk.y - 1})[top_row];
-  const CellRow* next_rows = ground.cells.chunk(likely_next(ground, chunk)).data();
+HWY_INLINE void swap_rows(ParticleGrid& grid, ChunkCoord chunk, Mask has_made_way, Fallen& fallen) {
+  const WideMaterials wide(grid.materials);
+  CellRow* rows = grid.cells.chunk(chunk).data();
+  CellRow& beneath = grid.cells.chunk({chunk.x, chunk.y - 1})[top_row];
+  const CellRow* next_rows = grid.cells.chunk(likely_next(grid, chunk)).data();
   Coins coins;
-  coins.draw(ground.draws.sinking(chunk));
+  coins.draw(grid.draws.sinking(chunk));
   for (int x = 0; x < chunk_side; x += cells_per_vector)
     Strip(wide, coins, rows, next_rows, x, fallen).fall_onto(beneath, has_made_way, chunk.y == 0);
   fallen.fell[chunk_side] = 0;
 }
 
 // What falls stays at rest if it was, as a sinking column does, and is otherwise falling until it lands. A
-// stream that is held up stops from its foot, by a cell a tick. Returns where the paces changed.
-HWY_INLINE Change follow_with_paces(Ground& ground, ChunkCoord chunk, Mask was_falling_beneath,
-                                    Fallen& fallen) {
-  PaceBits& paces = ground.paces[chunk];
+// stream that is held up stops from its foot, by a cell a tick. Returns where the motions changed.
+HWY_INLINE Change follow_with_motions(ParticleGrid& grid, ChunkCoord chunk, Mask was_falling_beneath,
+                                      Fallen& fallen) {
+  MotionBits& motions = grid.motions[chunk];
   const PaddedMasks& fell = fallen.fell;
   PaddedMasks rested;
   PaddedMasks was_falling;
   for (int y = 0; y < chunk_side; ++y) {
-    rested[y] = paces.resting(y);
-    was_falling[y] = paces.falling(y);
+    rested[y] = motions.resting(y);
+    was_falling[y] = motions.falling(y);
   }
   rested[chunk_side] = 0;
   was_falling[-1] = was_falling_beneath;
 
   PaddedMasks rests;
   PaddedMasks is_firm;
-  const WideMaterials wide(ground.materials);
+  const WideMaterials wide(grid.materials);
   const ChunkCoord beneath{chunk.x, chunk.y - 1};
-  PaceBits& paces_beneath = ground.paces[beneath];
+  MotionBits& motions_beneath = grid.motions[beneath];
   if (fell[0] != 0) {
     const Mask lands =
-        paces_beneath.resting(top_row - 1) | wide.solid_columns(ground.cells.chunk(beneath)[top_row - 1]);
-    paces_beneath.set(top_row, fell[0], Pace::none);
-    paces_beneath.low[top_row] |= fell[0] & rested[0];
-    paces_beneath.high[top_row] |= fell[0] & ~rested[0] & ~lands;
-    if ((fell[0] & (lands | rested[0])) != 0) ground.activity[beneath].contents |= contents::stopped;
+        motions_beneath.resting(top_row - 1) | wide.solid_columns(grid.cells.chunk(beneath)[top_row - 1]);
+    motions_beneath.set(top_row, fell[0], MotionState::none);
+    motions_beneath.low[top_row] |= fell[0] & rested[0];
+    motions_beneath.high[top_row] |= fell[0] & ~rested[0] & ~lands;
+    if ((fell[0] & (lands | rested[0])) != 0) grid.activity[beneath].contents |= contents::stopped;
   }
-  is_firm[-1] = paces_beneath.resting(top_row);
+  is_firm[-1] = motions_beneath.resting(top_row);
   Mask any_firm = is_firm[-1];
   for (int y = 0; y < chunk_side; ++y) {
     is_firm[y] = rests[y] = (rested[y] & ~fell[y] & ~fell[y + 1]) | (rested[y + 1] & fell[y + 1]);
@@ -179,29 +179,29 @@ HWY_INLINE Change follow_with_paces(Ground& ground, ChunkCoord chunk, Mask was_f
   }
   if (any_firm != 0 || fallen.lifted_in != 0) fallen.contents |= contents::stopped;
   if ((fallen.contents & contents::solid) != 0) {
-    is_firm[-1] |= wide.solid_columns(ground.cells.chunk(beneath)[top_row]);
+    is_firm[-1] |= wide.solid_columns(grid.cells.chunk(beneath)[top_row]);
     // Only where something may land.
     for_each_of(change_of(&fell[0]).rows >> 2,
-                [&](int y) HWY_ATTR { is_firm[y] |= wide.solid_columns(ground.cells.chunk(chunk)[y]); });
+                [&](int y) HWY_ATTR { is_firm[y] |= wide.solid_columns(grid.cells.chunk(chunk)[y]); });
   }
 
   RowMasks changed;
   for (int y = 0; y < chunk_side; ++y) {
     const Mask arrives = fell[y + 1] & ~rested[y + 1] & ~is_firm[y - 1];
     const Mask falls = arrives | (was_falling[y] & was_falling[y - 1] & ~fell[y] & ~fell[y + 1]);
-    changed[y] = (paces.low[y] ^ rests[y]) | (paces.high[y] ^ falls);
-    paces.low[y] = rests[y];
-    paces.high[y] = falls;
+    changed[y] = (motions.low[y] ^ rests[y]) | (motions.high[y] ^ falls);
+    motions.low[y] = rests[y];
+    motions.high[y] = falls;
   }
   return change_of(changed.data());
 }
 
 // Whether something would have sunk with other coins.
-bool could_sink(const Ground& ground, ChunkCoord chunk) {
-  const WideMaterials wide(ground.materials);
+bool could_sink(const ParticleGrid& grid, ChunkCoord chunk) {
+  const WideMaterials wide(grid.materials);
   Mask unstable = 0;
-  const CellRow* beneath = &ground.cells.row(chunk, -1);
-  for (const CellRow& row : ground.cells.chunk(chunk)) {
+  const CellRow* beneath = &grid.cells.row(chunk, -1);
+  for (const CellRow& row : grid.cells.chunk(chunk)) {
     unstable |=
         columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
     beneath = &row;
@@ -210,27 +210,27 @@ bool could_sink(const Ground& ground, ChunkCoord chunk) {
 }
 
 // Nothing falls here, but what was fresh is so no more.
-std::uint64_t pass_gas(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover) {
-  PaceBits& paces = ground.paces[chunk];
-  ground.activity.note(chunk, change_of(paces.high.data()));
-  for (int y = 0; y < chunk_side; ++y) paces.low[y] &= ~std::exchange(paces.high[y], 0);
-  handover = {};
+std::uint64_t pass_gas(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) {
+  MotionBits& motions = grid.motions[chunk];
+  grid.activity.note(chunk, change_of(motions.high.data()));
+  for (int y = 0; y < chunk_side; ++y) motions.low[y] &= ~std::exchange(motions.high[y], 0);
+  carry = {};
   return 0;
 }
 
-std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover) {
-  if (!ground.activity[chunk].may_hold(kinds::heavy)) return pass_gas(ground, chunk, handover);
+std::uint64_t fall(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) {
+  if (!grid.activity[chunk].may_hold(kinds::heavy)) return pass_gas(grid, chunk, carry);
   Fallen fallen;
-  swap_rows(ground, chunk, handover.has_made_way, fallen);
-  const PaceBits& next_paces = ground.paces[likely_next(ground, chunk)];
+  swap_rows(grid, chunk, carry.has_made_way, fallen);
+  const MotionBits& next_motions = grid.motions[likely_next(grid, chunk)];
   for (int y = 0; y < chunk_side; y += 8) {
-    prefetch_far(&next_paces.low[y]);
-    prefetch_far(&next_paces.high[y]);
+    prefetch_far(&next_motions.low[y]);
+    prefetch_far(&next_motions.high[y]);
   }
-  const Mask was_falling_on_top = ground.paces[chunk].falling(top_row);
-  Activity& activity = ground.activity;
-  activity.note(chunk, follow_with_paces(ground, chunk, handover.was_falling, fallen));
-  handover = {fallen.lifted_top, was_falling_on_top};
+  const Mask was_falling_on_top = grid.motions[chunk].falling(top_row);
+  Activity& activity = grid.activity;
+  activity.note(chunk, follow_with_motions(grid, chunk, carry.was_falling, fallen));
+  carry = {fallen.lifted_top, was_falling_on_top};
 
   const Change left = change_of(&fallen.fell[0]);
   ChunkActivity& own = activity[chunk];
@@ -238,7 +238,7 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   if (!own.may_hold(kinds::light)) own.hanging = {};
   own.gas_rows = own.may_hold(kinds::light) ? own.gas_rows | own.gas_rows << 1 | bit(0) : 0;
   if (left.rows == 0) {
-    if (own.may_hold(kinds::heavy) && could_sink(ground, chunk)) activity.note(chunk, {bit(1), 0});
+    if (own.may_hold(kinds::heavy) && could_sink(grid, chunk)) activity.note(chunk, {bit(1), 0});
     return 0;
   }
   activity.record(chunk, {left.rows | left.rows >> 1, left.columns}, kinds::heavy);
@@ -247,21 +247,21 @@ std::uint64_t fall(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
   return count_bits(&fallen.fell[0]);
 }
 
-std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover) {
-  const WideMaterials wide(ground.materials);
-  const auto rows = ground.cells.chunk(chunk);
+std::uint64_t rise(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) {
+  const WideMaterials wide(grid.materials);
+  const auto rows = grid.cells.chunk(chunk);
   const ChunkCoord above{chunk.x, chunk.y + 1};
-  PaceBits& paces = ground.paces[chunk];
-  CellRow& ceiling = ground.cells.chunk(above)[0];
-  Mask hangs = ground.paces[above].resting(0) & wide.columns_of(ceiling, kinds::light);
-  Mask has_made_way = handover.has_made_way;
+  MotionBits& motions = grid.motions[chunk];
+  CellRow& ceiling = grid.cells.chunk(above)[0];
+  Mask hangs = grid.motions[above].resting(0) & wide.columns_of(ceiling, kinds::light);
+  Mask has_made_way = carry.has_made_way;
   RowMasks rose;
-  RowMasks repaced;
+  RowMasks toggled;
   RowMasks stayed;
   RowMasks hanging;
-  clear(rose, repaced, stayed, hanging);
+  clear(rose, toggled, stayed, hanging);
   int last = chunk_side;
-  for (Mask left = ground.activity[chunk].gas_rows; left != 0; left ^= bit(last)) {
+  for (Mask left = grid.activity[chunk].gas_rows; left != 0; left ^= bit(last)) {
     const int y = top_row - std::countl_zero(left);
     const Mask follows = std::exchange(last, y) == y + 1 ? all_bits : 0;
     CellRow& row = rows[y];
@@ -275,8 +275,8 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
     rose[y] = rises;
     hanging[y] = hangs;
     stayed[y] = (gas & ~rises) | has_made_way;
-    repaced[y] = (paces.low[y] & gas) ^ hangs;
-    paces.low[y] ^= repaced[y];
+    toggled[y] = (motions.low[y] & gas) ^ hangs;
+    motions.low[y] ^= toggled[y];
     if (y == top_row && rises == 0) continue;
     for (int x = 0; x < chunk_side; x += cells_per_vector) {
       const Cells riser = load(row, x);
@@ -285,15 +285,15 @@ std::uint64_t rise(Ground& ground, ChunkCoord chunk, Gravity::Handover& handover
       store(hn::IfThenElse(test_of(rises, x), displaced, riser), row, x);
     }
   }
-  handover.has_made_way = last == 0 ? has_made_way : 0;
+  carry.has_made_way = last == 0 ? has_made_way : 0;
   const Change left = change_of(rose.data());
-  ground.activity.note(chunk, change_of(repaced.data()));
-  ground.activity.record(chunk, {left.rows | left.rows << 1, left.columns}, kinds::light);
-  ChunkActivity& own = ground.activity[chunk];
+  grid.activity.note(chunk, change_of(toggled.data()));
+  grid.activity.record(chunk, {left.rows | left.rows << 1, left.columns}, kinds::light);
+  ChunkActivity& own = grid.activity[chunk];
   own.hanging = change_of(hanging.data());
   own.gas_rows = rows_of(stayed) | left.rows << 1;
   if (own.gas_rows == 0) own.contents &= static_cast<std::uint8_t>(~kinds::light);
-  if (rose[top_row] != 0) ground.activity.record(above, {bit(0), rose[top_row]}, kinds::light);
+  if (rose[top_row] != 0) grid.activity.record(above, {bit(0), rose[top_row]}, kinds::light);
   return count_bits(rose.data());
 }
 
@@ -308,31 +308,30 @@ namespace loam {
 
 HWY_EXPORT(gravity_kernels);
 
-Gravity::Gravity(Ground& ground, Isa isa)
-    : ground_(ground),
+Gravity::Gravity(ParticleGrid& grid, Isa isa)
+    : grid_(grid),
       kernels_(isa.select(HWY_DISPATCH_TABLE(gravity_kernels))()),
-      after_falling_(ground.cells.chunk_columns(), ground.cells.chunk_rows()),
-      after_rising_(ground.cells.chunk_columns(), ground.cells.chunk_rows()) {}
+      after_falling_(grid.cells.chunk_columns(), grid.cells.chunk_rows()),
+      after_rising_(grid.cells.chunk_columns(), grid.cells.chunk_rows()) {}
 
 bool Gravity::fall(ChunkCoord chunk, std::uint64_t& moves) {
-  if (!ground_.activity.is_due(chunk, kinds::mobile, -1)) return false;
+  if (!grid_.activity.is_due(chunk, kinds::mobile, -1)) return false;
   const ChunkCoord beneath{chunk.x, chunk.y - 1};
   const Left& given = after_falling_[beneath];
   Left& own = after_falling_[chunk];
-  own.tick = ground_.clock.tick;
-  own.handover =
-      given.tick == own.tick ? given.handover : Handover{0, ground_.paces[beneath].falling(top_row)};
-  moves += kernels_.fall(ground_, chunk, own.handover);
+  own.tick = grid_.clock.tick;
+  own.carry = given.tick == own.tick ? given.carry : Carry{0, grid_.motions[beneath].falling(top_row)};
+  moves += kernels_.fall(grid_, chunk, own.carry);
   return true;
 }
 
 bool Gravity::rise(ChunkCoord chunk, std::uint64_t& moves) {
-  if (!ground_.activity.is_due(chunk, kinds::light, 1)) return false;
+  if (!grid_.activity.is_due(chunk, kinds::light, 1)) return false;
   const Left& given = after_rising_[{chunk.x, chunk.y + 1}];
   Left& own = after_rising_[chunk];
-  own.tick = ground_.clock.tick;
-  own.handover = given.tick == own.tick ? given.handover : Handover{};
-  moves += kernels_.rise(ground_, chunk, own.handover);
+  own.tick = grid_.clock.tick;
+  own.carry = given.tick == own.tick ? given.carry : Carry{};
+  moves += kernels_.rise(grid_, chunk, own.carry);
   return true;
 }
 

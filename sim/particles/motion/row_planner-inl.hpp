@@ -35,27 +35,27 @@ struct ChunkPlan {
 template <int Side>
 class RowPlanner {
  public:
-  RowPlanner(const Ground& ground, ChunkCoord chunk, ChunkPlan& plans)
-      : wide_(ground.materials),
-        ground_(ground),
+  RowPlanner(const ParticleGrid& grid, ChunkCoord chunk, ChunkPlan& plans)
+      : wide_(grid.materials),
+        grid_(grid),
         chunk_(chunk),
         back_{chunk.x - Side, chunk.y},
-        rows_(ground.cells, chunk),
-        paces_(ground.paces[chunk]),
-        back_paces_(ground.paces[back_]),
+        rows_(grid.cells, chunk),
+        motions_(grid.motions[chunk]),
+        back_motions_(grid.motions[back_]),
         plans_(plans) {}
 
   // The rules take their turns in the order of their precedence.
   void plan(Mask rows) {
-    const ChunkActivity& own = ground_.activity[chunk_];
-    const ChunkActivity& back = ground_.activity[back_];
+    const ChunkActivity& own = grid_.activity[chunk_];
+    const ChunkActivity& back = grid_.activity[back_];
     const Mask back_may_seep = back.held_up_rows;
     for_each_row(rows & (own.held_up_rows | back_may_seep),
                  [&]() HWY_ATTR { seep((back_may_seep & bit(y_)) != 0); });
     for_each_row(rows & (own.resting_rows | own.hanging.rows |
                          back_rows_near_rest(rows & (back.resting_rows | back.hanging.rows))),
                  [&]() HWY_ATTR { push_and_slide(); });
-    for_each_row(rows & (own.gas_rows | back.gas_rows), [&]() HWY_ATTR { waver(); });
+    for_each_row(rows & (own.gas_rows | back.gas_rows), [&]() HWY_ATTR { drift(); });
   }
 
  private:
@@ -99,11 +99,13 @@ class RowPlanner {
   HWY_INLINE Mask back_rows_near_rest(Mask among) const {
     if (among == 0) return 0;
     RowMasks near;
-    for (int y = 0; y < chunk_side; ++y) near[y] = entering(back_paces_.resting(y), rules::push_reach);
+    for (int y = 0; y < chunk_side; ++y) near[y] = entering(back_motions_.resting(y), rules::push_reach);
     return rows_of(near);
   }
 
-  Mask resting_fronts() const { return ahead(paces_.resting(y_), 1) | entering(back_paces_.resting(y_), 1); }
+  Mask resting_fronts() const {
+    return ahead(motions_.resting(y_), 1) | entering(back_motions_.resting(y_), 1);
+  }
   static HWY_INLINE Cells fronts(const CellRow& row, int x) { return load_beside<-Side>(row, x); }
   // Columns may lie in the chunk behind.
   static Cell at(const CellRow& row, int column) {
@@ -125,7 +127,7 @@ class RowPlanner {
   // Takes the deepest of a view's movers within a drawn depth, or else the nearest.
   void move_one_of(Mask movers, int exit, int reach) {
     if (movers == 0) return;
-    const Mask within = movers & to_depth(ground_.draws.depth(cell_of(chunk_, exit, y_), reach - 1));
+    const Mask within = movers & to_depth(grid_.draws.depth(cell_of(chunk_, exit, y_), reach - 1));
     add_move(exit - Side * (1 + (within != 0 ? most_depth(within) : least_depth(movers))), exit);
   }
 
@@ -152,8 +154,8 @@ class RowPlanner {
     const Mask thin =
         columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*here_, x), wide_.first_heavy); });
     if (thin == 0) return;
-    const Mask path = ~(thin | paces_.resting(y_) | wide_.solid_columns(*here_));
-    const Mask held_up = path & ~paces_.any(y_);
+    const Mask path = ~(thin | motions_.resting(y_) | wide_.solid_columns(*here_));
+    const Mask held_up = path & ~motions_.any(y_);
     const Mask squeezed =
         held_up == 0 ? 0 : squeezed_liquid(*here_, rows_.beneath(y_), rows_.above(y_), held_up);
     Mask exits = squeezed == 0 ? 0 : thin & ahead(spread(squeezed, path), 1);
@@ -170,9 +172,9 @@ class RowPlanner {
   // Of the chunk behind.
   HWY_INLINE Mask squeezed_to_border() const {
     const CellRow& back = CellGrid::beside(*here_, -Side);
-    const Mask gaps = ~wide_.columns_of(back, kinds::heavy) | back_paces_.resting(y_);
+    const Mask gaps = ~wide_.columns_of(back, kinds::heavy) | back_motions_.resting(y_);
     const Mask path = Side > 0 ? ~((std::bit_floor(gaps) << 1) - (gaps != 0 ? 1 : 0)) : (gaps - 1) & ~gaps;
-    const Mask held_up = path & ~back_paces_.any(y_);
+    const Mask held_up = path & ~back_motions_.any(y_);
     if (held_up == 0) return 0;
     return squeezed_liquid(back, CellGrid::beside(rows_.beneath(y_), -Side),
                            CellGrid::beside(rows_.above(y_), -Side), held_up);
@@ -187,7 +189,7 @@ class RowPlanner {
     const CellRow& above = rows_.above(y_);
     Mask slides = 0;
     Mask pushed = 0;
-    const Mask curtain = ~resting_in(ground_.paces, chunk_, y_ - 1);
+    const Mask curtain = ~resting_in(grid_.motions, chunk_, y_ - 1);
     for (int x = 0; x < chunk_side; x += cells_per_vector) {
       const Cells front = fronts(*here_, x);
       const CellTest is_light = wide_.is(front, kinds::light);
@@ -195,14 +197,14 @@ class RowPlanner {
       const Cells top = hn::IfThenElse(is_light, fronts(beneath, x), fronts(above, x));
       const Mask drop =
           bits_of(wide_.displaces(front, hn::IfThenElse(is_light, load(above, x), load(beneath, x))), x);
-      const Mask runny = bits_of(wide_.is(front, kinds::runny), x);
-      slides |= (drop & ~runny) |
-                (runny & bits_of(hn::Ne(floor, front), x) & (drop | bits_of(hn::Eq(top, front), x)));
+      const Mask fluid = bits_of(wide_.is(front, kinds::fluid), x);
+      slides |= (drop & ~fluid) |
+                (fluid & bits_of(hn::Ne(floor, front), x) & (drop | bits_of(hn::Eq(top, front), x)));
       const Mask steep = drop | (curtain & bits_of(hn::Eq(load(beneath, x), front), x));
       pushed |= steep & bits_of(hn::AndNot(wide_.displaces(front, floor), wide_.is(front, kinds::powder)), x);
     }
-    const Mask resting = paces_.resting(y_);
-    const Mask back_resting = back_paces_.resting(y_);
+    const Mask resting = motions_.resting(y_);
+    const Mask back_resting = back_motions_.resting(y_);
     static_assert(rules::push_reach == 8);
     Mask near_rest =
         ahead(resting, 1) | (entering(back_resting, rules::push_reach) != 0 ? bit(first_column) : 0);
@@ -226,10 +228,10 @@ class RowPlanner {
                 rules::push_reach);
   }
 
-  HWY_INLINE void waver() {
+  HWY_INLINE void drift() {
     const Mask exits = ~resting_fronts() & columns_where([&](int x) HWY_ATTR {
       const Cells front = fronts(*here_, x);
-      const Cells gas = all_of(kinds::light | kinds::runny);
+      const Cells gas = all_of(kinds::light | kinds::fluid);
       return hn::And(hn::Eq(wide_.kinds[front], gas), wide_.displaces(front, load(*here_, x)));
     });
     move_fronts(exits & plans_.coins[y_]);
@@ -237,12 +239,12 @@ class RowPlanner {
   }
 
   WideMaterials wide_;
-  const Ground& ground_;
+  const ParticleGrid& grid_;
   ChunkCoord chunk_;
   ChunkCoord back_;
   RowsAround rows_;
-  const PaceBits& paces_;
-  const PaceBits& back_paces_;
+  const MotionBits& motions_;
+  const MotionBits& back_motions_;
   ChunkPlan& plans_;
 
   int y_ = 0;

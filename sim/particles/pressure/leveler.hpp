@@ -5,21 +5,21 @@
 
 #include "core/list.hpp"
 #include "sim/particles/pressure/surface.hpp"
-#include "sim/particles/pressure/turf.hpp"
+#include "sim/particles/pressure/transaction.hpp"
 
 namespace loam {
 
-// Makes one body's moves for a tick. It sees and changes cells only through its turf.
+// Makes one component's moves for a tick. It sees and changes cells only through its transaction.
 class Leveler {
  public:
-  Leveler(const Ground& ground, Turf& turf) : ground_(ground), turf_(turf) {}
+  Leveler(const ParticleGrid& grid, Transaction& transaction) : grid_(grid), transaction_(transaction) {}
 
   // Returns the number of moves.
-  std::uint64_t level(PieceRef body);
+  std::uint64_t level(PieceRef component);
 
  private:
   // So many cells along a row, from this one.
-  struct Stretch {
+  struct CellRun {
     CellCoord cell;
     int dx = 0;
     int count = 0;
@@ -39,22 +39,22 @@ class Leveler {
     int pull;  // It takes if that is above 0, and otherwise gives.
   };
 
-  // Where a body's cells come from, or go to: first its ends, then its surface.
+  // Where a component's cells come from, or go to: first its ends, then its surface.
   struct Queue {
-    List<Stretch, 512> ends;  // The next is the last.
+    List<CellRun, 512> ends;  // The next is the last.
     Surface surface;
-    Stretch current;
+    CellRun current;
 
     bool advance(int up);
   };
 
   void collect_ends(PieceRef piece, int up, int top, int low);
-  std::int64_t share_among_ends(PieceRef body, std::int64_t cells);
+  std::int64_t share_among_ends(PieceRef component, std::int64_t cells);
   bool can_give(CellCoord cell, Cell material, int up) const;
   void lift_column(CellCoord foot, Cell material, int up);
 
-  const Ground& ground_;
-  Turf& turf_;
+  const ParticleGrid& grid_;
+  Transaction& transaction_;
   List<End, 512> ends_;
   Queue sources_;
   Queue targets_;

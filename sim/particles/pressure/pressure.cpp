@@ -11,38 +11,39 @@ constexpr std::size_t members_per_job = 32;
 
 }  // namespace
 
-Pressure::Pressure(Ground& ground, BodyTree& tree, unsigned hands)
-    : ground_(ground),
+Pressure::Pressure(ParticleGrid& grid, ComponentTree& tree, unsigned workers)
+    : grid_(grid),
       tree_(tree),
-      deeds_(ground.cells.chunk_columns(), ground.cells.chunk_rows()),
-      stakes_(ground.cells.chunk_columns(), ground.cells.chunk_rows()) {
-  while (hands_.size() < hands) hands_.emplace_back(ground, deeds_);
+      claims_(grid.cells.chunk_columns(), grid.cells.chunk_rows()),
+      last_member_(grid.cells.chunk_columns(), grid.cells.chunk_rows()) {
+  while (workers_.size() < workers) workers_.emplace_back(grid, claims_);
 }
 
-std::size_t Pressure::plan_stakes() {
+std::size_t Pressure::plan_grouping() {
   first_number_ += members_.size();
   members_.clear();
-  tree_.for_each_uneven([&](const UnevenBody& body) { members_.push_back({&body, no_index}); });
+  tree_.for_each_uneven(
+      [&](const UnevenComponent& component) { members_.push_back({&component, no_index}); });
   parents_.resize(members_.size());
   std::iota(parents_.begin(), parents_.end(), 0);
-  // One body needs no stakes, and an ocean would have many.
+  // One component needs no last_member, and an ocean would have many.
   return members_.size() <= 1 ? 0 : (members_.size() + members_per_job - 1) / members_per_job;
 }
 
-// Bodies that are likely to reach the same chunk belong together.
-void Pressure::stake_out(std::size_t job) {
+// Components that are likely to reach the same chunk belong together.
+void Pressure::group_neighbors(std::size_t job) {
   const std::size_t end = std::min((job + 1) * members_per_job, members_.size());
   for (auto member = static_cast<std::uint32_t>(job * members_per_job); member < end; ++member) {
-    const auto stake = [&](ChunkCoord chunk) {
+    const auto reach = [&](ChunkCoord chunk) {
       const std::uint64_t last =
-          std::atomic_ref(stakes_[chunk]).exchange(first_number_ + member, std::memory_order_relaxed);
+          std::atomic_ref(last_member_[chunk]).exchange(first_number_ + member, std::memory_order_relaxed);
       if (last >= first_number_) unite_in_job(static_cast<std::uint32_t>(last - first_number_), member);
     };
-    const UnevenBody& body = *members_[member].body;
-    for (int x = body.low.x; x <= body.high.x; ++x) {
-      for (int y = body.low.y; y <= body.high.y; ++y) stake({x, y});
+    const UnevenComponent& component = *members_[member].component;
+    for (int x = component.low.x; x <= component.high.x; ++x) {
+      for (int y = component.low.y; y <= component.high.y; ++y) reach({x, y});
     }
-    stake(body.first.chunk());
+    reach(component.first.chunk());
   }
 }
 
@@ -57,7 +58,8 @@ void Pressure::unite_in_job(std::uint32_t one, std::uint32_t other) {
   }
 }
 
-// The bodies come hand by hand, so most groups fall into the home of the thread that has their chunks.
+// The components come worker by worker, so most groups fall into the home of the thread that has their
+// chunks.
 std::size_t Pressure::plan_groups() {
   groups_.clear();
   for (std::uint32_t member = 0; member < members_.size(); ++member) {
@@ -71,66 +73,70 @@ std::size_t Pressure::plan_groups() {
   return groups_.size();
 }
 
-void Pressure::enlist(const Group& group, Hand& hand) const {
+void Pressure::gather(const Group& group, Worker& worker) const {
   for (std::uint32_t member = group.first_member; member != no_index; member = members_[member].next)
-    hand.bodies.push_back(members_[member].body);
+    worker.components.push_back(members_[member].component);
 }
 
-void Pressure::press_enlisted(GroupNumber number, std::size_t hand) {
-  auto& [turf, leveler, bodies] = hands_[hand];
-  // No ties: a cell is in one body.
-  std::ranges::sort(bodies, {}, [](const UnevenBody* it) { return std::pair(it->first.y, it->first.x); });
-  if (ground_.draws.presses_highest_body_first()) std::ranges::reverse(bodies);
+void Pressure::press_gathered(GroupNumber number, std::size_t worker) {
+  auto& [transaction, leveler, components] = workers_[worker];
+  // No ties: a cell is in one component.
+  std::ranges::sort(components, {},
+                    [](const UnevenComponent* it) { return std::pair(it->first.y, it->first.x); });
+  if (grid_.draws.presses_highest_component_first()) std::ranges::reverse(components);
   std::uint64_t moves = 0;
-  turf.enter(number);
-  for (const UnevenBody* body : bodies) {
-    const std::uint64_t made = leveler.level(body->piece);
+  transaction.begin(number);
+  for (const UnevenComponent* component : components) {
+    const std::uint64_t made = leveler.level(component->piece);
     moves += made;
-    if (made == 0) turf.note(body->first);  // Its shares were rounded down to nothing.
+    if (made == 0) transaction.note(component->first);  // Its shares were rounded down to nothing.
   }
   Group& group = groups_[number];
-  group = {group.first_member, static_cast<std::uint32_t>(hand), turf.leave(), moves};
+  group = {group.first_member, static_cast<std::uint32_t>(worker), transaction.end(), moves};
 }
 
-void Pressure::press(std::size_t job, std::size_t hand) {
-  hands_[hand].bodies.clear();
-  enlist(groups_[job], hands_[hand]);
-  press_enlisted(static_cast<GroupNumber>(job), hand);
+void Pressure::press(std::size_t job, std::size_t worker) {
+  workers_[worker].components.clear();
+  gather(groups_[job], workers_[worker]);
+  press_gathered(static_cast<GroupNumber>(job), worker);
 }
 
-// All that clashed are pressed again as one more group, which may then clash with others.
-std::size_t Pressure::settle_clashes() {
+// All that conflicts are pressed again as one more group, which may then clash with others.
+std::size_t Pressure::resolve_conflicts() {
   if (groups_.empty()) return 0;
-  Hand& own = hands_.front();
-  own.bodies.clear();
-  for (Hand& hand : hands_) {
-    if (&hand == &own || hand.turf.clashed.empty()) continue;
-    own.turf.clashed.insert(own.turf.clashed.end(), hand.turf.clashed.begin(), hand.turf.clashed.end());
-    hand.turf.clashed.clear();
+  Worker& own = workers_.front();
+  own.components.clear();
+  for (Worker& worker : workers_) {
+    if (&worker == &own || worker.transaction.conflicts.empty()) continue;
+    own.transaction.conflicts.insert(own.transaction.conflicts.end(), worker.transaction.conflicts.begin(),
+                                     worker.transaction.conflicts.end());
+    worker.transaction.conflicts.clear();
   }
-  while (!own.turf.clashed.empty()) {
-    for (const GroupNumber number : own.turf.clashed) {
+  while (!own.transaction.conflicts.empty()) {
+    for (const GroupNumber number : own.transaction.conflicts) {
       Group& group = groups_[number];
       if (std::exchange(group.is_undone, true)) continue;
-      hands_[group.hand].turf.undo(group.stay);
-      enlist(group, own);
+      workers_[group.worker].transaction.roll_back(group.record);
+      gather(group, own);
     }
-    own.turf.clashed.clear();
+    own.transaction.conflicts.clear();
     groups_.push_back({no_index});
-    press_enlisted(static_cast<GroupNumber>(groups_.size() - 1), 0);
+    press_gathered(static_cast<GroupNumber>(groups_.size() - 1), 0);
   }
   for (const Group& group : groups_) moves_ += group.is_undone ? 0 : group.moves;
   return groups_.size();
 }
 
 void Pressure::wake(std::size_t job) const {
-  if (const Group& group = groups_[job]; !group.is_undone) hands_[group.hand].turf.keep(group.stay);
+  if (const Group& group = groups_[job]; !group.is_undone)
+    workers_[group.worker].transaction.commit(group.record);
 }
 
 std::uint64_t Pressure::held_bytes() const {
   std::uint64_t bytes =
-      deeds_.held_bytes() + stakes_.held_bytes() + resident_bytes_of(members_, parents_, groups_);
-  for (const Hand& hand : hands_) bytes += hand.turf.held_bytes() + resident_bytes_of(hand.bodies);
+      claims_.held_bytes() + last_member_.held_bytes() + resident_bytes_of(members_, parents_, groups_);
+  for (const Worker& worker : workers_)
+    bytes += worker.transaction.held_bytes() + resident_bytes_of(worker.components);
   return bytes;
 }
 

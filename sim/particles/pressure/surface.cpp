@@ -4,13 +4,13 @@
 
 namespace loam {
 
-void Surface::start(PieceRef body, Kind kind, int up, int direction) {
+void Surface::start(PieceRef component, Kind kind, int up, int direction) {
   kind_ = kind;
   up_ = up;
   direction_ = direction;
   heap_.clear();
   row_.cells = 0;
-  add_piece(body);
+  add_piece(component);
 }
 
 std::optional<CellCoord> Surface::next() {
@@ -24,7 +24,7 @@ std::optional<CellCoord> Surface::next() {
   }
   const int column = first_of(row_.cells);
   row_.cells ^= bit(column);
-  return CellCoord{row_.piece.tract->corner.x + column, row_.y};
+  return CellCoord{row_.piece.tile->corner.x + column, row_.y};
 }
 
 std::int64_t Surface::order_of(int height, int x) const {
@@ -42,26 +42,26 @@ void Surface::add(const Entry& entry) {
 }
 
 void Surface::add_piece(PieceRef piece) {
-  const Outline& outline = piece_of(piece).outline;
-  const int height = std::array{outline.top, outline.roofed, outline.open_above}[static_cast<int>(kind_)];
+  const Summary& summary = piece_of(piece).summary;
+  const int height = std::array{summary.top, summary.roofed, summary.open_above}[static_cast<int>(kind_)];
   if (height == no_high || height == no_low) return;
-  const int nearest_x = piece.tract->corner.x + (direction_ > 0 ? 0 : piece.tract->width - 1);
+  const int nearest_x = piece.tile->corner.x + (direction_ > 0 ? 0 : piece.tile->width - 1);
   add({order_of(height, nearest_x), piece});
 }
 
 void Surface::open(PieceRef piece) {
-  const Tract& tract = *piece.tract;
+  const Tile& tile = *piece.tile;
   std::uint32_t item = piece_of(piece).first_item;
-  if (!tract.is_chunk()) {
-    for (; item != no_index; item = tract.parts[item].next) add_piece(tract.parts[item].piece);
+  if (!tile.is_chunk()) {
+    for (; item != no_index; item = tile.parts[item].next) add_piece(tile.parts[item].piece);
     return;
   }
-  for (; item != no_index; item = tract.shores[item].next) {
-    const Shore& shore = tract.shores[item];
-    const Mask cells = std::array{shore.tops, shore.roofed, shore.under_open}[static_cast<int>(kind_)];
+  for (; item != no_index; item = tile.surface_runs[item].next) {
+    const SurfaceRun& run = tile.surface_runs[item];
+    const Mask cells = std::array{run.tops, run.roofed, run.under_open}[static_cast<int>(kind_)];
     if (cells == 0) continue;
-    const int y = tract.corner.y + shore.row + (kind_ == Kind::open_above ? up_ : 0);
-    add({order_of(up_ * y, tract.corner.x + first_of(cells)), piece, cells, y});
+    const int y = tile.corner.y + run.row + (kind_ == Kind::open_above ? up_ : 0);
+    add({order_of(up_ * y, tile.corner.x + first_of(cells)), piece, cells, y});
   }
 }
 

@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "core/list.hpp"
-#include "sim/particles/pressure/tract.hpp"
+#include "sim/particles/pressure/tile.hpp"
 
 namespace loam {
 
-// Hands out one kind of a body's surface cells in the order that pressure takes them. It opens only the
-// tracts that it must, so the first cells of an ocean cost what those of a pond do.
+// Workers out one kind of a component's surface cells in the order that pressure takes them. It opens only
+// the tiles that it must, so the first cells of an ocean cost what those of a pond do.
 class Surface {
  public:
   enum class Kind : std::uint8_t {
@@ -19,7 +19,7 @@ class Surface {
   };
 
   // At one height, `direction` is 1 to go from the left and -1 from the right.
-  void start(PieceRef body, Kind kind, int up, int direction);
+  void start(PieceRef component, Kind kind, int up, int direction);
   std::optional<CellCoord> next();
 
  private:

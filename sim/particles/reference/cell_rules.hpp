@@ -47,7 +47,8 @@ inline std::optional<int> seeping_cell(const StepContext& it, int side) {
   if (it.at(side, 0) >= it.materials().first_heavy()) return std::nullopt;
   const auto is_loose = [&](int dx) { return it.is(dx, 0, kinds::heavy) && !it.rests(dx, 0); };
   return mover_behind(it, side, rules::seep_reach, is_loose, [&](int dx) {
-    const bool is_held_up = it.pace(dx, 0) == Pace::none && it.at(dx, -1) >= it.materials().first_heavy();
+    const bool is_held_up =
+        it.motion(dx, 0) == MotionState::none && it.at(dx, -1) >= it.materials().first_heavy();
     const bool is_loaded = it.is(dx, 1, kinds::heavy) && it.at(dx, 1) >= it.at(dx, 0);
     return !it.is(dx, 0, kinds::powder) && is_held_up && is_loaded;
   });
@@ -68,7 +69,7 @@ inline bool slides(const StepContext& it, int side) {
   if (!it.rests(0, 0)) return false;
   const int up = it.materials().up(it.self());
   const bool has_drop = it.gives_way(side, -up);
-  if (!it.is(0, 0, kinds::runny)) return has_drop;
+  if (!it.is(0, 0, kinds::fluid)) return has_drop;
   return !it.is_alike(0, -up) && (has_drop || it.is_alike(0, up));
 }
 
@@ -79,8 +80,8 @@ inline StepAction flow_rule(const StepContext& it, int side) {
   if (const auto dx = seeping_cell(it, side)) return MoveTo{exit, *dx};
   if (const auto dx = pushing_cell(it, side)) return MoveTo{exit, *dx};
   if (slides(it, side)) return MoveTo{exit};
-  if (!it.is(0, 0, kinds::light) || !it.is(0, 0, kinds::runny) || it.rests(0, 0)) return Stay{};
-  if (it.draws().wavers_into(it.place + exit)) return MoveTo{exit};
+  if (!it.is(0, 0, kinds::light) || !it.is(0, 0, kinds::fluid) || it.rests(0, 0)) return Stay{};
+  if (it.draws().drifts_into(it.place + exit)) return MoveTo{exit};
   return Wait{};
 }
 
@@ -104,11 +105,11 @@ inline bool is_buried(const StepContext& it) {
   for (int dx = -rules::flank; dx <= rules::flank; ++dx) {
     if (dx != 0 && !it.is(dx, 0, kinds::powder) && !it.materials().is_solid(it.at(dx, 0))) return false;
   }
-  return it.rests(0, 0) || it.pace(0, 0) == Pace::none;
+  return it.rests(0, 0) || it.motion(0, 0) == MotionState::none;
 }
 
 // Buried liquid leaves a stream of any width. A face that is at rest holds, so a dam of sand does not leak.
-inline StepAction wring_rule(const StepContext& it, int side) {
+inline StepAction eject_rule(const StepContext& it, int side) {
   int dx = side;
   while (it.is(dx, 0, kinds::heavy)) dx += side;
   if (it.gives_way(dx, 0) && !it.rests(dx - side, 0)) return MoveTo{{dx, 0}};

@@ -11,7 +11,7 @@ namespace loam {
 // the tuned kernels, and shares no rule with them. It reports its changes, but never asks what is awake.
 class ReferenceKernel {
  public:
-  explicit ReferenceKernel(Ground& ground) : ground_(ground) {}
+  explicit ReferenceKernel(ParticleGrid& grid) : grid_(grid) {}
 
   // One tick, but for the fills.
   void step();
@@ -25,14 +25,14 @@ class ReferenceKernel {
   void fall(int x);
   void rise(int x);
   void settle(int x);
-  void wring();
+  void eject();
 
-  void trade(CellCoord one, CellCoord other);
-  void set_pace(CellCoord cell, Pace pace);
-  void stay_awake(CellCoord cell) { ground_.activity.note(cell.chunk(), Change::at(cell)); }
+  void swap_cells(CellCoord one, CellCoord other);
+  void set_motion(CellCoord cell, MotionState motion);
+  void stay_awake(CellCoord cell) { grid_.activity.note(cell.chunk(), Change::at(cell)); }
   std::size_t index_of(CellCoord cell) const;
 
-  Ground& ground_;
+  ParticleGrid& grid_;
   std::uint64_t moves_ = 0;
   std::uint64_t awake_chunk_ticks_ = 0;
 };

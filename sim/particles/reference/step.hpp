@@ -5,21 +5,21 @@
 
 #include <variant>
 
-#include "sim/particles/grid/ground.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam {
 
 // One cell's view of the world. Outside it, all is wall.
 struct StepContext {
-  const Ground& ground;
+  const ParticleGrid& grid;
   CellCoord place;
 
-  const MaterialTable& materials() const { return ground.materials; }
-  const Draws& draws() const { return ground.draws; }
-  Cell at(int dx, int dy) const { return ground.cells[place + Offset{dx, dy}]; }
+  const MaterialTable& materials() const { return grid.materials; }
+  const Draws& draws() const { return grid.draws; }
+  Cell at(int dx, int dy) const { return grid.cells[place + Offset{dx, dy}]; }
   Cell self() const { return at(0, 0); }
-  Pace pace(int dx, int dy) const { return ground.pace(place + Offset{dx, dy}); }
-  bool rests(int dx, int dy) const { return pace(dx, dy) == Pace::resting; }
+  MotionState motion(int dx, int dy) const { return grid.motion(place + Offset{dx, dy}); }
+  bool rests(int dx, int dy) const { return motion(dx, dy) == MotionState::resting; }
   bool is(int dx, int dy, std::uint8_t kind) const { return materials().is(at(dx, dy), kind); }
   bool is_alike(int dx, int dy) const { return at(dx, dy) == self(); }
   bool gives_way(int dx, int dy) const { return materials().displaces(self(), at(dx, dy)); }

@@ -91,7 +91,7 @@ TEST(Decay, HappensWithItsChanceAndIsBooked) {
   world.run(2);
   EXPECT_NEAR(static_cast<double>(count_of(world, "ice")), 8100, 150);
   const Terrain& terrain = *Simulation::of(world).terrain;
-  EXPECT_EQ(terrain.ground.ledger[terrain.materials().find("stone")].decayed, count_of(world, "stone"));
+  EXPECT_EQ(terrain.grid.ledger[terrain.materials().find("stone")].decayed, count_of(world, "stone"));
   EXPECT_TRUE(settle(world, 500));
   EXPECT_EQ(count_of(world, "stone"), 10'000U);
 }
@@ -135,14 +135,15 @@ TEST(MaterialLedger, CatchesACellThatChangedUnbooked) {
   world.run(300);
   ASSERT_EQ(describe(world.validate()), "");
   Terrain& terrain = *Simulation::of(world).terrain;
-  terrain.ground.cells[{3, 3}] = terrain.materials().find("sand");
+  terrain.grid.cells[{3, 3}] = terrain.materials().find("sand");
   EXPECT_THAT(describe(world.validate()),
               testing::HasSubstr("each material balances: sand has 1 cells, but its ledger says 0"));
-  terrain.ground.cells[{3, 3}] = 254;
+  terrain.grid.cells[{3, 3}] = 254;
   EXPECT_THAT(describe(world.validate()), testing::HasSubstr("every cell is a material: cell (3, 3)"));
-  terrain.ground.paces[{0, 0}].set(5, bit(4), Pace::resting);
-  EXPECT_THAT(describe(world.validate()), testing::HasSubstr("only what can move has a pace: cell (4, 5)"));
-  terrain.ground.activity.set_settled_tick(999);
+  terrain.grid.motions[{0, 0}].set(5, bit(4), MotionState::resting);
+  EXPECT_THAT(describe(world.validate()),
+              testing::HasSubstr("only what can move has a motion state: cell (4, 5)"));
+  terrain.grid.activity.set_settled_tick(999);
   EXPECT_THAT(describe(world.validate()), testing::HasSubstr("the last change is not in the future"));
 }
 

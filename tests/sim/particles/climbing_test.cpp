@@ -1,4 +1,4 @@
-// The promise that no liquid climbs in a stream of sand, which seeping and wringing keep between them.
+// The promise that no liquid climbs in a stream of sand, which seeping and ejection keep between them.
 
 #include <fmt/format.h>
 
@@ -56,9 +56,9 @@ INSTANTIATE_TEST_SUITE_P(
                     Pour{600, 300, 150}, Pour{1500, 1000, 250}),
     [](const auto& it) { return fmt::format("{}_wide_at_{}", it.param.stream, it.param.left); });
 
-class BuriedDrops : public Stage {};
+class BuriedDroplets : public Stage {};
 
-TEST_P(BuriedDrops, FallWithTheirBlock) {
+TEST_P(BuriedDroplets, FallWithTheirBlock) {
   const Picture block{"..sssssssssssssss..", "..sssssss~sssssss..", "..sssssssssssssss.."};
   Picture picture = block;
   picture.resize(40, std::string(19, '.'));
@@ -67,7 +67,7 @@ TEST_P(BuriedDrops, FallWithTheirBlock) {
   EXPECT_EQ(picture_of(world, {corner().x, corner().y + 7}, 19, 3), block);
 }
 
-TEST_P(BuriedDrops, RiseThroughAHeapAtRestAndLeaveByNoFace) {
+TEST_P(BuriedDroplets, RiseThroughAHeapAtRestAndLeaveByNoFace) {
   Picture heap;
   for (std::size_t row = 0; row < 20; ++row)
     heap.push_back(std::string(30 - row, '.') + std::string(21 + 2 * row, 's') + std::string(30 - row, '.'));
@@ -79,7 +79,7 @@ TEST_P(BuriedDrops, RiseThroughAHeapAtRestAndLeaveByNoFace) {
   EXPECT_EQ(view(world), heap);
 }
 
-INSTANTIATE_TEST_SUITE_P(Everywhere, BuriedDrops, every_place(), name_of_place);
+INSTANTIATE_TEST_SUITE_P(Everywhere, BuriedDroplets, every_place(), name_of_place);
 
 }  // namespace
 }  // namespace loam::test

@@ -1,0 +1,206 @@
+#include "viewer/api.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <thread>
+#include <utility>
+
+#include "sim/settings/memory.hpp"
+#include "sim/simulation.hpp"
+#include "sim/state/checkpoint.hpp"
+#include "viewer/catalogue.hpp"
+#include "viewer/status.hpp"
+
+namespace loam::viewer {
+namespace {
+
+Window window_of(const JsonFields& request) {
+  constexpr double tiniest = 1e-40;
+  const auto length = [&](const char* key) { return request.number(key, tiniest, JsonFields::farthest); };
+  const Point corner = request.point("corner");
+  return {.region = {corner.x, corner.y, length("width"), length("height")},
+          .pixel = length("pixel"),
+          .color_by = request.has("colorBy") ? color_by_named(request.text("colorBy")) : ColorBy::species,
+          .shows_awake = request.has("showsAwake") && request.flag("showsAwake")};
+}
+
+std::uint64_t count_or_zero(const JsonFields& request, const char* key) {
+  return request.has(key) ? request.count(key) : 0;
+}
+
+Json status_for(const JsonFields& request, Player& player) {
+  Run& run = player.run();
+  Json status = status_of(player);
+  const bool knows_the_run = count_or_zero(request, "run") == player.run_number();
+  if (!knows_the_run) status["world"] = description_of(player);
+  if (!knows_the_run || !player.is_playing() || (request.has("details") && request.flag("details")))
+    status["details"] = details_of(player);
+  if (request.has("hover")) status["cell"] = cell_at(request.point("hover"), run.world);
+  if (knows_the_run && request.has("follow"))
+    status["followed"] = run.tracker.report(request.count("follow"), run.world);
+  return status;
+}
+
+}  // namespace
+
+void Api::work(FunctionRef<bool()> is_to_stop) {
+  constexpr double longest_wait = 0.05;  // A signal sends no mail.
+  try {
+    while (!is_to_stop()) {
+      mailbox_.serve(std::min(player_.next_tick_at().value_or(Time::max()), after(longest_wait)));
+      player_.advance([&] { return mailbox_.has_mail(); });
+    }
+  } catch (...) {
+    mailbox_.close();
+    throw;
+  }
+  mailbox_.close();
+}
+
+const std::map<std::string_view, Api::Handler>& Api::handlers() {
+  static const std::map<std::string_view, Handler> all{
+      {"frame", &Api::frame},     {"control", &Api::control},       {"step", &Api::step},
+      {"open", &Api::open},       {"preview", &Api::preview},       {"edit", &Api::edit},
+      {"nearest", &Api::nearest}, {"checkpoint", &Api::checkpoint}, {"edits", &Api::edits}};
+  return all;
+}
+
+bool Api::knows(std::string_view request) { return handlers().contains(request); }
+
+std::string Api::answer(std::string_view request, std::string_view body) {
+  return (this->*handlers().at(request))(JsonFields(parse_json(body)));
+}
+
+auto Api::in_run(const JsonFields& request, auto work) {
+  return mailbox_.call([&] {
+    if (request.count("run") != player_.run_number())
+      throw InputError("another world has been opened meanwhile");
+    return work(player_.run());
+  });
+}
+
+// A world that wants all the time it can get gives only a share of it to frames, for all pages together.
+void Api::rest_after(double seconds_taken) {
+  constexpr double share_of_frames = 0.08;
+  constexpr double longest_rest = 2;  // Or a page would think that it had gone.
+  const Time last = std::max(next_frame_at_.load(), after(-seconds_taken));
+  next_frame_at_ = player_.is_behind()
+                       ? std::min(after(seconds_taken / share_of_frames, last), after(longest_rest))
+                       : Time();
+}
+
+// A new one, unless that frame was some page's last.
+FrameWriter Api::writer_after(std::uint64_t frame) {
+  const std::scoped_lock lock(writers_mutex_);
+  auto found = writers_.extract(frame);
+  return found ? std::move(found.mapped()) : FrameWriter();
+}
+
+void Api::keep(std::uint64_t frame, FrameWriter writer) {
+  constexpr std::size_t most_pages = 8;
+  const std::scoped_lock lock(writers_mutex_);
+  writers_.emplace(frame, std::move(writer));
+  if (writers_.size() > most_pages) writers_.erase(writers_.begin());
+}
+
+// The answer is empty if the page has seen this revision.
+std::string Api::frame(const JsonFields& request) {
+  const Window window = window_of(request);
+  const std::uint64_t last_frame = count_or_zero(request, "frame");
+  std::this_thread::sleep_until(next_frame_at_.load());
+  Json status;
+  std::optional<Scene> scene;
+  mailbox_.call([&] {
+    player_.refresh_hash();
+    if (count_or_zero(request, "revision") == player_.revision()) return;
+    const Time start = now();
+    status = status_for(request, player_);
+    scene.emplace(player_.run().world, window);
+    rest_after(seconds_since(start));
+  });
+  if (!scene) return "";
+  const std::uint64_t number = ++frames_;
+  FrameWriter writer = writer_after(last_frame);
+  if (status.contains("world")) writer = {};
+  status["frame"] = number;
+  std::string bytes = writer.write(std::move(*scene), window.color_by, std::move(status));
+  keep(number, std::move(writer));
+  return bytes;
+}
+
+std::string Api::control(const JsonFields& request) {
+  constexpr std::uint64_t fastest_pace = 1'000'000;
+  request.allow_only({"isPlaying", "pace", "threads"});
+  mailbox_.call([&] {
+    const bool is_playing = request.has("isPlaying") ? request.flag("isPlaying") : player_.is_playing();
+    const auto pace =
+        request.has("pace") ? static_cast<double>(request.count("pace", 0, fastest_pace)) : player_.pace();
+    if (request.has("threads"))
+      player_.set_threads(static_cast<unsigned>(request.count("threads", 1, player_.most_threads())));
+    if (pace != player_.pace()) player_.set_pace(pace);
+    player_.set_playing(is_playing);
+    next_frame_at_ = Time();
+  });
+  return "";
+}
+
+std::string Api::step(const JsonFields& /*request*/) {
+  mailbox_.call([&] { player_.step(); });
+  return "";
+}
+
+std::string Api::open(const JsonFields& request) {
+  request.allow_only({"builtIn", "seed"});
+  const std::string built_in = request.text("builtIn");
+  std::optional<std::uint32_t> seed;
+  if (request.has("seed"))
+    seed = static_cast<std::uint32_t>(request.count("seed", 0, std::numeric_limits<std::uint32_t>::max()));
+  mailbox_.call([&] { player_.open(built_in, seed); });
+  return "";
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is a Handler.
+std::string Api::preview(const JsonFields& request) { return preview_of(request.text("builtIn")); }
+
+// A faulty edit refuses them all. One that finds no room is passed over, and the answer says why.
+std::string Api::edit(const JsonFields& request) {
+  std::vector<Edit> all;
+  in_run(request, [&](const Run& run) {
+    request.for_each_object(
+        "edits", [&](const JsonFields& it) { all.push_back(read_edit(it, run.world.settings())); });
+  });
+  // The world may go on, or stop, between edits that are slow.
+  constexpr double longest_turn = 0.1;
+  std::string remark;
+  for (auto next = all.begin(); next != all.end();) {
+    in_run(request, [&](const Run& /*run*/) {
+      for (const Time end = after(longest_turn); next != all.end() && now() < end; ++next) {
+        if (std::string why_not = player_.edit(*next); !why_not.empty()) remark = std::move(why_not);
+      }
+    });
+  }
+  return remark;
+}
+
+std::string Api::nearest(const JsonFields& request) {
+  const Point place = request.point("at");
+  const double radius = request.number("radius", 0, JsonFields::farthest);
+  const auto id =
+      in_run(request, [&](const Run& run) { return OrganismTracker::nearest(run.world, place, radius); });
+  return id ? std::to_string(*id) : "";
+}
+
+std::string Api::checkpoint(const JsonFields& request) {
+  return checkpoint::packed(in_run(request, [](const Run& run) {
+    require_memory_for_a_copy(run.world.settings());
+    return Simulation::of(run.world).saved();
+  }));
+}
+
+// It pauses, so that the page shows the hash in which they end.
+std::string Api::edits(const JsonFields& request) {
+  return in_run(request, [&](Run& run) { return run.edits.file_text(player_.pause_with_hash()); });
+}
+
+}  // namespace loam::viewer

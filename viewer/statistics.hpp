@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "jobs/timing.hpp"
+#include "viewer/edits/edit_log.hpp"
+#include "viewer/time.hpp"
+
+// What is measured of a world while it plays. None of them may cost it more than a few hundredths of its
+// time.
+namespace loam::viewer {
+
+// Each species' population from the start on. When it is full, it drops every other sample.
+class PopulationHistory {
+ public:
+  bool is_due(std::uint64_t tick) const { return tick >= next_tick_; }
+  void sample(const World& world);
+  // Rows of a tick and the populations. The last is of now.
+  Json rows(const World& world) const;
+
+ private:
+  std::vector<std::vector<std::uint64_t>> rows_;
+  std::uint64_t stride_ = 1;
+  std::uint64_t next_tick_ = 0;
+};
+
+// How fast the last half second or so went.
+class TickTimer {
+ public:
+  // After a pause, or a change of pace or threads.
+  void restart();
+  // So many ticks have just ended, and the phases are those of one of them.
+  void count(std::uint64_t ticks, double seconds, std::span<const jobs::PhaseTime> phases);
+  // Gives a reading of what it has counted, however little.
+  void conclude();
+  Json reading(std::span<const jobs::PhaseTime> phases) const;
+
+ private:
+  struct Tally {
+    double wall_seconds = 0;
+    double busy_seconds = 0;
+    std::uint64_t ticks = 0;
+    std::uint64_t timed_ticks = 0;
+    std::vector<double> phase_seconds;
+  };
+
+  Time start_ = now();
+  Tally open_;
+  Tally closed_;
+};
+
+// The last hash that was taken. That of a large world takes as long as many ticks.
+class HashCache {
+ public:
+  void note_change() { changed_at_ = now(); }
+  // Takes it anew, if that is due. Returns whether it did.
+  bool refresh(const World& world, bool is_playing);
+  const Milestone& take(const World& world);
+  Json reading() const;
+
+ private:
+  Milestone last_;
+  std::optional<Time> changed_at_ = Time();  // Empty while the hash is the world's.
+  Time taken_at_;
+  double cost_ = 0;
+};
+
+}  // namespace loam::viewer
