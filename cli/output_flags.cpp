@@ -7,12 +7,6 @@
 
 #include "cli/messages.hpp"
 #include "core/text.hpp"
-#include "outputs/checkpoint_recorder.hpp"
-#include "outputs/event_recorder.hpp"
-#include "outputs/lineage_recorder.hpp"
-#include "outputs/snapshot_recorder.hpp"
-#include "outputs/table_recorder.hpp"
-#include "outputs/trace_recorder.hpp"
 
 namespace loam::cli {
 
@@ -63,13 +57,12 @@ void OutputFlags::add_destinations(std::vector<Destination>& destinations) const
 void OutputFlags::add_recorders(Recorders& recorders, const Settings& settings) const {
   const auto add_table = [&](const SampledTable& table, const Periodic& file) {
     if (!file.path.empty())
-      recorders.push_back(
-          std::make_unique<TableRecorder>(table, file.path, std::max<std::uint64_t>(file.every, 1)));
+      recorders.push_back(table_recorder(table, file.path, std::max<std::uint64_t>(file.every, 1)));
   };
   add_table(metrics_table, metrics_);
   add_table(organisms_table, organisms_);
   add_table(hashes_table, hashes_);
-  if (!events_.empty()) recorders.push_back(std::make_unique<EventRecorder>(events_));
+  if (!events_.empty()) recorders.push_back(event_recorder(events_));
   if (!lineage_.empty()) recorders.push_back(lineage_recorder(lineage_));
   if (!settings.life && !(organisms_.path.empty() && lineage_.empty())) warn_of_empty_tables();
   if (!checkpoint_.path.empty())

@@ -12,6 +12,8 @@
 #include "outputs/summary.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
+#include "sim/state/fork.hpp"
+#include "sim/state/upgrade.hpp"
 #include "viewer/edits/edit_log.hpp"
 
 namespace loam::cli {
@@ -63,7 +65,8 @@ class Run : public Command {
     Options recorded = options_;
     recorded.on_event = listener_of(recorders);
     const jobs::ThreadAllowance allowance(options_.threads);
-    if (origin.state && !world_.forks) take_over_files(recorders, origin);
+    if (origin.state && !world_.forks)
+      resumption_ = {origin.state->files, origin.state->rules < terrain_rules, tell};
     World world = Simulation::start(std::exchange(origin, {}), {recorded, stand_in});
     if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::chunks);
     if (const std::size_t passed = edits_ ? edits_->passed_over_in(world) : 0; passed > 0)
@@ -94,6 +97,8 @@ class Run : public Command {
   // They bring their seed, and their end.
   void take_up_edits(Origin& origin) {
     edits_.emplace(edits_path_, origin);
+    if (edits_->predates_models() && !origin.state && !keys_in(world_.changes()).contains("model"))
+      origin.settings = checkpoint::with_model_of_early_releases(origin.settings);
     if (const auto seed = edits_->seed(); seed && *seed != origin.settings.seed) {
       if (world_.seed && !world_.forks)
         warn(fmt::format("--seed has no effect, since these edits were made with seed {}", *seed));
@@ -112,19 +117,10 @@ class Run : public Command {
   void warn_of_another_end(const World& world) const {
     const auto& end = edits_->end();
     if (!end || end->tick != world.tick() || end->hash == world.state_hash()) return;
-    warn(fmt::format("the viewer ended in another hash, {}; the edits have been changed, or began elsewhere",
-                     excerpt(end->hash)));
-  }
-
-  // All of them or none: one that is refused leaves the others as they were.
-  void take_over_files(const Recorders& recorders, const Origin& origin) const {
-    const auto tell_now = [](const std::string& text) { tell(text); };
-    std::vector<EarlierLines> files;
-    for (const auto& recorder : recorders) {
-      if (auto lines = recorder->take_over({origin, options_, tell_now, editor_}))
-        files.push_back(std::move(*lines));
-    }
-    for (const EarlierLines& lines : files) lines.announce_cut(tell_now);
+    warn(fmt::format("the viewer ended in another hash, {}; {}", excerpt(end->hash),
+                     edits_->is_of_another_release()
+                         ? "another release saved these edits, and its rules or its hashes may differ"
+                         : "the edits have been changed, or began elsewhere"));
   }
 
   Stretch step_until(std::uint64_t tick, World& world, const Recorders& recorders) const {
@@ -134,13 +130,14 @@ class Run : public Command {
       progress.set(world.tick());
       return !stop_requested();
     };
-    return run_recorded(world, tick, recorders, keep_going, editor_);
+    return run_recorded(world, tick, recorders, keep_going, editor_, resumption_);
   }
 
   WorldFlags world_;
   std::filesystem::path edits_path_;
   std::optional<viewer::EditLog> edits_;
   Editor editor_ = no_edits;
+  std::optional<Resumption> resumption_;
   Options options_;
   OutputFlags outputs_;
   PictureFlags pictures_;

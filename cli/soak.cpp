@@ -41,9 +41,12 @@ class Soak : public Command {
     constexpr std::uint64_t usual_ticks = 100'000;
     if (!world_.sets_ticks()) world_.ticks = usual_ticks;
     plan_.name = world_.name;
-    world_.atlas->study = plan_.folder;
+    world_.belong_to_study(plan_.folder);
     plan_.origin = world_.origin();
-    plan_.on_claim = [&] { world_.atlas->keep_copies(); };
+    plan_.on_claim = [&] {
+      world_.atlas->keep_copies();
+      world_.tell_of_retuning();
+    };
     plan_.on_new_rules = [](unsigned earlier) { tell_of_new_rules("this soak began", earlier); };
     require_memory_for_a_copy(plan_.origin.settings);
     hold_no_spare_memory();  // It would pile up like a leak.

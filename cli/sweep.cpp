@@ -3,26 +3,86 @@
 #include <algorithm>
 #include <set>
 
+#include <future>
+#include "cli/cluster.hpp"
 #include "cli/command.hpp"
 #include "cli/messages.hpp"
+#include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "cli/sweep_flags.hpp"
-#include "cli/sweep_ranks.hpp"
 #include "cli/world_flags.hpp"
 #include "core/atomic_file.hpp"
+#include "core/hash.hpp"
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
 #include "sim/settings/check_matter.hpp"
-#include "sim/state/checkpoint.hpp"
 #include "sim/state/fork.hpp"
 #include "studies/study_folder.hpp"
+#include "studies/sweep/sweep.hpp"
 
 namespace loam::cli {
 namespace {
 
 using studies::RunQueue;
+using studies::RunResult;
 using studies::SweepPlan;
 using studies::TableParts;
+using studies::TablePiece;
+
+constexpr std::string_view piece_mark = "table ";
+constexpr std::string_view piece_is_kept = "kept";
+constexpr std::string_view wrong_password = "another sweep";
+
+// Each question opens with this, so that a rank that read another scenario file spoils no row.
+std::string password_of(const studies::SweepPlan& plan) {
+  return fmt::format("{:016x}", hash_text(plan.identity()));
+}
+
+constexpr auto keep_going = [] { return !stop_requested(); };
+
+// Only the leader has the folder: the others ask it for runs, and send it their results and their tables.
+// Both return when no run is left, or a signal has come. A lone process leads without a cluster.
+void lead_sweep(const studies::SweepPlan& plan, const Options& options, studies::RunQueue& queue,
+                const studies::TableParts& parts, Cluster* cluster) {
+  Progress progress("runs", queue.done(), queue.wanted());
+  const auto exchange = [&](const std::optional<RunResult>& result) {
+    if (stop_requested()) queue.close();
+    const auto next = queue.exchange(result);
+    progress.set(queue.done());
+    return next;
+  };
+  const auto keep = [&](const TablePiece& piece) { parts.keep(piece); };
+  const auto answer = [&, password =
+                              cluster ? password_of(plan) : ""](std::string_view question) -> std::string {
+    if (!question.starts_with(password)) return std::string(wrong_password);
+    question.remove_prefix(password.size());
+    if (question.starts_with(piece_mark)) {
+      keep(TablePiece::from_message(question.substr(piece_mark.size())));
+      return std::string(piece_is_kept);
+    }
+    const auto next = exchange(RunResult::from_line(question));
+    return next ? std::to_string(*next) : "";
+  };
+  std::future<void> server;
+  if (cluster) server = std::async(std::launch::async, [&] { cluster->serve(answer); });
+  studies::work_on(plan, options, (queue.wanted() - queue.done()) / (cluster ? cluster->ranks() : 1),
+                   {exchange, keep, keep_going});
+  if (cluster) server.get();
+}
+
+void follow_sweep(const studies::SweepPlan& plan, const Options& options, Cluster& cluster) {
+  const std::string password = password_of(plan);
+  const auto exchange = [&](const std::optional<RunResult>& result) -> std::optional<std::size_t> {
+    const std::string answer = cluster.ask(password + (result ? result->to_line() : ""));
+    if (answer == wrong_password) throw InputError("this rank read another scenario than rank 0 did");
+    return answer.empty() ? std::nullopt : std::optional(std::stoull(answer));
+  };
+  const auto keep = [&](const TablePiece& piece) {
+    if (cluster.ask(fmt::format("{}{}{}", password, piece_mark, piece.to_message())) != piece_is_kept)
+      throw std::runtime_error("rank 0 could not keep its tables");
+  };
+  studies::work_on(plan, options, plan.size() / cluster.ranks(), {exchange, keep, keep_going});
+}
 
 class Sweep : public Command {
  public:
@@ -44,7 +104,9 @@ class Sweep : public Command {
 
   int run() override {
     const std::unique_ptr<Cluster> cluster = join_cluster();
-    world_.atlas->study = folder_;
+    std::vector<std::string> first_values;
+    for (const auto& [key, values] : sweep_.keys) first_values.push_back(key + '=' + values.front());
+    world_.belong_to_study(folder_, first_values);
     const SweepPlan plan = make_plan();
     if (options_.threads == 0) options_.threads = cluster ? cluster->own_cores() : jobs::usable_cores();
     const jobs::ThreadAllowance allowance(options_.threads);
@@ -58,12 +120,15 @@ class Sweep : public Command {
     const studies::StudyFolder folder(folder_, "sweep", plan.identity(), names_in_folder(),
                                       sweep_.shard.has_value());
     world_.atlas->keep_copies();
+    world_.tell_of_retuning();
     const TableParts parts(folder_, plan);
     RunQueue queue(folder_, plan.size(), parts, sweep_.shard);
     const std::size_t done_before = queue.done();
-    const bool changes_rules =
-        done_before > 0 && done_before < queue.wanted() && queue.done_under_earlier_rules() == done_before;
-    if (changes_rules && plan.variants().front().terrain) tell_of_new_rules("this sweep began", 1);
+    // Only until this release has added a run.
+    const std::vector<unsigned> earlier = studies::earlier_rules_in(plan, queue);
+    const auto is_new = [](const auto& result) { return result && result->rules == terrain_rules; };
+    if (!earlier.empty() && done_before < queue.wanted() && std::ranges::none_of(queue.results(), is_new))
+      tell_of_new_rules("this sweep began", earlier.front());
     lead_sweep(plan, options_, queue, parts, cluster.get());
 
     const bool is_finished = queue.done() == queue.wanted();
@@ -85,7 +150,13 @@ class Sweep : public Command {
     if (world_.is_checkpoint() || world_.forks) {
       world_.forks = true;
       Origin saved = world_.checkpoint();
-      parent = {hash_of(saved), checkpoint::fingerprint(world_.name, saved.settings), std::move(saved)};
+      // The hash that such a study names cannot be made again, but its parent must be as old as it is.
+      if (saved.state->rules >= 3 && studies::holds_early_study(folder_)) {
+        throw InputError(fmt::format(
+            "--out {}: an earlier release began its study, and {} was saved since; choose another folder",
+            folder_.string(), world_.name));
+      }
+      parent = {hash_of(saved), std::move(saved)};
     }
     const auto load = [&](const std::vector<std::string>& changes) {
       return parent ? with_ticks_to_run(parent->origin, changes) : world_.settings(changes);
@@ -131,7 +202,8 @@ class Sweep : public Command {
     std::ranges::for_each(warnings, warn);
     if (!plan.variants().front().life && (plan.tables.lineage || plan.tables.organisms_every > 0))
       warn_of_empty_tables();
-    if (plan.parent && plan.parent->origin.has_earlier_rules())
+    if (plan.parent && plan.parent->origin.state->rules < terrain_rules &&
+        !std::ranges::all_of(plan.variants(), is_evo))
       tell_of_new_rules(world_.name + " was saved", plan.parent->origin.state->rules);
   }
 
@@ -153,6 +225,7 @@ class Sweep : public Command {
     lone.seed = plan.seed_of(run);
     const std::string checks =
         options_.validate_every > 0 ? fmt::format(" --validate-every {}", options_.validate_every) : "";
+    if (world_.earlier_study && is_evo(plan.variant_of(run))) lone.sets.emplace_back("model=evo");
     return fmt::format("loam run {}{}", lone.words(plan.changes_of(run)), checks);
   }
 

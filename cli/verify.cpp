@@ -11,7 +11,6 @@
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
 #include "studies/report/report.hpp"
-#include "studies/rules.hpp"
 
 namespace loam::cli {
 namespace {
@@ -83,7 +82,8 @@ class Verify : public Command {
                                 {"finished", "", finished},
                                 {"tick", "", result.tick},
                                 {"hash", "", result.hash},
-                                {"rules", "", studies::rules_of(settings)}}};
+                                {"model", "", model_name(settings)},
+                                {"rules", "", std::uint64_t{terrain_rules}}}};
     fmt::print(
         "{}", json_ ? to_json(studies::Report{.blocks = {facts, runs, found}}) : to_text(runs) + '\n' + text);
   }

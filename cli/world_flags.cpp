@@ -19,6 +19,7 @@
 #include "sim/state/checkpoint.hpp"
 #include "sim/state/container.hpp"
 #include "sim/state/fork.hpp"
+#include "sim/state/upgrade.hpp"
 
 namespace loam::cli {
 
@@ -53,7 +54,19 @@ bool WorldFlags::sets_ticks() const {
 }
 
 Settings WorldFlags::settings(const std::vector<std::string>& more) const {
-  return checked(tiled(load_scenario(name, changes(more), *atlas), size));
+  Settings today = checked(tiled(load_scenario(name, changes(more), *atlas), size));
+  return earlier_study ? earlier_study->settings_for(std::move(today)) : today;
+}
+
+void WorldFlags::belong_to_study(const std::filesystem::path& folder, const std::vector<std::string>& first) {
+  atlas->study = folder;
+  if (is_checkpoint() || forks || !exists(folder / "study.txt")) return;
+  earlier_study = studies::EarlierStudy::in(folder, name, changes(first), settings(first));
+}
+
+void WorldFlags::tell_of_retuning() const {
+  if (earlier_study && earlier_study->is_retuned())
+    tell(fmt::format("{} has other values now; this study keeps those in its study.txt", name));
 }
 
 Settings WorldFlags::settings_of_fork(const Origin& parent, const std::vector<std::string>& more) const {
@@ -125,10 +138,7 @@ Origin WorldFlags::origin_to_run() const {
 }
 
 void tell_of_new_rules(const std::string& what_happened, unsigned earlier_rules) {
-  tell(
-      fmt::format("{} under terrain rules {}, and goes on under rules {}; its hashes will differ from those "
-                  "of the earlier release",
-                  what_happened, earlier_rules, terrain_rules));
+  tell(what_happened + ' ' + checkpoint::notice_of_new_rules(earlier_rules));
 }
 
 std::string WorldFlags::words(const std::vector<std::string>& more) const {

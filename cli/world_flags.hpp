@@ -10,6 +10,7 @@
 #include "outputs/destinations.hpp"
 #include "sim/settings/atlas.hpp"
 #include "sim/state/world_state.hpp"
+#include "studies/study_folder.hpp"
 
 namespace loam::cli {
 
@@ -18,6 +19,11 @@ struct WorldFlags {
   // WORLD --ticks --seed --set --size --fork
   Flags flags();
 
+  // For the study in this folder, whose first run has these "key=value" changes too. From now on, settings()
+  // gives what it gave when the study began.
+  void belong_to_study(const std::filesystem::path& folder, const std::vector<std::string>& first = {});
+  void tell_of_retuning() const;
+
   bool is_checkpoint() const;
   bool sets_ticks() const;
   // These four throw InputError with every fault. The first two take more "key=value" changes.
@@ -25,7 +31,7 @@ struct WorldFlags {
   Settings settings_of_fork(const Origin& parent, const std::vector<std::string>& more = {}) const;
   Origin checkpoint() const;
   Origin origin() const;
-  // The same, with a word if its terrain was saved under earlier rules.
+  // The same, with a word if it was saved under earlier rules.
   Origin origin_to_run() const;
   // Warns of each key that is set twice, also by --ticks, --seed or one of these "key=value" changes.
   void warn_of_overridden_keys(const std::vector<std::string>& more = {}) const;
@@ -43,6 +49,7 @@ struct WorldFlags {
   std::uint64_t size = 1;
   bool forks = false;
   std::shared_ptr<Atlas> atlas = std::make_shared<Atlas>();
+  std::optional<studies::EarlierStudy> earlier_study;
 };
 
 // A command that goes above the core count must hold a jobs::ThreadAllowance.

@@ -71,7 +71,7 @@ Figures metrics_figures(const Metrics& metrics, const Settings& settings) {
   Figures figures;
   MetricsFields::for_each_field(
       [&](FieldId field, auto total) {
-        if (field.section->is_on(settings) && !field.section->is_quiet)
+        if (field.section->is_on(settings) && field.section != section_named("edits"))
           figures.push_back({std::string(field.name), total});
       },
       metrics);

@@ -46,7 +46,6 @@ void add_life(Json& json, const World& world, const LifeSummary& life) {
 }
 
 void add_terrain(Json& json, const World& world, const TerrainSummary& terrain) {
-  json["rules"] = terrain_rules;
   json["cell_moves"] = world.work().cell_moves;
   json["awake_chunk_ticks"] = world.work().awake_chunk_ticks;
   Json& own = json["terrain"];
@@ -61,6 +60,8 @@ void add_terrain(Json& json, const World& world, const TerrainSummary& terrain) 
 Json json_of(const World& world, const Stretch& stretch) {
   const Simulation& simulation = Simulation::of(world);
   Json json{{"version", version},
+            {"rules", terrain_rules},
+            {"model", model_name(world.settings())},
             {"isa", simulation.isa.name()},
             {"threads", simulation.executor.threads()},
             {"kernel", simulation.options.kernel == Kernel::tuned ? "tuned" : "reference"},

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <string>
@@ -88,13 +87,6 @@ void OutputFile::cut_to(std::uint64_t size) {
   flush();
   const auto end = static_cast<off_t>(size);
   if (ftruncate(fileno(file_.get()), end) != 0 || fseeko(file_.get(), end, SEEK_SET) != 0) fail();
-}
-
-void OutputFile::replace_end(std::uint64_t offset, std::string_view bytes) {
-  std::string padded(bytes);
-  padded.resize(std::max<std::size_t>(bytes.size(), size() - offset));
-  overwrite(offset, padded);
-  cut_to(offset + bytes.size());
 }
 
 void OutputFile::check_written(bool succeeded) const {

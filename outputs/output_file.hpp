@@ -38,8 +38,6 @@ class OutputFile {
   bool is_plain() const { return is_plain_; }
   std::uint64_t size() const;
   void cut_to(std::uint64_t size);
-  // A kill leaves the old end or the new one, which zeros may follow.
-  void replace_end(std::uint64_t offset, std::string_view bytes);
 
  private:
   struct Keep {};

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "jobs/timing.hpp"
+#include "sim/simulation.hpp"
+#include "sim/state/checkpoint.hpp"
 
 namespace loam {
 namespace {
@@ -14,7 +16,36 @@ std::uint64_t next_pause(std::uint64_t tick, std::uint64_t until, const Recorder
   return until;
 }
 
+class CheckpointRecorder : public Recorder {
+ public:
+  CheckpointRecorder(std::filesystem::path path, std::uint64_t every, const Recorders& others)
+      : Recorder(every), path_(std::move(path)), others_(others) {}
+
+  void record(const World& world) override {
+    Origin saved = Simulation::of(world).saved();
+    for (const auto& other : others_) {
+      if (auto file = other->sync()) saved.state->files.push_back(std::move(*file));
+    }
+    checkpoint::write(path_, saved);
+    saved_tick_ = world.tick();
+  }
+
+  void finish(const World& world, const Stretch& /*stretch*/) override {
+    if (saved_tick_ != world.tick()) record(world);
+  }
+
+ private:
+  std::filesystem::path path_;
+  const Recorders& others_;
+  std::optional<std::uint64_t> saved_tick_;
+};
+
 }  // namespace
+
+std::unique_ptr<Recorder> checkpoint_recorder(std::filesystem::path path, std::uint64_t every,
+                                              const Recorders& others) {
+  return std::make_unique<CheckpointRecorder>(std::move(path), every, others);
+}
 
 EventListener listener_of(const Recorders& recorders) {
   std::vector<EventListener> all;
@@ -28,10 +59,15 @@ EventListener listener_of(const Recorders& recorders) {
 }
 
 Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorders,
-                     FunctionRef<bool()> keep_going, const Editor& edit) {
+                     FunctionRef<bool()> keep_going, const Editor& edit,
+                     const std::optional<Resumption>& resumption) {
   Stretch stretch{.start_tick = world.tick()};
   for (const auto& recorder : recorders) recorder->watch(world);
   edit(world, false);
+  // All before any starts, so that one refusal leaves every file as it was.
+  for (const auto& recorder : recorders) {
+    if (resumption) recorder->take_over(world, *resumption);
+  }
   for (const auto& recorder : recorders) recorder->start(world);
   while (world.tick() < until && keep_going()) {
     const std::uint64_t pause = next_pause(world.tick(), until, recorders);

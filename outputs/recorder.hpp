@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -8,7 +9,7 @@
 
 #include "core/function_ref.hpp"
 #include "loam/result.hpp"
-#include "outputs/earlier_lines.hpp"
+#include "outputs/tables.hpp"
 #include "sim/state/world_state.hpp"
 
 namespace loam {
@@ -17,12 +18,11 @@ namespace loam {
 using Editor = std::function<void(World& world, bool has_stepped)>;
 inline void no_edits(World& /*world*/, bool /*has_stepped*/) {}
 
-// A run that is about to go on from a checkpoint.
+// What a run that goes on from a checkpoint knows of its files.
 struct Resumption {
-  const Origin& origin;
-  Options options;  // Without a listener.
-  Tell tell;
-  Editor edit = no_edits;
+  std::vector<FilePrefix> files;
+  bool has_earlier_hashes = false;               // An earlier release saved it.
+  std::function<void(const std::string&)> tell;  // Says something to the user at once.
 };
 
 // Watches a run and writes about it. It changes no file before start().
@@ -39,13 +39,13 @@ class Recorder {
   virtual EventListener listener() { return nullptr; }
   // Comes before any edit or tick, and so before start().
   virtual void watch(const World& /*world*/) {}
-  // Comes before start() in a resumed run. Throws InputError for a file that it would continue and that is
-  // not the run's own. Returns what it found in one that is.
-  virtual std::optional<EarlierLines> take_over(const Resumption& /*run*/) { return std::nullopt; }
+  // Comes just before start() in a resumed run. Throws InputError for a file that it would continue and that
+  // is not the run's own.
+  virtual void take_over(const World& /*world*/, const Resumption& /*run*/) {}
   virtual void start(const World& /*world*/) {}
   virtual void record(const World& /*world*/) {}
-  // Puts on disk whatever a later run would go on from. Call it before saving a checkpoint.
-  virtual void sync(const World& /*world*/) {}
+  // Puts on disk whatever a later run would go on from, and says what the checkpoint is to remember of it.
+  virtual std::optional<FilePrefix> sync() { return std::nullopt; }
   virtual void finish(const World& /*world*/, const Stretch& /*stretch*/) {}
 
  private:
@@ -54,12 +54,30 @@ class Recorder {
 
 using Recorders = std::vector<std::unique_ptr<Recorder>>;
 
+// A resumed run continues the files of these three. A table has the rows of each sampled tick, and of the
+// last.
+std::unique_ptr<Recorder> table_recorder(const SampledTable& table, std::filesystem::path path,
+                                         std::uint64_t every);
+std::unique_ptr<Recorder> event_recorder(std::filesystem::path path);
+std::unique_ptr<Recorder> lineage_recorder(std::filesystem::path path);
+
+// Saves the world every so many ticks, unless that is 0, and at the end. It first syncs the others, so that
+// no checkpoint is ever ahead of a file that a resumed run continues. Add it after those.
+std::unique_ptr<Recorder> checkpoint_recorder(std::filesystem::path path, std::uint64_t every,
+                                              const Recorders& others);
+// At the end of a run, writes its result as JSON, with every organism, resource and cell added.
+std::unique_ptr<Recorder> snapshot_recorder(std::filesystem::path path);
+// Writes Chrome trace events: a track of ticks, and one of phases and jobs for each thread. The world's
+// graph must be timing its jobs.
+std::unique_ptr<Recorder> trace_recorder(std::filesystem::path path);
+
 // Tells each that needs events. Empty if none does.
 EventListener listener_of(const Recorders& recorders);
 
 // Steps until the clock reads `until` or `keep_going` says no, which it is asked before each tick.
 // Recorders are called in order, after a tick's edits.
 Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorders,
-                     FunctionRef<bool()> keep_going, const Editor& edit = no_edits);
+                     FunctionRef<bool()> keep_going, const Editor& edit = no_edits,
+                     const std::optional<Resumption>& resumption = {});
 
 }  // namespace loam

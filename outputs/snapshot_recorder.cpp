@@ -1,5 +1,3 @@
-#include "outputs/snapshot_recorder.hpp"
-
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
@@ -7,6 +5,7 @@
 
 #include "outputs/json.hpp"
 #include "outputs/output_file.hpp"
+#include "outputs/recorder.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/simulation.hpp"
 

@@ -92,8 +92,7 @@ std::string terrain_lines(const World& world, const TerrainSummary& terrain) {
   const std::string state = terrain.awake_chunks == 0
                                 ? "at rest since tick " + with_commas(terrain.settled_tick)
                                 : counted(terrain.awake_chunks, "chunk") + " awake";
-  return labelled("terrain", fmt::format("{}; {} by rules {}", state,
-                                         counted(world.work().cell_moves, "move"), terrain_rules)) +
+  return labelled("terrain", fmt::format("{}; {}", state, counted(world.work().cell_moves, "move"))) +
          labelled("cells", commonest_matter(world.settings().terrain->matter.materials, terrain.counts));
 }
 
@@ -128,6 +127,8 @@ std::string run_summary(std::string_view name, const World& world, const Stretch
   if (const auto life = world.life()) text += organism_lines(world, *life) + food_line(settings, *life);
   if (const auto terrain = world.terrain()) text += terrain_lines(world, *terrain);
   return text + labelled("speed", speed(world, stretch)) + labelled("used", machine(Simulation::of(world))) +
+         labelled("rules", fmt::format("{}{}", terrain_rules,
+                                       settings.life ? ", model " + model_name(settings) : "")) +
          labelled("hash", world.state_hash());
 }
 

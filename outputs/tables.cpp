@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <iterator>
 
-#include "core/text.hpp"
 #include "outputs/figures.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/simulation.hpp"
@@ -13,6 +11,16 @@
 
 namespace loam {
 namespace {
+
+// It is empty for nobody.
+std::string id_field(EntityId id) { return id == no_entity ? "" : std::to_string(id); }
+
+// For each species by its index. A world without any has one that is empty.
+std::vector<std::string> species_fields(const Settings& settings) {
+  std::vector<std::string> fields;
+  for (const Species& it : inhabitants_of(*settings.life)) fields.push_back(csv_field(it.name));
+  return fields;
+}
 
 std::string metrics_header(const World& world) {
   std::string line = "tick,time";
@@ -61,33 +69,51 @@ void organisms_rows(const World& world, AddRow add) {
 
 }  // namespace
 
-const SampledTable metrics_table{metrics_header, metrics_row};
-const SampledTable hashes_table{hashes_header, hashes_row};
-const SampledTable organisms_table{organisms_header, organisms_rows, false};
+const SampledTable metrics_table{"metrics", metrics_header, metrics_row};
+const SampledTable hashes_table{"hashes", hashes_header, hashes_row};
+const SampledTable organisms_table{"organisms", organisms_header, organisms_rows, false};
 
 bool is_sampled(const World& world, std::uint64_t every) {
   const std::optional<Fork>& fork = Simulation::of(world).fork;
   return world.tick() % every == 0 || (fork && fork->tick == world.tick());
 }
 
-bool is_same_row(std::string_view header, const std::string& found, const std::string& made) {
-  if (found == made) return true;
-  const std::vector<std::string> names = split(header, ',');
-  const auto column = [&](const char* name) { return std::ranges::find(names, name) - names.begin(); };
-  const std::vector<std::string> fields = split(found, ',');
-  std::vector<std::string> expected = split(made, ',');
-  if (column("founder") >= std::ssize(names) || fields.size() != names.size()) return false;
-  expected[column("founder")].clear();
-  if (fields[column("parent")].empty()) expected[column("parent")].clear();
-  return fields == expected;
+// An organism is still in its store when its death is announced.
+EventListener Lineage::listener() {
+  return [this](const Event& event) {
+    if (event.type != EventType::organism_died) return;
+    const OrganismStore& store = Simulation::of(*world_).life->populations[event.species].organisms;
+    const RowRef ref = store.find(event.organism).value();
+    dead_.push_back(
+        {store.blocks()[ref.block].at(ref.lane).published(), store.ancestry(ref), event.tick, event.cause});
+  };
 }
 
-std::string id_field(EntityId id) { return id == no_entity ? "" : std::to_string(id); }
+void Lineage::watch(const World& world) {
+  world_ = &world;
+  if (world.settings().life) species_ = species_fields(world.settings());
+}
 
-std::vector<std::string> species_fields(const Settings& settings) {
-  std::vector<std::string> fields;
-  for (const Species& it : inhabitants_of(*settings.life)) fields.push_back(csv_field(it.name));
-  return fields;
+void Lineage::take_dead(AddRow add) {
+  for (const Entry& it : dead_) add(row_of(it));
+  dead_.clear();
+}
+
+void Lineage::list_living(AddRow add) const {
+  const Life* life = Simulation::of(*world_).life.get();
+  if (life == nullptr) return;
+  life->for_each_row([&](const Population& it, RowRef ref) {
+    add(row_of({it.organisms.blocks()[ref.block].at(ref.lane).published(), it.organisms.ancestry(ref)}));
+  });
+}
+
+std::string Lineage::row_of(const Entry& it) const {
+  const auto& [speed, sight, turn_rate, wander] = it.organism.traits;
+  const std::string death =
+      it.cause == Cause::none ? "," : fmt::format("{},{}", it.died, facts_of(it.cause).name);
+  return fmt::format("{},{},{},{},{},{},{},{},{},{},{}", it.organism.id, id_field(it.ancestry.parent),
+                     id_field(it.ancestry.founder), species_[it.organism.species], it.ancestry.born, death,
+                     it.organism.generation, speed, sight, turn_rate, wander);
 }
 
 }  // namespace loam

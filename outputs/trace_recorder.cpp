@@ -1,5 +1,3 @@
-#include "outputs/trace_recorder.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include "outputs/output_file.hpp"
+#include "outputs/recorder.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam {

@@ -251,6 +251,7 @@ void bind_beginnings(nb::class_<Engine>& type) {
       .def("fork", visiting(+[](Engine& it, const Changes& changes, unsigned threads) {
              return engine_for([&] { return it.world.fork(changes, {threads}); });
            }))
+      .def("notice", visiting(+[](Engine& it) { return it.world.notice(); }))
       .def("save", visiting(+[](Engine& it, const std::filesystem::path& path) {
              without_gil([&] { it.world.save(path); });
            }))

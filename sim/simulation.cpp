@@ -116,7 +116,7 @@ void Simulation::create() {
 
 // The kernels trust the invariants, so a state that breaks one never runs.
 void Simulation::restore(const WorldState& state) {
-  earlier_rules_until_ = state.earlier_rules_until;
+  restored_rules = state.rules;
   fork = state.fork;
   if (terrain) loam::restore(state, *terrain);
   if (life) loam::restore(state, *life);
@@ -167,7 +167,6 @@ void Simulation::step() {
 
 Origin Simulation::saved() const {
   WorldState state = capture(layers());
-  state.earlier_rules_until = earlier_rules_until_;
   state.fork = fork;
   if (controller) state.controller = controller->name;
   return {settings, std::move(state)};

@@ -75,6 +75,7 @@ class Simulation {
   std::vector<std::unique_ptr<Observatory>>
       observatories;  // For each species, that of its last World::observe.
   std::optional<Fork> fork;
+  std::uint32_t restored_rules = terrain_rules;  // Those of the checkpoint that it started from.
 
  private:
   void create();
@@ -83,7 +84,6 @@ class Simulation {
   std::size_t load() const;
 
   jobs::ThreadTuner tuner_;
-  std::optional<std::uint64_t> earlier_rules_until_;
   bool is_whole_ = true;
 };
 

@@ -13,6 +13,7 @@
 #include "sim/state/checkpoint.hpp"
 #include "sim/state/fork.hpp"
 #include "sim/state/state_hash.hpp"
+#include "sim/state/upgrade.hpp"
 
 namespace loam {
 namespace {
@@ -52,9 +53,15 @@ std::string World::to_bytes() const {
   return checkpoint::packed(simulation_->saved());
 }
 
+std::string World::notice() const {
+  if (simulation_->restored_rules == terrain_rules || is_evo(settings())) return "";
+  return "this world was saved " + checkpoint::notice_of_new_rules(simulation_->restored_rules);
+}
+
 World World::fork(const std::vector<std::string>& changes, Options options) const {
   const std::string hash = state_hash();
   Origin parent = simulation_->saved();
+  parent.state->rules = simulation_->restored_rules;
   const Settings changed = settings_of_fork(parent, changes);
   return Simulation::start(forked(std::move(parent), changed, hash),
                            {std::move(options), simulation_->controller});

@@ -7,14 +7,124 @@
 #include <algorithm>
 #include <cerrno>
 #include <limits>
+#include <map>
 #include <system_error>
 
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "loam/error.hpp"
+#include "loam/scenario.hpp"
+#include "sim/settings/atlas.hpp"
+#include "sim/settings/check.hpp"
 #include "sim/settings/input_file.hpp"
+#include "sim/settings/key_table.hpp"
+#include "sim/state/fork.hpp"
+#include "sim/state/upgrade.hpp"
 
 namespace loam::studies {
+namespace {
+
+// The built-ins whose values have changed since a release had them.
+constexpr std::array retuned_built_ins{"biosphere", "brains", "terrarium", "wolf-sheep"};
+
+// What a study.txt says in terms that hold in every release: without its digests, and with parsed settings.
+struct Label {
+  explicit Label(std::string_view text) {
+    const std::size_t start = std::min(text.find("\nseed = "), text.size());
+    for (const std::string& line : split(trimmed(text.substr(0, start)), '\n')) {
+      const bool has_digest = line.starts_with("from tick ") || line.starts_with("forks at tick ");
+      if (line.starts_with(release_key)) {
+        release = line.substr(release_key.size());
+      } else {
+        plan += line.substr(0, has_digest ? line.rfind(' ') : line.size()) + '\n';
+      }
+    }
+    if (start == text.size()) return;
+    try {
+      settings =
+          checked(parse_scenario(text.substr(start, text.rfind("\nall variants ") - start), {}, "", nullptr));
+    } catch (const InputError&) {
+      plan += text.substr(start);  // Which no study of this release equals.
+    }
+  }
+
+  static Label in(const std::filesystem::path& folder) {
+    std::error_code unreadable;
+    const std::filesystem::path file = folder / "study.txt";
+    return Label(is_regular_file(file, unreadable) ? read_file(file, std::numeric_limits<std::int32_t>::max())
+                                                   : "");
+  }
+
+  bool is_early() const { return settings && release.empty(); }
+
+  std::string text() const {
+    if (!settings) return plan;
+    return plan + scenario_text(is_early() ? checkpoint::with_model_of_early_releases(*settings) : *settings);
+  }
+
+  static constexpr std::string_view release_key = "release ";
+  std::string release;  // Empty before 0.3.0.
+  std::string plan;
+  std::optional<Settings> settings;
+};
+
+// As TOML, by full name.
+std::map<std::string, std::string> values_of(Settings settings) {
+  std::map<std::string, std::string> values;
+  for_each_table(settings, [&](const std::string& table, const Keys& keys) {
+    for (const Key& key : keys) {
+      if (const auto value = key.get()) values[full_name(table, key.name)] = to_text(*value);
+    }
+  });
+  return values;
+}
+
+// Whether other values in a built-in could be all that parts the two, given the keys that the command sets.
+bool could_be_retuned(const Settings& stored, const Settings& first, std::set<std::string> fixed_keys) {
+  const auto cast_of = [](const Settings& it) {
+    std::vector<std::string> names{it.terrain ? "terrain" : "", it.life ? "life" : ""};
+    for (const Species& species : it.life ? it.life->species : std::vector<Species>{})
+      names.push_back(species.name);
+    return names;
+  };
+  fixed_keys.insert({"world.width", "world.height"});
+  auto then = values_of(stored);
+  auto now = values_of(first);
+  return cast_of(stored) == cast_of(first) &&
+         std::ranges::all_of(fixed_keys, [&](const std::string& key) { return then[key] == now[key]; });
+}
+
+}  // namespace
+
+bool holds_early_study(const std::filesystem::path& folder) { return Label::in(folder).is_early(); }
+
+std::optional<EarlierStudy> EarlierStudy::in(const std::filesystem::path& folder, const std::string& world,
+                                             const std::vector<std::string>& changes, const Settings& first) {
+  const Label label = Label::in(folder);
+  if (!label.settings || label.release == version) return std::nullopt;
+  const std::set<std::string> keys = keys_in(changes);
+  EarlierStudy study;
+  study.stored_ = *label.settings;
+  study.takes_early_model_ = label.is_early() && !keys.contains("model");
+  study.stored_.seed = first.seed;  // A sweep's is the first of its list. Claiming the folder compares it.
+  if (std::ranges::count(retuned_built_ins, lower_case(world)) > 0 && study.stored_ != first &&
+      could_be_retuned(study.stored_, first, keys))
+    study.first_ = first;
+  return study;
+}
+
+// A three-way merge: a run differs from the stored first run as it differs from today's.
+Settings EarlierStudy::settings_for(Settings today) const {
+  if (first_) {
+    auto first = values_of(*first_);
+    std::vector<std::string> changes;
+    for (const auto& [key, value] : values_of(today)) {
+      if (value != first[key]) changes.push_back(fmt::format("{}={}", key, value));
+    }
+    today = checked(parse_scenario(scenario_text(stored_), changes, "study.txt", nullptr));
+  }
+  return takes_early_model_ ? checkpoint::with_model_of_early_releases(std::move(today)) : today;
+}
 
 StudyFolder::StudyFolder(std::filesystem::path path, const std::string& kind, const std::string& identity,
                          std::vector<std::string> files, bool is_shard)
@@ -51,12 +161,16 @@ StudyFolder::~StudyFolder() { close(label_); }
 void StudyFolder::claim(const std::string& kind, const std::string& identity, bool is_shard) const {
   if (!try_lock(label_, is_shard)) refuse("another process is using it");
   const std::filesystem::path label = path_ / "study.txt";
-  const std::string wanted = fmt::format("loam {}\n{}", kind, identity);
+  const std::string wanted = fmt::format("loam {}\n{}{}\n{}", kind, Label::release_key, version, identity);
   const std::string found = read_file(label, std::numeric_limits<std::int32_t>::max());
   if (found == wanted) return;
   // Shards that start together all write the same bytes.
   if (!found.empty() && !(is_shard && wanted.starts_with(found))) {
-    const auto [theirs, ours] = first_unequal_lines(found, wanted);
+    const Label stored(found);
+    const bool is_of_this_release = stored.release == version;
+    const auto [theirs, ours] = is_of_this_release ? first_unequal_lines(found, wanted)
+                                                   : first_unequal_lines(stored.text(), Label(wanted).text());
+    if (!is_of_this_release && stored.text() == Label(wanted).text()) return;
     refuse(fmt::format("it holds a different study, with {} where this {} has {}", in_quotes(excerpt(theirs)),
                        kind, in_quotes(excerpt(ours))));
   }

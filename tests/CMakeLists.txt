@@ -30,7 +30,7 @@ add_test(NAME Example.SandPainter COMMAND sand_painter)
 add_executable(every_function release/every_function.cpp)
 target_link_libraries(every_function PRIVATE loam::loam)
 add_test(NAME Release010.AProgramOfItsPublicInterfaceKeepsItsResults
-         COMMAND every_function ${CMAKE_CURRENT_SOURCE_DIR}/data/0.1.0/steered.loam every_function.loam)
+         COMMAND every_function ${CMAKE_CURRENT_SOURCE_DIR}/data every_function.loam)
 
 # scripts/try-packages builds it inside another project.
 add_executable(print_hash EXCLUDE_FROM_ALL host/print_hash.cpp)

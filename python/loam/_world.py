@@ -28,6 +28,12 @@ class _Sighting:
     has_newcomers: bool = False
 
 
+def _with_notice(engine: Engine) -> Engine:
+    if notice := engine.notice():
+        warnings.warn(notice, stacklevel=3)
+    return engine
+
+
 def _thread_count(threads: int | None) -> int:
     return 0 if threads is None else _numbers.whole("threads", threads, 4096)
 
@@ -82,7 +88,7 @@ class World:
     def load(cls, path: str | os.PathLike[str], *, threads: int | None = None) -> Self:
         """Goes on from a checkpoint, which the command line may have saved."""
         count = _thread_count(threads)
-        return cls._around(Engine.load(path, count), count)
+        return cls._around(_with_notice(Engine.load(path, count)), count)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a checkpoint. If that raises `OSError`, the file is as it was."""
@@ -93,7 +99,8 @@ class World:
     ) -> Self:
         """A new world that goes on from here, as `loam run --fork` does. This one stays as it is."""
         count = self._threads if threads is None else _thread_count(threads)
-        return self._around(self._engine.fork(_scenario.changes_of(seed, set), count), count, self._observed)
+        forked = self._engine.fork(_scenario.changes_of(seed, set), count)
+        return self._around(forked if self._engine.notice() else _with_notice(forked), count, self._observed)
 
     def __getstate__(self) -> tuple[bytes, int, str, dict[str, Any]]:
         return self._engine.to_bytes(), self._threads, self._observed, getattr(self, "__dict__", {})
@@ -101,7 +108,7 @@ class World:
     def __setstate__(self, state: tuple[bytes, int, str, dict[str, Any]]) -> None:
         file, self._threads, self._observed, of_a_subclass = state
         self._sightings = {}
-        self._engine = Engine.from_bytes(file, self._threads)
+        self._engine = _with_notice(Engine.from_bytes(file, self._threads))
         getattr(self, "__dict__", {}).update(of_a_subclass)
 
     def run(self, ticks: int | None = None, *, progress: bool | Callable[[int, int], object] = False) -> None:

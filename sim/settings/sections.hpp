@@ -28,8 +28,6 @@ struct Section {
   std::string_view name;
   std::uint32_t version;  // Rises when a release changes its fields or what they mean.
   bool (*is_on)(const Settings&);
-  bool is_of_first_release = false;  // It is hashed by a frozen list, and so takes no more fields.
-  bool is_quiet = false;  // Its counters are hashed only once they have left 0, and no table shows them.
   bool is_hashed = true;  // Unless no tick reads it.
 };
 
@@ -37,18 +35,19 @@ inline bool has_organisms(const Settings& it) { return it.life.has_value(); }
 inline bool has_terrain(const Settings& it) { return it.terrain.has_value(); }
 inline bool has_species(const Settings& it) { return it.life && !it.life->species.empty(); }
 inline bool is_evo(const Settings& it) { return it.model == Model::evo; }
+inline std::string model_name(const Settings& it) { return is_evo(it) ? "evo" : "fair"; }
 inline bool has_both_layers(const Settings& it) { return it.life && it.terrain; }
 inline bool has_species_in_terrain(const Settings& it) { return has_species(it) && it.terrain; }
 
 inline constexpr std::array sections{
-    Section{"organisms", 1, has_organisms, true},
-    Section{"events", 1, has_organisms, true},
-    Section{"terrain", 1, has_terrain, true},
-    Section{"paces", 1, has_terrain},
-    Section{"habitat", 1, has_both_layers, true},
+    Section{"organisms", 1, has_organisms},
+    Section{"events", 1, has_organisms},
+    Section{"terrain", 1, has_terrain},
+    Section{"motion", 1, has_terrain},
+    Section{"habitat", 1, has_both_layers},
     Section{"species", 1, has_species},
     Section{"grazing", 1, has_species_in_terrain},
-    Section{"edits", 1, has_organisms, false, true},
+    Section{"edits", 1, has_organisms},
     Section{.name = "ancestry", .version = 1, .is_on = has_organisms, .is_hashed = false},
 };
 

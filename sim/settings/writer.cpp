@@ -1,8 +1,6 @@
-#include "sim/settings/writer.hpp"
+// Settings as scenario text, with every key spelled out.
 
 #include <fmt/format.h>
-
-#include <algorithm>
 
 #include "core/float_mode.hpp"
 #include "core/text.hpp"
@@ -14,44 +12,9 @@
 namespace loam {
 namespace {
 
-// Never add to these.
-constexpr std::string_view first_release_keys =
-    "seed, ticks, timestep, world.width, world.height, organisms.initial_count, organisms.max_count, "
-    "organisms.initial_energy, organisms.max_energy, organisms.radius, organisms.max_speed, "
-    "organisms.max_turn_rate, organisms.sensor_radius, organisms.wander_jitter, organisms.basal_cost, "
-    "organisms.movement_cost, organisms.max_age, organisms.dig_reserve, resources.initial_count, "
-    "resources.max_count, resources.spawn_rate, resources.energy_value, resources.radius, "
-    "events.capacity, events.detail, reproduction.enabled, reproduction.threshold, "
-    "reproduction.child_share, reproduction.min_age, reproduction.mutation, reproduction.speed_cost, "
-    "reproduction.sight_cost, reproduction.turn_rate_cost, reproduction.wander_cost, "
-    "reproduction.neutral, terrain.generator, terrain.caverns.surface, terrain.caverns.roll, "
-    "terrain.caverns.dirt_depth, terrain.caverns.gold_from, terrain.caverns.gold_chance, "
-    "terrain.caverns.vein_min_tries, terrain.caverns.vein_max_tries, terrain.caverns.vein_chance, "
-    "terrain.caverns.ruby_from, terrain.caverns.ruby_until, terrain.caverns.ruby_chance, "
-    "terrain.caverns.caves, terrain.caverns.cave_size, terrain.caverns.tunnels, terrain.caverns.chambers,"
-    " terrain.caverns.lakes, terrain.caverns.sand_beds, terrain.caverns.oil_pockets, "
-    "terrain.caverns.acid_pockets, terrain.caverns.lava, terrain.caverns.lava_height, material, x, y, "
-    "width, height, fraction, only, at, every, phase, density, reach, color, glyph, decays_to, "
-    "decay_chance, drag, harm, dig_cost, between, become, chance";
-
-using IsSpelledOut = FunctionRef<bool(std::string_view)>;
-
 std::string line_of(std::string_view name, const Key& key) {
   const std::optional<Value> value = key.get();
   return value ? fmt::format("{} = {}\n", name, to_text(*value)) : "";
-}
-
-// Those of its keys that are to be written.
-template <class Table>
-Keys written_keys(Table& table, IsSpelledOut is_spelled_out) {
-  static Table defaults;
-  static const Keys default_keys = keys_of(defaults);
-  Keys written;
-  for (auto usual = default_keys.begin(); const Key& key : keys_of(table)) {
-    if (is_spelled_out(key.name) || line_of("", key) != line_of("", *usual)) written.push_back(key);
-    ++usual;
-  }
-  return written;
 }
 
 // Keys that are named in full, each run of one table under its heading.
@@ -80,47 +43,35 @@ std::string heading_of(std::string_view table, const std::string& name) {
   return fmt::format("[{}.{}]", table, bare ? name : in_quotes(name));
 }
 
-// Patches and species are spelled out in full, since a key that a species left out would be inherited.
-std::string life_text(LifeSettings& life, IsSpelledOut is_spelled_out) {
-  std::string text = tables_of(written_keys(life, is_spelled_out));
+std::string life_text(LifeSettings& life) {
+  std::string text = tables_of(keys_of(life));
   for (Patch& patch : life.resources.patches) text += table_of("[[resources.patch]]", keys_of(patch));
   for (Species& species : life.species)
     text += table_of(heading_of("species", species.name), keys_of(species));
   return text;
 }
 
-std::string terrain_text(TerrainSettings& terrain, IsSpelledOut is_spelled_out) {
-  const auto keys = [&](auto& table) { return written_keys(table, is_spelled_out); };
+std::string terrain_text(TerrainSettings& terrain) {
   bool uses_built_ins = false;
-  Keys own = keys(terrain);
+  Keys own = keys_of(terrain);
   own.insert(own.begin(), Key{built_in_matter_key, &uses_built_ins});
   std::string text = tables_of(own);
-  for (Fill& fill : terrain.fills) text += table_of("[[terrain.fill]]", keys(fill));
+  for (Fill& fill : terrain.fills) text += table_of("[[terrain.fill]]", keys_of(fill));
   for (Material& material : terrain.matter.materials)
-    text += table_of(heading_of("materials", material.name), keys(material));
-  for (Reaction& reaction : terrain.matter.reactions) text += table_of("[[reactions]]", keys(reaction));
+    text += table_of(heading_of("materials", material.name), keys_of(material));
+  for (Reaction& reaction : terrain.matter.reactions) text += table_of("[[reactions]]", keys_of(reaction));
   return text;
 }
 
 }  // namespace
 
-std::string scenario_text(const Settings& settings, IsSpelledOut is_spelled_out) {
+std::string scenario_text(const Settings& settings) {
   const DefaultFloatMode mode;
   Settings full = checked(settings);
-  std::string text = tables_of(written_keys(full, is_spelled_out));
-  if (full.life) text += life_text(*full.life, is_spelled_out);
-  if (full.terrain) text += terrain_text(*full.terrain, is_spelled_out);
+  std::string text = tables_of(keys_of(full));
+  if (full.life) text += life_text(*full.life);
+  if (full.terrain) text += terrain_text(*full.terrain);
   return text;
-}
-
-std::string scenario_text(const Settings& settings) {
-  return scenario_text(settings, [](std::string_view /*key*/) { return true; });
-}
-
-std::string lasting_scenario_text(const Settings& settings) {
-  static const std::vector<std::string> names = split(first_release_keys, ',');
-  return scenario_text(settings,
-                       [](std::string_view key) { return std::ranges::find(names, key) != names.end(); });
 }
 
 }  // namespace loam

@@ -1,251 +1,67 @@
 #include "sim/state/capture.hpp"
 
-#include <fmt/format.h>
-
-#include <type_traits>
-
-#include "loam/error.hpp"
-#include "sim/organisms/life.hpp"
-#include "sim/particles/terrain.hpp"
-#include "sim/state/saved_genomes.hpp"
+#include "sim/state/tables.hpp"
 
 namespace loam {
 namespace {
-
-// An index into the settings' materials, or no_material.
-enum class ListedMaterial : std::uint8_t {};
-
-// How a field's value is stored, and the way back.
-
-template <class Value>
-auto stored(const Value& value) {
-  if constexpr (std::is_enum_v<Value>) {
-    static_assert(sizeof value == 1);
-    return static_cast<std::uint8_t>(value);
-  } else if constexpr (std::is_same_v<Value, std::optional<std::uint64_t>>) {
-    return value.value_or(no_number);
-  } else {
-    return value;
-  }
-}
-
-template <class Value>
-using Stored = decltype(stored(Value{}));
-
-template <class Value>
-Value value_at(const SavedField& field, std::size_t row) {
-  const Stored<Value> value = field.as<Stored<Value>>()[row];
-  if constexpr (std::is_same_v<Value, std::optional<std::uint64_t>>) {
-    if (value == no_number) return std::nullopt;
-  } else if constexpr (std::is_enum_v<Value> && !std::is_same_v<Value, ListedMaterial>) {
-    if (!is_known(static_cast<Value>(value))) {
-      throw InputError(fmt::format("the saved world is invalid: {} cannot be {}", field.full_name(), value));
-    }
-  }
-  return static_cast<Value>(value);
-}
-
-// A table of a state, seen as records. Fields that the state lacks keep their defaults.
-template <StateTable Table, class Record, class Fields = Record>
-struct TableOf {
-  static void declare(WorldState& state, FunctionRef<bool(const Section&)> is_wanted) {
-    const Record record{};
-    Fields::for_each_field(
-        [&]<class Value>(FieldId id, const Value& value) {
-          if (!is_wanted(*id.section)) return;
-          state.fields.push_back({id.section, Table, std::string(id.name), std::vector{stored(value)},
-                                  std::is_same_v<Value, ListedMaterial>});
-        },
-        record);
-  }
-
-  // Replaces the defaults. `for_each_record` calls its argument with each record, if any field is wanted.
-  static void write(WorldState& state, std::size_t rows, auto for_each_record) {
-    const auto fields = fields_in(state);
-    if (std::ranges::count(fields, nullptr) == std::ssize(fields)) return;
-    for (SavedField* field : fields) {
-      if (field)
-        std::visit(
-            [&](auto& values) {
-              values.clear();
-              values.reserve(rows);
-            },
-            field->values);
-    }
-    for_each_record([&](const Record& record) {
-      auto next = fields.begin();
-      Fields::for_each_field(
-          [&]<class Value>(FieldId /*id*/, const Value& value) {
-            if (SavedField* field = *next++) field->as<Stored<Value>>().push_back(stored(value));
-          },
-          record);
-    });
-  }
-
-  // Calls visit(row, record).
-  static void read(const WorldState& state, auto visit) {
-    const auto fields = fields_in(state);
-    for (std::size_t row = 0, rows = state.rows(Table); row < rows; ++row) {
-      Record record{};
-      auto next = fields.begin();
-      Fields::for_each_field(
-          [&]<class Value>(FieldId /*id*/, Value& value) {
-            if (const SavedField* field = *next++) value = value_at<Value>(*field, row);
-          },
-          record);
-      visit(row, record);
-    }
-  }
-
- private:
-  static auto fields_in(auto& state) {
-    std::vector<decltype(state.find(Table, ""))> fields;
-    const Record record{};
-    Fields::for_each_field(
-        [&](FieldId id, const auto& /*value*/) { fields.push_back(state.find(Table, id.name)); }, record);
-    return fields;
-  }
-};
-
-struct TotalsFields {
-  static void for_each_field(auto&& visit, auto& totals) {
-    LifeTotals::for_each_field(visit, totals);
-    MetricsFields::for_each_field(visit, totals.metrics);
-    EnergyLedger::for_each_field(
-        [&](FieldId id, auto& sum) { visit(FieldId{id.section, fmt::format("ledger.{}", id.name)}, sum); },
-        totals.ledger);
-  }
-};
-
-// The particle layer keeps these in its own way, so capture_terrain() and restore() copy them by name.
-#define LOAM_TERRAIN_FIELDS(FIELD) FIELD(terrain, std::uint64_t, settled_tick)
-
-struct TerrainRecord {
-  LOAM_FIELDS(LOAM_TERRAIN_FIELDS)
-};
-
-#define LOAM_CELL_FIELDS(FIELD) FIELD(terrain, ListedMaterial, material)
-
-struct CellRecord {
-  LOAM_FIELDS(LOAM_CELL_FIELDS)
-};
-
-// A bit for each cell, from the left. With both, it is fresh.
-#define LOAM_CHUNK_ROW_FIELDS(FIELD) FIELD(paces, std::uint64_t, resting) FIELD(paces, std::uint64_t, falling)
-
-struct ChunkRowRecord {
-  LOAM_FIELDS(LOAM_CHUNK_ROW_FIELDS)
-};
-
-using SavedOrganisms = TableOf<StateTable::organisms, OrganismRow>;
-using SavedAncestry = TableOf<StateTable::organisms, Ancestry, AncestryFields>;
-using SavedResources = TableOf<StateTable::resources, ResourceRow>;
-using SavedTotals = TableOf<StateTable::totals, LifeTotals, TotalsFields>;
-using SavedSpecies = TableOf<StateTable::species, SpeciesTotals>;
-using SavedEvents = TableOf<StateTable::events, Event, EventFields>;
-using SavedCells = TableOf<StateTable::cells, CellRecord>;  // Too many to go record by record.
-using SavedChunkRows = TableOf<StateTable::chunk_rows, ChunkRowRecord>;
-using SavedAccounts = TableOf<StateTable::materials, Account>;
-using SavedTerrain = TableOf<StateTable::terrain, TerrainRecord>;
-
-void capture_life(const Life& life, WorldState& state) {
-  SavedOrganisms::write(state, life.population(), [&](auto add) { life.for_each_organism(add); });
-  SavedAncestry::write(state, life.population(),
-                       [&](auto add) { std::ranges::for_each(life.ancestry(), add); });
-  saved_genomes::write(life, state);
-  SavedSpecies::write(state, life.populations.size(), [&](auto add) {
-    for (const Population& it : life.populations) add(it.totals);
-  });
-  SavedResources::write(state, life.food.store.size(), [&](auto add) { life.food.store.for_each(add); });
-  SavedTotals::write(state, 1, [&](auto add) { add(life.totals); });
-  const auto events = life.log.retained();
-  SavedEvents::write(state, events[0].size() + events[1].size(), [&](auto add) {
-    for (const auto part : events) std::ranges::for_each(part, add);
-  });
-}
 
 CellCoord start_of_chunk_row(std::size_t row, const CellGrid& cells) {
   return {static_cast<int>(row % cells.chunk_columns()) * chunk_side,
           static_cast<int>(row / cells.chunk_columns())};
 }
 
-void capture_chunk_rows(const ParticleGrid& grid, int bottom, int end, WorldState& state) {
-  const int columns = grid.cells.chunk_columns();
-  SavedChunkRows::write(state, static_cast<std::size_t>(columns) * (end - bottom), [&](auto add) {
-    for (int y = bottom; y < end; ++y) {
-      for (int x = 0; x < columns; ++x) {
-        const MotionBits& motions = grid.motions[{x, y >> chunk_shift}];
-        add({motions.low[y & top_row], motions.high[y & top_row]});
-      }
-    }
+void restore_genomes(const WorldState& state, Life& life) {
+  const SavedField* field = state.find(StateTable::genomes, "number");
+  if (field == nullptr) return;
+  if (field->size() != gene_count(life)) {
+    throw InputError(fmt::format("the saved world is invalid: its organisms' genomes have {} numbers, not {}",
+                                 gene_count(life), field->size()));
+  }
+  auto next = field->as<std::int16_t>().begin();
+  life.for_each_row([&](const Population& it, RowRef ref) {
+    const WritesGenomes genomes = life.populations[it.index].organisms.genomes(ref.block);
+    for (std::size_t i = 0; i < it.genome.size(); ++i) genomes[i][ref.lane] = *next++;
   });
-}
-
-void capture_terrain(const Terrain& terrain, WorldState& state) {
-  const ParticleGrid& grid = terrain.grid;
-  if (SavedField* cells = state.find(StateTable::cells, "material")) cells->values = terrain.listed_cells();
-  capture_chunk_rows(grid, 0, grid.cells.height(), state);
-  SavedAccounts::write(state, grid.materials.size(), [&](auto add) {
-    for (std::uint8_t index = 0; index < grid.materials.wall(); ++index)
-      add(grid.ledger[grid.materials.number_of(index)]);
-  });
-  SavedTerrain::write(state, 1, [&](auto add) { add({grid.activity.settled_tick()}); });
-}
-
-void capture_into(const Layers& layers, WorldState& state) {
-  state.tick = layers.clock.tick;
-  if (layers.life) capture_life(*layers.life, state);
-  if (layers.terrain) capture_terrain(*layers.terrain, state);
-}
-
-WorldState default_state(const Settings& settings, FunctionRef<bool(const Section&)> is_wanted) {
-  WorldState state;
-  if (settings.life) {
-    SavedOrganisms::declare(state, is_wanted);
-    SavedAncestry::declare(state, is_wanted);
-    SavedResources::declare(state, is_wanted);
-    SavedTotals::declare(state, is_wanted);
-    SavedEvents::declare(state, is_wanted);
-  }
-  if (has_species(settings)) {
-    if (is_wanted(*section_named("species"))) saved_genomes::declare(settings, state);
-    SavedSpecies::declare(state, is_wanted);
-  }
-  if (settings.terrain) {
-    SavedCells::declare(state, is_wanted);
-    SavedChunkRows::declare(state, is_wanted);
-    SavedAccounts::declare(state, is_wanted);
-    SavedTerrain::declare(state, is_wanted);
-  }
-  return state;
 }
 
 }  // namespace
 
 WorldState default_state(const Settings& settings) {
-  return default_state(settings, [&](const Section& it) { return it.is_on(settings); });
+  WorldState state;
+  const auto declare = [&]<class... Tables>(Tables... /*tables*/) {
+    (Tables::declare(settings, state), ...);
+  };
+  if (settings.life)
+    declare(SavedOrganisms{}, SavedAncestry{}, SavedResources{}, SavedTotals{}, SavedEvents{});
+  if (row_limits(StateTable::genomes, settings).most > 0) declare(SavedGenes{});
+  if (has_species(settings)) declare(SavedSpecies{});
+  if (settings.terrain) declare(SavedCells{}, SavedChunkRows{}, SavedAccounts{}, SavedTerrain{});
+  return state;
 }
 
 WorldState capture(const Layers& layers) {
   WorldState state = default_state(layers.settings);
-  capture_into(layers, state);
-  return state;
-}
-
-void for_each_captured(const Layers& layers, FunctionRef<bool(const Section&)> is_wanted,
-                       FunctionRef<void(const SavedField&)> visit) {
-  WorldState state = default_state(layers.settings, is_wanted);
-  std::erase_if(state.fields, [](const SavedField& it) { return it.table == StateTable::chunk_rows; });
-  capture_into(layers, state);
-  std::ranges::for_each(state.fields, visit);
-  if (!layers.terrain) return;
-  const ParticleGrid& grid = layers.terrain->grid;
-  WorldState band;
-  SavedChunkRows::declare(band, is_wanted);
-  for (int y = 0; y < grid.cells.height(); y += chunk_side) {
-    capture_chunk_rows(grid, y, std::min(y + chunk_side, grid.cells.height()), band);
-    std::ranges::for_each(band.fields, visit);
+  state.tick = layers.clock.tick;
+  const auto write = [&]<class Table>(Table /*table*/, std::size_t rows, auto for_each_record) {
+    Table::write(state, rows, for_each_record);
+  };
+  if (layers.life) {
+    for_each_table_of(*layers.life, layers.settings, write);
+    const auto events = layers.life->log.retained();
+    write(SavedEvents{}, events[0].size() + events[1].size(), [&](auto add) {
+      for (const auto part : events) std::ranges::for_each(part, add);
+    });
   }
+  if (layers.terrain) {
+    const ParticleGrid& grid = layers.terrain->grid;
+    for_each_table_of(grid, write);
+    state.find(StateTable::cells, "material")->values = layers.terrain->listed_cells();
+    write(SavedAccounts{}, grid.materials.size(), [&](auto add) {
+      for (std::uint8_t index = 0; index < grid.materials.wall(); ++index)
+        add(grid.ledger[grid.materials.number_of(index)]);
+    });
+  }
+  return state;
 }
 
 void restore(const WorldState& state, Life& life) {
@@ -264,7 +80,7 @@ void restore(const WorldState& state, Life& life) {
     Population& population = life.populations[it.species];
     population.organisms.set_ancestry(population.admit(it), ancestry[row]);
   });
-  saved_genomes::read(state, life);
+  restore_genomes(state, life);
   SavedSpecies::read(state,
                      [&](std::size_t row, const SpeciesTotals& it) { life.populations[row].totals = it; });
   life.food.store.reserve(state.rows(StateTable::resources), life.executor);

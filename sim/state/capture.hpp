@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "core/clock.hpp"
-#include "core/function_ref.hpp"
 #include "loam/events.hpp"
 #include "sim/state/world_state.hpp"
 
@@ -27,10 +26,6 @@ WorldState default_state(const Settings& settings);
 
 // The sections that are on. It leaves the controller's name to the caller.
 WorldState capture(const Layers& layers);
-// The fields of some sections. Those of `chunk_rows` are large, so they come last and in pieces: each field
-// for the lowest 64 rows of cells, then each for the next 64.
-void for_each_captured(const Layers& layers, FunctionRef<bool(const Section&)> is_wanted,
-                       FunctionRef<void(const SavedField&)> visit);
 
 // Into new layers, whose clock is set. The state must fit. Throws InputError for ids that do not ascend and
 // values that do not exist, but checks no other invariant, and leaves the food to be indexed.

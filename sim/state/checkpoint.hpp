@@ -20,10 +20,6 @@ Origin read(const std::filesystem::path& path);
 std::string packed(const Origin& origin);
 Origin unpacked(std::string_view file);
 
-// A hash of the file's state with these settings. It is taken before any upgrade, so that it stays the same
-// when the format, the sections or the keys grow. The file must be one that read() takes.
-std::string fingerprint(const std::filesystem::path& path, const Settings& settings);
-
 // The body alone, in memory. Reading throws FieldError or InputError.
 std::vector<std::uint8_t> to_bytes(const Origin& origin);
 Origin from_bytes(std::span<const std::uint8_t> bytes, std::uint32_t version = format_version);

@@ -73,8 +73,9 @@ void decompress(std::istream& file, FunctionRef<void(FieldReader&)> read) {
   read(fields);
 }
 
-std::string checksum_of_rest(std::istream& file) {
+std::string checksum_of_rest(std::istream& file, std::uint32_t version) {
   return hash_fields([&](FieldWriter& sum) {
+    if (version > 2) sum.u32(version);  // A flipped bit would turn it into another that is read.
     std::vector<std::uint8_t> piece(1 << 16);
     while (const std::size_t size = read_some(file, piece)) sum.bytes(Bytes(piece).first(size));
   });
@@ -107,13 +108,14 @@ std::string fault_of(std::istream& file, std::uint64_t size, std::uint32_t& vers
   const std::string checksum = header.text(checksum_digits);
   file.clear();
   file.seekg(header_size);
-  return checksum == checksum_of_rest(file) ? "" : "is damaged: its checksum does not match";
+  return checksum == checksum_of_rest(file, version) ? "" : "is damaged: its checksum does not match";
 }
 
 void write_through(FunctionRef<void(std::uint64_t offset, Bytes)> write_at,
                    FunctionRef<void(FieldWriter&)> write) {
   std::uint64_t length = header_size;
   const std::string checksum = hash_fields([&](FieldWriter& sum) {
+    sum.u32(format_version);
     compress(write, [&](Bytes packed) {
       sum.bytes(packed);
       write_at(length, packed);

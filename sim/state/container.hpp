@@ -13,7 +13,7 @@
 namespace loam::checkpoint {
 
 // What is written. Every earlier one is read too.
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 
 // Whether the file starts as a checkpoint does.
 bool has_signature(const std::filesystem::path& path);

@@ -26,7 +26,7 @@ std::string text_of(const RandomStream& stream) {
 
 // All of a terrain but its cells is one kind of difference.
 std::string_view kind_of(StateTable table) {
-  return is_of_terrain(table) && table != StateTable::cells ? "books" : name_of(table);
+  return is_of_terrain(table) && table != StateTable::cells ? "ledgers" : name_of(table);
 }
 
 // A material that one world does not list has no row there.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,9 @@
 
 // A saved world that goes on under other settings. docs/forks.md states the rules.
 namespace loam {
+
+// The full names of the keys that these "key=value" changes set, in lower case.
+std::set<std::string> keys_in(const std::vector<std::string>& changes);
 
 // The parent's settings with these "key=value" changes. Throws InputError for all that are not allowed, that
 // contradict its state, or that could have no effect any more.

@@ -1,23 +1,23 @@
-// From a world as some release stored it to today's declarations.
+#include "sim/state/upgrade.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "core/text.hpp"
+#include "sim/settings/check.hpp"
 #include "sim/state/capture.hpp"
-#include "sim/state/formats.hpp"
 
 namespace loam::checkpoint {
 namespace {
 
-// The first release stored these in every world with organisms.
+// Formats 1 and 2 stored these counters without terrain too: the first in the totals, the second by species.
 void drop_counters_of_an_absent_habitat(StoredWorld& stored) {
-  if (stored.settings.terrain || stored.section_versions.erase("habitat") == 0) return;
+  if (stored.settings.terrain) return;
+  stored.section_versions.erase("habitat");
   for (const char* name : {"deaths_by_hazard", "deaths_by_burial", "resources_lost", "cells_dug"}) {
-    std::erase_if(stored.state.fields, [&](const SavedField& it) {
-      return it.name == name && it.values == FieldValues(std::vector<std::uint64_t>{0});
-    });
+    std::erase_if(stored.state.fields,
+                  [&](const SavedField& it) { return it.name == name && it.is_all_zero(); });
   }
 }
 
@@ -83,7 +83,7 @@ Origin upgraded(StoredWorld stored) {
   state.controller = stored.state.controller;
   state.fork = stored.state.fork;
   state.rules = stored.state.rules;
-  state.earlier_rules_until = state.rules < terrain_rules ? state.tick : stored.state.earlier_rules_until;
+  state.files = stored.state.files;
   std::map<StateTable, std::size_t> rows;
   for (const SavedField& field : state.fields)
     rows[field.table] =
@@ -95,6 +95,18 @@ Origin upgraded(StoredWorld stored) {
   if (stored.settings.life && !stored.section_versions.contains("ancestry"))
     infer_ancestry(state, stored.settings.timestep);
   return {std::move(stored.settings), std::move(state)};
+}
+
+Settings with_model_of_early_releases(Settings settings) {
+  if (keys_beyond_evo(settings).empty()) settings.model = Model::evo;
+  return settings;
+}
+
+std::string notice_of_new_rules(unsigned earlier_rules) {
+  return fmt::format(
+      "under rules {}, and goes on under rules {}; its future differs from what the earlier release would "
+      "give",
+      earlier_rules, terrain_rules);
 }
 
 }  // namespace loam::checkpoint

@@ -33,7 +33,7 @@ std::uint64_t most_organisms(const LifeSettings& life) {
   return most;
 }
 
-std::uint64_t most_on_genomes(const Settings& settings) {
+std::uint64_t most_genes(const Settings& settings) {
   std::uint64_t most = 0;
   for (const Species& it : settings.life->species)
     most += *it.organisms.max_count * GenomeLayout(it, has_terrain(settings)).size();
@@ -59,7 +59,7 @@ std::string_view name_of(StateTable table) {
     case StateTable::materials: return "materials";
     case StateTable::terrain: return "terrain";
     case StateTable::species: return "species";
-    case StateTable::genomes: return "tapes";
+    case StateTable::genomes: return "genomes";
   }
   return "";
 }
@@ -94,7 +94,7 @@ RowLimits row_limits(StateTable table, const Settings& settings) {
   };
   switch (table) {
     case StateTable::organisms: return {0, most_organisms(*settings.life)};
-    case StateTable::genomes: return {0, most_on_genomes(settings)};
+    case StateTable::genomes: return {0, most_genes(settings)};
     case StateTable::species: return exactly(settings.life->species.size());
     case StateTable::resources: return {0, settings.life->resources.max_count};
     case StateTable::events: return {0, settings.life->events.capacity};

@@ -1,7 +1,7 @@
 #pragma once
 
 // A world's state as a plain value: named fields in tables, each field a list with a value for each row.
-// Checkpoints, differences and the hash of later sections work on that, and know no field by name.
+// Checkpoints and differences work on that, and know no field by name.
 
 #include <cstdint>
 #include <optional>
@@ -125,15 +125,22 @@ struct Fork {
   friend bool operator==(const Fork&, const Fork&) = default;
 };
 
+// How much a run had written to a table or event file when it was saved. By this it knows the file again.
+struct FilePrefix {
+  std::string kind;  // Such as "metrics".
+  std::uint64_t length = 0;
+  std::string digest;
+
+  friend bool operator==(const FilePrefix&, const FilePrefix&) = default;
+};
+
 struct WorldState {
   std::uint64_t tick = 0;
   std::optional<std::string> controller;  // Its name.
-  std::uint32_t rules = terrain_rules;    // Those that its terrain was saved under.
-  // If its terrain began under earlier rules, the last tick that those made. Nothing can run up to there
-  // again.
-  std::optional<std::uint64_t> earlier_rules_until;
-  std::optional<Fork> fork;        // The last.
-  std::vector<SavedField> fields;  // Those of the sections that are on, in the order of declaration.
+  std::uint32_t rules = terrain_rules;    // Those that it was saved under.
+  std::optional<Fork> fork;               // The last.
+  std::vector<FilePrefix> files;          // Those that its run was writing.
+  std::vector<SavedField> fields;         // Those of the sections that are on, in the order of declaration.
 
   // Null if it has none of that name.
   SavedField* find(StateTable table, std::string_view name);
@@ -155,12 +162,8 @@ struct Origin {
   std::optional<WorldState> state;
 
   std::uint64_t tick() const { return state ? state->tick : 0; }
-  bool has_earlier_rules() const { return state && state->rules < terrain_rules; }
-  std::optional<std::uint64_t> earlier_rules_until() const {
-    return state ? state->earlier_rules_until : std::nullopt;
-  }
-  // Whether its settings, run from tick 0, lead to it, unless a program has edited it.
-  bool follows_from_settings() const { return !state || (!state->earlier_rules_until && !state->fork); }
+  // Whether its future differs from the one that it had when it was saved.
+  bool has_earlier_rules() const { return state && state->rules < terrain_rules && !is_evo(settings); }
 };
 
 }  // namespace loam

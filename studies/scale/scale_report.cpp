@@ -6,7 +6,6 @@
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
 #include "studies/machine.hpp"
-#include "studies/rules.hpp"
 #include "studies/scale/analysis.hpp"
 
 namespace loam::studies {
@@ -126,6 +125,7 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
                {"karp_flatt", "Karp-Flatt"},
                {"warnings", "Warnings"},
                {"hash", "Hash"},
+               {"model", ""},
                {"rules", ""}}};
   for (const ScaleRow& row : result.rows) {
     const bench::Measurement& run = row.repeats.front();
@@ -133,12 +133,26 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
     const auto rate = [time = seconds.value](std::uint64_t count) {
       return static_cast<double>(count) / time;
     };
-    table.rows.push_back({mode_of(row), std::uint64_t{row.threads}, std::uint64_t{run.threads_used},
-                          plan.size * (row.weak ? row.threads : 1), seconds.value, seconds.low, seconds.high,
-                          seconds.confidence, rate(plan.timed_ticks()), rate(run.work.organism_ticks),
-                          rate(run.work.cell_moves), speedup.value, speedup.low, speedup.high, efficiency,
-                          unless_absent(serial_fraction), warnings_for(row, result, plan.timed_ticks()),
-                          run.hash, rules_of(settings)});
+    table.rows.push_back({mode_of(row),
+                          std::uint64_t{row.threads},
+                          std::uint64_t{run.threads_used},
+                          plan.size * (row.weak ? row.threads : 1),
+                          seconds.value,
+                          seconds.low,
+                          seconds.high,
+                          seconds.confidence,
+                          rate(plan.timed_ticks()),
+                          rate(run.work.organism_ticks),
+                          rate(run.work.cell_moves),
+                          speedup.value,
+                          speedup.low,
+                          speedup.high,
+                          efficiency,
+                          unless_absent(serial_fraction),
+                          warnings_for(row, result, plan.timed_ticks()),
+                          run.hash,
+                          model_name(settings),
+                          std::uint64_t{terrain_rules}});
   }
   return table;
 }
@@ -206,7 +220,8 @@ Report scale_report(const ScalePlan& plan, const ScaleResult& result) {
                     {{"hashes_agree", "", result.hashes_agree()},
                      {"world", "World", plan.name},
                      {"seed", "Seed", std::uint64_t{plan.strong.settings.seed}},
-                     {"rules", "Terrain rules", rules_of(plan.strong.settings)},
+                     {"model", "Model", model_name(plan.strong.settings)},
+                     {"rules", "Rules", std::uint64_t{terrain_rules}},
                      {"ticks", "Last tick", plan.strong.settings.ticks},
                      {"warmup", "Warm-up ticks", plan.warmup},
                      {"repeats", "Repeats", plan.repeats},

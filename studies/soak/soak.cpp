@@ -4,14 +4,129 @@
 
 #include <algorithm>
 
+#include <filesystem>
+#include <optional>
+#include "core/files.hpp"
 #include "core/text.hpp"
 #include "jobs/timing.hpp"
+#include "loam/scenario.hpp"
 #include "sim/simulation.hpp"
+#include "sim/state/checkpoint.hpp"
 #include "studies/machine.hpp"
-#include "studies/soak/soak_files.hpp"
+#include "studies/study_folder.hpp"
 
 namespace loam::studies {
 namespace {
+
+// A soak's folder, with its log and checkpoints. Other checkpoints may lie there too, so the log names each
+// of the soak's own from before it is written until it is removed, and no other is ever touched.
+class SoakFiles {
+ public:
+  // `fresh` is the world that the plan starts from.
+  SoakFiles(const SoakPlan& plan, const World& fresh);
+
+  // The newest checkpoint that is whole, with the log wound back to it. Empty if none was saved yet. One that
+  // is damaged or was replaced is left where it is, and forgotten.
+  std::optional<Origin> wind_back();
+  // Keeps this one and the one before.
+  void save(const World& world);
+  void save_broken(const World& world, const std::string& breakage);
+
+  std::filesystem::path newest() const { return folder_ / log_.checkpoint_files.back(); }
+  std::filesystem::path broken() const { return folder_ / log_.broken_file; }
+  SoakLog& log() { return log_; }
+
+ private:
+  void forget(std::size_t checkpoint);
+  void remove_spares();
+  void write_log() const { log_.write(folder_ / "log.json"); }
+
+  const SoakPlan& plan_;
+  StudyFolder folder_;
+  SoakLog log_;
+};
+
+constexpr std::size_t kept_checkpoints = 2;
+
+std::string identity_of(const Origin& origin, const World& fresh) {
+  return (origin.state ? fmt::format("from tick {}, state {}\n", origin.tick(), fresh.state_hash()) : "") +
+         scenario_text(origin.settings);
+}
+
+std::vector<std::string> files_of(const Settings& settings) {
+  std::vector<std::string> names{"log.json", "tick-time.svg", "unit-cost.svg", "memory.svg"};
+  if (settings.life) names.emplace_back("population.svg");
+  if (settings.terrain) names.emplace_back("awake-chunks.svg");
+  return names;
+}
+
+SoakFiles::SoakFiles(const SoakPlan& plan, const World& fresh)
+    : plan_(plan),
+      folder_(plan.folder, "soak", identity_of(plan.origin, fresh), files_of(plan.origin.settings)),
+      log_(SoakLog::read(folder_ / "log.json")) {
+  plan.on_claim();
+}
+
+std::optional<Origin> SoakFiles::wind_back() {
+  std::optional<Origin> newest;
+  std::string fault;
+  for (std::size_t i = log_.checkpoints.size(); i-- > 0;) {
+    const std::filesystem::path file = folder_ / log_.checkpoint_files[i];
+    try {
+      Origin saved = checkpoint::read(file);
+      if (saved.settings == plan_.origin.settings && saved.tick() == log_.checkpoints[i]) {
+        if (!newest) newest = std::move(saved);
+        continue;
+      }
+      fault = fmt::format("{} has been replaced by a checkpoint of another run", file.string());
+    } catch (const InputError& damage) {
+      fault = damage.what();
+    }
+    forget(i);
+  }
+  if (!newest && !fault.empty()) throw InputError(fault);
+  if (newest) std::erase_if(log_.samples, [&](const Sample& sample) { return sample.tick > newest->tick(); });
+  remove_spares();
+  return newest;
+}
+
+void SoakFiles::save(const World& world) {
+  const std::string name =
+      free_path(folder_ / fmt::format("checkpoint-{}", world.tick()), ".loam").filename();
+  log_.spare_files = {name};
+  write_log();
+  world.save(folder_ / name);
+
+  log_.checkpoints.push_back(world.tick());
+  log_.checkpoint_files.push_back(name);
+  log_.spare_files.clear();
+  if (log_.checkpoints.size() > kept_checkpoints) {
+    log_.spare_files = {log_.checkpoint_files.front()};
+    forget(0);
+  }
+  write_log();
+  remove_spares();
+}
+
+void SoakFiles::save_broken(const World& world, const std::string& breakage) {
+  log_.breakage = breakage;
+  log_.broken_tick = world.tick();
+  log_.broken_file = free_path(folder_ / "failed", ".loam").filename();
+  write_log();
+  world.save(broken());
+}
+
+void SoakFiles::forget(std::size_t checkpoint) {
+  const auto index = static_cast<std::ptrdiff_t>(checkpoint);
+  log_.checkpoints.erase(log_.checkpoints.begin() + index);
+  log_.checkpoint_files.erase(log_.checkpoint_files.begin() + index);
+}
+
+void SoakFiles::remove_spares() {
+  if (log_.spare_files.empty()) return;
+  for (const std::string& name : std::exchange(log_.spare_files, {})) remove(folder_ / name);
+  write_log();
+}
 
 // However long the soak is.
 constexpr std::uint64_t sample_count = 500;
@@ -32,12 +147,13 @@ class Soak {
         checkpoint_every_(plan.checkpoint_every > 0 ? plan.checkpoint_every
                                                     : sample_every_ * (sample_count / usual_checkpoints)),
         fresh_(Simulation::start(plan.origin, {plan.options})),
-        files_(plan),
+        files_(plan, *fresh_),
         world_(resumed()),
         is_idle_(!log_.samples.empty() && has_gone_idle()) {}
 
   SoakResult run(FunctionRef<bool(World&)> after_tick) {
-    if (is_unfinished() && starting_rules_ < terrain_rules) plan_.on_new_rules(starting_rules_);
+    if (is_unfinished() && starting_rules_ < terrain_rules && !is_evo(world_.settings()))
+      plan_.on_new_rules(starting_rules_);
     if (log_.checkpoints.empty()) files_.save(world_);
     ++log_.stretches;
     log_.samples.reserve(2 * sample_count);

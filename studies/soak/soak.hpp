@@ -13,7 +13,7 @@
 namespace loam::studies {
 
 struct SoakPlan {
-  std::string name;  // The path of its checkpoint, if it starts from one.
+  std::string name;
   Origin origin;
   Options options;
   std::filesystem::path folder;

@@ -6,7 +6,6 @@
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
 #include "studies/machine.hpp"
-#include "studies/rules.hpp"
 #include "studies/soak/soak.hpp"
 
 namespace loam::studies {
@@ -31,7 +30,8 @@ Facts outcome_of(const SoakPlan& plan, const SoakResult& result) {
           "",
           {{"verdict", "", std::string(verdicts[static_cast<std::size_t>(result.verdict)])},
            {"hash", "Final hash", unless_empty(result.hash)},
-           {"rules", "Terrain rules", rules_of(plan.origin.settings, result.rules)},
+           {"model", "Model", model_name(plan.origin.settings)},
+           {"rules", "Rules", result.rules},
            {"world", "World", plan.name},
            {"seed", "Seed", std::uint64_t{plan.origin.settings.seed}},
            {"start_tick", "", plan.origin.tick()},
@@ -110,8 +110,7 @@ Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
     table.columns.push_back({"population_of_" + it.name, it.name});
   for (const Sample& it : samples) {
     table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9,
-                          it.resident_bytes, it.population, it.awake_chunks, it.hash,
-                          rules_of(settings, it.rules)});
+                          it.resident_bytes, it.population, it.awake_chunks, it.hash, it.rules});
     for (std::size_t i = 0; i < species_of(settings).size(); ++i)
       table.rows.back().emplace_back(population_of(i, it));
   }

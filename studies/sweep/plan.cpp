@@ -10,8 +10,8 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "loam/error.hpp"
+#include "loam/scenario.hpp"
 #include "sim/settings/memory.hpp"
-#include "sim/settings/writer.hpp"
 #include "sim/state/fork.hpp"
 
 namespace loam::studies {
@@ -69,7 +69,7 @@ std::vector<std::optional<std::size_t>> SweepPlan::find_twins(std::size_t key) c
   std::vector<std::optional<std::size_t>> twins(keys_[key].values.size());
   std::map<std::uint64_t, std::size_t> first_with_text;
   for (std::size_t choice = 0; choice < twins.size(); ++choice) {
-    const std::string text = lasting_scenario_text(variants_[choice * variants_per_value(key)]);
+    const std::string text = scenario_text(variants_[choice * variants_per_value(key)]);
     const auto [first, is_new] = first_with_text.emplace(hash_text(text), choice);
     if (!is_new) twins[choice] = first->second;
   }
@@ -96,7 +96,7 @@ std::vector<std::string> SweepPlan::changes_of(std::size_t run) const {
 }
 
 Settings SweepPlan::settings_of(std::size_t run) const {
-  Settings settings = variants_[run / seeds_.size()];
+  Settings settings = variant_of(run);
   settings.seed = seed_of(run);
   return settings;
 }
@@ -109,15 +109,14 @@ std::string SweepPlan::identity() const {
   std::string text =
       fmt::format("{}\nwith seed {}\n", counted(seeds_.size(), "seed"), fmt::join(seeds_, "\nwith seed "));
   for (const auto& [key, values] : keys_) text += fmt::format("vary {}={}\n", key, fmt::join(values, ","));
-  if (parent) text += fmt::format("forks at tick {} of {}\n", parent->origin.tick(), parent->fingerprint);
+  if (parent) text += fmt::format("forks at tick {} of {}\n", parent->origin.tick(), parent->hash);
   if (tables.metrics_every > 0) text += fmt::format("--metrics-every {}\n", tables.metrics_every);
   if (tables.organisms_every > 0) text += fmt::format("--organisms-every {}\n", tables.organisms_every);
   if (tables.lineage) text += "--lineage\n";
   const std::string all = hash_fields([&](FieldWriter& out) {
-    for (std::size_t run = 0; run < size(); run += seeds_.size())
-      out.text(lasting_scenario_text(settings_of(run)));
+    for (std::size_t run = 0; run < size(); run += seeds_.size()) out.text(scenario_text(settings_of(run)));
   });
-  return fmt::format("{}{}\nall variants {}\n", text, lasting_scenario_text(settings_of(0)), all);
+  return fmt::format("{}{}\nall variants {}\n", text, scenario_text(settings_of(0)), all);
 }
 
 }  // namespace loam::studies

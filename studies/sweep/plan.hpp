@@ -22,7 +22,6 @@ struct VariedKey {
 // The checkpoint that every run is a fork of.
 struct Parent {
   std::string hash;
-  std::string fingerprint;
   Origin origin;
 };
 
@@ -46,6 +45,7 @@ class SweepPlan {
     return keys_[key].values[choice_of(run, key)];
   }
   std::vector<std::string> changes_of(std::size_t run) const;
+  const Settings& variant_of(std::size_t run) const { return variants_[run / seeds_.size()]; }
   Settings settings_of(std::size_t run) const;
   Origin origin_of(std::size_t run) const;
 

@@ -63,9 +63,4 @@ std::optional<std::size_t> RunQueue::exchange(const std::optional<RunResult>& re
   return next_++;
 }
 
-std::size_t RunQueue::done_under_earlier_rules() const {
-  return std::ranges::count_if(results_,
-                               [](const auto& result) { return result && result->rules < terrain_rules; });
-}
-
 }  // namespace loam::studies

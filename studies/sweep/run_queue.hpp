@@ -36,8 +36,6 @@ class RunQueue {
 
   std::size_t wanted() const { return (results_.size() + shard_.count - shard_.number) / shard_.count; }
   std::size_t done() const { return done_; }
-  // Of the runs that are done.
-  std::size_t done_under_earlier_rules() const;
   // By run. Read it once the workers have stopped.
   const std::vector<std::optional<RunResult>>& results() const { return results_; }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "outputs/lineage.hpp"
+#include "outputs/tables.hpp"
 
 namespace loam::studies {
 
@@ -49,9 +49,9 @@ class RunTables {
 
  private:
   // Gathers the rows of one table.
-  class Outbox {
+  class RowBuffer {
    public:
-    Outbox(std::size_t run, std::size_t table, KeepPiece keep) : next_{run, table}, keep_(keep) {}
+    RowBuffer(std::size_t run, std::size_t table, KeepPiece keep) : next_{run, table}, keep_(keep) {}
 
     void add(std::string_view row);
     auto adder() {
@@ -69,12 +69,12 @@ class RunTables {
   struct Samples {
     const SampledTable* table;
     std::uint64_t every;
-    Outbox outbox;
+    RowBuffer buffer;
   };
 
   std::vector<Samples> samples_;
   Lineage lineage_;
-  std::optional<Outbox> lineage_outbox_;
+  std::optional<RowBuffer> lineage_buffer_;
 };
 
 }  // namespace loam::studies

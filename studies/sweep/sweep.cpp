@@ -18,15 +18,16 @@ unsigned worlds_at_once(const SweepPlan& plan, unsigned threads, std::size_t run
   return static_cast<unsigned>(std::clamp<std::size_t>(runs_left, 1, threads));
 }
 
-void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_left, const Office& office) {
+void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_left,
+             const Dispatcher& dispatcher) {
   const unsigned workers = worlds_at_once(plan, options.threads, runs_left);
   Options each = options;
   each.threads /= workers;
   jobs::Executor({.threads = workers}).for_each(workers, [&](std::size_t /*worker*/) {
     std::optional<RunResult> result;
-    while (const auto run = office.exchange(result)) {
-      result =
-          office.keep_going() ? perform_run(plan, *run, each, office.keep, office.keep_going) : std::nullopt;
+    while (const auto run = dispatcher.exchange(result)) {
+      result = dispatcher.keep_going() ? perform_run(plan, *run, each, dispatcher.keep, dispatcher.keep_going)
+                                       : std::nullopt;
       if (!result) return;
     }
   });

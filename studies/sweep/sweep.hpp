@@ -8,7 +8,7 @@
 namespace loam::studies {
 
 // All that a worker has of the rest of the sweep.
-struct Office {
+struct Dispatcher {
   // It hands in its last result, if it has one, and gets its next run, if there is one.
   FunctionRef<std::optional<std::size_t>(const std::optional<RunResult>&)> exchange;
   KeepPiece keep;
@@ -19,7 +19,11 @@ struct Office {
 unsigned worlds_at_once(const SweepPlan& plan, unsigned threads, std::size_t runs_left);
 
 // Performs runs until the exchange has no more, or `keep_going` says no.
-void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_left, const Office& office);
+void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_left,
+             const Dispatcher& dispatcher);
+
+// Of each run that is done, if today's would end otherwise.
+std::vector<unsigned> earlier_rules_in(const SweepPlan& plan, const RunQueue& queue);
 
 // A row for each run that has a result.
 Table runs_table(const SweepPlan& plan, const RunQueue& queue);

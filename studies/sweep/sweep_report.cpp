@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <span>
 
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
@@ -63,6 +62,21 @@ std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& 
   return varying;
 }
 
+// What made a run. No mean is taken over two of these.
+struct Engine {
+  std::string model;  // Empty for the releases that had no choice, unless Evo's model holds the run.
+  std::uint64_t rules;
+
+  std::string name() const { return fmt::format("{}{}rules {}", model, model.empty() ? "" : ", ", rules); }
+  friend auto operator<=>(const Engine&, const Engine&) = default;
+};
+
+Engine engine_of(const SweepPlan& plan, const RunResult& result) {
+  const Settings& settings = plan.variant_of(result.run);
+  if (is_evo(settings)) return {model_name(settings), terrain_rules};  // Its results are the same under all.
+  return {result.rules < 3 ? "" : model_name(settings), result.rules};
+}
+
 // The runs behind one mean. Not every run has every outcome.
 class Group {
  public:
@@ -84,11 +98,12 @@ class Group {
     return estimate_mean(means);
   }
 
-  std::vector<Value> summary_row(const Value& key, const Value& value, const std::string& outcome) const {
+  std::vector<Value> summary_row(const Value& key, const Value& value, const std::string& outcome,
+                                 const Engine& engine) const {
     const Estimate estimate = mean();
-    return {key,          value, outcome,        std::uint64_t{by_seed_.size()},
-            counted_,     runs_, estimate.value, estimate.low,
-            estimate.high};
+    return {key,           value,        outcome,        std::uint64_t{by_seed_.size()},
+            counted_,      runs_,        estimate.value, estimate.low,
+            estimate.high, engine.model, engine.rules};
   }
 
  private:
@@ -97,12 +112,16 @@ class Group {
   std::uint64_t counted_ = 0;
 };
 
-std::string title_of(const std::string& outcome, std::span<const Group> groups) {
+using Groups = std::map<Engine, std::vector<Group>>;
+
+std::string title_of(const std::string& outcome, const Groups& all) {
   std::uint64_t having = 0;
   std::uint64_t runs = 0;
-  for (const Group& group : groups) {
-    having += group.counted();
-    runs += group.runs();
+  for (const auto& [engine, groups] : all) {
+    for (const Group& group : groups) {
+      having += group.counted();
+      runs += group.runs();
+    }
   }
   return having == runs
              ? outcome
@@ -114,41 +133,60 @@ Plot plot_against_key(const SweepPlan& plan, const Results& results, std::size_t
   const auto& [name, values] = plan.keys()[key];
   const bool numeric =
       std::ranges::all_of(values, [](const std::string& value) { return parse_number(value).has_value(); });
-  std::vector<Group> groups(values.size());
-  for (std::size_t run = 0; run < results.size(); ++run) {
-    if (results[run] && !plan.is_repeat(run))
-      groups[plan.choice_of(run, key)].add(plan.seed_of(run), find_figure(results[run], outcome));
+  Groups all;
+  for (const auto& result : results) {
+    if (!result || plan.is_repeat(result->run)) continue;
+    std::vector<Group>& groups = all.try_emplace(engine_of(plan, *result), values.size()).first->second;
+    groups[plan.choice_of(result->run, key)].add(plan.seed_of(result->run), find_figure(result, outcome));
   }
-  Series series{"", {}, numeric ? Stroke::measured : Stroke::points};
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (groups[i].counted() == 0) continue;
-    const Estimate mean = groups[i].mean();
-    series.points.push_back(
-        {numeric ? *parse_number(values[i]) : static_cast<double>(i), mean.value, mean.low, mean.high});
-    summary.rows.push_back(groups[i].summary_row(name, values[i], outcome));
+  Plot plot{"",
+            title_of(outcome, all),
+            {name, Scale::linear, numeric ? std::vector<std::string>{} : values},
+            {outcome}};
+  for (const auto& [engine, groups] : all) {
+    Series series{all.size() > 1 ? engine.name() : "", {}, numeric ? Stroke::measured : Stroke::points};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (groups[i].counted() == 0) continue;
+      const Estimate mean = groups[i].mean();
+      series.points.push_back(
+          {numeric ? *parse_number(values[i]) : static_cast<double>(i), mean.value, mean.low, mean.high});
+      summary.rows.push_back(groups[i].summary_row(name, values[i], outcome, engine));
+    }
+    std::ranges::stable_sort(series.points, {}, &PlotPoint::x);
+    plot.series.push_back(std::move(series));
   }
-  std::ranges::stable_sort(series.points, {}, &PlotPoint::x);
-  return {"",
-          title_of(outcome, groups),
-          {name, Scale::linear, numeric ? std::vector<std::string>{} : values},
-          {outcome},
-          {series}};
+  return plot;
 }
 
 Plot plot_against_seed(const SweepPlan& plan, const Results& results, const std::string& outcome,
                        Table& summary) {
-  Series series{"", {}, Stroke::points};
-  Group all;
-  for (std::size_t run = 0; run < results.size(); ++run) {
-    const Figure* figure = find_figure(results[run], outcome);
-    if (results[run]) all.add(plan.seed_of(run), figure);
-    if (figure) series.points.push_back({static_cast<double>(plan.seed_of(run)), number_of(*figure)});
+  Groups all;
+  std::map<Engine, std::vector<PlotPoint>> points;
+  for (const auto& result : results) {
+    if (!result) continue;
+    const Engine engine = engine_of(plan, *result);
+    const Figure* figure = find_figure(result, outcome);
+    all.try_emplace(engine, 1).first->second[0].add(plan.seed_of(result->run), figure);
+    if (figure)
+      points[engine].push_back({static_cast<double>(plan.seed_of(result->run)), number_of(*figure)});
   }
-  summary.rows.push_back(all.summary_row({}, {}, outcome));
-  return {"", title_of(outcome, {&all, 1}), {"seed"}, {outcome}, {series}};
+  Plot plot{"", title_of(outcome, all), {"seed"}, {outcome}};
+  for (const auto& [engine, groups] : all) {
+    summary.rows.push_back(groups[0].summary_row({}, {}, outcome, engine));
+    plot.series.push_back({all.size() > 1 ? engine.name() : "", points[engine], Stroke::points});
+  }
+  return plot;
 }
 
 }  // namespace
+
+std::vector<unsigned> earlier_rules_in(const SweepPlan& plan, const RunQueue& queue) {
+  std::vector<unsigned> all;
+  for (const auto& result : queue.results()) {
+    if (result && engine_of(plan, *result).rules < terrain_rules) all.push_back(result->rules);
+  }
+  return all;
+}
 
 Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
   const std::vector<std::string> figures = figure_names(plan, queue.results());
@@ -156,9 +194,7 @@ Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
   for (const VariedKey& varied : plan.keys()) table.columns.push_back({varied.key, varied.key});
   table.columns.insert(table.columns.end(), {{"hash", "hash"}, {"outcome", "outcome"}});
   for (const std::string& name : figures) table.columns.push_back({name, name});
-  table.columns.push_back({"error", "error"});
-  const bool has_terrain = plan.variants().front().terrain.has_value();
-  if (has_terrain) table.columns.push_back({"rules", "rules"});
+  table.columns.insert(table.columns.end(), {{"error", "error"}, {"model", "model"}, {"rules", "rules"}});
 
   for (const auto& result : queue.results()) {
     if (!result) continue;
@@ -170,8 +206,7 @@ Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
       const Figure* figure = find_figure(result, name);
       row.push_back(figure ? std::visit([](auto number) { return Value(number); }, figure->value) : Value());
     }
-    row.emplace_back(result->error);
-    if (has_terrain) row.emplace_back(std::uint64_t{result->rules});
+    row.insert(row.end(), {result->error, engine_of(plan, *result).model, std::uint64_t{result->rules}});
   }
   return table;
 }
@@ -205,13 +240,12 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
                                      {{"forked_from", "Forked from", plan.parent->hash},
                                       {"forked_at", "At tick", plan.parent->origin.tick()}}});
   }
-  if (const std::size_t earlier = queue.done_under_earlier_rules();
-      earlier > 0 && plan.variants().front().terrain) {
-    report.blocks.emplace_back(Paragraph{fmt::format(
-        "An earlier release made {} of these runs, under other rules of terrain than rules {}. The means "
-        "take all runs alike, and the "
-        "column \"rules\" of runs.csv tells them apart. For rules {} alone, sweep into a new folder.",
-        with_commas(earlier), terrain_rules, terrain_rules)});
+  if (const std::size_t earlier = earlier_rules_in(plan, queue).size(); earlier > 0) {
+    report.blocks.emplace_back(Paragraph{
+        fmt::format("An earlier release made {} of these runs, under other rules. Each set of rules has "
+                    "means of its own, "
+                    "over the runs that it made. For all runs under rules {}, sweep into a new folder.",
+                    with_commas(earlier), terrain_rules)});
   }
   if (!plan.keys().empty()) {
     report.blocks.emplace_back(
@@ -234,7 +268,9 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
                  {"runs_done", "Runs done"},
                  {"mean", "Mean"},
                  {"low", "From"},
-                 {"high", "To"}}};
+                 {"high", "To"},
+                 {"model", "Model"},
+                 {"rules", "Rules"}}};
   const std::vector<std::string> outcomes = outcomes_to_plot(plan, results);
   for (std::size_t key = 0; key < std::max<std::size_t>(plan.keys().size(), 1); ++key) {
     for (const std::string& outcome : outcomes) {

@@ -72,22 +72,44 @@ TEST_F(Resuming, AFileOfAnotherRunOrWithAGapIsRefusedAndKept) {
   }
 }
 
-TEST_F(Resuming, AForeignFileIsRefusedAlsoWithoutARowOrEventAtTheCheckpoint) {
+TEST_F(Resuming, TheDigestRefusesAForeignOrChangedFileWithoutARowOrEventAtTheCheckpoint) {
   const std::string ringless = "loam run default --set events.capacity=0";
-  output(ringless + " --ticks 105 --checkpoint a.loam; " + ringless + " --ticks 0 --checkpoint zero.loam");
-  const auto expect_refusal = [&](const std::string& maker, const std::string& flag, const char* checkpoint) {
-    output(fmt::format("{} {} other; cp other before", maker, flag));
-    const Outcome refused = sh(fmt::format("loam run {} --ticks 106 {} other", checkpoint, flag));
-    EXPECT_THAT(refused.err, testing::HasSubstr("not from this run")) << maker << flag;
-    output("cmp other before");
-  };
   for (const std::string flag : {"--metrics-every 10 --metrics", "--hash-every 10 --hashes", "--events"}) {
-    for (const char* other :
-         {" --seed 9 --ticks 100", " --seed 9 --ticks 105", " --seed 9 --ticks 300", " --ticks 80",
-          " --set organisms.max_energy=90 --ticks 105", " --set organisms.max_age=20 --ticks 300"})
-      expect_refusal(ringless + other, flag, "a.loam");
-    expect_refusal(ringless + " --seed 9", flag, "zero.loam");
+    output(fmt::format("{} --ticks 105 --checkpoint a.loam {} own", ringless, flag));
+    const auto expect_refusal = [&](const std::string& maker) {
+      output(maker + "; cp other before");
+      const Outcome refused = sh(fmt::format("loam run a.loam --ticks 106 {} other", flag));
+      EXPECT_THAT(refused.err, testing::HasSubstr("not from this run")) << maker;
+      output("cmp other before");
+    };
+    for (const char* other : {"--seed 9 --ticks 100", "--seed 9 --ticks 105", "--seed 9 --ticks 300",
+                              "--ticks 80", "--set organisms.max_energy=90 --ticks 105"})
+      expect_refusal(fmt::format("{} {} {} other", ringless, other, flag));
+    expect_refusal(R"(sed -E '5s/(.*)[0-9]/\1x/' own >other)");
+    EXPECT_EQ(sh(fmt::format("mv own moved; loam run a.loam --ticks 106 {} moved", flag)).err, "");
   }
+}
+
+TEST_F(Resuming, AFileThatNothingCanCheckGoesOnWithAWord) {
+  output(
+      "loam run default --ticks 105 --checkpoint a.loam; loam run default --ticks 130 --metrics m.csv "
+      "--metrics-every 10; cp m.csv before");
+  EXPECT_THAT(sh("loam run a.loam --ticks 130 --metrics m.csv --metrics-every 10").err,
+              testing::HasSubstr("m.csv: continuing it unchecked"));
+  output("cmp m.csv before; tail -3 before | cmp - m.csv.cut");
+}
+
+TEST_F(Resuming, WhatIsCutStaysInACopyUnlessItIsWrittenAgain) {
+  // The first row is the same for every seed, so the digest of tick 0 fits both files.
+  output(
+      "loam run default --ticks 0 --checkpoint a.loam --metrics own.csv; loam run a.loam --ticks 200 "
+      "--metrics own.csv\n"
+      "loam run default --seed 9 --ticks 200 --metrics other.csv; cp other.csv before");
+  output("for name in own other; do loam run a.loam --ticks 300 --metrics $name.csv; done");
+  EXPECT_EQ(output("ls *.cut; tail -200 before | cmp - other.csv.cut"), "other.csv.cut\n");
+  output(
+      "cp own.csv before; loam run a.loam --ticks 100 --metrics own.csv; tail -300 before | cmp - "
+      "own.csv.cut");
 }
 
 TEST_F(Resuming, TextThatNoRunWroteIsRefusedAndKept) {
@@ -121,12 +143,11 @@ TEST_F(Resuming, AWorldThatAProgramEditedContinuesItsFiles) {
   output("cmp a.csv b.csv; cmp a.jsonl b.jsonl; cmp a.hashes b.hashes");
 }
 
-TEST_F(Resuming, LinesThatWouldTakeLongToCheckAreKeptAside) {
+TEST_F(Resuming, ACopyReplacesNoFile) {
   output(
       "loam run foraging --ticks 5 --checkpoint a.loam; loam run foraging --ticks 6 --metrics m.csv\n"
       "echo 999999999999,far >>m.csv; tail -2 m.csv >past; echo mine >m.csv.cut");
-  EXPECT_THAT(sh("loam run a.loam --metrics m.csv").err,
-              testing::HasSubstr("so they are kept in m.csv-2.cut"));
+  EXPECT_THAT(sh("loam run a.loam --metrics m.csv").err, testing::HasSubstr("a copy is kept in m.csv-2.cut"));
   EXPECT_EQ(output("cmp past m.csv-2.cut; cat m.csv.cut; wc -l <m.csv"), "mine\n7\n");
 }
 
@@ -142,7 +163,8 @@ TEST_F(Resuming, OneRefusalLeavesEveryFileAsItWas) {
 TEST_F(Resuming, SaysWhatItCuts) {
   output("loam run default --ticks 5000 --checkpoint a.loam; loam run default --ticks 8000 --metrics m.csv");
   EXPECT_EQ(sh("loam run a.loam --ticks 5100 --metrics m.csv").err,
-            "loam: m.csv: cutting 3,000 lines past the checkpoint, from tick 5,001 to 8,000\n");
+            "loam: m.csv: cutting 3,000 lines past the checkpoint, from tick 5,001 to 8,000; a copy is kept "
+            "in m.csv.cut\n");
   output("loam run default --ticks 5100 --metrics n.csv; cmp m.csv n.csv");
 }
 
@@ -163,7 +185,8 @@ TEST_F(Resuming, AKillBeforeTheFirstRowLosesNothing) {
       "--trace pipe",
       "[ -e new.jsonl ]", "KILL");
   EXPECT_EQ(killed.status, 137);
-  EXPECT_EQ(output("tail -qn1 a.csv a.hashes | cut -d, -f1"), "100\n100\n");
+  EXPECT_EQ(output("tail -qn1 a.csv a.hashes | cut -d, -f1"), "100\n98\n")
+      << "the checkpoint has the row that was not due";
   expect_to_go_on_unbroken();
 }
 
@@ -178,7 +201,7 @@ TEST_F(Resuming, ChainsOfRandomKillsEndAsAnUnbrokenRun) {
                                                    dice.between(1, 400), each, files("a")),
                                        fmt::format("sleep {}e-3", dice.with(1).between(1, 120)), "KILL");
       ASSERT_EQ(killed.status, 137) << killed.err;
-      EXPECT_THAT(killed.err, testing::Not(testing::HasSubstr("running from tick 0")));
+      EXPECT_THAT(killed.err, testing::Not(testing::HasSubstr("unchecked")));
     }
     const auto end = json("loam diff a.loam a.loam --json")["tick"].get<int>() + 50;
     output(fmt::format("loam run a.loam --ticks {0}{1}{2}; {3} --ticks {0}{1}{4}", end, each, files("a"),

@@ -61,9 +61,9 @@ TEST_F(Running, AHarmlessMistakeGetsAWarningAndRuns) {
 
 TEST_F(Running, JsonHasItsDocumentedKeys) {
   const auto result = json("loam run terrarium --ticks 5 --json");
-  for (const char* key : {"version", "isa", "threads", "start_tick", "tick", "hash", "seconds", "kernel_hash",
-                          "population", "resources", "extinction_tick", "events_emitted", "metrics",
-                          "organism_ticks", "cell_moves", "awake_chunk_ticks"}) {
+  for (const char* key : {"version", "rules", "model", "isa", "threads", "start_tick", "tick", "hash",
+                          "seconds", "kernel_hash", "population", "resources", "extinction_tick",
+                          "events_emitted", "metrics", "organism_ticks", "cell_moves", "awake_chunk_ticks"}) {
     EXPECT_TRUE(result.contains(key)) << key;
   }
   EXPECT_EQ(result["terrain"]["settled_tick"], 5);

@@ -115,8 +115,18 @@ TEST_F(Studies, AnExtinctRunHasNoTraitsAndMeansSayOverHowManyRuns) {
     ++means;
   }
   EXPECT_EQ(means, 2);
-  EXPECT_EQ(output("head -1 a/runs.csv | cut -d, -f16,25; grep extinct, a/runs.csv | cut -d, -f16- | uniq"),
+  EXPECT_EQ(output("head -1 a/runs.csv | cut -d, -f16,25; grep extinct, a/runs.csv | cut -d, -f16-26 | uniq"),
             "generation_mean,wander_spread\n,,,,,,,,,,\n");
+}
+
+TEST_F(Studies, NoMeanMixesTwoModels) {
+  const auto summary = json(
+      "loam sweep default --seeds 1..2 --vary organisms.max_speed=10,20 --vary model=fair,evo --out a --json")
+      ["summary"];
+  for (std::size_t row = 0; row < 4; ++row) {
+    EXPECT_EQ(summary[row]["model"], row < 2 ? "evo" : "fair");
+    EXPECT_EQ(summary[row]["runs_done"], 2);
+  }
 }
 
 TEST_F(Studies, OneSeedHasNoInterval) {

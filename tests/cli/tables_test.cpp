@@ -112,7 +112,8 @@ TEST_F(Tables, AlsoAfterAKill) {
 
 TEST_F(Tables, ThoseOfAnotherRunOrWithAGapAreRefusedAndKept) {
   for (const std::string retained : {"", " --set events.capacity=0"}) {
-    output(fmt::format("loam run {}{} --ticks 600 --checkpoint a.loam", breeding, retained));
+    output(fmt::format("loam run {}{} --ticks 600 {}", breeding, retained,
+                       retained.empty() ? "--checkpoint a.loam" : files("a")));
     for (const std::string other :
          {"--seed 2 --ticks 600", "--seed 2 --ticks 900", "--ticks 450", "--ticks 30"}) {
       for (const std::string flag : {"--organisms", "--lineage"}) {

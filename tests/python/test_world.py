@@ -347,3 +347,12 @@ def test_the_stub_lists_what_the_module_has():
         it for kind in (_engine.Engine, _engine.Scenario) for it in dir(kind) if not it.startswith("_")
     }
     assert set(re.findall(r"def (\w+)", stub)) == methods
+
+
+def test_a_world_of_earlier_rules_says_so_once():
+    with pytest.warns(UserWarning, match="under rules 2, and goes on under rules 3"):
+        world = loam.World.load(ROOT / "tests/data/0.2.0/herd.loam")
+    assert pickle.loads(pickle.dumps(world)).tick == world.fork(seed=2).tick == 200
+    foragers = loam.World.load(ROOT / "tests/data/0.2.0/forked.loam")
+    with pytest.warns(UserWarning, match="goes on under rules 3"):
+        foragers.fork(set={"reproduction.enabled": True})

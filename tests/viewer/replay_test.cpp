@@ -110,7 +110,7 @@ TEST_F(Edits, AReplayThatIsResumedWritesTheFilesOfAnUnbrokenOne) {
       loam run ../wildlife.toml {1} --ticks {0} --checkpoint ../c{0}.loam
       loam run ../c{0}.loam {1} --ticks 40
       loam run ../c{0}.loam {1}
-      diff -r . ../whole)",
+      diff -r -x l.csv.cut . ../whole)",
                        tick, files));
   }
 }

@@ -9,9 +9,9 @@
 
 #include "core/hash.hpp"
 #include "core/text.hpp"
+#include "loam/scenario.hpp"
 #include "sim/settings/input_file.hpp"
 #include "sim/settings/limits.hpp"
-#include "sim/settings/writer.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/fork.hpp"
 
@@ -24,7 +24,7 @@ constexpr std::size_t largest_edits_file = 100'000'000;
 std::string digest_of(Settings settings) {
   settings.seed = 0;
   settings.ticks = 0;
-  return hash_fields([&](FieldWriter& out) { out.text(lasting_scenario_text(settings)); });
+  return hash_fields([&](FieldWriter& out) { out.text(scenario_text(settings)); });
 }
 
 std::uint64_t tick_in(const JsonFields& fields, std::uint64_t earliest) {
@@ -70,7 +70,12 @@ void EditLog::read(const JsonFields& file, const Origin& origin) {
                   world.text("settings"),
                   static_cast<std::uint32_t>(seed),
                   {tick, world.text("hash")}};
+    release_ = world.has("release") ? world.text("release") : first_release;
     require_to_lead_through(origin);
+    // Another release's hash cannot be made again. Edits that began with a checkpoint need that very file.
+    begins_with_checkpoint_ = is_of_another_release() && origin.state &&
+                              origin.state->rules < terrain_rules &&
+                              (tick > 0 || beginning_->words.find(".loam") != std::string::npos);
   }
   file.for_each_object("edits", [&](const JsonFields& it) {
     if (size() == most_edits) file.refuse("edits", "has more than the limit of " + with_commas(most_edits));
@@ -83,8 +88,8 @@ void EditLog::read(const JsonFields& file, const Origin& origin) {
 void EditLog::require_to_lead_through(const Origin& origin) const {
   const auto& [words, settings, seed, start] = *beginning_;
   const bool is_past_start = origin.tick() > start.tick;
-  if (settings == digest_of(origin.settings) && (!is_past_start || origin.settings.seed == seed) &&
-      origin.tick() >= start.tick)
+  if ((is_of_another_release() || settings == digest_of(origin.settings)) &&
+      (!is_past_start || origin.settings.seed == seed) && origin.tick() >= start.tick)
     return;
   throw InputError(
       fmt::format("these edits were made in another world; run them with: loam run {} --edits ...",
@@ -101,13 +106,13 @@ std::string EditLog::add(const Edit& edit, World& world) {
 
 std::string EditLog::file_text(const Milestone& end) const {
   const auto& [words, settings, seed, start] = *beginning_;
-  std::string text =
-      fmt::format(R"({{
+  std::string text = fmt::format(R"({{
   "loam_edits": {},
-  "world": {{"words": {}, "settings": "{}", "seed": {}, "tick": {}, "hash": "{}"}},
+  "world": {{"release": "{}", "words": {}, "settings": "{}", "seed": {}, "tick": {}, "hash": "{}"}},
   "end": {{"tick": {}, "hash": "{}"}},
   "edits": [)",
-                  edits_version, text_of(words), settings, seed, start.tick, start.hash, end.tick, end.hash);
+                                 edits_version, version, text_of(words), settings, seed, start.tick,
+                                 start.hash, end.tick, end.hash);
   for (const char* comma = ""; const auto& [tick, edit] : entries_)
     text +=
         fmt::format("{}\n    {{\"tick\": {}, {}}}", std::exchange(comma, ","), tick, json_members_of(edit));
@@ -116,7 +121,8 @@ std::string EditLog::file_text(const Milestone& end) const {
 
 bool EditLog::begins_with(const World& world) const {
   if (!Simulation::of(world).was_restored) return true;
-  return beginning_ && beginning_->start.tick == world.tick() && beginning_->start.hash == world.state_hash();
+  return beginning_ && beginning_->start.tick == world.tick() &&
+         (begins_with_checkpoint_ || beginning_->start.hash == world.state_hash());
 }
 
 std::size_t EditLog::passed_over_in(const World& world) const {

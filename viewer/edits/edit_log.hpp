@@ -45,8 +45,13 @@ class EditLog {
     return beginning_ ? std::optional(beginning_->seed) : std::nullopt;
   }
   const std::optional<Milestone>& end() const { return end_; }
+  // Then their digest of the settings and their hashes prove nothing.
+  bool is_of_another_release() const { return release_ != version; }
+  bool predates_models() const { return release_ == first_release; }
 
  private:
+  static constexpr const char* first_release = "0.2.0";  // Its files do not name it.
+
   struct Beginning {
     std::string words;
     std::string settings;  // A digest of all but the seed and the ticks.
@@ -62,7 +67,9 @@ class EditLog {
   void require_to_lead_through(const Origin& origin) const;
   bool begins_with(const World& world) const;
 
+  std::string release_{version};
   std::optional<Beginning> beginning_;
+  bool begins_with_checkpoint_ = false;
   std::optional<Milestone> end_;
   std::vector<Entry> entries_;
 };

@@ -5,10 +5,10 @@
 namespace loam {
 
 /// The build takes the project's version from this line.
-inline constexpr std::string_view version = "0.2.0";
+inline constexpr std::string_view version = "0.3.0";
 
-/// The number of the rules by which terrain moves and reacts. Its hashes hold only among releases that share
-/// it.
-inline constexpr unsigned terrain_rules = 2;
+/// The number of the rules, for matter and organisms alike. Results hold among the releases that share it.
+/// Those of `model = "evo"` hold in every release.
+inline constexpr unsigned terrain_rules = 3;
 
 }  // namespace loam

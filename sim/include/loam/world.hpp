@@ -82,6 +82,8 @@ class World {
   static World from_bytes(std::string_view bytes, Options options = {},
                           std::optional<Controller> controller = {});
   std::string to_bytes() const;
+  /// For its user, if it was saved under earlier rules, so that its future differs. Otherwise empty.
+  std::string notice() const;
 
   /// A world that goes on from here with "dotted.key=value" changes, and with this one's controller.
   /// docs/forks.md says which keys may change. Throws InputError for any that contradicts the state.

@@ -59,15 +59,9 @@ struct SpeciesTotals {
   std::uint64_t founders = 0;
   Metrics metrics;
 
-  // The sections of the first release take no more fields.
   static void for_each_field(auto&& visit, auto& totals) {
-    constexpr const Section* own = section_named("species");
-    visit(FieldId{own, "founders"}, totals.founders);
-    MetricsFields::for_each_field(
-        [&](FieldId id, auto& total) {
-          visit(FieldId{id.section->is_of_first_release ? own : id.section, id.name}, total);
-        },
-        totals.metrics);
+    visit(FieldId{section_named("species"), "founders"}, totals.founders);
+    MetricsFields::for_each_field(visit, totals.metrics);
   }
 };
 

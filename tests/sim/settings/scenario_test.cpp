@@ -1,7 +1,6 @@
 #include "loam/scenario.hpp"
 #include "sim/settings/built_ins.hpp"
 #include "sim/settings/check.hpp"
-#include "sim/settings/writer.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -108,17 +107,6 @@ TEST(Scenario, OnlyACloseNameIsSuggested) {
     EXPECT_THAT([&] { load_scenario("default", {far}); },
                 testing::ThrowsMessage<InputError>(testing::EndsWith("unknown key")));
   }
-}
-
-TEST(Scenario, AKeyThatIsNotSpelledOutStandsOnlyWhereItIsUsed) {
-  const auto without_age = [](const Settings& settings) {
-    return scenario_text(settings, [](std::string_view key) { return key != "organisms.max_age"; });
-  };
-  std::string older = scenario_text(load_scenario("default"));
-  older.erase(older.find("max_age = 600\n"), 14);
-  EXPECT_EQ(without_age(load_scenario("default")), older);
-  const Settings changed = load_scenario("default", {"organisms.max_age=7"});
-  EXPECT_EQ(without_age(changed), scenario_text(changed));
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "sim/settings/check.hpp"
 #include "sim/settings/check_matter.hpp"
 #include "sim/settings/memory.hpp"
-#include "sim/settings/writer.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -270,13 +269,7 @@ TEST(SpeciesSettings, BothTextsReadBackExactly) {
       parse_scenario("resources.patch = [{x = 0, y = 0, width = 0.1, height = 1, spawn_rate = 0}]");
   for (const Settings& settings : {parse_scenario(hunt), made, patchy}) {
     EXPECT_EQ(parse_scenario(scenario_text(settings)), checked(settings));
-    EXPECT_EQ(parse_scenario(lasting_scenario_text(settings)), checked(settings));
   }
-}
-
-TEST(SpeciesSettings, TheLastingTextOfAnOlderWorldHasNoNewKey) {
-  const std::string text = lasting_scenario_text(load_scenario("terrarium"));
-  for (const char* key : {"wrap", "nutrition", "species", "patch"}) EXPECT_THAT(text, Not(HasSubstr(key)));
 }
 
 TEST(SpeciesSettings, ASizeGrowsCountsRepeatsPatchesAndStretchesRegions) {

@@ -1,10 +1,9 @@
 #include "sim/state/checkpoint.hpp"
 
 #include "core/dice.hpp"
-#include "core/hash.hpp"
 #include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/settings/built_ins.hpp"
-#include "sim/state/formats.hpp"
+#include "sim/state/upgrade.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/support/worlds.hpp"
 
@@ -40,9 +39,9 @@ TEST(Checkpoint, AFileOfVersion1StillOpensWhole) {
   EXPECT_EQ(world.tick(), 150U);
   EXPECT_EQ(world.life()->population, 59U);
   EXPECT_EQ(world.events()[0].size(), 8U);
-  EXPECT_EQ(world.state_hash(), "dc9cc2b376bd2eff9b45cb9043e09c16");
+  EXPECT_THAT(world.notice(), testing::HasSubstr("under rules 1"));
   world.run(100);
-  EXPECT_EQ(world.state_hash(), "7b1131ab0fd61229cc922449544f9bdb");
+  EXPECT_EQ(describe(world.validate()), "");
 }
 
 using Bytes = std::vector<std::uint8_t>;
@@ -65,33 +64,20 @@ Bytes edited(Bytes bytes, std::string_view text, std::string_view replacement) {
   return bytes;
 }
 
-TEST(Checkpoint, EveryFileOfVersion1PassesThroughVersion2WithoutLoss) {
-  const auto is_of_chunk_rows = [](const SavedField& it) { return it.table == StateTable::chunk_rows; };
-  const auto bytes_of = [](const checkpoint::StoredWorld& stored) {
-    Bytes state;
-    FieldWriter out([&](auto piece) { state.insert(state.end(), piece.begin(), piece.end()); });
-    checkpoint::write_state_as_version_1(stored, out);
-    out.flush();
-    return state;
-  };
+TEST(Checkpoint, EveryStoredFilePassesThroughTheNewestFormatWithoutLoss) {
   int files = 0;
-  for (const auto& entry :
-       std::filesystem::recursive_directory_iterator(LOAM_SOURCE_DIR "/tests/data/0.1.0")) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(LOAM_SOURCE_DIR "/tests/data")) {
     if (entry.path().extension() != ".loam") continue;
-    Origin again = checkpoint::from_bytes(checkpoint::to_bytes(checkpoint::read(entry.path())));
-    // Of terrain, only the outlooks of rules 1 go.
-    std::erase_if(again.state->fields, is_of_chunk_rows);
-    checkpoint::StoredWorld stored;
-    checkpoint::read_container(
-        entry.path(), [&](auto /*version*/, FieldReader& in) { stored = checkpoint::read_version_1(in); });
-    const Bytes body = body_of(entry.path());
-    const std::ptrdiff_t scenario = 4 + (body[1] << 16 | body[2] << 8 | body[3]);
-    EXPECT_TRUE(bytes_of(stored) == Bytes(body.begin() + scenario, body.end())) << entry.path();
-    std::erase_if(stored.state.fields, is_of_chunk_rows);
-    EXPECT_TRUE(bytes_of({{}, again.settings, *again.state}) == bytes_of(stored)) << entry.path();
+    const Origin stored = checkpoint::read(entry.path());
+    const World world = Simulation::start(stored, {{}, stand_in_for(stored)});
+    const Origin again = checkpoint::from_bytes(checkpoint::to_bytes(Simulation::of(world).saved()));
+    EXPECT_EQ(again.settings, stored.settings) << entry.path();
+    EXPECT_TRUE(again.state->fields == stored.state->fields) << entry.path();
+    EXPECT_EQ(again.state->fork, stored.state->fork) << entry.path();
+    EXPECT_EQ(again.state->controller, stored.state->controller) << entry.path();
     ++files;
   }
-  EXPECT_GE(files, 14);
+  EXPECT_GE(files, 25);
 }
 
 TEST(Checkpoint, HoldsOnlyTheSectionsThatAreOn) {
@@ -107,19 +93,17 @@ TEST(Checkpoint, HoldsOnlyTheSectionsThatAreOn) {
   EXPECT_THAT(sections_in("default"), testing::ElementsAre("organisms", "events", "edits", "ancestry"));
   EXPECT_THAT(sections_in("brains"),
               testing::ElementsAre("organisms", "events", "species", "edits", "ancestry"));
-  EXPECT_THAT(sections_in("dam-break"), testing::ElementsAre("terrain", "paces"));
+  EXPECT_THAT(sections_in("dam-break"), testing::ElementsAre("terrain", "motion"));
 }
 
-TEST(Checkpoint, NamesItsRulesAndRemembersEarlierOnes) {
-  const Origin old = checkpoint::read(version_1);
-  EXPECT_EQ(old.state->rules, 1U);
-  World world = Simulation::start(old);
-  world.run(5);
-  Origin saved = checkpoint::from_bytes(checkpoint::to_bytes(Simulation::of(world).saved()));
-  EXPECT_EQ(saved.state->rules, 2U);
-  EXPECT_EQ(saved.earlier_rules_until(), old.tick());
-  saved.state->rules = 3;
-  EXPECT_THAT([&] { start_from_bytes(saved); }, throws_with("from a newer Loam: its terrain has rules 3"));
+TEST(Checkpoint, NamesItsRulesAlsoWithoutTerrain) {
+  const World old = World::load(LOAM_SOURCE_DIR "/tests/data/0.2.0/herd.loam");
+  EXPECT_THAT(old.notice(), testing::HasSubstr("under rules 2, and goes on under rules 3"));
+  EXPECT_EQ(World::from_bytes(old.to_bytes()).notice(), "");
+  Origin saved = checkpoint::from_bytes(checkpoint::to_bytes(Simulation::of(old).saved()));
+  EXPECT_EQ(saved.state->rules, 3U);
+  saved.state->rules = 4;
+  EXPECT_THAT([&] { start_from_bytes(saved); }, throws_with("from a newer Loam: it has rules 4"));
 }
 
 TEST(Checkpoint, WhatItDoesNotKnowIsRefusedByName) {
@@ -157,7 +141,7 @@ checkpoint::StoredWorld stored_without(std::string_view section) {
 }
 
 TEST(Checkpoint, ASectionThatIsYoungerThanTheFileStartsWithItsDefaults) {
-  const Origin origin = checkpoint::upgraded(stored_without("paces"));
+  const Origin origin = checkpoint::upgraded(stored_without("motion"));
   EXPECT_EQ(origin.state->find(StateTable::chunk_rows, "resting")->as<std::uint64_t>(),
             std::vector<std::uint64_t>(row_limits(StateTable::chunk_rows, origin.settings).most));
   EXPECT_EQ(Simulation::start(origin).life()->population, 59U);
@@ -174,15 +158,6 @@ TEST(Checkpoint, WhatNoUpgradeCoversIsRefusedByName) {
   stored.section_versions["events"] = 0;
   EXPECT_THAT([&] { checkpoint::upgraded(stored); },
               throws_with<FieldError>("version 0 of the section \"events\""));
-}
-
-TEST(Checkpoint, AFingerprintCoversFieldsThatVersion1Lacks) {
-  const auto hash = [](double value) {
-    checkpoint::StoredWorld stored = stored_without("paces");
-    stored.state.fields.push_back({nullptr, StateTable::totals, "yawns", std::vector{value}});
-    return hash_fields([&](FieldWriter& out) { checkpoint::write_state_as_version_1(stored, out); });
-  };
-  EXPECT_NE(hash(1), hash(2));
 }
 
 TEST(Checkpoint, TakesEveryTypeAndCauseOfEventAndNoOther) {
@@ -230,7 +205,8 @@ int count_refusals(const Bytes& whole, std::uint32_t version) {
 
 TEST(Checkpoint, DamageBehindTheChecksumIsRefusedOrHarmless) {
   EXPECT_GT(count_refusals(body_of(version_1), 1), 100);
-  EXPECT_GT(count_refusals(checkpoint::to_bytes(checkpoint::read(version_1)), 2), 100);
+  EXPECT_GT(count_refusals(checkpoint::to_bytes(checkpoint::read(version_1)), checkpoint::format_version),
+            100);
 }
 
 }  // namespace

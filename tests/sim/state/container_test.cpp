@@ -45,7 +45,7 @@ TEST_F(Container, GivesBackWhatWasWritten) {
   EXPECT_THAT(saved(100'000), testing::StartsWith("\x89LOAM\r\n\x1a"));
   int matching = 0;
   read_container(path, [&](std::uint32_t version, FieldReader& in) {
-    EXPECT_EQ(version, 2U);
+    EXPECT_EQ(version, 3U);
     while (!in.at_end() && in.u64() == Dice(matching).bits()) ++matching;
   });
   EXPECT_EQ(matching, 100'000);
@@ -71,8 +71,8 @@ TEST_F(Container, NamesTheCauseOfARefusal) {
   std::string content = saved(4);
   EXPECT_THAT(refusal_of(content + "x"), HasSubstr("is damaged"));
   EXPECT_THAT(refusal_of("\x89PNG\r\n\x1a\n"), HasSubstr("is not a Loam checkpoint"));
-  content[11] = 3;
-  EXPECT_THAT(refusal_of(content), HasSubstr("is from a newer Loam: it has format version 3"));
+  content[11] = 4;
+  EXPECT_THAT(refusal_of(content), HasSubstr("is from a newer Loam: it has format version 4"));
 }
 
 TEST_F(Container, AKillWhileSavingLeavesThePreviousFileWhole) {

@@ -2,13 +2,11 @@
 
 #include <set>
 
-#include "core/hash.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/state/checkpoint.hpp"
 #include "sim/state/difference.hpp"
 #include "sim/state/state_hash.hpp"
-#include "tests/support/scratch_folder.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -89,31 +87,16 @@ TEST(DeclaredFields, EachMovesTheHashAndThatOfItsOwnLayer) {
     const Revived other(perturbed);
     const auto moves = [&](auto hash) { return hash(one.layers()) != hash(other.layers()); };
     const bool counts = is_hashed(field.table) && field.section->is_hashed;
-    EXPECT_EQ(moves(state_hash), counts) << "a new field needs a section that the first release lacked";
+    EXPECT_EQ(moves(state_hash), counts);
     EXPECT_EQ(one.life && moves(life_hash), counts && !is_of_terrain(field.table));
     EXPECT_EQ(one.terrain && moves(terrain_hash), counts && is_of_terrain(field.table));
   });
 }
 
-TEST(DeclaredFields, EachWouldMoveTheHashInALaterSectionToo) {
-  for_each_perturbation([](const Origin& original, const Origin& /*perturbed*/, const SavedField& field) {
-    const auto hash = [&](const SavedField& it) {
-      return hash_fields([&](FieldWriter& out) { hash_declared(it, original.settings, out); });
-    };
-    EXPECT_NE(hash(field), hash(*original.state->find(field.table, field.name)));
-  });
-}
-
 TEST(DeclaredFields, EachGoesThroughAWorldAndItsCheckpoint) {
-  for_each_perturbation([](const Origin& original, const Origin& perturbed, const SavedField& field) {
+  for_each_perturbation([](const Origin& /*original*/, const Origin& perturbed, const SavedField& /*field*/) {
     const Origin saved{perturbed.settings, capture(Revived(perturbed).layers())};
     EXPECT_TRUE(checkpoint::from_bytes(checkpoint::to_bytes(saved)).state == perturbed.state);
-    const ScratchFolder folder;
-    const auto fingerprint = [&](const Origin& it) {
-      checkpoint::write(folder / "a.loam", it);
-      return checkpoint::fingerprint(folder / "a.loam", it.settings);
-    };
-    EXPECT_EQ(fingerprint(saved) != fingerprint(original), field.section->is_hashed);
   });
 }
 
@@ -154,16 +137,10 @@ TEST(DeclaredFields, HaveNamesOfTheirOwn) {
   }
 }
 
-TEST(DeclaredFields, AnUnusedMaterialMovesNoHashOfALaterSection) {
+TEST(DeclaredFields, AnUnusedMaterialMovesNoHash) {
   Settings more = load_scenario("dam-break");
   more.terrain->matter.materials.insert(more.terrain->matter.materials.begin(), {.name = "unused"});
-  const auto hash = [](const Settings& settings) {
-    const Origin saved = Simulation::of(World(settings)).saved();
-    return hash_fields([&](FieldWriter& out) {
-      for (const SavedField& field : saved.state->fields) hash_declared(field, saved.settings, out);
-    });
-  };
-  EXPECT_EQ(hash(more), hash(load_scenario("dam-break")));
+  EXPECT_EQ(World(more).state_hash(), World(load_scenario("dam-break")).state_hash());
 }
 
 }  // namespace
