@@ -1,16 +1,13 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-add_library(loam_commands OBJECT ${sources})
-list(REMOVE_ITEM sources allocator.cpp parser.cpp)  # They have options of their own.
-loam_unite_by_folder(loam_commands ${sources})
+list(REMOVE_ITEM sources allocator.cpp)  # Its operator new serves the whole engine.
+add_library(loam_commands OBJECT allocator.cpp)
+loam_unite(loam_commands commands LEVEL -Og ${sources})
 target_link_libraries(loam_commands PUBLIC loam_studies loam_viewer PRIVATE CLI11::CLI11)
 if(NOT LOAM_SANITIZE)
   set_source_files_properties(allocator.cpp PROPERTIES COMPILE_DEFINITIONS LOAM_MIMALLOC)
 endif()
-# Commands spend their time in the engine, and optimising CLI11 is slow.
-target_compile_options(loam_commands PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 function(loam_add_executable name cluster)
   add_executable(${name} ${cluster}/cluster.cpp)

@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(loam_core STATIC ${sources})
+add_library(loam_core STATIC)
+loam_unite(loam_core core ${sources})
 target_link_libraries(loam_core PUBLIC hwy::hwy fmt::fmt)
 target_include_directories(loam_core SYSTEM PRIVATE ${xxhash_INCLUDEDIR})

@@ -11,7 +11,7 @@ command_packages=(libmimalloc-dev libcli11-dev libwebp-dev libcpp-httplib-dev)
 product_packages=(g++ cmake ninja-build pkg-config "${library_packages[@]}" "${command_packages[@]}")
 test_packages=("${product_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libopenmpi-dev openmpi-bin python3-dev python3-venv)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 python_test_packages=(nanobind numpy pytest pandas matplotlib pettingzoo playwright)
 export test_packages lint_packages python_test_packages
 

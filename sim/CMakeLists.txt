@@ -2,14 +2,17 @@ include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
 loam_embed_built_ins(${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+file(GLOB settings RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} settings/*.cpp)
+file(GLOB state RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} state/*.cpp)
+list(REMOVE_ITEM sources ${settings} ${state})
 set(third_party tomlplusplus::tomlplusplus PkgConfig::zstd PkgConfig::png)
 
-add_library(loam_sim STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
-# A folder with hot loops is compiled file by file, as it was tuned, unless a host asks for a unity build.
-if(NOT CMAKE_UNITY_BUILD)
-  list(FILTER sources INCLUDE REGEX "^(settings|state)/")
-endif()
+add_library(loam_sim STATIC ${CMAKE_CURRENT_BINARY_DIR}/built_ins.cpp)
+loam_unite(loam_sim state LEVEL -O2 ${state})
+loam_unite(loam_sim settings LEVEL -O1 ${settings})
 loam_unite_by_folder(loam_sim ${sources})
+target_precompile_headers(loam_sim PRIVATE <fmt/format.h> <algorithm> <atomic> <chrono> <cmath> <filesystem> <functional>
+                                           <map> <memory> <optional> <span> <variant> <vector>)
 target_include_directories(loam_sim PUBLIC include)
 target_link_libraries(loam_sim PUBLIC loam_jobs PRIVATE ${third_party})
 

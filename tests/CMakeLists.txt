@@ -6,7 +6,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 if(NOT LOAM_BENCHMARKS)
   list(REMOVE_ITEM sources bench/plain_loops_test.cpp)
 endif()
-add_executable(loam_tests main.cpp ${sources})
+add_executable(loam_tests main.cpp)
 loam_unite_by_folder(loam_tests ${sources})
 target_link_libraries(loam_tests PRIVATE loam_studies loam_viewer GTest::gmock rapidcheck_gtest TBB::tbb nlohmann_json::nlohmann_json PkgConfig::png)
 add_dependencies(loam_tests loam loam_without_mpi)

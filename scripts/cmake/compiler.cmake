@@ -37,19 +37,6 @@ if(LOAM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# Each folder of these sources is one translation unit. A Highway kernel includes itself, so it stands alone.
-function(loam_unite_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LOAM_UNITY} UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS ARGN)
-    file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target\\.h")
-    if(NOT is_kernel)
-      cmake_path(GET source PARENT_PATH folder)
-      string(MAKE_C_IDENTIFIER "in/${folder}" group)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    endif()
-  endforeach()
-endfunction()
-
 # mimalloc replaces malloc for the whole process, so only executables take it, and never with a sanitizer.
 function(loam_use_mimalloc executable)
   if(NOT LOAM_SANITIZE)
