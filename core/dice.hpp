@@ -67,4 +67,17 @@ class Dice {
   std::uint64_t bits_;
 };
 
+// For a loop that takes any number of draws from one roll.
+class DiceStream {
+ public:
+  explicit constexpr DiceStream(Dice dice) : dice_(dice) {}
+
+  // In [0, 1).
+  constexpr double draw() { return dice_.with(drawn_++).unit(); }
+
+ private:
+  Dice dice_;
+  std::uint64_t drawn_ = 0;
+};
+
 }  // namespace loam

@@ -27,9 +27,9 @@ HWY_INLINE Wide wrap(Wide angle) {
 
 HWY_INLINE Wide sign_of(Wide value) { return value & -0.0; }
 
-template <std::size_t Count>
-HWY_INLINE Wide polynomial(Wide z, const std::array<double, Count>& terms) {
-  Wide sum = terms.back();
+template <class Real, std::size_t Count>
+HWY_INLINE Real polynomial(Real z, const std::array<double, Count>& terms) {
+  Real sum = terms.back();
   for (std::size_t i = Count - 1; i-- > 0;) sum = terms[i] + z * sum;
   return sum;
 }

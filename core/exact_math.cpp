@@ -85,4 +85,14 @@ double atan2(double y, double x) {
   return std::copysign(x > 0 ? angle : pi - (angle - pi_tail), y);
 }
 
+// Twice the inverse hyperbolic tangent of (m - 1) / (m + 1), for the mantissa m that is nearest to 1.
+double log1p(double x) {
+  const int exponent = std::ilogb((1 + x) * std::numbers::sqrt2);
+  const double mantissa = std::ldexp(1 + x, -exponent);
+  const double s = exponent == 0 ? x / (2 + x) : (mantissa - 1) / (mantissa + 1);
+  double series = 0;
+  for (int power = 21; power > 0; power -= 2) series = 1.0 / power + s * s * series;
+  return exponent * std::numbers::ln2 + 2 * s * series;
+}
+
 }  // namespace loam::exact

@@ -30,6 +30,9 @@ SinCos<double> sin_cos(double angle);
 double atan(double t);
 double atan2(double y, double x);
 
+// log(1 + x), for x above -1. It is within a few units in the last place.
+double log1p(double x);
+
 // Shared with the vector twins in exact_math-inl.hpp.
 namespace constants {
 

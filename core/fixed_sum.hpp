@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -12,7 +13,7 @@ class FixedSum {
   explicit FixedSum(double bound = 1) : scale_(std::ldexp(1, 30 - std::ilogb(bound))) {}
 
   void add(double number) {
-    const double scaled = std::fmin(number * scale_, 0x1p32);
+    const double scaled = std::min(number * scale_, 0x1p32);
     const auto whole = static_cast<std::int64_t>(scaled);
     wholes_ += whole;
     fractions_ += static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * 0x1p32);

@@ -7,7 +7,7 @@
 
 #include "core/float_mode.hpp"
 #include "core/text.hpp"
-#include "sim/organisms/observatory.hpp"
+#include "sim/organisms/sense_query.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam {
@@ -63,18 +63,18 @@ void World::observe(std::string_view species, const Senses& senses, const Observ
   Life& life = simulation_->require_life();
   const DefaultFloatMode mode;
   const std::size_t index = index_of(species);
-  simulation_->observatories.resize(life.populations.size());
-  std::unique_ptr<Observatory>& observatory = simulation_->observatories[index];
-  if (!observatory || !observatory->has(senses)) {
-    observatory = std::make_unique<Observatory>(
+  simulation_->sense_queries.resize(life.populations.size());
+  std::unique_ptr<SenseQuery>& query = simulation_->sense_queries[index];
+  if (!query || !query->has(senses)) {
+    query = std::make_unique<SenseQuery>(
         life, settings(), KernelChoice{simulation_->options.kernel, simulation_->isa}, index, senses);
   }
-  observatory->observe(observer, simulation_->shares());
+  query->observe(observer, simulation_->shares());
 }
 
 Senses World::senses_of(std::string_view species) const {
   const Population& population = simulation_->require_life().populations[index_of(species)];
-  return mind_of(population.species, has_terrain(settings()), std::nullopt).second;
+  return policy_of(population.species, has_terrain(settings()), std::nullopt).second;
 }
 
 void World::step_with(std::span<const Orders> orders) {

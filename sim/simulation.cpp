@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "core/float_mode.hpp"
-#include "sim/organisms/life_phases.hpp"
-#include "sim/organisms/observatory.hpp"
-#include "sim/organisms/species_phases.hpp"
+#include "sim/organisms/phases.hpp"
+#include "sim/organisms/sense_query.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/limits.hpp"
@@ -36,8 +35,8 @@ std::optional<Controller> allowed_controller(std::optional<Controller> given, co
   if (given->name.size() > limits::controller_name) {
     throw InputError(fmt::format("a controller's name has at most {} bytes", limits::controller_name));
   }
-  if (!has_species(settings) && (given->senses.threat || given->senses.kin || given->senses.whiskers))
-    throw InputError("a controller that senses threats, kin or whiskers needs a world with species");
+  if (is_evo(settings) && (given->senses.threat || given->senses.kin || given->senses.whiskers))
+    throw InputError(R"(under model = "evo", a controller senses no threats, kin or whiskers)");
   if (!given->species.empty())
     given->species = settings.life->species[species_named(given->species, settings)].name;
   return given;
@@ -87,12 +86,6 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
   if (settings.life) {
     life =
         std::make_unique<Life>(settings, clock, executor, terrain.get(), options.on_event, setup.block_size);
-    food_phases = std::make_unique<FoodPhases>(*life);
-    if (has_species(settings)) {
-      species_phases = std::make_unique<SpeciesPhases>(*life, settings, *food_phases, choice, controller);
-    } else {
-      life_phases = std::make_unique<LifePhases>(*life, *food_phases, choice, controller);
-    }
   }
   if (origin.state) {
     restore(*origin.state);
@@ -182,7 +175,7 @@ std::vector<Violation> Simulation::validate() const {
 
 std::uint64_t Simulation::held_bytes() const {
   const auto held_by = [](const auto&... parts) { return ((parts ? parts->held_bytes() : 0) + ...); };
-  return held_by(terrain, life, food_phases, life_phases, species_phases);
+  return held_by(terrain, life, phases_);
 }
 
 }  // namespace loam

@@ -14,10 +14,8 @@
 
 namespace loam {
 
-class FoodPhases;
-class LifePhases;
-class Observatory;
-class SpeciesPhases;
+class Phases;
+class SenseQuery;
 
 // Options, with what only the project's own tools may choose.
 struct Setup {
@@ -68,12 +66,9 @@ class Simulation {
   jobs::Executor executor;
   std::unique_ptr<Terrain> terrain;  // Each is null without that layer.
   std::unique_ptr<Life> life;
-  std::unique_ptr<FoodPhases> food_phases;
-  std::unique_ptr<LifePhases> life_phases;  // With organisms it has one of these two.
-  std::unique_ptr<SpeciesPhases> species_phases;
   jobs::TaskGraph graph{executor};
-  std::vector<std::unique_ptr<Observatory>>
-      observatories;  // For each species, that of its last World::observe.
+  std::vector<std::unique_ptr<SenseQuery>>
+      sense_queries;  // For each species, that of its last World::observe.
   std::optional<Fork> fork;
   std::uint32_t restored_rules = terrain_rules;  // Those of the checkpoint that it started from.
 
@@ -84,6 +79,7 @@ class Simulation {
   std::size_t load() const;
 
   jobs::ThreadTuner tuner_;
+  std::unique_ptr<Phases> phases_;
   bool is_whole_ = true;
 };
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/organisms/life_phases.hpp"
-#include "sim/organisms/species_phases.hpp"
+#include "sim/evo/phases.hpp"
+#include "sim/organisms/fair_phases.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
 
@@ -74,29 +74,27 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
   return graph.serial("move matter", last, [&] { terrain.reference->step(); });
 }
 
-Node add_new_food(TaskGraph& graph, Node last, Life& life, FoodPhases& food) {
+Node add_opening_phases(TaskGraph& graph, Node last, Life& life, Phases& phases) {
+  FoodSupply& food = phases.food();
   FoodIndexer& indexer = life.food.indexer;
-  const bool has_terrain = life.habitat() != nullptr;
-  if (has_terrain) {
+  last = graph.serial("begin tick", last, [&] { phases.begin_tick(); });
+  if (life.habitat()) {
     last = graph.parallel(
-        "scout places", last, [&] { return food.plan_scouting(); }, [&](auto job) { food.scout(job); });
+        "find room for food", last, [&] { return food.plan_room_search(); },
+        [&](auto job) { food.search_for_room(job); });
   }
-  last = graph.serial(has_terrain ? "spoil and sow food" : "sow food", last, [&] { food.sow(); });
+  last = graph.serial("sow food", last, [&] { phases.sow_food(); });
   last = graph.parallel(
       "place and sort new food", last, [&] { return food.plan_placing(); },
-      [&](auto job) { food.place(job); });
+      [&](auto job) { phases.place_food(job); });
   last = graph.parallel(
       "index food", last, [&] { return indexer.stripe_count(); },
       [&](auto job) { indexer.fill_stripe(job); });
   return graph.serial("finish index", last, [&] { indexer.finish(); });
 }
 
-Node add_closing_phases(TaskGraph& graph, Node last, FoodPhases& food, auto& phases, bool may_breed) {
-  if (may_breed) {
-    last = graph.parallel(
-        "deliver births", last, [&] { return phases.plan_births(); },
-        [&](auto job) { phases.deliver_births(job); });
-  }
+Node add_closing_phases(TaskGraph& graph, Node last, Phases& phases) {
+  FoodSupply& food = phases.food();
   last = graph.parallel(
       "record and remove dead", last, [&] { return phases.plan_records(); },
       [&](auto job) { phases.record_and_remove_dead(job); });
@@ -107,47 +105,37 @@ Node add_closing_phases(TaskGraph& graph, Node last, FoodPhases& food, auto& pha
   return graph.serial("finish tick", last, [&] { phases.finish_tick(); });
 }
 
-Node add_life_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, LifePhases& phases,
-                     bool has_controller) {
-  const auto blocks = [&] { return phases.blocks(); };
-
-  last = graph.serial("begin tick", last, [&] { phases.begin_tick(); });
-  last = add_new_food(graph, last, life, food);
-  last = graph.parallel("perceive", last, blocks, [&](auto job) { phases.perceive(job); });
-  if (!has_controller) last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
-  last = graph.parallel("decide, move and claim", last, blocks,
-                        [&](auto job) { phases.decide_move_and_claim(job); });
-  last = graph.serial("settle crowded meals", last, [&] { phases.settle_crowded_meals(); });
-  if (life.habitat()) {
-    digging::Sites& sites = phases.sites();
-    last = graph.parallel(
-        "settle digs", last, [&] { return sites.band_count(); }, [&](auto job) { sites.settle(job); });
-  }
-  last = graph.parallel("update bodies", last, blocks, [&](auto job) { phases.update_bodies(job); });
-  return add_closing_phases(graph, last, food, phases, life.rules.reproduction.enabled);
-}
-
-Node add_species_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& food, SpeciesPhases& phases) {
+Node add_model_phases(TaskGraph& graph, Node last, FairPhases& phases) {
   Sensing& sensing = phases.sensing();
   Contests& contests = phases.contests();
-  const auto troops = [&] { return phases.troops(); };
-
-  last = graph.serial("begin tick", last, [&] { phases.begin_tick(); });
-  last = add_new_food(graph, last, life, food);
-  last = sensing.add_phases(graph, last, phases.all_troops());
+  const auto blocks = [&] { return phases.blocks().size(); };
+  last = sensing.add_phases(graph, last, phases.blocks());
   last =
-      graph.parallel("decide, move and claim", last, troops, [&](auto job) { phases.decide_and_move(job); });
+      graph.parallel("decide, move and claim", last, blocks, [&](auto job) { phases.decide_and_move(job); });
   if (phases.has_hunters()) {
     last = graph.parallel(
         "sort prey", last, [&] { return sensing.plan_sorting_prey(); }, [&](auto job) { sensing.sort(job); });
-    last = graph.parallel("strike", last, troops, [&](auto job) { phases.strike(job); });
+    last = graph.parallel(
+        "strike", last, [&] { return phases.plan_strikes(); }, [&](auto job) { phases.strike(job); });
   }
   last = graph.parallel(
       "settle contests", last, [&] { return contests.plan_settling(); },
       [&](auto job) { contests.settle(job); });
-  last = graph.serial("book prizes", last, [&] { contests.book(); });
-  last = graph.parallel("update bodies", last, troops, [&](auto job) { phases.update_bodies(job); });
-  return add_closing_phases(graph, last, food, phases, true);
+  last = graph.serial("book contests", last, [&] { contests.book(); });
+  last = graph.parallel("eat and pay", last, blocks, [&](auto job) { phases.eat_and_pay(job); });
+  if (!phases.has_breeders()) return last;
+  return graph.parallel(
+      "give birth", last, [&] { return phases.plan_births(); }, [&](auto job) { phases.give_birth(job); });
+}
+
+Node add_model_phases(TaskGraph& graph, Node last, EvoPhases& phases) {
+  const auto blocks = [&] { return phases.blocks().size(); };
+  last = graph.parallel("perceive", last, blocks, [&](auto job) { phases.perceive(job); });
+  last = graph.serial("deal draws", last, [&] { phases.deal_draws(); });
+  last = graph.parallel("decide, move and claim", last, blocks,
+                        [&](auto job) { phases.decide_move_and_claim(job); });
+  last = graph.serial("settle crowded meals", last, [&] { phases.meals().settle_if_crowded(); });
+  return graph.parallel("eat and pay", last, blocks, [&](auto job) { phases.eat_and_pay(job); });
 }
 
 }  // namespace
@@ -155,8 +143,19 @@ Node add_species_phases(TaskGraph& graph, Node last, Life& life, FoodPhases& foo
 void Simulation::build_tick() {
   Node last;
   if (terrain) last = add_terrain_phases(graph, last, *terrain);
-  if (life_phases) add_life_phases(graph, last, *life, *food_phases, *life_phases, controller.has_value());
-  if (species_phases) add_species_phases(graph, last, *life, *food_phases, *species_phases);
+  if (!life) return;
+  const auto add_organism_phases = [&](auto model) {
+    last = add_opening_phases(graph, last, *life, *model);
+    last = add_model_phases(graph, last, *model);
+    add_closing_phases(graph, last, *model);
+    phases_ = std::move(model);
+  };
+  const KernelChoice choice{options.kernel, isa};
+  if (is_evo(settings)) {
+    add_organism_phases(std::make_unique<EvoPhases>(*life, choice, controller));
+  } else {
+    add_organism_phases(std::make_unique<FairPhases>(*life, settings, choice, controller));
+  }
 }
 
 }  // namespace loam

@@ -3,40 +3,63 @@
 #include <span>
 #include <vector>
 
+#include "core/fixed_sum.hpp"
 #include "sim/organisms/sensing.hpp"
-#include "sim/organisms/stores/chronicle.hpp"
+#include "sim/organisms/stores/block_events.hpp"
+#include "sim/organisms/systems/catching.hpp"
 #include "sim/organisms/systems/contests.hpp"
-#include "sim/organisms/systems/interaction.hpp"
 
 namespace loam {
 
-// With species: each organism claims the nearest meal within its reach, and the winners eat.
+// Of all meals that came within its reach during the tick, each organism claims the one that now is nearest.
+// The winners eat. A job is a block's number among those of all species.
 class Feeding {
  public:
-  Feeding(const Life& life, std::span<const Niche> niches, const Sensing& sensing, Contests& contests,
-          KernelChoice choice);
+  Feeding(Life& life, const Settings& settings, std::span<const SpeciesPlan> plans, const Sensing& sensing,
+          Contests& contests, KernelChoice choice);
 
-  // `first_troops` has the number of each species' first troop. `scratch` is only kept for its memory.
-  void claim(std::size_t job, const Troop& troop, std::span<const std::size_t> first_troops,
-             std::vector<interaction::Claim>& scratch) const;
+  // The steps, in order. Those without a job are serial. Both spans must last for the tick.
+  void begin_tick(std::span<const SpeciesBlock> blocks, std::span<const std::size_t> first_jobs);
+  void note_paths(std::size_t job, std::span<const Waypoint> bent);
+  void list_prey();  // Only hunters must wait for this, until everybody has moved.
+  void claim(std::size_t job);
+  void eat(std::size_t job, EnergyLedger& ledger, BlockEvents& events);
+  void add_to_metrics();
 
-  // Returns the quanta of energy that they gained.
-  static std::uint64_t eat(const Troop& troop, std::span<const Claim> wins, Chronicle& chronicle);
+  std::uint64_t held_bytes() const;
 
  private:
   class Choices;
 
-  void reach_for_food(const Troop& troop, std::vector<interaction::Claim>& scratch, Choices& choices) const;
-  void reach_for_cells(const Troop& troop, Choices& choices) const;
-  void strike(const Troop& troop, std::span<const std::size_t> first_troops, Choices& choices) const;
+  // In fixed point, so that they do not depend on where blocks end.
+  struct Energies {
+    FixedSum consumed, wasted;
+  };
 
-  const Life& life_;
-  std::span<const Niche> niches_;
+  struct alignas(64) Notes {
+    Energies energies;
+    double longest_stride = 0;  // If they are hunted.
+    List<Contacts::value_type, 32> contacts;
+  };
+
+  static Energies no_energies(const Species& eater, const Settings& settings);
+  void reach_for_food(const SpeciesBlock& block, const Paths& paths, Choices& choices) const;
+  void reach_for_cells(const SpeciesBlock& block, const Paths& paths, Choices& choices) const;
+  void strike(std::size_t job, Choices& choices);
+
+  Life& life_;
+  std::span<const SpeciesPlan> plans_;
   const Sensing& sensing_;
   Contests& contests_;
   Kernel kernel_;
-  interaction::ClaimFood* claim_food_;
+  FoodKernels food_kernels_;
   cell_search::Nearest* nearest_cell_;
+  std::vector<Energies> no_energies_;    // For each species,
+  std::vector<std::vector<Prey>> prey_;  // and those that it hunts.
+  std::span<const SpeciesBlock> blocks_;
+  std::span<const std::size_t> first_jobs_;
+  std::vector<std::span<const Waypoint>> bent_;  // For each job.
+  std::vector<Notes> notes_;
 };
 
 }  // namespace loam

@@ -7,7 +7,6 @@
 #include "core/exact_math.hpp"
 #include "loam/error.hpp"
 #include "sim/organisms/life.hpp"
-#include "sim/organisms/systems/environment.hpp"
 #include "sim/organisms/systems/heredity.hpp"
 
 namespace loam {
@@ -41,10 +40,15 @@ void Life::populate() {
 
   food.store.reserve(rules.resources.initial_count, executor);
   for (std::uint64_t i = 0; i < rules.resources.initial_count; ++i)
-    append_resource(environment::draw_place(rules, habitat(), totals.environment_stream));
+    append_resource(place_anywhere(totals.environment_stream));
   for (Population& it : populations) place_founders(it);
   note_extinction();
   index_food(0);
+}
+
+Point Life::place_anywhere(RandomStream& stream) {
+  const std::optional<Point> place = try_places_in(nullptr, stream);
+  return place ? *place : habitat_->pick_place(stream.draw());
 }
 
 void Life::place_founders(Population& population) {
@@ -52,9 +56,9 @@ void Life::place_founders(Population& population) {
   RandomStream& stream = totals.world_stream;
   std::vector<Region> room;  // Only listed once drawing at random has failed.
   const auto draw_place = [&] {
-    if (!region) return environment::draw_place(rules, habitat(), stream);
+    if (!region) return place_anywhere(stream);
     if (room.empty()) {
-      if (const auto place = environment::draw_place_in(*region, rules, habitat(), stream)) return *place;
+      if (const auto place = try_places_in(&*region, stream)) return *place;
       room = room_in(*region, *habitat_);
     }
     if (room.empty()) {
@@ -110,7 +114,7 @@ void Life::add_resources(std::span<const Point> positions) {
 void Life::append_resource(Point position) {
   const Slot slot = food.store.append(
       {.id = totals.next_id++, .x = position.x, .y = position.y, .remaining = rules.resources.energy_value});
-  log.record(environment::spawning_of(food.store, slot));
+  log.record({.type = EventType::resource_spawned, .resource = food.store.id(slot), .position = position});
 }
 
 void Life::remove(Population& population, std::span<const RowRef> refs) {

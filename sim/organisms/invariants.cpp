@@ -10,9 +10,9 @@
 namespace loam {
 namespace {
 
-class Inspector {
+class Validator {
  public:
-  Inspector(const Life& life, const Settings& settings)
+  Validator(const Life& life, const Settings& settings)
       : settings_(settings), life_(life), totals_(life.totals) {}
 
   std::vector<Violation> inspect() {
@@ -199,7 +199,7 @@ class Inspector {
 }  // namespace
 
 std::vector<Violation> Life::validate(const Settings& settings) const {
-  return Inspector(*this, settings).inspect();
+  return Validator(*this, settings).inspect();
 }
 
 }  // namespace loam

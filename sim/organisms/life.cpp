@@ -87,11 +87,8 @@ const OrganismStore& Life::everybody() {
 
 // The grid suits the most numerous of those who eat food.
 void Life::plan_index(Slot first) {
-  const Population& eaters =
-      !has_species_ ? populations.front()
-                    : *std::ranges::max_element(populations, {}, [](const Population& it) {
-                        return is_listed(it.species.eats, food_name) ? it.organisms.size() + 1 : 0;
-                      });
+  const Population& eaters = *std::ranges::max_element(
+      populations, {}, [](const Population& it) { return it.eats_food ? it.organisms.size() + 1 : 0; });
   const double area = rules.width * rules.height;
   const bool afresh = food.grid.refit({.food = static_cast<double>(food.store.size()),
                                        .organisms = static_cast<double>(eaters.organisms.size()),

@@ -26,8 +26,8 @@ class Life {
   Habitat* habitat() { return habitat_ ? &*habitat_ : nullptr; }
   const Habitat* habitat() const { return habitat_ ? &*habitat_ : nullptr; }
   FoodSearch food_search() const { return {food.store, food.grid, habitat()}; }
-  // This tick's. An organism's lot is the roll with its id.
-  Dice lots() const { return rules.dice(LifePurpose::contest, clock.tick); }
+  // This tick's. An organism's priority is the roll with its id.
+  Dice priorities() const { return rules.dice(LifePurpose::contest, clock.tick); }
   // With terrain the far edges are in the wall.
   bool contains(Point point) const {
     const auto within = [&](double place, double side) {
@@ -41,10 +41,34 @@ class Life {
     return contains(point) && (!habitat_ || habitat_->at(point).is_habitable());
   }
 
+  // A habitable place in the region, or if that is null anywhere. In terrain it gives up after a few tries.
+  std::optional<Point> try_places_in(const Region* region, auto& stream) const {
+    if (region == nullptr && habitat_) return habitat_->try_places(stream);
+    constexpr int tries = 64;
+    const auto [left, bottom, width, height] = region ? *region : Region{0, 0, rules.width, rules.height};
+    const auto draw = [&](double start, double length, double side) {
+      return std::min(start + stream.draw() * length, habitat_ ? std::nextafter(side, 0.0) : side);
+    };
+    for (int attempt = 0; attempt < tries; ++attempt) {
+      const double x = draw(left, width, rules.width);
+      const Point place{x, draw(bottom, height, rules.height)};
+      if (!habitat_ || habitat_->at(place).is_habitable()) return place;
+    }
+    return std::nullopt;
+  }
+
   std::size_t population() const {
     std::size_t count = 0;
     for (const Population& it : populations) count += it.organisms.size();
     return count;
+  }
+  // By species, and then by id.
+  void list_blocks(std::vector<SpeciesBlock>& blocks) {
+    blocks.clear();
+    for (Population& it : populations) {
+      for (std::size_t index = 0, count = it.organisms.blocks().size(); index < count; ++index)
+        blocks.push_back({&it, index});
+    }
   }
   // Calls visit(population, row) for all species together, by ascending id.
   void for_each_row(FunctionRef<void(const Population&, RowRef)> visit) const;
@@ -73,6 +97,10 @@ class Life {
   void remove(Population& population, std::span<const RowRef> refs);
   void set_energy(Population& population, RowRef ref, double energy);
 
+  void add_to_metrics(Population& population, const Metrics& more) {
+    add(totals.metrics, more);
+    if (has_species_) add(population.totals.metrics, more);
+  }
   // After deaths.
   void note_extinction() {
     if (!totals.extinction_tick && population() == 0) totals.extinction_tick = clock.tick;
@@ -101,6 +129,7 @@ class Life {
   std::uint64_t organism_ticks = 0;  // Since this object was made.
 
  private:
+  Point place_anywhere(RandomStream& stream);
   void place_founders(Population& population);
   void append_resource(Point position);
   void record_edit(Population& population, Event event);

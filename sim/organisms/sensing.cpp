@@ -15,118 +15,120 @@ std::size_t observers_per_job(const PlaceIndex& index) {
 
 }  // namespace
 
-Sensing::Sensing(Life& life, std::span<const Niche> niches, KernelChoice choice)
+Sensing::Sensing(Life& life, std::span<const SpeciesPlan> plans, KernelChoice choice)
     : life_(life),
-      niches_(niches),
+      plans_(plans),
       kernel_(choice.kernel),
-      look_for_food_(perception::look(choice)),
+      food_kernels_(choice),
       nearest_cell_(cell_search::nearest(choice)),
       sense_kin_(kin::sense(choice)),
       face_(bearings::face(choice)) {
   for (const Population& it : life.populations) {
-    const Niche& niche = niches[it.index];
+    const SpeciesPlan& plan = plans[it.index];
     const auto lattice =
-        niche.senses.kin ? std::optional(Lattice(it.rules.space(), it.rules.founder.sight)) : std::nullopt;
-    species_.push_back({PlaceIndex(it, lattice), niche.sees_others()});
-    has_observers_ = has_observers_ || niche.sees_others();
+        plan.senses.kin ? std::optional(Lattice(it.rules.space(), it.rules.founder.sight)) : std::nullopt;
+    species_.push_back({PlaceIndex(it, lattice), plan.sees_others()});
+    has_observers_ = has_observers_ || plan.sees_others();
   }
   for (const Population& seeker : life.populations) {
-    const auto seek = [&](const Kinds& kinds, bool before_moving) {
-      for (const std::size_t species : kinds.species) {
+    const auto seek = [&](const Targets& targets, bool before_moving) {
+      for (const std::size_t species : targets.species) {
         OfSpecies& sought = species_[species];
         sought.is_placed = sought.is_placed || before_moving;
         sought.sought_within = std::min(sought.sought_within, seeker.rules.founder.sight);
       }
     };
-    const Niche& niche = niches[seeker.index];
-    seek(niche.eats, niche.sees_prey());
-    if (niche.sees_enemies()) seek(niche.flees, true);
+    const SpeciesPlan& plan = plans[seeker.index];
+    seek(plan.eats, plan.sees_prey());
+    if (plan.sees_enemies()) seek(plan.flees, true);
   }
 }
 
 // Kin are all within a sight. The nearest of a species is mostly within the usual gap between its members.
 double Sensing::strip_height(std::size_t species) const {
   const Population& it = life_.populations[species];
-  if (niches_[species].senses.kin) return it.typical_sight();
+  if (plans_[species].senses.kin) return it.typical_sight();
   const double gap =
       std::sqrt(it.rules.width * it.rules.height / static_cast<double>(it.organisms.size() + 1));
   return std::min(1.5 * gap, 2 * species_[species].sought_within);
 }
 
 void Sensing::begin_tick() {
-  lots_ = life_.lots();
+  priorities_ = life_.priorities();
   for (std::size_t species = 0; species < species_.size(); ++species) {
     OfSpecies& it = species_[species];
-    const Niche& niche = niches_[species];
-    if (!it.is_placed && !niche.is_hunted) continue;
+    const SpeciesPlan& plan = plans_[species];
+    if (!it.is_placed && !plan.is_hunted) continue;
     it.index.plan(strip_height(species));
     const std::size_t blocks = life_.populations[species].organisms.blocks().size();
-    if (niche.senses.kin) {
+    if (plan.senses.kin) {
       it.ahead.resize(blocks);
       it.kin.resize(blocks);
     }
-    if (niche.sees_prey()) it.prey.resize(blocks);
-    if (niche.sees_enemies()) it.enemies.resize(blocks);
+    if (plan.sees_prey()) it.prey.resize(blocks);
+    if (plan.sees_enemies()) it.enemies.resize(blocks);
   }
 }
 
 jobs::TaskGraph::Node Sensing::add_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last,
-                                          const List<Troop>& troops) {
+                                          const std::vector<SpeciesBlock>& blocks) {
   if (!has_observers_) return last;
   last = graph.parallel(
-      "post places", last, [&] { return troops.size(); }, [&](auto job) { post(troops[job]); });
+      "index places", last, [&] { return blocks.size(); }, [&](auto job) { index_block(blocks[job]); });
   last = graph.parallel("sort by place", last, [&] { return plan_sorting(); }, [&](auto job) { sort(job); });
   return graph.parallel(
       "sense others", last, [&] { return plan_looking(); }, [&](auto job) { look_around(job); });
 }
 
-void Sensing::post(const Troop& troop) {
-  const std::size_t species = troop.population->index;
+void Sensing::index_block(const SpeciesBlock& block) {
+  const std::size_t species = block.population->index;
   if (!species_[species].is_placed) return;
-  Vectors* ahead = niches_[species].senses.kin ? &species_[species].ahead[troop.index] : nullptr;
-  if (ahead) face_(troop.block().count, troop.block().heading, *ahead);
-  species_[species].index.post(troop.index, ahead);
+  Vectors* ahead = plans_[species].senses.kin ? &species_[species].ahead[block.index] : nullptr;
+  if (ahead) face_(block.organisms().count, block.organisms().heading, *ahead);
+  species_[species].index.add_block(block.index, ahead);
 }
 
-void Sensing::post_prey(const Troop& troop) {
-  const std::size_t species = troop.population->index;
-  if (niches_[species].is_hunted) species_[species].index.post(troop.index, nullptr);
+void Sensing::index_prey(const SpeciesBlock& block) {
+  const std::size_t species = block.population->index;
+  if (plans_[species].is_hunted) species_[species].index.add_block(block.index, nullptr);
 }
 
 template <class Count>
 std::size_t Sensing::plan(Count parts_of) {
   jobs_.clear();
   for (std::size_t species = 0; species < species_.size(); ++species) {
-    for (std::size_t part = 0, parts = parts_of(species_[species], niches_[species]); part < parts; ++part)
+    for (std::size_t part = 0, parts = parts_of(species_[species], plans_[species]); part < parts; ++part)
       jobs_.push_back({species, part});
   }
   return jobs_.size();
 }
 
 std::size_t Sensing::plan_sorting() {
-  return plan(
-      [](const OfSpecies& it, const Niche& /*niche*/) { return it.is_placed ? it.index.band_count() : 0; });
+  return plan([](const OfSpecies& it, const SpeciesPlan& /*plan*/) {
+    return it.is_placed ? it.index.band_count() : 0;
+  });
 }
 
 std::size_t Sensing::plan_sorting_prey() {
-  return plan(
-      [](const OfSpecies& it, const Niche& niche) { return niche.is_hunted ? it.index.band_count() : 0; });
+  return plan([](const OfSpecies& it, const SpeciesPlan& plan) {
+    return plan.is_hunted ? it.index.band_count() : 0;
+  });
 }
 
 void Sensing::sort(std::size_t job) { species_[jobs_[job].species].index.sort_band(jobs_[job].part); }
 
 std::size_t Sensing::plan_looking() {
-  return plan([](const OfSpecies& it, const Niche& niche) {
-    return niche.sees_others()
+  return plan([](const OfSpecies& it, const SpeciesPlan& plan) {
+    return plan.sees_others()
                ? (it.index.entries().size() + observers_per_job(it.index) - 1) / observers_per_job(it.index)
                : 0;
   });
 }
 
-Sensing::Encounter Sensing::meet(const Population& population, const Placed& observer,
+Sensing::Encounter Sensing::meet(const Population& population, const IndexEntry& observer,
                                  std::span<const std::size_t> species, bool is_chased) const {
-  NearestOrganism nearest({observer.at, &population, {observer.block, observer.lane}}, life_.habitat(), lots_,
-                          kernel_);
+  NearestOrganism nearest({observer.at, &population, {observer.block, observer.lane}}, life_.habitat(),
+                          priorities_, kernel_);
   for (const std::size_t other : species) nearest.look_among(species_[other].index, observer.sight);
   if (nearest.found() == nullptr) return {nowhere, 0, observer.lane};
   const Point offset = nearest.offset();
@@ -140,94 +142,99 @@ Sensing::Encounter Sensing::meet(const Population& population, const Placed& obs
 void Sensing::look_around(std::size_t job) {
   const auto [species, part] = jobs_[job];
   OfSpecies& it = species_[species];
-  const Niche& niche = niches_[species];
+  const SpeciesPlan& plan = plans_[species];
   const std::size_t first = part * observers_per_job(it.index);
   const std::size_t end = std::min(first + observers_per_job(it.index), it.index.entries().size());
-  if (niche.senses.kin) sense_kin_(it.index, life_.habitat(), first, end, it.kin);
-  const auto meet_each = [&](const Kinds& kinds, bool is_chased, std::span<Column<Encounter>> results) {
-    for (const Placed& observer : it.index.entries().subspan(first, end - first))
+  if (plan.senses.kin) sense_kin_(it.index, life_.habitat(), first, end, it.kin);
+  const auto meet_each = [&](const Targets& targets, bool is_chased, std::span<Column<Encounter>> results) {
+    for (const IndexEntry& observer : it.index.entries().subspan(first, end - first))
       results[observer.block][observer.place] =
-          meet(it.index.population(), observer, kinds.species, is_chased);
+          meet(it.index.population(), observer, targets.species, is_chased);
   };
-  if (niche.sees_prey()) meet_each(niche.eats, niche.mind == Mind::forager, it.prey);
-  if (niche.sees_enemies()) meet_each(niche.flees, false, it.enemies);
+  if (plan.sees_prey()) meet_each(plan.eats, plan.policy == Policy::forage, it.prey);
+  if (plan.sees_enemies()) meet_each(plan.flees, false, it.enemies);
 }
 
-void Sensing::perceive(const Troop& troop, Percepts& percepts) const {
-  const Niche& niche = niches_[troop.population->index];
-  const Senses& senses = niche.senses;
-  OrganismBlock& block = troop.block();
-  if (!senses.kin && (senses.whiskers || niche.mind == Mind::brain))
-    face_(block.count, block.heading, percepts.ahead);
+void Sensing::perceive(const SpeciesBlock& block, Percepts& percepts) const {
+  const SpeciesPlan& plan = plans_[block.population->index];
+  const Senses& senses = plan.senses;
+  OrganismBlock& own = block.organisms();
+  if (!senses.kin && (senses.whiskers || plan.policy == Policy::brain))
+    face_(own.count, own.heading, percepts.ahead);
   if (senses.meal) {
-    see_meals(troop, percepts);
-  } else if (niche.eats.food && life_.food.store.size() > 0) {
+    see_meals(block, percepts);
+  } else if (plan.eats.food && life_.food.store.size() > 0) {
     // Eating relies on the cache of targets, which looking keeps true.
     Column<double> reach;
-    reach.fill(troop.rules().reach);
-    look_for_food_(life_.food_search(), block.positions(), reach, block.targets);
+    std::fill_n(reach.begin(), padded_count(own.count), block.rules().reach);
+    food_kernels_.look(life_.food_search(), own.positions(), reach, own.targets);
   }
-  if (senses.threat) see_threats(troop, percepts.threat);
-  if (senses.kin) see_kin(troop, percepts);
+  if (senses.threat) see_threats(block, percepts.threat);
+  if (senses.kin) see_kin(block, percepts);
   if (senses.whiskers)
-    whiskers::feel(troop.rules().space(), life_.habitat(), block.positions(), percepts.ahead,
-                   troop.traits().sight, percepts.wall, percepts.harm);
+    whiskers::feel(block.rules().space(), life_.habitat(), own.positions(), percepts.ahead,
+                   block.traits().sight, percepts.wall, percepts.harm);
 }
 
-void Sensing::see_food(const Troop& troop, Sightings& meal) const {
-  OrganismBlock& block = troop.block();
-  const Positions positions = block.positions();
-  const Reads sight = troop.traits().sight;
+void Sensing::see_food(const SpeciesBlock& block, Sightings& meal) const {
+  OrganismBlock& own = block.organisms();
+  const Positions positions = own.positions();
+  const Reads sight = block.traits().sight;
   const FoodSearch food = life_.food_search();
-  look_for_food_(food, positions, sight, block.targets).for_each([&](std::size_t lane) {
-    meal.offer(lane,
-               {block.targets.food_x[lane] - block.x[lane], block.targets.food_y[lane] - block.y[lane]});
-  });
-  const Space space = troop.rules().space();
-  for (std::size_t lane = 0; space.wraps && lane < block.count; ++lane) {
+  food_kernels_.offsets(positions, sight, own.targets,
+                        food_kernels_.look(food, positions, sight, own.targets), meal);
+  const Space space = block.rules().space();
+  for (std::size_t lane = 0; space.wraps && lane < own.count; ++lane) {
     const double radius = std::min(sight[lane], std::sqrt(meal.distance[lane]));
-    food.for_each_over_an_edge(space, positions[lane], radius,
-                               [&](Slot /*slot*/, Point offset) { meal.offer(lane, offset); });
+    space.for_each_copy(positions[lane], space.padded(radius),
+                        [&](Point copy, int /*columns*/, int /*rows*/) {
+                          if (const Slot slot = food.nearest(copy, radius); slot != no_slot)
+                            meal.offer(lane, offset_between(copy, food.store.position(slot)));
+                        });
   }
 }
 
-void Sensing::see_cells(const Troop& troop, const Kinds& kinds, Sightings& sightings) const {
-  if (!kinds.cells) return;
-  const Positions positions = troop.block().positions();
+void Sensing::see_cells(const SpeciesBlock& block, const Targets& targets, Sightings& sightings) const {
+  if (!targets.cells) return;
+  const Positions positions = block.organisms().positions();
   Column<CellCoord> cells;
-  nearest_cell_(*kinds.cells, positions, troop.traits().sight, lots_, cells).for_each([&](std::size_t lane) {
-    sightings.offer(lane, Habitat::offset_to(cells[lane], positions[lane]));
-  });
+  nearest_cell_(*targets.cells, positions, nullptr, block.traits().sight, priorities_, cells)
+      .for_each(
+          [&](std::size_t lane) { sightings.offer(lane, Habitat::offset_to(cells[lane], positions[lane])); });
 }
 
-void Sensing::see_meals(const Troop& troop, Percepts& percepts) const {
-  const Niche& niche = niches_[troop.population->index];
-  const OfSpecies& it = species_[troop.population->index];
-  const std::size_t count = troop.block().count;
-  percepts.meal.clear(count);
+void Sensing::see_meals(const SpeciesBlock& block, Percepts& percepts) const {
+  const SpeciesPlan& plan = plans_[block.population->index];
+  const OfSpecies& it = species_[block.population->index];
+  const std::size_t count = block.organisms().count;
+  if (plan.eats.food && life_.food.store.size() > 0) {
+    see_food(block, percepts.meal);
+  } else {
+    percepts.meal.clear(count);
+  }
+  see_cells(block, plan.eats, percepts.meal);
+  percepts.has_recession = plan.hunts();
+  if (!plan.hunts()) return;
   std::fill_n(percepts.meal_recession.begin(), padded_count(count), 0);
-  if (niche.eats.food && life_.food.store.size() > 0) see_food(troop, percepts.meal);
-  see_cells(troop, niche.eats, percepts.meal);
-  if (!niche.hunts()) return;
-  for (const Encounter& prey : troop.block().used(it.prey[troop.index])) {
+  for (const Encounter& prey : block.organisms().used(it.prey[block.index])) {
     if (percepts.meal.offer(prey.lane, prey.offset)) percepts.meal_recession[prey.lane] = prey.recession;
   }
 }
 
-void Sensing::see_threats(const Troop& troop, Sightings& threat) const {
-  const Niche& niche = niches_[troop.population->index];
-  const OfSpecies& it = species_[troop.population->index];
-  threat.clear(troop.block().count);
-  see_cells(troop, niche.flees, threat);
-  if (!niche.sees_enemies()) return;
-  for (const Encounter& enemy : troop.block().used(it.enemies[troop.index]))
+void Sensing::see_threats(const SpeciesBlock& block, Sightings& threat) const {
+  const SpeciesPlan& plan = plans_[block.population->index];
+  const OfSpecies& it = species_[block.population->index];
+  threat.clear(block.organisms().count);
+  see_cells(block, plan.flees, threat);
+  if (!plan.sees_enemies()) return;
+  for (const Encounter& enemy : block.organisms().used(it.enemies[block.index]))
     threat.offer(enemy.lane, enemy.offset);
 }
 
-void Sensing::see_kin(const Troop& troop, Percepts& percepts) const {
-  const OfSpecies& it = species_[troop.population->index];
+void Sensing::see_kin(const SpeciesBlock& block, Percepts& percepts) const {
+  const OfSpecies& it = species_[block.population->index];
   const double step = it.index.lattice().step();
-  for (const kin::Sums& sums : troop.block().used(it.kin[troop.index])) {
+  for (const kin::Sums& sums : block.organisms().used(it.kin[block.index])) {
     const double each = 1 / std::max<double>(sums.count, 1);
     const auto mean = [&](double x, double y, double unit) {
       return Point{x * (each * unit), y * (each * unit)};
@@ -237,9 +244,9 @@ void Sensing::see_kin(const Troop& troop, Percepts& percepts) const {
     percepts.crowding.set(sums.lane, mean(sums.crowding_x, sums.crowding_y, step));
     percepts.kin_ahead.set(sums.lane, mean(sums.ahead_x, sums.ahead_y, 1 / Lattice::steps_per_heading));
   }
-  const std::size_t count = troop.block().count;
-  std::copy_n(it.ahead[troop.index].x.begin(), padded_count(count), percepts.ahead.x.begin());
-  std::copy_n(it.ahead[troop.index].y.begin(), padded_count(count), percepts.ahead.y.begin());
+  const std::size_t count = block.organisms().count;
+  std::copy_n(it.ahead[block.index].x.begin(), padded_count(count), percepts.ahead.x.begin());
+  std::copy_n(it.ahead[block.index].y.begin(), padded_count(count), percepts.ahead.y.begin());
   clear_padding(percepts.kin_count, count);
   for (Vectors* vectors : {&percepts.center, &percepts.crowding, &percepts.kin_ahead}) {
     clear_padding(vectors->x, count);

@@ -11,10 +11,9 @@
 #include "sim/organisms/senses/bearings.hpp"
 #include "sim/organisms/senses/cell_search.hpp"
 #include "sim/organisms/senses/kin.hpp"
-#include "sim/organisms/senses/niche.hpp"
 #include "sim/organisms/senses/percepts.hpp"
 #include "sim/organisms/senses/place_index.hpp"
-#include "sim/organisms/systems/perception.hpp"
+#include "sim/organisms/senses/species_plan.hpp"
 
 namespace loam {
 
@@ -24,16 +23,16 @@ namespace loam {
 // A species that senses no other organism, and that none senses or hunts, is never sorted.
 class Sensing {
  public:
-  Sensing(Life& life, std::span<const Niche> niches, KernelChoice choice);
+  Sensing(Life& life, std::span<const SpeciesPlan> plans, KernelChoice choice);
 
-  // The steps, in order. The phases, if any are needed, post and sort these troops and let them look around.
+  // The steps, in order. The phases, if any are needed, index and sort these blocks and let them look around.
   void begin_tick();
   jobs::TaskGraph::Node add_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last,
-                                   const List<Troop>& troops);
-  void perceive(const Troop& troop, Percepts& percepts) const;
+                                   const std::vector<SpeciesBlock>& blocks);
+  void perceive(const SpeciesBlock& block, Percepts& percepts) const;
 
-  // Once the hunted have moved, they are posted and sorted again.
-  void post_prey(const Troop& troop);
+  // Once the hunted have moved, they are indexed and sorted again.
+  void index_prey(const SpeciesBlock& block);
   std::size_t plan_sorting_prey();
   void sort(std::size_t job);
   const PlaceIndex& index_of(std::size_t species) const { return species_[species].index; }
@@ -52,8 +51,8 @@ class Sensing {
     PlaceIndex index;
     bool is_placed = false;               // Before anybody moves.
     double sought_within = out_of_sight;  // The shortest sight with which others look for it.
-    HugeVector<Vectors> ahead;            // The unit headings that each block posted, if it senses kin.
-    // For each block, by the places of what it posted.
+    HugeVector<Vectors> ahead;            // The unit headings that each block indexed, if it senses kin.
+    // For each block, by the places of what it indexed.
     HugeVector<Column<kin::Sums>> kin;
     HugeVector<Column<Encounter>> prey, enemies;
   };
@@ -65,29 +64,29 @@ class Sensing {
 
   template <class Count>
   std::size_t plan(Count parts_of);
-  void post(const Troop& troop);
+  void index_block(const SpeciesBlock& block);
   std::size_t plan_sorting();
   std::size_t plan_looking();
   void look_around(std::size_t job);
   double strip_height(std::size_t species) const;
-  Encounter meet(const Population& population, const Placed& observer, std::span<const std::size_t> species,
-                 bool is_chased) const;
-  void see_food(const Troop& troop, Sightings& meal) const;
-  void see_cells(const Troop& troop, const Kinds& kinds, Sightings& sightings) const;
-  void see_meals(const Troop& troop, Percepts& percepts) const;
-  void see_threats(const Troop& troop, Sightings& threat) const;
-  void see_kin(const Troop& troop, Percepts& percepts) const;
+  Encounter meet(const Population& population, const IndexEntry& observer,
+                 std::span<const std::size_t> species, bool is_chased) const;
+  void see_food(const SpeciesBlock& block, Sightings& meal) const;
+  void see_cells(const SpeciesBlock& block, const Targets& targets, Sightings& sightings) const;
+  void see_meals(const SpeciesBlock& block, Percepts& percepts) const;
+  void see_threats(const SpeciesBlock& block, Sightings& threat) const;
+  void see_kin(const SpeciesBlock& block, Percepts& percepts) const;
 
   Life& life_;
-  std::span<const Niche> niches_;
+  std::span<const SpeciesPlan> plans_;
   Kernel kernel_;
-  perception::Look* look_for_food_;
+  FoodKernels food_kernels_;
   cell_search::Nearest* nearest_cell_;
   kin::Sense* sense_kin_;
   bearings::Face* face_;
   std::deque<OfSpecies> species_;
   bool has_observers_ = false;
-  Dice lots_{0};
+  Dice priorities_{0};
   List<Job> jobs_;
 };
 

@@ -27,7 +27,7 @@ TEST_F(PlainLoops, TheOrganismsEndInLoamsKernelHash) {
   for (const char* setting :
        {"seed=7", "organisms.max_age=20", "resources.spawn_rate=0", "events.detail=verbose"}) {
     const std::string hash =
-        json(fmt::format("loam run default --ticks 2000 --json --set {}", setting))["kernel_hash"];
+        json(fmt::format("loam run evo --ticks 2000 --json --set {}", setting))["kernel_hash"];
     EXPECT_THAT(output(fmt::format("plain_organisms 2000 {}", setting)), testing::StartsWith(hash))
         << setting;
   }
@@ -39,7 +39,7 @@ TEST_F(PlainLoops, ACrowdEatsAsIfTheLowestIdChoseFirst) {
        {"resources.spawn_rate=2500", "resources.spawn_rate=5900", "resources.spawn_rate=7000"}) {
     const std::array settings{"organisms.initial_count=600", "organisms.radius=200",
                               "resources.max_count=700", food};
-    const std::string hash = json(fmt::format("loam run default --ticks 12 --json --set {}",
+    const std::string hash = json(fmt::format("loam run evo --ticks 12 --json --set {}",
                                               fmt::join(settings, " --set ")))["kernel_hash"];
     EXPECT_THAT(output(fmt::format("plain_organisms 12 {}", fmt::join(settings, " "))),
                 testing::StartsWith(hash))

@@ -37,6 +37,15 @@ namespace {
 
 using exact::pi;
 
+TEST(ExactMath, HasALogarithmWithinAFewUnitsInTheLastPlace) {
+  EXPECT_EQ(exact::log1p(0), 0);
+  for (int i = 0; i < 10'000; ++i) {
+    const double draw = Dice(i).unit();
+    for (const double x : {-draw, -draw * 1e-20, draw * 1e-9 - 1 + 1e-15, draw * 1e6})
+      ASSERT_NEAR(exact::log1p(x) / std::log1p(x), 1, 1e-15) << x;
+  }
+}
+
 TEST(ExactMath, HasTheModelsOwnValuesWhereLibmDiffers) {
   EXPECT_EQ(exact::sin_cos(pi).sin, 1.224646799076922e-16);
   EXPECT_EQ(exact::sin_cos(pi / 2).cos, 6.12323399538461e-17);

@@ -35,6 +35,7 @@ constexpr auto layers = std::to_array<std::string_view>({
     "sim/organisms/senses",
     "sim/organisms/systems",
     "sim/organisms",
+    "sim/evo",
     "sim/state",
     "sim",
     "outputs",

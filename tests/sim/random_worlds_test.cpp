@@ -170,7 +170,7 @@ void edit(std::span<World> worlds, Picker& pick) {
 }
 
 std::string name_of_kind(const testing::TestParamInfo<int>& kind) {
-  return std::array{"Organisms", "Terrain", "Both", "Species", "SpeciesInTerrain"}.at(kind.index);
+  return std::array{"Organisms", "Terrain", "Both", "Species", "SpeciesInTerrain", "Evo"}.at(kind.index);
 }
 
 int seed_count() {
@@ -282,9 +282,15 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     Picker pick(seed);
     Settings settings{.seed = static_cast<std::uint32_t>(seed), .ticks = 120};
-    if (GetParam() % 3 != 0) add_terrain(settings, pick);
+    const bool is_evo = GetParam() == 5;
+    if (GetParam() % 3 != 0 && !is_evo) add_terrain(settings, pick);
     if (GetParam() != 1) add_life(settings, pick);
-    if (GetParam() >= 3) add_species(settings, pick);
+    if (is_evo) {
+      settings.model = Model::evo;
+      settings.life->reproduction.enabled = false;
+    } else if (GetParam() >= 3) {
+      add_species(settings, pick);
+    }
     settings = checked(settings);
     std::vector<studies::Way> ways =
         studies::ways_to_run(settings, std::array{static_cast<unsigned>(pick.between(2, 5))});
@@ -302,7 +308,7 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, RandomWorlds, testing::Range(0, 5), name_of_kind);
+INSTANTIATE_TEST_SUITE_P(Of, RandomWorlds, testing::Range(0, 6), name_of_kind);
 
 }  // namespace
 }  // namespace loam::test

@@ -61,8 +61,7 @@ class Genes {
   std::size_t count_ = 0;
 };
 
-/// What a controller or an observer asks to be told. For a controller, all but `meal` need a world with
-/// species.
+/// What a controller or an observer asks to be told. Under Model::evo, a controller has only `meal`.
 struct Senses {
   bool meal = true;
   bool threat = false;
@@ -104,7 +103,7 @@ class Random {
   std::uint64_t key_;
 };
 
-/// Replaces the Decision system.
+/// Steers organisms in place of their behavior.
 ///
 /// `decide` is called for several blocks at once, on different threads. A run is repeatable if each
 /// organism's steering depends only on its own row, the tick and `random`: blocks may be cut anywhere.

@@ -67,7 +67,7 @@ struct ReproductionSettings {
   double threshold = 0.8;    ///< The share of max_energy at which an organism divides.
   double child_share = 0.5;  ///< The share of its parent's energy that a child gets.
   double min_age = 10;
-  double mutation = 0.1;  ///< A child's trait differs from its parent's by up to this share.
+  double mutation = 0.1;  ///< A child's trait is its parent's times, or divided by, up to 1 plus this.
   // Energy per unit of time, for each unit of the trait.
   double speed_cost = 0.002;
   double sight_cost = 0.005;
@@ -80,6 +80,7 @@ struct ReproductionSettings {
 
 enum class Behavior : std::uint8_t { forage, flock, brain };
 
+/// The three weights are per unit of time.
 struct FlockSettings {
   double cohere = 0.03;
   double separate = 0.015;
@@ -107,7 +108,7 @@ struct Species {
   std::uint32_t color = 0xe8e2d0;         ///< 0xRRGGBB.
   std::vector<std::string> eats{"food"};  ///< "food" is the resources. The others are materials or species.
   std::vector<std::string> flees;         ///< Materials or species.
-  double catch_chance = 1;                ///< For each tick within reach of a victim.
+  double catch_chance = 1;                ///< For each 0.1 of time within reach of a victim.
   double efficiency = 1;                  ///< The share of a victim's energy that is a meal.
   Behavior behavior = Behavior::forage;
   FlockSettings flock;

@@ -3,28 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/organisms/coupling/ray.hpp"
 #include "sim/particles/terrain.hpp"
 
 namespace loam {
-namespace {
-
-// A line's progress along one axis.
-struct Axis {
-  Axis(double from, double to, int side)
-      : cell(static_cast<int>(from)),
-        last(to < 0 ? -1 : static_cast<int>(std::min<double>(to, side))),
-        step(to < from ? -1 : 1),
-        length(std::abs(to - from)),
-        to_border(to < from ? from - cell : cell + 1 - from) {}
-
-  int cell;
-  int last;
-  int step;
-  double length;
-  double to_border;
-};
-
-}  // namespace
 
 Habitat::Habitat(Terrain& terrain)
     : terrain_(terrain),
@@ -43,23 +25,19 @@ Habitat::Habitat(Terrain& terrain)
   std::ranges::transform(media_, is_habitable_.begin(), &Medium::is_habitable);
 }
 
-std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
-  const Axis x(from.x, to.x, cells_.width());
-  const Axis y(from.y, to.y, cells_.height());
+// They lie all over the grid, and a loop that does nothing else waits for many at once.
+Column<Cell> Habitat::cells_at(const Positions& positions) const {
   const CellGrid::Reader cells = cells_.reader();
-  CellCoord cell{x.cell, y.cell};
-  // Negative while the line meets an upright border first.
-  double lead = x.to_border * y.length - y.to_border * x.length;
-  const std::array lead_gains{-x.length, y.length};
-  for (int left = std::abs(x.last - x.cell) + std::abs(y.last - y.cell); left > 0; --left) {
-    const CellCoord before = cell;
-    // As arithmetic, since no processor could predict the staircase.
-    const int sideways = static_cast<int>(cell.y == y.last) |
-                         (static_cast<int>(cell.x != x.last) & static_cast<int>(lead < 0));
-    cell.x += x.step & -sideways;
-    cell.y += y.step & (sideways - 1);
-    lead += lead_gains[sideways];
-    if (blocks_[cells[cell]]) return Obstacle{cell, before};
+  const auto [x, y, count] = positions;
+  Column<Cell> found;
+  for (std::size_t lane = 0; lane < count; ++lane) found[lane] = cells[cell_at({x[lane], y[lane]})];
+  return found;
+}
+
+std::optional<CellCoord> Habitat::first_obstacle(Point from, Point to) const {
+  const CellGrid::Reader cells = cells_.reader();
+  for (Ray ray(cells_, from, to); ray.advance();) {
+    if (blocks_[cells[ray.cell()]]) return ray.cell();
   }
   return std::nullopt;
 }
@@ -67,7 +45,7 @@ std::optional<Obstacle> Habitat::first_obstacle(Point from, Point to) const {
 bool Habitat::is_in_view(Point from, CellCoord cell) const {
   if (at(from).blocks) return cell_at(from) == cell;
   const auto obstacle = first_obstacle(from, center_of(cell));
-  return !obstacle || obstacle->cell == cell;
+  return !obstacle || *obstacle == cell;
 }
 
 bool Habitat::holds_any_of(std::span<const Cell> materials) const {

@@ -8,6 +8,7 @@
 
 #include "loam/events.hpp"
 #include "sim/organisms/coupling/room_index.hpp"
+#include "sim/organisms/stores/column.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 #include "sim/particles/grid/ledger.hpp"
 
@@ -27,12 +28,6 @@ struct Medium {
   bool is_habitable() const { return !blocks && harm == 0; }
 };
 
-// The first solid or powder on a line.
-struct Obstacle {
-  CellCoord cell;
-  CellCoord before;  // The line's last free cell, which shares an edge with it.
-};
-
 // The terrain as organisms meet it. An organism is a point, and is in the cell that holds the point.
 class Habitat {
  public:
@@ -50,9 +45,10 @@ class Habitat {
   const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
   const Medium& at(Point point) const { return at(cell_at(point)); }
 
-  // Follows the line from cell to cell across edges, never across a corner, so no wall is too thin to stop
-  // it. It does not look at the cell that it starts in.
-  std::optional<Obstacle> first_obstacle(Point from, Point to) const;
+  Column<Cell> cells_at(const Positions& positions) const;
+
+  // The first solid or powder on a line, but for the cell that it starts in.
+  std::optional<CellCoord> first_obstacle(Point from, Point to) const;
   bool is_clear(Point from, Point to) const { return !at(from).blocks && !first_obstacle(from, to); }
   // A cell does not hide itself.
   bool is_in_view(Point from, CellCoord cell) const;

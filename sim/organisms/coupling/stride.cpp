@@ -3,48 +3,99 @@
 #include <algorithm>
 
 #include "core/exact_math.hpp"
+#include "sim/organisms/coupling/ray.hpp"
 
 namespace loam {
 namespace {
+
+constexpr int most_bounces = 64;  // Which bounds the cost of any speed.
 
 bool can_dig(const Medium& medium, double spare_energy) {
   return medium.dig_cost > 0 && medium.dig_cost < spare_energy;
 }
 
-// The share of a stride at which it enters a cell that it crosses, and at which it leaves.
-std::pair<double, double> crossing(double from, double offset, int cell) {
-  if (offset == 0) return {0, 1};
-  return std::minmax({(cell - from) / offset, (cell + 1 - from) / offset});
+// A point on a cell's edge, moved inside by more than any rounding.
+Point inside(CellCoord cell, Point point) {
+  constexpr double margin = 0x1p-30;
+  return {std::clamp(point.x, cell.x + margin, cell.x + 1 - margin),
+          std::clamp(point.y, cell.y + margin, cell.y + 1 - margin)};
 }
 
-// Halfway through the last free cell. A stride that only grazes that cell is not taken.
-Point stop_in(CellCoord cell, Point from, Point offset) {
-  if (cell == Habitat::cell_at(from)) return from;
-  const auto [enters_column, leaves_column] = crossing(from.x, offset.x, cell.x);
-  const auto [enters_row, leaves_row] = crossing(from.y, offset.y, cell.y);
-  const double share = (std::max(enters_column, enters_row) + std::min({leaves_column, leaves_row, 1.0})) / 2;
-  const Point stop{from.x + offset.x * share, from.y + offset.y * share};
-  const bool inside = stop.x >= cell.x && stop.x < cell.x + 1 && stop.y >= cell.y && stop.y < cell.y + 1;
-  return inside ? stop : from;
+// Of the way, at which it leaves [0, side]. Above 1 if it does not.
+double share_to_edge(double from, double way, double side) {
+  if (from + way < 0) return from / -way;
+  return from + way > side ? std::min((side - from) / way, 1.0) : 2;
 }
 
 }  // namespace
 
-Arrival stride(const Habitat& habitat, const Walker& walker, Point offset) {
-  const Point from = walker.position;
-  if (const Medium& around = habitat.at(from); around.blocks) {
-    return {from, walker.heading,
-            can_dig(around, walker.energy) ? std::optional(Habitat::cell_at(from)) : std::nullopt};
-  }
-  const Point to{from.x + offset.x, from.y + offset.y};
-  const auto obstacle = habitat.first_obstacle(from, to);
-  if (!obstacle) return {to, walker.heading};
+void Stride::advance(double share) {
+  position = along(position, way_, share);
+  way_ = along({}, way_, 1 - share);
+  time_left_ *= 1 - share;
+}
 
-  const Point stop = stop_in(obstacle->before, from, offset);
-  if (can_dig(habitat.at(obstacle->cell), walker.energy - walker.reserve))
-    return {stop, walker.heading, obstacle->cell};
-  const bool upright = obstacle->cell.x != obstacle->before.x;
-  return {stop, exact::wrap(upright ? exact::pi - walker.heading : -walker.heading)};
+// Returns whether it goes on.
+bool Stride::bounce(bool is_sideways) {
+  for (Point* vector : {&way_, &velocity}) (is_sideways ? vector->x : vector->y) *= -1;
+  heading = exact::wrap(is_sideways ? exact::pi - heading : -heading);
+  return ++bounces_ < most_bounces;
+}
+
+void Stride::note_waypoint() {
+  if (bent_.empty() || bent_.back().lane != lane_) bent_.push_back({lane_, 0, start_});
+  bent_.push_back({lane_, 1 - time_left_, position});
+}
+
+void Stride::finish() {
+  time_left_ = 0;
+  if (!bent_.empty() && bent_.back().lane == lane_) note_waypoint();
+}
+
+void Stride::cross_open(const Space& space) {
+  for (bool goes_on = true; goes_on;) {
+    const double across = share_to_edge(position.x, way_.x, space.width);
+    const double up = share_to_edge(position.y, way_.y, space.height);
+    advance(std::min({across, up, 1.0}));
+    if (std::min(across, up) > 1) break;
+    position = {std::clamp(position.x, 0.0, space.width), std::clamp(position.y, 0.0, space.height)};
+    note_waypoint();
+    goes_on = bounce(across <= up);
+  }
+  finish();
+}
+
+// Each turn of the loop takes it through one material.
+void Stride::cross_terrain(const Habitat& habitat, double energy, double reserve) {
+  const CellGrid::Reader cells = habitat.cells().reader();
+  const Medium* medium = &habitat.at(position);
+  if (medium->blocks) {
+    if (can_dig(*medium, energy)) digs = Habitat::cell_at(position);
+    note_waypoint();
+  }
+  for (bool goes_on = !medium->blocks; goes_on;) {
+    Ray ray(habitat.cells(), position, along(position, way_, 1));
+    const Medium* next = medium;
+    while (next == medium && ray.advance()) next = &habitat.medium_of(cells[ray.cell()]);
+    const double share = next == medium ? 1 : ray.share();
+    harm += medium->harm * (time_left_ * share);
+    advance(share);
+    if (next == medium) break;
+
+    position = inside(next->blocks ? ray.last_cell() : ray.cell(), position);
+    note_waypoint();
+    if (!next->blocks) {
+      way_ = along({}, way_, (1 - next->drag) / (1 - medium->drag));
+      medium = next;
+    } else if (can_dig(*next, energy - reserve)) {
+      digs = ray.cell();
+      break;
+    } else {
+      goes_on = bounce(ray.went_sideways());
+    }
+  }
+  harm += medium->harm * time_left_;
+  finish();
 }
 
 }  // namespace loam

@@ -1,35 +1,51 @@
+// The rule for a stride that may meet something: the world's edge, a wall or another material.
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/stores/paths.hpp"
 
 namespace loam {
 
-struct Walker {
-  Point position;
-  double heading;
-  double energy;
-  double reserve;  // It digs into this only to escape burial.
-};
+// One organism on its way. It bounces off walls as a billiard ball does, with the rest of its stride.
+class Stride {
+ public:
+  // The velocity is that in the material where it starts. It adds its path to `bent`, unless that is
+  // straight.
+  Stride(std::size_t lane, Point start, Point start_velocity, double start_heading, double dt,
+         std::vector<Waypoint>& bent)
+      : position(start),
+        velocity(start_velocity),
+        heading(start_heading),
+        lane_(lane),
+        way_(along({}, velocity, dt)),
+        start_(start),
+        bent_(bent) {}
 
-struct Arrival {
+  void cross_open(const Space& space);
+  // It stops to dig a cell that it can afford, and takes from its reserve only to escape burial.
+  void cross_terrain(const Habitat& habitat, double energy, double reserve);
+
   Point position;
+  Point velocity;
   double heading;
+  double harm = 0;  // The mean over the tick's time.
   std::optional<CellCoord> digs;
-};
 
-// An organism's wish to dig, and its outcome.
-struct Dig {
-  std::size_t lane;
-  CellCoord cell;
-  // Once it has happened:
-  double cost = 0;
-  Cell material = 0;
-};
+ private:
+  void advance(double share);
+  bool bounce(bool is_sideways);
+  void note_waypoint();
+  void finish();
 
-// The rule for one stride through terrain. Stopped by a solid or powder, an organism digs if it can afford
-// to, and otherwise bounces.
-Arrival stride(const Habitat& habitat, const Walker& walker, Point offset);
+  std::size_t lane_;
+  Point way_;             // What is left of it,
+  double time_left_ = 1;  // and of the tick.
+  int bounces_ = 0;
+  Point start_;
+  std::vector<Waypoint>& bent_;
+};
 
 }  // namespace loam

@@ -2,7 +2,7 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/senses/bearings.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/organisms/senses/bearings-inl.hpp"
+#include "sim/organisms/senses/angles-inl.hpp"
 #include "sim/organisms/senses/bearings.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -12,7 +12,7 @@ namespace {
 template <class Real>
 void face_ahead(std::size_t count, Reads heading, Vectors& ahead) {
   for (std::size_t lane = 0; lane < count; lane += lanes<Real>) {
-    const auto [sin, cos] = sin_cos(load<Real>(heading, lane));
+    const auto [sin, cos] = direction_of(load<Real>(heading, lane));
     store(ahead.x, lane, cos);
     store(ahead.y, lane, sin);
   }
@@ -22,7 +22,7 @@ template <class Real>
 void measure_bearings(std::size_t count, Reads heading, const Vectors& vectors, Writes bearing) {
   for (std::size_t lane = 0; lane < count; lane += lanes<Real>)
     store(bearing, lane,
-          bearing_of(load<Real>(vectors.x, lane), load<Real>(vectors.y, lane), load<Real>(heading, lane)));
+          turn_towards(load<Real>(vectors.x, lane), load<Real>(vectors.y, lane), load<Real>(heading, lane)));
 }
 
 void face_tuned(std::size_t count, Reads heading, Vectors& ahead) { face_ahead<Wide>(count, heading, ahead); }

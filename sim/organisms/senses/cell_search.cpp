@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "sim/organisms/coupling/lookout.hpp"
+#include "sim/organisms/coupling/field_of_view.hpp"
 #include "sim/organisms/senses/cell_search.hpp"
 #include "sim/organisms/stores/space.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
@@ -20,22 +20,28 @@ struct Window {
 // The best cell so far.
 class Finder {
  public:
-  Finder(const Habitat& habitat, Point from, double radius, Dice lots)
+  Finder(const Habitat& habitat, Point from, double radius, Dice priorities)
       : habitat_(habitat),
-        lookout_(&habitat, from, radius),
+        view_(&habitat, from, radius),
         from_(from),
-        lots_(lots),
+        priorities_(priorities),
         farthest_(radius * radius) {}
+  Finder(const Habitat& habitat, const Path& path, double reach, Dice priorities)
+      : Finder(habitat, path.end(), (reach + path.extent()) * (1 + 0x1p-20), priorities) {
+    view_ = {nullptr, from_, 0};
+    path_ = &path;
+    reach_ = reach;
+  }
 
   double distance_to(CellCoord cell) const { return squared_length(Habitat::offset_to(cell, from_)); }
-  bool is_far_sighted() const { return lookout_.is_far_sighted(); }
+  bool is_far_sighted() const { return view_.is_far_sighted(); }
   CellCoord own() const { return Habitat::cell_at(from_); }
   bool may_be_best(CellCoord cell) const { return distance_to(cell) <= farthest_; }
   // It holds all that may be.
   Window window() const {
     const auto [low, high] =
         Box::around(from_, std::sqrt(farthest_))
-            .within(lookout_.view())
+            .within(view_.bounds())
             .clamped_to({habitat_.cells().width() - 1.0, habitat_.cells().height() - 1.0});
     return {Habitat::cell_at(low), Habitat::cell_at(high)};
   }
@@ -44,9 +50,11 @@ class Finder {
   bool offer(CellCoord cell) {
     const double distance = distance_to(cell);
     if (distance > farthest_) return false;
-    const auto lot = [&](CellCoord it) { return lots_.with(std::int64_t{it.y} << 32 | it.x).bits(); };
-    const bool loses_tie = best_ && distance == farthest_ && lot(cell) > lot(*best_);
-    if (!loses_tie && lookout_.sees(cell)) {
+    const auto priority = [&](CellCoord it) {
+      return priorities_.with(std::int64_t{it.y} << 32 | it.x).bits();
+    };
+    const bool loses_tie = best_ && distance == farthest_ && priority(cell) > priority(*best_);
+    if (!loses_tie && can_see(cell)) {
       best_ = cell;
       farthest_ = distance;
     }
@@ -56,10 +64,18 @@ class Finder {
   const std::optional<CellCoord>& best() const { return best_; }
 
  private:
+  bool can_see(CellCoord cell) {
+    if (path_ == nullptr) return view_.sees(cell);
+    return path_->reaches(Habitat::center_of(cell), reach_,
+                          [&](Point from) { return habitat_.is_in_view(from, cell); });
+  }
+
   const Habitat& habitat_;
-  Lookout lookout_;
+  const Path* path_ = nullptr;
+  double reach_ = 0;
+  FieldOfView view_;
   Point from_;
-  Dice lots_;
+  Dice priorities_;
   double farthest_;  // Squared.
   std::optional<CellCoord> best_;
 };
@@ -156,23 +172,29 @@ HWY_INLINE void search_by_rows(const SoughtCells& sought, Finder& finder) {
 }
 
 template <auto Search>
-LaneSet nearest_cells(const SoughtCells& sought, const Positions& positions, Reads radius, Dice lots,
-                      Column<CellCoord>& found) {
+LaneSet nearest_cells(const SoughtCells& sought, const Positions& positions, const Paths* paths, Reads radius,
+                      Dice priorities, Column<CellCoord>& found) {
   LaneSet finders;
-  for (std::size_t lane = 0; lane < positions.count; ++lane) {
-    Finder finder(sought.habitat(), positions[lane], radius[lane], lots);
+  const auto search = [&](std::size_t lane, Finder finder) HWY_ATTR {
     Search(sought, finder);
-    if (!finder.best()) continue;
+    if (!finder.best()) return;
     found[lane] = *finder.best();
     finders.insert(lane);
+  };
+  for (std::size_t lane = 0; lane < positions.count; ++lane) {
+    if (paths) {
+      search(lane, {sought.habitat(), (*paths)[lane], radius[lane], priorities});
+    } else {
+      search(lane, {sought.habitat(), positions[lane], radius[lane], priorities});
+    }
   }
   return finders;
 }
 
-LaneSet nearest_cell_tuned(const SoughtCells& sought, const Positions& positions, Reads radius, Dice lots,
-                           Column<CellCoord>& found) {
+LaneSet nearest_cell_tuned(const SoughtCells& sought, const Positions& positions, const Paths* paths,
+                           Reads radius, Dice priorities, Column<CellCoord>& found) {
   if (!sought.habitat().holds_any_of(sought.materials())) return {};
-  return nearest_cells<search_by_rows>(sought, positions, radius, lots, found);
+  return nearest_cells<search_by_rows>(sought, positions, paths, radius, priorities, found);
 }
 
 }  // namespace

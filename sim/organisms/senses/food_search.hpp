@@ -1,8 +1,10 @@
 #pragma once
 
-#include "sim/organisms/coupling/lookout.hpp"
-#include "sim/organisms/stores/food_grid.hpp"
-#include "sim/organisms/stores/space.hpp"
+#include "sim/organisms/coupling/field_of_view.hpp"
+#include "sim/organisms/senses/percepts.hpp"
+#include "sim/organisms/stores/paths.hpp"
+#include "sim/organisms/stores/target_cache.hpp"
+#include "sim/settings/kernel_choice.hpp"
 
 namespace loam {
 
@@ -14,24 +16,33 @@ struct FoodSearch {
 
   bool is_visible(Point from, Point to) const { return habitat == nullptr || habitat->is_clear(from, to); }
 
+  bool is_met(const Path& path, Point place, double reach) const {
+    return path.reaches(place, reach, [&](Point from) { return is_visible(from, place); });
+  }
+
   // The models' query: the first resource by (distance, id) that is within the radius and in view.
   Slot nearest(Point from, double radius) const {
     return nearest(from, radius, [](Slot /*slot*/) { return true; });
   }
   Slot nearest(Point from, double radius, FunctionRef<bool(Slot)> accept) const {
-    Lookout lookout(habitat, from, radius);
-    return grid.nearest(
-        store, {from, radius, lookout.view(), [&](Point place) { return lookout.sees(place); }, accept});
+    FieldOfView view(habitat, from, radius);
+    return grid.nearest(store,
+                        {from, radius, view.bounds(), [&](Point place) { return view.sees(place); }, accept});
   }
+};
 
-  // On a torus, calls visit(slot, offset) for the nearest resource over each edge that is within the radius.
-  template <class Visit>
-  void for_each_over_an_edge(const Space& space, Point from, double radius, Visit visit) const {
-    space.for_each_copy(from, space.padded(radius), [&](Point copy, int /*columns*/, int /*rows*/) {
-      if (const Slot slot = nearest(copy, radius); slot != no_slot)
-        visit(slot, Point{store.position(slot).x - copy.x, store.position(slot).y - copy.y});
-    });
-  }
+// They serve a block at once, from its cache of targets.
+struct FoodKernels {
+  explicit FoodKernels(KernelChoice choice);
+
+  // Leaves the nearest food that each sees in the cache, and returns those who have one.
+  LaneSet (*look)(const FoodSearch& food, const Positions& positions, Reads sight, TargetCache& targets);
+  // Turns that into what they sense.
+  void (*offsets)(const Positions& positions, Reads sight, const TargetCache& targets, const LaneSet& seeing,
+                  Sightings& meal);
+  // After they have looked and moved: at least those who had food within the reach of their stride.
+  LaneSet (*may_reach)(const TargetCache& targets, const Positions& positions, double reach, Reads speed,
+                       TargetCache::StrideBound stride);
 };
 
 }  // namespace loam

@@ -6,7 +6,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "sim/organisms/coupling/lookout.hpp"
+#include "sim/organisms/coupling/field_of_view.hpp"
 #include "sim/organisms/senses/kin.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,7 +21,7 @@ using kin::Sums;
 constexpr std::size_t sum_count = 7;
 using Totals = std::array<std::int64_t, sum_count>;
 
-HWY_INLINE void report(const Totals& totals, const Placed& observer, std::span<Column<Sums>> results) {
+HWY_INLINE void report(const Totals& totals, const IndexEntry& observer, std::span<Column<Sums>> results) {
   const auto rounded = [](std::int64_t sum) { return static_cast<float>(sum); };
   results[observer.block][observer.place] = {rounded(totals[0] - 1),
                                              rounded(totals[1]),
@@ -39,7 +39,7 @@ HWY_INLINE double window_for(const PlaceIndex& index, double sight) {
 }
 
 // The rule.
-Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const Placed& observer) {
+Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const IndexEntry& observer) {
   const Lattice& lattice = index.lattice();
   const Space& space = index.space();
   const float sight = lattice.squared_steps(observer.sight);
@@ -48,31 +48,31 @@ Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const Placed&
     return !space.wraps || (-side <= 2 * offset && 2 * offset < side);
   };
   const double window = window_for(index, observer.sight);
-  Lookout lookout(habitat, observer.at, window);
-  if (lookout.is_far_sighted()) {
+  FieldOfView view(habitat, observer.at, window);
+  if (view.is_far_sighted()) {
     const auto [low, high] = Box::around(observer.at, window);
     std::size_t candidates = 0;
     index.for_each_run(low, high, [&](const auto& /*strip*/, std::size_t first, std::size_t end) {
       candidates += end - first;
     });
-    lookout.survey_for(candidates / 4);
+    view.cast_shadows_for(candidates / 4);
   }
   Totals totals{};
   const auto look_from = [&](Point from, int columns, int rows) {
     const std::int64_t x = lattice.steps(observer.at.x) + columns * lattice.columns();
     const std::int64_t y = lattice.steps(observer.at.y) + rows * lattice.rows();
-    const auto add = [&](const Placed& other) {
+    const auto add = [&](const IndexEntry& other) {
       const std::int64_t dx = lattice.steps(other.at.x) - x;
       const std::int64_t dy = lattice.steps(other.at.y) - y;
       const float distance =
           static_cast<float>(dx) * static_cast<float>(dx) + static_cast<float>(dy) * static_cast<float>(dy);
       if (distance > sight || !is_shortest(dx, lattice.columns()) || !is_shortest(dy, lattice.rows())) return;
-      if (&other != &observer && !lookout.sees(other.at)) return;
+      if (&other != &observer && !view.sees(other.at)) return;
       const bool crowds = distance < separation;
       const Totals more{1, dx, dy, crowds ? dx : 0, crowds ? dy : 0, other.ahead_x, other.ahead_y};
       for (std::size_t i = 0; i < sum_count; ++i) totals[i] += more[i];
     };
-    const Box box = Box::around(from, window).within(lookout.view());
+    const Box box = Box::around(from, window).within(view.bounds());
     index.for_each_run(box.low, box.high, [&](const auto& /*strip*/, std::size_t first, std::size_t end) {
       std::ranges::for_each(index.entries().subspan(first, end - first), add);
     });
@@ -84,7 +84,7 @@ Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const Placed&
 
 void sense_plainly(const PlaceIndex& index, const Habitat* habitat, std::size_t first, std::size_t end,
                    std::span<Column<Sums>> results) {
-  for (const Placed& observer : index.entries().subspan(first, end - first))
+  for (const IndexEntry& observer : index.entries().subspan(first, end - first))
     report(sum_kin_of(index, habitat, observer), observer, results);
 }
 
@@ -101,11 +101,11 @@ class Group {
   HWY_INLINE Group(const PlaceIndex& index, std::size_t first, std::size_t end)
       : index_(index), first_(first) {
     constexpr double sights_per_group = 6;
-    const Placed& leader = index.entries()[first];
+    const IndexEntry& leader = index.entries()[first];
     end = std::min({end, first + group_size, std::size_t{index.strip(index.strip_of(leader.at.y)).end}});
     low_ = high_ = leader.at;
     for (; first + size_ < end; ++size_) {
-      const Placed& it = index.entries()[first + size_];
+      const IndexEntry& it = index.entries()[first + size_];
       if (std::abs(it.at.x - leader.at.x) > sights_per_group * leader.sight) break;
       low_ = {std::min(low_.x, it.at.x), std::min(low_.y, it.at.y)};
       high_ = {std::max(high_.x, it.at.x), std::max(high_.y, it.at.y)};
@@ -262,7 +262,7 @@ void sense_kin_tuned(const PlaceIndex& index, const Habitat* habitat, std::size_
   while (first < end) {
     Group group(index, first, end);
     // The results are scattered over the blocks. Their lines arrive while the group looks.
-    for (const Placed& it : index.entries().subspan(first, group.size()))
+    for (const IndexEntry& it : index.entries().subspan(first, group.size()))
       prefetch_far(&results[it.block][it.place]);
     if (group.look(separation)) {
       group.report_to(results);

@@ -18,11 +18,10 @@ struct alignas(64) Sightings {
   Vectors offset;
   Column<double> distance;  // Squared.
 
-  // Those who see nothing get an offset that lies on no axis, where finding an angle is slow.
   void clear(std::size_t count) {
     const std::size_t padded = padded_count(count);
-    std::fill_n(offset.x.begin(), padded, 1);
-    std::fill_n(offset.y.begin(), padded, 1);
+    std::fill_n(offset.x.begin(), padded, 0);
+    std::fill_n(offset.y.begin(), padded, 0);
     std::fill_n(distance.begin(), padded, out_of_sight);
   }
 
@@ -44,11 +43,12 @@ using WhiskerColumns = std::array<Column<double>, whisker_count>;
 struct alignas(64) Percepts {
   Vectors ahead;  // Unit headings.
   Sightings meal;
-  Column<double> meal_recession;  // The speed at which it draws away.
+  Column<double> meal_recession;  // The speed at which it draws away, if `has_recession`.
   Sightings threat;
   Column<double> kin_count;
   Vectors center, crowding, kin_ahead;  // Means.
   WhiskerColumns wall, harm;
+  bool has_recession;
 };
 
 }  // namespace loam

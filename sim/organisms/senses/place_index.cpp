@@ -18,20 +18,20 @@ void PlaceIndex::plan(double strip_height) {
   for (band_shift_ = 0; (strips - 1) >> band_shift_ >= wanted_bands;) ++band_shift_;
   bands_in_use_ = ((strips - 1) >> band_shift_) + 1;
   make_room_for(bands_, bands_in_use_);
-  post_.prepare(population_.organisms.blocks().size(), bands_in_use_);
+  partition_.prepare(population_.organisms.blocks().size(), bands_in_use_);
   strips_.resize(strips);
   starts_.resize(count + strips);
   entries_.resize(count);
   if (lattice_) marks_.resize(count);
 }
 
-void PlaceIndex::post(std::size_t block, const Vectors* ahead) {
+void PlaceIndex::add_block(std::size_t block, const Vectors* ahead) {
   const OrganismBlock& it = population_.organisms.blocks()[block];
   const Reads sight = population_.traits_of(it).sight;
   Column<std::uint8_t> bands;
   for (std::size_t lane = 0; lane < it.count; ++lane)
     bands[lane] = static_cast<std::uint8_t>(strip_of(it.y[lane]) >> band_shift_);
-  post_.send(block, it.used(bands), [&](std::size_t lane, std::uint16_t place, Placed& entry) {
+  partition_.send(block, it.used(bands), [&](std::size_t lane, std::uint16_t place, IndexEntry& entry) {
     entry.at = it.positions()[lane];
     entry.sight = sight[lane];
     entry.block = static_cast<std::uint32_t>(block);
@@ -43,11 +43,11 @@ void PlaceIndex::post(std::size_t block, const Vectors* ahead) {
   });
 }
 
-void PlaceIndex::measure_strips(std::span<Placed* const> posted, std::uint32_t first_entry,
+void PlaceIndex::measure_strips(std::span<IndexEntry* const> members, std::uint32_t first_entry,
                                 std::span<Strip> strips) {
   constexpr double far = std::numeric_limits<double>::infinity();
   std::ranges::fill(strips, Strip{.left = far, .right = -far});
-  for (const Placed* it : posted) {
+  for (const IndexEntry* it : members) {
     Strip& strip = strips_[strip_of(it->at.y)];
     ++strip.end;
     strip.left = std::min(strip.left, it->at.x);
@@ -66,28 +66,28 @@ void PlaceIndex::measure_strips(std::span<Placed* const> posted, std::uint32_t f
 
 // A counting sort. It fills each bucket from its end, which leaves the bucket's start behind.
 void PlaceIndex::sort_band(std::size_t band) {
-  auto& [posted, buckets] = bands_[band];
-  const auto first_entry = static_cast<std::uint32_t>(post_.collect(band, posted));
+  auto& [members, buckets] = bands_[band];
+  const auto first_entry = static_cast<std::uint32_t>(partition_.collect(band, members));
   const std::size_t first_strip = band << band_shift_;
   const std::size_t strip_count = std::min(std::size_t{1} << band_shift_, strips_.size() - first_strip);
-  measure_strips(posted, first_entry, std::span(strips_).subspan(first_strip, strip_count));
+  measure_strips(members, first_entry, std::span(strips_).subspan(first_strip, strip_count));
 
-  const auto starts = std::span(starts_).subspan(first_entry + first_strip, posted.size() + strip_count);
+  const auto starts = std::span(starts_).subspan(first_entry + first_strip, members.size() + strip_count);
   std::ranges::fill(starts, 0);
   starts[0] = first_entry;
-  buckets.resize(posted.size());
-  for (std::size_t i = 0; i < posted.size(); ++i) {
-    const int number = strip_of(posted[i]->at.y);
+  buckets.resize(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const int number = strip_of(members[i]->at.y);
     const Strip& strip = strips_[number];
     buckets[i] = static_cast<std::uint32_t>(strip.first - first_entry + (number - first_strip) +
-                                            bucket_of(strip, posted[i]->at.x));
+                                            bucket_of(strip, members[i]->at.x));
     ++starts[buckets[i]];
     prefetch_far(&entries_[first_entry + i]);
     if (lattice_) prefetch_far(&marks_[first_entry + i]);
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (std::size_t i = 0; i < posted.size(); ++i) {
-    const Placed& it = *posted[i];
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const IndexEntry& it = *members[i];
     const std::uint32_t entry = --starts[buckets[i]];
     entries_[entry] = it;
     if (lattice_) marks_[entry] = lattice_->mark(it.at, it.ahead_x, it.ahead_y);
@@ -105,8 +105,9 @@ void PlaceIndex::prefetch_around(std::size_t first, std::size_t end) const {
 }
 
 std::uint64_t PlaceIndex::held_bytes() const {
-  std::uint64_t bytes = post_.held_bytes() + resident_bytes_of(bands_, strips_, starts_, entries_, marks_);
-  for (const Band& band : bands_) bytes += resident_bytes_of(band.posted, band.buckets);
+  std::uint64_t bytes =
+      partition_.held_bytes() + resident_bytes_of(bands_, strips_, starts_, entries_, marks_);
+  for (const Band& band : bands_) bytes += resident_bytes_of(band.members, band.buckets);
   return bytes;
 }
 

@@ -20,18 +20,18 @@
 #include "core/list.hpp"
 #include "core/pages.hpp"
 #include "sim/organisms/senses/lattice.hpp"
+#include "sim/organisms/stores/band_partition.hpp"
 #include "sim/organisms/stores/population.hpp"
-#include "sim/organisms/stores/post.hpp"
 
 namespace loam {
 
 // An organism in the index.
-struct Placed {
+struct IndexEntry {
   Point at;
   double sight;
   std::uint32_t block;
   std::uint16_t lane;
-  std::uint16_t place;   // Among those that its block has posted.
+  std::uint16_t place;   // Among those that its block has added.
   std::int16_t ahead_x;  // Its unit heading, if the species senses kin.
   std::int16_t ahead_y;
 };
@@ -52,17 +52,17 @@ class PlaceIndex {
   // The steps, in order. The plan is serial, and strips get about this height. The others may be repeated.
   void plan(double strip_height);
   // Only the sense of kin needs the headings.
-  void post(std::size_t block, const Vectors* ahead);
+  void add_block(std::size_t block, const Vectors* ahead);
   std::size_t band_count() const { return bands_in_use_; }
   void sort_band(std::size_t band);
 
   const Population& population() const { return population_; }
   const Space& space() const { return space_; }
   const Lattice& lattice() const { return *lattice_; }
-  std::span<const Placed> entries() const { return entries_; }
+  std::span<const IndexEntry> entries() const { return entries_; }
   // One for each entry.
   std::span<const Lattice::Mark> marks() const { return marks_; }
-  EntityId id_of(const Placed& it) const { return population_.organisms.blocks()[it.block].id[it.lane]; }
+  EntityId id_of(const IndexEntry& it) const { return population_.organisms.blocks()[it.block].id[it.lane]; }
 
   double strip_height() const { return 1 / strips_per_unit_; }
   int strip_of(double y) const {
@@ -92,7 +92,7 @@ class PlaceIndex {
 
  private:
   struct alignas(64) Band {
-    List<Placed*, 1024> posted;
+    List<IndexEntry*, 1024> members;
     List<std::uint32_t, 1024> buckets;
   };
 
@@ -100,7 +100,8 @@ class PlaceIndex {
     return static_cast<std::uint32_t>(
         std::clamp((x - it.left) * it.buckets_per_unit, 0.0, it.end - it.first - 1.0));
   }
-  void measure_strips(std::span<Placed* const> posted, std::uint32_t first_entry, std::span<Strip> strips);
+  void measure_strips(std::span<IndexEntry* const> members, std::uint32_t first_entry,
+                      std::span<Strip> strips);
 
   const Population& population_;
   Space space_;
@@ -109,11 +110,11 @@ class PlaceIndex {
   double last_strip_ = 0;
   int band_shift_ = 0;  // A band has two to this power of strips.
   std::size_t bands_in_use_ = 0;
-  Post<Placed> post_;
+  BandPartition<IndexEntry> partition_;
   std::vector<Band> bands_;
   HugeVector<Strip> strips_;
   HugeVector<std::uint32_t> starts_;  // For each strip, those of its buckets and then its end.
-  HugeVector<Placed> entries_;
+  HugeVector<IndexEntry> entries_;
   HugeVector<Lattice::Mark> marks_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "sim/organisms/coupling/ray.hpp"
+
 namespace loam::whiskers {
 namespace {
 
@@ -10,36 +12,26 @@ struct Touch {
   double harm = out_of_sight;
 };
 
-// Along one axis, to the far end of the stretch from `low` to `high`.
-double distance_to_leave(double from, double direction, double low, double high) {
-  return direction == 0 ? out_of_sight : ((direction > 0 ? high : low) - from) / direction;
+// Along one axis, to either end of [0, side].
+double distance_to_leave(double from, double direction, double side) {
+  return direction == 0 ? out_of_sight : ((direction > 0 ? side : 0) - from) / direction;
 }
 
 Touch feel_edge(const Space& space, Point from, Point direction, double length) {
-  const double edge = std::min(distance_to_leave(from.x, direction.x, 0, space.width),
-                               distance_to_leave(from.y, direction.y, 0, space.height));
+  const double edge = std::min(distance_to_leave(from.x, direction.x, space.width),
+                               distance_to_leave(from.y, direction.y, space.height));
   return space.wraps || edge > length ? Touch{} : Touch{.wall = edge};
 }
 
-// From cell to cell. The wall around the world ends it at the latest.
 Touch feel_terrain(const Habitat& habitat, Point from, Point direction, double length) {
-  CellCoord cell = Habitat::cell_at(from);
-  double next_column = distance_to_leave(from.x, direction.x, cell.x, cell.x + 1);
-  double next_row = distance_to_leave(from.y, direction.y, cell.y, cell.y + 1);
-  const Point across{1 / std::abs(direction.x), 1 / std::abs(direction.y)};
+  Ray ray(habitat.cells(), from, along(from, direction, length));
   Touch touch;
-  for (double distance = 0; distance <= length;) {
-    const Medium& medium = habitat.at(cell);
+  for (bool is_first = true; is_first || ray.advance(); is_first = false) {
+    const Medium& medium = habitat.at(ray.cell());
+    if (medium.is_habitable()) continue;
+    const double distance = is_first ? 0 : ray.share() * length;
     if (medium.blocks) return {distance, touch.harm};
-    if (medium.harm > 0) touch.harm = std::min(touch.harm, distance);
-    distance = std::min(next_column, next_row);
-    if (next_column < next_row) {
-      cell.x += direction.x > 0 ? 1 : -1;
-      next_column += across.x;
-    } else {
-      cell.y += direction.y > 0 ? 1 : -1;
-      next_row += across.y;
-    }
+    touch.harm = std::min(touch.harm, distance);
   }
   return touch;
 }

@@ -33,10 +33,6 @@ struct Positions {
   std::size_t count;
 
   Point operator[](std::size_t lane) const { return {x[lane], y[lane]}; }
-  void copy_to(std::vector<Point>& copy) const {
-    copy.resize(count);
-    for (std::size_t lane = 0; lane < count; ++lane) copy[lane] = (*this)[lane];
-  }
 };
 
 // A vector for each organism.

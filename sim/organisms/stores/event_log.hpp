@@ -47,32 +47,21 @@ inline std::uint64_t& deaths_by(Cause cause, Metrics& metrics) {
   return metrics.*counter;
 }
 
-// What an event adds to the metrics.
+// What an event adds to the counters. The energies of meals are summed by each model in its own way.
 [[gnu::always_inline]] inline void count_event(const Event& event, Metrics& metrics) {
-  const auto count_meal = [&](std::uint64_t& meals) {
-    ++meals;
-    metrics.energy_consumed += event.gained;
-    metrics.energy_wasted += event.wasted;
-  };
   switch (event.type) {
     case EventType::resource_spawned: ++metrics.resources_spawned; break;
     case EventType::resource_lost: ++metrics.resources_lost; break;
     case EventType::organism_born: ++metrics.organisms_born; break;
     case EventType::organism_died: ++deaths_by(event.cause, metrics); break;
     case EventType::cell_dug: ++metrics.cells_dug; break;
-    case EventType::resource_consumed: count_meal(metrics.resources_consumed); break;
-    case EventType::cell_consumed: count_meal(metrics.cells_consumed); break;
-    case EventType::prey_consumed: count_meal(metrics.prey_consumed); break;
+    case EventType::resource_consumed: ++metrics.resources_consumed; break;
+    case EventType::cell_consumed: ++metrics.cells_consumed; break;
+    case EventType::prey_consumed: ++metrics.prey_consumed; break;
     case EventType::organism_moved:
     case EventType::energy_changed: break;
   }
 }
-
-struct EventCounter {
-  Metrics& metrics;
-
-  void record(const Event& event) const { count_event(event, metrics); }
-};
 
 // Every event passes through here: one by one in a serial phase, or in batches that jobs have made.
 class EventLog {
@@ -100,48 +89,23 @@ class EventLog {
 
   // Batches take three steps, and their makers add them to the metrics. The first is serial, and tells the
   // listener of each event in order. If that throws, the log is as it was.
-  struct Herald {
-    const EventLog& log;
-
-    void record(Event event) const {
-      event.tick = log.clock_.tick;
-      log.listener_(event);
-    }
-  };
   bool has_listener() const { return static_cast<bool>(listener_); }
-  Herald herald() const { return {*this}; }
-  void announce(std::span<const Event> batch) const { std::ranges::for_each(batch, std::cref(listener_)); }
-
+  void announce(const Event& event) const { listener_(event); }
   // So is the second, which makes room for events that the caller has counted.
   void make_room(std::uint64_t count) {
     totals_.events_emitted += count;
     ring_.advance(count);
   }
-
   // In the third, jobs write their batches at the same time. `until_end` counts a batch's own events and all
   // that follow it.
-  class Scribe {
-   public:
-    Scribe(EventLog& log, std::uint64_t until_end) : log_(log), until_end_(until_end) {}
-
-    void record(const Event& event) {
-      if (until_end_ <= log_.ring_.capacity())
-        (log_.ring_.from_end(until_end_) = event).tick = log_.clock_.tick;
-      --until_end_;
-    }
-
-   private:
-    EventLog& log_;
-    std::uint64_t until_end_;
-  };
+  void keep(std::uint64_t count, std::uint64_t until_end, auto event_at) {
+    for (std::uint64_t i = count - kept_of(count, until_end); i < count; ++i)
+      ring_.from_end(until_end - i) = event_at(i);
+  }
   // How many of a batch's last events the log keeps.
   std::uint64_t kept_of(std::uint64_t count, std::uint64_t until_end) const {
     return std::min<std::uint64_t>(
         count, ring_.capacity() - std::min<std::uint64_t>(until_end - count, ring_.capacity()));
-  }
-  void keep(std::span<const Event> batch, std::uint64_t until_end) {
-    for (std::uint64_t i = batch.size() - kept_of(batch.size(), until_end); i < batch.size(); ++i)
-      ring_.from_end(until_end - i) = batch[i];
   }
 
   std::array<std::span<const Event>, 2> retained() const { return ring_.oldest_first(); }

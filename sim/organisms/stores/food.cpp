@@ -14,7 +14,7 @@ void FoodIndexer::plan(Slot first, bool afresh) {
   stripes_ = std::min((items + items_per_stripe - 1) / items_per_stripe, most_bands);
   batch_size_ = std::clamp<std::size_t>((end_ - first_) / most_bands, 128, block_capacity);
   cells_per_stripe_ = static_cast<std::uint32_t>(grid_.cell_count() / std::max<std::size_t>(stripes_, 1) + 1);
-  post_.prepare(batch_count(), stripes_);
+  partition_.prepare(batch_count(), stripes_);
   overflow_.prepare(stripes_);
 }
 
@@ -32,8 +32,8 @@ void FoodIndexer::sort_batch(std::size_t job) {
     stripes[count] = static_cast<std::uint8_t>(grid_.cell_of(resources_.position(slot)) / cells_per_stripe_);
     count += resources_.holds(slot) ? 1 : 0;
   }
-  post_.send(job, std::span(stripes).first(count),
-             [&](std::size_t i, std::uint16_t /*place*/, Slot& sent) { sent = slots[i]; });
+  partition_.send(job, std::span(stripes).first(count),
+                  [&](std::size_t i, std::uint16_t /*place*/, Slot& sent) { sent = slots[i]; });
 }
 
 void FoodIndexer::fill_stripe(std::size_t job) {
@@ -48,7 +48,7 @@ void FoodIndexer::fill_stripe(std::size_t job) {
       if (!grid_.try_insert(slot, resources_.position(slot))) overflow_[job].push_back(slot);
     }
   };
-  post_.for_each_in(job, [&](Slot slot) {
+  partition_.for_each_in(job, [&](Slot slot) {
     resources_.prefetch_position(slots[count++] = slot);
     if (count == slots.size()) flush();
   });
@@ -58,7 +58,7 @@ void FoodIndexer::fill_stripe(std::size_t job) {
 void FoodIndexer::finish() {
   overflow_.drain([&](Slot slot) { grid_.insert(resources_, slot); });
   if (batch_count() > 2 * most_bands && starts_afresh_)
-    post_ = {};  // It has held far more than a tick brings.
+    partition_ = {};  // It has held far more than a tick brings.
   first_ = end_;
   stripes_ = 0;
   starts_afresh_ = false;

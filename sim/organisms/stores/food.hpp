@@ -6,13 +6,13 @@
 
 #include "jobs/executor.hpp"
 #include "jobs/job_buffers.hpp"
+#include "sim/organisms/stores/band_partition.hpp"
 #include "sim/organisms/stores/food_grid.hpp"
-#include "sim/organisms/stores/post.hpp"
 
 namespace loam {
 
 // Brings new resources into the grid. They land all over it, and each costs two cache misses, so the work
-// is shared: batches of resources post each to the stripe of the grid that it falls in, and then each stripe
+// is shared: batches of resources send each to the stripe of the grid that it falls in, and then each stripe
 // takes its own.
 class FoodIndexer {
  public:
@@ -38,7 +38,7 @@ class FoodIndexer {
   // All steps after the plan.
   void do_the_rest(jobs::Executor& executor);
 
-  std::uint64_t held_bytes() const { return post_.held_bytes() + overflow_.held_bytes(); }
+  std::uint64_t held_bytes() const { return partition_.held_bytes() + overflow_.held_bytes(); }
 
  private:
   const ResourceStore& resources_;
@@ -49,7 +49,7 @@ class FoodIndexer {
   std::size_t batch_size_ = 1;
   std::size_t stripes_ = 0;
   std::uint32_t cells_per_stripe_ = 1;
-  Post<Slot> post_;
+  BandPartition<Slot> partition_;
   jobs::JobBuffers<Slot> overflow_;  // They need a new bucket, which only a serial phase may add.
 };
 

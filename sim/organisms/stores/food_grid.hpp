@@ -30,12 +30,6 @@
 
 namespace loam {
 
-inline double squared_distance(Point from, Point to) {
-  const double dx = to.x - from.x;
-  const double dy = to.y - from.y;
-  return dx * dx + dy * dy;
-}
-
 class FoodGrid {
  public:
   // Coarse positions count in steps of 1/8192 of a cell.

@@ -40,7 +40,25 @@ class FoodTrees {
     return static_cast<std::uint32_t>(nodes_.size() - 1);
   }
   // The slot must be above all in that tree.
-  void insert(std::uint32_t root, Square square, const ResourceStore& resources, Slot slot);
+  void insert(std::uint32_t root, Square square, const ResourceStore& resources, Slot slot) {
+    const Point place = resources.position(slot);
+    next_in_pile_.resize(std::max<std::size_t>(next_in_pile_.size(), slot + std::size_t{1}));
+    next_in_pile_[slot] = no_slot;
+    std::uint32_t index = root;
+    while (oldest_of(nodes_[index], resources) != no_slot && nodes_[index].place != place) {
+      const int quarter = square.quarter_of(place);
+      if (nodes_[index].children[quarter] == 0) {
+        const std::uint32_t child = plant();
+        nodes_[index].children[quarter] = child;
+      }
+      index = nodes_[index].children[quarter];
+      square = square.quarter(quarter);
+    }
+    Node& node = nodes_[index];
+    (node.first == no_slot ? node.first : next_in_pile_[node.last]) = slot;
+    node.place = place;
+    node.last = slot;
+  }
 
   // Calls seeker.visit(place, oldest) for each pile, the nearer first, but for squares that lie beyond
   // seeker.farthest() when squared. Jobs may search at the same time.

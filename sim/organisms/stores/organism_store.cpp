@@ -21,12 +21,12 @@ OrganismColumns OrganismBlock::published() const {
 
 OrganismStore::OrganismStore(BlockSizes sizes, std::size_t genome_size)
     : sizes_(sizes), genome_size_(genome_size) {
-  fit(stock_, 0);
+  fit(storage_, 0);
 }
 
-void OrganismStore::fit(Stock& stock, std::size_t organisms) const {
-  stock.block_size = sizes_.for_population(organisms);
-  stock.stride = rounded_up(stock.block_size, genome_vector);
+void OrganismStore::fit(Storage& storage, std::size_t organisms) const {
+  storage.block_size = sizes_.for_population(organisms);
+  storage.stride = rounded_up(storage.block_size, genome_vector);
 }
 
 std::optional<RowRef> OrganismStore::find(EntityId id) const {
@@ -65,32 +65,32 @@ std::vector<OrganismColumns> OrganismStore::views() const {
 }
 
 void OrganismStore::reserve(std::size_t organisms, jobs::Executor& executor) {
-  fit(stock_, organisms);
-  resize(stock_, rounded_up(organisms, stock_.block_size) / stock_.block_size);
-  executor.touch_first(std::as_writable_bytes(std::span(stock_.blocks)));
-  executor.touch_first(std::as_writable_bytes(std::span(stock_.genomes)));
-  executor.touch_first(std::as_writable_bytes(std::span(stock_.pedigrees)));
-  resize(stock_, 0);
+  fit(storage_, organisms);
+  resize(storage_, rounded_up(organisms, storage_.block_size) / storage_.block_size);
+  executor.touch_first(std::as_writable_bytes(std::span(storage_.blocks)));
+  executor.touch_first(std::as_writable_bytes(std::span(storage_.genomes)));
+  executor.touch_first(std::as_writable_bytes(std::span(storage_.ancestries)));
+  resize(storage_, 0);
 }
 
 void OrganismStore::clear() {
-  resize(stock_, 0);
+  resize(storage_, 0);
   size_ = 0;
 }
 
-void OrganismStore::resize(Stock& stock, std::size_t blocks) const {
-  stock.blocks.resize(blocks);
-  stock.genomes.resize(genomes_before(stock, blocks));
-  if (keeps_ancestry_) stock.pedigrees.resize(blocks * stock.block_size);
+void OrganismStore::resize(Storage& storage, std::size_t blocks) const {
+  storage.blocks.resize(blocks);
+  storage.genomes.resize(genomes_before(storage, blocks));
+  if (keeps_ancestry_) storage.ancestries.resize(blocks * storage.block_size);
 }
 
 void OrganismStore::keep_ancestry() {
   keeps_ancestry_ = true;
-  resize(stock_, blocks().size());
+  resize(storage_, blocks().size());
 }
 
 Ancestry OrganismStore::ancestry(RowRef ref) const {
-  const Pedigree it = keeps_ancestry_ ? stock_.pedigrees[stock_.place_of(ref)] : Pedigree{};
+  const PackedAncestry it = keeps_ancestry_ ? storage_.ancestries[storage_.place_of(ref)] : PackedAncestry{};
   return {~it.inverse_of_parent, id_at(ref) - it.ids_since_founder, it.born};
 }
 
@@ -99,14 +99,15 @@ void OrganismStore::set_ancestry(RowRef ref, const Ancestry& ancestry) {
     if (ancestry == this->ancestry(ref)) return;
     keep_ancestry();
   }
-  stock_.pedigrees[stock_.place_of(ref)] = {~ancestry.parent, id_at(ref) - ancestry.founder, ancestry.born};
+  storage_.ancestries[storage_.place_of(ref)] = {~ancestry.parent, id_at(ref) - ancestry.founder,
+                                                 ancestry.born};
 }
 
 // Vector code computes on the lanes behind the last, so they must hold harmless numbers.
-void OrganismStore::pad(Stock& stock, std::size_t block) const {
-  OrganismBlock& it = stock.blocks[block];
+void OrganismStore::pad(Storage& storage, std::size_t block) const {
+  OrganismBlock& it = storage.blocks[block];
   for (std::size_t lane = it.count; lane < padded_count(it.count); ++lane) it.set(lane, {});
-  const WritesGenomes columns{stock.genomes.data() + genomes_before(stock, block), stock.stride};
+  const WritesGenomes columns{storage.genomes.data() + genomes_before(storage, block), storage.stride};
   for (std::size_t i = 0; i < genome_size_; ++i)
     std::fill(columns[i] + it.count, columns[i] + rounded_up(it.count, genome_vector), 0);
 }
@@ -121,19 +122,20 @@ RowRef OrganismStore::extend(std::size_t count) {
   const std::size_t known = blocks().size();
   const RowRef first = known == 0 ? RowRef{} : after({known - 1, 0}, blocks().back().count);
   const std::size_t lanes = first.lane + count;
-  resize(stock_, first.block + rounded_up(lanes, stock_.block_size) / stock_.block_size);
+  resize(storage_, first.block + rounded_up(lanes, storage_.block_size) / storage_.block_size);
   for (std::size_t block = first.block; block < blocks().size(); ++block) {
     const std::size_t before = block == first.block ? first.lane : 0;
-    const std::size_t now = std::min(stock_.block_size, lanes - (block - first.block) * stock_.block_size);
+    const std::size_t now =
+        std::min(storage_.block_size, lanes - (block - first.block) * storage_.block_size);
     blocks()[block].count = now;
-    if (padded_count(now) > padded_count(before)) pad(stock_, block);
+    if (padded_count(now) > padded_count(before)) pad(storage_, block);
   }
   size_ += count;
   return first;
 }
 
 // The ranges may overlap.
-void OrganismStore::move_lanes(RowRef from, Stock& target, RowRef to, std::size_t count) {
+void OrganismStore::move_lanes(RowRef from, Storage& target, RowRef to, std::size_t count) {
   const auto move = [&](const auto& source_column, auto&& target_column) {
     std::memmove(&target_column[to.lane], &source_column[from.lane], count * sizeof source_column[0]);
   };
@@ -145,8 +147,8 @@ void OrganismStore::move_lanes(RowRef from, Stock& target, RowRef to, std::size_
   const WritesGenomes target_genomes{target.genomes.data() + genomes_before(target, to.block), target.stride};
   for (std::size_t i = 0; i < genome_size_; ++i) move(genomes(from.block)[i], target_genomes[i]);
   if (keeps_ancestry_)
-    move(&stock_.pedigrees[stock_.place_of({from.block, 0})],
-         &target.pedigrees[target.place_of({to.block, 0})]);
+    move(&storage_.ancestries[storage_.place_of({from.block, 0})],
+         &target.ancestries[target.place_of({to.block, 0})]);
 }
 
 void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
@@ -154,7 +156,7 @@ void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
   std::size_t kept = 0;
   std::size_t next = 0;
   const auto keep_until = [&](std::size_t end) {
-    if (kept != next && end != next) move_lanes({block, next}, stock_, {block, kept}, end - next);
+    if (kept != next && end != next) move_lanes({block, next}, storage_, {block, kept}, end - next);
     kept += end - next;
     next = end + 1;
   };
@@ -167,7 +169,7 @@ void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
 std::size_t OrganismStore::plan_packing() {
   fit(spare_, size_);
   const bool is_thin = blocks().size() > 1 && (blocks().size() - 1) * spare_.block_size > size_ + size_ / 2;
-  if (!is_thin && stock_.block_size <= 2 * spare_.block_size) return 0;
+  if (!is_thin && storage_.block_size <= 2 * spare_.block_size) return 0;
   starts_.assign(1, 0);
   for (const OrganismBlock& block : blocks()) starts_.push_back(starts_.back() + block.count);
   resize(spare_, std::max<std::size_t>(rounded_up(size_, spare_.block_size) / spare_.block_size, 1));
@@ -189,10 +191,10 @@ void OrganismStore::pack_block(std::size_t block) {
 
 void OrganismStore::finish_packing() {
   if (spare_.blocks.empty()) return;
-  std::swap(stock_, spare_);
+  std::swap(storage_, spare_);
   spare_.blocks.release();
   spare_.genomes.release();
-  spare_.pedigrees.release();
+  spare_.ancestries.release();
 }
 
 }  // namespace loam

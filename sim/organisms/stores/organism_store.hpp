@@ -77,7 +77,7 @@ struct alignas(64) OrganismBlock {
 
   Positions positions() const { return {x, y, count}; }
   TraitColumns traits() const { return {speed, sight, turn_rate, wander}; }
-  void copy_energy_to(std::vector<double>& copy) const { copy.assign(energy.data(), energy.data() + count); }
+
   OrganismRow at(std::size_t lane) const {
     OrganismRow row;
     for_each_field([&](FieldId /*id*/, auto& field, const auto& column) { field = column[lane]; }, row,
@@ -116,16 +116,16 @@ class OrganismStore {
 
   std::size_t size() const { return size_; }
   std::uint64_t held_bytes() const {
-    return resident_bytes_of(stock_.blocks, stock_.genomes, stock_.pedigrees, spare_.blocks, spare_.genomes,
-                             spare_.pedigrees);
+    return resident_bytes_of(storage_.blocks, storage_.genomes, storage_.ancestries, spare_.blocks,
+                             spare_.genomes, spare_.ancestries);
   }
-  std::span<OrganismBlock> blocks() { return stock_.blocks; }
-  std::span<const OrganismBlock> blocks() const { return stock_.blocks; }
+  std::span<OrganismBlock> blocks() { return storage_.blocks; }
+  std::span<const OrganismBlock> blocks() const { return storage_.blocks; }
   WritesGenomes genomes(std::size_t block) {
-    return {stock_.genomes.data() + genomes_before(stock_, block), stock_.stride};
+    return {storage_.genomes.data() + genomes_before(storage_, block), storage_.stride};
   }
   ReadsGenomes genomes(std::size_t block) const {
-    return {stock_.genomes.data() + genomes_before(stock_, block), stock_.stride};
+    return {storage_.genomes.data() + genomes_before(storage_, block), storage_.stride};
   }
 
   // Until this is called, all are founders of tick 0, and their ancestry takes no memory.
@@ -160,7 +160,8 @@ class OrganismStore {
   // time.
   RowRef extend(std::size_t count);
   RowRef after(RowRef first, std::size_t later) const {
-    return {first.block + (first.lane + later) / stock_.block_size, (first.lane + later) % stock_.block_size};
+    return {first.block + (first.lane + later) / storage_.block_size,
+            (first.lane + later) % storage_.block_size};
   }
 
   // The others keep their order. Blocks may do this at the same time, and the total must then be noted.
@@ -175,37 +176,37 @@ class OrganismStore {
 
  private:
   // An Ancestry, coded so that a founder of tick 0 has only zeros.
-  struct Pedigree {
+  struct PackedAncestry {
     EntityId inverse_of_parent;
     EntityId ids_since_founder;
     std::uint64_t born;
   };
 
-  struct Stock {
+  struct Storage {
     std::size_t block_size = 0;
     std::size_t stride = 0;  // Of a genome column.
     HugeVector<OrganismBlock> blocks;
     HugeVector<std::int16_t> genomes;
-    HugeVector<Pedigree> pedigrees;
+    HugeVector<PackedAncestry> ancestries;
 
     std::size_t place_of(RowRef ref) const { return ref.block * block_size + ref.lane; }
   };
 
   EntityId id_at(RowRef ref) const { return blocks()[ref.block].id[ref.lane]; }
 
-  std::size_t genomes_before(const Stock& stock, std::size_t block) const {
-    return block * genome_size_ * stock.stride;
+  std::size_t genomes_before(const Storage& storage, std::size_t block) const {
+    return block * genome_size_ * storage.stride;
   }
-  void fit(Stock& stock, std::size_t organisms) const;
-  void resize(Stock& stock, std::size_t blocks) const;
-  void move_lanes(RowRef from, Stock& target, RowRef to, std::size_t count);
-  void pad(Stock& stock, std::size_t block) const;
+  void fit(Storage& storage, std::size_t organisms) const;
+  void resize(Storage& storage, std::size_t blocks) const;
+  void move_lanes(RowRef from, Storage& target, RowRef to, std::size_t count);
+  void pad(Storage& storage, std::size_t block) const;
 
   BlockSizes sizes_;
   std::size_t genome_size_;
   bool keeps_ancestry_ = false;
-  Stock stock_;
-  Stock spare_;               // To pack into.
+  Storage storage_;
+  Storage spare_;             // To pack into.
   List<std::size_t> starts_;  // While packing, how many organisms come before each block.
   std::size_t size_ = 0;
 };

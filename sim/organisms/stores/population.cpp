@@ -5,11 +5,11 @@
 namespace loam {
 namespace {
 
-// An organism costs several times as much in terrain, and more again if it looks for cells.
+// An organism costs several times as much in terrain.
 BlockSizes block_sizes_for(const Settings& settings, std::size_t fixed) {
   if (fixed != 0) return {fixed, fixed};
   if (!has_terrain(settings)) return {256, block_capacity, 64};
-  return {has_species(settings) ? 64U : 256U, block_capacity, 384};
+  return {64, block_capacity, 384};
 }
 
 }  // namespace

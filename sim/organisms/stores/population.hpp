@@ -41,6 +41,7 @@ class Population {
 
   const Species species;
   const std::uint8_t index;  // Among the settings' species.
+  const bool eats_food = is_listed(species.eats, food_name);
   const Rules rules;
   const GenomeLayout genome;
   OrganismStore organisms;
@@ -56,13 +57,13 @@ class Population {
 };
 
 // One block of one species, as a job knows it.
-struct Troop {
+struct SpeciesBlock {
   Population* population;
   std::size_t index;  // Among its blocks.
 
-  OrganismBlock& block() const { return population->organisms.blocks()[index]; }
+  OrganismBlock& organisms() const { return population->organisms.blocks()[index]; }
   WritesGenomes genomes() const { return population->organisms.genomes(index); }
-  TraitColumns traits() const { return population->traits_of(block()); }
+  TraitColumns traits() const { return population->traits_of(organisms()); }
   const Rules& rules() const { return population->rules; }
 };
 

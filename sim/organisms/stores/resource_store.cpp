@@ -9,9 +9,9 @@
 namespace loam {
 
 std::uint64_t ResourceStore::held_bytes() const {
-  std::uint64_t bytes = resident_bytes_of(claimants_, held_, held_before_word_);
+  std::uint64_t bytes = resident_bytes_of(held_, held_before_word_);
   for_each_column([&](const auto& column, const auto& spare) { bytes += resident_bytes_of(column, spare); },
-                  stock_, spare_);
+                  storage_, spare_);
   return bytes;
 }
 
@@ -28,8 +28,7 @@ void ResourceStore::reserve(std::size_t resources, jobs::Executor& executor) {
     column.reserve(slots);
     executor.touch_first(std::as_writable_bytes(std::span(column.data(), resources)));
   };
-  for_each_column(spread, stock_);
-  spread(claimants_);
+  for_each_column(spread, storage_);
   held_.reserve(slots / 32 + 1);
   held_before_word_.reserve(slots / 32 + 1);
 }
@@ -51,8 +50,7 @@ void ResourceStore::extend(Slot count, EntityId first) {
     held_[slot / 32] |= ~0U >> (32 - run) << slot % 32;
     slot += run;
   }
-  for_each_column([&](auto& column) { column.resize(slots); }, stock_);
-  claimants_.resize(slots);
+  for_each_column([&](auto& column) { column.resize(slots); }, storage_);
   lowest_new_id_ = first + count;
   size_ += count;
 }
@@ -69,8 +67,7 @@ std::size_t ResourceStore::plan_growth() {
     for (std::size_t left = bytes.size(); left > 0; left -= std::min(left, huge_page_bytes))
       new_pages_.push_back(&bytes[left - 1]);
   };
-  for_each_column(list_pages, stock_);
-  list_pages(claimants_);
+  for_each_column(list_pages, storage_);
   return new_pages_.size();
 }
 
@@ -91,21 +88,19 @@ void ResourceStore::begin_compaction() {
         spare.reserve(column.capacity());
         spare.resize(size_);
       },
-      stock_, spare_);
+      storage_, spare_);
 }
 
 void ResourceStore::compact_part(std::size_t part) {
   const std::size_t first = part * words_per_part;
   const std::size_t end = std::min(first + words_per_part, held_.size());
-  Slot kept = 0;
   for_each_column(
       [&](const auto& column, auto& spare) {
-        kept = held_before_word_[first];
+        Slot kept = held_before_word_[first];
         for (std::size_t word = first; word < end; ++word)
           for_each_bit(held_[word], [&](int bit) { spare[kept++] = column[word * 32 + bit]; });
       },
-      stock_, spare_);
-  std::fill(claimants_.begin() + held_before_word_[first], claimants_.begin() + kept, unclaimed);
+      storage_, spare_);
 }
 
 Slot ResourceStore::renumbered(Slot slot) const {
@@ -114,9 +109,8 @@ Slot ResourceStore::renumbered(Slot slot) const {
 }
 
 void ResourceStore::end_compaction() {
-  std::swap(stock_, spare_);
+  std::swap(storage_, spare_);
   for_each_column([](auto& column) { column.release(); }, spare_);
-  claimants_.resize(size_);
   touched_end_ = 0;
   held_.assign(size_ / 32, ~0U);
   held_.push_back((1U << size_ % 32) - 1);

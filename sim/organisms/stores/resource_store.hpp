@@ -53,7 +53,7 @@ class ResourceStore {
   std::size_t size() const { return size_; }
   std::uint64_t held_bytes() const;
   // The slot that the next resource gets.
-  Slot end() const { return static_cast<Slot>(stock_.ids.size()); }
+  Slot end() const { return static_cast<Slot>(storage_.ids.size()); }
 
   bool holds(Slot slot) const { return (held_[slot / 32] >> slot % 32 & 1) != 0; }
   void prefetch_held(Slot slot) const { prefetch_line(&held_[slot / 32]); }
@@ -61,22 +61,25 @@ class ResourceStore {
   std::span<const std::uint32_t> held() const { return held_; }
 
   // Also takes no_slot, which it does not branch on.
-  void prefetch_position(Slot slot) const { prefetch_line(stock_.positions.data() + std::min(slot, end())); }
+  void prefetch_position(Slot slot) const {
+    prefetch_line(storage_.positions.data() + std::min(slot, end()));
+  }
 
   void prefetch_row(Slot slot) const {
-    for_each_column([&](const auto& column) { prefetch_line(&column[slot]); }, stock_);
+    for_each_column([&](const auto& column) { prefetch_line(&column[slot]); }, storage_);
     prefetch_held(slot);
   }
 
   // A removed resource can be read until the next compaction.
-  const EntityId& id(Slot slot) const { return stock_.ids[slot]; }
-  const Point& position(Slot slot) const { return stock_.positions[slot]; }
-  const ResourceColumns& columns() const { return stock_.columns; }
-  ResourceColumns& columns() { return stock_.columns; }
+  const EntityId& id(Slot slot) const { return storage_.ids[slot]; }
+  const Point& position(Slot slot) const { return storage_.positions[slot]; }
+  const ResourceColumns& columns() const { return storage_.columns; }
+  ResourceColumns& columns() { return storage_.columns; }
   ResourceRow at(Slot slot) const {
     ResourceRow row{id(slot), position(slot).x, position(slot).y};
     ResourceColumns::for_each_field(
-        [&](FieldId /*id*/, auto& field, const auto& column) { field = column[slot]; }, row, stock_.columns);
+        [&](FieldId /*id*/, auto& field, const auto& column) { field = column[slot]; }, row,
+        storage_.columns);
     return row;
   }
 
@@ -107,11 +110,11 @@ class ResourceStore {
   void grow(std::size_t job) { *new_pages_[job] = {}; }
   // The id follows from the slot.
   void set(Slot slot, const ResourceRow& row) {
-    stock_.ids[slot] = lowest_new_id_ - (end() - slot);
-    stock_.positions[slot] = {row.x, row.y};
-    claimants_[slot] = unclaimed;
+    storage_.ids[slot] = lowest_new_id_ - (end() - slot);
+    storage_.positions[slot] = {row.x, row.y};
     ResourceColumns::for_each_field(
-        [&](FieldId /*id*/, const auto& field, auto& column) { column[slot] = field; }, row, stock_.columns);
+        [&](FieldId /*id*/, const auto& field, auto& column) { column[slot] = field; }, row,
+        storage_.columns);
   }
   void remove(Slot slot) {
     held_[slot / 32] &= ~(1U << slot % 32);
@@ -125,24 +128,9 @@ class ResourceStore {
   // The store must not be empty.
   Slot oldest();
 
-  // Without species, jobs claim resources at the same time. The lowest rank holds one, and it is eaten in
-  // that tick. A claim returns the rank that has lost by it, if any.
-  static constexpr std::uint32_t unclaimed = ~0U;
-  std::uint32_t claim(Slot slot, std::uint32_t rank) {
-    const std::atomic_ref holder(claimants_[slot]);
-    std::uint32_t rival = holder.load(std::memory_order_relaxed);
-    while (rank < rival && !holder.compare_exchange_weak(rival, rank, std::memory_order_acq_rel)) {
-    }
-    return std::max(rank, rival);
-  }
-  std::uint32_t claimant(Slot slot) {
-    return std::atomic_ref(claimants_[slot]).load(std::memory_order_relaxed);
-  }
-  void prefetch_claimant(Slot slot) const { prefetch_line(&claimants_[slot]); }
-
   // Closing the gaps takes three steps. In the second, the parts may be compacted at the same time, and
   // whoever keeps a slot must renumber it.
-  bool is_worth_compacting() const { return stock_.ids.size() - size_ > size_ + 1024; }
+  bool is_worth_compacting() const { return storage_.ids.size() - size_ > size_ + 1024; }
   void begin_compaction();
   std::size_t part_count() const { return (held_.size() + words_per_part - 1) / words_per_part; }
   void compact_part(std::size_t part);
@@ -152,22 +140,21 @@ class ResourceStore {
  private:
   static constexpr std::size_t words_per_part = 64;
 
-  struct Stock {
+  struct Storage {
     HugeVector<EntityId> ids;
     HugeVector<Point> positions;
     ResourceColumns columns;
   };
 
-  static void for_each_column(auto visit, auto&... stocks) {
-    visit(stocks.ids...);
-    visit(stocks.positions...);
+  static void for_each_column(auto visit, auto&... storages) {
+    visit(storages.ids...);
+    visit(storages.positions...);
     ResourceColumns::for_each_field([&](FieldId /*id*/, auto&... columns) { visit(columns...); },
-                                    stocks.columns...);
+                                    storages.columns...);
   }
 
-  Stock stock_;
-  Stock spare_;  // To compact into.
-  HugeVector<std::uint32_t> claimants_;
+  Storage storage_;
+  Storage spare_;  // To compact into.
   std::vector<std::uint32_t> held_{0};
   std::vector<Slot> held_before_word_;
   Slot touched_end_ = 0;

@@ -10,6 +10,13 @@ namespace loam {
 
 inline double squared_length(Point offset) { return offset.x * offset.x + offset.y * offset.y; }
 
+inline Point offset_between(Point from, Point to) { return {to.x - from.x, to.y - from.y}; }
+inline double squared_distance(Point from, Point to) { return squared_length(offset_between(from, to)); }
+inline double dot(Point a, Point b) { return a.x * b.x + a.y * b.y; }
+inline Point along(Point from, Point way, double share) {
+  return {from.x + way.x * share, from.y + way.y * share};
+}
+
 // With its edges.
 struct Box {
   Point low, high;
@@ -50,7 +57,7 @@ struct Space {
 
   // The shortest way, between two points in the world.
   Point offset(Point from, Point to) const {
-    const Point plain{to.x - from.x, to.y - from.y};
+    const Point plain = offset_between(from, to);
     return wraps ? Point{shortest(plain.x, width), shortest(plain.y, height)} : plain;
   }
 

@@ -12,6 +12,15 @@ namespace loam {
 // The food that each organism of a block last found nearest, and a bound on all other food. While the bound
 // holds, it need not search. Forgetting any of this changes no result.
 struct TargetCache {
+  // No stride is longer than speed x dt + rounding, however it is rounded.
+  struct StrideBound {
+    StrideBound(const Space& space, double timestep)
+        : dt(timestep * (1 + 0x1p-20)), rounding(std::max(space.width, space.height) * 0x1p-44 + 0x1p-22) {}
+
+    double dt;
+    double rounding;
+  };
+
   Column<Slot> food;  // The candidate for the nearest resource, if any.
   Column<double> food_x;
   Column<double> food_y;
@@ -27,6 +36,11 @@ struct TargetCache {
   }
 
   Point food_at(std::size_t lane) const { return {food_x[lane], food_y[lane]}; }
+
+  // Whether its candidate is certain to be the nearest of all.
+  bool is_nearest(std::size_t lane, Point from) const {
+    return clearance[lane] > 0 && squared_distance(from, food_at(lane)) < clearance[lane] * clearance[lane];
+  }
 
   void remember(std::size_t lane, Slot slot, const ResourceStore& resources) {
     set(lane, slot, slot == no_slot ? nowhere : resources.position(slot));

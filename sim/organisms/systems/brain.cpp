@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-using brain::Thinkers;
+using brain::Brains;
 
 // Signals run from -1 to 1. A product with a weight counts in steps of 2^-12. A
 // unit passes on twice the sum of its products, up to a full signal.
@@ -35,12 +35,12 @@ constexpr Signals bias = [] {
 template <class Real>
 class Inputs {
  public:
-  HWY_INLINE Inputs(const Rules& rules, const GenomeLayout& layout, const Thinkers& thinkers,
+  HWY_INLINE Inputs(const Rules& rules, const GenomeLayout& layout, const Brains& brains,
                     const Percepts& percepts)
-      : count_(thinkers.count), ahead_(percepts.ahead) {
+      : count_(brains.count), ahead_(percepts.ahead) {
     if (layout.senses.meal || layout.senses.threat || layout.senses.kin || layout.senses.whiskers) {
       for (std::size_t lane = 0; lane < count_; lane += lanes<Real>) {
-        const Real sight = load<Real>(thinkers.traits.sight, lane);
+        const Real sight = load<Real>(brains.traits.sight, lane);
         store(per_sight_, lane, only_if(sight >= std::numeric_limits<double>::min(), 1 / sight));
       }
     }
@@ -53,7 +53,7 @@ class Inputs {
     }
     const double per_energy = 1 / rules.organisms.max_energy;
     if (layout.senses_energy)
-      add([&](std::size_t lane) HWY_ATTR { return load<Real>(thinkers.energy, lane) * per_energy; });
+      add([&](std::size_t lane) HWY_ATTR { return load<Real>(brains.energy, lane) * per_energy; });
   }
 
   std::span<const Signals> signals() const { return std::span(signals_).first(size_); }
@@ -181,11 +181,22 @@ HWY_INLINE void fire_in_vectors(std::span<const std::int16_t* const> sources, We
   });
 }
 
+// Short ticks replace only a share of it, so that it reaches as far back in time at any timestep.
+HWY_INLINE void remember(const Signals& unit, std::size_t count, double share, std::int16_t* memory) {
+  if (share >= 1) {
+    std::copy_n(unit.begin(), count, memory);
+    return;
+  }
+  for (std::size_t lane = 0; lane < count; ++lane)
+    memory[lane] =
+        static_cast<std::int16_t>(memory[lane] + static_cast<int>((unit[lane] - memory[lane]) * share));
+}
+
 template <class Real>
-void think_in(const Rules& rules, const GenomeLayout& layout, const Thinkers& thinkers,
-              const Percepts& percepts, Writes turn, Writes thrust) {
-  const std::size_t count = thinkers.count;
-  const WritesGenomes genomes = thinkers.genomes;
+void think_in(const Rules& rules, const GenomeLayout& layout, const Brains& brains, const Percepts& percepts,
+              Writes turn, Writes thrust) {
+  const std::size_t count = brains.count;
+  const WritesGenomes genomes = brains.genomes;
   std::array<const std::int16_t*, 1 + GenomeLayout::most_inputs + max_hidden_units> sources{bias.data()};
   Weights weights{{genomes[layout.own_genes], genomes.stride}, 0, layout.size() - 1 - layout.own_genes};
   const auto fire = [&](std::size_t source_count, Signals& unit) HWY_ATTR {
@@ -197,7 +208,7 @@ void think_in(const Rules& rules, const GenomeLayout& layout, const Thinkers& th
     weights.first += source_count;
   };
 
-  const Inputs<Real> inputs(rules, layout, thinkers, percepts);
+  const Inputs<Real> inputs(rules, layout, brains, percepts);
   for (std::size_t i = 0; i < layout.inputs; ++i) sources[1 + i] = inputs.signals()[i].data();
   for (std::size_t i = 0; i < layout.hidden; ++i)
     sources[1 + layout.inputs + i] = genomes[layout.first_memory() + i];
@@ -205,7 +216,7 @@ void think_in(const Rules& rules, const GenomeLayout& layout, const Thinkers& th
   for (std::size_t i = 0; i < layout.hidden; ++i) fire(1 + layout.inputs + layout.hidden, hidden[i]);
 
   for (std::size_t i = 0; i < layout.hidden; ++i) {
-    std::copy_n(hidden[i].begin(), count, genomes[layout.first_memory() + i]);
+    remember(hidden[i], count, rules.dt / reference_time, genomes[layout.first_memory() + i]);
     sources[1 + i] = hidden[i].data();
   }
   Signals turning;
@@ -214,15 +225,15 @@ void think_in(const Rules& rules, const GenomeLayout& layout, const Thinkers& th
   fire(1 + layout.hidden, thrusting);
   const double dt = rules.dt;
   for (std::size_t lane = 0; lane < count; ++lane) {
-    const double most = thinkers.traits.turn_rate[lane] * dt;
+    const double most = brains.traits.turn_rate[lane] * dt;
     turn[lane] = turning[lane] * (1.0 / full_signal) * (most < exact::pi ? most : exact::pi);
     thrust[lane] = (thrusting[lane] + full_signal) * (0.5 / full_signal);
   }
 }
 
-void think_tuned(const Rules& rules, const GenomeLayout& layout, const Thinkers& thinkers,
+void think_tuned(const Rules& rules, const GenomeLayout& layout, const Brains& brains,
                  const Percepts& percepts, Writes turn, Writes thrust) {
-  think_in<Wide>(rules, layout, thinkers, percepts, turn, thrust);
+  think_in<Wide>(rules, layout, brains, percepts, turn, thrust);
 }
 
 }  // namespace

@@ -10,14 +10,14 @@
 // A recurrent network from the senses to a turn and a thrust. docs/species.md lists its inputs and weights.
 namespace loam::brain {
 
-struct Thinkers {
+struct Brains {
   std::size_t count;
   TraitColumns traits;
   Reads energy;
   WritesGenomes genomes;  // It reads the weights, and reads and writes the memory.
 };
 
-using Think = void(const Rules& rules, const GenomeLayout& layout, const Thinkers& thinkers,
+using Think = void(const Rules& rules, const GenomeLayout& layout, const Brains& brains,
                    const Percepts& percepts, Writes turn, Writes thrust);
 Think* think(KernelChoice choice);
 

@@ -1,103 +1,119 @@
 #include "sim/organisms/systems/contests.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <bit>
 #include <utility>
 
 namespace loam {
 
-void Contests::plan(std::span<const Troop> troops, Dice lots) {
-  constexpr std::size_t troops_per_band = 8;
-  troops_ = troops;
-  lots_ = lots;
-  band_count_ = std::min(troops.size() / troops_per_band + 1, most_bands);
-  make_room_for(desks_, troops.size());
+void Contests::plan(std::span<const SpeciesBlock> blocks, Dice priorities) {
+  constexpr std::size_t blocks_per_band = 8;
+  blocks_ = blocks;
+  priorities_ = priorities;
+  band_count_ = std::min(blocks.size() / blocks_per_band + 1, most_bands);
+  make_room_for(claimants_, blocks.size());
   make_room_for(bands_, band_count_);
-  post_.prepare(troops.size(), band_count_);
+  partition_.prepare(blocks.size(), band_count_);
 }
 
-void Contests::open(std::size_t troop, bool is_hunted) {
-  Desk& desk = desks_[troop];
-  const std::size_t at_risk = is_hunted ? troops_[troop].block().count : 0;
-  desk.claims.clear();
-  desk.bands.clear();
-  desk.quarries.clear();
-  desk.hunters.assign(at_risk, no_entity);
+void Contests::open(std::size_t job, bool is_hunted) {
+  Claimants& it = claimants_[job];
+  it.claims.clear();
+  it.quarries.clear();
+  it.hunters.assign(is_hunted ? blocks_[job].organisms().count : 0, no_entity);
 }
 
-std::size_t Contests::band_of(Prize prize) const {
-  if (prize.kind == Prize::Kind::cell)
-    return prize.as_cell().chunk().y * band_count_ / habitat_->cells().chunk_rows();
-  const double y = prize.kind == Prize::Kind::food ? food_.store.position(prize.item).y
-                                                   : troops_[prize.group].block().y[prize.item];
-  return std::min(static_cast<std::size_t>(y / height_ * static_cast<double>(band_count_)), band_count_ - 1);
+void Contests::claim(std::size_t job, std::size_t lane, ClaimTarget target, bool is_dig) {
+  Claimants& it = claimants_[job];
+  it.claims.push_back({target, static_cast<std::uint32_t>(job), priorities_.with(id_of(job, lane)).bits(),
+                       static_cast<std::uint16_t>(lane), is_dig});
+  if (target.kind != ClaimTarget::Kind::prey || it.hunters.empty()) return;
+  it.quarries.resize(it.hunters.size());
+  it.quarries[lane] = target;
 }
 
-void Contests::claim(std::size_t troop, std::size_t lane, Prize prize, bool is_dig) {
-  Desk& desk = desks_[troop];
-  desk.claims.push_back({prize, static_cast<std::uint32_t>(troop), lots_.with(id_of(troop, lane)).bits(),
-                         static_cast<std::uint16_t>(lane), is_dig});
-  desk.bands.push_back(static_cast<std::uint8_t>(band_of(prize)));
-  if (prize.kind != Prize::Kind::prey || desk.hunters.empty()) return;
-  desk.quarries.resize(desk.hunters.size());
-  desk.quarries[lane] = prize;
+// One job clears all cells of a chunk.
+std::size_t Contests::band_of(ClaimTarget target) const {
+  if (target.kind == ClaimTarget::Kind::cell)
+    return target.as_cell().chunk().y * band_count_ / habitat_->cells().chunk_rows();
+  const std::uint32_t key = target.kind == ClaimTarget::Kind::food ? target.item / 512 : target.group;
+  return std::uint64_t{key * 0x9e3779b9U} * band_count_ >> 32;
 }
 
-void Contests::close(std::size_t troop) {
-  const Desk& desk = desks_[troop];
-  post_.send(troop, desk.bands,
-             [&](std::size_t i, std::uint16_t /*place*/, Claim& sent) { sent = desk.claims[i]; });
+void Contests::close(std::size_t job) {
+  std::vector<Claim>& claims = claimants_[job].claims;
+  std::array<std::uint8_t, 2 * block_capacity> bands;
+  for (std::size_t i = 0; i < claims.size(); ++i)
+    bands[i] = static_cast<std::uint8_t>(band_of(claims[i].target));
+  partition_.send(job, std::span(bands).first(claims.size()),
+                  [&](std::size_t i, std::uint16_t /*place*/, Claim*& sent) { sent = &claims[i]; });
 }
 
 std::size_t Contests::plan_settling() const {
-  const auto has_claims = [](const Desk& desk) { return !desk.claims.empty(); };
-  return std::ranges::any_of(std::span(desks_).first(troops_.size()), has_claims) ? band_count_ : 0;
+  const auto has_claims = [](const Claimants& it) { return !it.claims.empty(); };
+  return std::ranges::any_of(std::span(claimants_).first(blocks_.size()), has_claims) ? band_count_ : 0;
 }
 
-// Of two who strike at each other, only the higher lot lands its blow.
+// Of two who strike at each other, only the higher priority lands its blow.
 bool Contests::is_outfought(const Claim& claim) const {
-  if (claim.prize.kind != Prize::Kind::prey) return false;
-  const std::vector<Prize>& quarries = desks_[claim.prize.group].quarries;
-  return !quarries.empty() && quarries[claim.prize.item] == Prize::prey(claim.troop, claim.lane) &&
-         lots_.with(id_of(claim.prize.group, claim.prize.item)).bits() > claim.lot;
+  if (claim.target.kind != ClaimTarget::Kind::prey) return false;
+  const std::vector<ClaimTarget>& quarries = claimants_[claim.target.group].quarries;
+  return !quarries.empty() && quarries[claim.target.item] == ClaimTarget::prey(claim.job, claim.lane) &&
+         priorities_.with(id_of(claim.target.group, claim.target.item)).bits() > claim.priority;
+}
+
+// Different ids have different priorities. One who would both eat and dig a cell claims the meal first, and
+// eats it.
+void Contests::mark_winners(Band& band) const {
+  band.leaders.assign(std::bit_ceil(4 * band.claims.size()), nullptr);
+  const std::size_t last = band.leaders.size() - 1;
+  for (Claim* claim : band.claims) {
+    if (is_outfought(*claim)) continue;
+    std::size_t place = Dice(std::uint64_t{claim->target.group} << 32 | claim->target.item).bits() & last;
+    while (band.leaders[place] != nullptr && band.leaders[place]->target != claim->target)
+      place = (place + 1) & last;
+    Claim*& leader = band.leaders[place];
+    if (leader != nullptr && leader->priority >= claim->priority) continue;
+    if (leader != nullptr) leader->has_won = false;
+    leader = claim;
+    claim->has_won = true;
+  }
 }
 
 void Contests::settle(std::size_t band) {
   Band& it = bands_[band];
-  post_.collect(band, it.claims);
+  it.claims.clear();
+  partition_.for_each_in(band, [&](Claim* claim) { prefetch_line(it.claims.emplace_back(claim)); });
   for (const Claim* claim : it.claims) {
-    if (claim->prize.kind == Prize::Kind::food) food_.store.prefetch_row(claim->prize.item);
+    if (claim->target.kind == ClaimTarget::Kind::food) food_.store.prefetch_row(claim->target.item);
   }
-  std::erase_if(it.claims, [&](const Claim* claim) { return is_outfought(*claim); });
-  // No ties: different ids have different lots. One who would both eat and dig a cell eats it.
-  std::ranges::sort(it.claims, {},
-                    [](const Claim* claim) { return std::tuple(claim->prize, ~claim->lot, claim->is_dig); });
+  mark_winners(it);
   for (const Claim* claim : it.claims) {
-    if (claim->prize.kind == Prize::Kind::food) food_.grid.prefetch(food_.store.position(claim->prize.item));
+    if (claim->target.kind == ClaimTarget::Kind::food)
+      food_.grid.prefetch(food_.store.position(claim->target.item));
   }
-  for (std::size_t i = 0; i < it.claims.size(); ++i) {
-    if (i == 0 || it.claims[i]->prize != it.claims[i - 1]->prize) award(*it.claims[i], it);
+  for (Claim* claim : it.claims) {
+    if (claim->has_won) award(*claim, it);
   }
 }
 
 void Contests::award(Claim& claim, Band& band) {
-  const auto [kind, group, item] = claim.prize;
-  claim.has_won = true;
+  const auto [kind, group, item] = claim.target;
   switch (kind) {
-    case Prize::Kind::food:
+    case ClaimTarget::Kind::food:
       claim.worth = food_.store.columns().remaining[item];
       claim.meal = food_.store.id(item);
       food_.store.remove_in_job(item);
       food_.grid.erase(item, food_.store.position(item));
       ++band.food_eaten;
       break;
-    case Prize::Kind::prey:
-      claim.worth = troops_[group].block().energy[item];
+    case ClaimTarget::Kind::prey:
+      claim.worth = blocks_[group].organisms().energy[item];
       claim.meal = id_of(group, item);
-      desks_[group].hunters[item] = id_of(claim.troop, claim.lane);
+      claimants_[group].hunters[item] = id_of(claim.job, claim.lane);
       break;
-    case Prize::Kind::cell: {
-      const CellCoord cell = claim.prize.as_cell();
+    case ClaimTarget::Kind::cell: {
+      const CellCoord cell = claim.target.as_cell();
       claim.worth = claim.is_dig ? habitat_->at(cell).dig_cost : habitat_->at(cell).nutrition;
       claim.meal = no_entity;
       ++(claim.is_dig ? band.cells_dug : band.cells_eaten)[habitat_->cells()[cell]];
@@ -119,19 +135,10 @@ void Contests::book() {
   }
 }
 
-std::span<const Claim> Contests::wins(std::size_t troop) {
-  std::vector<Claim>& won = desks_[troop].claims;
-  won.clear();
-  std::ranges::copy_if(post_.sent_by(troop), std::back_inserter(won), &Claim::has_won);
-  // No ties: an organism has at most one meal and one dig.
-  std::ranges::sort(won, {}, [](const Claim& claim) { return std::pair(claim.lane, claim.is_dig); });
-  return won;
-}
-
 std::uint64_t Contests::held_bytes() const {
-  std::uint64_t bytes = post_.held_bytes() + resident_bytes_of(desks_, bands_);
-  for (const Desk& it : desks_) bytes += resident_bytes_of(it.claims, it.bands, it.quarries, it.hunters);
-  for (const Band& it : bands_) bytes += resident_bytes_of(it.claims);
+  std::uint64_t bytes = partition_.held_bytes() + resident_bytes_of(claimants_, bands_);
+  for (const Claimants& it : claimants_) bytes += resident_bytes_of(it.claims, it.quarries, it.hunters);
+  for (const Band& it : bands_) bytes += resident_bytes_of(it.claims, it.leaders);
   return bytes;
 }
 

@@ -1,38 +1,35 @@
-// With species, every contest for a resource, a victim or a cell goes to the highest lot.
+// Every contest for a resource, a victim or a cell goes to the highest priority, which is drawn anew in each
+// tick.
 //
-// Blocks post their claims to the band of the world that the prize lies in. Each band's job then sees all
-// claims to its prizes, picks the winners and takes the prizes away. In terrain a band is whole rows of
-// chunks.
-
+// Blocks list their claims, and partition them by target into bands. Each band's job then sees all claims to
+// its targets, picks the winners and takes the targets away.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "core/list.hpp"
 #include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/stores/band_partition.hpp"
 #include "sim/organisms/stores/food.hpp"
 #include "sim/organisms/stores/population.hpp"
-#include "sim/organisms/stores/post.hpp"
 
 namespace loam {
 
-// What a claim is for.
-struct Prize {
+struct ClaimTarget {
   enum class Kind : std::uint8_t { food, prey, cell };
 
-  static Prize food(Slot slot) { return {Kind::food, 0, slot}; }
-  static Prize prey(std::size_t troop, std::size_t lane) {
-    return {Kind::prey, static_cast<std::uint32_t>(troop), static_cast<std::uint32_t>(lane)};
+  static ClaimTarget food(Slot slot) { return {Kind::food, 0, slot}; }
+  static ClaimTarget prey(std::size_t job, std::size_t lane) {
+    return {Kind::prey, static_cast<std::uint32_t>(job), static_cast<std::uint32_t>(lane)};
   }
-  static Prize cell(CellCoord cell) {
+  static ClaimTarget cell(CellCoord cell) {
     return {Kind::cell, static_cast<std::uint32_t>(cell.y), static_cast<std::uint32_t>(cell.x)};
   }
-
   CellCoord as_cell() const { return {static_cast<int>(item), static_cast<int>(group)}; }
-  friend auto operator<=>(const Prize&, const Prize&) = default;
+
+  friend bool operator==(const ClaimTarget&, const ClaimTarget&) = default;
 
   Kind kind;
   std::uint32_t group;
@@ -40,72 +37,71 @@ struct Prize {
 };
 
 struct Claim {
-  Prize prize;
-  std::uint32_t troop;
-  std::uint64_t lot;
+  ClaimTarget target;
+  std::uint32_t job;
+  std::uint64_t priority;
   std::uint16_t lane;
   bool is_dig;
   // Of a winner:
   bool has_won;
-  double worth;   // The energy in the prize, or the cost of the dig.
+  double worth;   // The energy in the target, or the cost of the dig.
   EntityId meal;  // The resource or the victim.
 };
 
+// A job is a block's number among those of all species.
 class Contests {
  public:
-  Contests(Food& food, Habitat* habitat, double height) : food_(food), habitat_(habitat), height_(height) {}
+  Contests(Food& food, Habitat* habitat) : food_(food), habitat_(habitat) {}
 
-  // Serial. The troops must last for the tick.
-  void plan(std::span<const Troop> troops, Dice lots);
-
-  // Each troop takes these steps in order. An organism may claim one meal and one dig.
-  void open(std::size_t troop, bool is_hunted);
-  void claim(std::size_t troop, std::size_t lane, Prize prize, bool is_dig = false);
-  void close(std::size_t troop);
-
+  // Serial. The blocks must last for the tick.
+  void plan(std::span<const SpeciesBlock> blocks, Dice priorities);
+  // Each block takes these steps in order. An organism may claim one meal and one dig.
+  void open(std::size_t job, bool is_hunted);
+  void claim(std::size_t job, std::size_t lane, ClaimTarget target, bool is_dig = false);
+  void close(std::size_t job);
   // It counts the jobs of the next.
   std::size_t plan_settling() const;
   void settle(std::size_t band);
   // Serial: books the food and cells that are gone.
   void book();
 
-  // A troop's claims that won, by ascending lane.
-  std::span<const Claim> wins(std::size_t troop);
-  // Who has caught each of a troop, or no_entity. Empty unless its species is hunted.
-  std::span<const EntityId> hunters(std::size_t troop) const { return desks_[troop].hunters; }
+  // In the order in which they were made.
+  std::span<const Claim> claims(std::size_t job) const { return claimants_[job].claims; }
+  // Who has caught each of a block, or no_entity. Empty unless its species is hunted.
+  std::span<const EntityId> hunters(std::size_t job) const { return claimants_[job].hunters; }
 
   std::uint64_t held_bytes() const;
 
  private:
-  struct alignas(64) Desk {
+  struct alignas(64) Claimants {
     List<Claim> claims;
-    List<std::uint8_t> bands;
-    std::vector<Prize> quarries;  // Of a hunted species: whom each strikes at.
+    std::vector<ClaimTarget> quarries;  // Of a hunted species: whom each strikes at.
     List<EntityId> hunters;
   };
 
   struct alignas(64) Band {
     List<Claim*> claims;
+    List<Claim*> leaders;  // A hash table of the best claim to each target.
     std::size_t food_eaten = 0;
     bool has_cleared_cells = false;
     PerCell<std::int64_t> cells_eaten{};
     PerCell<std::int64_t> cells_dug{};
   };
 
-  std::size_t band_of(Prize prize) const;
-  EntityId id_of(std::size_t troop, std::size_t lane) const { return troops_[troop].block().id[lane]; }
+  std::size_t band_of(ClaimTarget target) const;
+  EntityId id_of(std::size_t job, std::size_t lane) const { return blocks_[job].organisms().id[lane]; }
   bool is_outfought(const Claim& claim) const;
+  void mark_winners(Band& band) const;
   void award(Claim& claim, Band& band);
 
   Food& food_;
   Habitat* habitat_;
-  double height_;
-  std::span<const Troop> troops_;
-  Dice lots_{0};
+  std::span<const SpeciesBlock> blocks_;
+  Dice priorities_{0};
   std::size_t band_count_ = 0;
-  std::vector<Desk> desks_;
+  std::vector<Claimants> claimants_;
   std::vector<Band> bands_;
-  Post<Claim> post_;
+  BandPartition<Claim*> partition_;
 };
 
 }  // namespace loam

@@ -37,6 +37,12 @@ Dice dice_for(const Population& population, RowRef ref) {
   return population.rules.dice(LifePurpose::genes, population.organisms.blocks()[ref.block].id[ref.lane]);
 }
 
+double mutated(double trait, double founders, double change) {
+  const double changed = change < 0 ? trait / (1 - change) : trait * (1 + change);
+  return (change < 0 ? changed >= founders / trait_range : changed <= founders * trait_range) ? changed
+                                                                                              : trait;
+}
+
 }  // namespace
 
 void draw_genes(Population& population, RowRef newcomer) {
@@ -50,16 +56,27 @@ void give_genes(Population& population, RowRef newcomer, std::span<const double>
                [&](std::size_t i, int one) { return static_cast<int>(std::round(genes[i] * one)); });
 }
 
-// A change is rounded up or down by chance, so that even one below a step has its effect in the mean.
-void pass_on_genes(Population& population, RowRef parent, RowRef child) {
-  if (population.rules.is_neutral()) {
+void inherit(Population& population, RowRef parent, RowRef child) {
+  const Rules& rules = population.rules;
+  const Dice dice = dice_for(population, child);
+  std::int64_t number = 0;  // Below those of the genes.
+  const auto mutate = [&](const char* /*name*/, Column<double>& traits, Reads inherited, double founders) {
+    traits[child.lane] = mutated(inherited[parent.lane], founders,
+                                 (dice.with(--number).unit() * 2 - 1) * rules.trait_mutation);
+  };
+  const auto blocks = population.organisms.blocks();
+  for_each_trait(mutate, blocks[child.block], blocks[parent.block], rules.founder);
+
+  if (rules.is_neutral()) {
     draw_genes(population, child);
     return;
   }
-  const Dice dice = dice_for(population, child);
+  // A change is rounded up or down by chance, so that even one below a step has its effect in the mean.
   write_genome(population, child, [&](std::size_t i, int one) {
-    const double change = (dice.with(i).unit() * 2 - 1) * population.rules.reproduction.mutation * one;
-    return read_gene(population, parent, i) + static_cast<int>(std::floor(change + dice.with(i, 1).unit()));
+    const double change = (dice.with(i).unit() * 2 - 1) * rules.reproduction.mutation * one;
+    const int inherited = read_gene(population, parent, i);
+    const int gene = inherited + static_cast<int>(std::floor(change + dice.with(i, 1).unit()));
+    return std::abs(gene) < one ? gene : inherited;
   });
 }
 

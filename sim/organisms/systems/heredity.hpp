@@ -5,15 +5,18 @@
 
 #include "sim/organisms/stores/population.hpp"
 
-// The genome of a new organism, whose id must be set. Its brain starts without a memory.
+// What a new organism inherits or is given. Its id must be set, and its brain starts without a memory.
+//
+// A mutation is as likely as its reverse, and one that would leave the range does not happen. So without
+// selection nothing drifts one way or piles up at a bound.
 namespace loam::heredity {
 
 // Each gene is uniform in (-1, 1).
 void draw_genes(Population& population, RowRef newcomer);
 // Each is from -1 to 1.
 void give_genes(Population& population, RowRef newcomer, std::span<const double> genes);
-// Each moves by up to `reproduction.mutation`. In a neutral control nothing is inherited, and they are drawn.
-void pass_on_genes(Population& population, RowRef parent, RowRef child);
+// Traits and genes. In a neutral control, genes are not inherited but drawn.
+void inherit(Population& population, RowRef parent, RowRef child);
 
 std::vector<double> genes_of(const Population& population, RowRef ref);
 

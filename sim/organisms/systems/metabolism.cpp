@@ -2,14 +2,12 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/metabolism.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/wide-inl.hpp"
+#include "sim/organisms/stores/lanes-inl.hpp"
 #include "sim/organisms/systems/metabolism.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
-
-using metabolism::Upkeep;
 
 template <class Real>
 HWY_INLINE Real trait_cost(const ReproductionSettings& prices, const TraitColumns& traits, std::size_t lane) {
@@ -26,37 +24,33 @@ HWY_INLINE Real quanta_in(Real energy, double per_unit) {
 }
 
 template <class Real>
-std::uint64_t burn_energy(const Rules& shared_rules, const Surroundings& around, const Upkeep& upkeep,
-                          Writes energy, Writes age) {
-  // Copies, which no store can alias.
-  const Rules rules = shared_rules;
-  const auto [count, vxs, vys, traits] = upkeep;
-  Column<double> harm;
-  if (around.is_terrain()) {
-    for (std::size_t lane = 0; lane < count; ++lane) harm[lane] = around[lane].harm;
-    clear_padding(harm, count);
-  }
+LaneSet burn_in(const SpeciesBlock& block, std::span<const double> harm, EnergyLedger& ledger) {
+  OrganismBlock& it = block.organisms();
+  const TraitColumns traits = block.traits();
+  const Rules rules = block.rules();   // A copy, which no store can alias.
+  clear_padding(it.energy, it.count);  // Then it has nothing to spend.
 
-  clear_padding(energy, count);  // Then it has nothing to spend.
   Real spent = 0;
-  for (std::size_t lane = 0; lane < count; lane += lanes<Real>) {
-    const Real vx = load<Real>(vxs, lane);
-    const Real vy = load<Real>(vys, lane);
+  const LaneSet dying = lanes_where<lanes<Real>>(it.count, [&](std::size_t lane) HWY_ATTR {
+    const Real vx = load<Real>(it.vx, lane);
+    const Real vy = load<Real>(it.vy, lane);
     Real cost = rules.organisms.basal_cost + rules.organisms.movement_cost * (vx * vx + vy * vy);
     if (rules.reproduction.enabled) cost = cost + trait_cost<Real>(rules.reproduction, traits, lane);
-    if (around.is_terrain()) cost = cost + load<Real>(harm, lane);
-    const Real held = load<Real>(energy, lane);
+    if (!harm.empty()) cost = cost + load<Real>(harm, lane);
+    const Real held = load<Real>(it.energy, lane);
     const Real left = held - cost * rules.dt;
-    store(energy, lane, left);
-    store(age, lane, load<Real>(age, lane) + rules.dt);
+    const Real age = load<Real>(it.age, lane) + rules.dt;
+    store(it.energy, lane, left);
+    store(it.age, lane, age);
     spent = spent + (quanta_in(held, rules.quanta.per_unit()) - quanta_in(left, rules.quanta.per_unit()));
-  }
-  return static_cast<std::uint64_t>(exact_sum(spent));
+    return bits(least(left, rules.organisms.max_age - age) <= 0);
+  });
+  ledger.spent += static_cast<std::uint64_t>(exact_sum(spent));
+  return dying;
 }
 
-std::uint64_t burn_tuned(const Rules& rules, const Surroundings& around, const Upkeep& upkeep, Writes energy,
-                         Writes age) {
-  return burn_energy<Wide>(rules, around, upkeep, energy, age);
+LaneSet burn_tuned(const SpeciesBlock& block, std::span<const double> harm, EnergyLedger& ledger) {
+  return burn_in<Wide>(block, harm, ledger);
 }
 
 }  // namespace
@@ -69,7 +63,7 @@ namespace loam {
 HWY_EXPORT(burn_tuned);
 
 metabolism::Burn* metabolism::burn(KernelChoice choice) {
-  return choice.pick(HWY_STATIC_DISPATCH(burn_energy<double>), HWY_DISPATCH_TABLE(burn_tuned));
+  return choice.pick(HWY_STATIC_DISPATCH(burn_in<double>), HWY_DISPATCH_TABLE(burn_tuned));
 }
 
 }  // namespace loam

@@ -1,35 +1,53 @@
 #pragma once
 
-#include "sim/organisms/coupling/surroundings.hpp"
-#include "sim/organisms/stores/column.hpp"
-#include "sim/organisms/stores/event_log.hpp"
-#include "sim/organisms/stores/rules.hpp"
+#include <algorithm>
+#include <span>
+
+#include "sim/organisms/stores/block_events.hpp"
+#include "sim/organisms/stores/population.hpp"
 #include "sim/settings/kernel_choice.hpp"
 
-// System 6: organisms pay for living, moving, their traits and harm, and grow older.
+// An organism's energy: what a meal brings, what living costs, and when it runs out.
 namespace loam::metabolism {
 
-// What an organism's bill depends on.
-struct Upkeep {
-  std::size_t count;
-  Reads vx, vy;
-  TraitColumns traits;
+struct Meal {
+  EventType type;
+  EntityId id;
+  Point position;
+  double amount;
+  double edible;  // Of that amount.
 };
 
-// Returns the quanta of energy that they spent.
-using Burn = std::uint64_t(const Rules& rules, const Surroundings& around, const Upkeep& upkeep,
-                           Writes energy, Writes age);
-Burn* burn(KernelChoice choice);
-
-// The verbose events, from each organism's energy before and after the burn.
-void record(Ids ids, std::span<const double> before, std::span<const double> after, auto& log) {
-  for (std::size_t lane = 0; lane < before.size(); ++lane) {
-    log.record({.type = EventType::energy_changed,
-                .cause = Cause::metabolism,
-                .organism = ids[lane],
-                .previous = before[lane],
-                .current = after[lane]});
+// Returns the energy that it gained.
+[[gnu::always_inline]] inline double eat(const SpeciesBlock& block, std::size_t lane, const Meal& meal,
+                                         EnergyLedger& ledger, BlockEvents& events) {
+  const Rules& rules = block.rules();
+  const EntityId id = block.organisms().id[lane];
+  double& energy = block.organisms().energy[lane];
+  const double before = energy;
+  const double gained = std::min(meal.edible, std::max(0.0, rules.organisms.max_energy - before));
+  energy += gained;
+  ledger.eaten += rules.quanta.in(energy)-rules.quanta.in(before);
+  events.record(EventGroup::meals, {.type = meal.type,
+                                    .organism = id,
+                                    .resource = meal.id,
+                                    .position = meal.position,
+                                    .amount = meal.amount,
+                                    .gained = gained,
+                                    .wasted = meal.amount - gained});
+  if (rules.verbose()) {
+    events.record(EventGroup::meals, {.type = EventType::energy_changed,
+                                      .cause = Cause::consumption,
+                                      .organism = id,
+                                      .previous = before,
+                                      .current = energy});
   }
+  return gained;
 }
+
+// They pay for living, moving, their traits and their harm, and grow older. `harm` is empty in the open.
+// Returns those who have no energy left or are too old.
+using Burn = LaneSet(const SpeciesBlock& block, std::span<const double> harm, EnergyLedger& ledger);
+Burn* burn(KernelChoice choice);
 
 }  // namespace loam::metabolism

@@ -2,8 +2,8 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/movement.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/exact_math-inl.hpp"
-#include "sim/organisms/coupling/surroundings.hpp"
+#include "sim/organisms/coupling/stride.hpp"
+#include "sim/organisms/senses/angles-inl.hpp"
 #include "sim/organisms/stores/lanes-inl.hpp"
 #include "sim/organisms/systems/movement.hpp"
 
@@ -11,154 +11,128 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-using movement::Bodies;
-using movement::Motives;
+using movement::Outcome;
 
 template <class Real>
-HWY_INLINE void turn_bodies(double dt, Reads turn_rate, Reads turn, Bodies bodies) {
-  for (std::size_t lane = 0; lane < bodies.count; lane += lanes<Real>) {
-    const Real most = load<Real>(turn_rate, lane) * dt;
-    store(bodies.heading, lane,
-          wrap(load<Real>(bodies.heading, lane) + clamp(load<Real>(turn, lane), -most, most)));
-  }
-}
-
-template <class Real>
-HWY_INLINE void set_velocities(const Rules& rules, Reads top_speed, Reads thrust, Bodies bodies) {
-  // A stride as it is rounded may be a little longer than speed x time.
-  const double longest_dt = rules.dt * (1 + 0x1p-30);
-  const double rounding = std::max(rules.width, rules.height) * 0x1p-48;
-  for (std::size_t lane = 0; lane < bodies.count; lane += lanes<Real>) {
-    const Real speed = load<Real>(thrust, lane) * load<Real>(top_speed, lane);
-    const auto [sin, cos] = sin_cos(load<Real>(bodies.heading, lane));
-    store(bodies.vx, lane, cos * speed);
-    store(bodies.vy, lane, sin * speed);
-    store(bodies.clearance, lane, load<Real>(bodies.clearance, lane) - (speed * longest_dt + rounding));
-  }
-}
-
-template <class Real>
-HWY_INLINE void advance(Writes position, Reads velocity, std::size_t count, double dt, double side) {
-  for (std::size_t lane = 0; lane < count; lane += lanes<Real>) {
-    store(position, lane, clamp(load<Real>(position, lane) + load<Real>(velocity, lane) * dt, 0, side));
-  }
-}
-
-// For one who has crossed an edge along this axis. A stride may be many sides long.
-void bounce(double& position, double& velocity, double& heading, double side, double mirror) {
-  position = Space::wrapped(position, 2 * side);
-  if (position <= side) return;
-  position = 2 * side - position;
-  velocity = -velocity;
-  heading = exact::wrap(mirror - heading);
-}
-
-template <class Real>
-HWY_INLINE void advance_over_edges(const Rules& rules, Writes position, Writes velocity, Bodies bodies,
-                                   double side, double mirror) {
+HWY_INLINE void set_velocities(const SpeciesBlock& block, Reads turn, Reads thrust) {
+  OrganismBlock& it = block.organisms();
+  const TraitColumns traits = block.traits();
+  const Rules& rules = block.rules();
   const double dt = rules.dt;
-  const LaneSet outside = lanes_where<lanes<Real>>(bodies.count, [&](std::size_t lane) HWY_ATTR {
-    const Real to = load<Real>(position, lane) + load<Real>(velocity, lane) * dt;
-    store(position, lane, to);
-    return bits(to < 0) | bits(to > side);
+  for (std::size_t lane = 0; lane < it.count; lane += lanes<Real>) {
+    const Real most = load<Real>(traits.turn_rate, lane) * dt;
+    store(it.heading, lane, wrap(load<Real>(it.heading, lane) + clamp(load<Real>(turn, lane), -most, most)));
+  }
+  const TargetCache::StrideBound bound(rules.space(), dt);
+  for (std::size_t lane = 0; lane < it.count; lane += lanes<Real>) {
+    const Real speed = load<Real>(thrust, lane) * load<Real>(traits.speed, lane);
+    const auto [sin, cos] = direction_of(load<Real>(it.heading, lane));
+    store(it.vx, lane, cos * speed);
+    store(it.vy, lane, sin * speed);
+    store(it.targets.clearance, lane,
+          load<Real>(it.targets.clearance, lane) - (speed * bound.dt + bound.rounding));
+  }
+}
+
+HWY_INLINE Stride stride_of(const OrganismBlock& it, std::size_t lane, double dt, Outcome& outcome) {
+  return {lane, it.positions()[lane], {it.vx[lane], it.vy[lane]}, it.heading[lane], dt, outcome.bent};
+}
+
+HWY_INLINE void arrive(const Stride& stride, OrganismBlock& it, std::size_t lane) {
+  it.x[lane] = stride.position.x;
+  it.y[lane] = stride.position.y;
+  it.vx[lane] = stride.velocity.x;
+  it.vy[lane] = stride.velocity.y;
+  it.heading[lane] = stride.heading;
+}
+
+template <class Real>
+HWY_INLINE void move_in_the_open(OrganismBlock& it, Space space, double dt, Outcome& outcome) {
+  const LaneSet crossing = lanes_where<lanes<Real>>(it.count, [&](std::size_t lane) HWY_ATTR {
+    const Real x = load<Real>(it.x, lane) + load<Real>(it.vx, lane) * dt;
+    const Real y = load<Real>(it.y, lane) + load<Real>(it.vy, lane) * dt;
+    const auto is_outside = least(least(x, y), least(space.width - x, space.height - y)) < 0;
+    store(it.x, lane, choose(is_outside, load<Real>(it.x, lane), x));
+    store(it.y, lane, choose(is_outside, load<Real>(it.y, lane), y));
+    return bits(is_outside);
   });
-  clear_padding(position, bodies.count);
-  outside.for_each([&](std::size_t lane) {
-    if (rules.edge == Edge::bounces) {
-      bounce(position[lane], velocity[lane], bodies.heading[lane], side, mirror);
-    } else {
-      position[lane] = Space::wrapped(position[lane], side);
-      bodies.clearance[lane] = 0;
+  crossing.for_each([&](std::size_t lane) HWY_ATTR {
+    if (space.wraps) {
+      it.x[lane] = Space::wrapped(it.x[lane] + it.vx[lane] * dt, space.width);
+      it.y[lane] = Space::wrapped(it.y[lane] + it.vy[lane] * dt, space.height);
+      it.targets.clearance[lane] = 0;
+      return;
     }
+    Stride stride = stride_of(it, lane, dt, outcome);
+    stride.cross_open(space);
+    arrive(stride, it, lane);
   });
 }
 
-Column<double> slowed_by_drag(const Habitat& habitat, const Positions& positions, Reads thrust) {
-  const Surroundings around(&habitat, positions);
-  Column<double> slowed;
-  for (std::size_t lane = 0; lane < positions.count; ++lane)
-    slowed[lane] = thrust[lane] * (1 - around[lane].drag);
-  clear_padding(slowed, positions.count);
-  return slowed;
-}
-
-// The commonest stride ends in a neighboring cell, and nothing nearby blocks. Takes those, and returns the
+// The commonest stride ends in a neighboring cell, with one material all around. Takes those, and returns the
 // others.
-LaneSet take_free_steps(const Habitat& habitat, double dt, Bodies bodies) {
+LaneSet take_free_steps(OrganismBlock& it, const Habitat& habitat, const Column<Cell>& materials, double dt) {
   const CellGrid::Reader cells = habitat.cells().reader();
-  std::array<Column<double>, 2> ends;
-  LaneSet others = lanes_where<lanes<Wide>>(bodies.count, [&](std::size_t lane) HWY_ATTR {
-    const auto step = [&](Writes positions, Writes velocities, Writes end) HWY_ATTR {
+  Vectors ends;
+  LaneSet others = lanes_where<lanes<Wide>>(it.count, [&](std::size_t lane) HWY_ATTR {
+    const auto step = [&](Reads positions, Reads velocities, Writes end) HWY_ATTR {
       const Wide from = load<Wide>(positions, lane);
       const Wide to = from + load<Wide>(velocities, lane) * dt;
       const WideMask is_far = (abs(to - from) >= 1) | (to < 0);
       store(end, lane, choose(is_far, from, to));
       return is_far;
     };
-    return bits(step(bodies.x, bodies.vx, ends[0]) | step(bodies.y, bodies.vy, ends[1]));
+    return bits(step(it.x, it.vx, ends.x) | step(it.y, it.vy, ends.y));
   });
-  others.insert_all(lanes_where<1>(bodies.count, [&](std::size_t lane) {
-    const auto whole = [](double coordinate) { return static_cast<std::ptrdiff_t>(coordinate); };
-    const std::array columns{CellGrid::Reader::across(whole(bodies.x[lane])),
-                             CellGrid::Reader::across(whole(ends[0][lane]))};
-    std::uint64_t is_blocked = 0;
-    for (const Cell* row :
-         {cells.origin + cells.up(whole(bodies.y[lane])), cells.origin + cells.up(whole(ends[1][lane]))})
-      is_blocked |= bits(habitat.blocks(row[columns[0]])) | bits(habitat.blocks(row[columns[1]]));
-    return is_blocked;
+  others.insert_all(lanes_where<1>(it.count, [&](std::size_t lane) {
+    const CellCoord from = Habitat::cell_at(it.positions()[lane]);
+    const CellCoord to = Habitat::cell_at(ends[lane]);
+    const Cell own = materials[lane];
+    return bits(((cells[to] ^ own) | (cells[{from.x, to.y}] ^ own) | (cells[{to.x, from.y}] ^ own)) != 0) |
+           bits(habitat.blocks(own));
   }));
-  others.for_each([&](std::size_t lane) {
-    ends[0][lane] = bodies.x[lane];
-    ends[1][lane] = bodies.y[lane];
-  });
-  std::copy_n(ends[0].begin(), bodies.count, bodies.x.begin());
-  std::copy_n(ends[1].begin(), bodies.count, bodies.y.begin());
+  others.for_each([&](std::size_t lane) { ends.set(lane, it.positions()[lane]); });
+  std::copy_n(ends.x.begin(), it.count, it.x.begin());
+  std::copy_n(ends.y.begin(), it.count, it.y.begin());
   return others;
 }
 
 template <class Real>
-void advance_through_terrain(const Rules& rules, const Habitat& habitat, Reads energy, Bodies bodies,
-                             std::vector<Dig>& digs) {
-  const double dt = rules.dt;
-  const double reserve = rules.organisms.dig_reserve * rules.organisms.max_energy;
-  const LaneSet striders =
-      is_tuned<Real> ? take_free_steps(habitat, dt, bodies) : LaneSet().others(bodies.count);
-  striders.for_each([&](std::size_t lane) {
-    const Point from{bodies.x[lane], bodies.y[lane]};
-    const Point offset{bodies.vx[lane] * dt, bodies.vy[lane] * dt};
-    const Arrival arrival = stride(habitat, {from, bodies.heading[lane], energy[lane], reserve}, offset);
-    bodies.x[lane] = arrival.position.x;
-    bodies.y[lane] = arrival.position.y;
-    bodies.heading[lane] = arrival.heading;
-    if (arrival.digs) digs.push_back({lane, *arrival.digs});
+void move_in_terrain(OrganismBlock& it, const Rules& rules, const Habitat& habitat, Outcome& outcome) {
+  const Column<Cell> materials = habitat.cells_at(it.positions());
+  outcome.harm.resize(padded_count(it.count));
+  for (std::size_t lane = 0; lane < it.count; ++lane) {
+    const Medium& medium = habitat.medium_of(materials[lane]);
+    it.vx[lane] *= 1 - medium.drag;
+    it.vy[lane] *= 1 - medium.drag;
+    outcome.harm[lane] = medium.harm;
+  }
+  const LaneSet others =
+      is_tuned<Real> ? take_free_steps(it, habitat, materials, rules.dt) : LaneSet().others(it.count);
+  others.for_each([&](std::size_t lane) HWY_ATTR {
+    Stride stride = stride_of(it, lane, rules.dt, outcome);
+    stride.cross_terrain(habitat, it.energy[lane], rules.organisms.dig_reserve * rules.organisms.max_energy);
+    arrive(stride, it, lane);
+    outcome.harm[lane] = stride.harm;
+    if (stride.digs) outcome.digs.push_back({lane, *stride.digs});
   });
 }
 
 template <class Real>
-void move_bodies(const Rules& rules, const Habitat* habitat, const Motives& motives, const Bodies& bodies,
-                 std::vector<Dig>& digs) {
-  turn_bodies<Real>(rules.dt, motives.turn_rate, motives.turn, bodies);
+void move_in(const SpeciesBlock& block, const Habitat* habitat, Reads turn, Reads thrust, Outcome& outcome) {
+  outcome.bent.clear();
+  outcome.digs.clear();
+  set_velocities<Real>(block, turn, thrust);
   if (habitat) {
-    const Column<double> thrust =
-        slowed_by_drag(*habitat, {bodies.x, bodies.y, bodies.count}, motives.thrust);
-    set_velocities<Real>(rules, motives.speed, thrust, bodies);
-    digs.clear();
-    advance_through_terrain<Real>(rules, *habitat, motives.energy, bodies, digs);
-    return;
-  }
-  set_velocities<Real>(rules, motives.speed, motives.thrust, bodies);
-  if (rules.edge == Edge::stops) {
-    advance<Real>(bodies.x, bodies.vx, bodies.count, rules.dt, rules.width);
-    advance<Real>(bodies.y, bodies.vy, bodies.count, rules.dt, rules.height);
+    move_in_terrain<Real>(block.organisms(), block.rules(), *habitat, outcome);
   } else {
-    advance_over_edges<Real>(rules, bodies.x, bodies.vx, bodies, rules.width, exact::pi);
-    advance_over_edges<Real>(rules, bodies.y, bodies.vy, bodies, rules.height, 0);
+    move_in_the_open<Real>(block.organisms(), block.rules().space(), block.rules().dt, outcome);
   }
 }
 
-void move_tuned(const Rules& rules, const Habitat* habitat, const Motives& motives, const Bodies& bodies,
-                std::vector<Dig>& digs) {
-  move_bodies<Wide>(rules, habitat, motives, bodies, digs);
+void move_tuned(const SpeciesBlock& block, const Habitat* habitat, Reads turn, Reads thrust,
+                Outcome& outcome) {
+  move_in<Wide>(block, habitat, turn, thrust, outcome);
 }
 
 }  // namespace
@@ -171,7 +145,7 @@ namespace loam {
 HWY_EXPORT(move_tuned);
 
 movement::Move* movement::move(KernelChoice choice) {
-  return choice.pick(HWY_STATIC_DISPATCH(move_bodies<double>), HWY_DISPATCH_TABLE(move_tuned));
+  return choice.pick(HWY_STATIC_DISPATCH(move_in<double>), HWY_DISPATCH_TABLE(move_tuned));
 }
 
 }  // namespace loam

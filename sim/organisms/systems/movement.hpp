@@ -2,42 +2,30 @@
 
 #include <vector>
 
-#include "sim/organisms/coupling/stride.hpp"
-#include "sim/organisms/stores/column.hpp"
-#include "sim/organisms/stores/event_log.hpp"
-#include "sim/organisms/stores/rules.hpp"
+#include "core/list.hpp"
+#include "sim/organisms/coupling/habitat.hpp"
+#include "sim/organisms/stores/paths.hpp"
+#include "sim/organisms/stores/population.hpp"
 #include "sim/settings/kernel_choice.hpp"
 
-// System 4: organisms turn and move.
+// Organisms turn and move.
 namespace loam::movement {
 
-// What movement reads of each organism,
-struct Motives {
-  Reads turn, thrust;
-  Reads speed, turn_rate;
-  Reads energy;  // Whether it can afford to dig.
+struct Dig {
+  std::size_t lane;
+  CellCoord cell;
 };
 
-// and what it writes.
-struct Bodies {
-  Writes x, y, vx, vy, heading;
-  Writes clearance;  // Each stride may have brought other food nearer.
-  std::size_t count;
+// What a block met on its way in this tick.
+struct Outcome {
+  List<Waypoint> bent;       // The paths that are not straight.
+  List<Dig> digs;            // In terrain, the cells that they want to dig,
+  std::vector<double> harm;  // and the mean harm along each path.
 };
 
-// With terrain, it also lists the cells that they want to dig.
-using Move = void(const Rules& rules, const Habitat* habitat, const Motives& motives, const Bodies& bodies,
-                  std::vector<Dig>& digs);
+// The habitat is null in the open.
+using Move = void(const SpeciesBlock& block, const Habitat* habitat, Reads turn, Reads thrust,
+                  Outcome& outcome);
 Move* move(KernelChoice choice);
-
-// The verbose events.
-void record(Ids ids, std::span<const Point> starts, const Positions& ends, auto& log) {
-  for (std::size_t lane = 0; lane < starts.size(); ++lane) {
-    log.record({.type = EventType::organism_moved,
-                .organism = ids[lane],
-                .position = ends[lane],
-                .from = starts[lane]});
-  }
-}
 
 }  // namespace loam::movement

@@ -1,51 +1,35 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
-#include "sim/organisms/stores/event_log.hpp"
-#include "sim/organisms/stores/organism_store.hpp"
-#include "sim/organisms/stores/rules.hpp"
+#include "core/list.hpp"
+#include "sim/organisms/stores/block_events.hpp"
+#include "sim/organisms/stores/population.hpp"
 
-// System 7: organisms with enough energy divide.
+// Organisms with enough energy divide. The room below a cap goes to the highest priorities.
 namespace loam::reproduction {
 
-struct Parents {
-  Ids ids;
-  Positions positions;
-  Reads age, energy;
-  std::span<const std::uint64_t> generation;
-  TraitColumns traits;
-
-  static Parents in(const OrganismBlock& it) {
-    return {it.id, it.positions(), it.age, it.energy, it.generation, it.traits()};
-  }
-};
-
-struct Birth {
+struct Candidate {
+  std::uint64_t priority;
   std::size_t lane;
-  EntityId parent;
-  OrganismRow child;  // It has its id once it is delivered.
 };
 
-// It has no id or species yet.
-OrganismRow child_of(const Parents& parents, std::size_t lane, const Rules& rules, std::uint64_t tick);
+// Those of one block who are ready, with the highest priority first.
+struct Candidates {
+  List<Candidate> list;
+  std::size_t granted = 0;
+};
 
-// Lists no more than there are vacancies.
-void conceive(const Rules& rules, std::uint64_t tick, std::uint64_t vacancies, const Parents& parents,
-              std::vector<Birth>& births);
-
-// Children get ids in the order of their parents, who pay for them. Those beyond the vacancies leave
-// the list, and the rest are ready to be stored.
-void deliver(const EnergyQuanta& quanta, std::uint64_t vacancies, std::vector<Birth>& births, Writes energy,
-             EntityId& next_id, EnergyLedger& ledger);
-
-void record(std::span<const Birth> births, auto& log) {
-  for (const auto& [lane, parent, child] : births) {
-    log.record({.type = EventType::organism_born,
-                .organism = child.id,
-                .parent = parent,
-                .position = {child.x, child.y}});
-  }
-}
+// The steps, in order. `hunters` is empty, or has who caught each. Victims are no candidates.
+void find_candidates(const SpeciesBlock& block, std::uint64_t tick, std::span<const EntityId> hunters,
+                     Candidates& candidates);
+// Serial, for the blocks of one species. It bisects for the lowest priority that wins, and walks no list.
+// Returns how many divide.
+std::uint64_t grant(std::span<Candidates> blocks, std::uint64_t vacancies);
+// Leaves those who may divide, by ascending lane.
+std::span<const Candidate> parents(Candidates& candidates);
+// Fills the child's row, but for what it inherits.
+void divide(Population& population, RowRef parent, RowRef child, EntityId id, std::uint64_t tick,
+            EnergyLedger& ledger, BlockEvents& events);
 
 }  // namespace loam::reproduction

@@ -99,14 +99,14 @@ TEST(Coupling, NobodyTunnelsIntoTheReserve) {
   EXPECT_EQ(first_of(world).energy, 26);
 }
 
-TEST(Coupling, OfTwoThatDigOneCellTheLowerIdPays) {
+TEST(Coupling, OfTwoThatDigOneCellOnePays) {
   World world(habitat());
   add_wall(world, "dirt", 64);
   world.add_organism({63.5, 50.5}, 0);
   world.add_organism({63.5, 50.5}, 0);
   world.step();
-  EXPECT_EQ(first_of(world).energy, 49);
-  EXPECT_EQ(world.snapshot().organisms[1].energy, 50);
+  EXPECT_THAT((std::array{first_of(world).energy, world.snapshot().organisms[1].energy}),
+              testing::UnorderedElementsAre(49, 50));
 }
 
 TEST(Coupling, ATunnelDrainsASleepingLake) {

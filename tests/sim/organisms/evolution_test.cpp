@@ -42,8 +42,8 @@ TEST(Reproduction, BirthsGetIdsInTheOrderOfTheirParentsUpToTheCap) {
   heard.events.clear();
   world.run(3);
   ASSERT_EQ(heard.events.size(), 7U);
-  for (EntityId i = 0; i < 7; ++i)
-    EXPECT_EQ(std::pair(heard.events[i].organism, heard.events[i].parent), std::pair(10 + i, i));
+  for (EntityId i = 0; i < 7; ++i) EXPECT_EQ(heard.events[i].organism, 10 + i);
+  EXPECT_TRUE(std::ranges::is_sorted(heard.events, {}, &Event::parent));
 }
 
 TEST(Reproduction, WaitsForAgeAndEnergy) {
@@ -89,6 +89,45 @@ TEST(Selection, LeavesATraitWithoutEffectToDrift) {
                 testing::AllOf(testing::Contains(testing::Gt(1)), testing::Contains(testing::Lt(1))));
     EXPECT_NEAR(std::accumulate(factors.begin(), factors.end(), 0.0) / 10, 1, 0.1);
   }
+}
+
+// Every organism divides in every tick and then dies, so each lineage mutates once a tick. Nothing is
+// selected.
+Settings lineages(std::vector<std::string> changes) {
+  changes.insert(changes.begin(),
+                 {"organisms.initial_count=1000", "organisms.max_count=2000", "organisms.max_age=0.1",
+                  "organisms.basal_cost=0", "organisms.movement_cost=0",
+                  "reproduction={ enabled = true, min_age = 0, threshold = 0.0001, child_share = 0.9999 }",
+                  "reproduction={ speed_cost = 0, sight_cost = 0, turn_rate_cost = 0, wander_cost = 0 }"});
+  return barren(changes);
+}
+
+TEST(Mutation, IsAsLikelyToMultiplyATraitAsToDivideIt) {
+  World world(lineages({"reproduction.mutation=0.3"}));
+  world.run(250);
+  ASSERT_EQ(world.census().mean_generation, 250);
+  double logarithms = 0;
+  for (const Organism& it : world.snapshot().organisms) logarithms += std::log(it.traits.sight / 60);
+  // Each has a deviation of 2.5. A factor that is even from 0.7 to 1.3 would give a mean of -3.9.
+  EXPECT_NEAR(logarithms / 1000, 0, 0.25);
+}
+
+TEST(Mutation, PilesNothingUpAtTheBounds) {
+  World world(lineages({"reproduction.mutation=0.9", "species.a.genes=4"}));
+  world.run(600);
+  std::array<int, 4> traits{};
+  std::array<int, 4> genes{};
+  for (const Organism& it : world.snapshot().organisms) {
+    for (const double ratio :
+         {it.traits.speed / 20, it.traits.sight / 60, it.traits.turn_rate / 3, it.traits.wander / 1.5}) {
+      ASSERT_LT(std::abs(std::log10(ratio)), 3);
+      ++traits.at(static_cast<std::size_t>((std::log10(ratio) + 3) / 1.5));
+    }
+    for (const double gene : world.genes_of(it.id)) ++genes.at(static_cast<std::size_t>((gene + 1) * 2));
+  }
+  const auto is_a_quarter = testing::AllOf(testing::Gt(910), testing::Lt(1090));
+  EXPECT_THAT(traits, testing::Each(is_a_quarter));
+  EXPECT_THAT(genes, testing::Each(is_a_quarter));
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/dice.hpp"
+#include "sim/organisms/coupling/ray.hpp"
 #include "sim/organisms/life.hpp"
-#include "sim/organisms/scouting.hpp"
 #include "sim/organisms/senses/cell_search.hpp"
 #include "tests/support/worlds.hpp"
 
@@ -31,20 +31,20 @@ Point some_place(Dice dice) {
   return {along(0, 200), along(1, 150)};
 }
 
-TEST(Lookout, NeverHidesWhatIsInViewAndEndsNearbyAmongRocks) {
+TEST(FieldOfView, NeverHidesWhatIsInViewAndEndsNearbyAmongRocks) {
   for (const double fraction : {0.02, 0.15, 0.5}) {
     World world(rocks(fraction));
     const Habitat& habitat = *Simulation::of(world).life->habitat();
     double area = 0;
     for (int i = 0; i < 60; ++i) {
       const Point from = some_place(Dice(i));
-      Lookout lookout(&habitat, from, 300);
+      FieldOfView view(&habitat, from, 300);
       for (int j = 0; j < 4000; ++j) {
         const Point to = some_place(Dice(i).with(j));
-        ASSERT_EQ(lookout.sees(to), habitat.is_clear(from, to)) << i << ' ' << j;
-        ASSERT_EQ(lookout.sees(Habitat::cell_at(to)), habitat.is_in_view(from, Habitat::cell_at(to)));
+        ASSERT_EQ(view.sees(to), habitat.is_clear(from, to)) << i << ' ' << j;
+        ASSERT_EQ(view.sees(Habitat::cell_at(to)), habitat.is_in_view(from, Habitat::cell_at(to)));
       }
-      const auto [low, high] = lookout.view();
+      const auto [low, high] = view.bounds();
       area += (high.x - low.x) * (high.y - low.y) / 60;
     }
     EXPECT_LT(area, 60 / fraction / fraction);
@@ -111,70 +111,22 @@ TEST(Habitat, PicksEachCellOfALittleRoomByItsRankAsTheRoomChanges) {
   }
 }
 
-std::vector<Point> drawn_in_turn(Life& life, const environment::Sources& sources, Slot count,
-                                 RandomStream& stream) {
-  std::vector<Point> places;
-  for (Slot i = 0; i < count; ++i) {
-    const Region* patch = sources.has_patches() ? sources.region_at(stream.draw()) : nullptr;
-    const auto place = patch ? environment::draw_place_in(*patch, life.rules, life.habitat(), stream)
-                             : environment::draw_place(life.rules, life.habitat(), stream);
-    if (place) places.push_back(*place);
+// Each cell shares an edge with the last, and is entered where the line crosses that edge.
+TEST(Ray, WalksFromTheFirstCellToTheLastAlongItsLine) {
+  World world(rocks(0));
+  const CellGrid& cells = Simulation::of(world).life->habitat()->cells();
+  for (int i = 0; i < 2000; ++i) {
+    const Point from = some_place(Dice(i).with(0));
+    const Point to = some_place(Dice(i).with(1));
+    Ray ray(cells, from, to);
+    for (CellCoord last = ray.cell(); ray.advance(); last = ray.cell()) {
+      ASSERT_EQ(ray.last_cell(), last);
+      ASSERT_EQ(std::abs(ray.cell().x - last.x) + std::abs(ray.cell().y - last.y), 1);
+      const Point off = Habitat::offset_to(ray.cell(), along(from, offset_between(from, to), ray.share()));
+      ASSERT_NEAR(std::max(std::abs(off.x), std::abs(off.y)), 0.5, 1e-9) << i;
+    }
+    ASSERT_EQ(ray.cell(), Habitat::cell_at(to));
   }
-  return places;
-}
-
-void expect_scouts_to_agree(const Settings& settings) {
-  World world(settings);
-  Life& life = *Simulation::of(world).life;
-  const environment::Sources sources(life.rules.resources);
-  Scouts scouts(life.rules, sources, *life.habitat());
-  RandomStream plain = RandomStream::named(1, "environment");
-  RandomStream scouted = plain;
-  std::size_t all_jobs = 0;
-  for (const Slot count : {700, 3, 900}) {
-    for (std::size_t job = scouts.plan(count, scouted); job-- > 0; ++all_jobs) scouts.scout(job);
-    std::vector<Point> places;
-    scouts.gather(scouted, places);
-    ASSERT_EQ(places, drawn_in_turn(life, sources, count, plain));
-    ASSERT_EQ(scouted, plain);
-  }
-  EXPECT_GT(all_jobs, 10U);
-}
-
-TEST(Scouts, FindThePlacesThatOneDrawAfterAnotherGives) {
-  for (const double fraction : {0.0, 0.6, 0.9}) {
-    Settings settings = rocks(fraction);
-    expect_scouts_to_agree(settings);
-    settings.life->resources.spawn_rate = 1;
-    settings.life->resources.patches = {{{10, 10, 2, 1}, 1}};
-    expect_scouts_to_agree(settings);
-  }
-}
-
-// On one thread the claims come by ascending id, as in the rule, and nobody loses a meal later.
-void expect_the_lowest_id_to_choose_first(const std::string& radius) {
-  const Settings crowd = load_scenario(
-      "default", {"world.width=40", "world.height=40", "organisms.initial_count=300", radius,
-                  "resources.initial_count=200", "resources.spawn_rate=1500", "events.capacity=100"});
-  Recording expected;
-  World plain =
-      Simulation::start({crowd}, {.options = {.threads = 1, .on_event = expected.options().on_event}});
-  plain.run(10);
-  EXPECT_GT(expected.of(EventType::resource_consumed).size(), 1000U);
-  for (const jobs::Schedule schedule : {jobs::Schedule::shuffled, jobs::Schedule::delayed}) {
-    World world =
-        Simulation::start({crowd}, {.options = {.threads = 4}, .schedule = schedule, .block_size = 7});
-    world.run(10);
-    EXPECT_EQ(world.state_hash(), plain.state_hash());
-    std::vector<Event> kept;
-    for (const auto part : world.events()) kept.insert(kept.end(), part.begin(), part.end());
-    EXPECT_TRUE(std::ranges::equal(kept, std::span(expected.events).last(100)));
-  }
-}
-
-TEST(Contests, InACrowdEndAsIfTheLowestIdChoseFirst) {
-  expect_the_lowest_id_to_choose_first("organisms.radius=5");
-  expect_the_lowest_id_to_choose_first("organisms.radius=19");  // Losers give up.
 }
 
 // The gold lies on the border of its chunk, so digging it free changes only the next.
@@ -199,8 +151,8 @@ TEST(CellSearch, FindsABuriedCellAsSoonAsItIsLaidBare) {
     Column<CellCoord> found{};
     const auto search = [&] {
       return cell_search::nearest({Kernel::tuned, Isa::named("")})(
-                 sought, {Column<double>{from.x}, Column<double>{from.y}, 1}, Column<double>{500}, Dice(1),
-                 found)
+                 sought, {Column<double>{from.x}, Column<double>{from.y}, 1}, nullptr, Column<double>{500},
+                 Dice(1), found)
           .size();
     };
     EXPECT_EQ(search(), 0U);

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "tests/sim/species/menagerie.hpp"
 
@@ -26,9 +27,9 @@ TEST(Edges, BounceOrWrap) {
   EXPECT_EQ(far.heading, 0);
 }
 
-// In the exact model 70% end on an edge.
+// Under Evo's model 70% end on an edge.
 TEST(Edges, HoldNoMoreWanderersThanTheirShare) {
-  World world(menagerie("species.a.initial_count = 4000"));
+  World world(menagerie("", {"organisms.initial_count=4000"}));
   world.run(1000);
   const auto is_at_an_edge = [](const Organism& it) {
     return std::min({it.x, it.y, 500 - it.x, 500 - it.y}) < 1;
@@ -41,7 +42,7 @@ TEST(Forager, ThatIsFastDoesNotOrbitItsFood) {
     for (int seed = 0; seed < 5; ++seed) {
       World world(parse_scenario(
           "world = { width = 200, height = 200 }\nresources = { initial_count = 50, spawn_rate = 0 }\n"
-          "species.a = { initial_count = 1, max_speed = 40, sensor_radius = 300, basal_cost = 0, "
+          "organisms = { initial_count = 1, max_speed = 40, sensor_radius = 300, basal_cost = 0, "
           "movement_cost = 0 }",
           {fmt::format("seed={}", seed), fmt::format("timestep={}", timestep)}));
       world.run(static_cast<std::uint64_t>(300 / timestep));
@@ -59,6 +60,43 @@ TEST(Forager, RunsFromAThreatBeforeItHeadsForAMeal) {
     release(world, "wolf", {is_threatened ? 140.0 : 170.0, 100});
     world.step();
     EXPECT_NEAR(std::abs(living(world, hare)->heading), is_threatened ? pi : pi / 2, 1e-12);
+  }
+}
+
+// The wolf stands still, and each sheep would run straight into the wall.
+TEST(Forager, ThatFleesGetsAwayAlongAWall) {
+  for (const char* terrain : {"", "[terrain]"}) {
+    for (const char* turn_rate : {"3", "1000"}) {
+      World world(menagerie(fmt::format(R"(timestep = 0.25
+world = {{ width = 200, height = 200 }}
+species.sheep = {{ initial_count = 100, max_turn_rate = {}, flees = ["wolf"], region = {{ x = 5, y = 90, width = 20, height = 20 }} }}
+species.wolf = {{ initial_count = 1, max_speed = 0, region = {{ x = 40, y = 100, width = 1, height = 1 }} }}
+{})",
+                                        turn_rate, terrain)));
+      std::set<EntityId> escaped;
+      while (world.tick() < 200) {
+        world.step();
+        for (const Organism& it : world.snapshot().organisms) {
+          if (std::hypot(it.x - 40.5, it.y - 100.5) > 59) escaped.insert(it.id);
+        }
+      }
+      EXPECT_EQ(escaped.size(), 100U) << terrain << ' ' << turn_rate;
+    }
+  }
+}
+
+TEST(Forager, HeadsAndMovesAsTheStandardLibraryWouldInEveryDirection) {
+  for (int degrees = -179; degrees < 180; ++degrees) {
+    const double angle = degrees * pi / 180;
+    World world(menagerie("", {"organisms.max_turn_rate=100"}), {.threads = 1});
+    const EntityId id = world.add_organism({100, 100}, 1);
+    const Point food{100 + 50 * std::cos(angle), 100 + 50 * std::sin(angle)};
+    world.add_resource(food);
+    world.step();
+    const Organism it = *living(world, id);
+    ASSERT_NEAR(it.heading, std::atan2(food.y - 100, food.x - 100), 2e-15);
+    ASSERT_NEAR(it.vx / 20, std::cos(it.heading), 2e-15);
+    ASSERT_NEAR(it.vy / 20, std::sin(it.heading), 2e-15);
   }
 }
 
@@ -105,7 +143,7 @@ TEST(Wanderers, SpreadAlikeAtAnyTimestep) {
     for (const Organism& it : world.snapshot().organisms) squares += it.heading * it.heading;
     return squares / 3000;
   };
-  // Forty turns, each uniform within 1.5 x 0.1, as in the exact model.
+  // Forty turns, each uniform within 1.5 x 0.1, as in Evo's model.
   for (const double timestep : {0.01, 0.1, 1.0})
     EXPECT_NEAR(spread_of_headings(timestep), 40 * 0.15 * 0.15 / 3, 0.025) << timestep;
 }
@@ -179,6 +217,18 @@ TEST(Founders, StartInTheirRegionEvenIfItHasLittleRoom) {
   const World pocket(
       menagerie(rock + "[[terrain.fill]]\nmaterial = 'air'\nx = 120\ny = 70\nwidth = 1\nheight = 1"));
   EXPECT_EQ(pocket.organisms_near({120.5, 70.5}, 0.71).size(), 200U);
+}
+
+TEST(AWorldWithoutSpecies, IsOneSpecies) {
+  for (const char* more : {"world.wrap=true", "reproduction.enabled=true", "terrain.generator=caverns"}) {
+    World plain(load_scenario("default", {more}));
+    World named(load_scenario("default", {more, "species.a={}"}));
+    plain.run(300);
+    named.run(300);
+    EXPECT_EQ(plain.snapshot(), named.snapshot()) << more;
+    EXPECT_EQ(plain.life()->metrics, named.life()->metrics) << more;
+    EXPECT_TRUE(plain.species().empty());
+  }
 }
 
 TEST(Patches, ThatAreBuriedGrowNothingAndSpoilNothing) {

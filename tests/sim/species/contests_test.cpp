@@ -81,7 +81,7 @@ TEST(Hunting, ReachesOverTheEdgeOfATorusButNotThroughAWall) {
   EXPECT_EQ(walled.species()[0].population, 1U);
 }
 
-TEST(Hunting, OfMutualHuntersOneEatsTheOtherByLot) {
+TEST(Hunting, OfMutualHuntersOneEatsTheOtherByChance) {
   int firsts = 0;
   for (int seed = 0; seed < 100; ++seed) {
     const auto left = survivors_of("species = { a.eats = ['b'], b.eats = ['a'] }", {"a", "b"}, seed);
@@ -155,7 +155,7 @@ TEST(Grazing, TurnsACellIntoAirAndBothLedgersBalance) {
   EXPECT_EQ(describe(world.validate()), "");
 }
 
-TEST(Lots, DecideWhoEatsAndWhoDigs) {
+TEST(Priorities, DecideWhoEatsAndWhoDigs) {
   int first_eats = 0;
   int first_digs = 0;
   for (int seed = 0; seed < 100; ++seed) {
@@ -179,11 +179,11 @@ TEST(Lots, DecideWhoEatsAndWhoDigs) {
   EXPECT_NEAR(first_digs, 50, 15);
 }
 
-// In the exact model the first quarter of these founders survives 52% of the time, and the last 32%.
-TEST(Lots, LetNoIdPredictSurvival) {
+// Under Evo's model the first quarter of these founders survives 52% of the time, and the last 32%.
+TEST(Priorities, LetNoIdPredictSurvival) {
   std::array<double, 4> survivors{};
   for (int seed = 0; seed < 40; ++seed) {
-    World world(parse_scenario("species.a.initial_count = 200\nresources.spawn_rate = 8",
+    World world(parse_scenario("organisms.initial_count = 200\nresources.spawn_rate = 8",
                                {fmt::format("seed={}", seed)}));
     world.run(2000);
     for (const Organism& it : world.snapshot().organisms) survivors.at((it.id - 100) / 50) += 1.0 / 2000;
@@ -192,15 +192,15 @@ TEST(Lots, LetNoIdPredictSurvival) {
   EXPECT_NEAR(survivors[0], survivors[3], 0.05);
 }
 
-TEST(Lots, FillTheRoomBelowACapFromEveryBlock) {
+TEST(Priorities, FillTheRoomBelowACapFromEveryBlock) {
   std::array<int, 4> parents{};
   for (int seed = 0; seed < 100; ++seed) {
     Recording recording;
-    World world =
-        Simulation::start({menagerie("species.a = { initial_count = 100, max_count = 110, initial_energy = "
-                                     "100, reproduction = { enabled = true, min_age = 0 } }",
-                                     {fmt::format("seed={}", seed)})},
-                          {.options = recording.options(), .block_size = 7});
+    World world = Simulation::start(
+        {menagerie("reproduction = { enabled = true, min_age = 0 }",
+                   {"organisms={ initial_count = 100, max_count = 110, initial_energy = 100 }",
+                    fmt::format("seed={}", seed)})},
+        {.options = recording.options(), .block_size = 7});
     world.step();
     ASSERT_EQ(world.life()->population, 110U);
     for (const Event& birth : recording.of(EventType::organism_born)) {
