@@ -10,6 +10,7 @@
 #include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/organisms/stores/rules.hpp"
 #include "sim/organisms/stores/totals.hpp"
+#include "sim/settings/species.hpp"
 
 namespace loam {
 namespace {
@@ -88,6 +89,41 @@ Figures census_figures(const World& world) {
 Figures census_figures(const Census& census, const Settings& settings) {
   Figures figures = inherited_figures(census);
   if (settings.terrain) figures.push_back({"swimmers", census.swimmers});
+  return figures;
+}
+
+Traits median_traits(std::span<const OrganismColumns> blocks) {
+  const auto median_of = [&](std::span<const double> OrganismColumns::* trait) {
+    std::vector<double> values;
+    for (const OrganismColumns& it : blocks)
+      values.insert(values.end(), (it.*trait).begin(), (it.*trait).end());
+    if (values.empty()) return 0.0;
+    const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+  };
+  return {median_of(&OrganismColumns::speed), median_of(&OrganismColumns::sight),
+          median_of(&OrganismColumns::turn_rate), median_of(&OrganismColumns::wander)};
+}
+
+Figures median_figures(const World& world, const std::string& species) {
+  const Settings& settings = world.settings();
+  const auto breeds = [&](const Species& it) { return it.reproduction.enabled && it.name == species; };
+  if (!settings.life || std::ranges::none_of(inhabitants_of(*settings.life), breeds)) return {};
+  const std::vector<OrganismColumns> blocks =
+      species.empty() ? world.organisms() : world.organisms_of(species);
+  return blocks.empty() ? Figures{} : trait_figures("median", median_traits(blocks));
+}
+
+Figures final_figures(const World& world) {
+  Figures figures = all_figures(world);
+  if (!world.life()) return figures;
+  for (const Species& it : inhabitants_of(*world.settings().life)) {
+    for (Figure& figure : median_figures(world, it.name)) {
+      if (!it.name.empty()) figure.name += "_of_" + it.name;
+      figures.push_back(std::move(figure));
+    }
+  }
   return figures;
 }
 

@@ -28,6 +28,14 @@ Figures census_figures(const Census& census, const Settings& settings);
 Figures census_figures(const World& world);
 Figures species_figures(const SpeciesSummary& it);
 
+// Traits mutate by factors, so where they drift apart their mean rises and their median does not. Of an even
+// count it is the lower of the middle two.
+Traits median_traits(std::span<const OrganismColumns> blocks);
+// Of a species that lives and breeds, or nothing. A world without species has one with no name.
+Figures median_figures(const World& world, const std::string& species);
+// all_figures() and those medians, which cost too much for every tick.
+Figures final_figures(const World& world);
+
 // From all_figures(). The census of nobody reads 0, which a mean over runs would take for selection.
 void drop_censuses_of_nobody(Figures& figures);
 

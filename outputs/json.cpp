@@ -27,6 +27,7 @@ Json species_json(const World& world) {
     own["metrics"] = json_of(metrics_figures(summary.metrics, world.settings()));
     for (const char* nobodys : {"resources_spawned", "resources_lost"}) own["metrics"].erase(nobodys);
     own["census"] = json_of(census_figures(world.census_of(name), world.settings()));
+    for (const Figure& it : median_figures(world, name)) own["census"][it.name] = std::get<double>(it.value);
   }
   return all;
 }
@@ -41,6 +42,7 @@ void add_life(Json& json, const World& world, const LifeSummary& life) {
   json["events_emitted"] = life.events_emitted;
   json["metrics"] = json_of(metrics_figures(life.metrics, world.settings()));
   if (const Figures census = census_figures(world); !census.empty()) json["census"] = json_of(census);
+  for (const Figure& it : median_figures(world, "")) json["census"][it.name] = std::get<double>(it.value);
   if (has_species(world.settings())) json["species"] = species_json(world);
   json["organism_ticks"] = world.work().organism_ticks;
 }

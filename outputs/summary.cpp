@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "loam/version.hpp"
+#include "outputs/figures.hpp"
 #include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/simulation.hpp"
 
@@ -34,10 +35,10 @@ std::string deaths(const Metrics& metrics) {
   return text;
 }
 
-std::string evolution(const Census& census) {
-  return fmt::format("generation {}; mean speed {:.3g}, sight {:.3g}, turn rate {:.3g}, wander {:.3g}",
-                     with_commas(census.max_generation), census.mean.speed, census.mean.sight,
-                     census.mean.turn_rate, census.mean.wander);
+std::string evolution(const Census& census, const Traits& median) {
+  return fmt::format("generation {}; median speed {:.3g}, sight {:.3g}, turn rate {:.3g}, wander {:.3g}",
+                     with_commas(census.max_generation), median.speed, median.sight, median.turn_rate,
+                     median.wander);
 }
 
 std::string species_lines(const World& world) {
@@ -46,7 +47,8 @@ std::string species_lines(const World& world) {
     const Species& it = world.settings().life->species[index++];
     text += labelled(it.name, fmt::format("{} alive; {}{}", with_commas(population),
                                           arrivals(it.reproduction, founders, metrics), deaths(metrics)));
-    if (it.reproduction.enabled && population > 0) text += labelled("", evolution(world.census_of(it.name)));
+    if (it.reproduction.enabled && population > 0)
+      text += labelled("", evolution(world.census_of(it.name), median_traits(world.organisms_of(it.name))));
   }
   return text;
 }
@@ -62,7 +64,7 @@ std::string organism_lines(const World& world, const LifeSummary& life) {
       "organisms",
       fmt::format("{}; {}{}", state, arrivals(settings.reproduction, founders, metrics), deaths(metrics)));
   if (settings.reproduction.enabled && life.population > 0)
-    text += labelled("evolution", evolution(world.census()));
+    text += labelled("evolution", evolution(world.census(), median_traits(world.organisms())));
   return text;
 }
 

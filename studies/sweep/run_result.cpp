@@ -19,7 +19,7 @@ Figures figures_of(const World& world) {
   Figures figures{{"tick", world.tick()}};
   if (const auto life = world.life(); life && life->extinction_tick)
     figures.push_back({"extinction_tick", *life->extinction_tick});
-  for (Figure& figure : all_figures(world)) figures.push_back(std::move(figure));
+  for (Figure& figure : final_figures(world)) figures.push_back(std::move(figure));
   return figures;
 }
 

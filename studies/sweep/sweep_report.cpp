@@ -40,11 +40,13 @@ std::vector<std::string> figure_names(const SweepPlan& plan, const Results& resu
 // The most telling of the figures that differ between runs.
 std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& results) {
   constexpr std::size_t most = 6;
-  std::vector<std::string> names{"population", "extinction_tick", "resources_consumed",
-                                 "speed_mean", "sight_mean",      "settled_tick"};
+  std::vector<std::string> names{"population", "extinction_tick", "resources_consumed", "settled_tick"};
   const std::vector<std::string> all = figure_names(plan, results);
   std::ranges::copy_if(all, std::inserter(names, names.begin()),
                        [](const std::string& name) { return name.starts_with("population_of_"); });
+  std::ranges::copy_if(all, std::back_inserter(names), [](const std::string& name) {
+    return name.starts_with("speed_median") || name.starts_with("sight_median");
+  });
   for (const std::string& name : all) {
     if (std::ranges::find(names, name) == names.end()) names.push_back(name);
   }

@@ -15,7 +15,8 @@ struct TargetCache {
   // No stride is longer than speed x dt + rounding, however it is rounded.
   struct StrideBound {
     StrideBound(const Space& space, double timestep)
-        : dt(timestep * (1 + 0x1p-20)), rounding(std::max(space.width, space.height) * 0x1p-44 + 0x1p-22) {}
+        : dt(timestep * (1 + 0x1p-20)),
+          rounding(std::max(space.width, space.height) * 0x1p-44 + std::min(space.width, 1.0) * 0x1p-22) {}
 
     double dt;
     double rounding;
