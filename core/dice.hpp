@@ -4,10 +4,10 @@
 
 namespace loam {
 
-// Randomness without a stream: a draw is a pure function of the keys that led to it, so no draw depends
+// A counter-based generator: a draw is a pure function of the keys that led to it, so no draw depends
 // on which others were made, or on which thread made them.
 //
-//   Dice(seed).with(Purpose::slide, tick, x, y).coin()
+//   Dice(seed).with(Purpose::sinking, tick, x, y).coin()
 class Dice {
  public:
   explicit constexpr Dice(std::uint64_t seed) : bits_(mix(seed)) {}

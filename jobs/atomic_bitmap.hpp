@@ -10,8 +10,8 @@
 
 namespace loam::jobs {
 
-// Indices that any jobs may mark at the same time, for a serial phase to take. A second level marks the words
-// in use, so that taking a few costs little.
+// A set of indices that any jobs may mark at the same time, for a serial phase to take. A second level marks
+// the words in use, so that taking a few costs little.
 class AtomicBitmap {
  public:
   explicit AtomicBitmap(std::size_t size = 0) { reset(size); }

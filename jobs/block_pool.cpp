@@ -9,7 +9,7 @@
 
 namespace loam::jobs {
 
-void BlockPool::trade(std::span<std::byte>& block, std::size_t bytes) {
+void BlockPool::reallocate(std::span<std::byte>& block, std::size_t bytes) {
   constexpr std::size_t first_slab = 4 << 20;
   const std::scoped_lock lock(mutex_);
   if (const auto old = std::exchange(block, {}); !old.empty()) {

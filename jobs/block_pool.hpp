@@ -11,14 +11,15 @@
 
 namespace loam::jobs {
 
-// Memory for many lists that swell and shrink in turn. Each as a vector would keep the most that it ever
-// needed, and their sum would creep up for as long as the world runs. Here one takes what another gave back.
+// A free list for each power of two: memory for many lists that swell and shrink in turn. Each as a vector
+// would keep the most that it ever needed, and their sum would creep up for as long as the world runs. Here
+// one takes what another gave back.
 class BlockPool {
  public:
-  // Trades a block, or none, for one of at least so many bytes, unless it suits that. Its contents are lost.
-  // Jobs may do this at the same time.
+  // Exchanges a block, or none, for one of at least so many bytes, unless it suits that. Its contents are
+  // lost. Jobs may do this at the same time.
   void refit(std::span<std::byte>& block, std::size_t bytes) {
-    if (bytes > block.size() || block.size() > 8 * bytes + 8 * smallest) trade(block, bytes);
+    if (bytes > block.size() || block.size() > 8 * bytes + 8 * smallest) reallocate(block, bytes);
   }
 
   std::uint64_t held_bytes() const;
@@ -30,7 +31,7 @@ class BlockPool {
     Free* next;
   };
 
-  void trade(std::span<std::byte>& block, std::size_t bytes);
+  void reallocate(std::span<std::byte>& block, std::size_t bytes);
 
   std::mutex mutex_;
   std::array<Free*, 64> free_{};  // By the power of two that is their size.

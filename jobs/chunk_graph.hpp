@@ -1,4 +1,4 @@
-// Takes the awake chunks through a list of stages, with no barrier between one stage and the next.
+// A wavefront schedule: the awake chunks pass through a list of stages, with no barrier between two stages.
 //
 // A chunk takes a fraction of a microsecond, so a job is one stage for a *segment*: a few awake chunks that
 // stand on each other. It waits for the stage before, in its own segment and those that touch it. In a stage
@@ -31,7 +31,7 @@
 
 namespace loam::jobs {
 
-// Where a stage meets a chunk. No two running jobs have the same worker.
+// One stage at one chunk. No two running jobs have the same worker.
 struct Visit {
   ChunkCoord chunk;
   std::size_t worker;

@@ -3,6 +3,7 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <sched.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -17,6 +18,8 @@ namespace loam::jobs {
 namespace {
 
 namespace fs = std::filesystem;
+
+using CpuMask = std::array<cpu_set_t, most_cpus / CPU_SETSIZE>;
 
 // No limit reads "max" in cgroup v2 and -1 in v1.
 std::optional<double> quota_of(const fs::path& group) {
@@ -69,12 +72,6 @@ ThreadAllowance::ThreadAllowance(unsigned threads)
                                          std::max(threads, usable_cores()))) {}
 
 ThreadAllowance::~ThreadAllowance() = default;
-
-namespace {
-
-using CpuMask = std::array<cpu_set_t, most_cpus / CPU_SETSIZE>;
-
-}  // namespace
 
 std::vector<int> cpus_in_mask() {
   CpuMask mask{};

@@ -1,3 +1,5 @@
+// The CPUs of this process: how many it may use, their topology, and pinning threads to them.
+
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
-// oneTBB takes microseconds to worker a task to a worker, and many phases are no longer than that. So a
-// worker that has been woken stays at the queue for as long as jobs keep coming.
+// oneTBB takes microseconds to pass a task to a worker, and many phases are no longer than that. So a worker
+// that has been woken spins on the work queue for as long as jobs keep coming.
 
 #include "jobs/executor.hpp"
 
@@ -47,7 +47,7 @@ class Pinner : public tbb::task_scheduler_observer {
   }
   ~Pinner() override { observe(false); }
 
-  // Workers come and go between ticks, and mostly come back to the same worker.
+  // Workers come and go between ticks, and mostly come back to the same slot of the arena.
   void on_scheduler_entry(bool is_worker) override {
     static thread_local int pinned_to = -1;
     const int cpu = cpus_[Executor::this_thread() % cpus_.size()];

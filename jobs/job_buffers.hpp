@@ -22,7 +22,7 @@ class JobBuffers {
 
   std::vector<Request>& operator[](std::size_t job) { return lists_[job].requests; }
 
-  // Workers over every request, by job and then in the order of writing, and leaves the lists empty.
+  // Applies every request, by job and then in the order of writing, and leaves the lists empty.
   template <class Apply>
   void drain(Apply&& apply) {
     for (std::size_t job = 0; job < jobs_; ++job) {

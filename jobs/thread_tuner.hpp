@@ -1,4 +1,4 @@
-// Decides whether a world's ticks are shared among its threads, by trying both ways from time to time.
+// An online autotuner: it decides whether a world's ticks are shared among its threads, or run on one.
 //
 // Whether a second thread helps a short tick depends on the world, on the machine and on what else runs
 // there. So it times a few ticks as they are, and a few the other way, and keeps the faster. It then rests

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "core/chunk_coord.hpp"
 
 namespace loam::jobs {

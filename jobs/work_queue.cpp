@@ -70,7 +70,7 @@ bool WorkQueue::help(std::size_t worker) {
   return true;
 }
 
-// A thread that is done may use up the summons of one that is slow to wake, so they are repeated.
+// A thread that is done may use up the wake-up of a slower one, so that is repeated.
 void WorkQueue::steal_after_timeout(std::size_t worker, FunctionRef<void()> wake) {
   constexpr double timeout = 0.05;
   const Stopwatch watch;
@@ -106,7 +106,7 @@ void WorkQueue::drain(std::size_t range, std::size_t worker) {
   }
 }
 
-// Round the table, and ending before `from`.
+// It wraps around, and ends before `from`.
 std::optional<std::size_t> WorkQueue::next_open_range(std::size_t from) const {
   const std::uint64_t own = std::uint64_t{1} << from % 64;
   for (std::size_t i = 0; i <= open_ranges_.size(); ++i) {

@@ -1,11 +1,11 @@
-// Where one thread posts the jobs of a phase, and the others find them.
+// A parallel for with static partitioning and work stealing.
 //
 // A tick visits the same memory in phase after phase, and a phase lasts microseconds. What counts is that a
-// job runs where its data is already cached. So each worker has a home range of the job numbers, the same in
-// every phase. A thread takes its own from the front, and then those of others from the back.
+// job runs where its data is already cached. So each worker has a *home* range of the job numbers, the same
+// in every phase. It takes its own from the front, and then steals those of others from the back.
 //
-//   jobs    0 1 2 3 | 4 5 6 7 | 8 9 10 11
-//   home    worker 0    worker 1    worker 2
+//   jobs    0 1 2 3  | 4 5 6 7  | 8 9 10 11
+//   home    worker 0   worker 1   worker 2
 //
 // The submitter can finish all alone, so it does not matter how many threads turn up.
 
@@ -18,6 +18,7 @@
 #include <optional>
 #include <thread>
 #include <vector>
+
 #include "core/function_ref.hpp"
 
 namespace loam::jobs {

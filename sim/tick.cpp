@@ -25,7 +25,7 @@ Node add_pressure_phases(TaskGraph& graph, Node last, ComponentTree& components,
       "group components", last, [&] { return pressure.plan_grouping(); },
       [&](auto job) { pressure.group_neighbors(job); });
   last = graph.parallel(
-      "apply pressure", last, [&] { return pressure.plan_groups(); },
+      "apply pressure", last, [&] { return pressure.plan_pressing(); },
       [&](auto job, auto worker) { pressure.press(job, worker); });
   return graph.parallel(
       "wake pressed", last, [&] { return pressure.resolve_conflicts(); },

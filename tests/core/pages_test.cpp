@@ -1,8 +1,10 @@
 #include "core/pages.hpp"
 
 #include <gmock/gmock.h>
+#include <gtest/gtest.h>
 
 #include <algorithm>
+#include <vector>
 
 namespace loam {
 namespace {
@@ -34,5 +36,15 @@ TEST(PageVector, ThrowsIfTheSystemRefusesAndLosesNothing) {
   EXPECT_THAT(std::vector(items.begin(), items.end()), testing::ElementsAre(3));
 }
 
+TEST(ResidentBytes, CountOnlyTheRoomThatWasUsed) {
+  std::vector<char> store;
+  store.reserve(400'000'000);
+  store.resize(20'000'000, 'x');
+  const std::vector<int> small(10);
+  EXPECT_NEAR(static_cast<double>(resident_bytes_of(store, small)), 20e6, 5e6);
+  EXPECT_EQ(resident_bytes_of(small), 40U);
+}
+
 }  // namespace
+
 }  // namespace loam

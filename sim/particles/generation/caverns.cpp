@@ -4,17 +4,224 @@
 #include "sim/particles/generation/caverns.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
 
 #include "core/bitmap.hpp"
+#include "core/chunk_coord.hpp"
+#include "core/dice.hpp"
 #include "jobs/job_buffers.hpp"
-#include "sim/particles/generation/caves.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 #include "sim/settings/built_ins.hpp"
 
 namespace loam {
 namespace {
+
+// Smooth value noise in [-1, 1]: a draw at each whole coordinate, and an S-curve between them.
+class Noise {
+ public:
+  // Features are about so many cells wide and high.
+  Noise(Dice dice, double width, double height) : dice_(dice), width_(width), height_(height) {}
+
+  double along(int x) const {
+    const Blend across = blend(x, width_);
+    return mix(knot(across.knot, 0), knot(across.knot + 1, 0), across.share);
+  }
+
+  // Calls visit(row, values) for each row of a chunk. It draws only at the knots.
+  template <class Visit>
+  void over(ChunkCoord chunk, Visit visit) const {
+    using Row = std::array<double, chunk_side>;
+    const auto row_of_knots = [&](int knot_y) {
+      Row row;
+      std::array<double, 2> knots{};
+      for (int column = 0, last = -1; column < chunk_side; ++column) {
+        const Blend across = blend(chunk.x * chunk_side + column, width_);
+        if (std::exchange(last, across.knot) != across.knot)
+          knots = {knot(last, knot_y), knot(last + 1, knot_y)};
+        row[column] = mix(knots[0], knots[1], across.share);
+      }
+      return row;
+    };
+    Row below{};
+    Row above{};
+    for (int row = 0, last = -1; row < chunk_side; ++row) {
+      const Blend upward = blend(chunk.y * chunk_side + row, height_);
+      if (std::exchange(last, upward.knot) != upward.knot) {
+        below = row_of_knots(last);
+        above = row_of_knots(last + 1);
+      }
+      Row values;
+      for (int column = 0; column < chunk_side; ++column)
+        values[column] = mix(below[column], above[column], upward.share);
+      visit(row, values);
+    }
+  }
+
+ private:
+  struct Blend {
+    int knot;
+    double share;
+  };
+
+  static Blend blend(int cell, double spacing) {
+    const double place = cell / spacing;
+    const double t = place - std::floor(place);
+    return {static_cast<int>(std::floor(place)), t * t * (3 - 2 * t)};
+  }
+  static double mix(double a, double b, double share) { return a + (b - a) * share; }
+  double knot(int x, int y) const { return dice_.with(x, y).unit() * 2 - 1; }
+
+  Dice dice_;
+  double width_;
+  double height_;
+};
+
+// Carves winding tunnels, and chambers whose bowls hold water, sand, oil, acid or lava. Every cell is a
+// pure function of its place, so chunks may be carved in any order.
+class Caves {
+ public:
+  // `surface` gives the first cell of air in each column of the world.
+  Caves(const CavernSettings& settings, const ParticleGrid& grid, std::span<const int> surface);
+
+  void carve(ChunkCoord chunk, std::span<CellRow, chunk_side> rows) const;
+
+ private:
+  struct Chamber {
+    double x, y, half_width, half_height;
+    double level;  // What it holds lies below this height.
+    Cell content;
+    bool is_sound;  // Or a tunnel may drain it.
+  };
+  using Field = std::array<std::array<float, chunk_side>, chunk_side>;
+  // Pushes each cell aside, so that no chamber looks like the ellipse that it is.
+  struct Warp {
+    Field across, up;
+  };
+
+  std::optional<Chamber> chamber_at(int site_x, int site_y) const;
+  Cell content_of(Dice dice, double y) const;
+  Field field(ChunkCoord chunk, int key, double size) const;
+  void carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Warp& bend,
+                     std::span<CellRow, chunk_side> rows, std::array<Mask, chunk_side>& sealed) const;
+
+  const CavernSettings& settings_;
+  const ParticleGrid& grid_;
+  std::span<const int> surface_;
+  Dice dice_;
+};
+
+enum CaveKey : std::uint8_t { sites = 16, tunnels, shafts, warp_across, warp_up };
+
+// A chamber's wall lies where its measure is 1. Tunnels keep out of a sound bowl up to this measure.
+constexpr double rim = 1.7;
+constexpr double sound_bowls = 0.75;
+constexpr double warp = 0.2;  // In cave sizes.
+
+Caves::Caves(const CavernSettings& settings, const ParticleGrid& grid, std::span<const int> surface)
+    : settings_(settings), grid_(grid), surface_(surface), dice_(grid.dice.with(Purpose::caverns)) {}
+
+Cell Caves::content_of(Dice dice, double y) const {
+  const MaterialTable& materials = grid_.materials;
+  if (y < settings_.lava_height * grid_.cells.height() && dice.with(0).chance(settings_.lava))
+    return materials.find("lava");
+  double roll = dice.unit();
+  for (const auto& [share, name] :
+       {std::pair(settings_.lakes, "water"), std::pair(settings_.sand_beds, "sand"),
+        std::pair(settings_.oil_pockets, "oil"), std::pair(settings_.acid_pockets, "acid")}) {
+    roll -= share;
+    if (roll < 0) return materials.find(name);
+  }
+  return materials.air();
+}
+
+// Sites are laid like bricks, twice cave_size wide and cave_size high. Each may hold a chamber.
+std::optional<Caves::Chamber> Caves::chamber_at(int site_x, int site_y) const {
+  const Dice dice = dice_.with(sites, site_x, site_y);
+  const auto between = [&](int key, double low, double high) {
+    return low + (high - low) * dice.with(key).unit();
+  };
+  const double size = settings_.cave_size;
+  const double scale = between(0, 0.45, 1);
+  const double half_width = size * scale * between(1, 0.6, 0.85);
+  const double half_height = size * scale * 0.36;
+  const double x = size * (2 * site_x + (site_y & 1) + between(2, 0.3, 1.7));
+  const double y = size * (site_y + between(3, 0.15, 0.85));
+  const auto column = static_cast<std::size_t>(std::clamp(x, 0.0, static_cast<double>(surface_.size() - 1)));
+  if (!dice.with(4).chance(settings_.chambers) || y + half_height > surface_[column] - settings_.dirt_depth)
+    return std::nullopt;
+  return Chamber{x,
+                 y,
+                 half_width,
+                 half_height,
+                 y - half_height * between(5, -0.1, 0.4),
+                 content_of(dice.with(6), y),
+                 dice.with(7).chance(sound_bowls)};
+}
+
+Caves::Field Caves::field(ChunkCoord chunk, int key, double size) const {
+  Field sum{};
+  const auto add_octave = [&](int octave, double weight) {
+    const double height = std::max(size / octave, 2.0);
+    Noise(dice_.with(key, octave), 1.6 * height, height).over(chunk, [&](int row, const auto& values) {
+      for (int column = 0; column < chunk_side; ++column)
+        sum[row][column] += static_cast<float>(values[column] * weight);
+    });
+  };
+  add_octave(1, 1.0);
+  add_octave(4, 0.2);
+  return sum;
+}
+
+void Caves::carve_chamber(const Chamber& chamber, ChunkCoord chunk, const Warp& bend,
+                          std::span<CellRow, chunk_side> rows, std::array<Mask, chunk_side>& sealed) const {
+  const Cell air = grid_.materials.air();
+  const double reach = warp * settings_.cave_size;
+  for (int row = 0; row < grid_.cells.rows_in(chunk); ++row) {
+    const double y = cell_of(chunk, 0, row).y;
+    if (std::abs(y - chamber.y) > rim * chamber.half_height + 1.2 * reach) continue;
+    const bool is_filled = y < chamber.level && chamber.content != air;
+    for (int column = 0; column < grid_.cells.columns_in(chunk); ++column) {
+      const double across =
+          (cell_of(chunk, column, 0).x + reach * bend.across[row][column] - chamber.x) / chamber.half_width;
+      const double up = (y + reach * bend.up[row][column] - chamber.y) / chamber.half_height;
+      const double measure = across * across + up * up;
+      if (measure < 1 && (sealed[row] & bit(column)) == 0)
+        rows[row][column] = is_filled ? chamber.content : air;
+      if (is_filled && measure < (chamber.is_sound ? rim : 1)) sealed[row] |= bit(column);
+    }
+  }
+}
+
+void Caves::carve(ChunkCoord chunk, std::span<CellRow, chunk_side> rows) const {
+  const double size = settings_.cave_size;
+  const CellCoord corner = cell_of(chunk, 0, 0);
+  const auto site = [](double cell, double spacing) { return static_cast<int>(std::floor(cell / spacing)); };
+  const Warp bend{field(chunk, warp_across, size / 4), field(chunk, warp_up, size / 3)};
+  std::array<Mask, chunk_side> sealed{};
+  for (int site_y = site(corner.y, size) - 1; site_y <= site(corner.y + chunk_side, size) + 1; ++site_y) {
+    for (int site_x = site(corner.x, 2 * size) - 2; site_x <= site(corner.x + chunk_side, 2 * size) + 1;
+         ++site_x) {
+      if (const auto chamber = chamber_at(site_x, site_y)) carve_chamber(*chamber, chunk, bend, rows, sealed);
+    }
+  }
+
+  // A tunnel follows the line where a noise is 0.
+  const Field first = field(chunk, tunnels, 0.8 * size);
+  const Field second = field(chunk, shafts, 1.2 * size);
+  for (int row = 0; row < grid_.cells.rows_in(chunk); ++row) {
+    for (int column = 0; column < grid_.cells.columns_in(chunk); ++column) {
+      const double away = std::min(std::abs(first[row][column]), 1.6F * std::abs(second[row][column]));
+      const bool is_open = away < settings_.tunnels * (1 + 0.5 * bend.across[row][column]);
+      if (is_open && (sealed[row] & bit(column)) == 0) rows[row][column] = grid_.materials.air();
+    }
+  }
+}
 
 enum CavernKey : std::uint8_t { hills, bumps, gold_key, ruby_key };
 
@@ -93,7 +300,7 @@ class CavernGenerator {
     return std::accumulate(by_column.begin(), by_column.end(), 0);
   }
 
-  // The top cell of the grid has depth 0.
+  // The top cell of the ground has depth 0.
   int depth_of(CellCoord cell) const { return surface_[cell.x] - 1 - cell.y; }
 
   void lay_strata(ChunkCoord chunk) {

@@ -1,4 +1,4 @@
-// Which chunks need a visit.
+// Dirty tracking and sleep: which chunks need a visit.
 //
 // A chunk notes the rows that changed in each of the last four ticks. A stage looks at a chunk if anything
 // that its rule reads is in those notes, its own or a neighbor's. Nobody is told of a change, so a job writes
@@ -21,7 +21,8 @@
 
 namespace loam {
 
-// Of cells or of their motions. It also stands for the rows and columns that some cells lie in.
+// A dirty rectangle, as masks: the rows and columns in which cells, or their motion states, have changed. It
+// also stands for those that some cells lie in.
 struct Change {
   Mask rows = 0;
   Mask columns = 0;
@@ -55,11 +56,11 @@ struct alignas(128) ChunkActivity {
   bool is_among_changed = false;
   // At least the rows that hold such cells. The stages at the end of a tick find them.
   Mask resting_rows = 0;  // Heavy ones.
-  Mask held_up_rows = 0;  // Heavy ones without a motion, but for powders.
+  Mask held_up_rows = 0;  // Heavy ones that are held up, but for powders.
   Mask buried_rows = 0;   // Liquid that is buried in grains.
   Mask gas_rows = 0;      // Light ones.
   Change hanging;         // Light ones at rest, with their columns.
-  Change fluid;           // Heavy and fluid ones at rest.
+  Change fluid;           // Heavy fluids at rest.
   Change edit;            // If it is among the edited.
   Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
@@ -124,7 +125,7 @@ class Activity {
   std::uint64_t settled_tick() const { return settled_tick_; }
   void set_settled_tick(std::uint64_t tick) { settled_tick_ = tick; }
 
-  // A change of motions, or a reason to come back. No neighbor's job may be reading the notes.
+  // A change of motion states, or a reason to come back. No neighbor's job may be reading the notes.
   void note(ChunkCoord chunk, Change change) {
     if (change.rows == 0) return;
     ChunkActivity& it = chunks_[chunk];

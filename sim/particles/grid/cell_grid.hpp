@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+
 #include "core/chunk_coord.hpp"
 #include "core/pages.hpp"
 #include "jobs/executor.hpp"
@@ -45,7 +46,24 @@ class CellGrid {
     Cell operator[](CellCoord cell) const { return origin[across(cell.x) + up(cell.y)]; }
   };
 
-  CellGrid(int width, int height, const MaterialTable& materials, jobs::Executor& executor);
+  // A job is a column, as in a tick.
+  CellGrid(int width, int height, const MaterialTable& materials, jobs::Executor& executor)
+      : width_(width),
+        height_(height),
+        stride_(chunk_columns() + 2),
+        rows_(stride_ * (chunk_rows() + 2) * chunk_side) {
+    CellRow wall{};
+    wall.fill(materials.wall());
+    executor.touch_first(rows_.size() * sizeof(CellRow), stride_, [&](std::size_t job) {
+      for (ChunkCoord at{static_cast<int>(job) - 1, -1}; at.y <= chunk_rows(); ++at.y) {
+        std::ranges::fill(chunk(at), wall);
+        if (!contains(at)) continue;
+        CellRow empty = wall;
+        std::fill_n(empty.begin(), columns_in(at), materials.air());
+        std::fill_n(chunk(at).begin(), rows_in(at), empty);
+      }
+    });
+  }
 
   int width() const { return width_; }
   int height() const { return height_; }

@@ -19,7 +19,7 @@ struct ListedRows {
 
 // What one stage decides for each chunk, for the next stage of that chunk and its neighbors to carry out. So
 // every job writes its own cells only, even where a move crosses a border. Each worker writes its lists one
-// after another onto blocks that never move, so they take memory for what is awake.
+// after another into blocks that never move, so they take memory for what is awake.
 template <class Item>
 class ChunkLists {
  public:

@@ -17,7 +17,7 @@ constexpr bool is_jam(std::int64_t cells, int span, bool falls_on_both_sides) {
   return falls_on_both_sides && span <= 12 && cells < 256;
 }
 
-// Drops are many and short-lived. Flow serves them in most ticks, and pressure only in a few.
+// Droplets are many and short-lived. Flow serves them in most ticks, and pressure only in a few.
 constexpr bool is_droplet(std::int64_t cells) { return cells < 16; }
 constexpr bool is_droplet_tick(std::uint64_t tick) { return tick % 32 == 0; }
 

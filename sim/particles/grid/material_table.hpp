@@ -24,7 +24,7 @@ inline constexpr std::uint8_t heavy = 1;  // It falls through air.
 inline constexpr std::uint8_t light = 2;  // It rises through air.
 inline constexpr std::uint8_t mobile = heavy | light;
 inline constexpr std::uint8_t powder = 4;
-inline constexpr std::uint8_t fluid = 8;  // A liquid or gas that has a reach.
+inline constexpr std::uint8_t fluid = 8;  // A liquid or gas that has a reach, and so gets pressure.
 }  // namespace kinds
 
 // What a cell, and the one that it touches, turn into. A chance of 0 means never.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <vector>
+
 #include "core/clock.hpp"
 #include "core/dice.hpp"
 #include "loam/settings.hpp"
@@ -22,7 +23,7 @@ enum class MotionState : std::uint8_t {
   fresh = 3,    // It got here in any other way than by falling, and has not had its turn to fall.
 };
 
-// The two bits of each motion in a chunk, as a mask for each row.
+// The two bits of each motion state in a chunk, as a mask for each row.
 struct alignas(64) MotionBits {
   std::array<Mask, chunk_side> low{};
   std::array<Mask, chunk_side> high{};
@@ -42,22 +43,10 @@ struct alignas(64) MotionBits {
   }
 };
 
-// Chunks of air and rock take no memory here.
-using MotionPlane = ChunkPlane<MotionBits>;
-
 // Rows -1 and 64 are those of the chunks below and above.
-inline Mask resting_in(const MotionPlane& motions, ChunkCoord chunk, int row) {
+inline Mask resting_in(const ChunkPlane<MotionBits>& motions, ChunkCoord chunk, int row) {
   return motions[{chunk.x, chunk.y + (row >> chunk_shift)}].resting(row & top_row);
 }
-
-// A change to two cells that is made later than it was decided, and only if both still hold what the rule
-// saw.
-struct DeferredStep {
-  CellCoord from;
-  CellCoord to;
-  std::array<Cell, 2> before;
-  std::array<Cell, 2> after;
-};
 
 // The data that the phases of the particle layer share.
 struct ParticleGrid {
@@ -74,6 +63,9 @@ struct ParticleGrid {
   }
 
   MotionState motion(CellCoord cell) const { return motions[cell.chunk()].at(cell.column(), cell.row()); }
+  void set_motion(CellCoord cell, MotionState state) {
+    motions[cell.chunk()].set(cell.row(), bit(cell.column()), state);
+  }
   // Of a cell that has just been given this material.
   MotionState new_motion(Cell material) const {
     return materials.is(material, kinds::mobile) ? MotionState::fresh : MotionState::none;
@@ -88,22 +80,16 @@ struct ParticleGrid {
   // Gives a cell another material, and wakes whatever reads it.
   void put(CellCoord cell, Cell material) {
     cells[cell] = material;
-    motions[cell.chunk()].set(cell.row(), bit(cell.column()), new_motion(material));
+    set_motion(cell, new_motion(material));
     activity.record(cell.chunk(), Change::at(cell), materials.kind(material));
   }
 
-  // No other job may be in those chunks. Returns false if it came too late.
-  bool commit(const DeferredStep& step) {
-    if (cells[step.from] != step.before[0] || cells[step.to] != step.before[1]) return false;
-    if (step.after[0] != step.before[0]) put(step.from, step.after[0]);
-    if (step.after[1] != step.before[1]) put(step.to, step.after[1]);
-    return true;
-  }
-
-  // The same holds.
+  // No other job may be in those chunks.
   void swap_cells(CellCoord one, CellCoord other) {
-    const std::array before{cells[one], cells[other]};
-    commit({one, other, before, {before[1], before[0]}});
+    const Cell first = cells[one];
+    if (first == cells[other]) return;
+    put(one, cells[other]);
+    put(other, first);
   }
 
   const Clock& clock;
@@ -111,7 +97,7 @@ struct ParticleGrid {
   Draws draws;  // Of the tick that is running.
   const MaterialTable materials;
   CellGrid cells;
-  MotionPlane motions;
+  ChunkPlane<MotionBits> motions;  // Chunks of air and rock take no memory here.
   Activity activity;
   std::vector<Account> ledger;  // By Cell.
 };

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "sim/particles/grid/row_vectors-inl.hpp"
-#include "sim/particles/motion/ejection.hpp"
+#include "sim/particles/motion/motion.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {

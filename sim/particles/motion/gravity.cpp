@@ -1,5 +1,5 @@
 // A row falls as one masked swap with the row beneath, which stays in a register. That leaves a mask for each
-// row of where it fell, and the motions follow from those masks, eight rows at a time.
+// row of where it fell, and the motion states follow from those masks, eight rows at a time.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/particles/motion/gravity.cpp"
@@ -11,7 +11,7 @@
 
 #include "core/prefetch.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
-#include "sim/particles/motion/gravity.hpp"
+#include "sim/particles/motion/motion.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
@@ -144,9 +144,9 @@ HWY_INLINE void swap_rows(ParticleGrid& grid, ChunkCoord chunk, Mask has_made_wa
 }
 
 // What falls stays at rest if it was, as a sinking column does, and is otherwise falling until it lands. A
-// stream that is held up stops from its foot, by a cell a tick. Returns where the motions changed.
-HWY_INLINE Change follow_with_motions(ParticleGrid& grid, ChunkCoord chunk, Mask was_falling_beneath,
-                                      Fallen& fallen) {
+// stream that is held up stops from its foot, by a cell a tick. Returns where the states changed.
+HWY_INLINE Change update_motion_states(ParticleGrid& grid, ChunkCoord chunk, Mask was_falling_beneath,
+                                       Fallen& fallen) {
   MotionBits& motions = grid.motions[chunk];
   const PaddedMasks& fell = fallen.fell;
   PaddedMasks rested;
@@ -229,7 +229,7 @@ std::uint64_t fall(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) 
   }
   const Mask was_falling_on_top = grid.motions[chunk].falling(top_row);
   Activity& activity = grid.activity;
-  activity.note(chunk, follow_with_motions(grid, chunk, carry.was_falling, fallen));
+  activity.note(chunk, update_motion_states(grid, chunk, carry.was_falling, fallen));
   carry = {fallen.lifted_top, was_falling_on_top};
 
   const Change left = change_of(&fallen.fell[0]);

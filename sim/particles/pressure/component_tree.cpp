@@ -76,7 +76,7 @@ bool ComponentTree::label(const jobs::Visit& visit, Since since) {
   builder.start(chunks.corner_of(chunk.x, chunk.y), fluid);
   activity.has_waiting_droplet = label_kernel_(grid_, chunk, with_droplets, builder);
   if (activity.has_waiting_droplet) grid_.activity.awake().insert(chunk);
-  const int flags = (keep(builder, chunks, chunk.x, chunk.y) ? has_new_ports : 0) |
+  const int flags = (store(builder, chunks, chunk.x, chunk.y) ? has_new_ports : 0) |
                     (std::ranges::any_of(builder.pieces, is_uneven) ? holds_uneven : 0);
   if (flags != 0) report(0, chunk.x, chunk.y, static_cast<std::uint8_t>(flags));
   return true;
@@ -123,13 +123,13 @@ bool ComponentTree::rejoin(const Tier& tier, std::size_t height, int x, int y, W
   if (!rejoin(tier, height - 1, (x << dx) + dx, (y << dy) + dy, worker) && !has_new_first) return false;
   worker.builder.start(level.corner_of(x, y), {});
   join_halves(halves.at(x << dx, y << dy), halves.at((x << dx) + dx, (y << dy) + dy), dx == 1, worker);
-  const bool concerns_next = keep(worker.builder, level, x, y);
+  const bool concerns_next = store(worker.builder, level, x, y);
   add_uneven(level.at(x, y), worker);
   return concerns_next;
 }
 
 // Returns whether the tile has ports, or had any.
-bool ComponentTree::keep(const TileBuilder& builder, Level& level, int x, int y) {
+bool ComponentTree::store(const TileBuilder& builder, Level& level, int x, int y) {
   Tile& tile = level.tiles[level.index_of(x, y)];
   const bool had_ports = tile.has_ports();
   const auto for_each_list = [&](auto visit) {

@@ -1,7 +1,6 @@
-// Joins the pieces that the chunks hold into components, and keeps the result while they sleep.
-//
-// Each tile is joined from two halves, up to the whole world. A changed chunk costs one join for each
-// level, so a drip into an ocean never looks at the ocean. All of this is a cache.
+// Incremental connected components: a binary tree of tiles joins the pieces that the chunks hold, and keeps
+// the result while they sleep. A changed chunk costs one join for each level, so a drip into an ocean never
+// looks at the ocean. All of this is a cache.
 //
 // The levels are joined in tiers of three. A tier is a phase, and a job is a tile of its top level.
 
@@ -14,7 +13,7 @@
 #include "jobs/atomic_bitmap.hpp"
 #include "jobs/block_pool.hpp"
 #include "jobs/chunk_graph.hpp"
-#include "sim/particles/pressure/labeling.hpp"
+#include "sim/particles/pressure/tile.hpp"
 
 namespace loam {
 
@@ -22,7 +21,7 @@ namespace loam {
 struct UnevenComponent {
   PieceRef piece;
   CellCoord first;       // Of its lowest row, the leftmost.
-  ChunkCoord low, high;  // Its moves are likely to record within these.
+  ChunkCoord low, high;  // Its moves are likely to stay within these.
 };
 
 class ComponentTree {
@@ -83,7 +82,7 @@ class ComponentTree {
   void report(std::size_t tier, int x, int y, std::uint8_t flags);
   bool rejoin(const Tier& tier, std::size_t height, int x, int y, Worker& worker);
   static void join_halves(const Tile& first, const Tile& second, bool side_by_side, Worker& worker);
-  bool keep(const TileBuilder& builder, Level& level, int x, int y);
+  bool store(const TileBuilder& builder, Level& level, int x, int y);
   void add_uneven(const Tile& tile, Worker& worker) const;
 
   ParticleGrid& grid_;

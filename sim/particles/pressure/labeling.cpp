@@ -1,5 +1,5 @@
-// The runs of resting liquid in a row become rects, which are joined to those
-// beneath. A row that repeats the last only makes its rects taller, so the inside of a pool costs little.
+// Connected-component labeling of one chunk, by union-find over row runs. A row that repeats the last only
+// makes its runs taller, into rectangles, so the inside of a pool costs little.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/particles/pressure/labeling.cpp"
@@ -10,12 +10,230 @@
 #include <utility>
 
 #include "sim/particles/grid/constants.hpp"
-#include "sim/particles/pressure/fluid_rows-inl.hpp"
-#include "sim/particles/pressure/labeling.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
+#include "sim/particles/grid/row_vectors-inl.hpp"
+#include "sim/particles/pressure/tile.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
+
+// The cells of a chunk that are resting fluid, as masks for each row: where their component goes on, and
+// what else they touch.
+struct FluidRow {
+  Mask starts;  // Of its runs.
+  Mask stops;
+  std::array<Mask, 4> alike;      // By Tile::Side: the cell there is of the same material,
+  std::array<Mask, 4> continues;  // and of the same component.
+  std::array<Mask, 2> falls_beside;
+};
+
+// What a row's cells touch.
+struct Touch {
+  Mask tops;
+  Mask roofed;
+  Mask under_open;
+  Mask on_own_kind;
+  std::array<Mask, 2> ends;            // To the left and right.
+  std::array<Mask, 2> behind_curtain;  // Ends only if an open cell lies behind the falling liquid.
+  std::array<Mask, 2> spouts;
+};
+
+class FluidRows {
+ public:
+  FluidRows(const ParticleGrid& grid, ChunkCoord chunk, TileBuilder& tile)
+      : wide_(grid.materials), grid_(grid), chunk_(chunk), cells_(grid.cells, chunk), tile_(tile) {}
+
+  // Those that the tile names.
+  HWY_INLINE void read() {
+    const MotionBits& motions = grid_.motions[chunk_];
+    Mask fluid_rows = 0;
+    for_each_of(tile_.fluid.rows, [&](int y) HWY_ATTR {
+      fluid_[y] = motions.resting(y) & wide_.columns_of(cells_[y], kinds::fluid);
+      fluid_rows |= Mask{fluid_[y] != 0} << y;
+    });
+    find_runs(fluid_rows);
+  }
+
+  const FluidRow& operator[](int y) const { return rows_[y]; }
+
+  bool has_ports() const {
+    const auto continues = [&](int y, Tile::Side side) {
+      return (all & bit(y)) != 0 && rows_[y].continues[side] != 0;
+    };
+    return (port_rows[Tile::left] | port_rows[Tile::right]) != 0 || continues(0, Tile::bottom) ||
+           continues(top_row, Tile::top);
+  }
+
+  // For these columns, which are a run of the piece in each of the rows.
+  HWY_INLINE void add_surface_runs(Mask rows, Mask columns, Piece& piece) {
+    for_each_of(rows & surface_rows_ & ~touched_rows_, [&](int y) HWY_ATTR { find_touch(y, touches_[y]); });
+    touched_rows_ |= rows;
+    for_each_of(rows & surface_rows_, [&](int y) HWY_ATTR {
+      const Touch& it = touches_[y];
+      if (((it.tops | it.roofed | it.ends[0] | it.ends[1]) & columns) != 0)
+        add_surface_run(y, columns, piece);
+    });
+  }
+
+  Mask all = 0;                     // The rows that have a run.
+  Mask repeats = 0;                 // Those whose runs lie exactly on runs of the same components.
+  std::array<Mask, 2> port_rows{};  // Those with a port on the left, and on the right.
+  int cells = 0;
+
+ private:
+  HWY_INLINE void find_runs(Mask rows) {
+    const MotionBits& own = grid_.motions[chunk_];
+    const MotionBits& left = grid_.motions[chunk_ + Offset{-1, 0}];
+    const MotionBits& right = grid_.motions[chunk_ + Offset{1, 0}];
+    const Mask rests_beneath = resting_in(grid_.motions, chunk_, -1);
+    const Mask rests_above = resting_in(grid_.motions, chunk_, chunk_side);
+    std::array<Mask, 2> last_runs{};
+    for_each_of(rows, [&](int y) HWY_ATTR {
+      const Mask fluid = fluid_[y];
+      const CellRow& here = cells_[y];
+      const auto alike_to = [&](auto others) HWY_ATTR {
+        return fluid & columns_where([&](int x) HWY_ATTR { return hn::Eq(load(here, x), others(x)); });
+      };
+      const std::array alike{alike_to([&](int x) HWY_ATTR { return load_beside<-1>(here, x); }),
+                             alike_to([&](int x) HWY_ATTR { return load_beside<1>(here, x); }),
+                             alike_to([&](int x) HWY_ATTR { return load(cells_.beneath(y), x); }),
+                             alike_to([&](int x) HWY_ATTR { return load(cells_.above(y), x); })};
+      const std::array continues{alike[Tile::left] & (fluid << 1 | left.resting(y) >> last_column),
+                                 alike[Tile::right] & (fluid >> 1 | right.resting(y) << last_column),
+                                 alike[Tile::bottom] & (y == 0 ? rests_beneath : own.resting(y - 1)),
+                                 alike[Tile::top] & (y == top_row ? rests_above : own.resting(y + 1))};
+      // A lone cell stays put.
+      const Mask joined = continues[0] | continues[1] | continues[2] | continues[3];
+      cells += std::popcount(joined);
+      all |= Mask{joined != 0} << y;
+      const Mask starts = joined & ~(continues[Tile::left] & ~bit(0));
+      const Mask stops = joined & ~(continues[Tile::right] & ~bit(last_column));
+      FluidRow& it = rows_[y];
+      it.starts = starts;
+      it.stops = stops;
+      for (const Tile::Side side : Tile::sides) {
+        it.alike[side] = alike[side];
+        it.continues[side] = continues[side];
+      }
+      it.falls_beside[0] = own.falling(y) << 1 | left.falling(y) >> last_column;
+      it.falls_beside[1] = own.falling(y) >> 1 | right.falling(y) << last_column;
+      port_rows[Tile::left] |= (continues[Tile::left] & 1) << y;
+      port_rows[Tile::right] |= continues[Tile::right] >> last_column << y;
+      surface_rows_ |= Mask{fluid != (continues[0] & continues[1] & continues[2] & continues[3])} << y;
+      repeats |=
+          Mask{((starts ^ last_runs[0]) | (stops ^ last_runs[1]) | (continues[Tile::bottom] ^ joined)) == 0}
+          << y;
+      last_runs = {starts, stops};
+    });
+    repeats &= all;
+  }
+
+  HWY_INLINE void find_touch(int y, Touch& touch) const {
+    const FluidRow& it = rows_[y];
+    const CellRow& here = cells_[y];
+    const Mask light = wide_.columns_of(here, kinds::light);
+    const auto open = [&](auto others) HWY_ATTR {
+      return fluid_[y] &
+             columns_where([&](int x) HWY_ATTR { return wide_.displaces(load(here, x), others(x)); });
+    };
+    const auto open_above = [&](auto from) HWY_ATTR {
+      return open([&](int x) HWY_ATTR {
+        return hn::IfThenElse(test_of(light, x), from(cells_.beneath(y), x), from(cells_.above(y), x));
+      });
+    };
+    const auto upside = [&](const std::array<Mask, 4>& sides) {
+      return (sides[Tile::top] & ~light) | (sides[Tile::bottom] & light);
+    };
+    const Mask covered = upside(it.continues);
+    touch.under_open = open_above([](const CellRow& row, int x) HWY_ATTR { return load(row, x); });
+    touch.roofed = fluid_[y] & ~touch.under_open & ~upside(it.alike);
+    touch.on_own_kind = (it.alike[Tile::bottom] & ~light) | (it.alike[Tile::top] & light);
+    touch.tops = fluid_[y] & ~touch.roofed & ~covered;
+    const auto look_to = [&](Tile::Side side, auto beside) HWY_ATTR {
+      touch.behind_curtain[side] = it.alike[side] & ~it.continues[side];
+      touch.ends[side] = touch.behind_curtain[side] | open([&](int x) HWY_ATTR { return beside(here, x); });
+      touch.spouts[side] = touch.roofed | (covered & ~open_above(beside));
+    };
+    look_to(Tile::left, [](const CellRow& row, int x) HWY_ATTR { return load_beside<-1>(row, x); });
+    look_to(Tile::right, [](const CellRow& row, int x) HWY_ATTR { return load_beside<1>(row, x); });
+  }
+
+  HWY_INLINE void add_surface_run(int y, Mask columns, Piece& piece) {
+    const Touch& it = touches_[y];
+    const std::array<int, 2> end_columns{std::countr_zero(columns), last_column - std::countl_zero(columns)};
+    const auto index = static_cast<std::uint32_t>(tile_.surface_runs.size());
+    SurfaceRun& run = tile_.surface_runs.emplace_back();
+    run.tops = it.tops & columns;
+    run.roofed = it.roofed & columns;
+    run.under_open = it.under_open & columns;
+    run.next = std::exchange(piece.first_item, index);
+    run.row = static_cast<std::uint8_t>(y);
+    Summary& summary = piece.summary;
+    const int height = grid_.materials.up(piece.material) * (chunk_.y * chunk_side + y);
+    summary.width += std::popcount(run.tops | run.roofed);
+    summary.top = std::max(summary.top, run.tops != 0 ? height : no_high);
+    if (run.roofed != 0) summary.add_roof(height, ColumnSpan::of(run.roofed, tile_.corner.x));
+    Mask open = run.tops;
+    summary.open_above = std::min(summary.open_above, run.under_open != 0 ? height + 1 : no_low);
+    for (const int side : {0, 1}) {
+      Mask end = it.ends[side] & bit(end_columns[side]);
+      int distance = end != 0 ? 1 : 0;
+      if ((end & it.behind_curtain[side]) != 0)
+        distance = look_past_curtain(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
+      if (distance == 0) end = 0;
+      if (distance > 1)
+        summary.curtain_span |= ColumnSpan::of(end, tile_.corner.x + (2 * side - 1) * distance);
+      const bool is_at_ledge = distance == 1 && (end & (it.on_own_kind | it.roofed)) == 0 &&
+                               is_ledge_near(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
+      run.ends[side] = {static_cast<std::uint8_t>(end_columns[side]), static_cast<std::uint8_t>(distance),
+                        (end & it.spouts[side]) != 0, is_at_ledge};
+      summary.end = std::min(summary.end, end != 0 ? height - int{is_at_ledge} : no_low);
+      summary.vent = std::max(summary.vent, (end & it.roofed) != 0 ? height : no_high);
+      open |= end;
+    }
+    summary.open_span |= ColumnSpan::of(open, tile_.corner.x);
+  }
+
+  bool is_ledge_near(CellCoord end, int side) const {
+    const Cell material = grid_.cells[end];
+    const int down = -grid_.materials.up(material);
+    const auto is_open = [&](int dx, int dy) {
+      return grid_.materials.displaces(material, grid_.cells[end + Offset{dx, dy}]);
+    };
+    return is_open(side, down) || (is_open(2 * side, 0) && is_open(2 * side, down));
+  }
+
+  // The distance to the open cell, or 0.
+  HWY_INLINE int look_past_curtain(CellCoord end, int side) {
+    const Cell material = grid_.cells[end];
+    CellCoord cell = end + Offset{side, 0};
+    for (int steps = chunk_side; steps > 0 && side * (cell.x - end.x) <= rules::thickest_curtain;
+         cell.x += side * steps) {
+      const CellRow& row = grid_.cells.chunk(cell.chunk())[cell.row()];
+      const Mask curtain =
+          ~grid_.motions[cell.chunk()].resting(cell.row()) &
+          columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), all_of(material)); });
+      steps = run_length(curtain, cell.column(), side);
+    }
+    tile_.looks_far = true;
+    const int distance = side * (cell.x - end.x);
+    return distance <= rules::thickest_curtain + 1 && grid_.materials.displaces(material, grid_.cells[cell])
+               ? distance
+               : 0;
+  }
+
+  WideMaterials wide_;
+  const ParticleGrid& grid_;
+  ChunkCoord chunk_;
+  RowsAround cells_;
+  TileBuilder& tile_;
+  Mask surface_rows_ = 0;  // With a cell that is not surrounded by its component.
+  Mask touched_rows_ = 0;  // Whose Touch has been found.
+  RowMasks fluid_;
+  std::array<FluidRow, chunk_side> rows_;
+  std::array<Touch, chunk_side> touches_;
+};
 
 using RectIndex = std::uint16_t;
 template <class T>
@@ -23,8 +241,8 @@ using PerRect = std::array<T, std::size_t{chunk_side} * chunk_side>;
 
 // What decides whether a piece is worth a closer look.
 struct Totals {
-  static constexpr std::uint16_t continues =
-      4;  // Beyond the chunk. The bits below are Summary::falls_beside.
+  // The flag for a piece that goes on beyond the chunk. The bits below are Summary::falls_beside.
+  static constexpr std::uint16_t continues = 4;
 
   Mask columns;
   std::uint16_t size;
@@ -123,7 +341,7 @@ class Labeler {
     });
   }
 
-  // Returns whether a drop may be waiting. A piece that goes on may prove to be part of one.
+  // Returns whether a droplet may be waiting. A piece that goes on may prove to be part of one.
   HWY_INLINE bool add_pieces(int roots, bool with_droplets) {
     bool must_wait = false;
     for (const RectIndex root : std::span(listed_).first(roots)) {

@@ -26,7 +26,7 @@ std::size_t Pressure::plan_grouping() {
       [&](const UnevenComponent& component) { members_.push_back({&component, no_index}); });
   parents_.resize(members_.size());
   std::iota(parents_.begin(), parents_.end(), 0);
-  // One component needs no last_member, and an ocean would have many.
+  // One component needs no grouping, and an ocean would reach many chunks.
   return members_.size() <= 1 ? 0 : (members_.size() + members_per_job - 1) / members_per_job;
 }
 
@@ -47,7 +47,7 @@ void Pressure::group_neighbors(std::size_t job) {
   }
 }
 
-// The greater of the two goes up to its root, and that is hung beneath the other.
+// Lock-free union-find: the greater of the two goes up to its root, and that is hung beneath the other.
 void Pressure::unite_in_job(std::uint32_t one, std::uint32_t other) {
   while (one != other) {
     if (one < other) std::swap(one, other);
@@ -60,7 +60,7 @@ void Pressure::unite_in_job(std::uint32_t one, std::uint32_t other) {
 
 // The components come worker by worker, so most groups fall into the home of the thread that has their
 // chunks.
-std::size_t Pressure::plan_groups() {
+std::size_t Pressure::plan_pressing() {
   groups_.clear();
   for (std::uint32_t member = 0; member < members_.size(); ++member) {
     const std::uint32_t root = parents_[member] = parents_[parents_[member]];  // A parent comes first.
@@ -101,34 +101,35 @@ void Pressure::press(std::size_t job, std::size_t worker) {
   press_gathered(static_cast<GroupNumber>(job), worker);
 }
 
-// All that conflicts are pressed again as one more group, which may then clash with others.
+// All that are in conflict are pressed again as one more group, which may then conflict with others.
 std::size_t Pressure::resolve_conflicts() {
   if (groups_.empty()) return 0;
   Worker& own = workers_.front();
   own.components.clear();
+  std::vector<GroupNumber>& conflicts = own.transaction.conflicts;
   for (Worker& worker : workers_) {
-    if (&worker == &own || worker.transaction.conflicts.empty()) continue;
-    own.transaction.conflicts.insert(own.transaction.conflicts.end(), worker.transaction.conflicts.begin(),
-                                     worker.transaction.conflicts.end());
-    worker.transaction.conflicts.clear();
+    std::vector<GroupNumber>& more = worker.transaction.conflicts;
+    if (&worker == &own || more.empty()) continue;
+    conflicts.insert(conflicts.end(), more.begin(), more.end());
+    more.clear();
   }
-  while (!own.transaction.conflicts.empty()) {
-    for (const GroupNumber number : own.transaction.conflicts) {
+  while (!conflicts.empty()) {
+    for (const GroupNumber number : conflicts) {
       Group& group = groups_[number];
-      if (std::exchange(group.is_undone, true)) continue;
+      if (std::exchange(group.is_rolled_back, true)) continue;
       workers_[group.worker].transaction.roll_back(group.record);
       gather(group, own);
     }
-    own.transaction.conflicts.clear();
+    conflicts.clear();
     groups_.push_back({no_index});
     press_gathered(static_cast<GroupNumber>(groups_.size() - 1), 0);
   }
-  for (const Group& group : groups_) moves_ += group.is_undone ? 0 : group.moves;
+  for (const Group& group : groups_) moves_ += group.is_rolled_back ? 0 : group.moves;
   return groups_.size();
 }
 
 void Pressure::wake(std::size_t job) const {
-  if (const Group& group = groups_[job]; !group.is_undone)
+  if (const Group& group = groups_[job]; !group.is_rolled_back)
     workers_[group.worker].transaction.commit(group.record);
 }
 

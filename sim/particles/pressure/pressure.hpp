@@ -23,7 +23,7 @@ class Pressure {
   // The phases in order, after the tree's. A plan counts the jobs of the next.
   std::size_t plan_grouping();
   void group_neighbors(std::size_t job);
-  std::size_t plan_groups();
+  std::size_t plan_pressing();
   void press(std::size_t job, std::size_t worker);
   std::size_t resolve_conflicts();
   void wake(std::size_t job) const;
@@ -38,7 +38,7 @@ class Pressure {
     std::uint32_t worker;
     Transaction::Record record;
     std::uint64_t moves;
-    bool is_undone;
+    bool is_rolled_back;
   };
 
   struct Member {

@@ -1,5 +1,6 @@
-// What pressure knows of a rectangle of chunks: the pieces of components that lie in it, and where they leave
-// it.
+// What pressure knows of a *tile*, a rectangle of chunks. A *piece* is the part of a connected component that
+// lies in it, and *ports* say where pieces cross its sides. reference/pressure_rule.cpp explains tops and
+// ends.
 //
 // Heights count upward for a liquid, and downward for a light gas. "Above" follows them.
 
@@ -13,9 +14,10 @@
 #include <limits>
 #include <span>
 
+#include "core/isa.hpp"
 #include "core/list.hpp"
-#include "sim/particles/grid/activity.hpp"
 #include "sim/particles/grid/constants.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam {
 
@@ -133,7 +135,7 @@ struct Tile {
 
   CellCoord corner;
   int width = 0;
-  bool looks_far = false;  // Its label has looked past a curtain.
+  bool looks_far = false;  // Its labeling has looked past a curtain of falling liquid.
   Change fluid;            // Of a chunk: at least the rows and columns of its pieces.
   std::span<const Piece> pieces;
   std::array<std::span<const Port>, 4> ports;
@@ -157,9 +159,9 @@ struct TileBuilder {
   List<SurfaceRun, 1024> surface_runs;
   List<Part, 256> parts;
 
-  void start(CellCoord its_corner, Change its_wet) {
+  void start(CellCoord its_corner, Change its_fluid) {
     corner = its_corner;
-    fluid = its_wet;
+    fluid = its_fluid;
     looks_far = false;
     pieces.clear();
     for (List<Port>& side : ports) side.clear();
@@ -179,7 +181,7 @@ struct TileBuilder {
 
 inline const Piece& piece_of(PieceRef ref) { return ref.tile->pieces[ref.index]; }
 
-// Finds which of some numbered things belong together. The least of each set stands for it.
+// Union-find with path halving. The least of each set stands for it.
 template <class Index>
 Index root_of(Index* parents, Index index) {
   while (parents[index] != index) index = parents[index] = parents[parents[index]];
@@ -192,5 +194,11 @@ void unite(Index* parents, Index one, Index other) {
   other = root_of(parents, other);
   parents[std::max(one, other)] = std::min(one, other);
 }
+
+// labeling.cpp: finds the pieces in those rows of a chunk that its tile names. It reads the chunks around.
+// Returns whether a droplet may be waiting for its turn.
+using LabelKernel = bool(const ParticleGrid& grid, ChunkCoord chunk, bool with_droplets, TileBuilder& tile);
+
+LabelKernel* label_kernel_for(Isa isa);
 
 }  // namespace loam

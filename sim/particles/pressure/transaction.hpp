@@ -1,11 +1,11 @@
-// Lets groups of components be pressed at the same time, although nobody knows how far one will reach.
-//
-// A group claims each chunk before it looks at it. If two want the same one, they clash: both are undone, and
-// pressed again as one. So no result depends on who came first.
+// Optimistic concurrency: groups of components are pressed at the same time, although nobody knows how far
+// one will reach. A group claims each chunk before it looks at it. If two want the same one, both are rolled
+// back, and pressed again as one. So no result depends on who came first.
 
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -18,7 +18,7 @@ namespace loam {
 
 using GroupNumber = std::uint32_t;
 
-// The chunks that one thread's groups have claimed, and what they did there.
+// The chunks that one worker's groups have claimed, and the undo log of what they did there.
 class Transaction {
  public:
   // What all threads know of a chunk. It is all 0 between ticks.
@@ -66,12 +66,26 @@ class Transaction {
   }
 
   // Once no group is at work, each record must take one of these two.
-  void commit(Record record) const;
-  void roll_back(Record record) const;
+  void commit(Record record) const {
+    for (std::uint32_t i = record.first_chunk; i < record.end_chunk; ++i) {
+      const Claim& held = claims_[chunks_[i]];
+      grid_.activity.record(chunks_[i], held.changed, held.new_kinds);
+      grid_.activity.note(chunks_[i], held.noted);
+      release(chunks_[i]);
+    }
+  }
+  void roll_back(Record record) const {
+    for (std::uint32_t i = record.end_write; i-- > record.first_write;) {
+      const auto [cell, material, motion] = writes_[i];
+      grid_.cells[cell] = material;
+      grid_.set_motion(cell, motion);
+    }
+    for (std::uint32_t i = record.first_chunk; i < record.end_chunk; ++i) release(chunks_[i]);
+  }
 
   std::uint64_t held_bytes() const { return resident_bytes_of(chunks_, writes_, conflicts); }
 
-  List<GroupNumber> conflicts;  // Both sides of each clash.
+  List<GroupNumber> conflicts;  // Both sides of each conflict.
 
  private:
   struct Write {
@@ -84,10 +98,21 @@ class Transaction {
   static std::uint32_t size_of(const auto& list) { return static_cast<std::uint32_t>(list.size()); }
 
   bool claim(ChunkCoord chunk) { return chunk == last_ || claim_another(chunk); }
-  bool claim_another(ChunkCoord chunk);
+  [[gnu::noinline]] bool claim_another(ChunkCoord chunk) {
+    const std::atomic_ref owner(claims_[chunk].owner);
+    GroupNumber found = owner.load(std::memory_order_relaxed);
+    if (found == 0 && owner.compare_exchange_strong(found, group_ + 1, std::memory_order_relaxed)) {
+      chunks_.push_back(chunk);
+    } else if (found != group_ + 1) {
+      conflicts.insert(conflicts.end(), {group_, found - 1});
+      return false;
+    }
+    last_ = chunk;
+    return true;
+  }
   void put(CellCoord cell, Cell material) {
     writes_.push_back({cell, std::exchange(grid_.cells[cell], material), grid_.motion(cell)});
-    grid_.motions[cell.chunk()].set(cell.row(), bit(cell.column()), grid_.new_motion(material));
+    grid_.set_motion(cell, grid_.new_motion(material));
     Claim& held = claims_[cell.chunk()];
     held.changed |= Change::at(cell);
     held.new_kinds |= grid_.materials.kind(material);

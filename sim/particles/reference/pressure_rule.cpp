@@ -8,8 +8,6 @@
 // Ends above the middle retreat and those below it advance, each by its distance from the middle, so a wall
 // slumps. Where the ends do not suffice, as in a U-tube, the highest tops give and the lowest rise.
 
-#include "sim/particles/reference/pressure_rule.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -17,8 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/particles/grid/constants.hpp"
-#include "sim/particles/reference/step.hpp"
+#include "sim/particles/reference/rules.hpp"
 
 namespace loam::reference {
 namespace {
@@ -35,7 +32,7 @@ struct End {
   CellCoord cell;
   int side;
   CellCoord open;  // Beside it, or behind a curtain of falling liquid.
-  int height;      // One less at a brink, so that even a puddle of one layer runs off there.
+  int height;      // One less at a ledge, so that even a puddle of one layer runs off there.
   bool is_roofed;
   bool is_spout;  // A hole in a wall, which takes at any height.
 };
@@ -113,7 +110,7 @@ std::vector<Component> find_components(const ParticleGrid& grid) {
   return components;
 }
 
-// What a component would like to move, decided from the grid as it stood.
+// What a component is to move, decided from the grid as it stood.
 struct Plan {
   std::vector<CellRun> sources;
   std::vector<CellRun> targets;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
-#include "sim/particles/reference/cell_rules.hpp"
-#include "sim/particles/reference/pressure_rule.hpp"
+#include "sim/particles/reference/rules.hpp"
 
-namespace loam {
+namespace loam::reference {
 namespace {
 
 void for_each_cell(const CellGrid& cells, auto visit) {
@@ -17,8 +17,8 @@ void for_each_cell(const CellGrid& cells, auto visit) {
 
 }  // namespace
 
-void ReferenceKernel::step() {
-  moves_ += reference::press_components(grid_);
+void Kernel::step() {
+  moves_ += press_components(grid_);
   react();
   flow();
   for (int x = 0; x < grid_.cells.width(); ++x) {
@@ -32,45 +32,48 @@ void ReferenceKernel::step() {
 }
 
 // A contact that fires happens if its priority is the highest at both of its cells.
-void ReferenceKernel::react() {
-  std::vector<std::pair<DeferredStep, std::uint64_t>> fired;
+void Kernel::react() {
+  struct Fired {
+    std::array<CellCoord, 2> cells;
+    std::array<Cell, 2> after;
+    std::uint64_t priority;
+  };
+  std::vector<Fired> fired;
   for_each_cell(grid_.cells, [&](CellCoord place) {
     if (grid_.materials.is_inert(grid_.cells[place])) return;
-    for (int contact = 0; contact < std::ssize(reference::contacts); ++contact) {
-      const StepAction action = reference::reaction_rule({grid_, place}, contact);
+    for (int contact = 0; contact < std::ssize(contacts); ++contact) {
+      const StepAction action = reaction_rule({grid_, place}, contact);
       if (!std::holds_alternative<Stay>(action)) stay_awake(place);
-      const auto* change = std::get_if<ReplaceTarget>(&action);
-      if (change == nullptr) continue;
-      const CellCoord other = place + change->target;
-      fired.emplace_back(DeferredStep{place,
-                                      other,
-                                      {grid_.cells[place], grid_.cells[other]},
-                                      {change->self_becomes, change->target_becomes}},
-                         grid_.draws.priority(place, contact));
+      if (const auto* change = std::get_if<ReplaceTarget>(&action))
+        fired.push_back(
+            {{place, place + change->target}, change->after, grid_.draws.priority(place, contact)});
     }
   });
   if (fired.empty()) return;
   std::vector<std::uint64_t> highest(index_of({0, grid_.cells.height()}));
-  for (const auto& [step, priority] : fired) {
-    for (const CellCoord cell : {step.from, step.to})
-      highest[index_of(cell)] = std::max(highest[index_of(cell)], priority);
+  for (const Fired& it : fired) {
+    for (const CellCoord cell : it.cells)
+      highest[index_of(cell)] = std::max(highest[index_of(cell)], it.priority);
   }
-  for (const auto& [step, priority] : fired) {
-    if (priority < highest[index_of(step.from)] || priority < highest[index_of(step.to)]) continue;
-    grid_.commit(step);
-    const Source source = step.from == step.to ? &Account::decayed : &Account::reacted;
-    for (const int end : {0, 1}) grid_.book(source, step.before[end], step.after[end]);
+  for (const auto& [cells, after, priority] : fired) {
+    if (priority < highest[index_of(cells[0])] || priority < highest[index_of(cells[1])]) continue;
+    const Source source = cells[0] == cells[1] ? &Account::decayed : &Account::reacted;
+    for (const int end : {0, 1}) {
+      if (grid_.cells[cells[end]] == after[end]) continue;
+      grid_.book(source, grid_.cells[cells[end]], after[end]);
+      grid_.put(cells[end], after[end]);
+    }
   }
 }
 
 // Each row goes one way, so no two moves want one cell. A move is called off if another wants the cell that
 // it would leave.
-void ReferenceKernel::flow() {
+void Kernel::flow() {
   std::vector<std::pair<CellCoord, CellCoord>> moves;
   std::vector<bool> is_wanted(index_of({0, grid_.cells.height()}));
   for_each_cell(grid_.cells, [&](CellCoord place) {
     if (!grid_.materials.is(grid_.cells[place], kinds::mobile)) return;
-    const StepAction action = reference::flow_rule({grid_, place}, grid_.draws.direction(place.y));
+    const StepAction action = flow_rule({grid_, place}, grid_.draws.direction(place.y));
     if (!std::holds_alternative<Stay>(action)) stay_awake(place);
     if (const auto* move = std::get_if<MoveTo>(&action)) {
       moves.emplace_back(place + Offset{move->mover_dx, 0}, place + move->target);
@@ -83,7 +86,7 @@ void ReferenceKernel::flow() {
 }
 
 // From the floor up, so that a block falls whole. Only air makes way more than once.
-void ReferenceKernel::fall(int x) {
+void Kernel::fall(int x) {
   bool has_made_way = false;
   MotionState motion_beneath = MotionState::none;
   for (CellCoord place{x, 0}; place.y < grid_.cells.height(); ++place.y) {
@@ -96,7 +99,7 @@ void ReferenceKernel::fall(int x) {
     const MotionState motion = it.motion(0, 0);
     const bool is_in_stream =
         std::exchange(motion_beneath, motion) == MotionState::falling && motion == MotionState::falling;
-    const StepAction action = std::exchange(has_made_way, false) ? Stay{} : reference::fall_rule(it);
+    const StepAction action = std::exchange(has_made_way, false) ? Stay{} : fall_rule(it);
     if (std::holds_alternative<Wait>(action)) stay_awake(place);
     if (!std::holds_alternative<MoveTo>(action)) {
       if (motion != MotionState::resting && !is_in_stream) set_motion(place, MotionState::none);
@@ -113,11 +116,11 @@ void ReferenceKernel::fall(int x) {
 }
 
 // The same upside down. Gas that stays rests if it hangs from a ceiling.
-void ReferenceKernel::rise(int x) {
+void Kernel::rise(int x) {
   bool has_made_way = false;
   for (CellCoord place{x, grid_.cells.height() - 1}; place.y >= 0; --place.y) {
     const StepContext it{grid_, place};
-    const StepAction action = std::exchange(has_made_way, false) ? Stay{} : reference::rise_rule(it);
+    const StepAction action = std::exchange(has_made_way, false) ? Stay{} : rise_rule(it);
     if (std::holds_alternative<MoveTo>(action)) {
       const CellCoord above{x, place.y + 1};
       const MotionState motion_above = it.motion(0, 1);
@@ -134,7 +137,7 @@ void ReferenceKernel::rise(int x) {
 }
 
 // What has lost its support starts afresh, so that it can fall whole.
-void ReferenceKernel::settle(int x) {
+void Kernel::settle(int x) {
   const MaterialTable& materials = grid_.materials;
   for (CellCoord place{x, 0}; place.y < grid_.cells.height(); ++place.y) {
     const Cell self = grid_.cells[place];
@@ -151,37 +154,35 @@ void ReferenceKernel::settle(int x) {
 }
 
 // A row is taken from the back, so that each cell goes out past those before it.
-void ReferenceKernel::eject() {
+void Kernel::eject() {
   std::vector<CellCoord> buried;
   const int width = grid_.cells.width();
   for (int y = 0; y < grid_.cells.height(); ++y) {
     const int side = grid_.draws.direction(y);
     for (int i = 0; i < width; ++i) {
       const CellCoord place{side > 0 ? i : width - 1 - i, y};
-      if (reference::is_buried({grid_, place})) buried.push_back(place);
+      if (is_buried({grid_, place})) buried.push_back(place);
     }
   }
   for (const CellCoord place : buried) {
-    const StepAction action = reference::eject_rule({grid_, place}, grid_.draws.direction(place.y));
+    const StepAction action = eject_rule({grid_, place}, grid_.draws.direction(place.y));
     if (const auto* move = std::get_if<MoveTo>(&action)) swap_cells(place, place + move->target);
   }
 }
 
-void ReferenceKernel::swap_cells(CellCoord one, CellCoord other) {
-  const Cell mover = grid_.cells[one];
-  grid_.put(one, grid_.cells[other]);
-  grid_.put(other, mover);
+void Kernel::swap_cells(CellCoord one, CellCoord other) {
+  grid_.swap_cells(one, other);
   ++moves_;
 }
 
-void ReferenceKernel::set_motion(CellCoord cell, MotionState motion) {
+void Kernel::set_motion(CellCoord cell, MotionState motion) {
   if (grid_.motion(cell) == motion) return;
-  grid_.motions[cell.chunk()].set(cell.row(), bit(cell.column()), motion);
+  grid_.set_motion(cell, motion);
   stay_awake(cell);
 }
 
-std::size_t ReferenceKernel::index_of(CellCoord cell) const {
+std::size_t Kernel::index_of(CellCoord cell) const {
   return static_cast<std::size_t>(cell.y) * grid_.cells.width() + cell.x;
 }
 
-}  // namespace loam
+}  // namespace loam::reference

@@ -1,17 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
-#include "sim/particles/reference/step.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
-namespace loam {
+namespace loam::reference {
 
 // The rules of matter as plain loops over the whole grid, with no chunks, jobs or sleep. It is the oracle of
 // the tuned kernels, and shares no rule with them. It reports its changes, but never asks what is awake.
-class ReferenceKernel {
+class Kernel {
  public:
-  explicit ReferenceKernel(ParticleGrid& grid) : grid_(grid) {}
+  explicit Kernel(ParticleGrid& grid) : grid_(grid) {}
 
   // One tick, but for the fills.
   void step();
@@ -37,4 +36,4 @@ class ReferenceKernel {
   std::uint64_t awake_chunk_ticks_ = 0;
 };
 
-}  // namespace loam
+}  // namespace loam::reference

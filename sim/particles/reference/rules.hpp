@@ -1,14 +1,48 @@
-// What one cell does: the plain statement of every rule but pressure.
+// The plain statement of the rules of matter. A rule reads a StepContext and returns a StepAction, and only
+// the kernel writes. Pressure is no rule of one cell, and has its own file.
 
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
+#include <variant>
 
 #include "sim/particles/grid/constants.hpp"
-#include "sim/particles/reference/step.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 namespace loam::reference {
+
+// One cell's view of the world. Outside it, all is wall.
+struct StepContext {
+  const ParticleGrid& grid;
+  CellCoord place;
+
+  const MaterialTable& materials() const { return grid.materials; }
+  const Draws& draws() const { return grid.draws; }
+  Cell at(int dx, int dy) const { return grid.cells[place + Offset{dx, dy}]; }
+  Cell self() const { return at(0, 0); }
+  MotionState motion(int dx, int dy) const { return grid.motion(place + Offset{dx, dy}); }
+  bool rests(int dx, int dy) const { return motion(dx, dy) == MotionState::resting; }
+  bool is(int dx, int dy, std::uint8_t kind) const { return materials().is(at(dx, dy), kind); }
+  bool is_alike(int dx, int dy) const { return at(dx, dy) == self(); }
+  bool gives_way(int dx, int dy) const { return materials().displaces(self(), at(dx, dy)); }
+};
+
+struct Stay {};
+// Stays, although another draw might have changed that.
+struct Wait {};
+// Swaps places with something that gives way.
+struct MoveTo {
+  Offset target;
+  int mover_dx = 0;  // Who goes there: this cell, or one behind it in its row.
+};
+// A reaction. With no offset, a decay.
+struct ReplaceTarget {
+  Offset target;
+  std::array<Cell, 2> after;  // This cell, and the target.
+};
+using StepAction = std::variant<Stay, Wait, MoveTo, ReplaceTarget>;
 
 // A cell answers for the edges to its right and above it, so each touching pair rolls once. Last, for itself.
 inline constexpr std::array<Offset, 3> contacts = {{{1, 0}, {0, 1}, {0, 0}}};
@@ -22,11 +56,11 @@ inline StepAction reaction_rule(const StepContext& it, int contact) {
   if (change.chance == 0) return Stay{};
   const int byte = Draws::byte(it.draws().reaction(it.place.chunk()), it.place, contact);
   if (!it.draws().fires(byte, it.place, contact, change.chance)) return Wait{};
-  if (is_decay) return ReplaceTarget{target, change.self, other};
+  if (is_decay) return ReplaceTarget{target, {change.self, change.self}};
   // Two cells of one material have equal claims to each product.
   if (it.self() == other && it.draws().swaps_products(it.place, contact))
-    return ReplaceTarget{target, change.other, change.self};
-  return ReplaceTarget{target, change.self, change.other};
+    return ReplaceTarget{target, {change.other, change.self}};
+  return ReplaceTarget{target, {change.self, change.other}};
 }
 
 // Looks back along the row for as long as the path goes on. It takes the last mover within a drawn depth, or
@@ -115,5 +149,9 @@ inline StepAction eject_rule(const StepContext& it, int side) {
   if (it.gives_way(dx, 0) && !it.rests(dx - side, 0)) return MoveTo{{dx, 0}};
   return Stay{};
 }
+
+// Finds every component by flood fill, and lets its high cells swap places with low open ones. Returns
+// the moves.
+std::uint64_t press_components(ParticleGrid& grid);
 
 }  // namespace loam::reference
