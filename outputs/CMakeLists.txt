@@ -1,6 +1,6 @@
 # The result and the picture are part of the library. What writes files is only the command's.
 file(GLOB views CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} figures.cpp json.cpp pictures/*.cpp)
-list(REMOVE_ITEM views pictures/animation.cpp pictures/picture_recorders.cpp)
+list(REMOVE_ITEM views pictures/picture_recorders.cpp)
 add_library(loam_views STATIC)
 loam_unite(loam_views views LEVEL -O2 ${views})
 target_link_libraries(loam_views PUBLIC loam_sim PRIVATE nlohmann_json::nlohmann_json PkgConfig::png)

@@ -1,34 +1,154 @@
 #include "viewer/api.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <thread>
 #include <utility>
 
+#include "jobs/cores.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/particles/terrain.hpp"
+#include "sim/settings/key_table.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
 #include "viewer/catalogue.hpp"
-#include "viewer/status.hpp"
 
 namespace loam::viewer {
 namespace {
 
-Window window_of(const JsonFields& request) {
-  constexpr double tiniest = 1e-40;
-  const auto length = [&](const char* key) { return request.number(key, tiniest, JsonFields::farthest); };
-  const Point corner = request.point("corner");
-  return {.region = {corner.x, corner.y, length("width"), length("height")},
-          .pixel = length("pixel"),
-          .color_by = request.has("colorBy") ? color_by_named(request.text("colorBy")) : ColorBy::species,
-          .shows_awake = request.has("showsAwake") && request.flag("showsAwake")};
+Json tint_json(palette::Tint tint) { return {{"color", tint.color.hex()}, {"opacity", tint.opacity}}; }
+
+Json steps_along(std::span<const std::uint32_t> stops) {
+  Json colors;
+  for (int step = 0; step < color_steps; ++step)
+    colors.push_back(palette::along(stops, step / (color_steps - 1.0)).hex());
+  return colors;
+}
+
+Json shadings() {
+  Json by_phase;
+  for (int phase = 0; const std::string_view name : phase_names) {
+    const palette::Shading it = palette::shading_of(static_cast<Phase>(phase++));
+    Json by_texture;
+    for (int value = 0; value < palette::texture_values; ++value) by_texture.push_back(it.by_texture(value));
+    by_phase[std::string(name)] = {{"opacity", it.opacity},
+                                   {"byDepth", it.by_depth},
+                                   {"byTexture", by_texture},
+                                   {"overhang", it.overhang}};
+  }
+  return by_phase;
+}
+
+// Row by row from the bottom, with "a" for 0.
+std::string texture() {
+  std::string letters;
+  for (int y = 0; y < palette::texture_side; ++y) {
+    for (int x = 0; x < palette::texture_side; ++x)
+      letters += static_cast<char>('a' + palette::texture_at(x, y));
+  }
+  return letters;
+}
+
+const Json& palette_json() {
+  static const Json all{{"background", palette::background.hex()},
+                        {"food", tint_json(palette::food)},
+                        {"foodSpeck", tint_json(palette::food_speck)},
+                        {"outline", tint_json(palette::outline)},
+                        {"awake", tint_json(palette::awake)},
+                        {"awakeEdge", tint_json(palette::awake_edge)},
+                        {"scale", steps_along(palette::scale)},
+                        {"energy", steps_along(palette::energy)},
+                        {"highlight", palette::highlight.hex()},
+                        {"shadings", shadings()},
+                        {"texture", texture()}};
+  return all;
+}
+
+Json materials_of(const Terrain& terrain) {
+  Json list;
+  for (const Material& it : terrain.materials().all())
+    list.push_back(
+        {{"name", it.name}, {"color", it.color}, {"phase", phase_names[static_cast<std::size_t>(it.phase)]}});
+  return list;
+}
+
+Json life_of(const Life& life) {
+  Json species;
+  for (const Population& it : life.populations) {
+    species.push_back({{"name", it.species.name},
+                       {"color", it.species.color},
+                       {"radius", it.rules.organisms.radius},
+                       {"maxEnergy", it.rules.organisms.max_energy},
+                       {"maxAge", it.rules.organisms.max_age},
+                       {"eats", it.species.eats},
+                       {"flees", it.species.flees}});
+  }
+  return {{"species", species},
+          {"foodRadius", life.rules.resources.radius},
+          {"colorings", color_by_names}};
+}
+
+// What stays the same during a run: its materials and species, and what else could be opened.
+Json description_of(const Player& player) {
+  const Run& run = player.run();
+  const Simulation& simulation = Simulation::of(run.world);
+  return {{"name", run.name},
+          {"words", run.words},
+          {"builtIn", player.built_in()},
+          {"seed", simulation.settings.seed},
+          {"width", simulation.settings.width},
+          {"height", simulation.settings.height},
+          {"wraps", simulation.settings.wrap},
+          {"cores", jobs::usable_cores()},
+          {"mostThreads", player.most_threads()},
+          {"materials", simulation.terrain ? materials_of(*simulation.terrain) : Json::array()},
+          {"life", simulation.life ? life_of(*simulation.life) : Json()},
+          {"palette", palette_json()},
+          {"catalogue", catalogue_of(player.own())}};
+}
+
+// The clock, the counts and the controls.
+Json status_of(const Player& player) {
+  const Run& run = player.run();
+  const Simulation& simulation = Simulation::of(run.world);
+  Json status{
+      {"run", player.run_number()},       {"revision", player.revision()}, {"tick", run.world.tick()},
+      {"isPlaying", player.is_playing()}, {"pace", player.pace()},         {"threads", player.threads()},
+      {"isShared", simulation.shares()},  {"edits", run.edits.size()},     {"hash", run.hash.reading()}};
+  if (const auto& terrain = simulation.terrain) {
+    const CellGrid& cells = terrain->grid.cells;
+    status["chunks"] = {{"awake", terrain->awake_chunks()},
+                        {"all", cells.chunk_columns() * cells.chunk_rows()}};
+  }
+  if (simulation.life) status["food"] = simulation.life->food.store.size();
+  return status;
+}
+
+// The history and the speed, which a page needs only a few times a second.
+Json details_of(const Player& player) {
+  const Run& run = player.run();
+  return {{"history", run.history.rows(run.world)},
+          {"speed", run.timer.reading(Simulation::of(run.world).graph.times())}};
+}
+
+// The material there. Null outside the terrain.
+Json cell_at(Point place, const World& world) {
+  const Settings& settings = world.settings();
+  if (!settings.terrain || place.x < 0 || place.y < 0 || place.x >= settings.width ||
+      place.y >= settings.height)
+    return nullptr;
+  const auto [x, y] = Habitat::cell_at(place);
+  return {{"at", {x, y}}, {"material", world.material_at(x, y).name}};
 }
 
 std::uint64_t count_or_zero(const JsonFields& request, const char* key) {
   return request.has(key) ? request.count(key) : 0;
 }
 
+// The JSON of a frame. page/frame.js has the same shapes as types.
 Json status_for(const JsonFields& request, Player& player) {
   Run& run = player.run();
   Json status = status_of(player);
@@ -40,6 +160,17 @@ Json status_for(const JsonFields& request, Player& player) {
   if (knows_the_run && request.has("follow"))
     status["followed"] = run.tracker.report(request.count("follow"), run.world);
   return status;
+}
+
+Window window_of(const JsonFields& request) {
+  constexpr double tiniest = 1e-40;
+  const auto length = [&](const char* key) { return request.number(key, tiniest, JsonFields::farthest); };
+  const Point corner = request.point("corner");
+  return {.region = {corner.x, corner.y, length("width"), length("height")},
+          .pixel = length("pixel"),
+          .color_by =
+              request.has("colorBy") ? std::optional(color_by_named(request.text("colorBy"))) : std::nullopt,
+          .shows_awake = request.has("showsAwake") && request.flag("showsAwake")};
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include "viewer/frame_writer.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <cstring>
 #include <numbers>
 #include <utility>
 
@@ -20,17 +22,47 @@ Json json_of(const Grid& it) {
           {"rows", it.rows}};
 }
 
+std::size_t equal_bytes(const std::uint8_t* one, const std::uint8_t* other, std::size_t most) {
+  constexpr std::size_t word = 8;
+  std::size_t count = 0;
+  while (count + word <= most && std::memcmp(one + count, other + count, word) == 0) count += word;
+  while (count < most && one[count] == other[count]) ++count;
+  return count;
+}
+
+// Seven bits to a byte, lowest first. The top bit says that more follow.
+void write_varint(std::uint64_t number, std::string& out) {
+  for (; number >= 0x80; number >>= 7) out += static_cast<char>(number | 0x80);
+  out += static_cast<char>(number);
+}
+
 void write_spot(Scene::Spot spot, std::string& out) {
   for (const float place : {spot.column, spot.row}) write_varint(std::lround(place * spots_per_square), out);
 }
 
 }  // namespace
 
+void write_runs(const Raster& raster, const Raster& earlier, std::string& out) {
+  constexpr std::uint8_t unchanged = 255;
+  const bool is_comparable = earlier.grid == raster.grid;
+  const std::uint8_t* values = raster.values.data();
+  for (std::size_t done = 0, size = raster.values.size(); done < size;) {
+    const std::size_t kept =
+        is_comparable ? equal_bytes(values + done, earlier.values.data() + done, size - done) : 0;
+    const std::size_t length =
+        kept > 0 ? kept : 1 + equal_bytes(values + done, values + done + 1, size - done - 1);
+    write_varint(length, out);
+    out += static_cast<char>(kept > 0 ? unchanged : values[done]);
+    done += length;
+  }
+}
+
 // A scale stays while it holds everybody and is not much too wide, so that colors do not flicker.
-void FrameWriter::fit_scale(const Scene& scene, ColorBy color_by) {
+void FrameWriter::fit_scale(const Scene& scene, std::optional<ColorBy> color_by) {
   if (std::exchange(color_by_, color_by) != color_by) scale_.reset();
-  if (!scene.values || color_by == ColorBy::species) return;
-  const ColorRange snug = scale_around(*scene.values, color_by);
+  if (!color_by) scale_ = scene.values;
+  if (!color_by || color_by == ColorBy::species || !scene.values) return;
+  const ColorRange snug = scale_around(*scene.values, *color_by);
   const bool holds_all = scale_ && scale_->low <= scene.values->low && scene.values->high <= scale_->high;
   if (!holds_all || scale_->high - scale_->low > 2 * (snug.high - snug.low)) scale_ = snug;
 }
@@ -54,14 +86,14 @@ Raster FrameWriter::specks_from(Scene& scene) const {
   return specks;
 }
 
-std::string FrameWriter::write(Scene scene, ColorBy color_by, Json status) {
+std::string FrameWriter::write(Scene scene, std::optional<ColorBy> color_by, Json status) {
   fit_scale(scene, color_by);
   Raster specks = specks_from(scene);
   status["grids"] = {{"cells", json_of(scene.cells.grid)},
                      {"awake", json_of(scene.awake.grid)},
                      {"specks", json_of(specks.grid)},
                      {"life", json_of(scene.life)}};
-  status["colorBy"] = name_of(color_by);
+  if (color_by) status["colorBy"] = name_of(*color_by);
   if (scale_) status["scale"] = {scale_->low, scale_->middle(), scale_->high};
 
   std::string out;

@@ -19,21 +19,26 @@ namespace loam::viewer {
 // of its species, or one of these steps of the scale.
 inline constexpr int color_steps = 64;
 
+// Run-length encodes what turns `earlier` into the raster, as pairs of a length and a byte: so many squares
+// take that value, or with 255 stay as they were. No value may be 255. An earlier one on another grid is of
+// no use.
+void write_runs(const Raster& raster, const Raster& earlier, std::string& out);
+
 // Writes the frames of one page.
 class FrameWriter {
  public:
   // It adds the grids and the scale of colors to the status.
-  std::string write(Scene scene, ColorBy color_by, Json status);
+  std::string write(Scene scene, std::optional<ColorBy> color_by, Json status);
 
  private:
-  void fit_scale(const Scene& scene, ColorBy color_by);
+  void fit_scale(const Scene& scene, std::optional<ColorBy> color_by);
   std::uint8_t color_of(const Scene::Sprite& sprite) const;
   Raster specks_from(Scene& scene) const;
 
   Raster cells_;
   Raster awake_;
   Raster specks_;
-  ColorBy color_by_ = ColorBy::species;
+  std::optional<ColorBy> color_by_;
   std::optional<ColorRange> scale_;
 };
 

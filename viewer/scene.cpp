@@ -1,6 +1,7 @@
 #include "viewer/scene.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "sim/organisms/life.hpp"
@@ -9,6 +10,15 @@
 
 namespace loam::viewer {
 namespace {
+
+// The first square on an axis, and how many there are.
+std::pair<double, double> squares_along(double start, double length, double step, double side) {
+  constexpr double stride = 64;
+  const double all = std::ceil(side / step);
+  const double first = std::clamp(std::floor(start / step / stride) * stride, 0.0, all);
+  const double end = std::clamp(std::ceil((start + length) / step / stride) * stride, first, all);
+  return {first, end - first};
+}
 
 Region widened(const Region& it, double margin) {
   return {it.x - margin, it.y - margin, it.width + 2 * margin, it.height + 2 * margin};
@@ -45,10 +55,9 @@ Raster cells_on(const Grid& grid, const CellGrid& cells) {
 }
 
 void look_at_terrain(const Terrain& terrain, const Settings& settings, const Window& window, Scene& scene) {
-  constexpr double shading_reach = 8;  // The page shades a cell by those above it.
   const CellGrid& cells = terrain.grid.cells;
   scene.cells = cells_on(
-      Grid::over(widened(window.region, shading_reach), std::max(window.pixel, 1.0), settings), cells);
+      Grid::over(widened(window.region, palette::deepest), std::max(window.pixel, 1.0), settings), cells);
   if (!window.shows_awake) return;
   scene.awake =
       sampled(Grid::over(window.region, std::max<double>(window.pixel, chunk_side), settings), cells,
@@ -76,19 +85,34 @@ void look_at_life(const Life& life, const Settings& settings, const Window& wind
   life.food.store.for_each([&](const ResourceRow& it) {
     if (const auto spot = spot_of(it.x, it.y)) scene.food.push_back(*spot);
   });
+  const ColorBy color_by = window.color_by.value_or(ColorBy::energy);
   ColorRange values{std::numeric_limits<double>::max(), 0};
   for (const Population& population : life.populations) {
     population.organisms.for_each([&](const OrganismRow& it) {
-      const double value = value_of(it.published(), window.color_by);
+      const double value = value_of(it.published(), color_by);
       values = {std::min(values.low, value), std::max(values.high, value)};
       if (const auto spot = spot_of(it.x, it.y))
         scene.sprites.push_back({it.id, *spot, value, static_cast<float>(it.heading), population.index});
     });
   }
-  if (life.population() > 0) scene.values = values;
+  if (window.color_by && life.population() > 0) scene.values = values;
+  if (!window.color_by && settings.life->species.empty())
+    scene.values = {0, settings.life->organisms.max_energy};
 }
 
 }  // namespace
+
+Grid Grid::over(const Region& region, double finest, const Settings& settings) {
+  constexpr double most_squares = 2.5e6;
+  constexpr double longest_side = 8192;
+  for (double step = std::exp2(std::ceil(std::log2(finest)));; step *= 2) {
+    const auto [column, columns] = squares_along(region.x, region.width, step, settings.width);
+    const auto [row, rows] = squares_along(region.y, region.height, step, settings.height);
+    if (columns * rows == 0) return {.step = step};
+    if (columns * rows <= most_squares && std::max(columns, rows) <= longest_side)
+      return {column * step, row * step, step, static_cast<int>(columns), static_cast<int>(rows)};
+  }
+}
 
 Scene::Scene(const World& world, const Window& window) {
   const Simulation& simulation = Simulation::of(world);

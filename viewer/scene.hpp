@@ -4,20 +4,51 @@
 
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "loam/settings.hpp"
 #include "loam/world.hpp"
 #include "outputs/pictures/coloring.hpp"
-#include "viewer/raster.hpp"
 
 namespace loam::viewer {
+
+// Squares over a part of a world. Their side is a power of two.
+struct Grid {
+  // Covers the part of the region that is in the world, as finely as a page can use and no finer than
+  // `finest`. Its edges lie at multiples of 64 squares, so that a short pan leaves it as it is.
+  static Grid over(const Region& region, double finest, const Settings& settings);
+
+  // Of a point, in squares from the bottom left corner.
+  double column_of(double x) const { return (x - left) / step; }
+  double row_of(double y) const { return (y - bottom) / step; }
+  std::size_t size() const { return static_cast<std::size_t>(columns) * rows; }
+
+  double left = 0;
+  double bottom = 0;
+  double step = 1;
+  int columns = 0;
+  int rows = 0;
+
+  friend bool operator==(const Grid&, const Grid&) = default;
+};
+
+// A byte for each square, row by row from the bottom.
+struct Raster {
+  Raster() = default;
+  explicit Raster(const Grid& over) : grid(over), values(over.size()) {}
+
+  Grid grid;
+  std::vector<std::uint8_t> values;
+};
 
 // What a page asks to see.
 struct Window {
   Region region;
-  double pixel = 1;  // Its side, in world units.
-  ColorBy color_by = ColorBy::species;
+  double pixel = 1;                 // Its side, in world units.
+  std::optional<ColorBy> color_by;  // Without one, as Coloring does.
   bool shows_awake = false;
 };
 
@@ -43,7 +74,7 @@ struct Scene {
   Grid life;
   std::vector<Spot> food;
   std::vector<Sprite> sprites;       // By species, and then by id.
-  std::optional<ColorRange> values;  // Of all who live, in view or not.
+  std::optional<ColorRange> values;  // Of all who live, in view or not. Without a choice, the whole scale.
 };
 
 }  // namespace loam::viewer

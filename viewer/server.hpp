@@ -17,7 +17,7 @@ class Server {
   int port() const;
   // It holds a random token.
   std::string address() const;
-  // Answers on threads of its own for as long as `meanwhile` takes, which must work at the api.
+  // Answers on threads of its own for as long as `meanwhile` takes, which must call Api::work.
   void serve(Api& api, FunctionRef<void()> meanwhile);
 
  private:

@@ -1,5 +1,9 @@
+// What is measured of a world while it plays. None of them may cost it more than a few hundredths of its
+// time.
+
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -7,11 +11,17 @@
 
 #include "jobs/timing.hpp"
 #include "viewer/edits/edit_log.hpp"
-#include "viewer/time.hpp"
 
-// What is measured of a world while it plays. None of them may cost it more than a few hundredths of its
-// time.
 namespace loam::viewer {
+
+using Time = std::chrono::steady_clock::time_point;
+using Seconds = std::chrono::duration<double>;
+
+inline Time now() { return std::chrono::steady_clock::now(); }
+inline double seconds_since(Time start) { return Seconds(now() - start).count(); }
+inline Time after(double seconds, Time start = now()) {
+  return start + std::chrono::duration_cast<Time::duration>(Seconds(seconds));
+}
 
 // Each species' population from the start on. When it is full, it drops every other sample.
 class PopulationHistory {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "loam/picture.hpp"
-#include "outputs/pictures/life_picture.hpp"
+#include "outputs/pictures/coloring.hpp"
 #include "outputs/pictures/terrain_picture.hpp"
 #include "outputs/pictures/viewport.hpp"
 

@@ -2,25 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
-#include <span>
 
 #include "core/text.hpp"
 #include "loam/error.hpp"
 #include "sim/settings/species.hpp"
 
 namespace loam {
-namespace {
-
-Rgb along(std::span<const std::uint32_t> stops, double share) {
-  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
-  const std::size_t before = std::min(static_cast<std::size_t>(place), stops.size() - 2);
-  return mixed(Rgb::from_hex(stops[before]), Rgb::from_hex(stops[before + 1]),
-               place - static_cast<double>(before));
-}
-
-}  // namespace
 
 std::string_view name_of(ColorBy color_by) { return color_by_names[static_cast<std::size_t>(color_by)]; }
 
@@ -58,11 +46,6 @@ ColorRange scale_around(ColorRange seen, ColorBy color_by) {
           std::ceil(seen.high / step) * step};
 }
 
-// The hue turns all along it. Each stop shows on rock and on the night, and none is the green of food.
-Rgb color_on_scale(double share) {
-  return along(std::to_array<std::uint32_t>({0x8a63ff, 0x22d3ee, 0xfff6c8, 0xffa51f, 0xff2e6e}), share);
-}
-
 Coloring::Coloring(const Settings& settings, std::optional<ColorBy> choice, std::optional<ColorRange> range)
     : species_(inhabitants_of(*settings.life)),
       choice_(choice),
@@ -82,10 +65,9 @@ void Coloring::fit(const Frame& frame) {
 Rgb Coloring::color_of(const Organism& organism) const {
   const Species& species = species_[organism.species];
   if (choice_ && choice_ != ColorBy::species)
-    return color_on_scale(range_.share_of(value_of(organism, *choice_)));
+    return palette::along(palette::scale, range_.share_of(value_of(organism, *choice_)));
   if (choice_ || !species.name.empty()) return Rgb::from_hex(species.color);
-  return along(std::to_array<std::uint32_t>({0xc23a9c, 0xff8f66, 0xfff3c4}),
-               organism.energy / species.organisms.max_energy);
+  return palette::along(palette::energy, organism.energy / species.organisms.max_energy);
 }
 
 }  // namespace loam

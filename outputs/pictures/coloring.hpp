@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "loam/frame.hpp"
-#include "outputs/pictures/image.hpp"
+#include "outputs/pictures/palette.hpp"
 
 namespace loam {
 
@@ -51,11 +51,6 @@ ColorRange checked_color_range(double low, double high);
 // Outward, to numbers that a legend can print. Where all are alike, their value lies in the middle.
 ColorRange scale_around(ColorRange seen, ColorBy color_by);
 
-inline constexpr Rgb food_color = Rgb::from_hex(0x58d68d);
-
-// From its low end at 0 to its high end at 1.
-Rgb color_on_scale(double share);
-
 // Gives each organism of a world its color.
 class Coloring {
  public:
@@ -78,5 +73,8 @@ class Coloring {
   ColorRange range_;
   std::optional<ColorRange> seen_;
 };
+
+// In the top left corner, unless it would hide over a third of the picture. The coloring must have a choice.
+void draw_legend(const Coloring& coloring, Image& image);
 
 }  // namespace loam

@@ -1,29 +1,92 @@
-#include "outputs/pictures/legend.hpp"
-
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <string>
 
-#include "outputs/pictures/lettering.hpp"
+#include "core/function_ref.hpp"
+#include "outputs/pictures/coloring.hpp"
 
 namespace loam {
 namespace {
 
+// A bitmap font. It has lower case, digits and a few signs, and shows a box for anything else.
+constexpr int letter_height = 9;
+constexpr int advance = 6;
+constexpr std::size_t letters_per_band = 14;
+constexpr std::string_view alphabet = "abcdefghijklmnopqrstuvwxyz0123456789.-+_ ";  // And then the box.
+
+constexpr auto shapes = std::to_array<std::string_view>({
+    "..... #.... ..... ....# ..... ..##. ..... #.... ..#.. ...#. #.... .##.. ..... .....",
+    "..... #.... ..... ....# ..... .#... ..... #.... ..... ..... #.... ..#.. ..... .....",
+    ".###. ####. .#### .#### .###. ####. .#### ####. .##.. ..##. #..#. ..#.. ####. ####.",
+    "....# #...# #.... #...# #...# .#... #...# #...# ..#.. ...#. #.#.. ..#.. #.#.# #...#",
+    ".#### #...# #.... #...# ##### .#... #...# #...# ..#.. ...#. ###.. ..#.. #.#.# #...#",
+    "#...# #...# #.... #...# #.... .#... #...# #...# ..#.. ...#. #..#. ..#.. #.#.# #...#",
+    ".#### ####. .#### .#### .###. .#... .#### #...# .###. ...#. #...# .###. #.#.# #...#",
+    "..... ..... ..... ..... ..... ..... ....# ..... ..... #..#. ..... ..... ..... .....",
+    "..... ..... ..... ..... ..... ..... .###. ..... ..... .##.. ..... ..... ..... .....",
+
+    "..... ..... ..... ..... ..... .#... ..... ..... ..... ..... ..... ..... .###. ..#..",
+    "..... ..... ..... ..... ..... .#... ..... ..... ..... ..... ..... ..... #...# .##..",
+    ".###. ####. .#### #.##. .#### ####. #...# #...# #...# #...# #...# ##### #...# ..#..",
+    "#...# #...# #...# ##..# #.... .#... #...# #...# #...# .#.#. #...# ...#. #...# ..#..",
+    "#...# #...# #...# #.... .###. .#... #...# #...# #.#.# ..#.. #...# ..#.. #...# ..#..",
+    "#...# #...# #...# #.... ....# .#... #...# .#.#. #.#.# .#.#. #...# .#... #...# ..#..",
+    ".###. ####. .#### #.... ####. ..##. .#### ..#.. .#.#. #...# .#### ##### .###. .###.",
+    "..... #.... ....# ..... ..... ..... ..... ..... ..... ..... ....# ..... ..... .....",
+    "..... #.... ....# ..... ..... ..... ..... ..... ..... ..... .###. ..... ..... .....",
+
+    ".###. ####. ...#. ##### .###. ##### .###. .###. ..... ..... ..... ..... ..... .....",
+    "#...# ....# ..##. #.... #.... ....# #...# #...# ..... ..... ..... ..... ..... #####",
+    "....# ....# .#.#. ####. #.... ...#. #...# #...# ..... ..... ..#.. ..... ..... #...#",
+    "...#. .###. #..#. ....# ####. ...#. .###. .#### ..... ..... ..#.. ..... ..... #...#",
+    "..#.. ....# ##### ....# #...# ..#.. #...# ....# ..... .###. ##### ..... ..... #...#",
+    ".#... ....# ...#. ....# #...# ..#.. #...# ....# .##.. ..... ..#.. ..... ..... #...#",
+    "##### ####. ...#. ####. .###. ..#.. .###. .###. .##.. ..... ..#.. ..... ..... #####",
+    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ##### ..... .....",
+    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+});
+
+bool starts_a_letter(char byte) { return (byte & 0xc0) != 0x80; }
+
+int width_of(std::string_view text) {
+  return advance * static_cast<int>(std::ranges::count_if(text, starts_a_letter)) - 1;
+}
+
+// Calls dot(x, y) for each, with rows from the top.
+void for_each_dot(std::string_view text, FunctionRef<void(int, int)> dot) {
+  int left = 0;
+  for (const char byte : text) {
+    if (!starts_a_letter(byte)) continue;
+    const std::size_t letter = std::min(alphabet.find(byte), alphabet.size());
+    for (int y = 0; y < letter_height; ++y) {
+      const std::string_view row =
+          shapes[letter / letters_per_band * letter_height + y].substr(letter % letters_per_band * advance);
+      for (int x = 0; x < advance - 1; ++x) {
+        if (row[x] == '#') dot(left + x, y);
+      }
+    }
+    left += advance;
+  }
+}
+
 // In dots of the font.
 constexpr int padding = 4;
-constexpr int line_height = lettering::height + 2;
+constexpr int line_height = letter_height + 2;
 constexpr int swatch_side = 7;
 
-constexpr Rgb paper = Rgb::from_hex(0x0a0c12);
-constexpr Rgb ink = Rgb::from_hex(0xe8e2d0);
+constexpr Rgb paper = palette::legend_paper.color;
 
 Image sheet_for(int width, int lines) {
   return {width + 2 * padding, lines * line_height - 3 + 2 * padding, paper};
 }
 
 void write_on(Image& sheet, int left, int line, std::string_view text) {
-  lettering::write(text,
-                   [&](int x, int y) { sheet(padding + left + x, padding + line * line_height + y) = ink; });
+  for_each_dot(text, [&](int x, int y) {
+    sheet(padding + left + x, padding + line * line_height + y) = palette::legend_ink;
+  });
 }
 
 void fill_on(Image& sheet, int line, int width, FunctionRef<Rgb(int)> color_at) {
@@ -35,7 +98,7 @@ Image legend_of_species(const std::vector<Species>& all) {
   constexpr int indent = swatch_side + 4;
   const auto label = [](const Species& it) { return it.name.empty() ? std::string("organisms") : it.name; };
   int width = 0;
-  for (const Species& it : all) width = std::max(width, lettering::width_of(label(it)));
+  for (const Species& it : all) width = std::max(width, width_of(label(it)));
   Image sheet = sheet_for(indent + width, static_cast<int>(all.size()));
   for (int line = 0; const Species& it : all) {
     fill_on(sheet, line, swatch_side, [&](int /*x*/) { return Rgb::from_hex(it.color); });
@@ -49,14 +112,14 @@ Image legend_of_scale(std::string_view title, const ColorRange& range) {
   const std::string middle =
       fmt::format("{:.{}g}", range.middle(), range.is_logarithmic() && range.middle() < 999 ? 3 : 5);
   const std::string high = fmt::format("{:.5g}", range.high);
-  const int ends = std::max(lettering::width_of(low), lettering::width_of(high));
-  const int width = std::max(90, 2 * (ends + 8) + lettering::width_of(middle));
+  const int ends = std::max(width_of(low), width_of(high));
+  const int width = std::max(90, 2 * (ends + 8) + width_of(middle));
   Image sheet = sheet_for(width, 3);
   write_on(sheet, 0, 0, title);
-  fill_on(sheet, 1, width, [&](int x) { return color_on_scale(x / (width - 1.0)); });
+  fill_on(sheet, 1, width, [&](int x) { return palette::along(palette::scale, x / (width - 1.0)); });
   write_on(sheet, 0, 2, low);
-  write_on(sheet, (width - lettering::width_of(middle)) / 2, 2, middle);
-  write_on(sheet, width - lettering::width_of(high), 2, high);
+  write_on(sheet, (width - width_of(middle)) / 2, 2, middle);
+  write_on(sheet, width - width_of(high), 2, high);
   return sheet;
 }
 
@@ -74,7 +137,7 @@ void draw_legend(const Coloring& coloring, Image& image) {
       continue;
     box.for_each([&](int x, int y) {
       const Rgb color = sheet(x / dot - padding, y / dot - padding);
-      image(x, y) = color == paper ? mixed(image(x, y), paper, 0.85) : color;
+      image(x, y) = color == paper ? palette::legend_paper.over(image(x, y)) : color;
     });
     return;
   }

@@ -1,11 +1,10 @@
 #include "outputs/pictures/terrain_picture.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "core/chunk_coord.hpp"
-#include "core/dice.hpp"
 #include "core/function_ref.hpp"
+#include "outputs/pictures/palette.hpp"
 
 namespace loam {
 
@@ -36,49 +35,35 @@ class FrameCells {
 namespace {
 
 // A cell's shade depends on no cell that is further above or below it than this.
-constexpr int shading_reach = 6;
+constexpr int shading_reach = palette::deepest;
 constexpr int tile_side = 16;
 constexpr double most_samples = 3;
 
-// One of five steps from -1 to 1. Few distinct colors keep files small.
-double grain(int x, int y) { return Dice(0).with(x, y).between(-2, 2) / 2.0; }
-
-bool lets_light_in(const FrameCells& cells, CellCoord cell, Phase lit) {
+int opacity_at(const FrameCells& cells, CellCoord cell) {
   const Material* found = cells.at(cell);
-  const Phase densest_clear = lit == Phase::liquid ? Phase::gas : Phase::liquid;
-  return found != nullptr && found->phase <= densest_clear;
+  return found == nullptr ? palette::opaque : palette::shading_of(found->phase).opacity;
 }
 
-// How many cells lie between it and the light, up to `limit`.
-int cover_of(const FrameCells& cells, CellCoord cell, Phase phase, int limit) {
-  int cover = 0;
-  while (cover < limit && !lets_light_in(cells, {cell.x, cell.y + cover + 1}, phase)) ++cover;
-  return cover;
-}
-
-// Above 0 is lighter than the material's own color, and below 0 darker.
-double light_on(const FrameCells& cells, CellCoord cell, Phase phase) {
-  constexpr std::array<double, shading_reach + 1> in_liquid{0.3, 0.12, 0.06, 0.02, -0.02, -0.05, -0.08};
-  constexpr std::array<double, 4> in_ground{0.16, 0.06, 0, -0.06};
-  switch (phase) {
-    case Phase::empty: return 0;
-    case Phase::gas: return 0.08 * grain(cell.x, cell.y);
-    case Phase::liquid: return in_liquid[cover_of(cells, cell, phase, shading_reach)];
-    case Phase::powder: return in_ground[cover_of(cells, cell, phase, 3)] + 0.08 * grain(cell.x, cell.y);
-    case Phase::solid: break;
+int depth_of(const FrameCells& cells, CellCoord cell) {
+  int depth = 0;
+  for (int opacity = opacity_at(cells, cell); depth < palette::deepest; ++depth) {
+    const int above = opacity_at(cells, cell + Offset{0, depth + 1});
+    if (above < opacity) break;
+    opacity = above;
   }
-  const double strata = grain((cell.x + 5 * (cell.y / 3)) / 7, -1 - cell.y / 3);
-  const double overhang = lets_light_in(cells, {cell.x, cell.y - 1}, phase) ? -0.2 : 0;
-  return in_ground[cover_of(cells, cell, phase, 3)] + overhang + 0.04 * (strata + grain(cell.x, cell.y));
+  return depth;
 }
 
-// Its material's color, with a grain and with light from above. The grain belongs to the place and not to
-// the tick, so that what rests looks still and costs a video nothing.
 Rgb shade(const FrameCells& cells, CellCoord cell) {
   const Material& material = *cells.at(cell);
   const Rgb color = Rgb::from_hex(material.color);
-  const double light = light_on(cells, cell, material.phase);
-  return light > 0 ? mixed(color, Rgb::from_hex(0xfff8ec), light * 0.8) : mixed(color, Rgb{}, -light);
+  if (material.phase == Phase::empty) return color;
+  const palette::Shading shading = palette::shading_of(material.phase);
+  const bool overhangs = opacity_at(cells, cell + Offset{0, -1}) < shading.opacity;
+  const double light = shading.by_depth[depth_of(cells, cell)] +
+                       shading.by_texture(palette::texture_at(cell.x, cell.y)) +
+                       (overhangs ? shading.overhang : 0);
+  return mixed(color, light > 0 ? palette::highlight : Rgb{}, std::abs(light));
 }
 
 Rgb average_shade(const FrameCells& cells, const std::vector<int>& columns, const std::vector<int>& rows) {
@@ -168,12 +153,11 @@ void TerrainPicture::draw(const FrameCells& cells, const PixelBox& tile) {
 }
 
 void TerrainPicture::mark_awake(Image& image) const {
-  constexpr Rgb tint = Rgb::from_hex(0x3cffb4);
   for (const Chunk& chunk : shown_->awake_chunks()) {
     const PixelBox box = viewport_.pixels_of(region_of(chunk));
     box.for_each([&](int x, int y) {
       const bool on_edge = x == box.left || y == box.top || x == box.right - 1 || y == box.bottom - 1;
-      image(x, y) = mixed(image(x, y), tint, on_edge ? 0.5 : 0.08);
+      image(x, y) = palette::awake_edge.over(palette::awake.over(image(x, y)), on_edge ? 1 : 0);
     });
   }
 }

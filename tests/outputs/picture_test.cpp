@@ -64,13 +64,13 @@ Rgb color_in_quarter(const loam::Picture& picture, int quarter) {
 
 TEST(Picture, TwoPopulationsThatDifferALittleTakeTheTwoEndsOfTheScale) {
   const loam::Picture picture = picture_of_two(60, 63, {.color_by = "sight"});
-  EXPECT_EQ(color_in_quarter(picture, 0), color_on_scale(0));
-  EXPECT_EQ(color_in_quarter(picture, 1), color_on_scale(1));
+  EXPECT_EQ(color_in_quarter(picture, 0), palette::along(palette::scale, 0));
+  EXPECT_EQ(color_in_quarter(picture, 1), palette::along(palette::scale, 1));
   const loam::Picture fixed = picture_of_two(60, 120, {.color_by = "sight", .color_range = {{0, 240}}});
-  EXPECT_EQ(color_in_quarter(fixed, 0), color_on_scale(0.25));
-  EXPECT_EQ(color_in_quarter(fixed, 1), color_on_scale(0.5));
+  EXPECT_EQ(color_in_quarter(fixed, 0), palette::along(palette::scale, 0.25));
+  EXPECT_EQ(color_in_quarter(fixed, 1), palette::along(palette::scale, 0.5));
   EXPECT_EQ(color_in_quarter(picture_of_two(2, 4, {.color_by = "sight", .color_range = {{0.5, 8}}}), 0),
-            color_on_scale(0.5));
+            palette::along(palette::scale, 0.5));
 }
 
 TEST(Picture, AChoiceOfColorsBringsALegendThatTellsTheRange) {

@@ -13,7 +13,7 @@ const flatOutInterval = 28;
 const idleInterval = 200;
 const longestInterval = 400;
 const detailsInterval = 250;
-const patience = 2000;
+const warningDelay = 2000;
 const retryInterval = 1000;
 
 const shareOfDrawing = 0.06;
@@ -86,7 +86,7 @@ export class FrameLoop {
     const wantsTheSame = this.#lastRequest === (this.#lastRequest = JSON.stringify(request));
     const details = performance.now() - this.#detailsAt > detailsInterval;
     const { frame, run, revision } = this.#last ?? {};
-    const warning = setTimeout(() => write("trouble", "Waiting for Loam…"), patience);
+    const warning = setTimeout(() => write("trouble", "Waiting for Loam…"), warningDelay);
     this.#hasChanged = false;
     try {
       const revisionSeen = wantsTheSame ? revision : undefined;

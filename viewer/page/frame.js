@@ -1,4 +1,4 @@
-// Reads the frames that viewer/frame_writer.hpp lays out. The shapes of the status are those of viewer/status.cpp.
+// Reads the frames that viewer/frame_writer.hpp lays out. The shapes of the status are those of viewer/api.cpp.
 
 /**
  * @typedef {[x: number, y: number]} Point
@@ -12,10 +12,28 @@
 /**
  * @typedef {object} Life
  * @property {Species[]} species A world without any has one, with no name.
- * @property {number} foodColor
  * @property {number} foodRadius
  * @property {string[]} colorings
- * @property {number[]} scaleColors
+ */
+
+/**
+ * @typedef {{color: number, opacity: number}} Tint
+ * @typedef {{opacity: number, byDepth: number[], byTexture: number[], overhang: number}} Shading
+ */
+
+/**
+ * @typedef {object} Palette outputs/pictures/palette.hpp explains each.
+ * @property {number} background
+ * @property {Tint} food
+ * @property {Tint} foodSpeck
+ * @property {Tint} outline
+ * @property {Tint} awake
+ * @property {Tint} awakeEdge
+ * @property {number[]} scale
+ * @property {number[]} energy
+ * @property {number} highlight
+ * @property {Record<Material["phase"], Shading>} shadings
+ * @property {string} texture A square of letters, with "a" for 0.
  */
 
 /**
@@ -31,6 +49,7 @@
  * @property {number} mostThreads
  * @property {Material[]} materials
  * @property {Life | null} life
+ * @property {Palette} palette
  * @property {{builtIn: string, name: string, summary: string, hasPreview?: boolean}[]} catalogue
  */
 
@@ -73,7 +92,7 @@
  * @property {number} edits
  * @property {{tick: number, value: string, isCurrent: boolean}} hash
  * @property {Record<"cells" | "awake" | "specks" | "life", Grid>} grids
- * @property {string} colorBy
+ * @property {string} [colorBy]
  * @property {number[]} [scale] Its low end, middle and high end.
  * @property {{awake: number, all: number}} [chunks]
  * @property {number} [food]
@@ -180,6 +199,13 @@ export function readFrame(buffer, rasters) {
   }));
   return { status, food, sprites };
 }
+
+/**
+ * The colours of the scale that a frame has, from its low end.
+ * @param {Pick<Status, "colorBy">} status
+ * @param {Palette} palette
+ */
+export const scaleColors = ({ colorBy }, palette) => (colorBy ? palette.scale : palette.energy);
 
 /** @param {Species} species */
 export const nameOf = (species) => species.name || "organism";

@@ -1,18 +1,15 @@
 // Pictures of rasters, with a pixel for each square.
 
-/** @import {Material, Raster} from "./frame.js" */
+/** @import {Raster, Tint, World} from "./frame.js" */
 
-/**
- * A pixel as ImageData holds it.
- * @param {number} color As 0xRRGGBB.
- * @param {number} light Above 0 is lighter, and below 0 darker.
- */
-export function pixelOf(color, light = 0, opacity = 1) {
-  const toward = light > 0 ? [255, 248, 236] : [0, 0, 0];
-  const channels = [color >> 16, (color >> 8) & 255, color & 255];
-  const lit = channels.map((it, i) => it + (toward[i] - it) * Math.abs(light));
-  return new Uint32Array(new Uint8ClampedArray([...lit, 255 * opacity]).buffer)[0];
-}
+/** @param {number} color As 0xRRGGBB. */
+const channelsOf = (color) => [color >> 16, (color >> 8) & 255, color & 255];
+
+/** @param {number[]} rgba */
+const packed = (rgba) => new Uint32Array(new Uint8ClampedArray(rgba).buffer)[0];
+
+/** @param {Tint} tint Gives a pixel as ImageData holds it. */
+export const pixelOf = ({ color, opacity }) => packed([...channelsOf(color), 255 * opacity]);
 
 /** @typedef {(raster: Raster, pixels: Uint32Array) => void} Painter Its pixels begin with the top row. */
 
@@ -65,45 +62,44 @@ export function flatPainter(palette) {
   };
 }
 
-// A cell is lit from above, and has a grain that belongs to its place, so that what rests looks still.
-const depths = 8;
-const grains = 4;
-const grainTile = Uint8Array.from({ length: 256 * 256 }, () => Math.random() * grains);
-const inGround = [0.13, 0.05, 0, -0.06];
-const looks = {
-  empty: { opacity: 0, byDepth: [0], grain: 0 },
-  gas: { opacity: 0, byDepth: [0], grain: 0.04 },
-  liquid: { opacity: 1, byDepth: [0.24, 0.1, 0.05, 0.02, -0.02, -0.05, -0.08], grain: 0 },
-  powder: { opacity: 2, byDepth: inGround, grain: 0.045 },
-  solid: { opacity: 2, byDepth: inGround, grain: 0.03 },
-};
-
 /**
- * @param {Material[]} materials
+ * Shades cells as pictures do, from a table of every shade of every material.
+ * @param {World} world
  * @returns {Painter}
  */
-export function terrainPainter(materials) {
-  const opacities = Uint8Array.from(materials, (it) => looks[it.phase].opacity);
-  const shades = Uint32Array.from({ length: materials.length * depths * grains }, (_, i) => {
-    const { color, phase } = materials[Math.floor(i / (depths * grains))];
-    const { byDepth, grain } = looks[phase];
-    const depth = Math.min(Math.floor(i / grains) % depths, byDepth.length - 1);
-    return pixelOf(color, byDepth[depth] + grain * ((i % grains) - (grains - 1) / 2));
-  });
+export function terrainPainter({ materials, palette: { shadings, highlight, texture } }) {
+  const { opacity: opaque, byDepth, byTexture } = shadings.solid;
+  const [depths, textures, side] = [byDepth.length, byTexture.length, Math.sqrt(texture.length)];
+  const tile = Uint8Array.from(texture, (it) => it.charCodeAt(0) - "a".charCodeAt(0));
+  const opacities = Uint8Array.from(materials, (it) => shadings[it.phase].opacity);
+  const shades = Uint32Array.from(
+    materials.flatMap(({ color, phase }) => {
+      const shading = shadings[phase];
+      return [0, shading.overhang]
+        .flatMap((light) => shading.byDepth.map((it) => light + it))
+        .flatMap((light) => shading.byTexture.map((it) => light + it))
+        .map((light) => {
+          const toward = channelsOf(light > 0 ? highlight : 0);
+          return packed([...channelsOf(color).map((it, i) => it + (toward[i] - it) * Math.abs(light)), 255]);
+        });
+    }),
+  );
   return ({ grid: { left, bottom, step, columns, rows }, values }, pixels) => {
-    const opacityAbove = new Uint8Array(columns).fill(2);
+    const opacityAbove = new Uint8Array(columns).fill(opaque);
     const depthAbove = new Uint8Array(columns).fill(depths - 1);
     const firstColumn = (left / step) | 0;
     for (let row = rows - 1, out = 0; row >= 0; row--) {
-      const grainRow = ((bottom / step + row) & 255) << 8;
-      for (let column = 0, i = row * columns; column < columns; column++) {
-        const material = values[i++];
+      const tileRow = ((bottom / step + row) & (side - 1)) * side;
+      const toBeneath = row === 0 ? 0 : columns;
+      for (let column = 0, i = row * columns; column < columns; column++, i++) {
+        const material = values[i];
         const opacity = opacities[material];
         const depth = opacityAbove[column] < opacity ? 0 : Math.min(depthAbove[column] + 1, depths - 1);
+        const overhang = opacities[values[i - toBeneath]] < opacity ? 1 : 0;
         opacityAbove[column] = opacity;
         depthAbove[column] = depth;
-        pixels[out++] =
-          shades[(material * depths + depth) * grains + grainTile[grainRow | ((firstColumn + column) & 255)]];
+        const first = ((2 * material + overhang) * depths + depth) * textures;
+        pixels[out++] = shades[first + tile[tileRow + ((firstColumn + column) & (side - 1))]];
       }
     }
   };

@@ -14,7 +14,7 @@ const wordsForPace = (pace) =>
 export class Playback {
   #slider = byId("pace", HTMLInputElement);
   #isPlaying = false;
-  /** While a request is on its way, the status are older than the controls. */
+  /** While a request is on its way, the status is older than the controls. */
   #requests = 0;
 
   constructor() {

@@ -1,8 +1,8 @@
 // The populations over time, and the legend of the organisms' colours.
 
-/** @import {Life, Status} from "./frame.js" */
+/** @import {Life, Status, World} from "./frame.js" */
 import { byId, cssColor, entry, make, makeSvg, tinted, whole, write } from "./dom.js";
-import { nameOf } from "./frame.js";
+import { nameOf, scaleColors } from "./frame.js";
 import { noteChange } from "./api.js";
 
 /** @param {number[]} scale The narrower it is, the more digits tell its values apart. */
@@ -18,8 +18,8 @@ function roundUp(count) {
 }
 
 export class Populations {
-  /** @type {Life | null} */
-  #life = null;
+  /** @type {World | undefined} */
+  #world;
   #choice = byId("color-by", HTMLSelectElement);
   #chosen = "";
   #scale = "";
@@ -36,19 +36,21 @@ export class Populations {
   }
 
   /** @param {Status} status */
-  show({ world, details, food = 0, scale = [] }) {
-    if (world) this.#enter(world.life);
-    if (!this.#life) return;
-    if (this.#scale !== (this.#scale = scale.join())) {
+  show({ world, details, colorBy, food = 0, scale = [] }) {
+    if (world) this.#enter(world);
+    if (!this.#world?.life) return;
+    const { life, palette } = this.#world;
+    if (this.#scale !== (this.#scale = [colorBy, ...scale].join())) {
+      const colors = scaleColors({ colorBy }, palette).map(cssColor);
+      byId("scale-colors").style.background = `linear-gradient(90deg, ${colors.join()})`;
       byId("scale").hidden = scale.length === 0;
       byId("scale-values").replaceChildren(...labelsOf(scale).map((it) => make("span", {}, it)));
     }
     if (!details) return;
-    const { species, foodColor } = this.#life;
     const [, ...counts] = details.history[details.history.length - 1];
     byId("populations").replaceChildren(
-      ...species.flatMap((it, i) => entry(nameOf(it), whole(counts[i]), cssColor(it.color))),
-      ...(food > 0 ? entry("food", whole(food), cssColor(foodColor)) : []),
+      ...life.species.flatMap((it, i) => entry(nameOf(it), whole(counts[i]), cssColor(it.color))),
+      ...(food > 0 ? entry("food", whole(food), cssColor(palette.food.color)) : []),
     );
     const isExtinct = counts.every((it) => it === 0);
     write(
@@ -57,20 +59,20 @@ export class Populations {
         ? "Nobody lives here now. You can drop some."
         : "With Look, click one to see what it senses, and follow it to its end.",
     );
-    this.#chart(details.history, this.#life);
+    this.#chart(details.history, life);
   }
 
-  /** @param {Life | null} life */
-  #enter(life) {
-    this.#life = life;
+  /** @param {World} world */
+  #enter(world) {
+    const { life } = (this.#world = world);
     byId("life").hidden = byId("organism").hidden = !life;
     if (!life) return;
-    const choice = this.#chosen || (life.species[0].name ? "species" : "energy");
+    const hasSpecies = life.species[0].name !== "";
+    const choice = this.#chosen || (hasSpecies ? "species" : "");
     this.#choice.replaceChildren(
+      ...(hasSpecies ? [] : [new Option("energy, 0 to full", "")]),
       ...life.colorings.map((it) => new Option(it.replace("_", " "), it, false, it === choice)),
     );
-    byId("scale-colors").style.background =
-      `linear-gradient(90deg, ${life.scaleColors.map(cssColor).join()})`;
   }
 
   /**

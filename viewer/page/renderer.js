@@ -1,22 +1,27 @@
 // Draws the last frame through the camera, so panning and zooming never wait for the server.
 
-/** @import {Sprite, Frame, Followed, Life, Point, World} from "./frame.js" */
+/** @import {Followed, Frame, Life, Palette, Point, Sprite, Tint, World} from "./frame.js" */
 import { Camera } from "./camera.js";
 import { byId, cssColor } from "./dom.js";
-import { Raster, readFrame } from "./frame.js";
+import { Raster, readFrame, scaleColors } from "./frame.js";
 import { Layer, flatPainter, pixelOf, terrainPainter } from "./layers.js";
 import { noteChange } from "./api.js";
 
+// The page around the world. The colours of the world itself come from the server.
 const outside = "#0a0c11";
 const edge = "#2b313d";
-const night = "#10131c";
-const awakeColor = 0x3cffb4;
 const smallestSprite = 1.7; // In pixels.
 
 /** @type {Record<string, string>} By the first word of a sense's name. */
 const senseColors = { meal: "#8fd86e", threat: "#ff5c7a", kin: "#6cc4ff", wall: "#c9cdd6", harm: "#f0b95a" };
 /** @param {string} name */
 export const colorOfSense = (name) => senseColors[name.split(" ")[0]];
+
+/** @param {Tint} tint */
+const cssTint = ({ color, opacity }) =>
+  `${cssColor(color)}${Math.round(255 * opacity)
+    .toString(16)
+    .padStart(2, "0")}`;
 
 // Of radius 1, with its head at the origin and its tail to the left.
 const drop = new Path2D("M-2.4 0L-.42-.91A1 1 0 1 1-.42.91z");
@@ -50,7 +55,6 @@ export class Renderer {
   #isDrawn = true;
 
   constructor() {
-    this.#awake.painter = flatPainter([0, pixelOf(awakeColor, 0, 0.1)]);
     new ResizeObserver(() => {
       this.camera.resize(this.canvas.clientWidth, this.canvas.clientHeight);
       this.draw();
@@ -59,20 +63,23 @@ export class Renderer {
 
   /** @param {ArrayBuffer} bytes */
   take(bytes) {
-    const hadScale = Boolean(this.#frame?.status.scale);
+    const before = this.#frame?.status;
     const { status } = (this.#frame = readFrame(bytes, this.#rasters));
     if (status.world) {
       this.#world = status.world;
-      this.#cells.painter = terrainPainter(status.world.materials);
+      this.#cells.painter = terrainPainter(status.world);
+      this.#awake.painter = flatPainter([0, pixelOf(status.world.palette.awake)]);
       this.camera.enter(status.world);
     }
-    const life = this.#world?.life;
-    if (life && (status.world || Boolean(status.scale) !== hadScale)) {
-      this.#spriteColors = status.scale ? life.scaleColors : life.species.map((it) => it.color);
+    const hasSameColors =
+      !status.world && status.colorBy === before?.colorBy && !status.scale === !before?.scale;
+    if (this.#world?.life && !hasSameColors) {
+      const { life, palette } = this.#world;
+      this.#spriteColors = status.scale ? scaleColors(status, palette) : life.species.map((it) => it.color);
       this.#specks.painter = flatPainter([
         0,
-        pixelOf(life.foodColor, 0, 0.22),
-        ...this.#spriteColors.map((it) => pixelOf(it)),
+        pixelOf(palette.foodSpeck),
+        ...this.#spriteColors.map((color) => pixelOf({ color, opacity: 1 })),
       ]);
     }
     return status;
@@ -133,16 +140,17 @@ export class Renderer {
     context.fillStyle = outside;
     context.fillRect(0, 0, camera.width + 1, camera.height + 1);
     if (this.#world && this.#frame) {
+      const { life, palette } = this.#world;
       const box = this.#worldBox();
-      context.fillStyle = night;
+      context.fillStyle = cssColor(palette.background);
       context.fillRect(...box);
       context.strokeStyle = edge;
       context.strokeRect(box[0] - 0.5, box[1] - 0.5, box[2] + 1, box[3] + 1);
       this.#drawLayer(this.#cells);
       this.#drawLayer(this.#specks);
-      if (this.#world.life) this.#drawLife(this.#world.life, this.#frame);
+      if (life) this.#drawLife(life, palette, this.#frame);
       this.#drawLayer(this.#awake);
-      this.#inWorld(() => this.#outlineAwake());
+      this.#inWorld(() => this.#outlineAwake(palette.awakeEdge));
       const { followed } = this.#frame.status;
       if (hasMarks && followed) this.#acrossEdges(this.#world, () => this.#mark(followed));
     }
@@ -188,12 +196,13 @@ export class Renderer {
     }
   }
 
-  #outlineAwake() {
+  /** @param {Tint} tint */
+  #outlineAwake(tint) {
     const { grid, values } = this.#rasters.awake;
     const side = grid.step * this.camera.scale;
     if (side < 12) return;
     const [left, bottom] = this.camera.pixelOf([grid.left, grid.bottom]);
-    this.#context.strokeStyle = `${cssColor(awakeColor)}70`;
+    this.#context.strokeStyle = cssTint(tint);
     values.forEach((isAwake, i) => {
       const [column, row] = [i % grid.columns, Math.floor(i / grid.columns)];
       if (isAwake)
@@ -208,13 +217,14 @@ export class Renderer {
 
   /**
    * @param {Life} life
+   * @param {Palette} palette
    * @param {Frame} frame
    */
-  #drawLife(life, { food, sprites }) {
+  #drawLife(life, palette, { food, sprites }) {
     const { camera } = this;
     const context = this.#context;
     const foodRadius = Math.max(life.foodRadius * camera.scale, 0.6);
-    context.fillStyle = `${cssColor(life.foodColor)}d0`;
+    context.fillStyle = cssTint(palette.food);
     for (const place of food) {
       const [x, y] = camera.pixelOf(place);
       if (foodRadius < 1.5) {
@@ -227,7 +237,7 @@ export class Renderer {
 
     const colors = this.#spriteColors.map(cssColor);
     context.save();
-    context.strokeStyle = "#0a0c1299";
+    context.strokeStyle = cssTint(palette.outline);
     context.lineWidth = 0.25;
     for (const { at, heading, species, color } of sprites) {
       const radius = Math.max(life.species[species].radius * camera.scale, smallestSprite);
@@ -238,7 +248,7 @@ export class Renderer {
       if (radius > 4) context.stroke(drop);
       context.fill(radius > 4 ? drop : roughDrop);
       if (radius <= 4) continue;
-      context.fillStyle = outside;
+      context.fillStyle = cssColor(palette.outline.color);
       context.fill(eyes);
     }
     context.restore();

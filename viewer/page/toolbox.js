@@ -100,7 +100,7 @@ export class Toolbox {
   }
 
   /** @param {World} world */
-  #offerToolsOf({ materials, life }) {
+  #offerToolsOf({ materials, life, palette }) {
     const earlier = JSON.stringify(this.#chosen);
     /**
      * @param {Tool} tool
@@ -135,7 +135,7 @@ export class Toolbox {
         ...life.species.map((it) =>
           offer({ tool: "organisms", name: it.name }, nameOf(it), dot(cssColor(it.color))),
         ),
-        offer({ tool: "food" }, "food", dot(cssColor(life.foodColor))),
+        offer({ tool: "food" }, "food", dot(cssColor(palette.food.color))),
       );
     }
     byId("tools").replaceChildren(...parts);

@@ -1,0 +1,94 @@
+// Every color of a drawn world but those that its scenario gives to materials and species. Pictures read
+// them here, and the viewer sends them to its page.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "core/dice.hpp"
+#include "loam/matter.hpp"
+#include "outputs/pictures/image.hpp"
+
+namespace loam::palette {
+
+// A color that lets some of what lies beneath it through.
+struct Tint {
+  Rgb color;
+  double opacity;
+
+  constexpr Rgb over(Rgb beneath, double coverage = 1) const {
+    return mixed(beneath, color, opacity * coverage);
+  }
+};
+
+inline constexpr Rgb background = Rgb::from_hex(0x10131c);  // Of a world without terrain.
+inline constexpr Tint food{Rgb::from_hex(0x58d68d), 0.85};
+inline constexpr Tint food_speck{food.color, 0.2};            // Smaller than a pixel.
+inline constexpr Tint outline{Rgb::from_hex(0x0a0c12), 0.6};  // Of an organism.
+inline constexpr Tint awake{Rgb::from_hex(0x3cffb4), 0.08};
+inline constexpr Tint awake_edge{awake.color, 0.45};
+inline constexpr Tint legend_paper{outline.color, 0.85};
+inline constexpr Rgb legend_ink = Rgb::from_hex(0xe8e2d0);
+
+// For values that the user has chosen. The hue turns all along it. Each stop shows on rock and on the
+// background, and none is the green of food.
+inline constexpr auto scale =
+    std::to_array<std::uint32_t>({0x8a63ff, 0x22d3ee, 0xfff6c8, 0xffa51f, 0xff2e6e});
+// For the share of `max_energy`, in a world without species where the user has chosen nothing.
+inline constexpr auto energy = std::to_array<std::uint32_t>({0xc23a9c, 0xff8f66, 0xfff3c4});
+
+// From the first of the stops at 0 to the last at 1.
+constexpr Rgb along(std::span<const std::uint32_t> stops, double share) {
+  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
+  const std::size_t before = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+  return mixed(Rgb::from_hex(stops[before]), Rgb::from_hex(stops[before + 1]),
+               place - static_cast<double>(before));
+}
+
+// Cells are lit from above. A cell's *light* is the sum of its phase's terms below: above 0 it is that share
+// of the way from its material's color to the highlight, and below 0 to black.
+inline constexpr Rgb highlight = Rgb::from_hex(0xfff8ec);
+inline constexpr int deepest = 6;
+
+// A texture that belongs to the place and not to the tick, so that what rests looks still and costs a video
+// nothing. It repeats, and has few values, which keeps files small.
+inline constexpr int texture_side = 128;
+inline constexpr int texture_values = 25;
+
+constexpr int texture_at(int x, int y) {
+  x %= texture_side;
+  y %= texture_side;
+  const int stratum = Dice(0).with((x + 5 * (y / 3)) / 7, -1 - y / 3).between(0, 4);
+  return 5 * stratum + Dice(0).with(x, y).between(0, 4);
+}
+
+struct Shading {
+  int opacity;  // A cell has depth 0 if the one above has less, and is else one deeper than that.
+  std::array<double, deepest + 1> by_depth;
+  double grain;
+  double strata;
+  double overhang;  // If the cell beneath has less opacity.
+
+  constexpr double by_texture(int texture) const {
+    const int stratum = texture / 5;
+    return (grain * (texture % 5 - 2) + strata * (stratum - 2)) / 2;
+  }
+};
+
+inline constexpr int opaque = 2;  // As is all outside the world.
+
+constexpr Shading shading_of(Phase phase) {
+  constexpr std::array in_ground{0.13, 0.05, 0.0, -0.06, -0.06, -0.06, -0.06};
+  switch (phase) {
+    case Phase::empty: return {};
+    case Phase::gas: return {.grain = 0.07};
+    case Phase::liquid: return {.opacity = 1, .by_depth = {0.24, 0.1, 0.05, 0.02, -0.02, -0.05, -0.08}};
+    case Phase::powder: return {.opacity = opaque, .by_depth = in_ground, .grain = 0.07};
+    case Phase::solid: break;
+  }
+  return {.opacity = opaque, .by_depth = in_ground, .grain = 0.04, .strata = 0.04, .overhang = -0.2};
+}
+
+}  // namespace loam::palette
