@@ -53,6 +53,7 @@ class FieldWriter {
   void put(Word value) {
     if (sizeof value > buffer_.size() - used_) flush();
     std::array<std::uint8_t, sizeof value> big_endian{};
+#pragma GCC unroll 8  // Then it is one byte swap, also below -O3.
     for (std::size_t i = 0; i < sizeof value; ++i) {
       big_endian[i] = static_cast<std::uint8_t>(value >> 8 * (sizeof value - 1 - i));
     }

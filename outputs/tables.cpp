@@ -40,9 +40,9 @@ std::string hashes_header(const World& world) {
 }
 
 void hashes_row(const World& world, AddRow add) {
-  const Layers layers = Simulation::of(world).layers();
-  add(fmt::format("{},{}{}{}", world.tick(), world.state_hash(), layers.life ? ',' + life_hash(layers) : "",
-                  layers.terrain ? ',' + terrain_hash(layers) : ""));
+  const auto [whole, life, terrain] = hashes_of(Simulation::of(world).layers());
+  add(fmt::format("{},{},{}{}{}", world.tick(), whole, life, life.empty() || terrain.empty() ? "" : ",",
+                  terrain));
 }
 
 std::string organisms_header(const World& /*world*/) {

@@ -208,7 +208,7 @@ Snapshot World::snapshot() const {
 
 std::string World::state_hash() const {
   simulation_->require_whole();
-  return loam::state_hash(simulation_->layers());
+  return hashes_of(simulation_->layers()).whole;
 }
 
 std::vector<Violation> World::validate() const { return simulation_->validate(); }

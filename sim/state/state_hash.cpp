@@ -95,18 +95,6 @@ void write_as_evo(const Life& life, FieldWriter& out) {
   out.f64(static_cast<double>(totals.events_emitted));
 }
 
-}  // namespace
-
-std::string state_hash(const Layers& layers) {
-  return hash_fields([&](FieldWriter& out) {
-    out.u32(layers.settings.seed);
-    out.u64(layers.clock.tick);
-    out.f64(layers.clock.dt);
-    out.text(layers.life ? life_hash(layers) : "");
-    out.text(layers.terrain ? terrain_hash(layers) : "");
-  });
-}
-
 std::string life_hash(const Layers& layers) {
   return hash_fields([&](FieldWriter& out) {
     for_each_table_of(*layers.life, layers.settings, table_writer(layers.settings, out));
@@ -118,6 +106,21 @@ std::string terrain_hash(const Layers& layers) {
     write_matter(layers.terrain->grid, layers.settings, out);
     for_each_table_of(layers.terrain->grid, table_writer(layers.settings, out));
   });
+}
+
+}  // namespace
+
+StateHashes hashes_of(const Layers& layers) {
+  StateHashes hashes{.life = layers.life ? life_hash(layers) : "",
+                     .terrain = layers.terrain ? terrain_hash(layers) : ""};
+  hashes.whole = hash_fields([&](FieldWriter& out) {
+    out.u32(layers.settings.seed);
+    out.u64(layers.clock.tick);
+    out.f64(layers.clock.dt);
+    out.text(hashes.life);
+    out.text(hashes.terrain);
+  });
+  return hashes;
 }
 
 std::string kernel_hash(const Layers& layers) {

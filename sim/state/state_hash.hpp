@@ -8,10 +8,13 @@
 // not finite.
 namespace loam {
 
-std::string state_hash(const Layers& layers);
-// Of one layer, which the world must have.
-std::string life_hash(const Layers& layers);
-std::string terrain_hash(const Layers& layers);
+struct StateHashes {
+  std::string whole;
+  std::string life;  // Empty without that layer, as is the next.
+  std::string terrain;
+};
+
+StateHashes hashes_of(const Layers& layers);
 // Of the part of the organism layer that CodeByBryant/Evo also has.
 std::string kernel_hash(const Layers& layers);
 

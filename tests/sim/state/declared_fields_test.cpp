@@ -85,11 +85,13 @@ TEST(DeclaredFields, EachMovesTheHashAndThatOfItsOwnLayer) {
   for_each_perturbation([](const Origin& original, const Origin& perturbed, const SavedField& field) {
     const Revived one(original);
     const Revived other(perturbed);
-    const auto moves = [&](auto hash) { return hash(one.layers()) != hash(other.layers()); };
+    const auto moves = [&](auto hash) {
+      return hashes_of(one.layers()).*hash != hashes_of(other.layers()).*hash;
+    };
     const bool counts = is_hashed(field.table) && field.section->is_hashed;
-    EXPECT_EQ(moves(state_hash), counts);
-    EXPECT_EQ(one.life && moves(life_hash), counts && !is_of_terrain(field.table));
-    EXPECT_EQ(one.terrain && moves(terrain_hash), counts && is_of_terrain(field.table));
+    EXPECT_EQ(moves(&StateHashes::whole), counts);
+    EXPECT_EQ(moves(&StateHashes::life), counts && !is_of_terrain(field.table));
+    EXPECT_EQ(moves(&StateHashes::terrain), counts && is_of_terrain(field.table));
   });
 }
 
