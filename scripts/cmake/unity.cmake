@@ -41,6 +41,8 @@ function(loam_unite target name)
   target_sources(${target} PRIVATE ${sources})
   if(unit_LEVEL)
     set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${unit_LEVEL}>)
+    # g++ 12 may crash on headers that were precompiled at another level.
+    set_property(SOURCE ${sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
   endif()
 endfunction()
 
