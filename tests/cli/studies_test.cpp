@@ -106,7 +106,7 @@ TEST_F(Studies, AnExtinctRunHasNoTraitsAndMeansSayOverHowManyRuns) {
       "--set reproduction.mutation=0 --vary organisms.max_speed=19,20 --out a --json");
   int means = 0;
   for (const auto& row : report["summary"]) {
-    if (row["outcome"] != "speed_mean") continue;
+    if (row["outcome"] != "speed_median") continue;
     const std::string speed = row["value"];
     EXPECT_EQ(row["mean"], std::stod(speed));
     EXPECT_EQ(row["runs"], json(fmt::format("grep -c '^[0-9]*,{},[0-9a-f]*,alive' a/runs.csv", speed)));
@@ -115,8 +115,8 @@ TEST_F(Studies, AnExtinctRunHasNoTraitsAndMeansSayOverHowManyRuns) {
     ++means;
   }
   EXPECT_EQ(means, 2);
-  EXPECT_EQ(output("head -1 a/runs.csv | cut -d, -f16,25; grep extinct, a/runs.csv | cut -d, -f16-26 | uniq"),
-            "generation_mean,wander_spread\n,,,,,,,,,,\n");
+  EXPECT_EQ(output("head -1 a/runs.csv | cut -d, -f16,29; grep extinct, a/runs.csv | cut -d, -f16-30 | uniq"),
+            "generation_mean,wander_median\n,,,,,,,,,,,,,,\n");
 }
 
 TEST_F(Studies, NoMeanMixesTwoModels) {

@@ -182,13 +182,11 @@ TEST(Ancestry, IsWhatTheEventsTellThroughEditsForksAndCheckpoints) {
 
 TEST(Ancestry, OfTheFirstReleaseHasBirthsAndOnlyFoundersKnowTheirFounder) {
   const World old = World::load(LOAM_SOURCE_DIR "/tests/data/0.1.0/breeders.loam");
-  World fresh(old.settings());
-  fresh.run(old.tick());
-  std::vector<Ancestry> expected = fresh.ancestry();
-  ASSERT_GT(fresh.census().max_generation, 0U);
-  for (Ancestry& it : expected) {
-    if (it.parent != no_entity) it = {.born = it.born};
-  }
+  // As 0.2.0 records them in a run of breeders.toml.
+  const std::vector<Ancestry> expected{
+      {.founder = 20}, {.founder = 21}, {.founder = 22}, {.founder = 23}, {.founder = 24}, {.founder = 25},
+      {.founder = 26}, {.founder = 27}, {.born = 20},    {.born = 20},    {.born = 20},    {.born = 20},
+      {.born = 20},    {.born = 29},    {.born = 30},    {.born = 85},    {.born = 248}};
   EXPECT_EQ(old.ancestry(), expected);
 }
 
