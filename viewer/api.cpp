@@ -86,9 +86,7 @@ Json life_of(const Life& life) {
                        {"eats", it.species.eats},
                        {"flees", it.species.flees}});
   }
-  return {{"species", species},
-          {"foodRadius", life.rules.resources.radius},
-          {"colorings", color_by_names}};
+  return {{"species", species}, {"foodRadius", life.rules.resources.radius}, {"colorings", color_by_names}};
 }
 
 // What stays the same during a run: its materials and species, and what else could be opened.

@@ -67,7 +67,7 @@ HWY_FLATTEN std::uint64_t eject_all(ParticleGrid& grid, std::span<const Ejector:
   return moves;
 }
 
-Ejector::Kernels wringer_kernels() { return {find_buried, eject_all}; }
+Ejector::Kernels ejection_kernels() { return {find_buried, eject_all}; }
 
 }  // namespace
 }  // namespace loam::HWY_NAMESPACE
@@ -76,10 +76,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace loam {
 
-HWY_EXPORT(wringer_kernels);
+HWY_EXPORT(ejection_kernels);
 
 Ejector::Ejector(ParticleGrid& grid, Isa isa, unsigned workers)
-    : grid_(grid), kernels_(isa.select(HWY_DISPATCH_TABLE(wringer_kernels))()), workers_(workers) {}
+    : grid_(grid), kernels_(isa.select(HWY_DISPATCH_TABLE(ejection_kernels))()), workers_(workers) {}
 
 std::size_t Ejector::plan() {
   buried_.clear();
