@@ -105,6 +105,7 @@ class Sweep : public Command {
   int run() override {
     const std::unique_ptr<Cluster> cluster = join_cluster();
     std::vector<std::string> first_values;
+    first_values.reserve(sweep_.keys.size());
     for (const auto& [key, values] : sweep_.keys) first_values.push_back(key + '=' + values.front());
     world_.belong_to_study(folder_, first_values);
     const SweepPlan plan = make_plan();

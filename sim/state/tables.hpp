@@ -65,7 +65,7 @@ struct TableOf {
   static void write(WorldState& state, std::size_t rows, auto for_each_record) {
     const auto fields = fields_in(state);
     if (std::ranges::count(fields, nullptr) == std::ssize(fields)) return;
-    for (SavedField* field : fields) {
+    for (auto* field : fields) {
       if (field)
         std::visit(
             [&](auto& values) {
@@ -101,16 +101,16 @@ struct TableOf {
 
   // Calls visit(stored value) for each field that the hash covers, record by record.
   static void for_each_hashed(const Settings& settings, auto for_each_record, auto visit) {
-    std::vector<char> is_hashed;
+    std::vector<std::uint8_t> is_hashed;
     const Record blank{};
     Fields::for_each_field(
         [&](FieldId id, const auto& /*value*/) {
-          is_hashed.push_back(id.section->is_hashed && id.section->is_on(settings));
+          is_hashed.push_back(id.section->is_hashed && id.section->is_on(settings) ? 1 : 0);
         },
         blank);
     if (std::ranges::count(is_hashed, 1) == 0) return;
     for_each_record([&](const Record& record) {
-      const char* next = is_hashed.data();
+      const std::uint8_t* next = is_hashed.data();
       Fields::for_each_field(
           [&](FieldId /*id*/, const auto& value) {
             if (*next++ != 0) visit(stored(value));

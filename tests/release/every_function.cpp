@@ -131,7 +131,15 @@ void read_events(const loam::World& world, const std::vector<loam::Event>& heard
     sum.energy_consumed += event.gained;
     sum.energy_wasted += event.wasted;
   }
-  expect(sum == world.life()->metrics && heard.size() == world.life()->events_emitted, "the metrics");
+  // The world adds energies in fixed point, so that their order does not matter.
+  const loam::Metrics metrics = world.life()->metrics;
+  expect(std::abs(sum.energy_consumed - metrics.energy_consumed) +
+                 std::abs(sum.energy_wasted - metrics.energy_wasted) <
+             1e-4,
+         "the energies");
+  sum.energy_consumed = metrics.energy_consumed;
+  sum.energy_wasted = metrics.energy_wasted;
+  expect(sum == metrics && heard.size() == world.life()->events_emitted, "the metrics");
   const auto [older, newer] = world.events();
   expect(older.size() + newer.size() == 64 && older.front() == heard[heard.size() - 64], "retained events");
   const loam::Event& first = heard.front();
