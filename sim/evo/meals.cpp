@@ -33,7 +33,7 @@ void Meals::claim(const SpeciesBlock& block) {
   const double reach = life_.rules.reach;
   std::vector<Claim>& claims = notes_[block.index].claims;
   claims.clear();
-  food_kernels_.may_reach(cache, positions, reach, block.traits().speed, {life_.rules.space(), 0})
+  food_kernels_.may_reach(block.organisms(), reach, block.traits().speed, {life_.rules.space(), 0})
       .for_each([&](std::size_t lane) {
         const bool is_alone = cache.clearance[lane] > reach;
         Slot slot = squared_distance(positions[lane], cache.food_at(lane)) <= reach * reach ? cache.food[lane]

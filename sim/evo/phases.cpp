@@ -26,9 +26,10 @@ void EvoPhases::sow_food() {
 }
 
 void EvoPhases::place_food(std::size_t job) {
-  food().place(job, [&](std::size_t first, std::span<Point> places) {
-    RandomStream stream = food_draws_.after(2 * first);
-    for (Point& place : places) place = *life().try_places_in(nullptr, stream);
+  std::optional<RandomStream> stream;
+  food().place(job, [&](std::size_t number) {
+    if (!stream) stream = food_draws_.after(2 * number);
+    return *life().try_places_in(nullptr, *stream);
   });
 }
 

@@ -131,10 +131,18 @@ void Feeding::reach_for_food(const SpeciesBlock& block, const Paths& paths, Choi
     if (slot != no_slot)
       choices.offer(lane, ClaimTarget::food(slot), offset_between(from, food.store.position(slot)));
   };
-  food_kernels_.may_reach(cache, positions, reach, speed, stride).for_each([&](std::size_t lane) {
+  const auto has_met_target = [&](std::size_t lane) {
+    const Point target = cache.food_at(lane);
+    const double distance = squared_distance(positions[lane], target);
+    if (distance <= reach * reach && food.is_visible(positions[lane], target)) return true;
+    const double farthest = space.padded(reach + speed[lane] * stride.dt + stride.rounding);
+    return distance <= farthest * farthest && food.is_met(paths[lane], target, reach);
+  };
+  LaneSet diners = food_kernels_.may_reach(paths.block, reach, speed, stride);
+  for (const Waypoint& it : paths.bent) diners.insert(it.lane);
+  diners.for_each([&](std::size_t lane) {
     const bool is_alone = cache.clearance[lane] > reach;
-    if (cache.food[lane] != no_slot && (is_alone || cache.is_nearest(lane, positions[lane])) &&
-        food.is_met(paths[lane], cache.food_at(lane), reach)) {
+    if ((is_alone || cache.is_nearest(lane, positions[lane])) && has_met_target(lane)) {
       choices.offer(lane, ClaimTarget::food(cache.food[lane]),
                     offset_between(positions[lane], cache.food_at(lane)));
     } else if (!is_alone) {

@@ -94,27 +94,19 @@ std::size_t FoodSupply::plan_placing() {
 }
 
 void FoodSupply::place(std::size_t job) {
-  place(job, [&](std::size_t number, std::span<Point> places) {
-    for (Point& place : places) {
-      DiceStream draws = draws_for(number);
-      place = life_.habitat()
-                  ? places_[number]
-                  : *life_.try_places_in(
-                        patch_at(even_share(life_.totals.metrics.resources_spawned + number)), draws);
-      ++number;
-    }
+  place(job, [&](std::size_t number) {
+    if (life_.habitat()) return places_[number];
+    DiceStream draws = draws_for(number);
+    return *life_.try_places_in(patch_at(even_share(life_.totals.metrics.resources_spawned + number)), draws);
   });
 }
 
 void FoodSupply::place(std::size_t job, Placer placer) {
   Food& food = life_.food;
   if (job < food.indexer.batch_count()) {
-    const Slot end = food.indexer.batch(job).end;
-    const Slot first = std::clamp(food.indexer.batch(job).first, std::min(first_new_, end), end);
-    Column<Point> places;
-    if (first < end) placer(first - first_new_, std::span(places).first(end - first));
-    for (Slot slot = first; slot < end; ++slot) {
-      const auto [x, y] = places[slot - first];
+    const auto [first, end] = food.indexer.batch(job);
+    for (Slot slot = std::max(first, first_new_); slot < end; ++slot) {
+      const auto [x, y] = placer(slot - first_new_);
       food.store.set(slot, {.x = x, .y = y, .remaining = life_.rules.resources.energy_value});
     }
     food.indexer.sort_batch(job);

@@ -13,8 +13,8 @@ namespace loam {
 // The phases that bring food, record it and close its gaps.
 class FoodSupply {
  public:
-  // Writes the places of some of the tick's new resources, from the `first` on.
-  using Placer = FunctionRef<void(std::size_t first, std::span<Point> places)>;
+  // Gives the place of the tick's n-th new resource. A job asks for a run of them, in order.
+  using Placer = FunctionRef<Point(std::size_t number)>;
 
   explicit FoodSupply(Life& life);
 

@@ -242,12 +242,15 @@ void offsets_tuned(const Positions& positions, Reads sight, const TargetCache& t
   offsets_in<Wide>(positions, sight, targets, seeing, meal);
 }
 
-LaneSet may_reach_tuned(const TargetCache& targets, const Positions& positions, double reach, Reads speed,
-                        TargetCache::StrideBound stride) {
-  return lanes_where<lanes<Wide>>(positions.count, [&](std::size_t lane) HWY_ATTR {
-    const Wide radius = (reach * (1 + 0x1p-20) + stride.rounding) + load<Wide>(speed, lane) * stride.dt;
-    return ask_cache(targets, positions, lane, radius).within |
-           bits(load<Wide>(targets.clearance, lane) <= reach);
+// A target that lies ahead was further away before.
+LaneSet may_reach_tuned(const OrganismBlock& it, double reach, Reads speed, TargetCache::StrideBound stride) {
+  const double near = reach * (1 + 0x1p-20) + stride.rounding;
+  return lanes_where<lanes<Wide>>(it.count, [&](std::size_t lane) HWY_ATTR {
+    const Wide dx = load<Wide>(it.targets.food_x, lane) - load<Wide>(it.x, lane);
+    const Wide dy = load<Wide>(it.targets.food_y, lane) - load<Wide>(it.y, lane);
+    const WideMask is_behind = dx * load<Wide>(it.vx, lane) + dy * load<Wide>(it.vy, lane) < 0;
+    const Wide radius = near + only_if(is_behind, load<Wide>(speed, lane) * stride.dt);
+    return bits((dx * dx + dy * dy <= radius * radius) | (load<Wide>(it.targets.clearance, lane) <= reach));
   });
 }
 
@@ -270,9 +273,9 @@ LaneSet look_reference(const FoodSearch& food, const Positions& positions, Reads
   return seeing;
 }
 
-LaneSet everybody(const TargetCache& /*targets*/, const Positions& positions, double /*reach*/,
-                  Reads /*speed*/, TargetCache::StrideBound /*stride*/) {
-  return LaneSet().others(positions.count);
+LaneSet everybody(const OrganismBlock& block, double /*reach*/, Reads /*speed*/,
+                  TargetCache::StrideBound /*stride*/) {
+  return LaneSet().others(block.count);
 }
 
 }  // namespace

@@ -40,8 +40,9 @@ struct FoodKernels {
   // Turns that into what they sense.
   void (*offsets)(const Positions& positions, Reads sight, const TargetCache& targets, const LaneSet& seeing,
                   Sightings& meal);
-  // After they have looked and moved: at least those who had food within the reach of their stride.
-  LaneSet (*may_reach)(const TargetCache& targets, const Positions& positions, double reach, Reads speed,
+  // After they have looked and moved: at least those who had food within the reach of their stride, if that
+  // was straight.
+  LaneSet (*may_reach)(const OrganismBlock& block, double reach, Reads speed,
                        TargetCache::StrideBound stride);
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -37,7 +38,7 @@ class BlockEvents {
     ++sizes_[number];
   }
 
-  bool empty() const { return sizes_ == ByEventGroup<std::uint16_t>{}; }
+  bool empty() const { return std::ranges::count(sizes_, 0) == event_group_count; }
   const ByEventGroup<std::uint16_t>& sizes() const { return sizes_; }
   const Metrics& counts() const { return counts_; }
   std::span<const Event> group(std::size_t number) const { return groups_[number]; }

@@ -25,8 +25,7 @@ void Contests::open(std::size_t job, bool is_hunted) {
 
 void Contests::claim(std::size_t job, std::size_t lane, ClaimTarget target, bool is_dig) {
   Claimants& it = claimants_[job];
-  it.claims.push_back({target, static_cast<std::uint32_t>(job), priorities_.with(id_of(job, lane)).bits(),
-                       static_cast<std::uint16_t>(lane), is_dig});
+  it.claims.push_back({target, static_cast<std::uint32_t>(job), static_cast<std::uint16_t>(lane), is_dig});
   if (target.kind != ClaimTarget::Kind::prey || it.hunters.empty()) return;
   it.quarries.resize(it.hunters.size());
   it.quarries[lane] = target;
@@ -59,7 +58,7 @@ bool Contests::is_outfought(const Claim& claim) const {
   if (claim.target.kind != ClaimTarget::Kind::prey) return false;
   const std::vector<ClaimTarget>& quarries = claimants_[claim.target.group].quarries;
   return !quarries.empty() && quarries[claim.target.item] == ClaimTarget::prey(claim.job, claim.lane) &&
-         priorities_.with(id_of(claim.target.group, claim.target.item)).bits() > claim.priority;
+         priority_of(claim.target.group, claim.target.item) > priority_of(claim.job, claim.lane);
 }
 
 // Different ids have different priorities. One who would both eat and dig a cell claims the meal first, and
@@ -73,7 +72,8 @@ void Contests::mark_winners(Band& band) const {
     while (band.leaders[place] != nullptr && band.leaders[place]->target != claim->target)
       place = (place + 1) & last;
     Claim*& leader = band.leaders[place];
-    if (leader != nullptr && leader->priority >= claim->priority) continue;
+    if (leader != nullptr && priority_of(leader->job, leader->lane) >= priority_of(claim->job, claim->lane))
+      continue;
     if (leader != nullptr) leader->has_won = false;
     leader = claim;
     claim->has_won = true;

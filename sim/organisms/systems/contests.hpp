@@ -39,7 +39,6 @@ struct ClaimTarget {
 struct Claim {
   ClaimTarget target;
   std::uint32_t job;
-  std::uint64_t priority;
   std::uint16_t lane;
   bool is_dig;
   // Of a winner:
@@ -90,6 +89,9 @@ class Contests {
 
   std::size_t band_of(ClaimTarget target) const;
   EntityId id_of(std::size_t job, std::size_t lane) const { return blocks_[job].organisms().id[lane]; }
+  std::uint64_t priority_of(std::size_t job, std::size_t lane) const {
+    return priorities_.with(id_of(job, lane)).bits();
+  }
   bool is_outfought(const Claim& claim) const;
   void mark_winners(Band& band) const;
   void award(Claim& claim, Band& band);
