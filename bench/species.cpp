@@ -57,12 +57,12 @@ World with_able_brains(const Settings& settings) {
   return world;
 }
 
-Settings crowd(int count, const char* mind) {
+Settings crowd(int count, const char* behavior) {
   return parse_scenario(
       fmt::format("resources = {{ initial_count = 0, spawn_rate = 0 }}\n"
                   "species.a = {{ initial_count = {}, max_speed = 0, region = {{ x = 9, y = 9, width = 1, "
                   "height = 1 }}, {} }}",
-                  count, mind));
+                  count, behavior));
 }
 
 }  // namespace
@@ -70,9 +70,9 @@ Settings crowd(int count, const char* mind) {
 void add_species_benchmarks() {
   const Settings foragers = load_scenario("pasture", {"species.a={}"});
   const Settings brains = load_scenario("pasture", {"species.a={ behavior = 'brain' }"});
-  add("mind/forage", 50, foragers);
-  add("mind/random-brain", 50, brains);
-  add("mind/able-brain", 50, [brains] { return with_able_brains(brains); });
+  add("behavior/forage", 50, foragers);
+  add("behavior/random-brain", 50, brains);
+  add("behavior/able-brain", 50, [brains] { return with_able_brains(brains); });
   for (const std::uint64_t times : {1, 10}) {
     add(fmt::format("size/flock-x{}", times), 10, tiled(load_scenario("flock"), times));
     add(fmt::format("size/wolf-sheep-x{}", 50 * times), 10, tiled(load_scenario("wolf-sheep"), 50 * times));

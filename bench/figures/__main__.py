@@ -29,7 +29,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="DIR",
         help="build nothing, and take executables from here; repeatable",
     )
-    add("--release", type=Path, metavar="FILE", help="a ready loam 0.1.0")
+    add("--release", type=Path, metavar="FILE", help="a ready loam 0.2.0")
     add(
         "--soak",
         type=Path,

@@ -23,7 +23,7 @@ from figures.measures import (
     whole_runs,
 )
 from figures.programs import ROOT
-from figures.scenes import FLOCK, MIX, PEGS, WALL, flock, meadow, rain, waterfall
+from figures.scenes import EVO, FLOCK, MIX, PEGS, WALL, flock, meadow, rain, waterfall
 from figures.tables import Medians, Row, Scaling, row
 
 TICK = "Loam, ms a tick"
@@ -48,15 +48,17 @@ MATTER = [
 ]
 
 ORGANISMS = [
-    row("100,000 foragers, 100 ticks", "x", plain_organisms, 100_000, ticks=100, rounds=2),
-    row("A million foragers, 20 ticks", "x", plain_organisms, 1_000_000, ticks=20, rounds=1),
-    row("20 foragers, 5,000 ticks, with two threads at hand", "x", plain_organisms, 20, ticks=5000, rounds=9, threads=2),
+    row("100,000 foragers of Evo's model, 100 ticks", "x", plain_organisms, 100_000, ticks=100, rounds=2),
+    row("A million of them, 20 ticks", "x", plain_organisms, 1_000_000, ticks=20, rounds=1),
+    row("20 of them, 5,000 ticks, with two threads at hand", "x", plain_organisms, 20, ticks=5000, rounds=9, threads=2),
     row("80,000 birds, 100 ticks", "x", plain_flock, ticks=100, rounds=2),
 ]
 
 RELEASE = [
     row("`wildfire`, 2,500 ticks", "x", release, "wildfire", ticks=2500),
     row("`terrarium`, 2,000 ticks", "x", release, "terrarium", ticks=2000, work="organism_ticks"),
+    row("`biosphere`, 3,000 ticks", "x", release, "biosphere", ticks=3000),
+    row("`meadow`, 100 ticks", "x", release, "meadow", ticks=100, rounds=5),
 ]
 
 THREADS = [
@@ -101,8 +103,8 @@ CLIFFS = [
 ]
 
 SPECIES = [
-    row("100,000 foragers as a species, 100 ticks", "x the tick of the exact model", two_worlds, meadow(100_000) + "[species.a]", meadow(100_000), ticks=100, work="organism_ticks"),
-    row("`pasture` with brains of eight hidden units, wired to seek food", "x the tick of foragers", benchmarks, "species/mind/able-brain", "species/mind/forage"),
+    row("100,000 foragers, 100 ticks", "x the tick of Evo's model", two_worlds, meadow(100_000), EVO + meadow(100_000), ticks=100, work="organism_ticks"),
+    row("`pasture` with brains of eight hidden units, wired to seek food", "x the tick of foragers", benchmarks, "species/behavior/able-brain", "species/behavior/forage"),
     row("800,000 birds", "x the tick of 80,000", benchmarks, "species/size/flock-x10", "species/size/flock-x1"),
     row("`wolf-sheep --size 500`", "x the tick of `--size 50`", benchmarks, "species/size/wolf-sheep-x500", "species/size/wolf-sheep-x50"),
     row("20,000 birds in one spot", "ns for each ordered pair", nanoseconds, "species/crowd/kin-20000", shared_by=20_000),
@@ -160,10 +162,11 @@ SCALING = [
 ]
 
 SOAKS = [
-    "biosphere --ticks 1_000_000",
+    "biosphere --ticks 100_000",
+    "terrarium --ticks 100_000",
     "waterworks --ticks 1_000_000",
     "default --set reproduction.enabled=true --set organisms.max_count=24 --set resources.spawn_rate=6"
-    " --ticks 1_000_000_000",
+    " --ticks 10_000_000",
 ]
 
 TABLES: dict[str, Medians | Scaling] = {

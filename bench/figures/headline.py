@@ -9,9 +9,9 @@ from figures.programs import require
 # What the README calls it, the table, how the labels of its rows there begin, and what they are set against.
 WORLDS = [
     ("Sand and water that have landed, 1024 x 1024", "matter", ("Sand", "A dense", "A wall"), "a plain loop"),
-    ("`wildfire`: fire, smoke and rain, 512 x 256", "release", ("`wildfire`",), "release 0.1.0"),
-    ("`terrarium`: 2,000 founders in caves, 1024 x 512", "release", ("`terrarium`",), "release 0.1.0"),
-    ("100,000 foragers", "organisms", ("100,000",), "a plain loop, with the same bits"),
+    ("`biosphere`: plants, fire, grazers and hunters", "release", ("`biosphere`",), "release 0.2.0"),
+    ("`terrarium`: 2,000 founders in caves, 1024 x 512", "release", ("`terrarium`",), "release 0.2.0"),
+    ("100,000 foragers of Evo's model", "organisms", ("100,000",), "a plain loop, with the same bits"),
     ("80,000 flocking birds", "organisms", ("80,000",), "a plain loop"),
     ("The best case: rain in mid-air, 1024 x 1024", "matter", ("Rain",), "a plain loop"),
 ]

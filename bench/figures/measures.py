@@ -60,6 +60,7 @@ def plain_matter(programs: Programs, scenario: str, ticks: int, rounds: int = 3)
 
 
 def plain_organisms(programs: Programs, count: int, ticks: int, rounds: int, threads: int = 1) -> Reading:
+    """The plain loop is Evo's model."""
     scenario = scenes.meadow(count)
 
     def plain() -> Timing:
@@ -67,7 +68,7 @@ def plain_organisms(programs: Programs, count: int, ticks: int, rounds: int, thr
         return Timing(float(nanoseconds) / 1e9, kernel_hash)
 
     def loam() -> Timing:
-        return _timing(programs.run(scenario, ticks, threads), "organism_ticks", "kernel_hash")
+        return _timing(programs.run(scenes.EVO + scenario, ticks, threads), "organism_ticks", "kernel_hash")
 
     return ratio(plain, loam, rounds, alike=True)
 
@@ -98,7 +99,7 @@ def plain_flock(programs: Programs, ticks: int, rounds: int) -> Reading:
 
 
 def release(programs: Programs, world: str, ticks: int, work: str = "tick", rounds: int = 3) -> Reading:
-    """The rules of matter differ between versions, and with them the hashes and the populations."""
+    """The rules differ between versions, and with them the hashes and the populations."""
     scenario, old = scenes.released(world), programs.release()
     return ratio(
         lambda: _timing(programs.run(scenario, ticks, program=old), work),

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-RELEASE = "4ef0225e82d817df067c2caf7b0419063316fa85"  # 0.1.0
+RELEASE = "c8b68a1de98e4844d271975104381bd675c93949"  # 0.2.0
 
 Json = dict[str, Any]
 
@@ -37,18 +37,18 @@ def from_git(*arguments: str) -> bytes:
     done = subprocess.run(["git", "-C", ROOT, *arguments], capture_output=True, check=False)
     require(
         done.returncode == 0,
-        f"This table needs release 0.1.0, and commit {RELEASE[:7]} is not here. "
+        f"This table needs release 0.2.0, and commit {RELEASE[:7]} is not here. "
         "Use a full clone (git fetch --unshallow), or name other tables.",
     )
     return done.stdout
 
 
 def build_release() -> Path:
-    tree = ROOT / "build-0.1.0"
+    tree = ROOT / "build-0.2.0"
     program = tree / "build/loam"
     if not program.exists():
         archive = from_git("archive", RELEASE)
-        print(f"Building release 0.1.0 in {tree}, once", file=sys.stderr)
+        print(f"Building release 0.2.0 in {tree}, once", file=sys.stderr)
         tree.mkdir(exist_ok=True)
         subprocess.run(["tar", "-xC", tree], input=archive, check=True)
         subprocess.run([tree / "scripts/run", "--version"], stdout=sys.stderr, check=True)

@@ -6,6 +6,7 @@ import math
 from figures.programs import RELEASE, from_git
 
 SIDE = 1024
+EVO = 'model = "evo"\n'
 
 
 def fill(material: str, x: int, y: int, width: int, height: int, **more: object) -> str:
@@ -48,7 +49,7 @@ def meadow(organisms: int) -> str:
 
 
 def released(name: str) -> str:
-    """A built-in world as release 0.1.0 had it."""
+    """A built-in world as release 0.2.0 had it."""
     return from_git("show", f"{RELEASE}:scenarios/{name}.toml").decode()
 
 
