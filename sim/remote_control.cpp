@@ -4,10 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <vector>
 
 #include "core/float_mode.hpp"
 #include "core/text.hpp"
-#include "sim/organisms/sense_query.hpp"
+#include "loam/world.hpp"
+#include "sim/organisms/decision.hpp"
+#include "sim/organisms/sensing.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam {
@@ -36,18 +40,78 @@ void check_list(std::string_view name, std::span<const double> numbers, const Po
 }
 
 // Orders stand for as long as this lives.
-struct Command {
-  explicit Command(Life& commanded) : life(commanded) {}
-  Command(const Command&) = delete;
-  Command& operator=(const Command&) = delete;
-  ~Command() {
+struct OrdersScope {
+  explicit OrdersScope(Life& ordered) : life(ordered) {}
+  OrdersScope(const OrdersScope&) = delete;
+  OrdersScope& operator=(const OrdersScope&) = delete;
+  ~OrdersScope() {
     for (Population& it : life.populations) it.orders.reset();
   }
 
   Life& life;
 };
 
+std::vector<SpeciesPlan> plans_with_one_observer(const Life& life, const Settings& settings,
+                                                 std::size_t species, const Senses& senses) {
+  std::vector<SpeciesPlan> plans = plans_of(settings, life.habitat(), std::nullopt);
+  for (SpeciesPlan& it : plans) {
+    it.take_orders(true);
+    it.is_hunted = false;
+  }
+  plans[species].senses = senses;
+  return plans;
+}
+
 }  // namespace
+
+// Lets one species sense the world between two ticks. It has indexes of its own, so the tick pays for no
+// sense that only an observer asks for.
+class SenseQuery {
+ public:
+  SenseQuery(Life& life, const Settings& settings, KernelChoice choice, std::size_t species,
+             const Senses& senses)
+      : life_(life),
+        population_(life.populations[species]),
+        plans_(plans_with_one_observer(life, settings, species, senses)),
+        sensing_(life, plans_, choice),
+        decision_(choice, no_controller_),
+        graph_(life.executor) {
+    graph_.parallel(
+        "observe", sensing_.add_phases(graph_, {}, blocks_),
+        [&] { return population_.organisms.blocks().size(); }, [&](auto job) { report(job); });
+  }
+
+  const Senses& senses() const { return plans_[population_.index].senses; }
+
+  void observe(const Observer& observer, bool shared) {
+    life_.list_blocks(blocks_);
+    first_rows_ = population_.organisms.first_rows();
+    observer_ = &observer;
+    sensing_.begin_tick();
+    graph_.run(shared);
+  }
+
+ private:
+  void report(std::size_t index) const {
+    const SpeciesBlock block{&population_, index};
+    if (block.organisms().count == 0) return;
+    Percepts percepts;
+    sensing_.perceive(block, percepts);
+    decision_.with_perception(block, senses(), life_.clock.tick, percepts,
+                              [&](const Perception& seen) { (*observer_)(seen, first_rows_[index]); });
+  }
+
+  Life& life_;
+  Population& population_;
+  std::vector<SpeciesPlan> plans_;
+  Sensing sensing_;
+  const std::optional<Controller> no_controller_;
+  Decision decision_;
+  jobs::TaskGraph graph_;
+  std::vector<SpeciesBlock> blocks_;  // Of all species.
+  std::vector<std::size_t> first_rows_;
+  const Observer* observer_ = nullptr;
+};
 
 std::size_t World::index_of(std::string_view species) const {
   const Life& life = simulation_->require_life();
@@ -64,9 +128,9 @@ void World::observe(std::string_view species, const Senses& senses, const Observ
   const DefaultFloatMode mode;
   const std::size_t index = index_of(species);
   simulation_->sense_queries.resize(life.populations.size());
-  std::unique_ptr<SenseQuery>& query = simulation_->sense_queries[index];
-  if (!query || !query->has(senses)) {
-    query = std::make_unique<SenseQuery>(
+  std::shared_ptr<SenseQuery>& query = simulation_->sense_queries[index];
+  if (!query || query->senses() != senses) {
+    query = std::make_shared<SenseQuery>(
         life, settings(), KernelChoice{simulation_->options.kernel, simulation_->isa}, index, senses);
   }
   query->observe(observer, simulation_->shares());
@@ -78,9 +142,9 @@ Senses World::senses_of(std::string_view species) const {
 }
 
 void World::step_with(std::span<const Orders> orders) {
-  const Command command(simulation_->require_life());
+  const OrdersScope scope(simulation_->require_life());
   for (const auto& [species, turn, thrust] : orders) {
-    Population& population = command.life.populations[index_of(species)];
+    Population& population = scope.life.populations[index_of(species)];
     if (population.orders)
       throw InputError(fmt::format("the species {} has orders twice", population.species.name));
     check_list("turn", turn, population);

@@ -6,7 +6,6 @@
 
 #include "core/float_mode.hpp"
 #include "sim/organisms/phases.hpp"
-#include "sim/organisms/sense_query.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/limits.hpp"

@@ -67,7 +67,7 @@ class Simulation {
   std::unique_ptr<Terrain> terrain;  // Each is null without that layer.
   std::unique_ptr<Life> life;
   jobs::TaskGraph graph{executor};
-  std::vector<std::unique_ptr<SenseQuery>>
+  std::vector<std::shared_ptr<SenseQuery>>
       sense_queries;  // For each species, that of its last World::observe.
   std::optional<Fork> fork;
   std::uint32_t restored_rules = terrain_rules;  // Those of the checkpoint that it started from.
