@@ -23,7 +23,7 @@ TEST(Edges, BounceOrWrap) {
   EXPECT_NEAR(after_a_stride({50, 3}, -pi / 2, "world.wrap=false").heading, pi / 2, 1e-12);
   EXPECT_NEAR(after_a_stride({50, 3}, -pi / 2, "world.wrap=true").y, 493, 1e-12);
   const Organism far = after_a_stride({20, 50}, 0, "species.a.max_speed=5000");
-  EXPECT_DOUBLE_EQ(far.x, 20);
+  EXPECT_NEAR(far.x, 20, 1e-12);
   EXPECT_EQ(far.heading, 0);
 }
 

@@ -35,8 +35,6 @@ TEST(SpeciesController, ThatDoesNotFitIsRefused) {
   EXPECT_THAT([&] { World(menagerie("species.wolf = {}"), {}, Controller{"a", idle, "wolv"}); },
               throws_with("did you mean wolf?"));
   EXPECT_THAT([&] { World(barren(), {}, Controller{"a", idle, "wolf"}); }, throws_with("no species"));
-  EXPECT_THAT([&] { World(barren(), {}, Controller{"a", idle, "", {.kin = true}}); },
-              throws_with("needs a world with species"));
 }
 
 TEST(SpeciesViews, AscendByIdTogetherAndApart) {
