@@ -23,7 +23,6 @@ using Column = std::array<Value, block_capacity>;
 
 // What a system reads and what it writes. Each is a whole Column, since vectors run past the last lane in
 // use.
-using Ids = std::span<const EntityId, block_capacity>;
 using Reads = std::span<const double, block_capacity>;
 using Writes = std::span<double, block_capacity>;
 
