@@ -62,7 +62,7 @@ void Decision::decide(const SpeciesBlock& block, const SpeciesPlan& plan, std::u
     case Policy::forage: forage_(block, tick, percepts, turn, thrust); break;
     case Policy::flock: flock_(block, tick, percepts, turn, thrust); break;
     case Policy::brain:
-      think_(rules, block.population->genome, {it.count, block.traits(), it.energy, block.genomes()},
+      think_(rules, block.population->genome, {tick, it.count, block.traits(), it.energy, block.genomes()},
              percepts, turn, thrust);
       break;
     case Policy::controller:

@@ -62,6 +62,8 @@ void FairPhases::strike(std::size_t job) {
 }
 
 void FairPhases::claim(std::size_t job) {
+  static_assert((most_digs + 1) * block_capacity <= 0xffff,
+                "a block counts its claims and events in 16 bits");
   contests_.open(job, plan_of(job).is_hunted);
   feeding_.claim(job);
   for (const auto& [lane, cell] : notes_[job].moves.digs)

@@ -79,11 +79,14 @@ void Feeding::note_paths(std::size_t job, std::span<const Waypoint> bent) {
   bent_[job] = bent;
   const SpeciesBlock& block = blocks_[job];
   if (!plans_[block.population->index].is_hunted) return;
-  double fastest = 0;
-  for (const double speed : block.traits().speed.first(block.organisms().count))
-    fastest = std::max(fastest, speed);
-  const TargetCache::StrideBound bound(block.rules().space(), block.rules().dt);
-  notes_[job].longest_stride = fastest * bound.dt + bound.rounding;
+  const OrganismBlock& it = block.organisms();
+  const double dt = block.rules().dt;
+  double longest = 0;
+  for (std::size_t lane = 0; lane < it.count; ++lane)
+    longest = std::max(longest, squared_length({it.vx[lane] * dt, it.vy[lane] * dt}));
+  for (const Waypoint& point : bent)
+    longest = std::max(longest, squared_distance(point.place, it.positions()[point.lane]));
+  notes_[job].longest_stride = std::sqrt(longest);
 }
 
 void Feeding::list_prey() {

@@ -1,8 +1,6 @@
 #include "sim/organisms/food_supply.hpp"
 
 #include <algorithm>
-
-#include <algorithm>
 #include <cmath>
 
 namespace loam {

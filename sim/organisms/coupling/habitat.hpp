@@ -42,6 +42,7 @@ class Habitat {
   const CellGrid& cells() const { return cells_; }
   const MaterialTable& materials() const;
   const Medium& medium_of(Cell cell) const { return media_[cell]; }
+  const Medium& air() const { return media_[materials().air()]; }
   const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
   const Medium& at(Point point) const { return at(cell_at(point)); }
 

@@ -66,32 +66,40 @@ void Stride::cross_open(const Space& space) {
 }
 
 // Each turn of the loop takes it through one material.
-void Stride::cross_terrain(const Habitat& habitat, double energy, double reserve) {
+void Stride::cross_terrain(const Habitat& habitat, double energy, double reserve, std::vector<Dig>& digs) {
   const CellGrid::Reader cells = habitat.cells().reader();
+  const std::size_t first_dig = digs.size();
   const Medium* medium = &habitat.at(position);
   if (medium->blocks) {
-    if (can_dig(*medium, energy)) digs = Habitat::cell_at(position);
+    if (can_dig(*medium, energy)) digs.push_back({lane_, Habitat::cell_at(position)});
     note_waypoint();
   }
+  const auto medium_at = [&](CellCoord cell) {
+    const bool is_dug = std::ranges::count(std::span(digs).subspan(first_dig), cell, &Dig::cell) > 0;
+    return is_dug ? &habitat.air() : &habitat.medium_of(cells[cell]);
+  };
   for (bool goes_on = !medium->blocks; goes_on;) {
     Ray ray(habitat.cells(), position, along(position, way_, 1));
     const Medium* next = medium;
-    while (next == medium && ray.advance()) next = &habitat.medium_of(cells[ray.cell()]);
+    while (next == medium && ray.advance()) next = medium_at(ray.cell());
     const double share = next == medium ? 1 : ray.share();
     harm += medium->harm * (time_left_ * share);
     advance(share);
     if (next == medium) break;
 
+    if (next->blocks && can_dig(*next, energy - reserve)) {
+      goes_on = digs.size() - first_dig + 1 < most_digs;
+      digs.push_back({lane_, ray.cell()});
+      energy -= next->dig_cost;
+      next = &habitat.air();
+    }
     position = inside(next->blocks ? ray.last_cell() : ray.cell(), position);
     note_waypoint();
-    if (!next->blocks) {
+    if (next->blocks) {
+      goes_on = bounce(ray.went_sideways());
+    } else {
       way_ = along({}, way_, (1 - next->drag) / (1 - medium->drag));
       medium = next;
-    } else if (can_dig(*next, energy - reserve)) {
-      digs = ray.cell();
-      break;
-    } else {
-      goes_on = bounce(ray.went_sideways());
     }
   }
   harm += medium->harm * time_left_;

@@ -1,13 +1,19 @@
 // The rule for a stride that may meet something: the world's edge, a wall or another material.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "sim/organisms/coupling/habitat.hpp"
 #include "sim/organisms/stores/paths.hpp"
 
 namespace loam {
+
+inline constexpr std::size_t most_digs = 32;  // In one stride.
+
+struct Dig {
+  std::size_t lane;
+  CellCoord cell;
+};
 
 // One organism on its way. It bounces off walls as a billiard ball does, with the rest of its stride.
 class Stride {
@@ -25,14 +31,14 @@ class Stride {
         bent_(bent) {}
 
   void cross_open(const Space& space);
-  // It stops to dig a cell that it can afford, and takes from its reserve only to escape burial.
-  void cross_terrain(const Habitat& habitat, double energy, double reserve);
+  // It digs through the cells that it can afford, and takes from its reserve only to escape burial. It adds
+  // them to `digs`, and goes on as if they were gone, since a claimed cell is cleared whoever wins it.
+  void cross_terrain(const Habitat& habitat, double energy, double reserve, std::vector<Dig>& digs);
 
   Point position;
   Point velocity;
   double heading;
   double harm = 0;  // The mean over the tick's time.
-  std::optional<CellCoord> digs;
 
  private:
   void advance(double share);

@@ -31,6 +31,7 @@ class Finder {
     view_ = {nullptr, from_, 0};
     path_ = &path;
     reach_ = reach;
+    bounds_ = path.bounds(reach + 1);
   }
 
   double distance_to(CellCoord cell) const { return squared_length(Habitat::offset_to(cell, from_)); }
@@ -41,7 +42,7 @@ class Finder {
   Window window() const {
     const auto [low, high] =
         Box::around(from_, std::sqrt(farthest_))
-            .within(view_.bounds())
+            .within(path_ ? bounds_ : view_.bounds())
             .clamped_to({habitat_.cells().width() - 1.0, habitat_.cells().height() - 1.0});
     return {Habitat::cell_at(low), Habitat::cell_at(high)};
   }
@@ -73,6 +74,7 @@ class Finder {
   const Habitat& habitat_;
   const Path* path_ = nullptr;
   double reach_ = 0;
+  Box bounds_;
   FieldOfView view_;
   Point from_;
   Dice priorities_;

@@ -181,15 +181,17 @@ HWY_INLINE void fire_in_vectors(std::span<const std::int16_t* const> sources, We
   });
 }
 
-// Short ticks replace only a share of it, so that it reaches as far back in time at any timestep.
-HWY_INLINE void remember(const Signals& unit, std::size_t count, double share, std::int16_t* memory) {
+// Short ticks replace only a share of it, so that it reaches as far back in time at any timestep. The change
+// is dithered, or a small one would be rounded away.
+HWY_INLINE void remember(const Signals& unit, std::size_t count, double share, double dither,
+                         std::int16_t* memory) {
   if (share >= 1) {
     std::copy_n(unit.begin(), count, memory);
     return;
   }
   for (std::size_t lane = 0; lane < count; ++lane)
     memory[lane] =
-        static_cast<std::int16_t>(memory[lane] + static_cast<int>((unit[lane] - memory[lane]) * share));
+        static_cast<std::int16_t>(memory[lane] + std::floor((unit[lane] - memory[lane]) * share + dither));
 }
 
 template <class Real>
@@ -216,7 +218,8 @@ void think_in(const Rules& rules, const GenomeLayout& layout, const Brains& brai
   for (std::size_t i = 0; i < layout.hidden; ++i) fire(1 + layout.inputs + layout.hidden, hidden[i]);
 
   for (std::size_t i = 0; i < layout.hidden; ++i) {
-    remember(hidden[i], count, rules.dt / reference_time, genomes[layout.first_memory() + i]);
+    remember(hidden[i], count, rules.dt / reference_time, Dice(brains.tick).unit(),
+             genomes[layout.first_memory() + i]);
     sources[1 + i] = hidden[i].data();
   }
   Signals turning;

@@ -11,6 +11,7 @@
 namespace loam::brain {
 
 struct Brains {
+  std::uint64_t tick;
   std::size_t count;
   TraitColumns traits;
   Reads energy;

@@ -41,10 +41,11 @@ std::size_t Contests::band_of(ClaimTarget target) const {
 
 void Contests::close(std::size_t job) {
   std::vector<Claim>& claims = claimants_[job].claims;
-  std::array<std::uint8_t, 2 * block_capacity> bands;
-  for (std::size_t i = 0; i < claims.size(); ++i)
-    bands[i] = static_cast<std::uint8_t>(band_of(claims[i].target));
-  partition_.send(job, std::span(bands).first(claims.size()),
+  std::vector<std::uint8_t>& bands = claimants_[job].bands;
+  bands.resize(claims.size());
+  std::ranges::transform(claims, bands.begin(),
+                         [&](const Claim& it) { return static_cast<std::uint8_t>(band_of(it.target)); });
+  partition_.send(job, bands,
                   [&](std::size_t i, std::uint16_t /*place*/, Claim*& sent) { sent = &claims[i]; });
 }
 
@@ -137,7 +138,8 @@ void Contests::book() {
 
 std::uint64_t Contests::held_bytes() const {
   std::uint64_t bytes = partition_.held_bytes() + resident_bytes_of(claimants_, bands_);
-  for (const Claimants& it : claimants_) bytes += resident_bytes_of(it.claims, it.quarries, it.hunters);
+  for (const Claimants& it : claimants_)
+    bytes += resident_bytes_of(it.claims, it.bands, it.quarries, it.hunters);
   for (const Band& it : bands_) bytes += resident_bytes_of(it.claims, it.leaders);
   return bytes;
 }

@@ -54,7 +54,7 @@ class Contests {
 
   // Serial. The blocks must last for the tick.
   void plan(std::span<const SpeciesBlock> blocks, Dice priorities);
-  // Each block takes these steps in order. An organism may claim one meal and one dig.
+  // Each block takes these steps in order. An organism may claim one meal, and cells to dig.
   void open(std::size_t job, bool is_hunted);
   void claim(std::size_t job, std::size_t lane, ClaimTarget target, bool is_dig = false);
   void close(std::size_t job);
@@ -74,6 +74,7 @@ class Contests {
  private:
   struct alignas(64) Claimants {
     List<Claim> claims;
+    List<std::uint8_t> bands;           // Of each claim.
     std::vector<ClaimTarget> quarries;  // Of a hunted species: whom each strikes at.
     List<EntityId> hunters;
   };

@@ -2,7 +2,6 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/systems/movement.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/organisms/coupling/stride.hpp"
 #include "sim/organisms/senses/angles-inl.hpp"
 #include "sim/organisms/stores/lanes-inl.hpp"
 #include "sim/organisms/systems/movement.hpp"
@@ -111,10 +110,10 @@ void move_in_terrain(OrganismBlock& it, const Rules& rules, const Habitat& habit
       is_tuned<Real> ? take_free_steps(it, habitat, materials, rules.dt) : LaneSet().others(it.count);
   others.for_each([&](std::size_t lane) HWY_ATTR {
     Stride stride = stride_of(it, lane, rules.dt, outcome);
-    stride.cross_terrain(habitat, it.energy[lane], rules.organisms.dig_reserve * rules.organisms.max_energy);
+    stride.cross_terrain(habitat, it.energy[lane], rules.organisms.dig_reserve * rules.organisms.max_energy,
+                         outcome.digs);
     arrive(stride, it, lane);
     outcome.harm[lane] = stride.harm;
-    if (stride.digs) outcome.digs.push_back({lane, *stride.digs});
   });
 }
 

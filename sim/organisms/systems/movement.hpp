@@ -3,18 +3,12 @@
 #include <vector>
 
 #include "core/list.hpp"
-#include "sim/organisms/coupling/habitat.hpp"
-#include "sim/organisms/stores/paths.hpp"
+#include "sim/organisms/coupling/stride.hpp"
 #include "sim/organisms/stores/population.hpp"
 #include "sim/settings/kernel_choice.hpp"
 
 // Organisms turn and move.
 namespace loam::movement {
-
-struct Dig {
-  std::size_t lane;
-  CellCoord cell;
-};
 
 // What a block met on its way in this tick.
 struct Outcome {

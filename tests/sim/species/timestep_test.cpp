@@ -75,6 +75,15 @@ terrain.fill = [{ material = "mist", x = 33, y = 0, width = 2, height = 500 }])"
   EXPECT_NEAR(living(world, 0)->x, 104, 1e-6);
 }
 
+TEST_P(AtAnyTimestep, ATunnelIsDugAtOneSpeedAndCost) {
+  const std::string text = R"(species.mole = { behavior = "flock", max_speed = 10, eats = [] }
+terrain.fill = [{ material = "dirt", x = 12, y = 0, width = 100, height = 500 }])";
+  const World world = after(2, GetParam(), text, [](World& it) { release(it, "mole", {10.5, 50.5}); });
+  EXPECT_NEAR(living(world, 0)->x, 30.5, 1e-6);
+  EXPECT_EQ(world.life()->metrics.cells_dug, 19U);
+  EXPECT_EQ(living(world, 0)->energy, 50 - 19);
+}
+
 TEST_P(AtAnyTimestep, TwoWhoPassEachOtherMeetOnlyIfTheyAreThereAtOnce) {
   for (const auto& [start, is_caught] : {std::pair(13.0, true), std::pair(20.0, false)}) {
     const World world = after(
