@@ -79,8 +79,7 @@ INSTANTIATE_TEST_SUITE_P(Of, ASteadyTick,
                              {"default", 20'000, {"reproduction.enabled=true"}},
                              {"wolf-sheep", 2000},
                              {"waterworks", 2000},
-                             {"terrarium", 2500},
-                             {"biosphere", 6000}}),
+                             {"terrarium", 2500}}),
                          [](const auto& world) {
                            return world.param.name == "wolf-sheep" ? "wolf_sheep" : world.param.name;
                          });

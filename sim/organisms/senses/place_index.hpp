@@ -70,7 +70,7 @@ class PlaceIndex {
   }
   const Strip& strip(int number) const { return strips_[number]; }
   // In a strip that is not empty: the first entry of the bucket that x falls in, or of the next.
-  std::uint32_t bucket_start(int number, double x, int later = 0) const {
+  [[gnu::always_inline]] std::uint32_t bucket_start(int number, double x, int later = 0) const {
     const Strip& it = strips_[number];
     return starts_[it.first + number + bucket_of(it, x) + later];
   }

@@ -56,7 +56,7 @@ struct Space {
   bool wraps;
 
   // The shortest way, between two points in the world.
-  Point offset(Point from, Point to) const {
+  [[gnu::always_inline]] Point offset(Point from, Point to) const {
     const Point plain = offset_between(from, to);
     return wraps ? Point{shortest(plain.x, width), shortest(plain.y, height)} : plain;
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "tests/sim/species/menagerie.hpp"
+#include "tests/support/allocations.hpp"
 
 namespace loam::test {
 namespace {
@@ -83,8 +84,11 @@ TEST_P(SpeciesBuiltIn, BrainsEvolveToFindFoodAndANeutralControlDoesNot) {
   }
 }
 
-TEST_P(SpeciesBuiltIn, BiosphereKeepsEveryLevelAlive) {
-  World world = start("biosphere");
+TEST_P(SpeciesBuiltIn, BiosphereKeepsEveryLevelAliveAndComesToAllocateNothing) {
+  // One seed shares all its ticks between two threads.
+  World world = Simulation::start({load_scenario("biosphere", {fmt::format("seed={}", GetParam())})},
+                                  {.options = {.threads = GetParam() == 1 ? 2U : 1U, .validate_every = 500},
+                                   .schedule = jobs::Schedule::eager});
   std::uint64_t embers = 0;
   for (int round = 0; round < 100; ++round) {
     world.run(100);
@@ -99,6 +103,10 @@ TEST_P(SpeciesBuiltIn, BiosphereKeepsEveryLevelAlive) {
   }
   EXPECT_GT(world.species()[0].metrics.cells_consumed, 100'000U);
   EXPECT_GT(world.species()[1].metrics.prey_consumed, 2000U);
+
+  const std::uint64_t allocations = allocation_count();
+  world.run(300);
+  EXPECT_EQ(allocation_count(), allocations);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seed, SpeciesBuiltIn, testing::Values(1, 2, 3));
