@@ -44,7 +44,7 @@ class Soak : public Command {
     world_.belong_to_study(plan_.folder);
     plan_.origin = world_.origin();
     plan_.on_claim = [&] {
-      world_.atlas->keep_copies();
+      world_.images->keep_copies();
       world_.tell_of_retuning();
     };
     plan_.on_new_rules = [](unsigned earlier) { tell_of_new_rules("this soak began", earlier); };

@@ -15,7 +15,6 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
-#include "sim/settings/check_matter.hpp"
 #include "sim/state/fork.hpp"
 #include "studies/study_folder.hpp"
 #include "studies/sweep/sweep.hpp"
@@ -120,7 +119,7 @@ class Sweep : public Command {
     warn_of(plan);
     const studies::StudyFolder folder(folder_, "sweep", plan.identity(), names_in_folder(),
                                       sweep_.shard.has_value());
-    world_.atlas->keep_copies();
+    world_.images->keep_copies();
     world_.tell_of_retuning();
     const TableParts parts(folder_, plan);
     RunQueue queue(folder_, plan.size(), parts, sweep_.shard);
@@ -193,14 +192,10 @@ class Sweep : public Command {
   void warn_of(const SweepPlan& plan) const {
     world_.warn_of_overridden_keys(plan.changes_of(plan.size() - 1));
     warn_of_twins(plan);
-    std::ranges::for_each(world_.atlas->warnings(), warn);
-    std::set<std::string> warnings;
-    for (const Settings& variant : plan.variants()) {
-      for (std::string& warning :
-           plan.parent ? warnings_of_fork(plan.parent->origin, variant) : warnings_of(variant))
-        warnings.insert(std::move(warning));
-    }
-    std::ranges::for_each(warnings, warn);
+    std::ranges::for_each(world_.images->warnings(), warn);
+    std::ranges::for_each(
+        plan.parent ? warnings_of_forks(plan.parent->origin, plan.variants()) : world_.warnings->lines(),
+        warn);
     if (!plan.variants().front().life && (plan.tables.lineage || plan.tables.organisms_every > 0))
       warn_of_empty_tables();
     if (plan.parent && plan.parent->origin.state->rules < terrain_rules &&

@@ -12,7 +12,6 @@
 #include "loam/scenario.hpp"
 #include "sim/settings/built_ins.hpp"
 #include "sim/settings/check.hpp"
-#include "sim/settings/check_matter.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
@@ -54,12 +53,14 @@ bool WorldFlags::sets_ticks() const {
 }
 
 Settings WorldFlags::settings(const std::vector<std::string>& more) const {
-  Settings today = checked(tiled(load_scenario(name, changes(more), *atlas), size));
+  Settings written = load_scenario(name, changes(more), *images);
+  warnings->add(written);
+  Settings today = checked(tiled(std::move(written), size));
   return earlier_study ? earlier_study->settings_for(std::move(today)) : today;
 }
 
 void WorldFlags::belong_to_study(const std::filesystem::path& folder, const std::vector<std::string>& first) {
-  atlas->study = folder;
+  images->study = folder;
   if (is_checkpoint() || forks || !exists(folder / "study.txt")) return;
   earlier_study = studies::EarlierStudy::in(folder, name, changes(first), settings(first));
 }
@@ -82,7 +83,7 @@ Origin WorldFlags::checkpoint() const {
 
 void WorldFlags::check_outputs(std::span<const Destination> outputs,
                                const std::filesystem::path& input) const {
-  std::vector<std::filesystem::path> inputs = atlas->files();
+  std::vector<std::filesystem::path> inputs = images->files();
   inputs.insert(inputs.end(), {name, input});
   check_destinations(outputs, inputs, forks ? "" : name);
 }
@@ -101,14 +102,14 @@ Origin WorldFlags::origin() const {
   warn_of_overridden_keys();
   if (!is_checkpoint() && !forks) {
     Origin origin{fitting_in_memory(settings())};
-    std::ranges::for_each(atlas->warnings(), warn);
-    std::ranges::for_each(warnings_of(origin.settings), warn);
+    std::ranges::for_each(images->warnings(), warn);
+    std::ranges::for_each(warnings->lines(), warn);
     return origin;
   }
   Origin origin = checkpoint();
   if (forks) {
     const Settings changed = settings_of_fork(origin);
-    std::ranges::for_each(warnings_of_fork(origin, changed), warn);
+    std::ranges::for_each(warnings_of_forks(origin, {&changed, 1}), warn);
     const std::string hash = hash_of(origin);
     origin = forked(std::move(origin), changed, hash);
   } else {

@@ -8,7 +8,8 @@
 
 #include "cli/flags.hpp"
 #include "outputs/destinations.hpp"
-#include "sim/settings/atlas.hpp"
+#include "sim/settings/reader.hpp"
+#include "sim/settings/warnings.hpp"
 #include "sim/state/world_state.hpp"
 #include "studies/study_folder.hpp"
 
@@ -48,7 +49,9 @@ struct WorldFlags {
   std::vector<std::string> sets;
   std::uint64_t size = 1;
   bool forks = false;
-  std::shared_ptr<Atlas> atlas = std::make_shared<Atlas>();
+  std::shared_ptr<ImageCache> images = std::make_shared<ImageCache>();
+  // Of all that settings() has read, as it was written: --size multiplies defaults too.
+  std::shared_ptr<Warnings> warnings = std::make_shared<Warnings>();
   std::optional<studies::EarlierStudy> earlier_study;
 };
 

@@ -14,10 +14,10 @@
 #include "core/text.hpp"
 #include "loam/error.hpp"
 #include "loam/scenario.hpp"
-#include "sim/settings/atlas.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/input_file.hpp"
 #include "sim/settings/key_table.hpp"
+#include "sim/settings/reader.hpp"
 #include "sim/state/fork.hpp"
 #include "sim/state/upgrade.hpp"
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from loam import _numbers, _scenario
-from loam._engine import Engine, InputError
+from loam._engine import Engine, InputError, Scenario
 from loam._progress import ProgressLine
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -100,6 +100,11 @@ class World:
         """A new world that goes on from here, as `loam run --fork` does. This one stays as it is."""
         count = self._threads if threads is None else _thread_count(threads)
         forked = self._engine.fork(_scenario.changes_of(seed, set), count)
+        if set:
+            known = Scenario.parse(self.scenario, []).warnings()
+            for warning in Scenario.parse(forked.scenario(), []).warnings():
+                if warning not in known:
+                    warnings.warn(warning, stacklevel=2)
         return self._around(forked if self._engine.notice() else _with_notice(forked), count, self._observed)
 
     def __getstate__(self) -> tuple[bytes, int, str, dict[str, Any]]:

@@ -1,6 +1,7 @@
 """One species of a world as a PettingZoo environment. It needs the extra `pettingzoo`."""
 
 import tomllib
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -93,10 +94,13 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
         seed = (self._next_seed if seed is None else seed) % 2**32
         table = f"species.{self._species}." if self._species else ""
         barren = {f"{table}reproduction.enabled": False}
-        if self._is_grown:
-            self.world = self._first.fork(seed=seed, set=barren)
-        else:
-            self.world = World(self._scenario, seed=seed, threads=self._threads, set=barren)
+        with warnings.catch_warnings():
+            # The first world gave the user's own. Any new one would be about this change.
+            warnings.filterwarnings("ignore", ".* (has no effect|will hang)", UserWarning)
+            if self._is_grown:
+                self.world = self._first.fork(seed=seed, set=barren)
+            else:
+                self.world = World(self._scenario, seed=seed, threads=self._threads, set=barren)
         self._next_seed = seed + 1
         seen = self.world.observe(self._species, self._senses)
         self._names = dict(zip(seen["id"].tolist(), self.possible_agents, strict=True))

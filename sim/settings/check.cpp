@@ -1,19 +1,22 @@
+// The rules that relate two keys or more. The range of each single key is in key_table.cpp.
+
 #include "sim/settings/check.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "core/text.hpp"
 #include "loam/error.hpp"
 #include "sim/settings/built_ins.hpp"
-#include "sim/settings/check_matter.hpp"
-#include "sim/settings/check_species.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/map.hpp"
 #include "sim/settings/sections.hpp"
+#include "sim/settings/species.hpp"
 
 namespace loam {
 namespace {
@@ -61,8 +64,124 @@ void check_fits(const std::string& table, std::string_view what, const auto& rec
   check_axis("y", rectangle.y, "height", rectangle.height, settings.height);
 }
 
-std::uint64_t cap_of(const OrganismSettings& organisms) {
-  return organisms.max_count.value_or(std::max<std::uint64_t>(1000, 4 * organisms.initial_count));
+// The name of a material or a species has to fit into a dotted key and a list typed on a command line.
+void check_name(const std::string& table, const std::string& name, Faults& faults) {
+  const std::size_t length = printable_length(name).value_or(0);
+  if (length > 0 && length <= limits::name_length && name == trimmed(name) &&
+      name.find_first_of(".,=[]") == std::string::npos) {
+    return;
+  }
+  faults.add(table, fmt::format("a name has 1 to {} printable characters, none of . , = [ ] and "
+                                "no space at either end",
+                                limits::name_length));
+}
+
+// Organisms and food.
+
+std::string key_of(const Species& species, std::string_view name) {
+  return full_name(species_table(species.name), name);
+}
+
+const Material* find_material(const Settings& settings, std::string_view name) {
+  if (!settings.terrain) return nullptr;
+  const std::vector<Material>& materials = settings.terrain->matter.materials;
+  const auto found = std::ranges::find(materials, name, &Material::name);
+  return found == materials.end() ? nullptr : &*found;
+}
+
+bool is_species(const Settings& settings, std::string_view name) {
+  const std::vector<Species>& all = settings.life->species;
+  return std::ranges::find(all, name, &Species::name) != all.end();
+}
+
+// The species, and the materials but air.
+Words names_in(const Settings& settings) {
+  Words names;
+  for (const Species& species : settings.life->species) names.push_back(species.name);
+  if (!settings.terrain) return names;
+  for (const Material& material : settings.terrain->matter.materials) {
+    if (material.name != "air") names.push_back(material.name);
+  }
+  return names;
+}
+
+std::string unless_listed(const std::string& name, const Words& known, std::string_view what) {
+  if (is_listed(known, name)) return "";
+  return fmt::format("unknown {} {}{}", what, in_quotes(excerpt(name)),
+                     suggestion_or_list(name, known, "use"));
+}
+
+// Each of these three says what is wrong with a name, or nothing.
+std::string fault_of_meal(const std::string& name, const Settings& settings, const Faults& faults) {
+  if (name == food_name || is_species(settings, name)) return "";
+  if (name == "air") return "air cannot be eaten";
+  if (const Material* material = find_material(settings, name)) {
+    const std::string nutrition = full_name(material_table(name), "nutrition");
+    if (material->nutrition > 0 || faults.has_fault(nutrition)) return "";
+    return fmt::format("eating {} needs {} above 0", excerpt(name), excerpt(nutrition));
+  }
+  Words known = names_in(settings);
+  known.emplace(known.begin(), food_name);
+  return unless_listed(name, known, "species or material");
+}
+
+std::string fault_of_threat(const std::string& name, const Settings& settings) {
+  if (name == food_name || (name == "air" && !is_species(settings, name)))
+    return fmt::format("{} cannot be fled", name);
+  return unless_listed(name, names_in(settings), "species or material");
+}
+
+std::string fault_of_sense(const std::string& name) {
+  return unless_listed(name, {"meal", "threat", "kin", "whiskers", "energy"}, "sense");
+}
+
+// A key has one fault, so those of its first few names are joined.
+void check_list(const std::string& key, const Words& names,
+                FunctionRef<std::string(const std::string&)> fault_of, Faults& faults) {
+  constexpr int most_shown = 5;
+  std::set<std::string_view> seen;
+  std::string message;
+  int shown = 0;
+  for (const std::string& name : names) {
+    const std::string fault = seen.insert(name).second
+                                  ? fault_of(name)
+                                  : fmt::format("{} is listed twice", in_quotes(excerpt(name)));
+    if (fault.empty()) continue;
+    if (!message.empty()) message += message.ends_with('?') ? " Also " : ". Also ";
+    message += fault;
+    if (++shown == most_shown) break;
+  }
+  if (!message.empty()) faults.add(key, message);
+}
+
+void check_names(const Settings& settings, Faults& faults) {
+  std::set<std::string_view> seen;
+  for (const Species& species : settings.life->species) {
+    const std::string table = species_table(species.name);
+    check_name(table, species.name, faults);
+    if (!seen.insert(species.name).second) faults.add(table, "is defined twice");
+    if (species.name == food_name) faults.add(table, "needs another name, since food means the resources");
+    if (find_material(settings, species.name))
+      faults.add(table, "needs another name, since a material has this one");
+  }
+}
+
+void check_species(const Settings& settings, Faults& faults) {
+  const std::vector<Species>& all = settings.life->species;
+  check_count("species", all.size(), max_species, faults);
+  check_names(settings, faults);
+  if (all.size() > max_species) return;  // The reader has dropped the rest, whose names would seem unknown.
+  for (const Species& species : all) {
+    check_list(
+        key_of(species, "eats"), species.eats,
+        [&](const std::string& name) { return fault_of_meal(name, settings, faults); }, faults);
+    check_list(
+        key_of(species, "flees"), species.flees,
+        [&](const std::string& name) { return fault_of_threat(name, settings); }, faults);
+    check_list(
+        key_of(species, "brain.senses"), species.brain.senses,
+        [](const std::string& name) { return fault_of_sense(name); }, faults);
+  }
 }
 
 // The key that gave this table's value: its own, or the one in [organisms] that it inherits.
@@ -97,7 +216,7 @@ void check_populations(const Settings& settings, Faults& faults) {
   const std::vector<Species>& all = settings.life->species;
   for (const Species& species : all) {
     const std::string table = species_table(species.name);
-    all_caps += cap_of(species.organisms);
+    all_caps += max_count_of(species.organisms);
     check_organisms(table, species.organisms, settings, faults);
     if (species.region) check_fits(full_name(table, "region"), "region", *species.region, settings, faults);
     // A brain may use its whole turn rate, however little it would wander.
@@ -107,8 +226,9 @@ void check_populations(const Settings& settings, Faults& faults) {
     }
   }
   if (static_cast<double>(all_caps) <= limits::cap) return;
-  const std::string largest = species_table(
-      std::ranges::max_element(all, {}, [](const Species& one) { return cap_of(one.organisms); })->name);
+  const std::string largest = species_table(std::ranges::max_element(all, {}, [](const Species& one) {
+                                              return max_count_of(one.organisms);
+                                            })->name);
   faults.add_conflict(
       {source_of(largest, "max_count", faults), source_of(largest, "initial_count", faults)},
       fmt::format("the max_count of all species adds up to {}, which is more than the limit of {}",
@@ -135,14 +255,103 @@ void check_life(const Settings& settings, Faults& faults) {
   check_resources(settings, faults);
 }
 
-void check_wrap(const Settings& settings, Faults& faults) {
-  if (settings.terrain) faults.add("world.wrap", "a world with terrain cannot wrap");
-}
-
 void check_evo(const Settings& settings, Faults& faults) {
   for (const std::string_view key : keys_beyond_evo(settings)) {
     faults.add(std::string(key),
                R"(model = "evo" reproduces an engine that does not have this; remove one of the two)");
+  }
+}
+
+// Terrain.
+
+std::string key_of(const Material& material, std::string_view name) {
+  return full_name(material_table(material.name), name);
+}
+
+void check_against_air(const Material& material, const Material& air, Faults& faults) {
+  if ((material.phase == Phase::empty) != (&material == &air)) {
+    faults.add(key_of(material, "phase"), "air is empty, and no other material is");
+  }
+  const bool falls = material.phase == Phase::liquid || material.phase == Phase::powder;
+  if (falls && material.density <= air.density) {
+    faults.add_conflict({key_of(material, "density"), key_of(air, "density")},
+                        fmt::format("{} ({}) must be denser than air ({}), or be a gas", material.name,
+                                    material.density, air.density));
+  }
+}
+
+void check_decay(const Material& material, Faults& faults) {
+  if (material.decay_chance > 0 && material.decays_to.empty()) {
+    faults.add_conflict({key_of(material, "decay_chance"), key_of(material, "decays_to")},
+                        "needs decays_to, the material that it becomes");
+  }
+  if (material.decays_to == material.name) {
+    faults.add(key_of(material, "decays_to"), "must be another material");
+  }
+}
+
+void check_distinct(const std::vector<Material>& materials, Faults& faults) {
+  std::set<std::string> names;
+  std::map<std::string, const Material*> glyphs;
+  for (const Material& material : materials) {
+    if (!names.insert(material.name).second) faults.add(material_table(material.name), "is defined twice");
+    const Material& owner = *glyphs.emplace(material.glyph, &material).first->second;
+    if (material.glyph.empty() || &owner == &material) continue;
+    faults.add_conflict({key_of(material, "glyph"), key_of(owner, "glyph")},
+                        fmt::format("{} and {} both have the glyph {}", owner.name, material.name,
+                                    in_quotes(material.glyph)));
+  }
+}
+
+void check_distinct(const std::vector<Reaction>& reactions, Faults& faults) {
+  std::map<std::pair<std::string, std::string>, std::size_t> pairs;
+  for (std::size_t i = 0; i < reactions.size(); ++i) {
+    const auto& [one, other] = reactions[i].between;
+    const std::size_t first = pairs.emplace(std::minmax(one, other), i).first->second;
+    if (first == i) continue;
+    faults.add(full_name(reaction_table(i), "between"),
+               fmt::format("{} and {} already react in {}", one, other, reaction_table(first)));
+  }
+}
+
+void check_matter(const Matter& matter, Faults& faults) {
+  check_count("materials", matter.materials.size(), max_materials, faults);
+  const auto air = std::ranges::find(matter.materials, "air", &Material::name);
+  if (air == matter.materials.end()) faults.add("materials.air", "is missing");
+  for (const Material& material : matter.materials) {
+    check_name(material_table(material.name), material.name, faults);
+    check_decay(material, faults);
+    if (air != matter.materials.end()) check_against_air(material, *air, faults);
+  }
+  check_distinct(matter.materials, faults);
+  check_distinct(matter.reactions, faults);
+}
+
+// Best first. There are more than max_materials of them.
+std::vector<std::string> glyph_candidates(std::string_view name) {
+  std::vector<std::string> candidates;
+  for (const char letter : name) {
+    if (letter < 'a' || letter > 'z') continue;
+    candidates.emplace_back(1, letter);
+    candidates.emplace_back(1, static_cast<char>(letter - 'a' + 'A'));
+  }
+  for (const char letter : std::string_view("0123456789%&*+=?@^")) candidates.emplace_back(1, letter);
+  for (int latin = 0x100; latin < 0x200; ++latin) {
+    candidates.push_back({static_cast<char>(0xc0 | latin >> 6), static_cast<char>(0x80 | (latin & 0x3f))});
+  }
+  return candidates;
+}
+
+// Gives each material that has none a glyph of its own, from its name where it can.
+void assign_glyphs(std::vector<Material>& materials) {
+  std::set<std::string> taken;
+  for (const Material& material : materials) taken.insert(material.glyph);
+  for (Material& material : materials) {
+    if (!material.glyph.empty()) continue;
+    const std::vector<std::string> candidates = glyph_candidates(material.name);
+    material.glyph =
+        *std::ranges::find_if(candidates, [&](const auto& glyph) { return !taken.contains(glyph); });
+    taken.insert(material.glyph);
   }
 }
 
@@ -196,6 +405,33 @@ void check_terrain(const Settings& settings, Faults& faults) {
 
 }  // namespace
 
+MaterialNames::MaterialNames(const Settings& settings) {
+  if (!settings.terrain) return;
+  for (const Material& material : settings.terrain->matter.materials) names_.push_back(material.name);
+}
+
+std::optional<std::string> MaterialNames::fault_of(const Key& key) const {
+  if (const auto* material = std::get_if<MaterialName>(&key.member)) return fault_of(*material->name);
+  const auto* pair = std::get_if<MaterialPair>(&key.member);
+  if (!pair) return std::nullopt;
+  const auto& [one, other] = *pair->names;
+  const auto first = fault_of(one);
+  const auto second = one == other ? std::nullopt : fault_of(other);
+  if (first && second)
+    return fmt::format("{} Also {}", first->ends_with('?') ? *first : *first + '.', *second);
+  return first ? first : second;
+}
+
+std::optional<std::string> MaterialNames::fault_of(const std::string& name) const {
+  if (std::ranges::find(names_, name) != names_.end()) return std::nullopt;
+  return fmt::format("unknown material {}{}", in_quotes(excerpt(name)),
+                     suggestion_or_list(name, names_, "define it, or use"));
+}
+
+bool same_pair(const Reaction& one, const Reaction& other) {
+  return std::ranges::is_permutation(one.between, other.between);
+}
+
 std::vector<std::string_view> keys_beyond_evo(const Settings& settings) {
   std::vector<std::string_view> keys;
   if (settings.terrain) keys.emplace_back("terrain");
@@ -223,7 +459,7 @@ void check(Settings& settings, Faults& faults) {
     check_keys(table, keys, materials, faults);
   });
   if (is_evo(settings)) check_evo(settings, faults);
-  if (settings.wrap) check_wrap(settings, faults);
+  if (settings.wrap && settings.terrain) faults.add("world.wrap", "a world with terrain cannot wrap");
   if (settings.life) check_life(settings, faults);
   if (settings.terrain) check_terrain(settings, faults);
 }
@@ -235,8 +471,9 @@ Settings checked(Settings settings) {
   check(settings, faults);
   faults.raise();
   if (settings.life) {
-    settings.life->organisms.max_count = cap_of(settings.life->organisms);
-    for (Species& species : settings.life->species) species.organisms.max_count = cap_of(species.organisms);
+    settings.life->organisms.max_count = max_count_of(settings.life->organisms);
+    for (Species& species : settings.life->species)
+      species.organisms.max_count = max_count_of(species.organisms);
   }
   if (settings.terrain) assign_glyphs(settings.terrain->matter.materials);
   return settings;

@@ -1,9 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "loam/settings.hpp"
 #include "sim/settings/faults.hpp"
+#include "sim/settings/key.hpp"
 
 namespace loam {
 
@@ -21,5 +24,21 @@ void check_count(const std::string& list, std::size_t count, std::size_t limit, 
 
 // Adds the faults, and puts names in lower case.
 void check(Settings& settings, Faults& faults);
+
+// The names that keys may refer to.
+class MaterialNames {
+ public:
+  explicit MaterialNames(const Settings& settings);
+
+  // A message if the key names a material that the world lacks.
+  std::optional<std::string> fault_of(const Key& key) const;
+  std::optional<std::string> fault_of(const std::string& name) const;
+
+ private:
+  std::vector<std::string> names_;
+};
+
+// Whether they are between the same two materials, in either order.
+bool same_pair(const Reaction& one, const Reaction& other);
 
 }  // namespace loam

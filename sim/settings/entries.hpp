@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/settings/value.hpp"
+#include "sim/settings/key.hpp"
 
 namespace loam {
 

@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "core/text.hpp"
-#include "sim/settings/check_matter.hpp"
+#include "sim/settings/check.hpp"
 #include "sim/settings/limits.hpp"
 
 namespace loam {

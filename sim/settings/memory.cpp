@@ -28,18 +28,28 @@ double machine_memory() {
   return tightest;
 }
 
+// It then has an index of places, and sightings for each organism.
+bool meets_others(const Species& species, const std::vector<Species>& all) {
+  const auto seeks = [](const Species& seeker, const Species& sought) {
+    return is_listed(seeker.eats, sought.name) || is_listed(seeker.flees, sought.name);
+  };
+  return senses_kin(species) || std::ranges::any_of(all, [&](const Species& other) {
+           return seeks(species, other) || seeks(other, species);
+         });
+}
+
 double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
-  std::uint64_t founders = life.species.empty() ? life.organisms.initial_count : 0;
-  std::uint64_t bytes = 150 * founders;
-  for (const Species& species : life.species) {
-    founders += species.organisms.initial_count;
-    bytes += species.organisms.initial_count * (400 + 4 * GenomeLayout(species, has_terrain).size());
-  }
   // A few hundred blocks in terrain are small, but each has the room of a full one.
   constexpr std::uint64_t small_blocks = 54'000'000;
-  for (const Species& species : inhabitants_of(life)) {
-    if (has_terrain)
-      bytes += std::min(species.organisms.initial_count * (life.species.empty() ? 400 : 2000), small_blocks);
+  std::uint64_t founders = 0;
+  std::uint64_t bytes = 0;
+  const std::vector<Species> all = inhabitants_of(life);
+  for (const Species& species : all) {
+    const std::uint64_t count = species.organisms.initial_count;
+    const bool meets = meets_others(species, all);
+    founders += count;
+    bytes += count * ((meets ? 400 : 150) + 4 * GenomeLayout(species, has_terrain).size());
+    if (has_terrain) bytes += std::min(count * (meets ? 2000 : 400), small_blocks);
   }
   // The first tick may bring more food than creation does.
   double spawn_rate = life.resources.spawn_rate;

@@ -8,13 +8,12 @@
 #include <map>
 #include <set>
 
+#include "core/float_mode.hpp"
 #include "core/text.hpp"
 #include "loam/error.hpp"
 #include "sim/settings/check.hpp"
-#include "sim/settings/check_matter.hpp"
-#include "sim/settings/drawing.hpp"
 #include "sim/settings/key_table.hpp"
-#include "sim/settings/palette.hpp"
+#include "sim/settings/species.hpp"
 
 namespace loam {
 namespace {
@@ -27,8 +26,8 @@ std::vector<std::string> list_known_keys() {
                                  "species",
                                  "resources.patch",
                                  std::string(built_in_matter_key),
-                                 std::string(Drawing::image_key),
-                                 std::string(Drawing::palette_key)};
+                                 std::string(ImageKeys::image_key),
+                                 std::string(ImageKeys::palette_key)};
   Settings both;
   both.life = LifeSettings{};
   both.terrain = TerrainSettings{.matter = Matter{}};
@@ -152,11 +151,11 @@ class Reader {
     }
   }
 
-  Settings finish(Atlas* atlas) {
+  Settings finish(ImageCache* images) {
     if (settings_.terrain) {
       for (Material& material : matter().materials) finish_material(material);
       // Without the picture's size, other faults would be echoes.
-      if (!drawing_.apply(settings_, atlas, faults_)) faults_.raise();
+      if (!image_keys_.apply(settings_, images, faults_)) faults_.raise();
     }
     if (settings_.life) {
       assign_colors(settings_.life->species, [&](const Species& species) {
@@ -188,9 +187,9 @@ class Reader {
       read_item(entry, "terrain.fill", settings_.terrain->fills);
     } else if (is_within(entry.key, "resources.patch")) {
       read_item(entry, "resources.patch", settings_.life->resources.patches);
-    } else if (entry.key == Drawing::image_key || is_within(entry.key, Drawing::palette_key)) {
+    } else if (entry.key == ImageKeys::image_key || is_within(entry.key, ImageKeys::palette_key)) {
       faults_.locate(entry.key, entry.line);
-      if (const auto fault = drawing_.read(entry)) refuse(entry, *fault);
+      if (const auto fault = image_keys_.read(entry)) refuse(entry, *fault);
     } else {
       read_plain(entry);
     }
@@ -270,6 +269,7 @@ class Reader {
       entry.key.replace(list.size() + 1, 1, std::to_string(last_appended_[list]));
     }
     if (entry.key == list) {
+      faults_.locate(list, entry.line);
       if (!std::holds_alternative<TableList>(entry.value))
         refuse(entry, fmt::format("must be written [[{}]]", list));
       items.clear();
@@ -345,7 +345,7 @@ class Reader {
 
   Settings settings_;
   Faults faults_;
-  Drawing drawing_;
+  ImageKeys image_keys_;
   bool uses_built_ins_ = true;
   std::map<std::string, std::size_t> last_appended_;  // For each list, what "list[+].member" means.
   std::set<std::string> complete_;                    // Built-in tables, which need no key written.
@@ -354,10 +354,12 @@ class Reader {
 
 }  // namespace
 
-Settings read_settings(const std::vector<Entry>& entries, const std::vector<std::string>& changes,
-                       std::string_view source, Atlas* atlas) {
+Settings parse_scenario(std::string_view text, const std::vector<std::string>& changes, std::string_view name,
+                        ImageCache* images) {
+  const DefaultFloatMode mode;
+  const std::vector<Entry> entries = entries_of_file(text, name);
   const std::vector<Entry> changed = entries_of(changes);
-  Reader reader(source);
+  Reader reader(name);
   reader.add_layers(entries);
   reader.add_layers(changed);
   reader.add_built_in_materials();
@@ -366,10 +368,10 @@ Settings read_settings(const std::vector<Entry>& entries, const std::vector<std:
   reader.read(changed);
   reader.read_species(entries);
   reader.read_species(changed);
-  Settings settings = reader.finish(atlas);
+  Settings settings = reader.finish(images);
   if (!settings.life && !settings.terrain) {
-    throw InputError(fmt::format("{}{}the world is empty; add an [organisms] or a [terrain] table", source,
-                                 source.empty() ? "" : ": "));
+    throw InputError(fmt::format("{}{}the world is empty; add an [organisms] or a [terrain] table", name,
+                                 name.empty() ? "" : ": "));
   }
   return settings;
 }

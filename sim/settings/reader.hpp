@@ -5,16 +5,17 @@
 #include <vector>
 
 #include "loam/settings.hpp"
-#include "sim/settings/atlas.hpp"
-#include "sim/settings/entries.hpp"
+#include "sim/settings/map_image.hpp"
 
 namespace loam {
 
 // This key is no setting. It says whether a file starts from the built-in materials and reactions.
 inline constexpr std::string_view built_in_matter_key = "terrain.built_in_matter";
 
-// The settings that a file's entries and then the changes ask for. Throws InputError with all faults.
-Settings read_settings(const std::vector<Entry>& entries, const std::vector<std::string>& changes,
-                       std::string_view source, Atlas* atlas);
+// As the public two, but silent, and with pictures from the cache. Without one, `terrain.image` is refused.
+Settings load_scenario(const std::string& name_or_path, const std::vector<std::string>& changes,
+                       ImageCache& images);
+Settings parse_scenario(std::string_view text, const std::vector<std::string>& changes, std::string_view name,
+                        ImageCache* images);
 
 }  // namespace loam

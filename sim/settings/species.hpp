@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/function_ref.hpp"
 #include "loam/controller.hpp"
 #include "loam/settings.hpp"
 
@@ -21,6 +22,14 @@ inline bool is_listed(const std::vector<std::string>& names, std::string_view na
 
 // Its species. A world without any has one, with no name, made of [organisms] and [reproduction].
 std::vector<Species> inhabitants_of(const LifeSettings& life);
+
+// As given, or the default for its initial_count.
+std::uint64_t max_count_of(const OrganismSettings& organisms);
+
+bool senses_kin(const Species& species);
+
+// Gives each species that has none a colour that no other has, and that shows on a dark background.
+void assign_colors(std::vector<Species>& all, FunctionRef<bool(const Species&)> has_color);
 
 // Its index, whatever the case. Throws InputError if there is none.
 std::size_t species_named(std::string_view name, const Settings& settings);

@@ -12,10 +12,10 @@
 #include "core/text.hpp"
 #include "loam/error.hpp"
 #include "loam/scenario.hpp"
-#include "sim/settings/atlas.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/memory.hpp"
+#include "sim/settings/reader.hpp"
 #include "sim/state/upgrade.hpp"
 
 namespace loam::checkpoint {

@@ -14,12 +14,12 @@
 #include "sim/organisms/stores/totals.hpp"
 #include "sim/particles/generation/fill_schedule.hpp"
 #include "sim/particles/grid/material_table.hpp"
-#include "sim/settings/atlas.hpp"
 #include "sim/settings/check.hpp"
-#include "sim/settings/check_matter.hpp"
 #include "sim/settings/entries.hpp"
 #include "sim/settings/key_table.hpp"
+#include "sim/settings/reader.hpp"
 #include "sim/settings/species.hpp"
+#include "sim/settings/warnings.hpp"
 #include "sim/state/capture.hpp"
 #include "sim/state/upgrade.hpp"
 
@@ -290,16 +290,21 @@ Settings settings_of_fork(const Origin& parent, const std::vector<std::string>& 
   return checked(std::move(changed));
 }
 
-std::vector<std::string> warnings_of_fork(const Origin& parent, const Settings& settings) {
-  std::vector<std::string> warnings = warnings_of(settings);
-  if (!settings.terrain) return warnings;
-  const std::vector<Fill>& fills = settings.terrain->fills;
-  for (std::size_t i = parent.settings.terrain->fills.size(); i < fills.size(); ++i) {
-    if (const std::uint64_t due = next_due(fills[i], parent.tick() + 1); due > settings.ticks)
-      warnings.push_back(fmt::format("{} first applies at tick {}, and this run ends at {}", fill_table(i),
-                                     due, settings.ticks));
+std::vector<std::string> warnings_of_forks(const Origin& parent, std::span<const Settings> variants) {
+  Warnings warnings;
+  for (const Settings& settings : variants) {
+    warnings.add(settings);
+    if (!settings.terrain) continue;
+    const std::vector<Fill>& fills = settings.terrain->fills;
+    for (std::size_t i = parent.settings.terrain->fills.size(); i < fills.size(); ++i) {
+      if (const std::uint64_t due = next_due(fills[i], parent.tick() + 1); due > settings.ticks)
+        warnings.add_line(fmt::format("{} first applies at tick {}, and this run ends at {}", fill_table(i),
+                                      due, settings.ticks));
+    }
   }
-  return warnings;
+  std::vector<std::string> lines = warnings.lines();
+  for (const std::string& known : warnings_of(parent.settings)) std::erase(lines, known);
+  return lines;
 }
 
 Origin forked(Origin parent, const Settings& settings, const std::string& parent_hash) {

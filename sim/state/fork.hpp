@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ std::set<std::string> keys_in(const std::vector<std::string>& changes);
 Settings settings_of_fork(const Origin& parent, const std::vector<std::string>& changes);
 
 // Of what such settings allow, but hardly mean.
-std::vector<std::string> warnings_of_fork(const Origin& parent, const Settings& settings);
+std::vector<std::string> warnings_of_forks(const Origin& parent, std::span<const Settings> variants);
 
 // Fits the state to such settings, which may have any seed.
 Origin forked(Origin parent, const Settings& settings, const std::string& parent_hash);

@@ -144,6 +144,17 @@ TEST_F(Running, AGasAsDenseAsAirGetsOneWarning) {
   }
 }
 
+TEST_F(Running, AKeyWithoutEffectGetsOneWarningUnlessAVariantUsesIt) {
+  const std::string world = "default --ticks 1 --set reproduction.min_age=1 ";
+  const std::string warning =
+      "loam: warning: reproduction.min_age has no effect unless reproduction.enabled is true\n";
+  EXPECT_EQ(sh("loam run " + world + "--checkpoint a.loam").err, warning);
+  EXPECT_EQ(sh("loam run a.loam --ticks 2; loam run a.loam --ticks 2 --fork --seed 2").err, "");
+  EXPECT_EQ(sh("loam sweep default --ticks 1 --vary reproduction.min_age=10,1 --out a").err, warning);
+  EXPECT_EQ(sh("loam sweep " + world + "--vary reproduction.enabled=false,true --out b").err, "");
+  EXPECT_EQ(sh("loam run wolf-sheep --ticks 1 --size 2").err, "");
+}
+
 TEST_F(Running, BadInputIsRefusedWithStatus2BeforeAnythingIsWritten) {
   folder.write("bad.toml", "[organisms]\nradios = 1");
   folder.write("mine.toml", "[organisms]");

@@ -14,6 +14,11 @@ def test_it_passes_pettingzoos_own_tests(scenario, species):
     parallel_seed_test(lambda: ParallelEnv(scenario, species, max_cycles=40))
 
 
+def test_it_does_not_warn_of_the_breeding_that_it_stops():
+    env = ParallelEnv(set={"reproduction.enabled": True, "reproduction.min_age": 1})
+    assert len(env.reset()[0]) == 20
+
+
 def test_each_episode_of_a_grown_world_is_a_fork():
     world = loam.World("wolf-sheep")
     world.run(200)

@@ -29,11 +29,11 @@ def test_every_golden_holds(name, ticks, golden):
 
 
 def test_the_summary_is_what_the_command_line_prints(cli):
-    world = loam.World("biosphere", seed=3, threads=2, set={"resources.spawn_rate": 5}, size=2)
+    world = loam.World("biosphere", seed=3, threads=2, set={"organisms.max_age": 90}, size=2)
     world.run(20)
     world.step()
     printed = cli(
-        "biosphere", "--seed=3", "--threads=2", "--set=resources.spawn_rate=5", "--size=2", "--ticks=21"
+        "biosphere", "--seed=3", "--threads=2", "--set=organisms.max_age=90", "--size=2", "--ticks=21"
     )
     assert world.summary()["seconds"] > 0
     assert world.summary() | {"seconds": 0} == printed | {"seconds": 0}
@@ -252,6 +252,30 @@ def test_the_picture_is_that_of_the_command_line(cli):
         world.image(pixels=400, color_by="speed", color_range=(1, 9), region=(0, 0, 300, 200)),
         Image.open("b.png"),
     )
+
+
+def test_a_key_without_effect_is_one_warning_and_nothing_is_printed(capfd):
+    with pytest.warns(UserWarning, match="^species.bird.wander_jitter has no effect") as caught:
+        world = loam.World("flock", set={"species.bird.wander_jitter": 2, "species.bird.initial_count": 9})
+    assert len(caught) == 1
+    with pytest.warns(UserWarning, match="^species.bird.efficiency has no effect") as caught:
+        world.fork(set={"species.bird.efficiency": 0.5})
+    assert len(caught) == 1
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_dict_or_a_change_chooses_the_model():
+    worlds = [
+        loam.World("evo"),
+        loam.World({"model": "evo", "organisms": {}}),
+        loam.World(set={"model": "evo"}),
+    ]
+    for world in worlds:
+        world.run(50)
+    assert len({(it.hash, it.summary()["model"]) for it in worlds}) == 1
+    assert (worlds[0].summary()["model"], loam.World().summary()["model"]) == ("evo", "fair")
+    with pytest.raises(loam.InputError, match='terrain: model = "evo"'):
+        loam.World({"model": "evo", "terrain": {}})
 
 
 def test_stray_colors_of_a_map_are_a_warning():

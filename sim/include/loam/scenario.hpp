@@ -13,6 +13,7 @@
 namespace loam {
 
 /// Reads a built-in scenario by name, or a file. Each change is "dotted.key=value" and applies after it.
+/// Warnings go to standard error, a line each.
 Settings load_scenario(const std::string& name_or_path, const std::vector<std::string>& changes = {});
 
 /// The same for text. Messages call it `name`, and a picture's path starts at the working directory.
@@ -21,11 +22,11 @@ Settings parse_scenario(std::string_view text, const std::vector<std::string>& c
 
 struct Scenario {
   Settings settings;
-  std::vector<std::string>
-      warnings;  ///< Of what is allowed but hardly meant, such as stray colors in a picture.
+  /// Of what is allowed but hardly meant: a key that has no effect, or stray colors in a picture.
+  std::vector<std::string> warnings;
 };
 
-/// Those two, with what the command line would warn of.
+/// Those two, but they return the warnings and print nothing.
 Scenario load_with_warnings(const std::string& name_or_path, const std::vector<std::string>& changes = {});
 Scenario parse_with_warnings(std::string_view text, const std::vector<std::string>& changes = {},
                              std::string_view name = "scenario");

@@ -17,9 +17,8 @@ Habitat::Habitat(Terrain& terrain)
   for (Cell cell = 0; cell < terrain.materials().wall(); ++cell) {
     const Material& material = terrain.materials()[cell];
     const bool blocks = material.phase == Phase::solid || material.phase == Phase::powder;
-    media_[cell] = {
-        material.drag,     material.harm, material.dig_cost, blocks, material.phase == Phase::liquid,
-        material.nutrition};
+    media_[cell] = {blocks ? 0 : material.drag,      material.harm,     material.dig_cost, blocks,
+                    material.phase == Phase::liquid, material.nutrition};
   }
   std::ranges::transform(media_, blocks_.begin(), &Medium::blocks);
   std::ranges::transform(media_, is_habitable_.begin(), &Medium::is_habitable);

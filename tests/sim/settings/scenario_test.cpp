@@ -73,6 +73,44 @@ TEST(Scenario, EachFaultIsNamedWithItsFileLineAndKey) {
         << text.substr(0, 80);
 }
 
+TEST(Scenario, EvosModelRefusesWhatEvoLacksAtItsLine) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"[terrain]", "3: terrain"},
+      {"[terrain.caverns]", "3: terrain"},
+      {"[reproduction]\nenabled = true", "4: reproduction.enabled"},
+      {"[[resources.patch]]\nx = 0\ny = 0\nwidth = 1\nheight = 1\nspawn_rate = 1", "3: resources.patch"},
+      {"[species.a]", "3: species"},
+      {"[world]\nwrap = true", "4: world.wrap"},
+  };
+  for (const auto& [more, place] : cases) {
+    const std::string text = "model = 'evo'\n[organisms]\n" + more;
+    EXPECT_THAT(
+        [&] { parse_scenario(text, {}, "a.toml"); },
+        throws_with("a.toml:" + place + R"(: model = "evo" reproduces an engine that does not have this)"));
+    EXPECT_EQ(parse_with_warnings(text, {"model=fair"}).settings.model, Model::fair);
+  }
+}
+
+TEST(Scenario, TheModelIsFairUnlessAFileOrAChangeSaysEvo) {
+  EXPECT_EQ(load_scenario("default").model, Model::fair);
+  EXPECT_EQ(load_scenario("default", {"model=Evo"}), load_scenario("evo"));
+  EXPECT_THAT([] { load_scenario("default", {"model=exact"}); }, throws_with("model: must be fair or evo"));
+}
+
+TEST(Scenario, AForkMayChangeTheModelSinceBothKeepTheSameState) {
+  for (const auto& [from, to] :
+       {std::pair("model=evo", "model=fair"), std::pair("model=fair", "model=evo")}) {
+    World parent(load_scenario("default", {from, "organisms.initial_count=300", "resources.spawn_rate=50"}));
+    parent.run(200);
+    World fork = parent.fork({to}, {.validate_every = 1});
+    World plain = parent.fork({to}, {.kernel = Kernel::reference});
+    EXPECT_EQ(fork.snapshot(), parent.snapshot());
+    for (World* it : {&parent, &fork, &plain}) it->run(200);
+    EXPECT_EQ(fork.state_hash(), plain.state_hash());
+    EXPECT_NE(fork.snapshot().organisms, parent.snapshot().organisms);
+  }
+}
+
 TEST(Scenario, AllFaultsComeTogether) {
   EXPECT_THAT([] { parse_scenario("seed = -1\n[organisms]\nradios = 1\nmax_age = 0", {"timestep=fast"}); },
               testing::ThrowsMessage<InputError>(

@@ -4,7 +4,6 @@
 
 #include "loam/scenario.hpp"
 #include "sim/settings/check.hpp"
-#include "sim/settings/check_matter.hpp"
 #include "sim/settings/memory.hpp"
 #include "tests/support/worlds.hpp"
 
@@ -100,6 +99,7 @@ TEST(SpeciesSettings, EveryKeyReachesItsMember) {
   EXPECT_THAT(settings.life->resources.patches, ElementsAre(Patch{{20, 40, 30.5, 50}, 4}));
   EXPECT_EQ(std::ranges::find(settings.terrain->matter.materials, "sand", &Material::name)->nutrition, 5);
   EXPECT_TRUE(parse_scenario("world.wrap = true\n[species.a]").wrap);
+  EXPECT_TRUE(parse_scenario("world.wrap = true\n[organisms]").wrap);
   EXPECT_EQ(parse_scenario("[species]").life, LifeSettings{});
 }
 
@@ -209,7 +209,6 @@ TEST(SpeciesSettings, EachFaultIsNamedOnceWithItsFileLineAndKey) {
       {patch + "width = 1", "1: resources.patch[0].spawn_rate: is missing"},
       {patch + "width = 500\nspawn_rate = 1",
        "5: resources.patch[0].width: the patch reaches outside the world"},
-      {"world.wrap = true\n[organisms]", "1: world.wrap: needs a [species.NAME] table"},
       {"world.wrap = true\n[terrain]\n" + a, "1: world.wrap: a world with terrain cannot wrap"},
   };
   for (const auto& [text, message] : cases) {
@@ -244,18 +243,6 @@ TEST(SpeciesSettings, ThoseMadeInCodeAreCheckedAlike) {
   settings.life->resources.patches.assign(100'001, {{0, 0, 1, 1}, 1});
   EXPECT_THAT([&] { checked(settings); },
               throws_with("resources.patch: there are more than the limit of 100,000"));
-}
-
-TEST(SpeciesSettings, KeysThatCannotCountGetAWarning) {
-  EXPECT_THAT(warnings_of(parse_scenario(hunt)), IsEmpty());
-  EXPECT_THAT(warnings_of(parse_scenario("[species.a]\nflock.separation = 2")), IsEmpty());
-  EXPECT_THAT(warnings_of(parse_scenario("[species.a]\nflock.match = 1\nbrain.hidden = 2\nefficiency = 0.5")),
-              ElementsAre("species.a.flock has no effect unless its behavior is flock",
-                          "species.a.brain has no effect unless its behavior is brain",
-                          "species.a.efficiency has no effect unless it eats a species"));
-  EXPECT_THAT(
-      warnings_of(parse_scenario("[species.a]\n[terrain]\n[materials.food]\nphase = 'solid'\nnutrition = 1")),
-      ElementsAre(HasSubstr("materials.food.nutrition has no effect")));
 }
 
 TEST(SpeciesSettings, BothTextsReadBackExactly) {
@@ -298,10 +285,12 @@ TEST(SpeciesSettings, MemoryCountsFoundersTheirGenomesAndPatches) {
         "events.capacity = 0\nresources = {initial_count = 0, spawn_rate = 0}\nspecies.a.initial_count = 10",
         changes));
   };
-  EXPECT_EQ(bytes({"organisms.initial_count=1e9"}), 10 * 400);
-  EXPECT_EQ(bytes({"species.a.genes=100", "species.b={initial_count=5}"}), 10 * 800 + 5 * 400);
+  EXPECT_EQ(bytes({"organisms.initial_count=1e9"}), 10 * 150);
+  EXPECT_EQ(bytes({"species.a.behavior=flock"}), 10 * 400);
+  EXPECT_EQ(bytes({"species.a.genes=100", "species.b={initial_count=5, eats='a'}"}), 10 * 800 + 5 * 400);
   EXPECT_EQ(bytes({"resources.patch[0]={x=0, y=0, width=1, height=1, spawn_rate=1000}"}),
-            10 * 400 + 100 * 90);
+            10 * 150 + 100 * 90);
+  EXPECT_EQ(memory_needed(load_scenario("default")), memory_needed(parse_scenario("[species.a]")));
 }
 
 }  // namespace

@@ -1,0 +1,282 @@
+// Keys that have no effect. The tables below say what each key needs in order to have one.
+//
+// A key counts as set if it differs from its default, and not if it was written: scenario_text() writes them
+// all. Likewise, a species inherits a key if it has the value of [organisms] or [reproduction].
+
+#include "sim/settings/warnings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "sim/settings/key_table.hpp"
+#include "sim/settings/species.hpp"
+
+namespace loam {
+namespace {
+
+struct Need {
+  std::string_view keys;  // Separated by spaces, and named within their table. "*" is every key.
+  bool is_met;
+  std::string_view unless;  // Ends the sentence "KEY has no effect unless".
+};
+
+// Of a key's needs that are not met, the first is named.
+using Needs = std::vector<Need>;
+using IdleKeys = Warnings::IdleKeys;
+
+bool blocks(const Material& it) { return it.phase == Phase::solid || it.phase == Phase::powder; }
+
+bool is_eaten(std::string_view name, const Settings& world) {
+  return world.life && std::ranges::any_of(inhabitants_of(*world.life),
+                                           [&](const Species& it) { return is_listed(it.eats, name); });
+}
+
+Needs needs_of(const Species& it, const Settings& world) {
+  const OrganismSettings& body = it.organisms;
+  const ReproductionSettings& breeding = it.reproduction;
+  const GenomeLayout genome(it, world.terrain.has_value());
+  const bool forages = it.behavior == Behavior::forage;
+  const bool flocks = it.behavior == Behavior::flock;
+  const bool thinks = it.behavior == Behavior::brain;
+  const bool sees_threats = !it.flees.empty() && (!thinks || genome.senses.threat);
+  const bool sees_meals = !it.eats.empty() && (forages || genome.senses.meal);
+  const bool sees = sees_meals || sees_threats || senses_kin(it) || genome.senses.whiskers;
+  const bool hunts = std::ranges::any_of(world.life->species,
+                                         [&](const Species& prey) { return is_listed(it.eats, prey.name); });
+  const bool can_dig =
+      world.terrain && std::ranges::any_of(world.terrain->matter.materials,
+                                           [](const Material& m) { return blocks(m) && m.dig_cost > 0; });
+  const bool has_genes = genome.genes() > 0;
+  const auto pays = [&](double cost) { return breeding.enabled && cost > 0; };
+  return {
+      {"wander_jitter", forages || pays(breeding.wander_cost),
+       "the species forages, or breeds and pays wander_cost"},
+      {"wander_jitter", body.max_turn_rate > 0 || pays(breeding.wander_cost), "max_turn_rate is above 0"},
+      {"sensor_radius", sees || pays(breeding.sight_cost),
+       "the species or its controller looks for something"},
+      {"dig_reserve", can_dig, "there is terrain with a material that can be dug"},
+      {"region.x", body.initial_count > 0, "initial_count is above 0, nor has the rest of the region"},
+      {"flees", !thinks || genome.senses.threat, "the brain or a controller senses threat"},
+      {"catch_chance efficiency", hunts, "the species eats a species"},
+      {"efficiency", it.catch_chance > 0, "catch_chance is above 0"},
+      {"flock.cohere flock.separate flock.match", flocks, "the behavior is flock"},
+      {"flock.separation", senses_kin(it), "the species or its controller senses kin"},
+      {"flock.separation", !flocks || it.flock.separate > 0, "flock.separate is above 0"},
+      {"flock.separate", it.flock.separation > 0, "flock.separation is above 0"},
+      {"brain.hidden brain.senses", thinks, "the behavior is brain"},
+      {"fixed_traits reproduction.threshold reproduction.child_share reproduction.min_age "
+       "reproduction.mutation "
+       "reproduction.speed_cost reproduction.sight_cost reproduction.turn_rate_cost reproduction.wander_cost "
+       "reproduction.neutral",
+       breeding.enabled, "reproduction.enabled is true"},
+      {"fixed_traits", breeding.mutation > 0, "reproduction.mutation is above 0"},
+      {"reproduction.mutation", !it.fixed_traits || (has_genes && !breeding.neutral),
+       "fixed_traits is false, or genes are inherited"},
+      {"reproduction.neutral", has_genes || (!it.fixed_traits && breeding.mutation > 0),
+       "traits mutate, or there are genes"},
+      {"movement_cost reproduction.speed_cost", body.max_speed > 0, "max_speed is above 0"},
+      {"reproduction.turn_rate_cost", body.max_turn_rate > 0, "max_turn_rate is above 0"},
+      {"reproduction.wander_cost", body.wander_jitter > 0, "wander_jitter is above 0"},
+  };
+}
+
+// A 0 is how a file says that it wants no food.
+Needs needs_of(const ResourceSettings& it, const Settings& world) {
+  const bool grows =
+      it.spawn_rate > 0 || std::ranges::any_of(it.patches, [](const Patch& p) { return p.spawn_rate > 0; });
+  const bool exists = it.max_count > 0 && (it.initial_count > 0 || grows);
+  const bool feeds = is_eaten(food_name, world);
+  constexpr std::string_view eater = "a species eats food";
+  constexpr std::string_view some = "food appears, by initial_count, spawn_rate, a patch or an edit";
+  return {
+      {"energy_value radius patch", feeds, eater},
+      {"initial_count", feeds || it.initial_count == 0, eater},
+      {"spawn_rate", feeds || it.spawn_rate == 0, eater},
+      {"max_count", feeds || it.max_count == 0, eater},
+      {"energy_value radius patch", it.max_count > 0, "resources.max_count is above 0"},
+      {"spawn_rate", it.max_count > 0 || it.spawn_rate == 0, "resources.max_count is above 0"},
+      {"energy_value radius", exists, some},
+      {"max_count", exists || it.max_count == 0, some},
+  };
+}
+
+Needs needs_of(const TerrainSettings& terrain) {
+  const CavernSettings& it = terrain.caverns;
+  return {
+      {"*", terrain.generator == Generator::caverns, "terrain.generator is caverns"},
+      {"cave_size tunnels chambers lakes sand_beds oil_pockets acid_pockets lava lava_height", it.caves,
+       "caves is true"},
+      {"cave_size", it.tunnels > 0 || it.chambers > 0, "tunnels or chambers is above 0"},
+      {"lakes sand_beds oil_pockets acid_pockets lava lava_height", it.chambers > 0, "chambers is above 0"},
+      {"lava_height", it.lava > 0, "lava is above 0"},
+      {"gold_from vein_min_tries vein_max_tries vein_chance", it.gold_chance > 0, "gold_chance is above 0"},
+      {"vein_min_tries vein_max_tries", it.vein_chance > 0, "vein_chance is above 0"},
+      {"vein_chance", it.vein_max_tries > 0, "vein_max_tries is above 0"},
+      {"ruby_from ruby_until", it.ruby_chance > 0, "ruby_chance is above 0"},
+  };
+}
+
+Needs needs_of(const Material& it, const Settings& world) {
+  return {
+      {"density", it.phase != Phase::solid, "the material moves, which a solid does not"},
+      {"reach", it.phase == Phase::liquid || it.phase == Phase::gas, "the material is a liquid or a gas"},
+      {"decays_to", it.decay_chance > 0, "decay_chance is above 0"},
+      {"drag harm dig_cost nutrition", world.life.has_value(), "there are organisms"},
+      {"drag", !blocks(it), "organisms can enter the material, which solids and powders block"},
+      {"dig_cost", blocks(it), "the material is a solid or a powder"},
+      {"nutrition", it.name != food_name,
+       "the material has another name: in a diet, food means the resources"},
+      {"nutrition", is_eaten(it.name, world), "a species eats the material"},
+  };
+}
+
+Needs needs_of(const Fill& it) {
+  return {
+      {"until", it.every > 0, "every is given"},
+      {"every", !it.until || it.at + it.every <= *it.until, "until leaves time for a second turn"},
+  };
+}
+
+Needs needs_of(const Reaction& it) {
+  return {{"chance", it.become != it.between, "become differs from between"}};
+}
+
+// Empty if the key has an effect.
+std::string unmet_need(std::string_view key, const Needs& needs) {
+  for (const auto& [keys, is_met, unless] : needs) {
+    if (!is_met && (keys == "*" || is_listed(split(keys, ' '), key))) return std::string(unless);
+  }
+  return "";
+}
+
+// Empty if there is no such key, or it has no value.
+std::string value_in(const Keys& keys, std::string_view name) {
+  const auto key = std::ranges::find(keys, name, &Key::name);
+  const std::optional<Value> value = key == keys.end() ? std::nullopt : key->get();
+  return value ? to_text(*value) : "";
+}
+
+// For those of the keys that lie in the table, or are named within it. Any of the defaults counts as not set.
+void find_idle(const std::string& table, const Keys& keys, bool are_named_in_full,
+               std::initializer_list<Keys> defaults, const Needs& needs, IdleKeys& idle) {
+  for (const Key& key : keys) {
+    if (are_named_in_full && !key.name.starts_with(table + '.')) continue;
+    const std::string_view name = key.name.substr(are_named_in_full ? table.size() + 1 : 0);
+    const std::string unless = unmet_need(name, needs);
+    if (unless.empty()) continue;
+    const auto is_default = [&](const Keys& usual) {
+      return value_in(usual, key.name) == value_in(keys, key.name);
+    };
+    idle[full_name(table, name)] = {unless, std::ranges::none_of(defaults, is_default)};
+  }
+}
+
+// A key of [organisms] or [reproduction] has an effect if it has one in a species that inherits it.
+void find_idle_in_organisms(const Settings& world, IdleKeys& idle) {
+  LifeSettings usual;
+  LifeSettings life{.organisms = world.life->organisms, .reproduction = world.life->reproduction};
+  usual.organisms.max_count = max_count_of({.initial_count = life.organisms.initial_count});
+  life.organisms.max_count = max_count_of(life.organisms);
+  const Keys usual_keys = keys_of(usual);
+  const Keys shared_keys = keys_of(life);
+  Species heir{.organisms = life.organisms, .reproduction = life.reproduction};
+
+  std::map<std::string_view, std::string> unless_inherited;
+  for (Species& species : inhabitants_of(*world.life)) {
+    species.organisms.max_count = max_count_of(species.organisms);
+    const Keys own = keys_of(species);
+    const Needs needs = needs_of(species, world);
+    if (!species.name.empty())
+      find_idle(species_table(species.name), own, false, {keys_of(heir)}, needs, idle);
+    for (const Key& key : shared_keys) {
+      const std::string_view name =
+          key.name.substr(key.name.starts_with("organisms.") ? key.name.find('.') + 1 : 0);
+      if (value_in(own, name) != value_in(shared_keys, key.name)) continue;
+      const std::string unless = unmet_need(name, needs);
+      if (unless.empty() || !unless_inherited.contains(key.name)) unless_inherited[key.name] = unless;
+    }
+  }
+  for (const Key& key : shared_keys) {
+    if (!key.name.starts_with("organisms.") && !key.name.starts_with("reproduction.")) continue;
+    const std::string& unless =
+        unless_inherited.try_emplace(key.name, "a species inherits it; each has its own").first->second;
+    if (!unless.empty())
+      idle[std::string(key.name)] = {unless,
+                                     value_in(shared_keys, key.name) != value_in(usual_keys, key.name)};
+  }
+}
+
+void find_idle_in_food(const Settings& world, IdleKeys& idle) {
+  LifeSettings usual;
+  LifeSettings life{.resources = world.life->resources};
+  const Needs needs = needs_of(life.resources, world);
+  find_idle("resources", keys_of(life), true, {keys_of(usual)}, needs, idle);
+  if (const std::string unless = unmet_need("patch", needs); !unless.empty())
+    idle["resources.patch"] = {unless, !life.resources.patches.empty()};
+}
+
+void find_idle_in_terrain(const Settings& world, IdleKeys& idle) {
+  TerrainSettings usual;
+  TerrainSettings terrain{.caverns = world.terrain->caverns, .matter = world.terrain->matter};
+  find_idle("terrain.caverns", keys_of(terrain), true, {keys_of(usual)}, needs_of(*world.terrain), idle);
+  for (Material& it : terrain.matter.materials) {
+    Material blank;
+    const auto built_in = std::ranges::find(usual.matter.materials, it.name, &Material::name);
+    find_idle(material_table(it.name), keys_of(it), false,
+              {keys_of(blank), keys_of(built_in == usual.matter.materials.end() ? blank : *built_in)},
+              needs_of(it, world), idle);
+  }
+  for (std::size_t i = 0; Reaction & it : terrain.matter.reactions) {
+    Reaction blank;
+    find_idle(reaction_table(i++), keys_of(it), false, {keys_of(blank)}, needs_of(it), idle);
+  }
+  for (std::size_t i = 0; i < world.terrain->fills.size(); ++i) {
+    Fill it = world.terrain->fills[i];
+    Fill blank;
+    // There may be a million, and both needs concern `until`.
+    if (it.until) find_idle(fill_table(i), keys_of(it), false, {keys_of(blank)}, needs_of(it), idle);
+  }
+}
+
+}  // namespace
+
+void Warnings::add(const Settings& variant) {
+  IdleKeys idle;
+  if (variant.life) {
+    find_idle_in_organisms(variant, idle);
+    find_idle_in_food(variant, idle);
+  }
+  if (variant.terrain) {
+    find_idle_in_terrain(variant, idle);
+    const std::vector<Material>& materials = variant.terrain->matter.materials;
+    const double air = std::ranges::find(materials, "air", &Material::name)->density;
+    for (const Material& it : materials) {
+      if (it.phase != Phase::gas || it.density != air) continue;
+      add_line(
+          fmt::format("{}.density is that of air ({}), so {} will hang where it is; less makes it rise, and "
+                      "more makes it sink",
+                      material_table(it.name), air, it.name));
+    }
+  }
+  if (!idle_) idle_ = idle;
+  std::erase_if(*idle_, [&](const auto& it) { return !idle.contains(it.first); });
+  for (auto& [key, it] : *idle_) it.is_set = it.is_set || idle[key].is_set;
+}
+
+std::vector<std::string> Warnings::lines() const {
+  std::vector<std::string> all(others_.begin(), others_.end());
+  for (const auto& [key, it] : idle_.value_or(IdleKeys{})) {
+    if (it.is_set) all.push_back(fmt::format("{} has no effect unless {}", key, it.unless));
+  }
+  return all;
+}
+
+std::vector<std::string> warnings_of(const Settings& settings) {
+  Warnings warnings;
+  warnings.add(settings);
+  return warnings.lines();
+}
+
+}  // namespace loam
