@@ -46,10 +46,10 @@ double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
   const std::vector<Species> all = inhabitants_of(life);
   for (const Species& species : all) {
     const std::uint64_t count = species.organisms.initial_count;
-    const bool meets = meets_others(species, all);
     founders += count;
-    bytes += count * ((meets ? 400 : 150) + 4 * GenomeLayout(species, has_terrain).size());
-    if (has_terrain) bytes += std::min(count * (meets ? 2000 : 400), small_blocks);
+    bytes +=
+        count * ((meets_others(species, all) ? 400 : 270) + 4 * GenomeLayout(species, has_terrain).size());
+    if (has_terrain) bytes += std::min(count * 2000, small_blocks);
   }
   // The first tick may bring more food than creation does.
   double spawn_rate = life.resources.spawn_rate;
@@ -59,7 +59,7 @@ double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
                static_cast<double>(life.resources.max_count)));
   // The ring of events takes its memory as it fills.
   const std::uint64_t events = std::min(life.events.capacity, founders + resources);
-  return static_cast<double>(bytes + 90 * resources + sizeof(Event) * events);
+  return static_cast<double>(bytes + 42 * resources + sizeof(Event) * events);
 }
 
 }  // namespace

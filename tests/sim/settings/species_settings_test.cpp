@@ -285,11 +285,11 @@ TEST(SpeciesSettings, MemoryCountsFoundersTheirGenomesAndPatches) {
         "events.capacity = 0\nresources = {initial_count = 0, spawn_rate = 0}\nspecies.a.initial_count = 10",
         changes));
   };
-  EXPECT_EQ(bytes({"organisms.initial_count=1e9"}), 10 * 150);
+  EXPECT_EQ(bytes({"organisms.initial_count=1e9"}), 10 * 270);
   EXPECT_EQ(bytes({"species.a.behavior=flock"}), 10 * 400);
   EXPECT_EQ(bytes({"species.a.genes=100", "species.b={initial_count=5, eats='a'}"}), 10 * 800 + 5 * 400);
   EXPECT_EQ(bytes({"resources.patch[0]={x=0, y=0, width=1, height=1, spawn_rate=1000}"}),
-            10 * 150 + 100 * 90);
+            10 * 270 + 100 * 42);
   EXPECT_EQ(memory_needed(load_scenario("default")), memory_needed(parse_scenario("[species.a]")));
 }
 
