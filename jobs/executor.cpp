@@ -37,8 +37,6 @@ int allowed_by_host(unsigned threads) {
   return static_cast<int>(std::min<std::size_t>(threads, most));
 }
 
-}  // namespace
-
 class Pinner : public tbb::task_scheduler_observer {
  public:
   Pinner(tbb::task_arena& arena, std::vector<int> cpus)
@@ -57,6 +55,8 @@ class Pinner : public tbb::task_scheduler_observer {
  private:
   std::vector<int> cpus_;
 };
+
+}  // namespace
 
 struct Executor::Pool {
   Pool(int threads, std::uint64_t seed) : arena(threads), queue(threads), dice(seed) {}

@@ -25,7 +25,7 @@ namespace loam::studies {
 namespace {
 
 // The built-ins whose values have changed since a release had them.
-constexpr std::array retuned_built_ins{"biosphere", "brains", "terrarium", "wolf-sheep"};
+constexpr std::array retuned_built_ins{"wolf-sheep"};
 
 // What a study.txt says in terms that hold in every release: without its digests, and with parsed settings.
 struct Label {

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <iostream>
 #include <numeric>
 #include <vector>
 
@@ -104,12 +105,12 @@ void step(const Sky& sky, std::vector<Bird>& birds, std::vector<Bird>& sorted) {
 // Empty for bad input.
 std::vector<Bird> read_birds(double side) {
   std::vector<Bird> birds;
-  for (double x = 0, y = 0, heading = 0; std::scanf("%lf %lf %lf", &x, &y, &heading) == 3;) {
+  for (double x = 0, y = 0, heading = 0; std::cin >> x >> y >> heading;) {
     const bool is_valid = x >= 0 && x <= side && y >= 0 && y <= side && std::isfinite(heading);
     if (!is_valid) return {};
     birds.push_back({x, y, std::cos(heading), std::sin(heading), static_cast<int>(birds.size())});
   }
-  if (std::feof(stdin) == 0) return {};
+  if (!std::cin.eof()) return {};
   return birds;
 }
 

@@ -22,7 +22,8 @@ FairPhases::FairPhases(Life& life, const Settings& settings, KernelChoice choice
 std::uint64_t FairPhases::held_bytes() const {
   std::uint64_t bytes = Phases::held_bytes() + sensing_.held_bytes() + contests_.held_bytes() +
                         feeding_.held_bytes() + resident_bytes_of(notes_, candidates_);
-  for (const Notes& it : notes_) bytes += resident_bytes_of(it.moves.bent, it.moves.digs, it.moves.harm);
+  for (const Notes& it : notes_)
+    bytes += resident_bytes_of(it.moves.bent, it.moves.digs, it.moves.enclosed, it.moves.harm);
   for (const reproduction::Candidates& it : candidates_) bytes += resident_bytes_of(it.list);
   return bytes;
 }
@@ -75,7 +76,7 @@ void FairPhases::claim(std::size_t job) {
 void FairPhases::eat_and_pay(std::size_t job) {
   feeding_.eat(job, journal(job).ledger, journal(job).events);
   if (!notes_[job].moves.digs.empty()) pay_for_digs(job);
-  live_on(job, notes_[job].moves.harm, contests_.hunters(job));
+  live_on(job, &notes_[job].moves, contests_.hunters(job));
   if (has_breeders_)
     reproduction::find_candidates(blocks()[job], life().clock.tick, contests_.hunters(job), candidates_[job]);
 }

@@ -38,13 +38,13 @@ void Phases::open_journal_and_move(std::size_t job, FunctionRef<void()> move) {
   }
 }
 
-void Phases::live_on(std::size_t job, std::span<const double> harm, std::span<const EntityId> hunters) {
+void Phases::live_on(std::size_t job, const movement::Outcome* moves, std::span<const EntityId> hunters) {
   Journal& journal = journals_[job];
   const OrganismBlock& it = blocks_[job].organisms();
   const std::size_t recorded = life_.rules.verbose() ? it.count : 0;
   Column<double> before;
   std::copy_n(it.energy.begin(), recorded, before.begin());
-  journal.dying = burn_(blocks_[job], harm, journal.ledger);
+  journal.dying = burn_(blocks_[job], moves ? moves->harm : std::span<const double>(), journal.ledger);
   for (std::size_t lane = 0; lane < recorded; ++lane) {
     journal.events.record(EventGroup::upkeep, {.type = EventType::energy_changed,
                                                .cause = Cause::metabolism,
@@ -52,18 +52,18 @@ void Phases::live_on(std::size_t job, std::span<const double> harm, std::span<co
                                                .previous = before[lane],
                                                .current = it.energy[lane]});
   }
-  record_deaths(job, harm, hunters);
+  record_deaths(job, moves, hunters);
 }
 
 // A birth never kills its parent, so the dying are known before the births.
-void Phases::record_deaths(std::size_t job, std::span<const double> harm, std::span<const EntityId> hunters) {
+void Phases::record_deaths(std::size_t job, const movement::Outcome* moves,
+                           std::span<const EntityId> hunters) {
   Journal& journal = journals_[job];
   const OrganismBlock& it = blocks_[job].organisms();
   const Habitat* habitat = life_.habitat();
   if (habitat) {
-    const Column<Cell> materials = habitat->cells_at(it.positions());
-    for (std::size_t lane = 0; lane < it.count; ++lane) {
-      if (habitat->blocks(materials[lane])) journal.dying.insert(lane);
+    for (const std::size_t lane : moves->enclosed) {
+      if (habitat->at(it.positions()[lane]).blocks) journal.dying.insert(lane);
     }
   }
   for (std::size_t lane = 0; lane < hunters.size(); ++lane) {
@@ -75,7 +75,7 @@ void Phases::record_deaths(std::size_t job, std::span<const double> harm, std::s
       if (hunter != no_entity) return Cause::predation;
       if (habitat && habitat->at(it.positions()[lane]).blocks) return Cause::burial;
       if (it.energy[lane] > 0) return Cause::age;
-      return habitat && harm[lane] > 0 ? Cause::hazard : Cause::starvation;
+      return habitat && moves->harm[lane] > 0 ? Cause::hazard : Cause::starvation;
     };
     journal.events.record(EventGroup::deaths, {.type = EventType::organism_died,
                                                .cause = cause(),

@@ -8,6 +8,7 @@
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/stores/block_events.hpp"
 #include "sim/organisms/systems/metabolism.hpp"
+#include "sim/organisms/systems/movement.hpp"
 
 namespace loam {
 
@@ -54,12 +55,13 @@ class Phases {
 
   // A block's first step in a tick. `move` moves it.
   void open_journal_and_move(std::size_t job, FunctionRef<void()> move);
-  // They pay and age, and those who must die are marked. `harm` is empty in the open. `hunters` has who
+  // They pay and age, and those who must die are marked. `moves` matters only in terrain. `hunters` has who
   // caught each, or no_entity, and may be empty.
-  void live_on(std::size_t job, std::span<const double> harm = {}, std::span<const EntityId> hunters = {});
+  void live_on(std::size_t job, const movement::Outcome* moves = nullptr,
+               std::span<const EntityId> hunters = {});
 
  private:
-  void record_deaths(std::size_t job, std::span<const double> harm, std::span<const EntityId> hunters);
+  void record_deaths(std::size_t job, const movement::Outcome* moves, std::span<const EntityId> hunters);
   void announce() const;
 
   Life& life_;

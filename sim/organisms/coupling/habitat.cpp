@@ -24,15 +24,6 @@ Habitat::Habitat(Terrain& terrain)
   std::ranges::transform(media_, is_habitable_.begin(), &Medium::is_habitable);
 }
 
-// They lie all over the grid, and a loop that does nothing else waits for many at once.
-Column<Cell> Habitat::cells_at(const Positions& positions) const {
-  const CellGrid::Reader cells = cells_.reader();
-  const auto [x, y, count] = positions;
-  Column<Cell> found;
-  for (std::size_t lane = 0; lane < count; ++lane) found[lane] = cells[cell_at({x[lane], y[lane]})];
-  return found;
-}
-
 std::optional<CellCoord> Habitat::first_obstacle(Point from, Point to) const {
   const CellGrid::Reader cells = cells_.reader();
   for (Ray ray(cells_, from, to); ray.advance();) {

@@ -8,7 +8,6 @@
 
 #include "loam/events.hpp"
 #include "sim/organisms/coupling/room_index.hpp"
-#include "sim/organisms/stores/column.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 #include "sim/particles/grid/ledger.hpp"
 
@@ -45,8 +44,6 @@ class Habitat {
   const Medium& air() const { return media_[materials().air()]; }
   const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
   const Medium& at(Point point) const { return at(cell_at(point)); }
-
-  Column<Cell> cells_at(const Positions& positions) const;
 
   // The first solid or powder on a line, but for the cell that it starts in.
   std::optional<CellCoord> first_obstacle(Point from, Point to) const;

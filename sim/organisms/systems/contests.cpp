@@ -36,7 +36,8 @@ std::size_t Contests::band_of(ClaimTarget target) const {
   if (target.kind == ClaimTarget::Kind::cell)
     return target.as_cell().chunk().y * band_count_ / habitat_->cells().chunk_rows();
   const std::uint32_t key = target.kind == ClaimTarget::Kind::food ? target.item / 512 : target.group;
-  return std::uint64_t{key * 0x9e3779b9U} * band_count_ >> 32;
+  const std::uint32_t hash = key * 0x9e3779b9U;
+  return hash * band_count_ >> 32;
 }
 
 void Contests::close(std::size_t job) {

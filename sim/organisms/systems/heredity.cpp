@@ -39,8 +39,8 @@ Dice dice_for(const Population& population, RowRef ref) {
 
 double mutated(double trait, double founders, double change) {
   const double changed = change < 0 ? trait / (1 - change) : trait * (1 + change);
-  return (change < 0 ? changed >= founders / trait_range : changed <= founders * trait_range) ? changed
-                                                                                              : trait;
+  const bool is_in_range = change < 0 ? changed >= founders / trait_range : changed <= founders * trait_range;
+  return is_in_range ? changed : trait;
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ HWY_INLINE void move_in_the_open(OrganismBlock& it, Space space, double dt, Outc
 
 // The commonest stride ends in a neighboring cell, with one material all around. Takes those, and returns the
 // others.
-LaneSet take_free_steps(OrganismBlock& it, const Habitat& habitat, const Column<Cell>& materials, double dt) {
+LaneSet take_free_steps(OrganismBlock& it, const Habitat& habitat, double dt) {
   const CellGrid::Reader cells = habitat.cells().reader();
   Vectors ends;
   LaneSet others = lanes_where<lanes<Wide>>(it.count, [&](std::size_t lane) HWY_ATTR {
@@ -84,10 +84,13 @@ LaneSet take_free_steps(OrganismBlock& it, const Habitat& habitat, const Column<
     return bits(step(it.x, it.vx, ends.x) | step(it.y, it.vy, ends.y));
   });
   others.insert_all(lanes_where<1>(it.count, [&](std::size_t lane) {
-    const CellCoord from = Habitat::cell_at(it.positions()[lane]);
-    const CellCoord to = Habitat::cell_at(ends[lane]);
-    const Cell own = materials[lane];
-    return bits(((cells[to] ^ own) | (cells[{from.x, to.y}] ^ own) | (cells[{to.x, from.y}] ^ own)) != 0) |
+    const auto whole = [](double coordinate) { return static_cast<std::ptrdiff_t>(coordinate); };
+    const std::ptrdiff_t from = CellGrid::Reader::across(whole(it.x[lane]));
+    const std::ptrdiff_t to = CellGrid::Reader::across(whole(ends.x[lane]));
+    const Cell* first_row = cells.origin + cells.up(whole(it.y[lane]));
+    const Cell* last_row = cells.origin + cells.up(whole(ends.y[lane]));
+    const Cell own = first_row[from];
+    return bits(((first_row[to] ^ own) | (last_row[from] ^ own) | (last_row[to] ^ own)) != 0) |
            bits(habitat.blocks(own));
   }));
   others.for_each([&](std::size_t lane) { ends.set(lane, it.positions()[lane]); });
@@ -98,22 +101,22 @@ LaneSet take_free_steps(OrganismBlock& it, const Habitat& habitat, const Column<
 
 template <class Real>
 void move_in_terrain(OrganismBlock& it, const Rules& rules, const Habitat& habitat, Outcome& outcome) {
-  const Column<Cell> materials = habitat.cells_at(it.positions());
+  const CellGrid::Reader cells = habitat.cells().reader();
   outcome.harm.resize(padded_count(it.count));
   for (std::size_t lane = 0; lane < it.count; ++lane) {
-    const Medium& medium = habitat.medium_of(materials[lane]);
+    const Medium& medium = habitat.medium_of(cells[Habitat::cell_at(it.positions()[lane])]);
     it.vx[lane] *= 1 - medium.drag;
     it.vy[lane] *= 1 - medium.drag;
     outcome.harm[lane] = medium.harm;
   }
-  const LaneSet others =
-      is_tuned<Real> ? take_free_steps(it, habitat, materials, rules.dt) : LaneSet().others(it.count);
+  const LaneSet others = is_tuned<Real> ? take_free_steps(it, habitat, rules.dt) : LaneSet().others(it.count);
   others.for_each([&](std::size_t lane) HWY_ATTR {
     Stride stride = stride_of(it, lane, rules.dt, outcome);
     stride.cross_terrain(habitat, it.energy[lane], rules.organisms.dig_reserve * rules.organisms.max_energy,
                          outcome.digs);
     arrive(stride, it, lane);
     outcome.harm[lane] = stride.harm;
+    if (habitat.at(stride.position).blocks) outcome.enclosed.push_back(lane);
   });
 }
 
@@ -121,6 +124,7 @@ template <class Real>
 void move_in(const SpeciesBlock& block, const Habitat* habitat, Reads turn, Reads thrust, Outcome& outcome) {
   outcome.bent.clear();
   outcome.digs.clear();
+  outcome.enclosed.clear();
   set_velocities<Real>(block, turn, thrust);
   if (habitat) {
     move_in_terrain<Real>(block.organisms(), block.rules(), *habitat, outcome);

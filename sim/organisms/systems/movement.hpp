@@ -12,9 +12,10 @@ namespace loam::movement {
 
 // What a block met on its way in this tick.
 struct Outcome {
-  List<Waypoint> bent;       // The paths that are not straight.
-  List<Dig> digs;            // In terrain, the cells that they want to dig,
-  std::vector<double> harm;  // and the mean harm along each path.
+  List<Waypoint> bent;         // The paths that are not straight.
+  List<Dig> digs;              // In terrain, the cells that they want to dig,
+  List<std::size_t> enclosed;  // the lanes that are buried unless their cell is cleared,
+  std::vector<double> harm;    // and the mean harm along each path.
 };
 
 // The habitat is null in the open.
