@@ -117,8 +117,12 @@ void Meals::eat(const SpeciesBlock& block, EnergyLedger& ledger, BlockEvents& ev
   portions.clear();
   for (const Claim& claim : claims) {
     const double amount = food.store.columns().remaining[claim.slot];
-    const metabolism::Meal meal{EventType::resource_consumed, food.store.id(claim.slot),
-                                it.positions()[claim.lane], amount, amount};
+    const metabolism::Meal meal{EventType::resource_consumed,
+                                it.id[claim.lane],
+                                food.store.id(claim.slot),
+                                it.positions()[claim.lane],
+                                amount,
+                                amount};
     const double gained = metabolism::eat(block, claim.lane, meal, ledger, events);
     portions.push_back({gained, amount - gained});
     holders_[claim.slot] = 0;

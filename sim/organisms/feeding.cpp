@@ -184,22 +184,17 @@ void Feeding::strike(std::size_t job, Choices& choices) {
 
 void Feeding::eat(std::size_t job, EnergyLedger& ledger, BlockEvents& events) {
   const SpeciesBlock& block = blocks_[job];
-  const OrganismBlock& own = block.organisms();
-  for (const Claim& it : contests_.claims(job)) {
-    for (const double* column : {own.energy.data(), own.x.data(), own.y.data()})
-      prefetch_line(column + it.lane);
-    prefetch_line(&own.id[it.lane]);
-  }
+  for (const Claim& it : contests_.claims(job)) prefetch_line(&block.organisms().energy[it.lane]);
   Energies energies = no_energies_[block.population->index];
   for (const Claim& it : contests_.claims(job)) {
     if (!it.has_won || it.is_dig) continue;
     const ClaimTarget::Kind kind = it.target.kind;
     const Point place =
-        kind == ClaimTarget::Kind::cell ? Habitat::center_of(it.target.as_cell()) : own.positions()[it.lane];
+        kind == ClaimTarget::Kind::cell ? Habitat::center_of(it.target.as_cell()) : it.position;
     const double edible =
         kind == ClaimTarget::Kind::prey ? it.worth * block.population->species.efficiency : it.worth;
-    const double gained =
-        metabolism::eat(block, it.lane, {event_for(kind), it.meal, place, it.worth, edible}, ledger, events);
+    const double gained = metabolism::eat(
+        block, it.lane, {event_for(kind), it.claimant, it.meal, place, it.worth, edible}, ledger, events);
     energies.consumed.add(gained);
     energies.wasted.add(it.worth - gained);
   }

@@ -89,7 +89,8 @@ void Phases::announce() const {
   food_.announce();
   for (std::size_t group = 0; group < event_group_count; ++group) {
     for (const Journal& journal : std::span(journals_).first(blocks_.size())) {
-      for (const Event& event : journal.events.group(group)) life_.log.announce(event);
+      for (std::size_t i = 0; i < journal.events.sizes()[group]; ++i)
+        life_.log.announce(journal.events.at(group, i));
     }
   }
 }
@@ -116,9 +117,8 @@ void Phases::record_and_remove_dead(std::size_t job) {
   }
   Journal& journal = journals_[job];
   for (std::size_t group = 0; group < event_group_count; ++group) {
-    const std::span<const Event> events = journal.events.group(group);
-    life_.log.keep(events.size(), until_end_[group] - journal.events_before[group],
-                   [&](std::size_t i) -> const Event& { return events[i]; });
+    life_.log.keep(journal.events.sizes()[group], until_end_[group] - journal.events_before[group],
+                   [&](std::size_t i) { return journal.events.at(group, i); });
   }
   if (journal.deaths() == 0) return;
   const SpeciesBlock& block = blocks_[job];

@@ -145,7 +145,7 @@ HWY_INLINE LaneSet lanes_naming(const std::uint32_t* bitmap, bool value, const C
 // Each loop asks for the cache lines that the next one reads.
 HWY_INLINE void search_coarsely(const FoodSearch& food, const Positions& positions, const LaneList& lanes,
                                 const LaneSet& gone, TargetCache& targets) {
-  constexpr std::size_t lookahead = 8;
+  constexpr std::size_t lookahead = 16;
   struct Change {
     std::size_t lane;
     const Slot* nearest;

@@ -57,7 +57,12 @@ class BandPartition {
   }
 
   void for_each_in(std::size_t band, auto visit) {
-    for (Outbox& box : std::span(boxes_).first(senders_)) {
+    constexpr std::size_t lookahead = 8;  // Each box has its items somewhere else in memory.
+    for (std::size_t sender = 0; sender < senders_; ++sender) {
+      const Outbox& later = boxes_[std::min(sender + lookahead, senders_ - 1)];
+      if (later.starts[band] != later.starts[band + 1])
+        prefetch_line(later.items.data() + later.starts[band]);
+      Outbox& box = boxes_[sender];
       for (Item& item :
            std::span(box.items.data() + box.starts[band], box.items.data() + box.starts[band + 1]))
         visit(item);

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <span>
+#include <tuple>
+#include <utility>
 
 #include "core/list.hpp"
 #include "core/pages.hpp"
@@ -24,37 +25,82 @@ class BlockEvents {
     tick_ = tick;
     species_ = species;
     if (empty()) return;
-    for (std::vector<Event>& events : groups_) events.clear();
+    events_.clear();
     sizes_ = {};
     counts_ = {};
   }
 
+  // A group's events must follow each other.
   [[gnu::always_inline]] void record(EventGroup group, const Event& event) {
     const auto number = static_cast<std::size_t>(group);
+    if (sizes_[number]++ == 0) starts_[number] = static_cast<std::uint32_t>(events_.size());
     count_event(event, counts_);
-    Event& kept = groups_[number].emplace_back(event);
-    kept.tick = tick_;
-    kept.species = species_;
-    ++sizes_[number];
+    events_.emplace_back().pack(event);
   }
 
-  bool empty() const { return std::ranges::count(sizes_, 0) == event_group_count; }
+  bool empty() const { return events_.empty(); }
   const ByEventGroup<std::uint16_t>& sizes() const { return sizes_; }
   const Metrics& counts() const { return counts_; }
-  std::span<const Event> group(std::size_t number) const { return groups_[number]; }
-
-  std::uint64_t held_bytes() const {
-    std::uint64_t bytes = 0;
-    for (const std::vector<Event>& events : groups_) bytes += resident_bytes_of(events);
-    return bytes;
+  Event at(std::size_t group, std::size_t index) const {
+    return events_[starts_[group] + index].unpacked(tick_, species_);
   }
 
+  std::uint64_t held_bytes() const { return resident_bytes_of(events_); }
+
  private:
+  // Only the members that its type uses, since a large world makes far more events than the log keeps.
+  struct Packed {
+    [[gnu::always_inline]] void pack(const Event& it) {
+      type = it.type;
+      cause = it.cause;
+      organism = it.organism;
+      other = std::min({it.resource, it.parent, it.hunter});
+      position = it.position;
+      numbers = {it.amount, it.gained};
+      if (it.type == EventType::organism_moved) numbers = it.from;
+      if (it.type == EventType::energy_changed) numbers = {it.previous, it.current};
+    }
+
+    Event unpacked(std::uint64_t tick, std::uint8_t species) const {
+      Event it{.type = type,
+               .cause = cause,
+               .tick = tick,
+               .organism = organism,
+               .position = position,
+               .species = species};
+      switch (type) {
+        case EventType::organism_moved: it.from = numbers; break;
+        case EventType::energy_changed:
+          std::tie(it.previous, it.current) = std::pair(numbers.x, numbers.y);
+          break;
+        case EventType::organism_born: it.parent = other; break;
+        case EventType::organism_died: it.hunter = other; break;
+        case EventType::cell_dug: it.amount = numbers.x; break;
+        case EventType::resource_spawned:
+        case EventType::resource_lost:
+        case EventType::resource_consumed:
+        case EventType::cell_consumed:
+        case EventType::prey_consumed:
+          it.resource = other;
+          it.amount = numbers.x;
+          it.gained = numbers.y;
+          it.wasted = it.amount - it.gained;
+      }
+      return it;
+    }
+
+    EventType type;
+    Cause cause;
+    EntityId organism, other;
+    Point position, numbers;
+  };
+
   std::uint64_t tick_ = 0;
   std::uint8_t species_ = 0;
-  ByEventGroup<std::uint16_t> sizes_{};  // Apart from the lists, since a serial phase reads them.
+  ByEventGroup<std::uint16_t> sizes_{};
+  ByEventGroup<std::uint32_t> starts_{};
+  List<Packed, 128> events_;
   Metrics counts_;
-  ByEventGroup<List<Event>> groups_;
 };
 
 }  // namespace loam

@@ -117,10 +117,12 @@ class ResourceStore {
         storage_.columns);
   }
   void remove(Slot slot) {
-    held_[slot / 32] &= ~(1U << slot % 32);
+    remove_as_owner(slot);
     --size_;
   }
-  // The same for jobs at the same time. Their total must then be noted.
+  // The same for jobs at the same time, whose total must then be noted. An owner shares no word of held()
+  // with another.
+  void remove_as_owner(Slot slot) { held_[slot / 32] &= ~(1U << slot % 32); }
   void remove_in_job(Slot slot) {
     std::atomic_ref(held_[slot / 32]).fetch_and(~(1U << slot % 32), std::memory_order_relaxed);
   }

@@ -25,13 +25,19 @@ void Contests::open(std::size_t job, bool is_hunted) {
 
 void Contests::claim(std::size_t job, std::size_t lane, ClaimTarget target, bool is_dig) {
   Claimants& it = claimants_[job];
-  it.claims.push_back({target, static_cast<std::uint32_t>(job), static_cast<std::uint16_t>(lane), is_dig});
+  Claim& claim = it.claims.emplace_back();
+  claim.target = target;
+  claim.job = static_cast<std::uint32_t>(job);
+  claim.lane = static_cast<std::uint16_t>(lane);
+  claim.is_dig = is_dig;
+  claim.claimant = id_of(job, lane);
+  claim.position = blocks_[job].organisms().positions()[lane];
   if (target.kind != ClaimTarget::Kind::prey || it.hunters.empty()) return;
   it.quarries.resize(it.hunters.size());
   it.quarries[lane] = target;
 }
 
-// One job clears all cells of a chunk.
+// One job has all cells of a chunk, and all food of a line of the store's bitmap.
 std::size_t Contests::band_of(ClaimTarget target) const {
   if (target.kind == ClaimTarget::Kind::cell)
     return target.as_cell().chunk().y * band_count_ / habitat_->cells().chunk_rows();
@@ -60,7 +66,7 @@ bool Contests::is_outfought(const Claim& claim) const {
   if (claim.target.kind != ClaimTarget::Kind::prey) return false;
   const std::vector<ClaimTarget>& quarries = claimants_[claim.target.group].quarries;
   return !quarries.empty() && quarries[claim.target.item] == ClaimTarget::prey(claim.job, claim.lane) &&
-         priority_of(claim.target.group, claim.target.item) > priority_of(claim.job, claim.lane);
+         priority_of(id_of(claim.target.group, claim.target.item)) > priority_of(claim.claimant);
 }
 
 // Different ids have different priorities. One who would both eat and dig a cell claims the meal first, and
@@ -74,8 +80,7 @@ void Contests::mark_winners(Band& band) const {
     while (band.leaders[place] != nullptr && band.leaders[place]->target != claim->target)
       place = (place + 1) & last;
     Claim*& leader = band.leaders[place];
-    if (leader != nullptr && priority_of(leader->job, leader->lane) >= priority_of(claim->job, claim->lane))
-      continue;
+    if (leader != nullptr && priority_of(leader->claimant) >= priority_of(claim->claimant)) continue;
     if (leader != nullptr) leader->has_won = false;
     leader = claim;
     claim->has_won = true;
@@ -105,14 +110,14 @@ void Contests::award(Claim& claim, Band& band) {
     case ClaimTarget::Kind::food:
       claim.worth = food_.store.columns().remaining[item];
       claim.meal = food_.store.id(item);
-      food_.store.remove_in_job(item);
+      food_.store.remove_as_owner(item);
       food_.grid.erase(item, food_.store.position(item));
       ++band.food_eaten;
       break;
     case ClaimTarget::Kind::prey:
       claim.worth = blocks_[group].organisms().energy[item];
       claim.meal = id_of(group, item);
-      claimants_[group].hunters[item] = id_of(claim.job, claim.lane);
+      claimants_[group].hunters[item] = claim.claimant;
       break;
     case ClaimTarget::Kind::cell: {
       const CellCoord cell = claim.target.as_cell();

@@ -41,10 +41,11 @@ struct Claim {
   std::uint32_t job;
   std::uint16_t lane;
   bool is_dig;
-  // Of a winner:
   bool has_won;
-  double worth;   // The energy in the target, or the cost of the dig.
-  EntityId meal;  // The resource or the victim.
+  EntityId claimant;  // These two are copies, which spare later phases three cache misses.
+  Point position;
+  double worth;   // Of a winner: the energy in the target, or the cost of the dig,
+  EntityId meal;  // and the resource or the victim.
 };
 
 // A job is a block's number among those of all species.
@@ -90,9 +91,7 @@ class Contests {
 
   std::size_t band_of(ClaimTarget target) const;
   EntityId id_of(std::size_t job, std::size_t lane) const { return blocks_[job].organisms().id[lane]; }
-  std::uint64_t priority_of(std::size_t job, std::size_t lane) const {
-    return priorities_.with(id_of(job, lane)).bits();
-  }
+  std::uint64_t priority_of(EntityId id) const { return priorities_.with(id).bits(); }
   bool is_outfought(const Claim& claim) const;
   void mark_winners(Band& band) const;
   void award(Claim& claim, Band& band);

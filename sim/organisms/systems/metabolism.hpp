@@ -12,7 +12,7 @@ namespace loam::metabolism {
 
 struct Meal {
   EventType type;
-  EntityId id;
+  EntityId eater, id;
   Point position;
   double amount;
   double edible;  // Of that amount.
@@ -22,14 +22,13 @@ struct Meal {
 [[gnu::always_inline]] inline double eat(const SpeciesBlock& block, std::size_t lane, const Meal& meal,
                                          EnergyLedger& ledger, BlockEvents& events) {
   const Rules& rules = block.rules();
-  const EntityId id = block.organisms().id[lane];
   double& energy = block.organisms().energy[lane];
   const double before = energy;
   const double gained = std::min(meal.edible, std::max(0.0, rules.organisms.max_energy - before));
   energy += gained;
   ledger.eaten += rules.quanta.in(energy)-rules.quanta.in(before);
   events.record(EventGroup::meals, {.type = meal.type,
-                                    .organism = id,
+                                    .organism = meal.eater,
                                     .resource = meal.id,
                                     .position = meal.position,
                                     .amount = meal.amount,
@@ -38,7 +37,7 @@ struct Meal {
   if (rules.verbose()) {
     events.record(EventGroup::meals, {.type = EventType::energy_changed,
                                       .cause = Cause::consumption,
-                                      .organism = id,
+                                      .organism = meal.eater,
                                       .previous = before,
                                       .current = energy});
   }
