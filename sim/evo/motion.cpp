@@ -12,6 +12,7 @@ namespace {
 template <class Real>
 void aim_in(const OrganismBlock& it, const LaneSet& seeing, Writes turn) {
   for (std::size_t lane = 0; lane < it.count; lane += lanes<Real>) {
+    it.prefetch_ahead(lane);
     if (!seeing.contains_any(lane, lanes<Real>)) continue;
     const Real dx = load<Real>(it.targets.food_x, lane) - load<Real>(it.x, lane);
     const Real dy = load<Real>(it.targets.food_y, lane) - load<Real>(it.y, lane);

@@ -110,6 +110,7 @@ void Feeding::claim(std::size_t job) {
   if (eats.food && life_.food.store.size() > 0) reach_for_food(block, paths, choices);
   if (eats.cells) reach_for_cells(block, paths, choices);
   if (!eats.species.empty()) strike(job, choices);
+  choices.for_each([&](std::size_t lane, ClaimTarget /*target*/) { prefetch_line(&paths.block.id[lane]); });
   choices.for_each([&](std::size_t lane, ClaimTarget target) { contests_.claim(job, lane, target); });
 }
 

@@ -147,7 +147,7 @@ void FoodSupply::record(std::size_t job) const {
   const std::size_t end = event_count() - job * items_per_job;
   const std::size_t first = end - std::min(end, items_per_job);
   life_.log.keep(end - first, event_count() - first + events_after_,
-                 [&](std::size_t i) { return event(first + i); });
+                 [&](std::size_t i, Event& kept) { kept = event(first + i); });
 }
 
 // A job for each block's targets, each part of the store and each part of the grid.

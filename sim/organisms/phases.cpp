@@ -89,8 +89,11 @@ void Phases::announce() const {
   food_.announce();
   for (std::size_t group = 0; group < event_group_count; ++group) {
     for (const Journal& journal : std::span(journals_).first(blocks_.size())) {
-      for (std::size_t i = 0; i < journal.events.sizes()[group]; ++i)
-        life_.log.announce(journal.events.at(group, i));
+      for (std::size_t i = 0; i < journal.events.sizes()[group]; ++i) {
+        Event event;
+        journal.events.read(group, i, event);
+        life_.log.announce(event);
+      }
     }
   }
 }
@@ -118,7 +121,7 @@ void Phases::record_and_remove_dead(std::size_t job) {
   Journal& journal = journals_[job];
   for (std::size_t group = 0; group < event_group_count; ++group) {
     life_.log.keep(journal.events.sizes()[group], until_end_[group] - journal.events_before[group],
-                   [&](std::size_t i) { return journal.events.at(group, i); });
+                   [&](std::size_t i, Event& kept) { journal.events.read(group, i, kept); });
   }
   if (journal.deaths() == 0) return;
   const SpeciesBlock& block = blocks_[job];

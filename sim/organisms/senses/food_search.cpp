@@ -31,7 +31,7 @@ HWY_INLINE CachedAnswer ask_cache(const TargetCache& targets, const Positions& p
 
 struct CoarseHit {
   const Slot* nearest;  // Or so it seems. A pointer, so that the caller can prefetch it.
-  double clearance;     // No other resource is nearer than this.
+  std::int32_t rival;   // No other resource is nearer than this, in steps and squared.
 };
 
 // Keeps the two least keys. A key is a squared distance whose lowest byte says which lane it came from.
@@ -98,7 +98,6 @@ HWY_INLINE void prefetch_window(const FoodGrid& grid, std::uint32_t window) {
 
 HWY_INLINE CoarseHit coarse_search(const FoodGrid& grid, FoodGrid::Place window) {
   constexpr int side = FoodGrid::steps_per_cell;
-  constexpr double coarseness = 2;  // A coarse distance is off by less than the root of 2.
   TopTwo top_two;
   std::array<std::uint32_t, TopTwo::most_buckets> buckets;
   std::uint32_t spares = 4;
@@ -120,61 +119,57 @@ HWY_INLINE CoarseHit coarse_search(const FoodGrid& grid, FoodGrid::Place window)
   const std::int32_t rival = HWY_MIN(second & ~TopTwo::lane_mask, edge * edge);
   const std::uint32_t origin = first & TopTwo::lane_mask;
   const Slot* nearest = &grid.slot(buckets[origin / FoodGrid::bucket_lanes], origin % FoodGrid::bucket_lanes);
-  return {(first & ~TopTwo::lane_mask) < edge * edge ? nearest : &no_slot,
-          (std::sqrt(static_cast<double>(rival)) - coarseness) * grid.step()};
+  return {(first & ~TopTwo::lane_mask) < edge * edge ? nearest : &no_slot, rival};
 }
 
-// The lanes whose index names a bit of this value. An index of no_slot names none.
-HWY_INLINE LaneSet lanes_naming(const std::uint32_t* bitmap, bool value, const Column<std::uint32_t>& indices,
-                                std::size_t count) {
-  constexpr hn::CappedTag<std::uint32_t, 16> tag;
-  return lanes_where<hn::MaxLanes(tag)>(count, [&](std::size_t lane) HWY_ATTR {
-    const auto index = hn::LoadU(tag, &indices[lane]);
-    const auto is_named = hn::Ne(index, hn::Set(tag, no_slot));
-    const auto word = hn::BitCast(hn::RebindToSigned<decltype(tag)>(),
-                                  hn::IfThenElseZero(is_named, hn::ShiftRight<5>(index)));
-    const auto bit = hn::And(hn::Shr(hn::GatherIndex(tag, bitmap, word), hn::And(index, hn::Set(tag, 31))),
-                             hn::Set(tag, 1));
+// The lanes for which a test holds. It is meant for table look-ups, which are slower as vector gathers.
+HWY_INLINE LaneSet lanes_passing(std::size_t count, auto test) {
+  return lanes_where<8>(count, [&](std::size_t first) HWY_ATTR {
     std::uint64_t found = 0;
-    hn::StoreMaskBits(tag, hn::And(is_named, hn::Eq(bit, hn::Set(tag, value ? 1 : 0))),
-                      reinterpret_cast<std::uint8_t*>(&found));
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) found = 2 * found + test(first + 7 - i);
     return found;
   });
 }
 
-// Each loop asks for the cache lines that the next one reads.
+HWY_INLINE std::uint32_t bit_at(const std::uint32_t* bitmap, std::uint32_t index) {
+  return bitmap[index / 32] >> index % 32 & 1;
+}
+
+// Each loop is short, so that many of its turns overlap, and asks for the cache lines that the next one
+// reads.
 HWY_INLINE void search_coarsely(const FoodSearch& food, const Positions& positions, const LaneList& lanes,
                                 const LaneSet& gone, TargetCache& targets) {
-  constexpr std::size_t lookahead = 16;
-  struct Change {
-    std::size_t lane;
-    const Slot* nearest;
-  };
+  constexpr std::size_t lookahead = 12;
+  const std::size_t count = lanes.size();
   Column<FoodGrid::Place> windows;
-  Column<Change> changes;
+  for (std::size_t i = 0; i < count; ++i) {
+    windows[i] = food.grid.window_around(positions[lanes[i]]);
+    targets.window[lanes[i]] = windows[i].cell;
+    if (i < lookahead) prefetch_window(food.grid, windows[i].cell);
+  }
+  Column<CoarseHit> hits;
+  for (std::size_t i = 0; i < count; ++i) {
+    prefetch_window(food.grid, windows[std::min(i + lookahead, count - 1)].cell);
+    hits[i] = coarse_search(food.grid, windows[i]);
+  }
+  Column<std::uint16_t> changes;
   std::size_t changed = 0;
-  for (std::size_t i = 0; i < lanes.size() + lookahead; ++i) {
-    if (i < lanes.size()) {
-      windows[i] = food.grid.window_around(positions[lanes[i]]);
-      prefetch_window(food.grid, windows[i].cell);
-    }
-    if (i < lookahead) continue;
-    const std::size_t lane = lanes[i - lookahead];
-    const CoarseHit hit = coarse_search(food.grid, windows[i - lookahead]);
-    targets.window[lane] = windows[i - lookahead].cell;
-    targets.clearance[lane] = hit.clearance;
+  for (std::size_t i = 0; i < count; ++i) {
+    constexpr double coarseness = 2;  // A coarse distance is off by less than the root of 2.
+    const std::size_t lane = lanes[i];
+    const double clearance = (std::sqrt(static_cast<double>(hits[i].rival)) - coarseness) * food.grid.step();
+    targets.clearance[lane] = clearance;
     // Only the nearest can be within the clearance. If the old one is, that saves two cache misses.
     const bool is_inside =
-        squared_distance(positions[lane], targets.food_at(lane)) < hit.clearance * abs(hit.clearance);
-    const bool is_same = (bits(is_inside) & ~bits(gone.contains(lane))) != 0;
-    changes[changed] = {lane, hit.nearest};
-    changed += is_same ? 0 : 1;
-    prefetch_line(is_same ? &no_slot : hit.nearest);
+        squared_distance(positions[lane], targets.food_at(lane)) < clearance * abs(clearance);
+    changes[changed] = static_cast<std::uint16_t>(i);
+    changed += 1 - (bits(is_inside) & ~bits(gone.contains(lane)));
   }
-  for (const Change& change : std::span(changes).first(changed))
-    food.store.prefetch_position(*change.nearest);
-  for (const Change& change : std::span(changes).first(changed))
-    targets.remember(change.lane, *change.nearest, food.store);
+  const auto changers = std::span(changes).first(changed);
+  for (const std::size_t i : changers) prefetch_far(hits[i].nearest);
+  for (const std::size_t i : changers) food.store.prefetch_position(*hits[i].nearest);
+  for (const std::size_t i : changers) targets.remember(lanes[i], *hits[i].nearest, food.store);
 }
 
 LaneSet look_tuned(const FoodSearch& food, const Positions& positions, Reads sight, TargetCache& targets) {
@@ -185,9 +180,15 @@ LaneSet look_tuned(const FoodSearch& food, const Positions& positions, Reads sig
     return cached.unsure;
   });
   seeing.trim(positions.count);
-  const LaneSet gone = lanes_naming(food.store.held().data(), false, targets.food, positions.count);
+  const std::uint32_t* held = food.store.held().data();
+  const std::uint32_t* arrivals = food.grid.arrivals().data();
+  const LaneSet gone = lanes_passing(positions.count, [&](std::size_t lane) HWY_ATTR {
+    const std::uint32_t has_target = targets.food[lane] != no_slot ? ~0U : 0;
+    return ~bit_at(held, targets.food[lane] & has_target) & has_target & 1;
+  });
   unsure.insert_all(gone);
-  unsure.insert_all(lanes_naming(food.grid.arrivals().data(), true, targets.window, positions.count));
+  unsure.insert_all(lanes_passing(
+      positions.count, [&](std::size_t lane) HWY_ATTR { return bit_at(arrivals, targets.window[lane]); }));
 
   const LaneList searching(unsure);
   search_coarsely(food, positions, searching, gone, targets);

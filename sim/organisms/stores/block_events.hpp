@@ -41,8 +41,9 @@ class BlockEvents {
   bool empty() const { return events_.empty(); }
   const ByEventGroup<std::uint16_t>& sizes() const { return sizes_; }
   const Metrics& counts() const { return counts_; }
-  Event at(std::size_t group, std::size_t index) const {
-    return events_[starts_[group] + index].unpacked(tick_, species_);
+  void read(std::size_t group, std::size_t index, Event& event) const {
+    event = {.tick = tick_, .species = species_};
+    events_[starts_[group] + index].unpack(event);
   }
 
   std::uint64_t held_bytes() const { return resident_bytes_of(events_); }
@@ -61,13 +62,11 @@ class BlockEvents {
       if (it.type == EventType::energy_changed) numbers = {it.previous, it.current};
     }
 
-    Event unpacked(std::uint64_t tick, std::uint8_t species) const {
-      Event it{.type = type,
-               .cause = cause,
-               .tick = tick,
-               .organism = organism,
-               .position = position,
-               .species = species};
+    void unpack(Event& it) const {
+      it.type = type;
+      it.cause = cause;
+      it.organism = organism;
+      it.position = position;
       switch (type) {
         case EventType::organism_moved: it.from = numbers; break;
         case EventType::energy_changed:
@@ -86,7 +85,6 @@ class BlockEvents {
           it.gained = numbers.y;
           it.wasted = it.amount - it.gained;
       }
-      return it;
     }
 
     EventType type;

@@ -98,9 +98,9 @@ class EventLog {
   }
   // In the third, jobs write their batches at the same time. `until_end` counts a batch's own events and all
   // that follow it.
-  void keep(std::uint64_t count, std::uint64_t until_end, auto event_at) {
+  void keep(std::uint64_t count, std::uint64_t until_end, auto write) {
     for (std::uint64_t i = count - kept_of(count, until_end); i < count; ++i)
-      ring_.from_end(until_end - i) = event_at(i);
+      write(i, ring_.from_end(until_end - i));
   }
   // How many of a batch's last events the log keeps.
   std::uint64_t kept_of(std::uint64_t count, std::uint64_t until_end) const {

@@ -13,6 +13,7 @@
 
 #include "core/list.hpp"
 #include "core/pages.hpp"
+#include "core/prefetch.hpp"
 #include "jobs/executor.hpp"
 #include "loam/controller.hpp"
 #include "loam/snapshot.hpp"
@@ -77,6 +78,19 @@ struct alignas(64) OrganismBlock {
 
   Positions positions() const { return {x, y, count}; }
   TraitColumns traits() const { return {speed, sight, turn_rate, wander}; }
+
+  // For a loop that computes much and reads little: it fetches what the move and the next block's look will
+  // need.
+  [[gnu::always_inline]] void prefetch_ahead(std::size_t lane) const {
+    const auto in_next_block = [](const auto& value) {
+      return reinterpret_cast<const char*>(&value) + sizeof(OrganismBlock);
+    };
+    prefetch_far(&vx[lane]);
+    prefetch_far(&vy[lane]);
+    for (const Column<double>* column : {&x, &y, &heading}) prefetch_far(in_next_block((*column)[lane]));
+    TargetCache::for_each_column([&](const auto& column) { prefetch_far(in_next_block(column[lane])); },
+                                 targets);
+  }
 
   OrganismRow at(std::size_t lane) const {
     OrganismRow row;

@@ -18,6 +18,7 @@ void Contests::plan(std::span<const SpeciesBlock> blocks, Dice priorities) {
 
 void Contests::open(std::size_t job, bool is_hunted) {
   Claimants& it = claimants_[job];
+  for (const Claim& last : it.claims) prefetch_to_write(&last);
   it.claims.clear();
   it.quarries.clear();
   it.hunters.assign(is_hunted ? blocks_[job].organisms().count : 0, no_entity);

@@ -69,6 +69,7 @@ void forage_in(const SpeciesBlock& block, std::uint64_t tick, const Percepts& pe
   const double dt = block.rules().dt;
   // Two loops, since each is one long chain of operations, and shorter ones overlap better.
   for (std::size_t lane = 0; lane < it.count; lane += lanes<Real>) {
+    it.prefetch_ahead(lane);
     store(
         turns, lane,
         turn_unless_fleeing(load<Real>(percepts.meal.offset.x, lane),
