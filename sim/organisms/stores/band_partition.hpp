@@ -61,7 +61,7 @@ class BandPartition {
     for (std::size_t sender = 0; sender < senders_; ++sender) {
       const Outbox& later = boxes_[std::min(sender + lookahead, senders_ - 1)];
       if (later.starts[band] != later.starts[band + 1])
-        prefetch_line(later.items.data() + later.starts[band]);
+        prefetch_line(static_cast<const void*>(&later.items[later.starts[band]]));
       Outbox& box = boxes_[sender];
       for (Item& item :
            std::span(box.items.data() + box.starts[band], box.items.data() + box.starts[band + 1]))
