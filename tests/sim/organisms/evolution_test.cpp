@@ -1,5 +1,7 @@
+#include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "loam/result.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -110,6 +112,12 @@ TEST(Mutation, IsAsLikelyToMultiplyATraitAsToDivideIt) {
   for (const Organism& it : world.snapshot().organisms) logarithms += std::log(it.traits.sight / 60);
   // Each has a deviation of 2.5. A factor that is even from 0.7 to 1.3 would give a mean of -3.9.
   EXPECT_NEAR(logarithms / 1000, 0, 0.25);
+
+  const double median = nlohmann::json::parse(run_json(world, {}))["census"]["sight_median"];
+  EXPECT_NEAR(std::log(median / 60), 0, 0.3);
+  EXPECT_EQ(std::ranges::count_if(world.snapshot().organisms,
+                                  [&](const Organism& it) { return it.traits.sight <= median; }),
+            500);
 }
 
 TEST(Mutation, PilesNothingUpAtTheBounds) {
