@@ -14,6 +14,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 RELEASE = "c8b68a1de98e4844d271975104381bd675c93949"  # 0.2.0
 
+# Most machines have it, so their ratios can be compared.
+ISA = ["--isa", "avx2"] if "avx2" in Path("/proc/cpuinfo").read_text() else []
+
 Json = dict[str, Any]
 
 
@@ -89,7 +92,7 @@ class Programs:
     ) -> Json:
         """Starts the copies together. Returns the slowest one's result, with its `peak_bytes`."""
         command = [str(program or self.path("loam")), "run", str(self.scenario_file(scenario))]
-        command += ["--ticks", str(ticks), "--threads", str(threads), "--json"]
+        command += ["--ticks", str(ticks), "--threads", str(threads), "--json", *ISA]
         processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(copies)]
         return max(map(_result_of, processes), key=lambda result: result["seconds"])
 
