@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "tests/support/worlds.hpp"
+
 namespace loam::test {
 namespace {
 
