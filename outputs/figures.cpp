@@ -72,7 +72,9 @@ Figures metrics_figures(const Metrics& metrics, const Settings& settings) {
   Figures figures;
   MetricsFields::for_each_field(
       [&](FieldId field, auto total) {
-        if (field.section->is_on(settings) && field.section != section_named("edits"))
+        const bool is_of_edits =
+            field.section == section_named("edits") || field.section == section_named("removals");
+        if (field.section->is_on(settings) && !is_of_edits)
           figures.push_back({std::string(field.name), total});
       },
       metrics);

@@ -60,6 +60,14 @@ void check_vacancies(const Population& population, std::uint64_t newcomers) {
                                *population.rules.organisms.max_count, newcomers));
 }
 
+std::vector<EntityId> ascending(std::span<const EntityId> ids, std::string_view kind) {
+  std::vector<EntityId> sorted(ids.begin(), ids.end());
+  std::ranges::stable_sort(sorted);
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
+    throw InputError(fmt::format("{} {} is listed twice", kind, *twice));
+  return sorted;
+}
+
 }  // namespace
 
 void World::paint(const Fill& fill) {
@@ -94,12 +102,8 @@ EntityId World::add_organisms(std::span<const Newcomer> newcomers) {
 
 void World::remove_organisms(std::span<const EntityId> ids) {
   Life& life = simulation_->require_life();
-  std::vector<EntityId> ascending(ids.begin(), ids.end());
-  std::ranges::stable_sort(ascending);
-  if (const auto twice = std::ranges::adjacent_find(ascending); twice != ascending.end())
-    throw InputError(fmt::format("organism {} is listed twice", *twice));
   std::vector<std::vector<RowRef>> refs(life.populations.size());
-  for (const EntityId id : ascending) {
+  for (const EntityId id : ascending(ids, "organism")) {
     const auto [population, ref] = life.find(id);
     refs[population->index].push_back(ref);
   }
@@ -127,6 +131,16 @@ EntityId World::add_resources(std::span<const Point> positions) {
   const EntityId first = life.totals.next_id;
   simulation_->change([&] { life.add_resources(positions); });
   return first;
+}
+
+void World::remove_resources(std::span<const EntityId> ids) {
+  Life& life = simulation_->require_life();
+  std::vector<Slot> slots;
+  for (const EntityId id : ascending(ids, "resource")) {
+    if (slots.emplace_back(life.food.store.find(id)) == no_slot)
+      throw InputError(fmt::format("no resource has the id {}", id));
+  }
+  simulation_->change([&] { life.remove_resources(slots); });
 }
 
 }  // namespace loam

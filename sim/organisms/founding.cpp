@@ -117,6 +117,17 @@ void Life::append_resource(Point position) {
   log.record({.type = EventType::resource_spawned, .resource = food.store.id(slot), .position = position});
 }
 
+void Life::remove_resources(std::span<const Slot> slots) {
+  food.unindex(slots);
+  for (const Slot slot : slots) {
+    food.store.remove(slot);
+    log.record({.type = EventType::resource_lost,
+                .cause = Cause::edit,
+                .resource = food.store.id(slot),
+                .position = food.store.position(slot)});
+  }
+}
+
 void Life::remove(Population& population, std::span<const RowRef> refs) {
   ++edits_;
   OrganismStore& store = population.organisms;

@@ -132,7 +132,8 @@ class Validator {
     constexpr std::string_view invariant = "the counters agree with the stores";
     const Metrics& metrics = totals_.metrics;
     const std::uint64_t deaths = deaths_in(metrics);
-    const std::uint64_t gone = metrics.resources_consumed + metrics.resources_lost;
+    const std::uint64_t gone =
+        metrics.resources_consumed + metrics.resources_lost + metrics.resources_removed;
     require(metrics.organisms_born - deaths == organisms_ && organisms_ == life_.population(), invariant,
             "{} organisms were born and {} died, but {} live", metrics.organisms_born, deaths, organisms_);
     require(metrics.resources_spawned - gone == resources_ && resources_ == life_.food.store.size(),
@@ -160,6 +161,7 @@ class Validator {
     }
     sum.resources_spawned += totals_.metrics.resources_spawned;
     sum.resources_lost += totals_.metrics.resources_lost;
+    sum.resources_removed += totals_.metrics.resources_removed;
     const auto check_sum = [&]<class Value>(FieldId field, Value of_species, Value of_world) {
       require(std::is_floating_point_v<Value> || of_species == of_world, invariant,
               "{} is {}, and they have {}", field.name, of_world, of_species);

@@ -93,6 +93,7 @@ class Life {
   // It gives the founder its id. Without `genes` they are drawn.
   void add_founder(Population& population, OrganismRow founder, std::span<const double> genes = {});
   void add_resources(std::span<const Point> positions);
+  void remove_resources(std::span<const Slot> slots);
   // The rows are in the order of their ids.
   void remove(Population& population, std::span<const RowRef> refs);
   void set_energy(Population& population, RowRef ref, double energy);

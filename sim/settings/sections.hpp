@@ -49,6 +49,7 @@ inline constexpr std::array sections{
     Section{"grazing", 1, has_species_in_terrain},
     Section{"edits", 1, has_organisms},
     Section{.name = "ancestry", .version = 1, .is_on = has_organisms, .is_hashed = false},
+    Section{.name = "removals", .version = 1, .is_on = has_organisms, .is_hashed = false},
 };
 
 // An unknown name does not compile.

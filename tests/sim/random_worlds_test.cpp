@@ -156,6 +156,10 @@ void edit(std::span<World> worlds, Picker& pick) {
     try {
       if (addition == 0) world.add_resource(place);
       if (addition == 1) world.add_organism(place, 1);
+      if (const auto food =
+              addition == 2 ? world.resources_near(place, settings.width) : std::vector<Resource>();
+          !food.empty())
+        world.remove_resources(std::array{food.front().id});
       if (const auto near =
               addition >= 8 ? world.organisms_near(place, settings.width) : std::vector<Organism>();
           !near.empty()) {

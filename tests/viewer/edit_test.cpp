@@ -97,14 +97,19 @@ TEST(Drop, BeginsAtTheCenterAndWithoutAPlaceChangesNothing) {
   EXPECT_EQ(world.state_hash(), hash);
 }
 
-TEST(Eraser, TakesMatterAndOrganismsAlongItsStroke) {
+TEST(Eraser, TakesMatterOrganismsAndFoodAlongItsStroke) {
   World world = with_a_stone_floor();
   world.add_organism({52, 70});
   const EntityId spared = world.add_organism({54, 70});
+  world.add_resource({48, 60});
+  const EntityId spared_food = world.add_resource({46, 60});
   make_edit({Tool::erase, "", {50, 0}, {50, 90}, 3}, world);
   EXPECT_EQ(test::count_of(world, "stone"), 50U * (100 - 7));
   ASSERT_EQ(world.life()->population, 1U);
   EXPECT_EQ(world.snapshot().organisms[0].id, spared);
+  ASSERT_EQ(world.life()->resources, 1U);
+  EXPECT_EQ(world.snapshot().resources[0].id, spared_food);
+  EXPECT_THAT(world.validate(), testing::IsEmpty());
 }
 
 }  // namespace

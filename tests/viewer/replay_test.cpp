@@ -145,6 +145,17 @@ TEST_F(Edits, MayBeWrittenByHandAndSavedOnWindows) {
   EXPECT_EQ(json(run + "2")["terrain"]["counts"]["gold"], 5);
 }
 
+TEST_F(Edits, EraseFoodFromVersion2On) {
+  const auto food_left = [&](int format) {
+    folder.write("e.json", fmt::format(R"({{"loam_edits": {}, "edits": [{}]}})", format,
+                                       R"({"tick": 0, "tool": "erase", "at": [0, 0], "radius": 9999})"));
+    return json(
+        "loam run default --set resources.initial_count=7 --edits e.json --ticks 0 --json")["resources"];
+  };
+  EXPECT_EQ(food_left(1), 7);
+  EXPECT_EQ(food_left(2), 0);
+}
+
 TEST_F(Edits, FaultsAreNamedBeforeTheRun) {
   const auto with = [](const std::string& edit) {
     return R"({"loam_edits": 1, "edits": [{"tick": 5, "tool": "erase", "at": [1, 1], "radius": 1}, {)" +
@@ -155,7 +166,7 @@ TEST_F(Edits, FaultsAreNamedBeforeTheRun) {
       {std::string("\xff\xfe{\0", 4), "not JSON in UTF-8"},
       {std::string(100'000, '[') + std::string(100'000, ']'), "must be an object"},
       {R"({"tick": 3})", "no file of edits"},
-      {R"({"loam_edits": 2})", "a newer Loam"},
+      {R"({"loam_edits": 3})", "a newer Loam"},
       {with(R"("tick": 4, "tool": "erase", "at": [1, 1], "radius": 1)"), "edits[1].tick is 4"},
       {with(R"("tick": 5, "tool": "paint", "name": "watr", "at": [1, 1], "radius": 1)"),
        "did you mean water?"},

@@ -72,15 +72,23 @@ void paint_stroke(const Edit& edit, const std::string& material, World& world) {
   }
 }
 
-void remove_under(const Capsule& stroke, const Life& life, World& world) {
+std::vector<EntityId> ids_under(const Capsule& stroke, auto for_each) {
   std::vector<EntityId> ids;
-  for (const Population& population : life.populations) {
-    population.organisms.for_each([&](const OrganismRow& it) {
-      const auto [left, right] = stroke.ends_at(it.y);
-      if (it.x >= left && it.x <= right) ids.push_back(it.id);
-    });
-  }
-  if (!ids.empty()) world.remove_organisms(ids);
+  for_each([&](const auto& it) {
+    const auto [left, right] = stroke.ends_at(it.y);
+    if (it.x >= left && it.x <= right) ids.push_back(it.id);
+  });
+  return ids;
+}
+
+void erase_life(const Edit& edit, const Life& life, World& world) {
+  const Capsule stroke{edit.from, edit.at, edit.radius};
+  const std::vector<EntityId> organisms = ids_under(stroke, [&](auto visit) {
+    for (const Population& it : life.populations) it.organisms.for_each(visit);
+  });
+  if (!organisms.empty()) world.remove_organisms(organisms);
+  if (!edit.spares_food)
+    world.remove_resources(ids_under(stroke, [&](auto visit) { life.food.store.for_each(visit); }));
 }
 
 Dice dice_for(const Life& life) { return Dice(life.rules.seed).with(life.clock.tick, life.totals.next_id); }
@@ -177,7 +185,7 @@ std::string make_edit(const Edit& edit, World& world) {
     case Tool::paint: paint_stroke(edit, edit.name, world); break;
     case Tool::erase:
       if (world.settings().terrain) paint_stroke(edit, "air", world);
-      if (life) remove_under({edit.from, edit.at, edit.radius}, *life, world);
+      if (life) erase_life(edit, *life, world);
       break;
     case Tool::food: return drop_food(edit, *life, world);
     case Tool::organisms: return drop_organisms(edit, *life, world);

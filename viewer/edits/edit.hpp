@@ -18,7 +18,8 @@ struct Edit {
   Point from;        // Painting and erasing cover the whole stroke from here.
   Point at;
   double radius = 0;
-  std::uint32_t count = 1;  // How much food, or how many organisms.
+  std::uint32_t count = 1;   // How much food, or how many organisms.
+  bool spares_food = false;  // As the eraser does in files of version 1.
 };
 
 // Throws InputError unless it suits such a world.

@@ -18,7 +18,7 @@
 namespace loam::viewer {
 namespace {
 
-constexpr std::uint64_t edits_version = 1;
+constexpr std::uint64_t edits_version = 2;
 constexpr std::size_t largest_edits_file = 100'000'000;
 
 std::string digest_of(Settings settings) {
@@ -81,6 +81,7 @@ void EditLog::read(const JsonFields& file, const Origin& origin) {
     if (size() == most_edits) file.refuse("edits", "has more than the limit of " + with_commas(most_edits));
     tick = tick_in(it, tick);
     entries_.push_back({tick, read_edit(it, origin.settings)});
+    entries_.back().edit.spares_food = file.count("loam_edits") == 1;
   });
   if (file.has("end")) end_ = {tick_in(file.object("end"), 0), file.object("end").text("hash")};
 }

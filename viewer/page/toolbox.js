@@ -119,7 +119,7 @@ export class Toolbox {
     const parts = [
       make("h2", {}, "Tools"),
       offer({ tool: "look" }, "Look", icon("M3 2l10 5-4.5 1.5L7 13z"), "Drag to pan, and click an organism"),
-      offer({ tool: "erase" }, "Erase", icon("M2 10l7-7 5 5-6 6H6zM6 6l5 5"), "Removes matter and organisms"),
+      offer({ tool: "erase" }, "Erase", icon("M2 10l7-7 5 5-6 6H6zM6 6l5 5"), "Removes all that is there"),
     ];
     if (materials.length > 0) parts.push(make("h2", {}, "Paint"));
     for (const phase of ["powder", "liquid", "gas", "solid", "empty"]) {

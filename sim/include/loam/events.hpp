@@ -86,7 +86,8 @@ struct Metrics {
   std::uint64_t prey_consumed = 0;
   std::uint64_t cells_consumed = 0;
 
-  std::uint64_t deaths_by_edit = 0;  ///< By World::remove_organisms.
+  std::uint64_t deaths_by_edit = 0;     ///< By World::remove_organisms.
+  std::uint64_t resources_removed = 0;  ///< By World::remove_resources.
 
   friend bool operator==(const Metrics&, const Metrics&) = default;
 };

@@ -122,6 +122,8 @@ class World {
   EntityId add_resource(Point position);
   /// Returns the id of the first. The others get the next ones.
   EntityId add_resources(std::span<const Point> positions);
+  /// They are lost, of Cause::edit.
+  void remove_resources(std::span<const EntityId> ids);
 
   /// As given, with every default and glyph filled in.
   const Settings& settings() const;

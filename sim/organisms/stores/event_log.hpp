@@ -51,7 +51,9 @@ inline std::uint64_t& deaths_by(Cause cause, Metrics& metrics) {
 [[gnu::always_inline]] inline void count_event(const Event& event, Metrics& metrics) {
   switch (event.type) {
     case EventType::resource_spawned: ++metrics.resources_spawned; break;
-    case EventType::resource_lost: ++metrics.resources_lost; break;
+    case EventType::resource_lost:
+      ++(event.cause == Cause::edit ? metrics.resources_removed : metrics.resources_lost);
+      break;
     case EventType::organism_born: ++metrics.organisms_born; break;
     case EventType::organism_died: ++deaths_by(event.cause, metrics); break;
     case EventType::cell_dug: ++metrics.cells_dug; break;

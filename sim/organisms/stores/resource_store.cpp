@@ -15,6 +15,11 @@ std::uint64_t ResourceStore::held_bytes() const {
   return bytes;
 }
 
+Slot ResourceStore::find(EntityId id) const {
+  const auto slot = static_cast<Slot>(std::ranges::lower_bound(storage_.ids, id) - storage_.ids.begin());
+  return slot < end() && storage_.ids[slot] == id && holds(slot) ? slot : no_slot;
+}
+
 std::vector<Resource> ResourceStore::published() const {
   std::vector<Resource> all;
   all.reserve(size_);

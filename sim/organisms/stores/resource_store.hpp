@@ -96,6 +96,8 @@ class ResourceStore {
     for_each_slot([&](Slot slot) { visit(at(slot)); });
   }
 
+  // no_slot unless it holds that one.
+  Slot find(EntityId id) const;
   std::vector<Resource> published() const;
 
   // Leaves room for the gaps that so many resources leave between compactions.

@@ -42,7 +42,8 @@ struct LifeTotals {
   FIELD(species, std::uint64_t, deaths_by_predation)    \
   FIELD(species, std::uint64_t, prey_consumed)          \
   FIELD(grazing, std::uint64_t, cells_consumed)         \
-  FIELD(edits, std::uint64_t, deaths_by_edit)
+  FIELD(edits, std::uint64_t, deaths_by_edit)           \
+  FIELD(removals, std::uint64_t, resources_removed)
 
 struct MetricsFields {
   LOAM_FOR_EACH_FIELD(LOAM_METRICS_FIELDS)

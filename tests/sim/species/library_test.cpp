@@ -105,6 +105,28 @@ TEST_P(Edits, GoThroughTheLedgerAndACheckpoint) {
   EXPECT_EQ(describe(world.validate()), "");
 }
 
+TEST_P(Edits, RemoveFoodThatThenNobodyEats) {
+  Recording recording;
+  World world(menagerie(GetParam(), {"organisms.initial_count=0"}), recording.options());
+  const EntityId near = world.add_resources(std::array{Point{110, 100}, Point{90, 130}});
+  world.add_organism({100, 100});
+  world.step();
+  EXPECT_THAT([&] { world.remove_resources(std::array{near, near}); }, throws_with("twice"));
+  EXPECT_THAT([&] { world.remove_resources(std::array{near, near + 2}); },
+              throws_with("no resource has the id"));
+  world.remove_resources(std::array{near});
+  EXPECT_THAT([&] { world.remove_resources(std::array{near}); }, throws_with("no resource has the id"));
+  EXPECT_EQ(recording.of(EventType::resource_lost).at(0).cause, Cause::edit);
+
+  World resumed = World::from_bytes(world.to_bytes());
+  for (World* it : {&world, &resumed}) it->run(60);
+  EXPECT_EQ(resumed.state_hash(), world.state_hash());
+  EXPECT_EQ(describe(resumed.validate()), "");
+  EXPECT_EQ(resumed.life()->metrics.resources_removed, 1U);
+  ASSERT_EQ(recording.of(EventType::resource_consumed).size(), 1U);
+  EXPECT_EQ(recording.of(EventType::resource_consumed)[0].resource, near + 1);
+}
+
 TEST_P(Edits, ThatDoNotFitNameTheCauseAndChangeNothing) {
   World world(menagerie(GetParam(), {"organisms.initial_count=2", "organisms.max_count=4"}));
   const std::string before = world.state_hash();

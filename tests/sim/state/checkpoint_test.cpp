@@ -90,9 +90,10 @@ TEST(Checkpoint, HoldsOnlyTheSectionsThatAreOn) {
     });
     return names;
   };
-  EXPECT_THAT(sections_in("default"), testing::ElementsAre("organisms", "events", "edits", "ancestry"));
+  EXPECT_THAT(sections_in("default"),
+              testing::ElementsAre("organisms", "events", "edits", "ancestry", "removals"));
   EXPECT_THAT(sections_in("brains"),
-              testing::ElementsAre("organisms", "events", "species", "edits", "ancestry"));
+              testing::ElementsAre("organisms", "events", "species", "edits", "ancestry", "removals"));
   EXPECT_THAT(sections_in("dam-break"), testing::ElementsAre("terrain", "motion"));
 }
 
