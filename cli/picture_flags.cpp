@@ -57,7 +57,8 @@ Flags PictureFlags::flags() {
       {"--region", "X,Y,W,H", "Draw only this part, given from its bottom left corner",
        [this](const std::string& text) { region_ = parse_region(text); }},
       {"--color-by", "NAME",
-       "Color organisms by species, energy, age, generation, speed, sight, turn_rate or wander, with a "
+       "Color organisms by species, founder, energy, age, generation, speed, sight, turn_rate or wander, "
+       "with a "
        "legend",
        [this](const std::string& text) { style_.color_by = color_by_named(text); }},
       switch_flag("--show-awake", style_.show_awake, "Outline the chunks that are awake"),
@@ -83,6 +84,9 @@ void PictureFlags::add_recorders(Recorders& recorders, const Settings& settings,
   const Viewport viewport(settings, region_, size_);
   if (style_.show_awake && !settings.terrain) warn("--show-awake has no effect without terrain");
   if (style_.color_by && !settings.life) warn("--color-by has no effect without organisms");
+  if (style_.color_range && style_.color_by && !has_scale(*style_.color_by))
+    warn(fmt::format("--color-range has no effect, since --color-by {} has no scale",
+                     name_of(*style_.color_by)));
   if (!image_.empty()) recorders.push_back(image_recorder(image_, viewport, style_));
   if (video_.empty()) return;
   const std::uint64_t ticks = std::max(settings.ticks, start_tick + 1) - start_tick;

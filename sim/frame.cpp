@@ -104,6 +104,7 @@ struct Frame::Content {
   std::shared_ptr<const Settings> settings;  // Its address tells worlds apart.
   std::uint64_t tick = 0;
   std::vector<Organism> organisms;
+  std::vector<Ancestry> ancestry;
   std::vector<Resource> resources;
   std::vector<Material> palette;
   std::vector<HeldChunk> chunks;  // A rectangle, row by row.
@@ -116,6 +117,7 @@ Frame World::frame(std::optional<Region> region, const Frame* earlier) const {
   auto content = std::make_shared<Frame::Content>(Frame::Content{simulation_->identity, tick()});
   if (const auto& life = simulation_->life) {
     content->organisms = life->published();
+    content->ancestry = life->ancestry();
     content->resources = life->food.store.published();
   }
   if (const auto& terrain = simulation_->terrain) {
@@ -139,6 +141,7 @@ const Settings& Frame::settings() const& { return *content_->settings; }
 std::uint64_t Frame::tick() const { return content_->tick; }
 std::span<const Organism> Frame::organisms() const& { return content_->organisms; }
 std::span<const Resource> Frame::resources() const& { return content_->resources; }
+std::span<const Ancestry> Frame::ancestry() const& { return content_->ancestry; }
 
 std::vector<Chunk> Frame::chunks() const& {
   return content_->views_where([](const auto& /*any*/) { return true; });

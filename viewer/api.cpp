@@ -28,6 +28,13 @@ Json steps_along(std::span<const std::uint32_t> stops) {
   return colors;
 }
 
+Json family_colors() {
+  Json colors;
+  for (int index = 0; index <= palette::family_colors; ++index)
+    colors.push_back(palette::family(index).hex());
+  return colors;
+}
+
 Json shadings() {
   Json by_phase;
   for (int phase = 0; const std::string_view name : phase_names) {
@@ -61,6 +68,7 @@ const Json& palette_json() {
                         {"awakeEdge", tint_json(palette::awake_edge)},
                         {"scale", steps_along(palette::scale)},
                         {"energy", steps_along(palette::energy)},
+                        {"families", family_colors()},
                         {"highlight", palette::highlight.hex()},
                         {"shadings", shadings()},
                         {"texture", texture()}};
@@ -99,6 +107,7 @@ Json description_of(const Player& player) {
           {"seed", simulation.settings.seed},
           {"width", simulation.settings.width},
           {"height", simulation.settings.height},
+          {"timestep", simulation.settings.timestep},
           {"wraps", simulation.settings.wrap},
           {"cores", jobs::usable_cores()},
           {"mostThreads", player.most_threads()},
@@ -121,14 +130,12 @@ Json status_of(const Player& player) {
     status["chunks"] = {{"awake", terrain->awake_chunks()},
                         {"all", cells.chunk_columns() * cells.chunk_rows()}};
   }
-  if (simulation.life) status["food"] = simulation.life->food.store.size();
   return status;
 }
 
 // The history and the speed, which a page needs only a few times a second.
-Json details_of(const Player& player) {
-  const Run& run = player.run();
-  return {{"history", run.history.rows(run.world)},
+Json details_of(const Run& run, std::uint64_t recent_ticks) {
+  return {{"history", recent_ticks == 0 ? run.history.whole() : run.history.recent(recent_ticks)},
           {"speed", run.timer.reading(Simulation::of(run.world).graph.times())}};
 }
 
@@ -153,7 +160,7 @@ Json status_for(const JsonFields& request, Player& player) {
   const bool knows_the_run = count_or_zero(request, "run") == player.run_number();
   if (!knows_the_run) status["world"] = description_of(player);
   if (!knows_the_run || !player.is_playing() || (request.has("details") && request.flag("details")))
-    status["details"] = details_of(player);
+    status["details"] = details_of(run, count_or_zero(request, "recentTicks"));
   if (request.has("hover")) status["cell"] = cell_at(request.point("hover"), run.world);
   if (knows_the_run && request.has("follow"))
     status["followed"] = run.tracker.report(request.count("follow"), run.world);
@@ -169,6 +176,12 @@ Window window_of(const JsonFields& request) {
           .color_by =
               request.has("colorBy") ? std::optional(color_by_named(request.text("colorBy"))) : std::nullopt,
           .shows_awake = request.has("showsAwake") && request.flag("showsAwake")};
+}
+
+// A page names a file by the hash that it was told, and another page may have played on since.
+void require_hash(const JsonFields& request, Run& run) {
+  if (request.has("hash") && request.text("hash") != run.hash.take(run.world).hash)
+    throw InputError("the world has changed meanwhile; try again");
 }
 
 }  // namespace
@@ -189,9 +202,10 @@ void Api::work(FunctionRef<bool()> is_to_stop) {
 
 const std::map<std::string_view, Api::Handler>& Api::handlers() {
   static const std::map<std::string_view, Handler> all{
-      {"frame", &Api::frame},     {"control", &Api::control},       {"step", &Api::step},
-      {"open", &Api::open},       {"preview", &Api::preview},       {"edit", &Api::edit},
-      {"nearest", &Api::nearest}, {"checkpoint", &Api::checkpoint}, {"edits", &Api::edits}};
+      {"frame", &Api::frame},         {"control", &Api::control},       {"step", &Api::step},
+      {"open", &Api::open},           {"preview", &Api::preview},       {"edit", &Api::edit},
+      {"nearest", &Api::nearest},     {"checkpoint", &Api::checkpoint}, {"edits", &Api::edits},
+      {"milestone", &Api::milestone}, {"downloaded", &Api::downloaded}};
   return all;
 }
 
@@ -258,10 +272,11 @@ std::string Api::frame(const JsonFields& request) {
   return bytes;
 }
 
+// The answer tells what then holds, since the next frame may be long in coming, or older.
 std::string Api::control(const JsonFields& request) {
   constexpr std::uint64_t fastest_pace = 1'000'000;
   request.allow_only({"isPlaying", "pace", "threads"});
-  mailbox_.call([&] {
+  return text_of(mailbox_.call([&] {
     const bool is_playing = request.has("isPlaying") ? request.flag("isPlaying") : player_.is_playing();
     const auto pace =
         request.has("pace") ? static_cast<double>(request.count("pace", 0, fastest_pace)) : player_.pace();
@@ -270,8 +285,8 @@ std::string Api::control(const JsonFields& request) {
     if (pace != player_.pace()) player_.set_pace(pace);
     player_.set_playing(is_playing);
     next_frame_at_ = Time();
-  });
-  return "";
+    return status_of(player_);
+  }));
 }
 
 std::string Api::step(const JsonFields& /*request*/) {
@@ -279,14 +294,19 @@ std::string Api::step(const JsonFields& /*request*/) {
   return "";
 }
 
+// If that would lose more edits than the request discards, it opens nothing, and answers how many.
 std::string Api::open(const JsonFields& request) {
-  request.allow_only({"builtIn", "seed"});
+  request.allow_only({"builtIn", "seed", "discards"});
   const std::string built_in = request.text("builtIn");
   std::optional<std::uint32_t> seed;
   if (request.has("seed"))
     seed = static_cast<std::uint32_t>(request.count("seed", 0, std::numeric_limits<std::uint32_t>::max()));
-  mailbox_.call([&] { player_.open(built_in, seed); });
-  return "";
+  return mailbox_.call([&] {
+    const std::size_t unsaved = player_.run().unsaved_edits();
+    if (unsaved > count_or_zero(request, "discards")) return std::to_string(unsaved);
+    player_.open(built_in, seed);
+    return std::string();
+  });
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is a Handler.
@@ -320,8 +340,17 @@ std::string Api::nearest(const JsonFields& request) {
   return id ? std::to_string(*id) : "";
 }
 
+// It pauses, and tells where.
+std::string Api::milestone(const JsonFields& request) {
+  return text_of(in_run(request, [&](const Run& run) {
+    const Milestone& it = player_.pause_with_hash();
+    return Json{{"tick", it.tick}, {"hash", it.hash}, {"edits", run.edits.size()}};
+  }));
+}
+
 std::string Api::checkpoint(const JsonFields& request) {
-  return checkpoint::packed(in_run(request, [](const Run& run) {
+  return checkpoint::packed(in_run(request, [&](Run& run) {
+    require_hash(request, run);
     require_memory_for_a_copy(run.world.settings());
     return Simulation::of(run.world).saved();
   }));
@@ -329,7 +358,19 @@ std::string Api::checkpoint(const JsonFields& request) {
 
 // It pauses, so that the page shows the hash in which they end.
 std::string Api::edits(const JsonFields& request) {
-  return in_run(request, [&](Run& run) { return run.edits.file_text(player_.pause_with_hash()); });
+  return in_run(request, [&](Run& run) {
+    require_hash(request, run);
+    return run.edits.file_text(player_.pause_with_hash());
+  });
+}
+
+// Only the page knows that their file has arrived.
+std::string Api::downloaded(const JsonFields& request) {
+  in_run(request, [&](Run& run) {
+    run.downloaded_edits =
+        std::max<std::size_t>(run.downloaded_edits, request.count("edits", 0, run.edits.size()));
+  });
+  return "";
 }
 
 }  // namespace loam::viewer

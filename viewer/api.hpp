@@ -114,8 +114,10 @@ class Api {
   std::string preview(const JsonFields& request);
   std::string edit(const JsonFields& request);
   std::string nearest(const JsonFields& request);
+  std::string milestone(const JsonFields& request);
   std::string checkpoint(const JsonFields& request);
   std::string edits(const JsonFields& request);
+  std::string downloaded(const JsonFields& request);
 
   // Does the work on the world's thread, if the request is meant for the run that is playing.
   auto in_run(const JsonFields& request, auto work);

@@ -22,6 +22,8 @@ Json json_of(const Grid& it) {
           {"rows", it.rows}};
 }
 
+Json id_json(EntityId id) { return id == no_entity ? Json() : Json(id); }
+
 std::size_t equal_bytes(const std::uint8_t* one, const std::uint8_t* other, std::size_t most) {
   constexpr std::size_t word = 8;
   std::size_t count = 0;
@@ -57,19 +59,10 @@ void write_runs(const Raster& raster, const Raster& earlier, std::string& out) {
   }
 }
 
-// A scale stays while it holds everybody and is not much too wide, so that colors do not flicker.
-void FrameWriter::fit_scale(const Scene& scene, std::optional<ColorBy> color_by) {
-  if (std::exchange(color_by_, color_by) != color_by) scale_.reset();
-  if (!color_by) scale_ = scene.values;
-  if (!color_by || color_by == ColorBy::species || !scene.values) return;
-  const ColorRange snug = scale_around(*scene.values, *color_by);
-  const bool holds_all = scale_ && scale_->low <= scene.values->low && scene.values->high <= scale_->high;
-  if (!holds_all || scale_->high - scale_->low > 2 * (snug.high - snug.low)) scale_ = snug;
-}
-
 std::uint8_t FrameWriter::color_of(const Scene::Sprite& sprite) const {
-  if (!scale_) return sprite.species;
-  return static_cast<std::uint8_t>(std::lround(scale_->share_of(sprite.value) * (color_steps - 1)));
+  if (color_by_ == ColorBy::founder) return static_cast<std::uint8_t>(sprite.value);
+  if (!range_) return sprite.species;
+  return static_cast<std::uint8_t>(std::lround(range_->share_of(sprite.value) * (color_steps - 1)));
 }
 
 // Takes whatever is too numerous out of the scene.
@@ -87,14 +80,22 @@ Raster FrameWriter::specks_from(Scene& scene) const {
 }
 
 std::string FrameWriter::write(Scene scene, std::optional<ColorBy> color_by, Json status) {
-  fit_scale(scene, color_by);
+  if (std::exchange(color_by_, color_by) != color_by) scale_ = {};
+  range_ = color_by ? scale_.follow(scene.values, *color_by) : scene.values;
   Raster specks = specks_from(scene);
   status["grids"] = {{"cells", json_of(scene.cells.grid)},
                      {"awake", json_of(scene.awake.grid)},
                      {"specks", json_of(specks.grid)},
                      {"life", json_of(scene.life)}};
   if (color_by) status["colorBy"] = name_of(*color_by);
-  if (scale_) status["scale"] = {scale_->low, scale_->middle(), scale_->high};
+  if (range_) {
+    status["scale"] = {{"marks", {range_->low, range_->middle(), range_->high}},
+                       {"unit", color_by ? unit_of(*color_by) : ""}};
+  }
+  for (const Family& it : largest_families(std::move(scene.founders))) {
+    status["families"].push_back(
+        {{"founder", id_json(it.founder)}, {"size", it.size}, {"color", palette::family_index(it.founder)}});
+  }
 
   std::string out;
   const std::string json = text_of(status);

@@ -16,7 +16,7 @@
 namespace loam::viewer {
 
 // A speck's value is 0 for nothing, 1 for food, and for an organism 2 more than its color. That is the index
-// of its species, or one of these steps of the scale.
+// of its species or of its family's color, or one of these steps of the scale.
 inline constexpr int color_steps = 64;
 
 // Run-length encodes what turns `earlier` into the raster, as pairs of a length and a byte: so many squares
@@ -27,11 +27,10 @@ void write_runs(const Raster& raster, const Raster& earlier, std::string& out);
 // Writes the frames of one page.
 class FrameWriter {
  public:
-  // It adds the grids and the scale of colors to the status.
+  // It adds the grids and the legend to the status.
   std::string write(Scene scene, std::optional<ColorBy> color_by, Json status);
 
  private:
-  void fit_scale(const Scene& scene, std::optional<ColorBy> color_by);
   std::uint8_t color_of(const Scene::Sprite& sprite) const;
   Raster specks_from(Scene& scene) const;
 
@@ -39,7 +38,8 @@ class FrameWriter {
   Raster awake_;
   Raster specks_;
   std::optional<ColorBy> color_by_;
-  std::optional<ColorRange> scale_;
+  ColorScale scale_;
+  std::optional<ColorRange> range_;  // Of that scale, in this frame.
 };
 
 }  // namespace loam::viewer

@@ -38,6 +38,8 @@ Json report_of_living(const Population& population, RowRef ref, World& world) {
   Json report{{"species", population.index}, {"at", {it.x, it.y}}, {"heading", it.heading},
               {"energy", it.energy},         {"age", it.age},      {"generation", it.generation},
               {"senses", Json::array()}};
+  if (const EntityId founder = population.organisms.ancestry(ref).founder; founder != no_entity)
+    report["founder"] = founder;
   for_each_trait([&](const char* name, double value) { report["traits"].push_back({name, value}); }, it);
   const Senses senses = world.senses_of(population.species.name);
   world.observe(population.species.name, senses, [&](const Perception& seen, std::size_t /*first_row*/) {

@@ -13,8 +13,8 @@ Run::Run(const Source& source, std::uint32_t seed, unsigned threads)
     : name(source.name),
       words(source.words),
       world(Simulation::start(with_seed(source.origin, seed), {{.threads = threads}})),
-      edits(world, words) {
-  history.sample(world);
+      edits(world, words),
+      history(world) {
   hash.take(world);
 }
 
@@ -43,7 +43,7 @@ void Player::restart_the_clock() {
   batch_ = 1;
   is_late_ = false;
   next_tick_at_ = after(pace_ == flat_out ? 0 : 1 / pace_);
-  run_->timer.restart();
+  if (is_playing_) run_->timer.restart();
 }
 
 void Player::set_playing(bool is_playing) {
@@ -63,6 +63,7 @@ void Player::set_threads(unsigned threads) {
   require_memory(3 * memory_needed(world.settings()), "the world, its checkpoint and its successor");
   world = Simulation::start(Simulation::of(world).saved(), {{.threads = threads}});
   run_->tracker.listen_to(world);
+  run_->timer.restart();
   threads_ = threads;
   restart_the_clock();
 }
@@ -70,7 +71,9 @@ void Player::set_threads(unsigned threads) {
 std::string Player::edit(const Edit& edit) {
   run_->hash.note_change();
   ++revision_;
-  return run_->edits.add(edit, run_->world);
+  std::string why_not = run_->edits.add(edit, run_->world);
+  run_->history.sample(run_->world);
+  return why_not;
 }
 
 void Player::step() {
@@ -119,7 +122,7 @@ std::uint64_t Player::take_ticks(std::uint64_t most, FunctionRef<bool()> is_want
   do {
     graph.set_timing(taken == 0 ? jobs::Timing::phases : jobs::Timing::off);
     world.step();
-    if (run_->history.is_due(world.tick())) run_->history.sample(world);
+    run_->history.sample(world);
   } while (++taken < most && !is_wanted_elsewhere());
   const double seconds = seconds_since(start);
   batch_ = std::min(2 * batch_,

@@ -22,10 +22,13 @@ struct Source {
 struct Run {
   Run(const Source& source, std::uint32_t seed, unsigned threads);
 
+  std::size_t unsaved_edits() const { return edits.size() - downloaded_edits; }
+
   std::string name;
   std::string words;
   World world;
   EditLog edits;
+  std::size_t downloaded_edits = 0;  // How many of them a page has saved.
   PopulationHistory history;
   TickTimer timer;
   HashCache hash;

@@ -86,16 +86,24 @@ void look_at_life(const Life& life, const Settings& settings, const Window& wind
     if (const auto spot = spot_of(it.x, it.y)) scene.food.push_back(*spot);
   });
   const ColorBy color_by = window.color_by.value_or(ColorBy::energy);
-  ColorRange values{std::numeric_limits<double>::max(), 0};
+  std::optional<ColorRange> values;
   for (const Population& population : life.populations) {
-    population.organisms.for_each([&](const OrganismRow& it) {
-      const double value = value_of(it.published(), color_by);
-      values = {std::min(values.low, value), std::max(values.high, value)};
-      if (const auto spot = spot_of(it.x, it.y))
-        scene.sprites.push_back({it.id, *spot, value, static_cast<float>(it.heading), population.index});
-    });
+    const OrganismStore& store = population.organisms;
+    for (RowRef ref{}; ref.block < store.blocks().size(); ++ref.block) {
+      const OrganismBlock& block = store.blocks()[ref.block];
+      for (ref.lane = 0; ref.lane < block.count; ++ref.lane) {
+        const OrganismRow it = block.at(ref.lane);
+        const double value =
+            color_by == ColorBy::founder
+                ? palette::family_index(scene.founders.emplace_back(store.ancestry(ref).founder))
+                : value_of(it.published(), color_by);
+        values = spanning(values, {value, value});
+        if (const auto spot = spot_of(it.x, it.y))
+          scene.sprites.push_back({it.id, *spot, value, static_cast<float>(it.heading), population.index});
+      }
+    }
   }
-  if (window.color_by && life.population() > 0) scene.values = values;
+  if (window.color_by && has_scale(color_by)) scene.values = values;
   if (!window.color_by && settings.life->species.empty())
     scene.values = {0, settings.life->organisms.max_energy};
 }

@@ -61,7 +61,7 @@ struct Scene {
   struct Sprite {
     EntityId id;
     Spot spot;
-    double value;  // Of what it is colored by.
+    double value;  // Of what it is colored by. For a family, the index of its color.
     float heading;
     std::uint8_t species;
   };
@@ -75,6 +75,7 @@ struct Scene {
   std::vector<Spot> food;
   std::vector<Sprite> sprites;       // By species, and then by id.
   std::optional<ColorRange> values;  // Of all who live, in view or not. Without a choice, the whole scale.
+  std::vector<EntityId> founders;    // Of all who live, if they are colored by that.
 };
 
 }  // namespace loam::viewer

@@ -8,39 +8,73 @@
 #include "sim/simulation.hpp"
 
 namespace loam::viewer {
-namespace {
 
-std::vector<std::uint64_t> row_of(const World& world) {
-  std::vector<std::uint64_t> row{world.tick()};
-  if (const auto& life = Simulation::of(world).life) {
-    for (const Population& it : life->populations) row.push_back(it.organisms.size());
-  }
-  return row;
+PopulationHistory::PopulationHistory(const World& world) : start_(world.tick()) {
+  if (const auto& life = Simulation::of(world).life) series_.resize(life->populations.size() + 1);
+  sample(world);
 }
-
-}  // namespace
 
 void PopulationHistory::sample(const World& world) {
-  constexpr std::size_t most_rows = 512;
-  if (rows_.size() == most_rows) {
-    for (std::size_t kept = 1; kept < most_rows / 2; ++kept) rows_[kept] = std::move(rows_[2 * kept]);
-    rows_.resize(most_rows / 2);
-    stride_ *= 2;
+  if (series_.empty()) return;
+  const std::uint64_t elapsed = world.tick() - start_;
+  const bool is_new_tick = std::exchange(elapsed_, elapsed) != elapsed;
+  if (elapsed >> span_shift_ == most_spans) merge_spans();
+  const auto note = [&, span = elapsed >> span_shift_](Series& series, std::size_t count) {
+    series.now = static_cast<std::uint32_t>(count);
+    const Band band{series.now, series.now};
+    Band& of_tick = series.ticks[elapsed % most_recent_ticks];
+    of_tick = is_new_tick ? band : of_tick.with(band);
+    series.spans[span] = series.spans[span].with(band);
+  };
+  const Life& life = *Simulation::of(world).life;
+  for (const Population& it : life.populations) note(series_[it.index], it.organisms.size());
+  note(series_.back(), life.food.store.size());
+}
+
+void PopulationHistory::merge_spans() {
+  for (Series& it : series_) {
+    for (std::size_t i = 0; i < most_spans; ++i)
+      it.spans[i] = 2 * i < most_spans ? it.spans[2 * i].with(it.spans[2 * i + 1]) : Band();
   }
-  rows_.push_back(row_of(world));
-  next_tick_ = world.tick() + stride_;
+  ++span_shift_;
 }
 
-Json PopulationHistory::rows(const World& world) const {
-  Json all = rows_;
-  all.push_back(row_of(world));
-  return all;
+Json PopulationHistory::plot(std::uint64_t first, std::uint64_t stride,
+                             FunctionRef<Band(const Series&, std::uint64_t)> band_from) const {
+  Json all = Json::array();
+  for (const Series& series : series_) {
+    std::vector<std::uint32_t> lows;
+    std::vector<std::uint32_t> highs;
+    for (std::uint64_t tick = first; tick <= elapsed_; tick += stride) {
+      const Band band = band_from(series, tick);
+      lows.push_back(band.low);
+      highs.push_back(band.high);
+    }
+    all.push_back({{"now", series.now}, {"lows", lows}, {"highs", highs}});
+  }
+  return {
+      {"first", start_ + first}, {"last", start_ + elapsed_}, {"stride", stride}, {"series", std::move(all)}};
 }
 
-void TickTimer::restart() {
-  start_ = now();
-  open_ = {};
+Json PopulationHistory::whole() const {
+  return plot(0, std::uint64_t{1} << span_shift_,
+              [&](const Series& it, std::uint64_t tick) { return it.spans[tick >> span_shift_]; });
 }
+
+// Spans keep their places as the ticks go by, or the plot would shimmer.
+Json PopulationHistory::recent(std::uint64_t ticks) const {
+  ticks = std::min({ticks, most_recent_ticks - 1, elapsed_});
+  const std::uint64_t stride = ticks / most_spans + 1;
+  return plot((elapsed_ - ticks + stride - 1) / stride * stride, stride,
+              [&](const Series& it, std::uint64_t first) {
+                Band band;
+                for (std::uint64_t tick = first; tick < first + stride && tick <= elapsed_; ++tick)
+                  band = band.with(it.ticks[tick % most_recent_ticks]);
+                return band;
+              });
+}
+
+void TickTimer::restart() { *this = {}; }
 
 void TickTimer::count(std::uint64_t ticks, double seconds, std::span<const jobs::PhaseTime> phases) {
   constexpr double seconds_to_a_reading = 0.5;
@@ -54,9 +88,8 @@ void TickTimer::count(std::uint64_t ticks, double seconds, std::span<const jobs:
 
 void TickTimer::conclude() {
   if (open_.ticks == 0) return;
-  closed_ = open_;
-  closed_.wall_seconds = seconds_since(start_);
-  restart();
+  closed_ = std::exchange(open_, {});
+  closed_.wall_seconds = seconds_since(std::exchange(start_, now()));
 }
 
 Json TickTimer::reading(std::span<const jobs::PhaseTime> phases) const {

@@ -3,8 +3,11 @@
 
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -23,24 +26,51 @@ inline Time after(double seconds, Time start = now()) {
   return start + std::chrono::duration_cast<Time::duration>(Seconds(seconds));
 }
 
-// Each species' population from the start on. When it is full, it drops every other sample.
+// Each species' population and the food over time. A run has more ticks than a plot has pixels, and taking
+// every nth would show cycles that never were. So it keeps the low and the high of each span of ticks.
 class PopulationHistory {
  public:
-  bool is_due(std::uint64_t tick) const { return tick >= next_tick_; }
+  static constexpr std::uint64_t most_recent_ticks = 16384;
+
+  explicit PopulationHistory(const World& world);
+
+  // After every tick and every edit.
   void sample(const World& world);
-  // Rows of a tick and the populations. The last is of now.
-  Json rows(const World& world) const;
+  // From the start on.
+  Json whole() const;
+  // Of about so many ticks before now.
+  Json recent(std::uint64_t ticks) const;
 
  private:
-  std::vector<std::vector<std::uint64_t>> rows_;
-  std::uint64_t stride_ = 1;
-  std::uint64_t next_tick_ = 0;
+  static constexpr std::uint64_t most_spans = 512;
+
+  struct Band {
+    std::uint32_t low = std::numeric_limits<std::uint32_t>::max();
+    std::uint32_t high = 0;
+
+    Band with(Band other) const { return {std::min(low, other.low), std::max(high, other.high)}; }
+  };
+  struct Series {
+    std::uint32_t now = 0;
+    std::array<Band, most_spans> spans;
+    std::array<Band, most_recent_ticks> ticks;  // A ring.
+  };
+
+  void merge_spans();
+  // Ticks count from the start, and `first` is a multiple of the stride.
+  Json plot(std::uint64_t first, std::uint64_t stride,
+            FunctionRef<Band(const Series&, std::uint64_t)> band_from) const;
+
+  std::vector<Series> series_;  // The food is the last. Without organisms there are none.
+  std::uint64_t start_;
+  std::uint64_t elapsed_ = 0;
+  int span_shift_ = 0;
 };
 
 // How fast the last half second or so went.
 class TickTimer {
  public:
-  // After a pause, or a change of pace or threads.
+  // Drops its reading too, which another pace or other threads would belie.
   void restart();
   // So many ticks have just ended, and the phases are those of one of them.
   void count(std::uint64_t ticks, double seconds, std::span<const jobs::PhaseTime> phases);

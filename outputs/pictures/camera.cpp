@@ -75,9 +75,9 @@ void draw_life(const Frame& frame, const Viewport& viewport, const Coloring& col
   Brush brush(image, viewport, life.resources.radius);
   for (const Resource& resource : frame.resources()) brush.food({resource.x, resource.y});
 
-  for (const Organism& organism : frame.organisms()) {
+  for (auto ancestry = frame.ancestry().begin(); const Organism& organism : frame.organisms()) {
     Brush(image, viewport, coloring.species()[organism.species].organisms.radius)
-        .drop({organism.x, organism.y}, organism.heading, coloring.color_of(organism));
+        .drop({organism.x, organism.y}, organism.heading, coloring.color_of(organism, *ancestry++));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -11,14 +12,29 @@
 
 namespace loam {
 
-enum class ColorBy : std::uint8_t { energy, age, generation, speed, sight, turn_rate, wander, species };
+enum class ColorBy : std::uint8_t {
+  energy,
+  age,
+  generation,
+  speed,
+  sight,
+  turn_rate,
+  wander,
+  species,
+  founder
+};
 
 inline constexpr auto color_by_names = std::to_array<std::string_view>(
-    {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander", "species"});
+    {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander", "species", "founder"});
 
 std::string_view name_of(ColorBy color_by);
 // Ignores letter case. Throws InputError for any other.
 ColorBy color_by_named(std::string_view name);
+
+// The others tell kinds apart, and have no value.
+constexpr bool has_scale(ColorBy color_by) { return color_by < ColorBy::species; }
+// Empty for what needs none.
+constexpr std::string_view unit_of(ColorBy color_by) { return color_by == ColorBy::age ? "time units" : ""; }
 
 inline double value_of(const Organism& it, ColorBy color_by) {
   switch (color_by) {
@@ -29,9 +45,10 @@ inline double value_of(const Organism& it, ColorBy color_by) {
     case ColorBy::sight: return it.traits.sight;
     case ColorBy::turn_rate: return it.traits.turn_rate;
     case ColorBy::wander: return it.traits.wander;
-    case ColorBy::species: break;
+    case ColorBy::species:
+    case ColorBy::founder: break;
   }
-  return it.species;
+  return 0;
 }
 
 // The values at the two ends of a scale.
@@ -45,11 +62,32 @@ struct ColorRange {
   double middle() const;
 };
 
+// The least range that holds both.
+inline ColorRange spanning(const std::optional<ColorRange>& one, ColorRange other) {
+  return one ? ColorRange{std::min(one->low, other.low), std::max(one->high, other.high)} : other;
+}
+
 // Throws InputError unless both are finite, and the first is the lower.
 ColorRange checked_color_range(double low, double high);
 
-// Outward, to numbers that a legend can print. Where all are alike, their value lies in the middle.
-ColorRange scale_around(ColorRange seen, ColorBy color_by);
+// A scale that follows its values. It widens at once, and narrows only when they take less than half of it,
+// so that colors do not flicker.
+class ColorScale {
+ public:
+  // Takes the range of all who live, if any do. Its own ends are numbers that a legend can print.
+  std::optional<ColorRange> follow(std::optional<ColorRange> values, ColorBy color_by);
+
+ private:
+  std::optional<ColorRange> held_;
+};
+
+struct Family {
+  EntityId founder;
+  std::uint64_t size;
+};
+
+// As many as a legend lists, from the founder of each who lives.
+std::vector<Family> largest_families(std::vector<EntityId> founders);
 
 // Gives each organism of a world its color.
 class Coloring {
@@ -57,24 +95,26 @@ class Coloring {
   // Without a choice: by species where there are any, and else by the share of `max_energy`.
   Coloring(const Settings& settings, std::optional<ColorBy> choice, std::optional<ColorRange> range);
 
-  // Unless a range was given, the scale widens to hold all of the frame's organisms. It never narrows, so
-  // that a video does not flicker.
+  // Before each frame is drawn. A range that was given stays.
   void fit(const Frame& frame);
-  Rgb color_of(const Organism& organism) const;
+  Rgb color_of(const Organism& organism, const Ancestry& ancestry) const;
 
   const std::optional<ColorBy>& choice() const { return choice_; }
-  const ColorRange& range() const { return range_; }
+  const std::optional<ColorRange>& range() const { return range_; }
   const std::vector<Species>& species() const { return species_; }
+  const std::vector<Family>& families() const { return families_; }
 
  private:
   std::vector<Species> species_;
   std::optional<ColorBy> choice_;
   bool is_fixed_;
-  ColorRange range_;
-  std::optional<ColorRange> seen_;
+  std::optional<ColorRange> range_;
+  ColorScale scale_;
+  std::vector<Family> families_;
 };
 
-// In the top left corner, unless it would hide over a third of the picture. The coloring must have a choice.
+// In the top left corner, unless it would hide over a third of the picture, or has nothing to explain. The
+// coloring must have a choice.
 void draw_legend(const Coloring& coloring, Image& image);
 
 }  // namespace loam

@@ -94,26 +94,46 @@ void fill_on(Image& sheet, int line, int width, FunctionRef<Rgb(int)> color_at) 
       [&](int x, int y) { sheet(padding + x, padding + line * line_height + y) = color_at(x); });
 }
 
-Image legend_of_species(const std::vector<Species>& all) {
+struct Swatch {
+  std::string label;
+  Rgb color;
+};
+
+std::vector<Swatch> swatches_of(const Coloring& coloring) {
+  std::vector<Swatch> all;
+  if (coloring.choice() == ColorBy::species) {
+    for (const Species& it : coloring.species())
+      all.push_back({it.name.empty() ? "organisms" : it.name, Rgb::from_hex(it.color)});
+  }
+  for (const auto& [founder, size] : coloring.families()) {
+    all.push_back(
+        {fmt::format("{} of founder {}", size, founder == no_entity ? "unknown" : std::to_string(founder)),
+         palette::family(palette::family_index(founder))});
+  }
+  return all;
+}
+
+Image legend_of_swatches(const std::vector<Swatch>& all) {
   constexpr int indent = swatch_side + 4;
-  const auto label = [](const Species& it) { return it.name.empty() ? std::string("organisms") : it.name; };
   int width = 0;
-  for (const Species& it : all) width = std::max(width, width_of(label(it)));
+  for (const Swatch& it : all) width = std::max(width, width_of(it.label));
   Image sheet = sheet_for(indent + width, static_cast<int>(all.size()));
-  for (int line = 0; const Species& it : all) {
-    fill_on(sheet, line, swatch_side, [&](int /*x*/) { return Rgb::from_hex(it.color); });
-    write_on(sheet, indent, line++, label(it));
+  for (int line = 0; const Swatch& it : all) {
+    fill_on(sheet, line, swatch_side, [&](int /*x*/) { return it.color; });
+    write_on(sheet, indent, line++, it.label);
   }
   return sheet;
 }
 
-Image legend_of_scale(std::string_view title, const ColorRange& range) {
+Image legend_of_scale(ColorBy color_by, const ColorRange& range) {
+  const std::string_view unit = unit_of(color_by);
+  const std::string title = fmt::format("{}{}{}", name_of(color_by), unit.empty() ? "" : " in ", unit);
   const std::string low = fmt::format("{:.5g}", range.low);
   const std::string middle =
       fmt::format("{:.{}g}", range.middle(), range.is_logarithmic() && range.middle() < 999 ? 3 : 5);
   const std::string high = fmt::format("{:.5g}", range.high);
   const int ends = std::max(width_of(low), width_of(high));
-  const int width = std::max(90, 2 * (ends + 8) + width_of(middle));
+  const int width = std::max({90, width_of(title), 2 * (ends + 8) + width_of(middle)});
   Image sheet = sheet_for(width, 3);
   write_on(sheet, 0, 0, title);
   fill_on(sheet, 1, width, [&](int x) { return palette::along(palette::scale, x / (width - 1.0)); });
@@ -126,9 +146,11 @@ Image legend_of_scale(std::string_view title, const ColorRange& range) {
 }  // namespace
 
 void draw_legend(const Coloring& coloring, Image& image) {
-  const Image sheet = coloring.choice() == ColorBy::species
-                          ? legend_of_species(coloring.species())
-                          : legend_of_scale(name_of(*coloring.choice()), coloring.range());
+  const ColorBy choice = *coloring.choice();
+  const std::vector<Swatch> swatches = swatches_of(coloring);
+  if (has_scale(choice) ? !coloring.range() : swatches.empty()) return;
+  const Image sheet =
+      has_scale(choice) ? legend_of_scale(choice, *coloring.range()) : legend_of_swatches(swatches);
   for (int dot = 1 + std::max(image.width, image.height) / 700; dot > 0; --dot) {
     const PixelBox box{padding * dot, padding * dot, (padding + sheet.width) * dot,
                        (padding + sheet.height) * dot};

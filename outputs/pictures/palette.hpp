@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/dice.hpp"
+#include "loam/events.hpp"
 #include "loam/matter.hpp"
 #include "outputs/pictures/image.hpp"
 
@@ -45,6 +46,21 @@ constexpr Rgb along(std::span<const std::uint32_t> stops, double share) {
   const std::size_t before = std::min(static_cast<std::size_t>(place), stops.size() - 2);
   return mixed(Rgb::from_hex(stops[before]), Rgb::from_hex(stops[before + 1]),
                place - static_cast<double>(before));
+}
+
+// A family is all who have one founder. Founders' ids mostly follow each other, so each color lies a golden
+// section of the hues beyond the last. The one after them all is for those whose founder is unknown.
+inline constexpr int family_colors = 60;
+
+constexpr int family_index(EntityId founder) {
+  return founder == no_entity ? family_colors : static_cast<int>(founder % family_colors);
+}
+
+constexpr Rgb family(int index) {
+  constexpr auto hues =
+      std::to_array<std::uint32_t>({0x22d3ee, 0x4a7dff, 0xa45cff, 0xff4fd8, 0xff3b3b, 0xff9a1f, 0xf2f230});
+  if (index == family_colors) return Rgb::from_hex(0x9ba1ad);
+  return mixed(along(hues, index * 618 % 1000 / 1000.0), Rgb::from_hex(0xffffff), 0.25 * (index % 3));
 }
 
 // Cells are lit from above. A cell's *light* is the sum of its phase's terms below: above 0 it is that share

@@ -345,7 +345,7 @@ class World:
         Args:
             pixels: The width and height to fit it into, or one number for both.
             region: The part to draw: x, y, width and height.
-            color_by: "species", "energy", "age", "generation" or a trait. It brings a legend.
+            color_by: "species", "founder", "energy", "age", "generation" or a trait. It brings a legend.
             color_range: The ends of that scale, so that pictures can be compared.
             show_awake: Outlines the chunks that are awake.
         """

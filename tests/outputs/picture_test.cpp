@@ -1,3 +1,5 @@
+#include <set>
+
 #include "outputs/pictures/camera.hpp"
 #include "tests/support/worlds.hpp"
 
@@ -85,6 +87,50 @@ TEST(Picture, AChoiceOfColorsBringsALegendThatTellsTheRange) {
   EXPECT_EQ(draw(world, {.pixels = {{40, 40}}}).rgb,
             draw(world, {.pixels = {{40, 40}}, .color_by = "species"}).rgb)
       << "it would hide too much";
+}
+
+TEST(Picture, ColorsEachFamilyAndListsTheLargest) {
+  World world(load_scenario("brains"));
+  while (world.census().max_generation < 2) world.run(100);
+  const Frame frame = world.frame();
+  EXPECT_THAT(world.ancestry(), testing::ElementsAreArray(frame.ancestry()));
+  Coloring coloring(world.settings(), ColorBy::founder, {});
+  coloring.fit(frame);
+  const Family largest = coloring.families().at(0);
+  EXPECT_EQ(std::ranges::count(frame.ancestry(), largest.founder, &Ancestry::founder), largest.size);
+  for (const Ancestry& it : frame.ancestry())
+    EXPECT_LE(std::ranges::count(frame.ancestry(), it.founder, &Ancestry::founder), largest.size);
+  const Organism& youngest = frame.organisms().back();
+  EXPECT_EQ(coloring.color_of(youngest, frame.ancestry().back()),
+            coloring.color_of({}, {.founder = frame.ancestry().back().founder}));
+
+  const loam::Picture two = picture_of_two(60, 60, {.color_by = "founder"});
+  EXPECT_EQ(color_in_quarter(two, 0), palette::family(0));
+  EXPECT_EQ(color_in_quarter(two, 1), palette::family(1));
+  std::set<std::uint32_t> colors;
+  for (int index = 0; index <= palette::family_colors; ++index) colors.insert(palette::family(index).hex());
+  EXPECT_EQ(colors.size(), palette::family_colors + 1U);
+}
+
+TEST(ColorScale, FollowsItsValuesWithoutFlicker) {
+  ColorScale scale;
+  const auto ends = [&](double low, double high, ColorBy color_by = ColorBy::sight) {
+    const ColorRange range = scale.follow(ColorRange{low, high}, color_by).value();
+    return std::pair(range.low, range.high);
+  };
+  EXPECT_EQ(ends(40, 60), std::pair(40.0, 60.0));
+  EXPECT_EQ(ends(44, 62), std::pair(40.0, 62.0));
+  EXPECT_EQ(ends(42, 58), std::pair(40.0, 62.0));
+  EXPECT_EQ(ends(42, 47), std::pair(42.0, 47.0));
+  EXPECT_EQ(ends(1, 100), std::pair(1.0, 100.0));
+  EXPECT_EQ(ends(40, 100), std::pair(40.0, 100.0)) << "by ratios they take a fifth of it";
+  EXPECT_FALSE(scale.follow({}, ColorBy::sight));
+  EXPECT_EQ(ends(0, 3, ColorBy::generation), std::pair(0.0, 4.0));
+}
+
+TEST(Picture, OfNobodyHasNoLegend) {
+  const World world(load_scenario("default", {"organisms.initial_count=0"}));
+  for (const char* name : {"age", "founder"}) EXPECT_EQ(draw(world, {.color_by = name}).rgb, draw(world).rgb);
 }
 
 TEST(Picture, NeedsNoCellBeyondItsOwnFrame) {

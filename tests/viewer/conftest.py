@@ -9,6 +9,10 @@ from urllib.parse import urlsplit
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", metavar="PATH", help="test the page in this Firefox, and not in Chromium")
+
+
 class Viewer:
     """A running `loam view`, and requests to it as the page makes them."""
 
@@ -85,12 +89,19 @@ def run():
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(pytestconfig, tmp_path_factory):
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        if firefox := pytestconfig.getoption("firefox"):
+            # This channel speaks WebDriver BiDi, and so needs no patched browser.
+            downloads = tmp_path_factory.mktemp("downloads", numbered=False)
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=firefox, downloads_path=downloads
+            )
+        else:
+            yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
 
 
 @pytest.fixture

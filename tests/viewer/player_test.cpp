@@ -35,18 +35,61 @@ TEST(Player, KeepsItsRunWhenAnotherIsRefused) {
   EXPECT_EQ(player.run().world.state_hash(), World(load_scenario("famine", {"seed=7"})).state_hash());
 }
 
-TEST(PopulationHistory, SpansTheWholeRunInFewRowsThatAreTrue) {
-  Player player(source_of("wolf-sheep"), 1, 1100);
-  play_until_paused(player);
-  const Json rows = player.run().history.rows(player.run().world);
-  EXPECT_THAT(rows.size(), testing::AllOf(testing::Gt(256U), testing::Le(513U)));
-  EXPECT_EQ(rows.front()[0], 0);
-  World world(load_scenario("wolf-sheep"));
-  for (const Json& row : rows) {
-    world.run(row[0].get<std::uint64_t>() - world.tick());
-    ASSERT_EQ(row, Json({world.tick(), world.species()[0].population, world.species()[1].population}));
+// The counts are those of each tick from 0 on.
+void expect_bands_of(const std::vector<std::vector<std::uint64_t>>& counts, const Json& plot) {
+  const std::size_t stride = plot["stride"];
+  EXPECT_EQ(plot["last"], counts[0].size() - 1);
+  ASSERT_EQ(plot["series"].size(), counts.size());
+  for (std::size_t i = 0; const std::span<const std::uint64_t> series : counts) {
+    Json expected{{"now", series.back()}};
+    for (std::size_t tick = plot["first"]; tick < series.size(); tick += stride) {
+      const auto [low, high] =
+          std::ranges::minmax(series.subspan(tick, std::min(stride, series.size() - tick)));
+      expected["lows"].push_back(low);
+      expected["highs"].push_back(high);
+    }
+    EXPECT_EQ(plot["series"][i++], expected);
+    EXPECT_THAT(expected["lows"].size(), testing::AllOf(testing::Gt(256U), testing::Le(512U)));
   }
-  EXPECT_EQ(world.tick(), 1100U);
+}
+
+TEST(PopulationHistory, HasTheLowAndHighOfEveryTickInFewSpans) {
+  constexpr std::uint64_t ticks = PopulationHistory::most_recent_ticks + 1100;
+  const Source source = source_of("default", {"reproduction.enabled=true"});
+  Player player(source, 1, ticks);
+  play_until_paused(player);
+  std::vector<std::vector<std::uint64_t>> counts(2);
+  for (World world(source.origin.settings); world.tick() <= ticks; world.step()) {
+    counts[0].push_back(world.life()->population);
+    counts[1].push_back(world.life()->resources);
+  }
+  const PopulationHistory& history = player.run().history;
+  EXPECT_EQ(history.whole()["first"], 0);
+  EXPECT_NE(history.whole()["series"][1]["lows"], history.whole()["series"][1]["highs"]);
+  expect_bands_of(counts, history.whole());
+  EXPECT_EQ(history.recent(1000)["first"], ticks - 1000);
+  for (const std::uint64_t recent : {300, 1000, 10'000, 1'000'000})
+    expect_bands_of(counts, history.recent(recent));
+}
+
+TEST(PopulationHistory, HoldsWhatEditsDoBetweenTwoTicks) {
+  Player player(source_of("default", {"organisms.initial_count=4"}), 1);
+  player.edit({.tool = Tool::erase, .radius = 1e4});
+  for (const Json& plot : {player.run().history.whole(), player.run().history.recent(1000)})
+    EXPECT_EQ(plot["series"][0], Json::parse(R"({"now": 0, "lows": [0], "highs": [4]})"));
+}
+
+TEST(TickTimer, KeepsItsReadingThroughAPauseButNotThroughAChangeOfThreads) {
+  Player player(source_of("default"), 1, 10);
+  const auto has_reading = [&] { return !player.run().timer.reading({}).is_null(); };
+  play_until_paused(player);
+  EXPECT_TRUE(has_reading());
+  player.set_threads(2);
+  EXPECT_FALSE(has_reading());
+  player.step();
+  EXPECT_TRUE(has_reading());
+  player.set_playing(true);
+  EXPECT_FALSE(has_reading()) << "the rate of one step is not that of play";
 }
 
 TEST(OrganismTracker, MissesNoDeathThoughTheWorldKeepsNoEventsAndChangesItsThreads) {

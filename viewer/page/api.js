@@ -1,5 +1,6 @@
 // Requests to the server, and word of how they went. Addresses are relative, so each carries the page's token.
 
+import { clamp } from "./camera.js";
 import { sentence, write } from "./dom.js";
 
 export class Refusal extends Error {
@@ -13,21 +14,56 @@ export class Refusal extends Error {
   }
 }
 
-/** Sends "change" whenever the page should not wait for its next frame, and "failure" when controls may show what is not so. */
+/** Sends "change" whenever the page should not wait for its next frame. */
 export const changes = new EventTarget();
 export const noteChange = () => changes.dispatchEvent(new Event("change"));
 
+// In milliseconds. Requests wait for the end of a tick, so patience grows in a world whose ticks are long.
+const leastPatience = 8000;
+const mostPatience = 60_000;
+const patienceWithFiles = 300_000;
+let patience = leastPatience;
+
+const slowestLink = 10; // In bytes a millisecond.
+
 /**
- * Throws a Refusal, or a TypeError if there is no answer.
+ * Throws a Refusal, or another error if no answer comes in time.
+ * @template Answer
+ * @param {string} request
+ * @param {object} body
+ * @param {(response: Response) => Promise<Answer>} read
+ * @param {number} [wait] In milliseconds.
+ */
+export async function ask(request, body, read, wait = patience) {
+  const start = performance.now();
+  const controller = new AbortController();
+  let timer = setTimeout(() => controller.abort(), wait);
+  try {
+    const response = await fetch(request, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+      signal: controller.signal,
+    });
+    clearTimeout(timer);
+    timer = setTimeout(
+      () => controller.abort(),
+      wait + Number(response.headers.get("Content-Length")) / slowestLink,
+    );
+    if (!response.ok) throw new Refusal(response.status, await response.text());
+    return await read(response);
+  } finally {
+    clearTimeout(timer);
+    patience = clamp(2 * (performance.now() - start), leastPatience, mostPatience);
+  }
+}
+
+/**
+ * For what takes the server a while to make.
  * @param {string} request
  * @param {object} body
  */
-export async function ask(request, body) {
-  const headers = { "Content-Type": "application/json" };
-  const response = await fetch(request, { method: "POST", headers, body: JSON.stringify(body) });
-  if (!response.ok) throw new Refusal(response.status, await response.text());
-  return response;
-}
+export const askForFile = (request, body) => ask(request, body, (it) => it.blob(), patienceWithFiles);
 
 let noticeTimer = 0;
 
@@ -38,22 +74,35 @@ export function notify(text) {
   noticeTimer = setTimeout(() => write("notice", ""), 5000);
 }
 
+/** @param {unknown} failure Of something that the user asked. */
+export function report(failure) {
+  notify(
+    failure instanceof Refusal
+      ? sentence(failure.message)
+      : "Loam did not answer, and may not have done that.",
+  );
+  return null;
+}
+
 /** @type {Promise<unknown>} */
 let lastCommand = Promise.resolve();
+let unanswered = 0;
 
 /**
  * For what the user asked. Commands arrive in order. If one fails, the user is told, and the result is null.
+ * One that gets no answer takes those that wait behind it along, or they would happen long after their time.
  * @param {string} request
  * @param {object | (() => object)} body A function is called when its turn comes.
- * @returns {Promise<Blob | null>}
+ * @returns {Promise<string | null>}
  */
 export function command(request, body) {
+  const unansweredBefore = unanswered;
+  const send = () => ask(request, typeof body === "function" ? body() : body, (it) => it.text());
   const result = lastCommand
-    .then(async () => (await ask(request, typeof body === "function" ? body() : body)).blob())
+    .then(() => (unanswered === unansweredBefore ? send() : null))
     .catch((/** @type {unknown} */ failure) => {
-      notify(failure instanceof Refusal ? sentence(failure.message) : "That did not reach Loam.");
-      changes.dispatchEvent(new Event("failure"));
-      return null;
+      if (!(failure instanceof Refusal)) unanswered++;
+      return report(failure);
     })
     .finally(noteChange);
   lastCommand = result;

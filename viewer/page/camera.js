@@ -7,6 +7,11 @@
  */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
+/** @type {(a: Point, b: Point) => number} */
+export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+/** @type {(a: Point, b: Point, share: number) => Point} */
+export const between = (a, b, share) => [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])];
+
 /** Which part of the world falls on which CSS pixels. The world's y points up, and the screen's down. */
 export class Camera {
   /** @type {Point} */
@@ -15,7 +20,7 @@ export class Camera {
   scale = 1;
   width = 1;
   height = 1;
-  #world = { width: 1, height: 1 };
+  #world = { width: 1, height: 1, words: "", seed: -1 };
   #smallestThing = 1;
   #showsAll = true;
   #onMove;
@@ -25,14 +30,14 @@ export class Camera {
     this.#onMove = onMove;
   }
 
-  /** @param {World} world It keeps its place in one of the same size. */
+  /** @param {World} world It keeps its place only if the same world starts again. */
   enter(world) {
     const sizes = world.life?.species.map((it) => it.radius) ?? [];
     if (world.materials.length > 0) sizes.push(1);
     this.#smallestThing = Math.max(Math.min(...sizes), 1e-9 * Math.max(world.width, world.height));
-    const isAlike = world.width === this.#world.width && world.height === this.#world.height;
+    const isTheSame = world.words === this.#world.words && world.seed === this.#world.seed;
     this.#world = world;
-    if (!isAlike) this.showAll();
+    if (!isTheSame) this.showAll();
   }
 
   /**
@@ -84,11 +89,21 @@ export class Camera {
     this.moveTo([x + (this.center[0] - x) * share, y + (this.center[1] - y) * share], scale);
   }
 
-  /** @param {Point} place Pans no more than it takes to have this near the middle, unless all is in view. */
-  keepInView([x, y]) {
+  /**
+   * Pans no more than it takes to have a thing near the middle, or as near as it was if that was in view. So
+   * the view does not jump when a thing is chosen.
+   * @param {Point} place
+   * @param {Point} before
+   */
+  keepInView(place, before) {
     if (this.scale <= this.#scaleOfAll) return;
     const slack = (0.15 * Math.min(this.width, this.height)) / this.scale;
-    this.moveTo([clamp(this.center[0], x - slack, x + slack), clamp(this.center[1], y - slack, y + slack)]);
+    const [x, y] = [this.width, this.height].map((side, axis) => {
+      const offset = Math.abs(before[axis] - this.center[axis]);
+      const most = offset * this.scale <= side / 2 ? Math.max(offset, slack) : slack;
+      return clamp(this.center[axis], place[axis] - most, place[axis] + most);
+    });
+    if (x !== this.center[0] || y !== this.center[1]) this.moveTo([x, y]);
   }
 
   /** @returns {Point} */

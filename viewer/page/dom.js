@@ -12,6 +12,8 @@ export function byId(id, kind) {
   return /** @type {Kind} */ (found);
 }
 
+export const openDialog = () => document.querySelector("dialog[open]");
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -73,6 +75,12 @@ export const cssColor = (color) => `#${color.toString(16).padStart(6, "0")}`;
 
 export const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
 export const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {number} seconds */
 export function duration(seconds) {

@@ -2,8 +2,10 @@
 
 /** @import {Status} from "./frame.js" */
 /** @import {Renderer} from "./renderer.js" */
-import { byId, make, whole, write } from "./dom.js";
-import { command } from "./api.js";
+import { byId, counted, make, whole, write } from "./dom.js";
+import { askForFile, command, report } from "./api.js";
+
+/** @typedef {{tick: number, hash: string, edits: number}} Milestone */
 
 /**
  * @param {Blob | null} content
@@ -21,6 +23,8 @@ export class Downloads {
   #tick = 0;
   #stem = "";
   #words = "";
+  /** How many edits the download holds that the note tells of. */
+  #notedEdits = 0;
 
   /** @param {Renderer} renderer */
   constructor(renderer) {
@@ -28,37 +32,69 @@ export class Downloads {
       const name = `${this.#stem}-tick${this.#tick}.png`;
       renderer.picture().toBlob((png) => save(png, name));
     };
-    byId("save-checkpoint").onclick = async () =>
-      save(await command("checkpoint", { run: this.#run }), `${this.#stem}.loam`);
-    byId("save-edits").onclick = () => void this.#saveEdits();
+    byId("save-checkpoint").onclick = () => void this.#saveCheckpoint();
+    byId("save-edits").onclick = byId("save-edits-first").onclick = () => void this.#saveEdits();
   }
 
   /** @param {Status} status */
   show({ world, run, tick, edits }) {
     this.#tick = tick;
-    write("edit-count", edits === 0 ? "" : `${whole(edits)} edit${edits === 1 ? "" : "s"}`);
+    write("edit-count", edits === 0 ? "" : counted(edits, "edit"));
+    if (world || edits > this.#notedEdits) byId("replay").hidden = true;
     if (!world) return;
     this.#run = run;
     this.#words = world.words;
     // So that a shell needs no quotes.
     const plainName =
       world.name
-        .replace(/(-seed\d+)?\.(toml|loam)$/i, "")
+        .replace(/(-seed\d+(-tick\d+-[0-9a-f]{8})?)?\.(toml|loam)$/i, "")
         .match(/[\p{L}\p{N}]+/gu)
         ?.join("-") ?? "world";
     this.#stem = `${plainName}-seed${world.seed}`;
-    byId("replay").hidden = true;
+  }
+
+  /**
+   * Once all that the user has done is there, the world pauses, so that the page shows the hash of the file.
+   * @param {"checkpoint" | "edits"} request
+   */
+  async #fetch(request) {
+    const [run, stem, words] = [this.#run, this.#stem, this.#words];
+    const answer = await command("milestone", { run });
+    if (!answer) return null;
+    /** @type {Milestone} */
+    const end = JSON.parse(answer);
+    const file = await askForFile(request, { run, hash: end.hash }).catch(report);
+    return file && { file, end, run, stem, words };
+  }
+
+  async #saveCheckpoint() {
+    const fetched = await this.#fetch("checkpoint");
+    if (!fetched) return;
+    const { file, end, stem } = fetched;
+    const name = `${stem}-tick${end.tick}-${end.hash.slice(0, 8)}.loam`;
+    save(file, name);
+    this.#note(end, "This goes on from", `loam view ${name}`);
   }
 
   async #saveEdits() {
-    const file = await command("edits", { run: this.#run });
-    if (!file) return;
-    /** @type {{end: {tick: number, hash: string}}} */
-    const { end } = JSON.parse(await file.text());
-    const name = `${this.#stem}-${end.hash.slice(0, 8)}.json`;
+    const fetched = await this.#fetch("edits");
+    if (!fetched) return;
+    const { file, end, run, stem, words } = fetched;
+    const name = `${stem}-${end.hash.slice(0, 8)}.json`;
     save(file, name);
-    write("replay-note", `This ends at tick ${whole(end.tick)}, in the hash that was shown there:`);
-    write("replay-command", `loam run ${this.#words} --edits ${name}`);
+    void command("downloaded", { run, edits: end.edits });
+    this.#note(end, "This ends at", `loam run ${words} --edits ${name}`);
+  }
+
+  /**
+   * @param {Milestone} end
+   * @param {string} opening
+   * @param {string} commandLine
+   */
+  #note({ tick, hash, edits }, opening, commandLine) {
+    this.#notedEdits = edits;
+    write("replay-note", `${opening} tick ${whole(tick)}, with the hash ${hash}:`);
+    write("replay-command", commandLine);
     byId("replay").hidden = false;
     byId("replay").scrollIntoView({ block: "nearest" });
   }

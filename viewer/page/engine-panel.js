@@ -1,8 +1,8 @@
-// How the engine works: its speed, threads, awake chunks, hash and phases.
+// How the engine works: its speed, awake chunks, hash and phases.
 
-/** @import {Details, Status, Phase, World} from "./frame.js" */
+/** @import {Details, Status, Phase} from "./frame.js" */
 import { brief, byId, duration, entry, make, tinted, whole, write } from "./dom.js";
-import { command, noteChange } from "./api.js";
+import { noteChange } from "./api.js";
 
 /** @param {Phase} phase */
 const colorOf = (phase) => (phase.isParallel ? "var(--leaf)" : "var(--amber)");
@@ -10,23 +10,16 @@ const colorOf = (phase) => (phase.isParallel ? "var(--leaf)" : "var(--amber)");
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
 export class EnginePanel {
-  #threads = byId("threads", HTMLSelectElement);
   #showsAwake = byId("show-awake", HTMLInputElement);
   #phaseTimes = byId("phase-times", HTMLDetailsElement);
   /** @type {Phase[]} */
   #phases = [];
-  #isChoosing = false;
   /** @type {number[]} When the frames of the last two seconds came. */
   #arrivals = [];
 
   constructor() {
     this.#phaseTimes.ontoggle = () => this.#showPhases();
     this.#showsAwake.onchange = noteChange;
-    this.#threads.onchange = async () => {
-      this.#isChoosing = true;
-      await command("control", { threads: Number(this.#threads.value) });
-      this.#isChoosing = false;
-    };
   }
 
   get showsAwake() {
@@ -37,10 +30,8 @@ export class EnginePanel {
   show(status) {
     const now = performance.now();
     this.#arrivals = [...this.#arrivals.filter((it) => it > now - 2000), now];
-    if (status.world) this.#offerThreads(status.world);
     if (!status.details) return;
     const { hash, chunks, threads, isPlaying } = status;
-    if (!this.#isChoosing) this.#threads.value = String(threads);
     write("sharing", isPlaying && threads > 1 && !status.isShared ? "(using 1)" : "");
     byId("chunks").hidden = !chunks;
     if (chunks) write("awake", `${whole(chunks.awake)} of ${whole(chunks.all)}`);
@@ -55,12 +46,10 @@ export class EnginePanel {
     this.#showSpeed(status.details.speed, isPlaying);
   }
 
-  /** @param {World} world */
-  #offerThreads({ cores, mostThreads }) {
-    const counts = Array.from({ length: mostThreads }, (_, i) => i + 1);
-    this.#threads.replaceChildren(
-      ...counts.map((it) => new Option(it === cores ? `${it} (all cores)` : `${it}`, `${it}`)),
-    );
+  /** No frames come, so no speed is known. */
+  showOutage() {
+    write("frame-rate", "–");
+    this.#showSpeed(null, false);
   }
 
   /**

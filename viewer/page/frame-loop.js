@@ -1,4 +1,4 @@
-// Fetches one frame at a time, and the next only once the last is on the screen. So a slow link gets fewer
+// Fetches one frame at a time, and the next only once the last is drawn. So a slow link gets fewer
 // frames, a hidden tab gets none, and none ever waits in a queue.
 
 /** @import {Status} from "./frame.js" */
@@ -10,24 +10,14 @@ import { flatOut } from "./playback.js";
 // In milliseconds.
 const shortestInterval = 15;
 const flatOutInterval = 28;
+const allCoresInterval = 50;
 const idleInterval = 200;
-const longestInterval = 400;
 const detailsInterval = 250;
-const warningDelay = 2000;
+const warningDelay = 2500;
 const retryInterval = 1000;
-
-const shareOfDrawing = 0.06;
 
 /** @param {number} milliseconds */
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
-// A message arrives once the browser has done what it was doing, and sooner than a timer.
-const afterPainting = () =>
-  new Promise((resolve) => {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = resolve;
-    channel.port2.postMessage(null);
-  });
 
 /** @param {unknown} failure */
 function wordsFor(failure) {
@@ -50,24 +40,25 @@ export class FrameLoop {
   #lastRequest = "";
   #detailsAt = 0;
   #cores = 0;
-  #drawingTime = 0;
   #hasChanged = false;
   #wake = () => {};
   #request;
   #show;
+  #showOutage;
 
   /**
    * @param {() => object} request What the page wants to see.
    * @param {(frame: ArrayBuffer) => Status} show
+   * @param {() => void} showOutage Takes away what holds only while frames come.
    */
-  constructor(request, show) {
+  constructor(request, show, showOutage) {
     this.#request = request;
     this.#show = show;
+    this.#showOutage = showOutage;
     changes.addEventListener("change", () => {
       this.#hasChanged = true;
       this.#wake();
     });
-    changes.addEventListener("failure", () => (this.#lastRequest = ""));
   }
 
   async run() {
@@ -86,45 +77,44 @@ export class FrameLoop {
     const wantsTheSame = this.#lastRequest === (this.#lastRequest = JSON.stringify(request));
     const details = performance.now() - this.#detailsAt > detailsInterval;
     const { frame, run, revision } = this.#last ?? {};
-    const warning = setTimeout(() => write("trouble", "Waiting for Loam…"), warningDelay);
+    const warning = setTimeout(() => this.#warn("Waiting for Loam…"), warningDelay);
     this.#hasChanged = false;
     try {
       const revisionSeen = wantsTheSame ? revision : undefined;
-      const response = await ask("frame", { ...request, frame, run, details, revision: revisionSeen });
-      const bytes = await response.arrayBuffer();
+      const body = { ...request, frame, run, details, revision: revisionSeen };
+      const bytes = await ask("frame", body, (it) => it.arrayBuffer());
       write("trouble", "");
       return bytes;
     } catch (failure) {
-      this.#lastRequest = "";
-      write("trouble", wordsFor(failure));
+      this.#warn(wordsFor(failure));
       return null;
     } finally {
       clearTimeout(warning);
     }
   }
 
-  /** @param {ArrayBuffer} bytes */
-  async #draw(bytes) {
-    /** @type {number} */
-    const start = await new Promise((resolve) => requestAnimationFrame(() => resolve(performance.now())));
-    const status = (this.#last = this.#show(bytes));
-    if (status.details) this.#detailsAt = start;
-    if (status.world) this.#cores = status.world.cores;
-    if (status.world) this.#hasChanged = true;
-    await afterPainting();
-    this.#drawingTime += (performance.now() - start - this.#drawingTime) / 8;
+  /** @param {string} words */
+  #warn(words) {
+    this.#lastRequest = ""; // So that a whole frame follows, even of a world that has not changed.
+    write("trouble", words);
+    this.#showOutage();
   }
 
-  /** Flat out, the browser may share its cores with a world that wants them all. It then keeps to a share of one. */
+  /** @param {ArrayBuffer} bytes */
+  async #draw(bytes) {
+    await new Promise(requestAnimationFrame);
+    const status = (this.#last = this.#show(bytes));
+    if (status.details) this.#detailsAt = performance.now();
+    if (status.world) this.#cores = status.world.cores;
+    if (status.world) this.#hasChanged = true;
+  }
+
+  /** Flat out, the browser may share its cores with a world that wants them all. It then asks for fewer frames. */
   get #usualInterval() {
     if (!this.#last?.isPlaying) return idleInterval;
     const { pace, threads } = this.#last;
     if (pace !== flatOut) return clamp(500 / pace, shortestInterval, idleInterval);
-    return clamp(
-      threads < this.#cores ? 0 : this.#drawingTime / shareOfDrawing,
-      flatOutInterval,
-      longestInterval,
-    );
+    return threads < this.#cores ? flatOutInterval : allCoresInterval;
   }
 
   /** @param {number} start Of the last request. The user cuts a long rest short. */

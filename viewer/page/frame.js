@@ -31,6 +31,7 @@
  * @property {Tint} awakeEdge
  * @property {number[]} scale
  * @property {number[]} energy
+ * @property {number[]} families
  * @property {number} highlight
  * @property {Record<Material["phase"], Shading>} shadings
  * @property {string} texture A square of letters, with "a" for 0.
@@ -44,6 +45,7 @@
  * @property {number} seed
  * @property {number} width
  * @property {number} height
+ * @property {number} timestep
  * @property {boolean} wraps
  * @property {number} cores
  * @property {number} mostThreads
@@ -61,6 +63,7 @@
  * @property {number} energy
  * @property {number} age
  * @property {number} generation
+ * @property {number} [founder]
  * @property {number} sight
  * @property {[string, number][]} traits
  * @property {Sense[]} senses
@@ -74,8 +77,15 @@
  */
 
 /**
+ * @typedef {{now: number, lows: number[], highs: number[]}} Series With a low and a high for each `stride` ticks.
+ * @typedef {{first: number, last: number, stride: number, series: Series[]}} History Of each species, and the food.
+ * @typedef {{marks: [low: number, middle: number, high: number], unit: string}} Scale
+ * @typedef {{founder: number | null, size: number, color: number}} Family
+ */
+
+/**
  * @typedef {object} Details
- * @property {number[][]} history Rows of a tick and the populations.
+ * @property {History} history
  * @property {{rate: number, tickSeconds: number, phases: Phase[]} | null} speed
  */
 
@@ -93,9 +103,9 @@
  * @property {{tick: number, value: string, isCurrent: boolean}} hash
  * @property {Record<"cells" | "awake" | "specks" | "life", Grid>} grids
  * @property {string} [colorBy]
- * @property {number[]} [scale] Its low end, middle and high end.
+ * @property {Scale} [scale]
+ * @property {Family[]} [families] The largest.
  * @property {{awake: number, all: number}} [chunks]
- * @property {number} [food]
  * @property {World} [world] In the first frame of a run.
  * @property {Details} [details]
  * @property {{at: Point, material: string} | null} [cell]

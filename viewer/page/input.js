@@ -4,22 +4,22 @@
 /** @import {OrganismCard} from "./organism-card.js" */
 /** @import {Renderer} from "./renderer.js" */
 /** @import {Toolbox} from "./toolbox.js" */
-import { clamp } from "./camera.js";
+import { between, clamp, distance } from "./camera.js";
 import { byId, whole, write } from "./dom.js";
-import { noteChange } from "./api.js";
+import { isSecondClick } from "./double-click.js";
+import { changes, noteChange } from "./api.js";
+import { Stroke } from "./stroke.js";
 
-const clickSlack = 5; // In pixels, like the next.
+// In pixels.
+const clickSlack = 5;
 const clickReach = 14;
-const pourMilliseconds = 50;
+const shortestChord = 2;
+
+const holdMilliseconds = 250;
 const zoomStep = Math.SQRT2;
 
 /** @type {Record<string, Point | undefined>} */
 const arrows = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-
-/** @type {(a: Point, b: Point) => number} */
-const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-/** @type {(a: Point, b: Point) => Point} */
-const between = (a, b) => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 
 export class Input {
   /** @type {Point | undefined} The pixel that is pointed at. */
@@ -28,9 +28,9 @@ export class Input {
   #pressed = new Map();
   /** @type {Point | undefined} Where a press began, for as long as it may be a click. */
   #click;
-  /** @type {{place: Point, time: number} | undefined} The tool's last use, while it is held down. */
+  /** @type {Stroke | undefined} */
   #stroke;
-  #isPlaying = false;
+  #hasOutage = false;
   #renderer;
   #toolbox;
   #card;
@@ -64,8 +64,9 @@ export class Input {
       this.#stroke = undefined;
       this.#aimAt(undefined);
     };
-    byId("zoom-in").onclick = () => camera.zoom(zoomStep);
-    byId("zoom-out").onclick = () => camera.zoom(1 / zoomStep);
+    changes.addEventListener("change", () => this.#nameCell());
+    byId("zoom-in").onclick = () => this.#zoom(zoomStep);
+    byId("zoom-out").onclick = () => this.#zoom(1 / zoomStep);
     byId("zoom-fit").onclick = () => camera.showAll();
   }
 
@@ -83,9 +84,9 @@ export class Input {
       this.#aimAt(this.#aim);
     };
     return {
-      "+": () => camera.zoom(zoomStep),
-      "=": () => camera.zoom(zoomStep),
-      "-": () => camera.zoom(1 / zoomStep),
+      "+": () => this.#zoom(zoomStep),
+      "=": () => this.#zoom(zoomStep),
+      "-": () => this.#zoom(1 / zoomStep),
       0: () => camera.showAll(),
       "[": () => resize(-1),
       "]": () => resize(1),
@@ -94,18 +95,38 @@ export class Input {
   }
 
   /** @param {Status} status */
-  show({ cell, isPlaying, world }) {
-    this.#isPlaying = isPlaying;
+  show({ isPlaying, world }) {
+    this.#hasOutage = false;
     if (world) this.#stroke = undefined;
-    byId("place").hidden = !cell || !this.#aim;
-    if (cell) write("place", `${cell.material} at x ${whole(cell.at[0])}, y ${whole(cell.at[1])}`);
-    this.#continueStroke();
+    if (!this.#stroke) this.#card.keepInView();
+    if (this.#aim && isPlaying) this.#stroke?.pourAt(this.#aim);
+    this.#nameCell();
+  }
+
+  showOutage() {
+    this.#hasOutage = true;
+    this.#nameCell();
+  }
+
+  #nameCell() {
+    const [x, y] = this.hover?.map(Math.floor) ?? [];
+    const material = this.#aim && !this.#hasOutage && this.#renderer.materialAt([x, y]);
+    byId("place").hidden = !material;
+    if (material) write("place", `${material} at x ${whole(x)}, y ${whole(y)}`);
+  }
+
+  /**
+   * @param {MouseEvent} event
+   * @returns {Point}
+   */
+  #pixelOf({ clientX, clientY }) {
+    const { left, top } = this.#renderer.canvas.getBoundingClientRect();
+    return [clientX - left, clientY - top];
   }
 
   /** @param {Point | undefined} pixel */
   #aimAt(pixel) {
     this.#aim = pixel;
-    if (!pixel) byId("place").hidden = true;
     const ring = byId("brush-ring");
     const { radius, looks } = this.#toolbox;
     ring.hidden = !pixel || looks;
@@ -123,40 +144,29 @@ export class Input {
 
   /** @param {Point} pixel */
   #beginStroke(pixel) {
-    const place = this.#renderer.camera.placeOf(pixel);
-    this.#toolbox.use(place, place);
-    this.#stroke = { place, time: performance.now() };
-  }
-
-  /** A brush that is held still pours, while the world plays. Drops keep their distance. */
-  #continueStroke() {
-    const place = this.hover;
-    if (!this.#stroke || !place) return;
-    const { strokes, radius } = this.#toolbox;
-    const moved = distance(this.#stroke.place, place) * this.#renderer.camera.scale;
-    const pours =
-      this.#isPlaying && performance.now() - this.#stroke.time > (strokes ? 1 : 6) * pourMilliseconds;
-    if (!pours && moved < (strokes ? 0.5 : radius + clickReach)) return;
-    this.#toolbox.use(this.#stroke.place, place);
-    this.#stroke = { place, time: performance.now() };
+    this.#click = undefined;
+    this.#stroke = new Stroke(this.#toolbox, this.#renderer.camera, pixel);
   }
 
   /** @param {PointerEvent} event */
   #press(event) {
+    const pixel = this.#pixelOf(event);
+    getSelection()?.removeAllRanges(); // Or the browser would drag that, and cancel the press.
     this.#renderer.canvas.setPointerCapture(event.pointerId);
-    this.#pressed.set(event.pointerId, [event.offsetX, event.offsetY]);
-    this.#aimAt([event.offsetX, event.offsetY]);
+    this.#pressed.set(event.pointerId, pixel);
+    this.#aimAt(pixel);
     this.#click = this.#stroke = undefined;
     if (event.button !== 0 || this.#pressed.size > 1) return;
-    // A finger may be the first of a pinch, so it paints only once it moves or lifts.
-    if (this.#toolbox.looks || event.pointerType === "touch") this.#click = this.#aim;
-    else this.#beginStroke([event.offsetX, event.offsetY]);
+    this.#click = pixel;
+    if (this.#toolbox.looks) return;
+    // A finger may be the first of a pinch, so it paints only once it moves, lifts or has stayed a while.
+    if (event.pointerType !== "touch") this.#beginStroke(pixel);
+    else setTimeout(() => this.#click === pixel && this.#beginStroke(pixel), holdMilliseconds);
   }
 
   /** @param {PointerEvent} event */
   #move(event) {
-    /** @type {Point} */
-    const pixel = [event.offsetX, event.offsetY];
+    const pixel = this.#pixelOf(event);
     const before = this.#pressed.get(event.pointerId);
     this.#renderer.canvas.classList.remove("by-keys");
     this.#aimAt(pixel);
@@ -164,23 +174,26 @@ export class Input {
     if (this.#click && !this.#toolbox.looks) this.#beginStroke(this.#click);
     this.#click = undefined;
     this.#pressed.set(event.pointerId, pixel);
-    if (this.#stroke) return this.#continueStroke();
+    if (this.#stroke) {
+      // A busy page gets one event for many moves.
+      for (const it of event.getCoalescedEvents?.() ?? [])
+        this.#stroke.moveTo(this.#pixelOf(it), shortestChord);
+      return this.#stroke.moveTo(pixel);
+    }
 
     const other = [...this.#pressed].find(([id]) => id !== event.pointerId)?.[1];
     const share = other ? 0.5 : 1;
     this.#pan([share * (pixel[0] - before[0]), share * (pixel[1] - before[1])]);
     if (other)
-      this.#renderer.camera.zoom(
-        (distance(pixel, other) + 1) / (distance(before, other) + 1),
-        between(pixel, other),
-      );
+      this.#zoom((distance(pixel, other) + 1) / (distance(before, other) + 1), between(pixel, other, 0.5));
   }
 
   /** @param {PointerEvent} event */
   #release(event) {
     if (this.#click && event.type === "pointerup") {
-      if (this.#toolbox.looks) void this.#card.followNearest(this.#click, clickReach);
-      else this.#beginStroke(this.#click);
+      if (!this.#toolbox.looks) this.#beginStroke(this.#click);
+      // By the second of a double click, the organism that the first one chose has moved on.
+      else if (!isSecondClick()) void this.#card.followNearest(this.#click, clickReach);
     }
     this.#pressed.delete(event.pointerId);
     this.#click = this.#stroke = undefined;
@@ -192,13 +205,25 @@ export class Input {
     this.#renderer.camera.pan(pixels);
   }
 
+  /**
+   * What is at the pixel stays there. So an organism is kept in view only if that is on it, or none is given.
+   * @param {number} factor
+   * @param {Point} [pixel]
+   */
+  #zoom(factor, pixel) {
+    const kept = this.#card.kept;
+    const isOnIt = kept && (!pixel || distance(pixel, kept.pixel) < kept.radius + clickReach);
+    if (kept && !isOnIt) this.#card.stopKeepingInView();
+    this.#renderer.camera.zoom(factor, isOnIt ? kept.pixel : pixel);
+  }
+
   /** @param {WheelEvent} event */
   #turnWheel(event) {
     event.preventDefault();
     const isPinch = event.ctrlKey;
     const pixels =
       event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 40) * (isPinch ? 4 : 1);
-    this.#renderer.camera.zoom(2 ** -clamp(pixels / 300, -1, 1), [event.offsetX, event.offsetY]);
+    this.#zoom(2 ** -clamp(pixels / 300, -1, 1), this.#pixelOf(event));
   }
 
   /** @param {KeyboardEvent} event */
@@ -210,7 +235,7 @@ export class Input {
     if (arrow) {
       const pixels = event.shiftKey ? 2 : 24;
       this.#pan([arrow[0] * pixels, arrow[1] * pixels]);
-      this.#continueStroke();
+      this.#stroke?.moveTo(this.#renderer.camera.middle);
     } else if (this.#toolbox.looks) {
       void this.#card.followNearest(this.#renderer.camera.middle, clickReach);
     } else if (!event.repeat) {

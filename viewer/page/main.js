@@ -6,8 +6,10 @@ import { Downloads } from "./downloads.js";
 import { EnginePanel } from "./engine-panel.js";
 import { FrameLoop } from "./frame-loop.js";
 import { Input } from "./input.js";
+import { Legend } from "./legend.js";
 import { OrganismCard } from "./organism-card.js";
 import { Renderer } from "./renderer.js";
+import { listenFor } from "./shortcuts.js";
 import { Toolbox } from "./toolbox.js";
 import { Playback } from "./playback.js";
 import { Worlds } from "./worlds.js";
@@ -17,45 +19,32 @@ const playback = new Playback();
 const toolbox = new Toolbox(renderer.camera);
 const card = new OrganismCard(renderer);
 const input = new Input(renderer, toolbox, card);
+const legend = new Legend();
 const populations = new Populations();
 const engine = new EnginePanel();
-const parts = [playback, toolbox, card, input, populations, engine, new Worlds(), new Downloads(renderer)];
+const parts = [
+  playback,
+  toolbox,
+  card,
+  input,
+  legend,
+  populations,
+  engine,
+  new Worlds(),
+  new Downloads(renderer),
+];
 
-/** @type {Record<string, (() => void) | undefined>} */
-const shortcuts = {
+listenFor({
   ...input.shortcuts,
   " ": () => playback.toggle(),
   ".": () => playback.step(),
   escape: () => card.follow(undefined),
-};
-
-/** @param {KeyboardEvent} event Whether the control that has the focus needs this key itself. */
-function isTaken({ target, key }) {
-  const takers = `dialog *, select, [type=number]${key === " " ? ", button, summary, [type=checkbox]" : ""}`;
-  return target instanceof Element && target.matches(takers);
-}
-
-document.addEventListener("keydown", (event) => {
-  const shortcut = shortcuts[event.key.toLowerCase()];
-  const isTheBrowsers = event.metaKey || event.ctrlKey !== event.altKey; // AltGr is both.
-  if (!shortcut || isTheBrowsers || isTaken(event)) return;
-  event.preventDefault();
-  if (!event.repeat || event.key !== " ") shortcut();
 });
-
-// Or Space, meant to pause, would press the button that was last clicked: Restart, say.
-document.addEventListener(
-  "click",
-  ({ target, detail }) => {
-    const isByMouse = detail > 0;
-    if (isByMouse && target instanceof Element) target.closest("button")?.blur();
-  },
-  { capture: true },
-);
 
 const request = () => ({
   ...renderer.camera.window,
-  colorBy: populations.colorBy,
+  colorBy: legend.colorBy,
+  recentTicks: populations.recentTicks,
   showsAwake: engine.showsAwake,
   hover: input.hover,
   follow: card.id,
@@ -69,8 +58,13 @@ function show(frame) {
   return status;
 }
 
+function showOutage() {
+  input.showOutage();
+  engine.showOutage();
+}
+
 try {
-  await new FrameLoop(request, show).run();
+  await new FrameLoop(request, show, showOutage).run();
 } catch (fault) {
   write("trouble", `This page has failed, while the world goes on. Reload it. (${String(fault)})`);
   throw fault;

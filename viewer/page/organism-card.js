@@ -2,7 +2,7 @@
 
 /** @import {Followed, Living, Status, Point, Sense, Species} from "./frame.js" */
 /** @import {Renderer} from "./renderer.js" */
-import { brief, byId, cssColor, dot, entry, whole, write } from "./dom.js";
+import { brief, byId, counted, cssColor, dot, entry, whole, write } from "./dom.js";
 import { nameOf } from "./frame.js";
 import { command, noteChange } from "./api.js";
 import { colorOfSense } from "./renderer.js";
@@ -34,7 +34,10 @@ export class OrganismCard {
   #species = [];
   /** @type {HTMLElement[]} Those that still hold once it has died. */
   #lastingFacts = [];
+  /** @type {Point | undefined} Where it was when the view last kept up with it. */
+  #keptAt;
   #run = 0;
+  #timestep = 1;
   #choices = 0; // An answer from the server counts only if the user has chosen nothing since.
   #keepsInView = byId("keep-in-view", HTMLInputElement);
   #renderer;
@@ -44,6 +47,7 @@ export class OrganismCard {
     this.#renderer = renderer;
     byId("let-go").onclick = () => this.follow(undefined);
     byId("follow-hunter").onclick = () => this.follow(this.#last?.death?.hunter);
+    this.#keepsInView.onchange = () => this.keepInView();
     byId("close-up").onclick = () => this.#closeUp();
   }
 
@@ -51,7 +55,7 @@ export class OrganismCard {
   follow(id) {
     if (byId("card").contains(document.activeElement)) this.#renderer.canvas.focus({ preventScroll: true });
     if (id !== this.id) {
-      this.#last = undefined;
+      this.#last = this.#keptAt = undefined;
       this.#lastingFacts = [];
       byId("card").hidden = true;
     }
@@ -78,8 +82,22 @@ export class OrganismCard {
       at: camera.placeOf(pixel),
       radius: reach / camera.scale,
     });
-    const id = answer?.size ? Number(await answer.text()) : undefined;
+    const id = answer ? Number(answer) : undefined;
     if (choice === this.#choices) this.follow(id);
+  }
+
+  /** In pixels, the one that is kept in view, if any. */
+  get kept() {
+    const living = this.#last?.living;
+    if (!living || !this.#keepsInView.checked) return undefined;
+    const { camera } = this.#renderer;
+    return { pixel: camera.pixelOf(living.at), radius: this.#species[living.species].radius * camera.scale };
+  }
+
+  keepInView() {
+    const place = this.#keepsInView.checked ? this.#last?.living?.at : undefined;
+    if (place) this.#renderer.camera.keepInView(place, this.#keptAt ?? place);
+    this.#keptAt = place;
   }
 
   stopKeepingInView() {
@@ -90,13 +108,13 @@ export class OrganismCard {
   show({ world, run, followed, details }) {
     if (world) {
       this.#run = run;
+      this.#timestep = world.timestep;
       this.#species = world.life?.species ?? [];
       this.follow(undefined);
     }
     if (!followed || followed.id !== this.id) return;
     const isNew = !this.#last || Boolean(this.#last.living) !== Boolean(followed.living);
     this.#last = followed;
-    if (followed.living && this.#keepsInView.checked) this.#renderer.camera.keepInView(followed.living.at);
     if (isNew) this.#introduce(followed);
     if (followed.living && (isNew || details)) this.#list(followed.living);
     if (isNew && followed.living) byId("card").scrollIntoView({ block: "nearest" });
@@ -133,18 +151,20 @@ export class OrganismCard {
   }
 
   /** @param {Living} living */
-  #list({ species, energy, age, generation, traits, senses }) {
+  #list({ species, energy, age, generation, founder, traits, senses }) {
     const { maxEnergy, maxAge, eats, flees } = this.#species[species];
     Object.assign(byId("energy", HTMLMeterElement), { max: maxEnergy, value: energy });
     this.#lastingFacts = [
       ...entry("generation", whole(generation)),
+      ...(founder === undefined ? [] : entry("founder", `#${founder}`)),
       ...traits.flatMap(([name, value]) => entry(name.replace("_", " "), brief(value))),
       ...(eats.length > 0 ? entry("eats", eats.join(", ")) : []),
       ...(flees.length > 0 ? entry("flees", flees.join(", ")) : []),
     ];
     byId("facts").replaceChildren(
       ...entry("energy", `${brief(energy)} of ${brief(maxEnergy)}`),
-      ...entry("age", maxAge < 1e6 ? `${brief(age)} of ${brief(maxAge)}` : brief(age)),
+      ...entry("age", `${brief(age)}${maxAge < 1e6 ? ` of ${brief(maxAge)}` : ""} time units`),
+      ...entry("has lived", counted(Math.round(age / this.#timestep), "tick")),
       ...this.#lastingFacts,
       ...senses.flatMap((it) => entry(it.name, wordsFor(it), colorOfSense(it.name))),
     );

@@ -75,7 +75,8 @@ export class Renderer {
       !status.world && status.colorBy === before?.colorBy && !status.scale === !before?.scale;
     if (this.#world?.life && !hasSameColors) {
       const { life, palette } = this.#world;
-      this.#spriteColors = status.scale ? scaleColors(status, palette) : life.species.map((it) => it.color);
+      const kinds = status.colorBy === "founder" ? palette.families : life.species.map((it) => it.color);
+      this.#spriteColors = status.scale ? scaleColors(status, palette) : kinds;
       this.#specks.painter = flatPainter([
         0,
         pixelOf(palette.foodSpeck),
@@ -100,6 +101,19 @@ export class Renderer {
       if (gap < reach) [nearest, reach] = [sprite, gap];
     }
     return nearest;
+  }
+
+  /**
+   * Its name, if the last frame has every cell there, or was asked about this one.
+   * @param {Point} cell
+   */
+  materialAt([x, y]) {
+    const { grid, values } = this.#rasters.cells;
+    const [column, row] = [x - grid.left, y - grid.bottom];
+    if (grid.step === 1 && column >= 0 && column < grid.columns && row >= 0 && row < grid.rows)
+      return this.#world?.materials[values[row * grid.columns + column]].name;
+    const cell = this.#frame?.status.cell;
+    return cell?.at[0] === x && cell.at[1] === y ? cell.material : undefined;
   }
 
   /** The part of the world that is in view, without the marks of the organism that is followed. */

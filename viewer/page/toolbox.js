@@ -86,11 +86,13 @@ export class Toolbox {
     }
     const edits = (this.#unsent = [edit]);
     const run = this.#run;
-    const answer = await command("edit", () => {
+    const close = () => {
       if (this.#unsent === edits) this.#unsent = undefined;
       return { run, edits };
-    });
-    if (answer?.size) notify(sentence(await answer.text()));
+    };
+    const answer = await command("edit", close);
+    close(); // Its turn may never have come.
+    if (answer) notify(sentence(answer));
   }
 
   #showSize() {

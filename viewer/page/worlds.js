@@ -1,11 +1,12 @@
 // Opening another world, and starting this one again.
 
 /** @import {Status, World} from "./frame.js" */
-import { byId, make, write } from "./dom.js";
-import { ask, command, notify } from "./api.js";
+import { byId, counted, make, write } from "./dom.js";
+import { askForFile, command, notify } from "./api.js";
 
 export class Worlds {
   #seed = byId("seed", HTMLInputElement);
+  #question = byId("discard", HTMLDialogElement);
   /** @type {World | undefined} */
   #world;
   /** @type {Map<string, HTMLCanvasElement>} */
@@ -15,10 +16,17 @@ export class Worlds {
 
   constructor() {
     byId("choose-world").onclick = () => this.#offer();
-    byId("restart").onsubmit = (event) => {
+    const form = byId("restart");
+    form.onsubmit = (event) => {
       event.preventDefault();
-      this.#open(this.#world?.builtIn ?? "", this.#seed.valueAsNumber);
+      void this.#open({ builtIn: this.#world?.builtIn ?? "", seed: this.#seed.valueAsNumber });
     };
+    // A seed that is typed stays only while the user is in the form. Safari gives a button no focus.
+    byId("start-again").onmousedown = (event) => event.preventDefault();
+    form.addEventListener("focusout", ({ relatedTarget }) => {
+      if (!(relatedTarget instanceof Node && form.contains(relatedTarget))) this.#showSeed();
+    });
+    this.#seed.onkeydown = ({ key }) => void (key === "Escape" && this.#showSeed());
   }
 
   /** @param {Status} status */
@@ -26,19 +34,28 @@ export class Worlds {
     if (!world) return;
     if (this.#world) notify(`This is ${world.name} with seed ${world.seed}, from its start.`);
     this.#world = world;
-    this.#seed.valueAsNumber = world.seed;
+    this.#showSeed();
+    this.#question.close();
     document.title = `${world.name} – Loam`;
     write("world-name", world.name);
   }
 
+  #showSeed() {
+    if (this.#world) this.#seed.valueAsNumber = this.#world.seed;
+  }
+
   /**
-   * @param {string} builtIn
-   * @param {number} [seed]
+   * The server counts the edits that would be lost, since other tabs make some too.
+   * @param {{builtIn: string, seed?: number, discards?: number}} request
    */
-  #open(builtIn, seed) {
+  async #open(request) {
     byId("worlds", HTMLDialogElement).close();
     byId("world").focus({ preventScroll: true });
-    void command("open", { builtIn, seed });
+    const unsaved = Number(await command("open", request));
+    if (unsaved === 0) return;
+    write("discard-title", `Discard ${counted(unsaved, "edit")}?`);
+    byId("discard-edits").onclick = () => void this.#open({ ...request, discards: unsaved });
+    this.#question.showModal();
   }
 
   #offer() {
@@ -51,7 +68,7 @@ export class Worlds {
         {
           type: "button",
           ariaCurrent: String([current, words].includes(builtIn)),
-          onclick: () => this.#open(builtIn),
+          onclick: () => this.#open({ builtIn }),
         },
         hasPreview ? this.#previewOf(builtIn) : "",
         make("strong", {}, name),
@@ -70,7 +87,7 @@ export class Worlds {
     this.#previews.set(builtIn, canvas);
     this.#lastPreview = this.#lastPreview
       .then(async () => {
-        const picture = await createImageBitmap(await (await ask("preview", { builtIn })).blob());
+        const picture = await createImageBitmap(await askForFile("preview", { builtIn }));
         Object.assign(canvas, { width: picture.width, height: picture.height });
         canvas.getContext("2d")?.drawImage(picture, 0, 0);
       })

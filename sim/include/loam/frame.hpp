@@ -43,6 +43,8 @@ class Frame {
   /// By ascending id.
   std::span<const Organism> organisms() const&;
   std::span<const Resource> resources() const&;
+  /// Of each of its organisms, in their order.
+  std::span<const Ancestry> ancestry() const&;
 
   /// The chunks that touch the region, row by row from the bottom left.
   std::vector<Chunk> chunks() const&;
@@ -56,6 +58,7 @@ class Frame {
   void settings() const&& = delete;
   void organisms() const&& = delete;
   void resources() const&& = delete;
+  void ancestry() const&& = delete;
   void chunks() const&& = delete;
   void chunks_changed_since(const Frame&) const&& = delete;
   void awake_chunks() const&& = delete;
