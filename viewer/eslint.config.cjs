@@ -9,6 +9,10 @@ module.exports = [
       "no-undef": "off", // The type checker knows the browser's names.
       "no-var": "error",
       "prefer-const": "error",
+      "no-restricted-globals": [
+        "error",
+        { name: "MessageChannel", message: "Firefox never frees one that is left open: use a timer." },
+      ],
       "no-restricted-properties": [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({

@@ -86,7 +86,7 @@ def played(ticks: int, threads: int, pace: int) -> tuple[float, float, str]:
         start = Link(address).play(pace)
         frames = page.evaluate(FRAMES_UNTIL, 0.8 * ticks)
         rate = frames / (time.perf_counter() - start)
-        # The page may show the end 0.4 s late, so it is taken from frames of one cell.
+        # The page may show the end late, so it is taken from frames of one cell.
         return rate, *Link(address).fetch_until_paused(start, 1, 1)
 
 

@@ -98,7 +98,10 @@ def browser(pytestconfig, tmp_path_factory):
             # This channel speaks WebDriver BiDi, and so needs no patched browser.
             downloads = tmp_path_factory.mktemp("downloads", numbered=False)
             yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=firefox, downloads_path=downloads
+                channel="moz-firefox",
+                executable_path=firefox,
+                downloads_path=downloads,
+                firefox_user_prefs={"browser.download.alwaysOpenPanel": False},  # It would take the focus.
             )
         else:
             yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
@@ -112,7 +115,7 @@ def visit(browser):
     def open_page(viewer, **options):
         page = browser.new_page(**{"viewport": {"width": 1280, "height": 800}, **options})
         pages.append(page)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda it: faults.append(it))
         page.on("request", lambda it: it.url.startswith(viewer.address) or faults.append(it.url))
         page.on("console", lambda it: "Content Security Policy" in it.text and faults.append(it.text))
         page.goto(viewer.address)
@@ -122,4 +125,5 @@ def visit(browser):
     yield open_page
     for page in pages:
         page.close()
-    assert not faults
+    # For a screenshot in Firefox, Playwright adds the style "body {}", which the page refuses by this digest.
+    assert not [it for it in faults if "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA=" not in str(it)]

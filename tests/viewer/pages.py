@@ -46,6 +46,7 @@ def download(page, name, then=lambda: None):
     if page.context.browser.browser_type.name == "firefox":
         # Playwright hears nothing of its downloads, which all land beside the tests' folders.
         def arrivals():
+            page.wait_for_timeout(1)  # It lets routed requests through only while it is called.
             return [it for it in Path("../downloads").glob("*") if it.stat().st_size and it.suffix != ".part"]
 
         button(page, name).click()
@@ -64,6 +65,13 @@ def hold(page, request):
     held = []
     page.route(f"**/{request}", lambda route: held.append(route))
     return held
+
+
+def release(page, request, held, first):
+    """Lets them through from that one on, and all that follow."""
+    page.route(f"**/{request}", lambda route: route.continue_())
+    for route in held[first:]:
+        route.continue_()
 
 
 def wait_for_requests(page, held, count=1):

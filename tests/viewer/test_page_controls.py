@@ -115,7 +115,9 @@ def test_it_fits_a_narrow_window_and_is_sharp_on_a_dense_screen(view, visit):
     for name in ["#play", "#tick", "#world", "#let-go"]:
         expect(page.locator(name)).to_be_in_viewport(ratio=0.99)
     assert page.evaluate("document.documentElement.scrollWidth") == 340
-    expect(page.locator("#world")).to_have_attribute("width", "1020")
+    width, scroll_width = page.locator("main").evaluate("it => [it.clientWidth, it.scrollWidth]")
+    assert width == scroll_width > 320  # A scroll bar may take some.
+    expect(page.locator("#world")).to_have_attribute("width", str(3 * width))
     for control in page.locator(":is(button, select, input):visible").all():
         box = control.bounding_box()
         assert 0 <= box["x"] <= 340 - box["width"]

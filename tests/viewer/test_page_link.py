@@ -10,6 +10,7 @@ from pages import (
     download,
     hold,
     pixel_of,
+    release,
     scenario,
     wait_for,
     wait_for_requests,
@@ -32,22 +33,23 @@ def test_a_slow_link_gets_one_frame_at_a_time_and_the_newest(view, visit):
     assert len(held) == 1
     held[0].continue_()
     expect(page.locator("#tick")).to_have_text(f"{viewer.status()['tick']:,}")
+    release(page, "frame", held, 1)
     expect(page.get_by_role("alert")).to_have_text("")
     expect(page.locator("#place")).to_be_visible()
 
 
 def test_play_shows_only_what_the_server_has_said_last(view, visit):
-    page = visit(view("default", "--paused"))
-    frames, controls = hold(page, "frame"), hold(page, "control")
-    page.keyboard.press("+")
+    viewer = view("default", "--paused")
+    page = visit(viewer)
+    controls, frames = hold(page, "control"), hold(page, "frame")
     wait_for_requests(page, frames)
-    of_the_paused_world = frames[0].fetch()
+    of_the_paused_world = viewer.ask("frame", run=1, corner=[0, 0], width=100, height=100, pixel=1)
     button(page, "Play").click()
     wait_for_requests(page, controls)
     assert page.inner_text("#play") == "Play"
     controls[0].continue_()
     expect(page.locator("#play")).to_have_text("Pause")
-    frames[0].fulfill(response=of_the_paused_world)
+    frames[0].fulfill(body=of_the_paused_world)
     wait_for_requests(page, frames, 2)
     assert page.inner_text("#play") == "Pause"
 
@@ -68,16 +70,16 @@ def test_a_silent_link_is_tried_again_and_what_waited_for_it_is_dropped(view, vi
     viewer = view("default", "--paused")
     page = visit(viewer)
     page.clock.install()
-    frames, steps = hold(page, "frame"), hold(page, "step")
+    steps, frames = hold(page, "step"), hold(page, "frame")
+    wait_for_requests(page, frames)  # So holding has begun.
     page.keyboard.press(".")
     page.keyboard.press(" ")
-    wait_for_requests(page, frames)
     wait_for_requests(page, steps)
     page.clock.fast_forward(60_000)
     expect(page.locator("#notice")).to_contain_text("Loam did not answer")
     expect(page.get_by_role("alert")).to_contain_text("Trying again")
     wait_for_requests(page, frames, 2)
-    frames[1].continue_()
+    release(page, "frame", frames, 1)
     expect(page.get_by_role("alert")).to_have_text("")
     assert not viewer.status()["isPlaying"]
     button(page, "Play").click()

@@ -27,7 +27,8 @@ def test_the_command_that_it_shows_replays_the_edits_of_another_world_and_seed(v
     expect(page.locator("#showpieces canvas").first).to_have_attribute("width", "512")
     page.get_by_role("button", name=re.compile("^biosphere")).click()
     page.get_by_role("radio", name="hunter").wait_for()
-    page.get_by_label("Seed").fill("7")
+    for key in ["Control+a", "7"]:
+        page.get_by_label("Seed").press(key)
     button(page, "Restart").click()
     expect(page.locator("#notice")).to_contain_text("biosphere with seed 7")
     wait_for_ticks(page, 2)
