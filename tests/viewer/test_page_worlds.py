@@ -78,6 +78,7 @@ def test_edits_that_were_not_downloaded_are_discarded_only_after_a_question(view
     viewer = view(scenario(EMPTY), "--paused")
     page = visit(viewer)
     question = page.get_by_role("alertdialog")
+    paint(page, 50, 110)  # Beside the world, which is no edit.
     paint(page, 50, 50)
     page.get_by_label("Seed").press("Enter")
     expect(question).to_contain_text("Discard 1 edit?")

@@ -5,6 +5,9 @@ import { byId, cssColor, entry, makeSvg, tinted, whole, write } from "./dom.js";
 import { nameOf } from "./frame.js";
 import { noteChange } from "./api.js";
 
+/** @param {string} color */
+const dimmed = (color) => `color-mix(in srgb, ${color} 55%, var(--panel))`;
+
 /** @param {Series[]} series Gives a round number that none of them exceeds. */
 function topOf(series) {
   const count = Math.max(1, ...series.map((it) => Math.max(...it.highs)));
@@ -70,7 +73,7 @@ export class Populations {
     // Food has an axis of its own, since there may be far more of it.
     const [top, foodTop] = [topOf(living), topOf([food])];
     byId("bands", SVGSVGElement).replaceChildren(
-      ...(hasFood ? [bandOf(history, food, foodTop, foodColor)] : []),
+      ...(hasFood ? [bandOf(history, food, foodTop, dimmed(foodColor))] : []),
       ...living.map((it, i) => bandOf(history, it, top, colors[i])),
     );
     write("chart-top", whole(top));

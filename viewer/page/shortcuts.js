@@ -23,7 +23,7 @@ export function listenFor(shortcuts) {
     if (!shortcut || isTheBrowsers || openDialog() || !(target instanceof HTMLElement)) return;
     if (isTakenBy(target, key)) return;
     event.preventDefault();
-    if (target.matches(takersOfSpace)) target.blur(); // Some act when the key comes up.
+    if (key === " " && target.matches(takersOfSpace)) target.blur(); // Some act when the key comes up.
     if (!event.repeat || key !== " ") shortcut();
   });
 }

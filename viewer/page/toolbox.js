@@ -23,6 +23,7 @@ export class Toolbox {
   #chosen = { tool: "look" };
   #brush = byId("brush", HTMLInputElement);
   #run = 0;
+  #worldSize = [0, 0];
   #unit = "";
   #isFoodEaten = false;
   /** @type {object[] | undefined} Of the request that waits for its turn. */
@@ -60,6 +61,7 @@ export class Toolbox {
     if (status.world) {
       this.#run = status.run;
       this.#unsent = undefined;
+      this.#worldSize = [status.world.width, status.world.height];
       this.#unit = status.world.materials.length > 0 ? "cells" : "units";
       this.#offerToolsOf(status.world);
     }
@@ -72,6 +74,11 @@ export class Toolbox {
    */
   use(from, at) {
     const radius = Number((this.radius / this.#camera.scale).toPrecision(3));
+    const isOutside = this.#worldSize.some(
+      (side, axis) =>
+        Math.max(from[axis], at[axis]) < -radius || Math.min(from[axis], at[axis]) > side + radius,
+    );
+    if (isOutside) return;
     const perDrop = this.#chosen.tool === "food" ? 4 : 12;
     const more = this.strokes ? { from: from.map(tidy) } : { count: Math.ceil(this.radius / perDrop) };
     void this.#send({ ...this.#chosen, at: at.map(tidy), radius, ...more });
