@@ -21,7 +21,7 @@ dependencies:
   - mimalloc
   - cli11
   - libwebp-base
-  - cpp-httplib
+  - libmicrohttpd
   - openmpi
   # The Python package
   - python

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 library_packages=(libtbb-dev libxxhash-dev libhwy-dev libfmt-dev libtomlplusplus-dev libzstd-dev
   nlohmann-json3-dev libpng-dev)
-command_packages=(libmimalloc-dev libcli11-dev libwebp-dev libcpp-httplib-dev)
+command_packages=(libmimalloc-dev libcli11-dev libwebp-dev libmicrohttpd-dev)
 product_packages=(g++ cmake ninja-build pkg-config "${library_packages[@]}" "${command_packages[@]}")
 test_packages=("${product_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libopenmpi-dev openmpi-bin python3-dev python3-venv)
