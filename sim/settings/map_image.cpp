@@ -64,17 +64,24 @@ class PngReader {
   Pixels read() {
     png_read_info(png_, info_);
     Pixels picture = with_room_for(png_get_image_width(png_, info_), png_get_image_height(png_, info_));
-    png_set_expand(png_);
-    png_set_scale_16(png_);
-    png_set_gray_to_rgb(png_);
-    png_set_add_alpha(png_, 0xff, PNG_FILLER_AFTER);
+    const bool is_indexed = png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE;
+    if (is_indexed) {
+      png_set_packing(png_);
+      png_set_check_for_invalid_index(png_, 0);
+    } else {
+      png_set_expand(png_);
+      png_set_scale_16(png_);
+      png_set_gray_to_rgb(png_);
+      png_set_add_alpha(png_, 0xff, PNG_FILLER_AFTER);
+    }
     const int passes = png_set_interlace_handling(png_);
     png_read_update_info(png_, info_);
     for (int pass = 0; pass < passes; ++pass) {
       for (std::size_t start = 0; start < picture.all.size(); start += picture.width)
         png_read_row(png_, &picture.all[start].red, nullptr);
     }
-    png_read_end(png_, nullptr);
+    png_read_end(png_, info_);
+    if (is_indexed) look_up_colors(picture);
     return picture;
   }
 
@@ -92,6 +99,28 @@ class PngReader {
     return {static_cast<int>(width), static_cast<int>(height), PageVector<Pixels::Pixel>(width * height)};
   }
 
+  // Each row starts with its indices, a byte each. libpng would make those past the palette black.
+  void look_up_colors(Pixels& picture) const {
+    png_colorp colors = nullptr;
+    png_bytep alphas = nullptr;
+    int color_count = 0;
+    int alpha_count = 0;
+    png_get_PLTE(png_, info_, &colors, &color_count);
+    png_get_tRNS(png_, info_, &alphas, &alpha_count, nullptr);
+    for (std::size_t start = 0; start < picture.all.size(); start += picture.width) {
+      const auto* indices = reinterpret_cast<const png_byte*>(&picture.all[start]);
+      for (int x = picture.width; x-- > 0;) {
+        const int index = indices[x];
+        if (index >= color_count) {
+          throw InputError(fmt::format("it is damaged: a pixel has the index {}, and its palette has only {}",
+                                       index, counted(color_count, "color")));
+        }
+        const auto [red, green, blue] = colors[index];
+        picture.all[start + x] = {red, green, blue, index < alpha_count ? alphas[index] : png_byte{0xff}};
+      }
+    }
+  }
+
   static void fetch(png_structp png, png_bytep bytes, std::size_t count) {
     auto& file = *static_cast<std::istream*>(png_get_io_ptr(png));
     if (!file.read(reinterpret_cast<char*>(bytes), static_cast<std::streamsize>(count)))
@@ -100,9 +129,17 @@ class PngReader {
   [[noreturn]] static void refuse(png_structp /*png*/, png_const_charp cause) {
     throw InputError(fmt::format("it is damaged: {}", cause));
   }
-  static void ignore(png_structp /*png*/, png_const_charp /*warning*/) {}
+  // libpng drops a faulty list of transparent colors with only a warning. Beside an alpha channel, that is
+  // no loss.
+  static void weigh(png_structp /*png*/, png_const_charp text) {
+    const std::string_view warning = text;
+    if (!warning.starts_with("tRNS") || warning.ends_with("alpha channel")) return;
+    throw InputError(fmt::format(
+        "it is damaged: its list of transparent colors is too long for its palette, or misplaced ({})",
+        warning));
+  }
 
-  png_structp png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, refuse, ignore);
+  png_structp png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, refuse, weigh);
   png_infop info_ = png_create_info_struct(png_);
 };
 

@@ -23,6 +23,8 @@ struct Encoding {
   int depth = 8;
   int interlace = PNG_INTERLACE_NONE;
   double gamma = 0;
+  int missing_colors = 0;  // From the end of its palette.
+  int spare_alphas = 0;
 };
 
 std::vector<std::uint32_t> colors_in(const Canvas& canvas) {
@@ -78,11 +80,15 @@ class Maps : public testing::Test {
       alphas.push_back(static_cast<png_byte>(~it >> 24));
     }
     if (!colors.empty()) {
+      palette.resize(palette.size() - as.missing_colors);
+      alphas.resize(palette.size() + as.spare_alphas);
+      png_set_check_for_invalid_index(png, 0);
       png_set_PLTE(png, info, palette.data(), static_cast<int>(palette.size()));
-      png_set_tRNS(png, info, alphas.data(), static_cast<int>(alphas.size()), nullptr);
     }
     if (as.gamma > 0) png_set_gAMA(png, info, as.gamma);
     png_write_info(png, info);
+    if (!alphas.empty())
+      png_write_chunk(png, reinterpret_cast<png_const_bytep>("tRNS"), alphas.data(), alphas.size());
     png_set_packing(png);
     for (int pass = png_set_interlace_handling(png); pass > 0; --pass) {
       for (const auto& row : canvas) png_write_row(png, samples_of(row, as, colors).data());
@@ -228,6 +234,15 @@ TEST_F(Maps, AFileThatIsCutOrDamagedAnywhereIsRefused) {
       folder.write("maps/cave.png", file);
       EXPECT_THAT([&] { read(); }, throws_with("cave.toml:1: terrain.image: ")) << i;
     }
+  }
+}
+
+TEST_F(Maps, APaletteThatDoesNotFitIsNamed) {
+  for (const int depth : {4, 8}) {
+    save(cave, {.type = PNG_COLOR_TYPE_PALETTE, .depth = depth, .missing_colors = 1});
+    EXPECT_THAT([&] { read(); }, throws_with("a pixel has the index 3, and its palette has only 3 colors"));
+    save(cave, {.type = PNG_COLOR_TYPE_PALETTE, .depth = depth, .spare_alphas = 1});
+    EXPECT_THAT([&] { read(); }, throws_with("transparent colors is too long for its palette"));
   }
 }
 
