@@ -1,6 +1,5 @@
 #include "python/access.hpp"
 
-#include <Python.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -31,9 +30,9 @@ bool has_enough_stack() {
 
 // Before Python 3.14, a thread that wants the GIL of an ended interpreter is unwound, which C++ frames do not
 // survive. So it stays here instead, as it does in later versions.
-void take_gil_back(PyThreadState* state) {
+auto unless_python_ends(auto wants_the_gil) {
   try {
-    PyEval_RestoreThread(state);
+    return wants_the_gil();
   } catch (...) {
     for (;;) pause();
   }
@@ -69,8 +68,16 @@ void without_gil(const std::function<void()>& work) {
     failure = std::current_exception();
   }
   --threads_at_work;
-  take_gil_back(state);
+  unless_python_ends([&] { PyEval_RestoreThread(state); });
   if (failure) std::rethrow_exception(failure);
+}
+
+bool call_back(PyObject* function, std::uint64_t first, std::uint64_t second) {
+  return unless_python_ends([&] {
+    PyObject* const result = PyObject_CallFunction(function, "KK", first, second);
+    Py_DecRef(result);
+    return result != nullptr;
+  });
 }
 
 void wait_for_work_at_exit() {

@@ -2,7 +2,10 @@
 
 #pragma once
 
+#include <Python.h>
+
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <stdexcept>
 
@@ -38,6 +41,10 @@ class Door {
 
 // The work must not touch Python. If the interpreter has ended meanwhile, this never returns.
 void without_gil(const std::function<void()>& work);
+
+// Calls Python code with two numbers, and returns whether it raised nothing. If the interpreter ends
+// meanwhile, this never returns either.
+bool call_back(PyObject* function, std::uint64_t first, std::uint64_t second);
 
 // Has the process wait for such work before it exits, since a daemon thread may be in the middle of a tick.
 void wait_for_work_at_exit();

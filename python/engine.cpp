@@ -94,8 +94,7 @@ void run(Engine& it, std::uint64_t ticks, const nb::callable& on_progress) {
       return ++done < ticks;
     });
     visit.pause_for([&] {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      on_progress(done, ticks);
+      if (PyErr_CheckSignals() != 0 || !call_back(on_progress.ptr(), done, ticks)) throw nb::python_error();
     });
   }
 }

@@ -1,11 +1,10 @@
 from collections.abc import Callable, Sequence
-from os import PathLike
 from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Path: TypeAlias = str | PathLike[str]
+_Path: TypeAlias = str  # No PathLike, whose Python code would run where the end of Python is not safe.
 _Floats: TypeAlias = NDArray[np.float64]
 _Columns: TypeAlias = dict[str, NDArray[Any]]
 

@@ -56,4 +56,4 @@ def read(source: Source, changes: list[str]) -> Scenario:
         raise TypeError(f"a scenario is a built-in's name, a path or a dict, not {source!r}")
     if os.fspath(source).lower().endswith(".loam"):
         raise InputError(f"{os.fspath(source)} is a checkpoint; open it with World.load")
-    return Scenario.load(source, changes)
+    return Scenario.load(os.fspath(source), changes)

@@ -88,11 +88,11 @@ class World:
     def load(cls, path: str | os.PathLike[str], *, threads: int | None = None) -> Self:
         """Goes on from a checkpoint, which the command line may have saved."""
         count = _thread_count(threads)
-        return cls._around(_with_notice(Engine.load(path, count)), count)
+        return cls._around(_with_notice(Engine.load(os.fspath(path), count)), count)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a checkpoint. If that raises `OSError`, the file is as it was."""
-        self._engine.save(path)
+        self._engine.save(os.fspath(path))
 
     def fork(
         self, *, seed: int | None = None, set: Mapping[str, Any] | None = None, threads: int | None = None

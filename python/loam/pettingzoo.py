@@ -1,5 +1,6 @@
 """One species of a world as a PettingZoo environment. It needs the extra `pettingzoo`."""
 
+import operator
 import tomllib
 import warnings
 from collections.abc import Iterable, Mapping
@@ -61,7 +62,9 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
         seen = first.observe(species, self._senses)
         self._species = (species or next(iter(first.species), "")).lower()
         self._threads = threads
-        self._next_seed = first.seed
+        self._first_seed = first.seed if "seed" in (set or {}) else None
+        # Made by the first reset, so that copies of an unseeded environment each get their own.
+        self._seeds: np.random.Generator | None = None
         self._first = self.world = first
 
         self._scenario = tomllib.loads(first.scenario)
@@ -90,8 +93,8 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Vector], Infos]:
-        """Begins an episode. Without a seed it takes the one after the last."""
-        seed = (self._next_seed if seed is None else seed) % 2**32
+        """Begins an episode. Its world has the seed, which also seeds those of the episodes without one."""
+        seed = self._episode_seed(seed)
         table = f"species.{self._species}." if self._species else ""
         barren = {f"{table}reproduction.enabled": False}
         with warnings.catch_warnings():
@@ -101,11 +104,20 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
                 self.world = self._first.fork(seed=seed, set=barren)
             else:
                 self.world = World(self._scenario, seed=seed, threads=self._threads, set=barren)
-        self._next_seed = seed + 1
         seen = self.world.observe(self._species, self._senses)
         self._names = dict(zip(seen["id"].tolist(), self.possible_agents, strict=True))
         self._take_in(seen)
         return dict(self._observations), {it: {} for it in self.agents}
+
+    def _episode_seed(self, given: int | None) -> int:
+        if given is None and self._seeds is None:
+            given = self._first_seed
+        if given is not None:
+            seed = operator.index(given)
+            self._seeds = np.random.default_rng(seed % 2**128)
+            return seed % 2**32
+        self._seeds = self._seeds or np.random.default_rng()
+        return int(self._seeds.integers(2**32))
 
     def step(
         self, actions: dict[str, Vector]

@@ -84,11 +84,22 @@ print("heard")"""
 
 
 @pytest.mark.parametrize(
-    "work", ["world.run(10**12)", "while True: world.step()", "while True: world.fork().image()"]
+    "work",
+    [
+        "world.run(10**12)",
+        "while True: world.step()",
+        "while True: world.fork().image()",
+        "world.run(10**12, progress=dawdle)",
+        "world.save(SlowPath())",
+    ],
 )
 def test_the_interpreter_may_end_while_a_daemon_thread_works(work):
     in_another_python(f"""
 world = loam.World("biosphere", threads=2)
+def dawdle(*_):
+    while True: time.sleep(0.0001)
+class SlowPath:
+    __fspath__ = dawdle
 def work():
     {work}
 threading.Thread(target=work, daemon=True).start()
