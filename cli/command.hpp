@@ -26,6 +26,8 @@ class Command {
   virtual Help help() const = 0;
   // They store what is typed in this object.
   virtual Flags flags() = 0;
+  // Among the ranks of a cluster. Otherwise it refuses to be one of several.
+  virtual bool shares_out_its_work() const { return false; }
   // Returns the exit status. An InputError that escapes means bad input, and any other exception failure.
   virtual int run() = 0;
 };

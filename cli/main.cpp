@@ -1,10 +1,13 @@
 #include <alloca.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -13,6 +16,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "cli/cluster.hpp"
 #include "cli/parser.hpp"
 #include "cli/signals.hpp"
 #include "loam/error.hpp"
@@ -26,18 +30,31 @@ int dispatch(int argc, const char* const* argv) {
       diff_command(), soak_command(), scale_command(), sweep_command(),
   };
   Command* command = parse(commands, argc, argv);
+  if (command && !command->shares_out_its_work() && is_one_of_several_tasks()) {
+    throw InputError(fmt::format(
+        "only loam sweep shares its work among ranks, so each would do the whole of this; start loam {0} "
+        "without mpirun or srun, or as env -i loam {0} if each task has work and files of its own",
+        command->help().name));
+  }
   const int status = command ? command->run() : exit_success;
-  if (std::fflush(stdout) != 0 && (errno != EPIPE || !stop_requested()))
+  // As for any output, closing may be the first to hear of a failure.
+  if ((std::fflush(stdout) != 0 || close(STDOUT_FILENO) != 0) && (errno != EPIPE || !stop_requested()))
     throw std::system_error(errno, std::generic_category(), "standard output");
   return status;
 }
 
-int complain(const char* message, int status, bool blames_threads = false) {
-  std::fprintf(stderr, "loam: %s%s\n", message,
-               blames_threads
-                   ? "; ask for fewer threads with --threads, or raise the limits of ulimit -v and -u"
-                   : "");
+constexpr const char* fewer_threads =
+    "; ask for fewer threads with --threads, or raise the limits of ulimit -v and -u";
+
+int complain(const char* message, int status, const char* advice = "") {
+  std::fprintf(stderr, "loam: %s%s\n", message, advice);
   return status;
+}
+
+const char* advice_on(const std::exception& error) {
+  if (std::string_view(error.what()).starts_with("pthread_create")) return fewer_threads;
+  const auto* of_system = dynamic_cast<const std::system_error*>(&error);
+  return of_system && of_system->code() == std::errc::file_too_large ? "; see the limit of ulimit -f" : "";
 }
 
 // Each thread reserves tens of megabytes of addresses, so under a limit they may be what used them up.
@@ -64,9 +81,9 @@ int explain_exception() {
   } catch (const InputError& error) {
     return complain(error.what(), exit_bad_input);
   } catch (const std::bad_alloc&) {
-    return complain("out of memory", exit_failure, threads_share_limited_addresses());
+    return complain("out of memory", exit_failure, threads_share_limited_addresses() ? fewer_threads : "");
   } catch (const std::exception& error) {
-    return complain(error.what(), exit_failure, std::string_view(error.what()).starts_with("pthread_create"));
+    return complain(error.what(), exit_failure, advice_on(error));
   }
 }
 
@@ -89,6 +106,7 @@ void claim_the_last_word() {
 int main(int argc, char** argv) {
   using namespace loam::cli;
   std::set_terminate(end_with_the_cause);
+  std::signal(SIGXFSZ, SIG_IGN);  // So that the write fails instead, and its file is named.
   map_stack_in_advance();
   try {
     const int status = dispatch(argc, argv);

@@ -101,6 +101,8 @@ class Sweep : public Command {
                     validate_flag(options_.validate_every)}});
   }
 
+  bool shares_out_its_work() const override { return true; }
+
   int run() override {
     const std::unique_ptr<Cluster> cluster = join_cluster();
     std::vector<std::string> first_values;

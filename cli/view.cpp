@@ -66,9 +66,8 @@ bool Browser::open(const std::string& address) {
   signpost_ = path;
   const std::string page =
       fmt::format(R"(<!doctype html><meta http-equiv="refresh" content="0; url={}">)", address);
-  const bool is_written = write(file, page.data(), page.size()) == std::ssize(page);
-  close(file);
-  return is_written && start_apart("xdg-open", path);
+  const bool is_written = write_all_at(file, 0, page);
+  return close(file) == 0 && is_written && start_apart("xdg-open", path);
 }
 
 Browser::~Browser() {

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <random>
 #include <system_error>
+#include <utility>
 
 #include "core/files.hpp"
 
@@ -59,16 +60,11 @@ AtomicFile::~AtomicFile() {
 std::string AtomicFile::descriptor_path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
 
 void AtomicFile::write_at(std::uint64_t offset, std::span<const std::uint8_t> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    check(written > 0);
-    bytes = bytes.subspan(written);
-    offset += written;
-  }
+  check(write_all_at(descriptor_, offset, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
 }
 
 void AtomicFile::append(std::string_view text) {
-  write_at(appended_, {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
+  check(write_all_at(descriptor_, appended_, text));
   appended_ += text.size();
 }
 
@@ -77,6 +73,7 @@ void AtomicFile::commit() {
   if (!has_draft_name_)
     check(linkat(AT_FDCWD, descriptor_path().c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) == 0);
   has_draft_name_ = true;
+  check(close(std::exchange(descriptor_, -1)) == 0);
   check(std::rename(draft_.c_str(), path_.c_str()) == 0);
   has_draft_name_ = false;
   sync_to_disk(path_.parent_path());

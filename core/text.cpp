@@ -103,6 +103,16 @@ std::string shell_word(const std::string& text) {
   constexpr std::string_view plain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
   if (!text.empty() && text.find_first_not_of(plain) == std::string::npos) return text;
+  if (!printable_length(text)) {
+    // As plain letters, since a report or a terminal would change these bytes.
+    std::string word = "$'";
+    for (const char letter : text) {
+      word += plain.find(letter) == std::string_view::npos
+                  ? fmt::format("\\{:03o}", static_cast<unsigned char>(letter))
+                  : std::string(1, letter);
+    }
+    return word + '\'';
+  }
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
   return word + '\'';

@@ -11,12 +11,15 @@
 #include <system_error>
 #include <utility>
 
+#include "core/atomic_file.hpp"
 #include "core/files.hpp"
 
 namespace loam {
 namespace {
 
 std::atomic<bool> broken_pipes_are_forgiven = false;
+
+bool is_standard_stream(const std::FILE* file) { return file == stdout || file == stderr; }
 
 }  // namespace
 
@@ -36,9 +39,9 @@ std::FILE* standard_stream_at(const std::filesystem::path& path) {
 bool is_being_written(const std::filesystem::path& path) {
   if (!is_regular_file(path)) return false;
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-  const bool is_locked = !try_lock(descriptor);
+  const bool is_taken = is_locked(descriptor);
   close(descriptor);
-  return is_locked;
+  return is_taken;
 }
 
 OutputFile::OutputFile(const std::filesystem::path& path) : OutputFile(path, Keep{}) {
@@ -59,7 +62,7 @@ OutputFile::OutputFile(std::filesystem::path path, Keep /*keep*/)
 }
 
 void OutputFile::Closer::operator()(std::FILE* file) const {
-  if (file != stdout && file != stderr) std::fclose(file);
+  if (!is_standard_stream(file)) std::fclose(file);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -68,17 +71,25 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
   flush();
-  if (pwrite(fileno(file_.get()), bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
-      std::ssize(bytes))
-    fail();
+  if (!write_all_at(fileno(file_.get()), offset, bytes)) fail();
 }
 
 void OutputFile::flush() { check_written(std::fflush(file_.get()) == 0); }
 
 void OutputFile::sync() {
+  if (!file_) {
+    if (is_plain_) sync_to_disk(path_);
+    return;
+  }
   flush();
   // A pipe or terminal has nothing to sync, and says so with EINVAL.
   if (fsync(fileno(file_.get())) != 0 && errno != EINVAL) fail();
+}
+
+void OutputFile::close() {
+  flush();
+  std::FILE* const file = file_.release();
+  if (!is_standard_stream(file)) check_written(std::fclose(file) == 0);
 }
 
 std::uint64_t OutputFile::size() const { return ftello(file_.get()); }

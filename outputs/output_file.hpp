@@ -33,6 +33,9 @@ class OutputFile {
   void flush();
   // Also waits for the disk.
   void sync();
+  // Nothing counts as written before this: on NFS and under a quota, it may be the first to hear of a
+  // failure. Afterwards the file can still be synced.
+  void close();
 
   // Unlike a pipe, a device or a standard stream. Only a plain file has a size and can be cut.
   bool is_plain() const { return is_plain_; }

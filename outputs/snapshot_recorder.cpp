@@ -58,7 +58,7 @@ class SnapshotRecorder : public Recorder {
     }
     if (layers.terrain) write_terrain(file, terrain, world.settings(), world.cells());
     file.write("}\n");
-    file.flush();
+    file.close();
   }
 
  private:

@@ -44,7 +44,7 @@ class TraceRecorder : public Recorder {
 
   void finish(const World& /*world*/, const Stretch& /*stretch*/) override {
     file_->write("\n]}\n");
-    file_->flush();
+    file_->close();
   }
 
  private:

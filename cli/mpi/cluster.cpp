@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -58,8 +59,7 @@ unsigned share_of_host() {
 class MpiCluster : public Cluster {
  public:
   MpiCluster() {
-    int granted = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &granted);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &thread_level_);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
     own_cores_ = share_of_host();
@@ -75,6 +75,7 @@ class MpiCluster : public Cluster {
     MPI_Finalize();
   }
 
+  bool lets_threads_take_turns() const { return thread_level_ >= MPI_THREAD_SERIALIZED; }
   bool leads() const override { return rank_ == leader; }
   unsigned ranks() const override { return ranks_; }
   unsigned own_cores() const override { return own_cores_; }
@@ -103,6 +104,7 @@ class MpiCluster : public Cluster {
     }
   }
 
+  int thread_level_ = MPI_THREAD_SINGLE;
   int rank_ = 0;
   int ranks_ = 1;
   unsigned own_cores_ = 1;
@@ -115,6 +117,11 @@ class MpiCluster : public Cluster {
 std::unique_ptr<Cluster> join_cluster() {
   if (!is_one_of_several_tasks()) return nullptr;
   auto cluster = std::make_unique<MpiCluster>();
+  if (!cluster->lets_threads_take_turns()) {
+    throw std::runtime_error(
+        "this MPI does not grant MPI_THREAD_SERIALIZED, which a sweep needs; use another, or --shard in its "
+        "place");
+  }
   if (cluster->ranks() == 1) {
     warn(
         "this rank started as an MPI singleton and sees no other, so it runs the whole sweep alone; start it "

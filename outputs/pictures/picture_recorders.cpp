@@ -27,6 +27,7 @@ class Animation {
 
   // A frame that equals the last only lengthens it.
   void add(const Image& frame, int milliseconds);
+  void close() { file_.close(); }
 
  private:
   void append(const std::string& chunk);
@@ -145,7 +146,7 @@ class ImageRecorder : public Recorder {
     const std::string bytes = png_of(published(camera.draw(camera.frame_of(world))));
     OutputFile file(path_);
     file.write(bytes);
-    file.flush();
+    file.close();
   }
 
  private:
@@ -178,6 +179,7 @@ class VideoRecorder : public Recorder {
 
   void finish(const World& world, const Stretch& /*stretch*/) override {
     if (!is_due(world.tick())) record(world);
+    animation_->close();
   }
 
  private:

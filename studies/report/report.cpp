@@ -37,18 +37,24 @@ struct JsonBlock {
   void operator()(const Paragraph& /*for_people*/) const {}
 };
 
+// A file's name need not be UTF-8.
+std::string text_of(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string in_utf8(const std::string& bytes) { return Json::parse(text_of(bytes)); }
+
 }  // namespace
 
 std::string to_json(const Report& report) {
   Json root = Json::object();
   for (const Report::Block& block : report.blocks) std::visit(JsonBlock{root}, block);
-  // A path need not be UTF-8.
-  return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return text_of(root, 2) + '\n';
 }
 
 void write_report(const Report& report, const std::filesystem::path& folder) {
   write_atomically(folder / "report.json", to_json(report));
-  write_atomically(folder / "report.html", to_html(report));
+  write_atomically(folder / "report.html", in_utf8(to_html(report)));
   for (const Report::Block& block : report.blocks) {
     const auto* plot = std::get_if<Plot>(&block);
     if (plot != nullptr && !plot->key.empty()) write_atomically(folder / (plot->key + ".svg"), to_svg(*plot));

@@ -64,17 +64,12 @@ SoakLog SoakLog::read(const std::filesystem::path& path) {
 // grow.
 void SoakLog::write(const std::filesystem::path& path) const {
   AtomicFile file(path);
-  std::uint64_t size = 0;
-  const auto append = [&](const std::string& text) {
-    file.write_at(std::exchange(size, size + text.size()),
-                  {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
-  };
   std::string rest = nlohmann::json(*this).dump();
   rest.back() = ',';
-  append(rest + R"("samples":[)");
+  file.append(rest + R"("samples":[)");
   for (const Sample& sample : samples)
-    append((&sample == samples.data() ? "" : ",") + nlohmann::json(sample).dump());
-  append("]}");
+    file.append((&sample == samples.data() ? "" : ",") + nlohmann::json(sample).dump());
+  file.append("]}");
   file.commit();
 }
 
