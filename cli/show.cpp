@@ -2,7 +2,6 @@
 
 #include "cli/command.hpp"
 #include "cli/world_flags.hpp"
-#include "loam/scenario.hpp"
 #include "sim/settings/built_ins.hpp"
 
 namespace loam::cli {
@@ -25,7 +24,7 @@ class Show : public Command {
 
   int run() override {
     if (!world_.name.empty()) {
-      fmt::print("{}", scenario_text(world_.origin().settings));
+      fmt::print("{}", world_.text());
       return exit_success;
     }
     if (!world_.changes().empty() || world_.size != 1 || world_.forks)

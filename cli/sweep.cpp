@@ -110,6 +110,7 @@ class Sweep : public Command {
     for (const auto& [key, values] : sweep_.keys) first_values.push_back(key + '=' + values.front());
     world_.belong_to_study(folder_, first_values);
     const SweepPlan plan = make_plan();
+    world_.refuse_idle_changes(first_values);
     if (options_.threads == 0) options_.threads = cluster ? cluster->own_cores() : jobs::usable_cores();
     const jobs::ThreadAllowance allowance(options_.threads);
     catch_stop_signals();

@@ -52,10 +52,14 @@ bool WorldFlags::sets_ticks() const {
                              [](const std::string& change) { return split(change, '=').front() == "ticks"; });
 }
 
-Settings WorldFlags::settings(const std::vector<std::string>& more) const {
-  Settings written = load_scenario(name, changes(more), *images);
+WrittenSettings WorldFlags::read(const std::vector<std::string>& more) const {
+  WrittenSettings written = load_scenario(name, changes(more), *images);
   warnings->add(written);
-  Settings today = checked(tiled(std::move(written), size));
+  return written;
+}
+
+Settings WorldFlags::settings(const std::vector<std::string>& more) const {
+  Settings today = checked(tiled(read(more).settings, size));
   return earlier_study ? earlier_study->settings_for(std::move(today)) : today;
 }
 
@@ -72,7 +76,9 @@ void WorldFlags::tell_of_retuning() const {
 
 Settings WorldFlags::settings_of_fork(const Origin& parent, const std::vector<std::string>& more) const {
   if (size != 1) throw InputError("--size: a fork keeps the world's size");
-  return loam::settings_of_fork(parent, changes(more));
+  WrittenSettings written = loam::settings_of_fork(parent, changes(more));
+  warnings->add(written);
+  return std::move(written.settings);
 }
 
 Origin WorldFlags::checkpoint() const {
@@ -98,24 +104,48 @@ void WorldFlags::warn_of_overridden_keys(const std::vector<std::string>& more) c
   }
 }
 
+void WorldFlags::refuse_idle_changes(const std::vector<std::string>& varied) const {
+  // A study that an earlier release took on goes on by the same command.
+  if (images->study.empty() || !studies::holds_early_study(images->study))
+    warnings->refuse_idle(keys_in(changes(varied)), keys_in(varied));
+}
+
+void WorldFlags::review_scenario() const {
+  refuse_idle_changes();
+  std::ranges::for_each(images->warnings(), warn);
+  std::ranges::for_each(warnings->lines(), warn);
+}
+
+std::string WorldFlags::text() const {
+  if (is_checkpoint() || forks) {
+    const Settings saved = origin().settings;
+    return scenario_text(WrittenSettings{saved, inherited_by_value(saved)});
+  }
+  warn_of_overridden_keys();
+  const WrittenSettings written = tiled(read(), size);
+  fitting_in_memory(checked(written.settings));
+  review_scenario();
+  return scenario_text(written);
+}
+
 Origin WorldFlags::origin() const {
   warn_of_overridden_keys();
   if (!is_checkpoint() && !forks) {
     Origin origin{fitting_in_memory(settings())};
-    std::ranges::for_each(images->warnings(), warn);
-    std::ranges::for_each(warnings->lines(), warn);
+    review_scenario();
     return origin;
   }
   Origin origin = checkpoint();
   if (forks) {
     const Settings changed = settings_of_fork(origin);
+    refuse_idle_changes();
     std::ranges::for_each(warnings_of_forks(origin, {&changed, 1}), warn);
     const std::string hash = hash_of(origin);
     origin = forked(std::move(origin), changed, hash);
   } else {
     const Settings changed =
         changes().empty() ? origin.settings
-                          : checked(parse_scenario(scenario_text(origin.settings), changes(), name, nullptr));
+                          : stored_settings(scenario_text(origin.settings), changes(), name);
     origin.settings.ticks = changed.ticks;
     if (changed != origin.settings || size != 1) {
       throw InputError(

@@ -34,6 +34,11 @@ struct WorldFlags {
   Origin origin() const;
   // The same, with a word if it was saved under earlier rules.
   Origin origin_to_run() const;
+  // As a scenario file.
+  std::string text() const;
+  // Throws InputError for a change that has no effect on any settings that were asked for so far. `varied` is
+  // one "key=value" for each key that a sweep varies.
+  void refuse_idle_changes(const std::vector<std::string>& varied = {}) const;
   // Warns of each key that is set twice, also by --ticks, --seed or one of these "key=value" changes.
   void warn_of_overridden_keys(const std::vector<std::string>& more = {}) const;
   // As check_destinations, for a run of this world that also reads `input`.
@@ -53,6 +58,10 @@ struct WorldFlags {
   // Of all that settings() has read, as it was written: --size multiplies defaults too.
   std::shared_ptr<Warnings> warnings = std::make_shared<Warnings>();
   std::optional<studies::EarlierStudy> earlier_study;
+
+ private:
+  WrittenSettings read(const std::vector<std::string>& more = {}) const;
+  void review_scenario() const;
 };
 
 // A command that goes above the core count must hold a jobs::ThreadAllowance.

@@ -9,6 +9,8 @@
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/systems/heredity.hpp"
 #include "sim/particles/terrain.hpp"
+#include "sim/settings/reader.hpp"
+#include "sim/settings/warnings.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
 #include "sim/state/fork.hpp"
@@ -62,8 +64,11 @@ World World::fork(const std::vector<std::string>& changes, Options options) cons
   const std::string hash = state_hash();
   Origin parent = simulation_->saved();
   parent.state->rules = simulation_->restored_rules;
-  const Settings changed = settings_of_fork(parent, changes);
-  return Simulation::start(forked(std::move(parent), changed, hash),
+  const WrittenSettings changed = settings_of_fork(parent, changes);
+  Warnings warnings;
+  warnings.add(changed);
+  warnings.refuse_idle(keys_in(changes));
+  return Simulation::start(forked(std::move(parent), changed.settings, hash),
                            {std::move(options), simulation_->controller});
 }
 

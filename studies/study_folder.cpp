@@ -14,11 +14,9 @@
 #include "core/text.hpp"
 #include "loam/error.hpp"
 #include "loam/scenario.hpp"
-#include "sim/settings/check.hpp"
 #include "sim/settings/input_file.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/reader.hpp"
-#include "sim/state/fork.hpp"
 #include "sim/state/upgrade.hpp"
 
 namespace loam::studies {
@@ -42,7 +40,7 @@ struct Label {
     if (start == text.size()) return;
     try {
       settings =
-          checked(parse_scenario(text.substr(start, text.rfind("\nall variants ") - start), {}, "", nullptr));
+          stored_settings(text.substr(start, text.rfind("\nall variants ") - start));
     } catch (const InputError&) {
       plan += text.substr(start);  // Which no study of this release equals.
     }
@@ -121,7 +119,7 @@ Settings EarlierStudy::settings_for(Settings today) const {
     for (const auto& [key, value] : values_of(today)) {
       if (value != first[key]) changes.push_back(fmt::format("{}={}", key, value));
     }
-    today = checked(parse_scenario(scenario_text(stored_), changes, "study.txt", nullptr));
+    today = stored_settings(scenario_text(stored_), changes, "study.txt");
   }
   return takes_early_model_ ? checkpoint::with_model_of_early_releases(std::move(today)) : today;
 }

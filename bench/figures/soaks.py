@@ -56,7 +56,9 @@ def _trend(report: Json, name: str, pattern: str, unit: str) -> str:
 
 def _arguments_of(programs: Programs, report: Json) -> str:
     """A report keeps no command line, so its scenario is set against the world that it names."""
-    usual = dict(_settings_in(tomllib.loads(output_of(programs.path("loam"), "show", report["world"]))))
+    shown = output_of(programs.path("loam"), "show", report["world"])
+    with_inherited_keys = re.sub(r"^# (?=\S+ = )", "", shown, flags=re.MULTILINE)
+    usual = dict(_settings_in(tomllib.loads(with_inherited_keys)))
     words = [Path(report["world"]).name, f"--ticks {report['ticks']:_}"]
     for key, value in _settings_in(tomllib.loads(report["scenario"])):
         if key != "ticks" and value != usual.get(key):

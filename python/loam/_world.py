@@ -328,7 +328,7 @@ class World:
 
     @property
     def scenario(self) -> str:
-        """Every setting as TOML, as `loam show` prints it."""
+        """Every setting as TOML, also those that a species inherits."""
         return self._engine.scenario()
 
     def image(

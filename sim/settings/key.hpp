@@ -92,6 +92,11 @@ struct Key {
 
   // Empty while the member is unset.
   std::optional<Value> get() const;
+  // The same as TOML.
+  std::string text() const {
+    const std::optional<Value> value = get();
+    return value ? to_text(*value) : "";
+  }
   // Stores the value, or says what is wrong with it.
   std::optional<std::string> set(const Value& value) const;
 

@@ -151,7 +151,7 @@ class Reader {
     }
   }
 
-  Settings finish(ImageCache* images) {
+  WrittenSettings finish(ImageCache* images) {
     if (settings_.terrain) {
       for (Material& material : matter().materials) finish_material(material);
       // Without the picture's size, other faults would be echoes.
@@ -165,7 +165,10 @@ class Reader {
     for_each_table(settings_, [&](const std::string& table, const Keys& keys) { require(table, keys); });
     check(settings_, faults_);
     faults_.raise();
-    return std::move(settings_);
+    KeyNames inherited = inherited_keys(settings_, [&](const std::string& name, const auto&... /*keys*/) {
+      return !faults_.was_written(name);
+    });
+    return {std::move(settings_), std::move(inherited)};
   }
 
  private:
@@ -354,8 +357,8 @@ class Reader {
 
 }  // namespace
 
-Settings parse_scenario(std::string_view text, const std::vector<std::string>& changes, std::string_view name,
-                        ImageCache* images) {
+WrittenSettings parse_scenario(std::string_view text, const std::vector<std::string>& changes,
+                               std::string_view name, ImageCache* images) {
   const DefaultFloatMode mode;
   const std::vector<Entry> entries = entries_of_file(text, name);
   const std::vector<Entry> changed = entries_of(changes);
@@ -368,12 +371,23 @@ Settings parse_scenario(std::string_view text, const std::vector<std::string>& c
   reader.read(changed);
   reader.read_species(entries);
   reader.read_species(changed);
-  Settings settings = reader.finish(images);
-  if (!settings.life && !settings.terrain) {
+  WrittenSettings written = reader.finish(images);
+  if (!written.settings.life && !written.settings.terrain) {
     throw InputError(fmt::format("{}{}the world is empty; add an [organisms] or a [terrain] table", name,
                                  name.empty() ? "" : ": "));
   }
-  return settings;
+  return written;
+}
+
+Settings stored_settings(std::string_view text, const std::vector<std::string>& changes,
+                         std::string_view name) {
+  return checked(parse_scenario(text, changes, name, nullptr).settings);
+}
+
+KeyNames keys_in(const std::vector<std::string>& changes) {
+  KeyNames keys;
+  for (const Entry& entry : entries_of(changes)) keys.insert(lower_case(entry.key));
+  return keys;
 }
 
 }  // namespace loam

@@ -27,10 +27,13 @@ namespace {
   throw InputError(fmt::format("{}: no such file or built-in scenario{}", name, hint));
 }
 
-Scenario with_warnings(Settings settings, const ImageCache& images) {
+Scenario with_warnings(WrittenSettings written, const std::vector<std::string>& changes,
+                       const ImageCache& images) {
+  Warnings of_keys;
+  of_keys.add(written);
   std::vector<std::string> warnings = images.warnings();
-  std::ranges::move(warnings_of(settings), std::back_inserter(warnings));
-  return {std::move(settings), std::move(warnings)};
+  std::ranges::move(of_keys.lines(), std::back_inserter(warnings));
+  return {std::move(written.settings), std::move(warnings), of_keys.idle_among(keys_in(changes))};
 }
 
 Settings printing_warnings(Scenario scenario) {
@@ -50,12 +53,12 @@ std::optional<BuiltInScenario> find_built_in(std::string_view name) {
 
 const Matter& built_in_matter() {
   static const Matter matter =
-      parse_scenario(built_in_matter_text(), {}, "built-in matter", nullptr).terrain->matter;
+      parse_scenario(built_in_matter_text(), {}, "built-in matter", nullptr).settings.terrain->matter;
   return matter;
 }
 
-Settings load_scenario(const std::string& name_or_path, const std::vector<std::string>& changes,
-                       ImageCache& images) {
+WrittenSettings load_scenario(const std::string& name_or_path, const std::vector<std::string>& changes,
+                              ImageCache& images) {
   if (const auto built_in = find_built_in(name_or_path))
     return parse_scenario(built_in->text, changes, built_in->name, &images);
   std::error_code unreadable;
@@ -68,13 +71,13 @@ Settings load_scenario(const std::string& name_or_path, const std::vector<std::s
 
 Scenario load_with_warnings(const std::string& name_or_path, const std::vector<std::string>& changes) {
   ImageCache images;
-  return with_warnings(load_scenario(name_or_path, changes, images), images);
+  return with_warnings(load_scenario(name_or_path, changes, images), changes, images);
 }
 
 Scenario parse_with_warnings(std::string_view text, const std::vector<std::string>& changes,
                              std::string_view name) {
   ImageCache images;
-  return with_warnings(parse_scenario(text, changes, name, &images), images);
+  return with_warnings(parse_scenario(text, changes, name, &images), changes, images);
 }
 
 Settings load_scenario(const std::string& name_or_path, const std::vector<std::string>& changes) {

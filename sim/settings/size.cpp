@@ -7,7 +7,7 @@
 #include "core/chunk_coord.hpp"
 #include "loam/scenario.hpp"
 #include "sim/settings/check.hpp"
-#include "sim/settings/key_table.hpp"
+#include "sim/settings/inheritance.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/map.hpp"
 #include "sim/settings/sections.hpp"
@@ -105,6 +105,16 @@ Settings tiled(Settings settings, std::uint64_t copies) {
                                      static_cast<std::size_t>(tile_height), columns, rows);
   }
   return settings;
+}
+
+WrittenSettings tiled(WrittenSettings written, std::uint64_t copies) {
+  written.settings = tiled(std::move(written.settings), copies);
+  if (copies == 1 || !has_species(written.settings)) return written;
+  std::erase_if(written.inherited, [](const std::string& key) { return key.ends_with("_count"); });
+  OrganismSettings& unused = written.settings.life->organisms;
+  unused.initial_count = OrganismSettings{}.initial_count;
+  unused.max_count.reset();
+  return written;
 }
 
 }  // namespace loam

@@ -10,7 +10,8 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "sim/settings/key_table.hpp"
+#include "loam/error.hpp"
+#include "sim/settings/sections.hpp"
 #include "sim/settings/species.hpp"
 
 namespace loam {
@@ -19,8 +20,11 @@ namespace {
 struct Need {
   std::string_view keys;  // Separated by spaces, and named within their table. "*" is every key.
   bool is_met;
-  std::string_view unless;  // Ends the sentence "KEY has no effect unless".
+  std::string_view unless;  // Ends the sentence "KEY has no effect unless", and names the keys that decide.
+  bool may_matter = false;
 };
+
+constexpr bool to_a_program = true;
 
 // Of a key's needs that are not met, the first is named.
 using Needs = std::vector<Need>;
@@ -52,18 +56,19 @@ Needs needs_of(const Species& it, const Settings& world) {
   const auto pays = [&](double cost) { return breeding.enabled && cost > 0; };
   return {
       {"wander_jitter", forages || pays(breeding.wander_cost),
-       "the species forages, or breeds and pays wander_cost"},
-      {"wander_jitter", body.max_turn_rate > 0 || pays(breeding.wander_cost), "max_turn_rate is above 0"},
+       "the behavior is forage, or the species breeds and pays wander_cost", to_a_program},
+      {"wander_jitter", body.max_turn_rate > 0 || pays(breeding.wander_cost), "max_turn_rate is above 0",
+       to_a_program},
       {"sensor_radius", sees || pays(breeding.sight_cost),
-       "the species or its controller looks for something"},
-      {"dig_reserve", can_dig, "there is terrain with a material that can be dug"},
+       "the species or its controller looks for something", to_a_program},
+      {"dig_reserve", can_dig, "there is terrain with a material that has a dig_cost"},
       {"region.x", body.initial_count > 0, "initial_count is above 0, nor has the rest of the region"},
-      {"flees", !thinks || genome.senses.threat, "the brain or a controller senses threat"},
+      {"flees", !thinks || genome.senses.threat, "the brain or a controller senses threat", to_a_program},
       {"catch_chance efficiency", hunts, "the species eats a species"},
       {"efficiency", it.catch_chance > 0, "catch_chance is above 0"},
       {"flock.cohere flock.separate flock.match", flocks, "the behavior is flock"},
-      {"flock.separation", senses_kin(it), "the species or its controller senses kin"},
-      {"flock.separation", !flocks || it.flock.separate > 0, "flock.separate is above 0"},
+      {"flock.separation", senses_kin(it), "the species or its controller senses kin", to_a_program},
+      {"flock.separation", !flocks || it.flock.separate > 0, "flock.separate is above 0", to_a_program},
       {"flock.separate", it.flock.separation > 0, "flock.separation is above 0"},
       {"brain.hidden brain.senses", thinks, "the behavior is brain"},
       {"fixed_traits reproduction.threshold reproduction.child_share reproduction.min_age "
@@ -73,12 +78,12 @@ Needs needs_of(const Species& it, const Settings& world) {
        breeding.enabled, "reproduction.enabled is true"},
       {"fixed_traits", breeding.mutation > 0, "reproduction.mutation is above 0"},
       {"reproduction.mutation", !it.fixed_traits || (has_genes && !breeding.neutral),
-       "fixed_traits is false, or genes are inherited"},
+       "fixed_traits is false, or there are genes and reproduction.neutral is false"},
       {"reproduction.neutral", has_genes || (!it.fixed_traits && breeding.mutation > 0),
-       "traits mutate, or there are genes"},
-      {"movement_cost reproduction.speed_cost", body.max_speed > 0, "max_speed is above 0"},
-      {"reproduction.turn_rate_cost", body.max_turn_rate > 0, "max_turn_rate is above 0"},
-      {"reproduction.wander_cost", body.wander_jitter > 0, "wander_jitter is above 0"},
+       "fixed_traits is false and reproduction.mutation above 0, or there are genes"},
+      {"movement_cost reproduction.speed_cost", body.max_speed > 0, "max_speed is above 0", to_a_program},
+      {"reproduction.turn_rate_cost", body.max_turn_rate > 0, "max_turn_rate is above 0", to_a_program},
+      {"reproduction.wander_cost", body.wander_jitter > 0, "wander_jitter is above 0", to_a_program},
   };
 }
 
@@ -91,14 +96,14 @@ Needs needs_of(const ResourceSettings& it, const Settings& world) {
   constexpr std::string_view eater = "a species eats food";
   constexpr std::string_view some = "food appears, by initial_count, spawn_rate, a patch or an edit";
   return {
-      {"energy_value radius patch", feeds, eater},
-      {"initial_count", feeds || it.initial_count == 0, eater},
-      {"spawn_rate", feeds || it.spawn_rate == 0, eater},
-      {"max_count", feeds || it.max_count == 0, eater},
+      {"energy_value radius patch", feeds, eater, to_a_program},
+      {"initial_count", feeds || it.initial_count == 0, eater, to_a_program},
+      {"spawn_rate", feeds || it.spawn_rate == 0, eater, to_a_program},
+      {"max_count", feeds || it.max_count == 0, eater, to_a_program},
       {"energy_value radius patch", it.max_count > 0, "resources.max_count is above 0"},
       {"spawn_rate", it.max_count > 0 || it.spawn_rate == 0, "resources.max_count is above 0"},
-      {"energy_value radius", exists, some},
-      {"max_count", exists || it.max_count == 0, some},
+      {"energy_value radius", exists, some, to_a_program},
+      {"max_count", exists || it.max_count == 0, some, to_a_program},
   };
 }
 
@@ -120,12 +125,12 @@ Needs needs_of(const TerrainSettings& terrain) {
 
 Needs needs_of(const Material& it, const Settings& world) {
   return {
-      {"density", it.phase != Phase::solid, "the material moves, which a solid does not"},
-      {"reach", it.phase == Phase::liquid || it.phase == Phase::gas, "the material is a liquid or a gas"},
+      {"density", it.phase != Phase::solid, "the phase is one that moves, which solid is not"},
+      {"reach", it.phase == Phase::liquid || it.phase == Phase::gas, "the phase is liquid or gas"},
       {"decays_to", it.decay_chance > 0, "decay_chance is above 0"},
       {"drag harm dig_cost nutrition", world.life.has_value(), "there are organisms"},
-      {"drag", !blocks(it), "organisms can enter the material, which solids and powders block"},
-      {"dig_cost", blocks(it), "the material is a solid or a powder"},
+      {"drag", !blocks(it), "the phase is one that organisms can enter, which solid and powder are not"},
+      {"dig_cost", blocks(it), "the phase is solid or powder"},
       {"nutrition", it.name != food_name,
        "the material has another name: in a diet, food means the resources"},
       {"nutrition", is_eaten(it.name, world), "a species eats the material"},
@@ -143,19 +148,29 @@ Needs needs_of(const Reaction& it) {
   return {{"chance", it.become != it.between, "become differs from between"}};
 }
 
-// Empty if the key has an effect.
-std::string unmet_need(std::string_view key, const Needs& needs) {
-  for (const auto& [keys, is_met, unless] : needs) {
-    if (!is_met && (keys == "*" || is_listed(split(keys, ' '), key))) return std::string(unless);
-  }
-  return "";
+// Null if the key has an effect.
+const Need* unmet_need(std::string_view key, const Needs& needs) {
+  const auto found = std::ranges::find_if(needs, [&](const Need& it) {
+    return !it.is_met && (it.keys == "*" || is_listed(split(it.keys, ' '), key));
+  });
+  return found == needs.end() ? nullptr : &*found;
+}
+
+Warnings::IdleKey idle_for(const Need& need, bool is_set) {
+  return {std::string(need.unless), is_set, need.may_matter};
+}
+
+// Whether one of the sentence's words is that key, or its end.
+bool names(std::string sentence, const std::string& key) {
+  std::erase(sentence, ',');
+  return std::ranges::any_of(split(sentence, ' '),
+                             [&](const std::string& word) { return ('.' + key).ends_with('.' + word); });
 }
 
 // Empty if there is no such key, or it has no value.
 std::string value_in(const Keys& keys, std::string_view name) {
   const auto key = std::ranges::find(keys, name, &Key::name);
-  const std::optional<Value> value = key == keys.end() ? std::nullopt : key->get();
-  return value ? to_text(*value) : "";
+  return key == keys.end() ? "" : key->text();
 }
 
 // For those of the keys that lie in the table, or are named within it. Any of the defaults counts as not set.
@@ -164,12 +179,12 @@ void find_idle(const std::string& table, const Keys& keys, bool are_named_in_ful
   for (const Key& key : keys) {
     if (are_named_in_full && !key.name.starts_with(table + '.')) continue;
     const std::string_view name = key.name.substr(are_named_in_full ? table.size() + 1 : 0);
-    const std::string unless = unmet_need(name, needs);
-    if (unless.empty()) continue;
+    const Need* need = unmet_need(name, needs);
+    if (need == nullptr) continue;
     const auto is_default = [&](const Keys& usual) {
       return value_in(usual, key.name) == value_in(keys, key.name);
     };
-    idle[full_name(table, name)] = {unless, std::ranges::none_of(defaults, is_default)};
+    idle[full_name(table, name)] = idle_for(*need, std::ranges::none_of(defaults, is_default));
   }
 }
 
@@ -180,10 +195,10 @@ void find_idle_in_organisms(const Settings& world, IdleKeys& idle) {
   usual.organisms.max_count = max_count_of({.initial_count = life.organisms.initial_count});
   life.organisms.max_count = max_count_of(life.organisms);
   const Keys usual_keys = keys_of(usual);
-  const Keys shared_keys = keys_of(life);
+  const Keys shared_keys = shared_keys_of(life);
   Species heir{.organisms = life.organisms, .reproduction = life.reproduction};
 
-  std::map<std::string_view, std::string> unless_inherited;
+  std::map<std::string_view, std::optional<Need>> needs_of_heirs;  // Empty once one has its needs met.
   for (Species& species : inhabitants_of(*world.life)) {
     species.organisms.max_count = max_count_of(species.organisms);
     const Keys own = keys_of(species);
@@ -191,20 +206,18 @@ void find_idle_in_organisms(const Settings& world, IdleKeys& idle) {
     if (!species.name.empty())
       find_idle(species_table(species.name), own, false, {keys_of(heir)}, needs, idle);
     for (const Key& key : shared_keys) {
-      const std::string_view name =
-          key.name.substr(key.name.starts_with("organisms.") ? key.name.find('.') + 1 : 0);
-      if (value_in(own, name) != value_in(shared_keys, key.name)) continue;
-      const std::string unless = unmet_need(name, needs);
-      if (unless.empty() || !unless_inherited.contains(key.name)) unless_inherited[key.name] = unless;
+      if (value_in(own, name_in_species(key.name)) != key.text()) continue;
+      if (const Need* need = unmet_need(name_in_species(key.name), needs)) {
+        needs_of_heirs.try_emplace(key.name, *need);
+      } else {
+        needs_of_heirs[key.name].reset();
+      }
     }
   }
+  const Need heirless{.unless = "a species inherits it; each has its own"};
   for (const Key& key : shared_keys) {
-    if (!key.name.starts_with("organisms.") && !key.name.starts_with("reproduction.")) continue;
-    const std::string& unless =
-        unless_inherited.try_emplace(key.name, "a species inherits it; each has its own").first->second;
-    if (!unless.empty())
-      idle[std::string(key.name)] = {unless,
-                                     value_in(shared_keys, key.name) != value_in(usual_keys, key.name)};
+    if (const auto& need = needs_of_heirs.try_emplace(key.name, heirless).first->second)
+      idle[std::string(key.name)] = idle_for(*need, key.text() != value_in(usual_keys, key.name));
   }
 }
 
@@ -213,8 +226,8 @@ void find_idle_in_food(const Settings& world, IdleKeys& idle) {
   LifeSettings life{.resources = world.life->resources};
   const Needs needs = needs_of(life.resources, world);
   find_idle("resources", keys_of(life), true, {keys_of(usual)}, needs, idle);
-  if (const std::string unless = unmet_need("patch", needs); !unless.empty())
-    idle["resources.patch"] = {unless, !life.resources.patches.empty()};
+  if (const Need* need = unmet_need("patch", needs))
+    idle["resources.patch"] = idle_for(*need, !life.resources.patches.empty());
 }
 
 void find_idle_in_terrain(const Settings& world, IdleKeys& idle) {
@@ -240,7 +253,33 @@ void find_idle_in_terrain(const Settings& world, IdleKeys& idle) {
   }
 }
 
+std::map<std::string, std::string> overridden_keys(const WrittenSettings& written) {
+  std::map<std::string, std::string> overridden;
+  if (!has_species(written.settings)) return overridden;
+  LifeSettings any;
+  for (const Key& key : shared_keys_of(any)) {
+    std::vector<std::string> own;
+    for (const Species& it : written.settings.life->species)
+      own.push_back(full_name(species_table(it.name), name_in_species(key.name)));
+    if (std::ranges::none_of(own, [&](const std::string& name) { return written.inherited.contains(name); }))
+      overridden.emplace(key.name, one_of(std::vector<std::string_view>(own.begin(), own.end())));
+  }
+  return overridden;
+}
+
+// Leaves in the first map the keys that both have.
+template <class Map>
+void intersect(std::optional<Map>& so_far, const Map& next) {
+  if (!so_far) so_far = next;
+  std::erase_if(*so_far, [&](const auto& it) { return !next.contains(it.first); });
+}
+
 }  // namespace
+
+void Warnings::add(const WrittenSettings& variant) {
+  add(variant.settings);
+  intersect(overridden_, overridden_keys(variant));
+}
 
 void Warnings::add(const Settings& variant) {
   IdleKeys idle;
@@ -260,8 +299,7 @@ void Warnings::add(const Settings& variant) {
                       material_table(it.name), air, it.name));
     }
   }
-  if (!idle_) idle_ = idle;
-  std::erase_if(*idle_, [&](const auto& it) { return !idle.contains(it.first); });
+  intersect(idle_, idle);
   for (auto& [key, it] : *idle_) it.is_set = it.is_set || idle[key].is_set;
 }
 
@@ -271,6 +309,26 @@ std::vector<std::string> Warnings::lines() const {
     if (it.is_set) all.push_back(fmt::format("{} has no effect unless {}", key, it.unless));
   }
   return all;
+}
+
+std::string Warnings::idle_among(const KeyNames& changed, const KeyNames& varied) const {
+  std::string lines;
+  for (const std::string& key : changed) {
+    if (overridden_->contains(key)) {
+      lines += fmt::format("{}: it changes nothing, since every species has its own; change {}\n", key,
+                           overridden_->at(key));
+    } else if (idle_->contains(key)) {
+      const IdleKey& it = idle_->at(key);
+      const auto decides = [&](const std::string& other) { return other != key && names(it.unless, other); };
+      if (varied.contains(key) || (it.is_set && !it.may_matter && std::ranges::none_of(changed, decides)))
+        lines += fmt::format("{}: it changes nothing unless {}\n", key, it.unless);
+    }
+  }
+  return std::string(trimmed(lines));
+}
+
+void Warnings::refuse_idle(const KeyNames& changed, const KeyNames& varied) const {
+  if (const std::string lines = idle_among(changed, varied); !lines.empty()) throw InputError(lines);
 }
 
 std::vector<std::string> warnings_of(const Settings& settings) {

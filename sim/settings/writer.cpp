@@ -8,17 +8,18 @@
 #include "sim/settings/check.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/reader.hpp"
+#include "sim/settings/sections.hpp"
 
 namespace loam {
 namespace {
 
-std::string line_of(std::string_view name, const Key& key) {
+std::string line_of(std::string_view name, const Key& key, bool is_comment = false) {
   const std::optional<Value> value = key.get();
-  return value ? fmt::format("{} = {}\n", name, to_text(*value)) : "";
+  return value ? fmt::format("{}{} = {}\n", is_comment ? "# " : "", name, to_text(*value)) : "";
 }
 
 // Keys that are named in full, each run of one table under its heading.
-std::string tables_of(const Keys& keys) {
+std::string tables_of(const Keys& keys, const KeyNames& comments = {}) {
   std::string_view open_table;
   std::string text;
   for (const Key& key : keys) {
@@ -27,7 +28,7 @@ std::string tables_of(const Keys& keys) {
     const std::string_view table = key.name.substr(0, dot == std::string_view::npos ? 0 : dot);
     if (table != open_table) text += fmt::format("\n[{}]\n", table);
     open_table = table;
-    text += line_of(key.name.substr(dot + 1), key);
+    text += line_of(key.name.substr(dot + 1), key, comments.contains(std::string(key.name)));
   }
   return text;
 }
@@ -43,11 +44,16 @@ std::string heading_of(std::string_view table, const std::string& name) {
   return fmt::format("[{}.{}]", table, bare ? name : in_quotes(name));
 }
 
-std::string life_text(LifeSettings& life) {
-  std::string text = tables_of(keys_of(life));
+std::string life_text(LifeSettings& life, const KeyNames& comments) {
+  std::string text = tables_of(keys_of(life), comments);
   for (Patch& patch : life.resources.patches) text += table_of("[[resources.patch]]", keys_of(patch));
-  for (Species& species : life.species)
-    text += table_of(heading_of("species", species.name), keys_of(species));
+  if (!comments.empty())
+    text += "\n# A species inherits the keys that are comments from [organisms] and [reproduction].\n";
+  for (Species& species : life.species) {
+    text += table_of(heading_of("species", species.name), {});
+    for (const Key& key : keys_of(species))
+      text += line_of(key.name, key, comments.contains(full_name(species_table(species.name), key.name)));
+  }
   return text;
 }
 
@@ -63,15 +69,25 @@ std::string terrain_text(TerrainSettings& terrain) {
   return text;
 }
 
-}  // namespace
-
-std::string scenario_text(const Settings& settings) {
+std::string text_with_comments(const Settings& settings, const KeyNames& comments) {
   const DefaultFloatMode mode;
   Settings full = checked(settings);
   std::string text = tables_of(keys_of(full));
-  if (full.life) text += life_text(*full.life);
+  if (full.life) text += life_text(*full.life, comments);
   if (full.terrain) text += terrain_text(*full.terrain);
   return text;
+}
+
+}  // namespace
+
+std::string scenario_text(const Settings& settings) { return text_with_comments(settings, {}); }
+
+std::string scenario_text(const WrittenSettings& written) {
+  const auto& [settings, inherited] = written;
+  KeyNames comments = inherited;
+  // While it is unset, each species' follows from its own initial_count.
+  if (has_species(settings) && !settings.life->organisms.max_count) comments.emplace("organisms.max_count");
+  return text_with_comments(settings, comments);
 }
 
 }  // namespace loam

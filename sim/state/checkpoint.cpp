@@ -79,7 +79,7 @@ void write_body(const Origin& origin, FieldWriter& out) {
 // The scenario, clock and controller.
 void read_opening(FieldReader& in, StoredWorld& stored) {
   stored.settings =
-      fitting_in_memory(checked(parse_scenario(in.text(longest_scenario), {}, "its scenario", nullptr)));
+      fitting_in_memory(stored_settings(in.text(longest_scenario), {}, "its scenario"));
   stored.state.tick = in.u64();
   if (in.flag()) stored.state.controller = in.text(limits::controller_name);
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
-#include <set>
 #include "core/chunk_coord.hpp"
 #include "core/float_mode.hpp"
 #include "core/text.hpp"
@@ -15,7 +15,6 @@
 #include "sim/particles/generation/fill_schedule.hpp"
 #include "sim/particles/grid/material_table.hpp"
 #include "sim/settings/check.hpp"
-#include "sim/settings/entries.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/reader.hpp"
 #include "sim/settings/species.hpp"
@@ -28,16 +27,11 @@ namespace {
 
 // Which changes a fork takes.
 
-std::string spelled(const Key& key) {
-  const std::optional<Value> value = key.get();
-  return value ? to_text(*value) : "";
-}
-
 // They would hold up the caps, and ForkCheck brings them back.
 Settings without_initial_counts(Settings settings) {
   if (!settings.life) return settings;
   settings.life->resources.initial_count = 0;
-  if (!has_species(settings)) settings.life->organisms.initial_count = 0;
+  settings.life->organisms.initial_count = 0;
   for (Species& it : settings.life->species) it.organisms.initial_count = 0;
   return settings;
 }
@@ -51,7 +45,6 @@ class ForkCheck {
     check_frame();
     faults_.raise();
     if (new_.life) {
-      if (has_species(new_)) pass_on_defaults();
       check_organisms();
       check_food();
     }
@@ -85,31 +78,6 @@ class ForkCheck {
     }
   }
 
-  // A saved scenario spells out every key of a species. One that had the default follows it.
-  void pass_on_defaults() {
-    const Keys old_defaults = keys_of(*old_.life);
-    for (auto old_default = old_defaults.begin(); const Key& key : keys_of(*new_.life)) {
-      const std::string before = spelled(*old_default++);
-      const bool is_of_organisms = key.name.starts_with("organisms.");
-      if (spelled(key) == before || !(is_of_organisms || key.name.starts_with("reproduction."))) continue;
-      const std::string_view own_name = key.name.substr(is_of_organisms ? key.name.find('.') + 1 : 0);
-      bool is_followed = false;
-      for (std::size_t i = 0; i < new_.life->species.size(); ++i) {
-        const auto own = [&](Settings& settings) {
-          const Keys keys = keys_of(settings.life->species[i]);
-          return *std::ranges::find(keys, own_name, &Key::name);
-        };
-        const std::string table = species_table(new_.life->species[i].name);
-        if (spelled(own(old_)) != before || written_.contains(full_name(table, own_name))) continue;
-        own(new_).set(*key.get());
-        is_followed = true;
-      }
-      require(is_followed, std::string(key.name),
-              fmt::format("every species has its own, such as {}",
-                          full_name(species_table(new_.life->species[0].name), own_name)));
-    }
-  }
-
   void check_counts(const std::string& table, std::uint64_t old_initial, std::uint64_t& initial,
                     std::uint64_t cap, std::uint64_t present) {
     const std::string key = full_name(table, "initial_count");
@@ -120,6 +88,10 @@ class ForkCheck {
   }
 
   void check_organisms() {
+    if (has_species(new_)) {
+      check_counts("organisms", old_.life->organisms.initial_count, new_.life->organisms.initial_count,
+                   std::numeric_limits<std::uint64_t>::max(), 0);
+    }
     const std::vector<Species> before = inhabitants_of(*old_.life);
     const std::vector<Species> after = inhabitants_of(*new_.life);
     const SavedField* species = state_.find(StateTable::organisms, "species");
@@ -154,7 +126,7 @@ class ForkCheck {
   void check_creation() {
     const Keys before = keys_of(*old_.terrain);
     for (auto old_key = before.begin(); const Key& key : keys_of(*new_.terrain))
-      require_same(spelled(*old_key++), spelled(key), std::string(key.name));
+      require_same(old_key++->text(), key.text(), std::string(key.name));
     const std::vector<Material>& materials = new_.terrain->matter.materials;
     const std::vector<Material>& old_materials = old_.terrain->matter.materials;
     require(std::ranges::mismatch(old_materials, materials, {}, &Material::name, &Material::name).in1 ==
@@ -180,7 +152,7 @@ class ForkCheck {
   const WorldState& state_;
   Settings old_;  // A copy, since keys point into what they can change.
   Settings& new_;
-  std::set<std::string> written_;
+  KeyNames written_;
   Faults faults_;
 };
 
@@ -270,24 +242,17 @@ void fit_terrain(const Matter& before, const Settings& settings, WorldState& sta
 
 }  // namespace
 
-std::set<std::string> keys_in(const std::vector<std::string>& changes) {
-  std::set<std::string> keys;
-  for (const std::string& change : changes) {
-    for (const Entry& entry : entries_of_change(change)) keys.insert(lower_case(entry.key));
-  }
-  return keys;
-}
-
-Settings settings_of_fork(const Origin& parent, const std::vector<std::string>& changes) {
-  if (changes.empty()) return parent.settings;
+WrittenSettings settings_of_fork(const Origin& parent, const std::vector<std::string>& changes) {
   // Whoever saved a world before there was a choice of model did not ask to be held to Evo's.
   const bool chooses_model = parent.state->rules < 3 && !keys_in(changes).contains("model");
-  Settings base = without_initial_counts(parent.settings);
-  if (chooses_model) base.model = Model::fair;
-  Settings changed = checked(parse_scenario(scenario_text(base), changes, "", nullptr));
+  WrittenSettings base{without_initial_counts(parent.settings), inherited_by_value(parent.settings)};
+  if (changes.empty()) return {parent.settings, base.inherited};
+  if (chooses_model) base.settings.model = Model::fair;
+  auto [changed, inherited] = parse_scenario(scenario_text(base), changes, "", nullptr);
+  changed = checked(std::move(changed));
   if (chooses_model && is_evo(parent.settings)) changed = checkpoint::with_model_of_early_releases(changed);
   ForkCheck(parent, changes, changed).run();
-  return checked(std::move(changed));
+  return {checked(std::move(changed)), std::move(inherited)};
 }
 
 std::vector<std::string> warnings_of_forks(const Origin& parent, std::span<const Settings> variants) {

@@ -145,12 +145,17 @@ TEST_F(Running, AGasAsDenseAsAirGetsOneWarning) {
 }
 
 TEST_F(Running, AKeyWithoutEffectGetsOneWarningUnlessAVariantUsesIt) {
-  const std::string world = "default --ticks 1 --set reproduction.min_age=1 ";
+  folder.write("w.toml", "reproduction.min_age = 1\n[organisms]");
+  const std::string world = "w.toml --ticks 1 ";
   const std::string warning =
       "loam: warning: reproduction.min_age has no effect unless reproduction.enabled is true\n";
   EXPECT_EQ(sh("loam run " + world + "--checkpoint a.loam").err, warning);
   EXPECT_EQ(sh("loam run a.loam --ticks 2; loam run a.loam --ticks 2 --fork --seed 2").err, "");
-  EXPECT_EQ(sh("loam sweep default --ticks 1 --vary reproduction.min_age=10,1 --out a").err, warning);
+  EXPECT_EQ(sh("loam sweep " + world + "--vary timestep=0.1,0.2 --out a").err, warning);
+  for (const char* words : {"run default", "show default", "run a.loam --fork", "soak default --out c"})
+    EXPECT_THAT(sh(fmt::format("loam {} --set reproduction.min_age=2", words)).err,
+                HasSubstr("changes nothing"))
+        << words;
   EXPECT_EQ(sh("loam sweep " + world + "--vary reproduction.enabled=false,true --out b").err, "");
   EXPECT_EQ(sh("loam run wolf-sheep --ticks 1 --size 2").err, "");
 }

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
@@ -26,6 +28,28 @@ def test_each_episode_of_a_grown_world_is_a_fork():
     parallel_api_test(env, num_cycles=20)
     assert len(env.possible_agents) == world.summary()["species"]["wolf"]["population"] != 100
     assert (world.tick, env.world.tick) == (200, 220)
+
+
+def seeds_of(env, first=None):
+    seeds = []
+    for episode in range(20):
+        env.reset(seed=None if episode else first)
+        seeds.append(env.world.seed)
+    return seeds
+
+
+def test_copies_see_worlds_of_their_own_and_a_seed_repeats_them():
+    env = ParallelEnv()
+    unseeded = [it for _ in range(2) for it in seeds_of(copy.deepcopy(env))]
+    assert len(set(unseeded)) >= 39  # Two of 2**32 may meet.
+    assert len({it for first in range(8) for it in seeds_of(env, first)}) == 160
+    assert seeds_of(env, np.uint32(3)) == seeds_of(env, 3) == seeds_of(ParallelEnv(set={"seed": 3}))
+    assert seeds_of(env, np.uint64(2**64 - 1))[0] == 2**32 - 1
+
+
+def test_a_change_that_changes_nothing_is_refused():
+    with pytest.raises(loam.InputError, match=r"species\.wolf\.max_speed"):
+        ParallelEnv("wolf-sheep", "wolf", set={"organisms.max_speed": 50})
 
 
 def play(policy, seed=1):

@@ -258,9 +258,11 @@ def test_a_key_without_effect_is_one_warning_and_nothing_is_printed(capfd):
     with pytest.warns(UserWarning, match="^species.bird.wander_jitter has no effect") as caught:
         world = loam.World("flock", set={"species.bird.wander_jitter": 2, "species.bird.initial_count": 9})
     assert len(caught) == 1
-    with pytest.warns(UserWarning, match="^species.bird.efficiency has no effect") as caught:
-        world.fork(set={"species.bird.efficiency": 0.5})
+    with pytest.warns(UserWarning, match="^resources.energy_value has no effect") as caught:
+        world.fork(set={"resources.energy_value": 0.5})
     assert len(caught) == 1
+    with pytest.raises(loam.InputError, match=r"^species\.bird\.efficiency: it changes nothing"):
+        world.fork(set={"species.bird.efficiency": 0.5})
     assert capfd.readouterr() == ("", "")
 
 

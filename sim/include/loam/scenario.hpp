@@ -24,6 +24,9 @@ struct Scenario {
   Settings settings;
   /// Of what is allowed but hardly meant: a key that has no effect, or stray colors in a picture.
   std::vector<std::string> warnings;
+  /// A line for each change that can change nothing, for which the command line refuses it. Otherwise empty.
+  std::string
+      idle_changes{};  // NOLINT(readability-redundant-member-init): so that leaving it out draws no warning.
 };
 
 /// Those two, but they return the warnings and print nothing.

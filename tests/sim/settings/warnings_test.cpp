@@ -91,9 +91,8 @@ TEST(Warnings, NoBuiltInGetsOneNorItsFullText) {
 TEST(Warnings, GoToStandardErrorUnlessTheyAreReturned) {
   const Texts change{"species.bird.wander_jitter=2"};
   const std::string line =
-      "loam: warning: species.bird.wander_jitter has no effect unless the species forages, or breeds and "
-      "pays "
-      "wander_cost\n";
+      "loam: warning: species.bird.wander_jitter has no effect unless the behavior is forage, or the species "
+      "breeds and pays wander_cost\n";
   testing::internal::CaptureStderr();
   load_with_warnings("flock", change);
   parse_with_warnings(find_built_in("flock")->text, change);

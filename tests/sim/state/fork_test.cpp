@@ -93,7 +93,7 @@ TEST(Fork, ADefaultReachesTheSpeciesThatHadIt) {
   EXPECT_EQ(fork.settings().life->species[0].organisms.radius, 1);
   EXPECT_EQ(fork.settings().life->species[1].organisms.radius, 2);
   EXPECT_THAT([&] { parent.fork({"organisms.max_speed=1"}); },
-              throws_with("every species has its own, such as species.sheep.max_speed"));
+              throws_with("every species has its own; change species.sheep.max_speed"));
   const World but_wolves = parent.fork({"organisms.max_age=77", "species.Wolf.max_age=1e15"});
   EXPECT_EQ(but_wolves.settings().life->species[0].organisms.max_age, 77);
   EXPECT_EQ(but_wolves.settings().life->species[1].organisms.max_age, 1e15);
