@@ -48,6 +48,16 @@ Flags serving(const std::vector<std::string>& names, Flags flags) {
   return flags;
 }
 
+Flags noting(TypedFlags& typed, Flags flags) {
+  for (Flag& flag : flags) {
+    flag.take = [&typed, name = flag.name, take = std::move(flag.take)](const std::string& text) {
+      take(text);
+      typed.emplace_back(name, text);
+    };
+  }
+  return flags;
+}
+
 Flag switch_flag(std::string name, bool& target, std::string help, bool value) {
   return {std::move(name), "", std::move(help),
           [&target, value](const std::string& /*text*/) { target = value; }};

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // What a command takes, as plain data. Only parser.cpp knows the library that reads it.
@@ -22,11 +23,14 @@ struct Flag {
 };
 
 using Flags = std::vector<Flag>;
+using TypedFlags = std::vector<std::pair<std::string, std::string>>;  // Names and values.
 
 Flags joined(std::initializer_list<Flags> groups);
 Flag required(Flag flag);
 Flag repeatable(Flag flag);
 Flags serving(const std::vector<std::string>& names, Flags flags);
+// Each use is also added to `typed`.
+Flags noting(TypedFlags& typed, Flags flags);
 
 Flag switch_flag(std::string name, bool& target, std::string help, bool value = true);
 Flag text_flag(std::string name, std::string value_name, std::string& target, std::string help);

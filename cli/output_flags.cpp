@@ -71,16 +71,4 @@ void OutputFlags::add_recorders(Recorders& recorders, const Settings& settings) 
   if (traces()) recorders.push_back(trace_recorder(trace_));
 }
 
-std::string OutputFlags::command_to_go_on() const {
-  if (checkpoint_.path.empty()) return "";
-  std::string command = "loam run " + shell_word(checkpoint_.path);
-  for (const Periodic& file :
-       {checkpoint_, metrics_, organisms_, hashes_, Periodic{"--lineage", "", lineage_},
-        Periodic{"--events", "", events_}, Periodic{"--snapshot", "", snapshot_}}) {
-    if (!file.path.empty()) command += fmt::format(" {} {}", file.flag, shell_word(file.path));
-    if (file.every != 0) command += fmt::format(" {} {}", file.every_flag, file.every);
-  }
-  return command;
-}
-
 }  // namespace loam::cli

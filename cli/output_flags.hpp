@@ -27,8 +27,7 @@ class OutputFlags {
 
   bool copies_the_world() const { return !checkpoint_.path.empty() || !snapshot_.empty(); }
   bool traces() const { return !trace_.empty(); }
-  // The command that goes on from the checkpoint and continues the files. Empty without a checkpoint.
-  std::string command_to_go_on() const;
+  const std::filesystem::path& checkpoint() const { return checkpoint_.path; }
 
  private:
   // A file that is written every so many ticks.

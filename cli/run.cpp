@@ -7,12 +7,12 @@
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "cli/world_flags.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
 #include "outputs/summary.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
-#include "sim/state/fork.hpp"
 #include "sim/state/upgrade.hpp"
 #include "viewer/edits/edit_log.hpp"
 
@@ -42,12 +42,14 @@ class Run : public Command {
         validate_flag(options_.validate_every),
     };
     const Flags edits{path_flag("--edits", "F.json", edits_path_, "Replay the edits that the viewer saved")};
-    return joined({world_.flags(), edits, how, outputs_.flags(), pictures_.flags()});
+    return joined(
+        {world_.flags(), noting(typed_, joined({edits, how, outputs_.flags(), pictures_.flags()}))});
   }
 
   int run() override {
     Origin origin = world_.origin_to_run();
     if (!edits_path_.empty()) take_up_edits(origin);
+    if (!edits_ || !edits_->has_led_to(origin)) warn_of_edits_left(origin);
     const std::uint64_t last_tick = origin.settings.ticks;
     const std::optional<Controller> stand_in = stand_in_for(origin);
     if (stand_in && origin.tick() < last_tick) refuse_to_steer(origin);
@@ -57,7 +59,7 @@ class Run : public Command {
     std::vector<Destination> destinations;
     outputs_.add_destinations(destinations);
     pictures_.add_destinations(destinations);
-    world_.check_outputs(destinations, edits_path_);
+    world_.check_outputs(destinations, edits_path_, edits_ && edits_->begins_with(origin));
 
     Recorders recorders;
     outputs_.add_recorders(recorders, origin.settings);
@@ -65,24 +67,18 @@ class Run : public Command {
     Options recorded = options_;
     recorded.on_event = listener_of(recorders);
     const jobs::ThreadAllowance allowance(options_.threads);
-    if (origin.state && !world_.forks)
-      resumption_ = {origin.state->files, origin.state->rules < terrain_rules, tell};
+    if (origin.state)
+      resumption_ = {origin.state->files, world_.forks, origin.state->rules < terrain_rules, tell};
     World world = Simulation::start(std::exchange(origin, {}), {recorded, stand_in});
     if (outputs_.traces()) Simulation::of(world).graph.set_timing(jobs::Timing::chunks);
-    if (const std::size_t passed = edits_ ? edits_->passed_over_in(world) : 0; passed > 0)
-      tell(fmt::format("passing over {} up to tick {}, which the checkpoint is taken to hold",
-                       counted(passed, "edit"), world.tick()));
     const Stretch stretch = step_until(last_tick, world, recorders);
 
     fmt::print("{}", json_ ? run_json(world, stretch) + '\n' : run_summary(world_.name, world, stretch));
-    if (edits_) warn_of_another_end(world);
+    if (edits_) review_replay(world);
     if (world.tick() >= last_tick) return exit_success;
-    std::string command = outputs_.command_to_go_on();
-    if (edits_ && !command.empty())
-      command += fmt::format(" --edits {} --ticks {}", shell_word(edits_path_), last_tick);
-    tell(fmt::format(
-        "stopped at tick {} of {}; {}", with_commas(world.tick()), with_commas(last_tick),
-        command.empty() ? "a run can go on only if it has --checkpoint" : "go on with: " + command));
+    tell(fmt::format("stopped at tick {} of {}; {}", with_commas(world.tick()), with_commas(last_tick),
+                     outputs_.checkpoint().empty() ? "a run can go on only if it has --checkpoint"
+                                                   : "go on with: " + command_to_go_on(last_tick)));
     return stopped_status();
   }
 
@@ -111,16 +107,34 @@ class Run : public Command {
           "{} is at tick {}, and these edits end at {}; run them on the world that they began with",
           world_.name, origin.tick(), edits_->end()->tick));
     }
-    editor_ = [this](World& world, bool has_stepped) { edits_->replay(world, has_stepped); };
+    std::ranges::for_each(edits_->prepare_replay(origin, world_.forks, origin.settings.ticks), warn);
+    editor_ = [this](World& world) { edits_->replay(world); };
   }
 
-  void warn_of_another_end(const World& world) const {
+  void review_replay(const World& world) const {
+    if (const std::string fruitless = edits_->fruitless_edits(); !fruitless.empty()) warn(fruitless);
     const auto& end = edits_->end();
     if (!end || end->tick != world.tick() || end->hash == world.state_hash()) return;
     warn(fmt::format("the viewer ended in another hash, {}; {}", excerpt(end->hash),
                      edits_->is_of_another_release()
                          ? "another release saved these edits, and its rules or its hashes may differ"
                          : "the edits have been changed, or began elsewhere"));
+  }
+
+  // With every flag that does not choose the world. A video or trace cannot be continued, so it gets a new
+  // name.
+  std::string command_to_go_on(std::uint64_t last_tick) const {
+    std::string command = "loam run " + shell_word(outputs_.checkpoint());
+    for (const auto& [flag, value] : typed_) {
+      const std::filesystem::path path = value;
+      const bool starts_anew = (flag == "--video" || flag == "--trace") && is_regular_file(path);
+      command += ' ' + flag;
+      if (value.empty()) continue;
+      command += ' ' + shell_word(starts_anew
+                                      ? free_path(path.parent_path() / path.stem(), path.extension().string())
+                                      : path);
+    }
+    return edits_ ? fmt::format("{} --ticks {}", command, last_tick) : command;
   }
 
   Stretch step_until(std::uint64_t tick, World& world, const Recorders& recorders) const {
@@ -134,6 +148,7 @@ class Run : public Command {
   }
 
   WorldFlags world_;
+  TypedFlags typed_;
   std::filesystem::path edits_path_;
   std::optional<viewer::EditLog> edits_;
   Editor editor_ = no_edits;

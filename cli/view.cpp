@@ -130,6 +130,7 @@ class View : public Command {
       throw InputError(fmt::format("this checkpoint needs the controller \"{}\", which only its program has",
                                    excerpt(*origin.state->controller)));
     }
+    warn_of_edits_left(origin);
     if (!checkpoint_.empty()) require_memory_for_a_copy(origin.settings);
     world_.check_outputs(std::array{Destination{"--checkpoint", checkpoint_, true}});
     if (!checkpoint_.empty() && exists(checkpoint_) && !saves_over_its_start())
@@ -155,17 +156,21 @@ class View : public Command {
     return equivalent(checkpoint_, world_.name, absent);
   }
 
-  // The checkpoint that was opened is replaced only by its own continuation.
+  // The checkpoint that was opened is replaced only by its own continuation, and not if edits replay from it.
   void leave(const viewer::Player& player) const {
     const World& world = player.run().world;
     tell(fmt::format("stopped at tick {}, with the hash {}", with_commas(world.tick()), world.state_hash()));
     if (checkpoint_.empty()) return;
-    const bool is_another_world = player.run_number() > 1 && saves_over_its_start();
+    const bool is_another_world = player.run_number() > 1;
+    const bool keeps_start = saves_over_its_start() && (is_another_world || player.run().has_given_out_edits);
+    if (keeps_start) {
+      tell(fmt::format("{} stays as it is, since {}", checkpoint_.string(),
+                       is_another_world ? "this is another world" : "the downloaded edits replay from it"));
+    }
     const std::filesystem::path path =
-        is_another_world ? free_path(checkpoint_.parent_path() / checkpoint_.stem(), ".loam") : checkpoint_;
+        keeps_start ? free_path(checkpoint_.parent_path() / checkpoint_.stem(), ".loam") : checkpoint_;
     world.save(path);
-    tell(fmt::format("saved{}; go on with: loam view {}",
-                     is_another_world ? " beside the world that it started with" : "", shell_word(path)));
+    tell(fmt::format("saved; go on with: loam view {}", shell_word(path)));
   }
 
   WorldFlags world_;

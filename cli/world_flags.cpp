@@ -87,11 +87,11 @@ Origin WorldFlags::checkpoint() const {
   throw InputError(fmt::format("--fork needs a checkpoint, and {} is a scenario", name));
 }
 
-void WorldFlags::check_outputs(std::span<const Destination> outputs,
-                               const std::filesystem::path& input) const {
+void WorldFlags::check_outputs(std::span<const Destination> outputs, const std::filesystem::path& input,
+                               bool needs_the_checkpoint) const {
   std::vector<std::filesystem::path> inputs = images->files();
   inputs.insert(inputs.end(), {name, input});
-  check_destinations(outputs, inputs, forks ? "" : name);
+  check_destinations(outputs, inputs, forks || needs_the_checkpoint ? "" : name);
 }
 
 void WorldFlags::warn_of_overridden_keys(const std::vector<std::string>& more) const {
@@ -143,9 +143,9 @@ Origin WorldFlags::origin() const {
     const std::string hash = hash_of(origin);
     origin = forked(std::move(origin), changed, hash);
   } else {
-    const Settings changed =
-        changes().empty() ? origin.settings
-                          : stored_settings(scenario_text(origin.settings), changes(), name);
+    const Settings changed = changes().empty()
+                                 ? origin.settings
+                                 : stored_settings(scenario_text(origin.settings), changes(), name);
     origin.settings.ticks = changed.ticks;
     if (changed != origin.settings || size != 1) {
       throw InputError(
@@ -166,6 +166,13 @@ Origin WorldFlags::origin_to_run() const {
   Origin found = origin();
   if (found.has_earlier_rules()) tell_of_new_rules(name + " was saved", found.state->rules);
   return found;
+}
+
+void warn_of_edits_left(const Origin& origin) {
+  if (!origin.state || !origin.state->edits || origin.state->edits->left == 0) return;
+  warn(fmt::format(
+      "this checkpoint is of a replay with {} left, which only loam run makes, given the same --edits",
+      counted(origin.state->edits->left, "edit")));
 }
 
 void tell_of_new_rules(const std::string& what_happened, unsigned earlier_rules) {

@@ -9,8 +9,8 @@
 namespace loam {
 
 // A file that appears whole or not at all. It is written as a draft of its own beside its place, and commit()
-// syncs and closes it, and moves it in. Until then, whatever has that name stays as it is; the new file takes over its
-// permissions. Throws std::system_error.
+// syncs and closes it, and moves it in. Until then, whatever has that name stays as it is; the new file takes
+// over its permissions. Throws std::system_error.
 class AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& path);

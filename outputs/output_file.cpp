@@ -92,8 +92,6 @@ void OutputFile::close() {
   if (!is_standard_stream(file)) check_written(std::fclose(file) == 0);
 }
 
-std::uint64_t OutputFile::size() const { return ftello(file_.get()); }
-
 void OutputFile::cut_to(std::uint64_t size) {
   flush();
   const auto end = static_cast<off_t>(size);

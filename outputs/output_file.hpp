@@ -37,9 +37,8 @@ class OutputFile {
   // failure. Afterwards the file can still be synced.
   void close();
 
-  // Unlike a pipe, a device or a standard stream. Only a plain file has a size and can be cut.
+  // Unlike a pipe, a device or a standard stream. Only a plain file can be cut.
   bool is_plain() const { return is_plain_; }
-  std::uint64_t size() const;
   void cut_to(std::uint64_t size);
 
  private:

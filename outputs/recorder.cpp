@@ -63,7 +63,7 @@ Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorde
                      const std::optional<Resumption>& resumption) {
   Stretch stretch{.start_tick = world.tick()};
   for (const auto& recorder : recorders) recorder->watch(world);
-  edit(world, false);
+  edit(world);
   // All before any starts, so that one refusal leaves every file as it was.
   for (const auto& recorder : recorders) {
     if (resumption) recorder->take_over(world, *resumption);
@@ -74,7 +74,7 @@ Stretch run_recorded(World& world, std::uint64_t until, const Recorders& recorde
     const jobs::Stopwatch watch;
     do {
       world.step();
-      edit(world, true);
+      edit(world);
     } while (world.tick() < pause && keep_going());
     stretch.seconds += watch.seconds();
     for (const auto& recorder : recorders) {

@@ -14,13 +14,14 @@
 
 namespace loam {
 
-// Makes the edits that are due in a world that has just stepped, or else just started.
-using Editor = std::function<void(World& world, bool has_stepped)>;
-inline void no_edits(World& /*world*/, bool /*has_stepped*/) {}
+// Makes the edits that are due in a world that has just started or stepped.
+using Editor = std::function<void(World& world)>;
+inline void no_edits(World& /*world*/) {}
 
 // What a run that goes on from a checkpoint knows of its files.
 struct Resumption {
   std::vector<FilePrefix> files;
+  bool is_fork = false;                          // Then those are its parent's, and its own start anew.
   bool has_earlier_hashes = false;               // An earlier release saved it.
   std::function<void(const std::string&)> tell;  // Says something to the user at once.
 };
@@ -39,8 +40,8 @@ class Recorder {
   virtual EventListener listener() { return nullptr; }
   // Comes before any edit or tick, and so before start().
   virtual void watch(const World& /*world*/) {}
-  // Comes just before start() in a resumed run. Throws InputError for a file that it would continue and that
-  // is not the run's own.
+  // Comes just before start() in a run from a checkpoint. Throws InputError for a file that it would continue
+  // and that is not the run's own, or that a fork would replace and that holds its past.
   virtual void take_over(const World& /*world*/, const Resumption& /*run*/) {}
   virtual void start(const World& /*world*/) {}
   virtual void record(const World& /*world*/) {}

@@ -110,6 +110,7 @@ void Simulation::create() {
 void Simulation::restore(const WorldState& state) {
   restored_rules = state.rules;
   fork = state.fork;
+  edits = state.edits;
   if (terrain) loam::restore(state, *terrain);
   if (life) loam::restore(state, *life);
   if (const auto broken = validate(); !broken.empty())
@@ -160,6 +161,7 @@ void Simulation::step() {
 Origin Simulation::saved() const {
   WorldState state = capture(layers());
   state.fork = fork;
+  state.edits = edits;
   if (controller) state.controller = controller->name;
   return {settings, std::move(state)};
 }

@@ -70,6 +70,7 @@ class Simulation {
   std::vector<std::shared_ptr<SenseQuery>>
       sense_queries;  // For each species, that of its last World::observe.
   std::optional<Fork> fork;
+  std::optional<EditProgress> edits;
   std::uint32_t restored_rules = terrain_rules;  // Those of the checkpoint that it started from.
 
  private:

@@ -360,6 +360,7 @@ std::string Api::checkpoint(const JsonFields& request) {
 std::string Api::edits(const JsonFields& request) {
   return in_run(request, [&](Run& run) {
     require_hash(request, run);
+    run.has_given_out_edits = true;
     return run.edits.file_text(player_.pause_with_hash());
   });
 }

@@ -29,6 +29,7 @@ struct Run {
   World world;
   EditLog edits;
   std::size_t downloaded_edits = 0;  // How many of them a page has saved.
+  bool has_given_out_edits = false;  // Whether or not they arrived.
   PopulationHistory history;
   TickTimer timer;
   HashCache hash;

@@ -62,6 +62,11 @@ void write_body(const Origin& origin, FieldWriter& out) {
     out.text(state.fork->parent_hash);
   }
   out.u32(state.rules);
+  out.u8(state.edits ? 1 : 0);
+  if (state.edits) {
+    for (const std::uint64_t number : {state.edits->done, state.edits->left, state.edits->digest})
+      out.u64(number);
+  }
   out.u8(static_cast<std::uint8_t>(state.files.size()));
   for (const auto& [kind, length, digest] : state.files) {
     out.text(kind);
@@ -78,8 +83,7 @@ void write_body(const Origin& origin, FieldWriter& out) {
 
 // The scenario, clock and controller.
 void read_opening(FieldReader& in, StoredWorld& stored) {
-  stored.settings =
-      fitting_in_memory(stored_settings(in.text(longest_scenario), {}, "its scenario"));
+  stored.settings = fitting_in_memory(stored_settings(in.text(longest_scenario), {}, "its scenario"));
   stored.state.tick = in.u64();
   if (in.flag()) stored.state.controller = in.text(limits::controller_name);
 }
@@ -168,6 +172,7 @@ StoredWorld read_sections(std::uint32_t version, FieldReader& in) {
                                  state.rules, terrain_rules));
   }
   if (version == 2 && stored.settings.terrain) in.u64();  // The last tick of rules 1, which nothing needs.
+  if (version > 2 && in.flag()) state.edits = {in.u64(), in.u64(), in.u64()};
   for (int left = version > 2 ? in.u8() : 0; left > 0; --left)
     state.files.push_back({in.text(longest_name), in.u64(), in.text(longest_name)});
   for (std::size_t section = 0; section < stored.section_versions.size(); ++section) {

@@ -276,7 +276,6 @@ Origin forked(Origin parent, const Settings& settings, const std::string& parent
   const DefaultFloatMode mode;
   WorldState& state = *parent.state;
   state.fork = Fork{state.tick, parent_hash};
-  state.files.clear();
   if (settings.life) fit_life(parent.settings, settings, state);
   if (settings.terrain) fit_terrain(parent.settings.terrain->matter, settings, state);
   return {settings, std::move(state)};

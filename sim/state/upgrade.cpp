@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "core/text.hpp"
 #include "sim/settings/check.hpp"
@@ -78,12 +79,10 @@ void infer_ancestry(WorldState& state, double timestep) {
 Origin upgraded(StoredWorld stored) {
   for (const auto step : steps) step(stored);
   check_versions(stored);
-  WorldState state = default_state(stored.settings);
-  state.tick = stored.state.tick;
-  state.controller = stored.state.controller;
-  state.fork = stored.state.fork;
-  state.rules = stored.state.rules;
-  state.files = stored.state.files;
+  std::vector<SavedField> stored_fields =
+      std::exchange(stored.state.fields, default_state(stored.settings).fields);
+  WorldState state = stored.state;
+  stored.state.fields = std::move(stored_fields);
   std::map<StateTable, std::size_t> rows;
   for (const SavedField& field : state.fields)
     rows[field.table] =

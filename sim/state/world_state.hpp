@@ -134,11 +134,21 @@ struct FilePrefix {
   friend bool operator==(const FilePrefix&, const FilePrefix&) = default;
 };
 
+// How far a world has come through a list of edits. By this a replay knows where to go on.
+struct EditProgress {
+  std::uint64_t done = 0;
+  std::uint64_t left = 0;
+  std::uint64_t digest = 0;  // Of where the list began, and of those that are done.
+
+  friend bool operator==(const EditProgress&, const EditProgress&) = default;
+};
+
 struct WorldState {
   std::uint64_t tick = 0;
   std::optional<std::string> controller;  // Its name.
   std::uint32_t rules = terrain_rules;    // Those that it was saved under.
   std::optional<Fork> fork;               // The last.
+  std::optional<EditProgress> edits;      // Through the last list.
   std::vector<FilePrefix> files;          // Those that its run was writing.
   std::vector<SavedField> fields;         // Those of the sections that are on, in the order of declaration.
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/dice.hpp"
+#include "core/text.hpp"
 #include "loam/scenario.hpp"
 #include "loam/world.hpp"
 #include "tests/support/shell.hpp"
@@ -53,8 +54,9 @@ TEST_F(Resuming, ASignalFinishesTheTickSavesAndSaysHowToGoOn) {
         interrupt(fmt::format("env --default-signal=HUP loam run {} --ticks 1e9 {}", world, files("a")),
                   "[ -s a.csv ]", signal);
     EXPECT_EQ(stopped.status, status);
-    EXPECT_THAT(stopped.err, testing::HasSubstr("go on with: loam run a.loam --checkpoint a.loam --metrics "
-                                                "a.csv --hashes a.hashes --hash-every 7 --events a.jsonl"));
+    EXPECT_THAT(stopped.err,
+                testing::HasSubstr("go on with: loam run a.loam --metrics a.csv --events a.jsonl --hashes "
+                                   "a.hashes --hash-every 7 --checkpoint a.loam"));
     expect_to_go_on_unbroken();
   }
 }
@@ -234,6 +236,52 @@ TEST_F(Resuming, HashFilesShowWhichLayerParted) {
                    "-d, -f4 b.csv)"),
             "tick,hash,organisms,terrain\n");
   EXPECT_EQ(sh("diff <(cut -d, -f3 a.csv) <(cut -d, -f3 b.csv)").status, 1);
+}
+
+TEST_F(Resuming, TheCommandToGoOnHasEveryFlagAndKeepsTheVideoSoFar) {
+  const Outcome stopped = interrupt(
+      "loam run foraging --seed 3 --ticks 1e9 --checkpoint a.loam --image 'a b.png' --video v.webp --pixels "
+      "32 "
+      "--validate-every 9 --no-sleep --trace t.json --metrics m.csv",
+      "[ -s m.csv ]", "TERM");
+  const std::string command(trimmed(stopped.err.substr(stopped.err.find("loam run"))));
+  for (const char* words : {"--image 'a b.png'", "--video v-2.webp", "--pixels 32", "--validate-every 9",
+                            "--no-sleep", "--trace t-2.json"})
+    EXPECT_THAT(command, testing::HasSubstr(words));
+  const auto end = json("loam diff a.loam a.loam --json")["tick"].get<int>() + 9;
+  output(fmt::format("cp v.webp before; {} --ticks {}; cmp v.webp before; test -s v-2.webp", command, end));
+}
+
+TEST_F(Resuming, AForkReplacesItsOwnFilesButNotThoseOfItsPast) {
+  for (const std::string flag : {"--metrics", "--organisms", "--hashes", "--events", "--lineage"}) {
+    const std::string start = "loam run default --set organisms.max_age=2 --ticks 30 ";
+    const std::string fork = "loam run g.loam --fork --seed 5 --ticks 40 " + flag;
+    // The checkpoint has a digest of the first file, and none of the second.
+    output(fmt::format("{0} --checkpoint g.loam {1} known; {0} {1} other; cp known before", start, flag));
+    for (const char* name : {" known", " other"})
+      EXPECT_THAT(sh(fork + name).err, testing::HasSubstr("holds what came before it")) << flag << name;
+    output(fmt::format("cmp known before; cmp other before; {0} own; {0} own", fork));
+  }
+}
+
+TEST_F(Resuming, ATableOfOrganismsGoesOnAfterEditsHaveEndedAnExtinction) {
+  folder.write("e.json", R"({"loam_edits": 1, "edits": [
+    {"tick": 52, "tool": "organisms", "at": [9, 9], "radius": 1},
+    {"tick": 99, "tool": "organisms", "at": [9, 9], "radius": 1}]})");
+  const std::string start = "loam run default --set organisms.max_age=0.5 --edits e.json";
+  const std::string table = "--organisms-every 10 --organisms";
+  output(fmt::format("{} --ticks 100 {} whole.csv", start, table));
+  // It lives at the first, and has died out again at the second. Neither checkpoint has a digest.
+  for (const int tick : {54, 59}) {
+    output(
+        fmt::format("{0} --ticks {1} --checkpoint a.loam; {0} --ticks 50 {2} a.csv\n"
+                    "loam run a.loam --edits e.json --ticks 100 {2} a.csv; cmp a.csv whole.csv",
+                    start, tick, table));
+    output(
+        fmt::format("{0} --ticks {1} --checkpoint a.loam {2} a.csv\n"
+                    "loam run a.loam --edits e.json --ticks 100 {2} a.csv; cmp a.csv whole.csv",
+                    start, tick, table));
+  }
 }
 
 }  // namespace

@@ -132,8 +132,8 @@ TEST_F(Tables, AForkBeginsThemAnewKnowsItsFoundersAndCanBeResumed) {
     return fmt::format(fmt::runtime(more), name) + files(name);
   };
   const auto parent =
-      json(fmt::format("loam run {} --set events.capacity=0 --ticks 510 {} --json; mv a.loam parent.loam",
-                       breeding, all("a")));
+      json(fmt::format("loam run {} --set events.capacity=0 --ticks 510 {} --json; mv p.loam parent.loam",
+                       breeding, all("p")));
   const auto fork = json("loam run parent.loam --fork --seed 5 --ticks 700 --json " + all("a"));
   EXPECT_EQ(fork["forked_from"], parent["hash"]);
   EXPECT_FALSE(parent.contains("forked_from"));

@@ -133,7 +133,58 @@ TEST_F(Edits, ThatACheckpointHasPassedAreNeverLeftOutInSilence) {
   EXPECT_THAT(refusal_of(folder.read("e.json"), "later.loam"),
               HasSubstr("is at tick 61, and these edits end at 60"));
   EXPECT_THAT(sh("loam run later.loam --edits e.json --ticks 70").err,
-              HasSubstr(fmt::format("passing over {} edits up to tick 61", player.run().edits.size())));
+              HasSubstr(fmt::format("passing over {} edits up to tick 60, which the checkpoint does not hold",
+                                    player.run().edits.size())));
+}
+
+TEST_F(Edits, OfACheckpointsOwnTickAreMadeOnceWhetherItForksOrNot) {
+  folder.write("e.json", R"({"loam_edits": 1, "edits": [
+    {"tick": 10, "tool": "organisms", "at": [9, 9], "radius": 9, "count": 3},
+    {"tick": 15, "tool": "organisms", "at": [9, 9], "radius": 9}]})");
+  output(
+      "loam run default --ticks 10 --checkpoint plain.loam\n"
+      "loam run default --ticks 10 --edits e.json --checkpoint edited.loam");
+  for (const std::string words :
+       {"plain.loam", "plain.loam --fork --seed 3", "edited.loam", "edited.loam --fork --seed 3"}) {
+    const test::Outcome outcome = sh("loam run --ticks 20 --edits e.json --json " + words);
+    EXPECT_EQ(outcome.err, "") << words;
+    EXPECT_EQ(nlohmann::json::parse(outcome.out)["population"], 24) << words;
+  }
+  EXPECT_THAT(sh("loam run edited.loam --ticks 20").err, HasSubstr("a replay with 1 edit left"));
+}
+
+TEST_F(Edits, GoOnFromACheckpointThatTheViewerSavedAmidThoseOfOneTick) {
+  Player player(source("pond.toml"), 1);
+  player.step();
+  player.edit({Tool::paint, "gold", {9, 9}, {9, 9}, 2});
+  player.run().world.save(folder / "amid.loam");
+  const std::string hash = poke(player, 1, 5);
+  EXPECT_EQ(hash_after("amid.loam --edits e.json"), hash);
+}
+
+TEST_F(Edits, NeverLoseTheCheckpointThatTheyBeganWith) {
+  output("loam run pond.toml --ticks 30 --checkpoint grown.loam");
+  Player player(source("grown.loam"), 1);
+  const std::string hash = poke(player, 1, 5);
+  EXPECT_THAT(refusal_of(folder.read("e.json"), "grown.loam --checkpoint grown.loam"),
+              HasSubstr("would overwrite"));
+  output("loam run grown.loam --edits e.json --ticks 30 --checkpoint own.loam");
+  EXPECT_EQ(hash_after("own.loam --edits e.json --checkpoint own.loam"), hash);
+}
+
+TEST_F(Edits, ThatDoNothingGetAWarning) {
+  folder.write("e.json", R"({"loam_edits": 1, "edits": [
+    {"tick": 1, "tool": "erase", "from": [-50, 9], "at": [900, 9], "radius": 1},
+    {"tick": 1, "tool": "erase", "at": [900, 9], "radius": 1},
+    {"tick": 2, "tool": "food", "at": [9, 9], "radius": 1},
+    {"tick": 6, "tool": "food", "at": [9, 9], "radius": 1}]})");
+  EXPECT_THAT(
+      sh("loam run default --set resources.initial_count=0 --set resources.max_count=0 --ticks 5 --edits "
+         "e.json")
+          .err,
+      testing::AllOf(HasSubstr("1 edit outside the world of 500 x 500 can do nothing; the first is edits[1]"),
+                     HasSubstr("ends at tick 5, and so leaves out 1 edit up to tick 6"),
+                     HasSubstr("1 edit dropped nothing; the first is edits[2], where there is no room")));
 }
 
 TEST_F(Edits, MayBeWrittenByHandAndSavedOnWindows) {

@@ -2,11 +2,13 @@ import gzip
 import json
 import os
 import re
+import resource
 import shlex
 import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -69,9 +71,8 @@ def test_bad_and_oversized_requests_are_refused_and_the_world_goes_on(view, run)
         ("step", b"\xff{", {}, 400, "not JSON"),
         ("step", "[" * 30_000 + "]" * 30_000, {}, 400, "must be an object"),
         ("step", " " * 3_000_000 + "{}", {}, 413, "too large"),
-        ("step", b"", {"Transfer_Encoding": "chunked"}, 411, "state its length"),
-        ("step", gzip.compress(b"{}"), {"Content_Encoding": "gzip"}, 411, "must be plain"),
-        ("step?" + "x" * 9000, "{}", {}, 414, "too large"),
+        ("step", iter([b" " * 50_000] * 9), {}, 413, "too large"),
+        ("step", gzip.compress(b"{}"), {"Content_Encoding": "gzip"}, 400, "not JSON"),
         ("main.js", "{}", {}, 405, "takes GET"),
         ("control", '{"isPlaying": true, "threads": 4096}', {}, 400, "threads must be a whole number from 1"),
         ("control", '{"pace": -1}', {}, 400, "pace must be"),
@@ -87,6 +88,41 @@ def test_bad_and_oversized_requests_are_refused_and_the_world_goes_on(view, run)
     viewer.ask("control", isPlaying=True, pace=0)
     status = viewer.wait_until(lambda it: it["tick"] == 30 and it["hash"]["isCurrent"])
     assert status["hash"]["value"] == run("biosphere", "--ticks", "30")["hash"]
+
+
+def as_on_a_cluster():
+    resource.setrlimit(resource.RLIMIT_STACK, (resource.getrlimit(resource.RLIMIT_STACK)[1],) * 2)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (400, 400))
+
+
+def test_long_headers_and_the_cookies_of_other_sites_do_no_harm(view):
+    viewer = view("default", "--paused", preexec_fn=as_on_a_cluster)
+    for headers in [
+        {"Range": "bytes=" + "0-1," * 2000 + "0-1"},
+        {"Cookie": "; ".join(f"site{it}={'x' * 4000}" for it in range(150))},
+        {"Cookie": 'json={"a": [1, 2]}; ; =; nameless; "'},
+    ]:
+        assert viewer.request("GET", "/", **headers)[0] == 403
+        assert viewer.request("POST", viewer.root + "step", "{}", **headers)[0] == 200
+    assert viewer.status()["tick"] == 3
+
+
+def test_strangers_can_tie_up_neither_the_server_nor_its_checkpoint(view):
+    viewer = view("default", "--paused", "--checkpoint", "c.loam", preexec_fn=as_on_a_cluster)
+    with ExitStack() as held:
+
+        def connect():
+            link = held.enter_context(socket.create_connection(("127.0.0.1", viewer.port), timeout=60))
+            link.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\nEndless: ")
+            return link
+
+        with pytest.raises(ConnectionError):
+            connect().sendall(b"x" * 50_000_000)
+        for _ in range(600):
+            connect()
+        viewer.ask("step")
+        viewer.stop()
+    assert Path("c.loam").exists()
 
 
 def test_a_page_that_reads_nothing_stalls_neither_the_world_nor_other_pages(view):
@@ -199,6 +235,20 @@ def test_a_checkpoint_is_replaced_only_by_its_own_continuation(view, run, opens_
     viewer.ask("step")
     viewer.stop()
     assert {it.name: run(it)["start_tick"] for it in Path().iterdir()} == ticks
+
+
+@pytest.mark.parametrize("downloads", [False, True])
+def test_a_checkpoint_stays_if_downloaded_edits_begin_with_it(view, run, downloads):
+    run("default", "--ticks", "5", "--checkpoint", "c.loam")
+    viewer = view("c.loam", "--paused", "--checkpoint", "c.loam")
+    viewer.ask("edit", run=1, edits=[{"tool": "organisms", "at": [9, 9], "radius": 1}])
+    viewer.ask("step")
+    shown = viewer.wait_until(lambda it: it["hash"]["isCurrent"])["hash"]["value"]
+    if downloads:
+        Path("e.json").write_bytes(viewer.ask("edits", run=1))
+    saved = viewer.stop().split()[-1]
+    assert (saved, run(saved, "--ticks", "6")["hash"]) == ("c-2.loam" if downloads else "c.loam", shown)
+    assert not downloads or run("c.loam", "--edits", "e.json")["hash"] == shown
 
 
 def test_the_browser_gets_the_token_in_a_private_file_and_not_on_its_command_line(view, tmp_path):

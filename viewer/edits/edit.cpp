@@ -179,6 +179,15 @@ std::string json_members_of(const Edit& edit) {
   return is_stroke(edit.tool) ? text : fmt::format(R"({}, "count": {})", text, edit.count);
 }
 
+bool touches(const Edit& edit, const Settings& settings) {
+  const double reach = edit.radius + 2;  // A stroke is thickened, and moved to whole cells.
+  const auto overlaps = [&](double from, double to, double side) {
+    return std::max(from, to) + reach >= 0 && std::min(from, to) - reach <= side;
+  };
+  return overlaps(edit.from.x, edit.at.x, settings.width) &&
+         overlaps(edit.from.y, edit.at.y, settings.height);
+}
+
 std::string make_edit(const Edit& edit, World& world) {
   const Life* life = Simulation::of(world).life.get();
   switch (edit.tool) {

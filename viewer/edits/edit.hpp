@@ -27,6 +27,8 @@ Edit read_edit(const JsonFields& fields, const Settings& settings);
 // The members of its object, without the braces.
 std::string json_members_of(const Edit& edit);
 
+// Whether any of the brush lies in the world. Otherwise the edit can do nothing.
+bool touches(const Edit& edit, const Settings& settings);
 // Returns why nothing could be dropped, or else nothing.
 std::string make_edit(const Edit& edit, World& world);
 

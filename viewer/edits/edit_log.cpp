@@ -27,6 +27,11 @@ std::string digest_of(Settings settings) {
   return hash_fields([&](FieldWriter& out) { out.text(scenario_text(settings)); });
 }
 
+// Checkpoints store it, so it is fixed like a format.
+std::uint64_t chained(std::uint64_t digest, std::uint64_t tick, const Edit& edit) {
+  return hash_text(fmt::format("{} {} {}", digest, tick, json_members_of(edit)));
+}
+
 std::uint64_t tick_in(const JsonFields& fields, std::uint64_t earliest) {
   const std::uint64_t tick = fields.count("tick", 0, static_cast<std::uint64_t>(limits::ticks));
   if (tick < earliest)
@@ -46,7 +51,8 @@ Origin with_seed(Origin origin, std::uint32_t seed) {
 
 EditLog::EditLog(const World& world, std::string words)
     : beginning_(
-          {std::move(words), digest_of(world.settings()), world.settings().seed, Milestone::of(world)}) {}
+          {std::move(words), digest_of(world.settings()), world.settings().seed, Milestone::of(world)}),
+      digest_(digest_of_first(0)) {}
 
 EditLog::EditLog(const std::filesystem::path& path, const Origin& origin) {
   const std::string text = read_file(path, largest_edits_file);
@@ -55,6 +61,7 @@ EditLog::EditLog(const std::filesystem::path& path, const Origin& origin) {
   } catch (const InputError& fault) {
     throw InputError(fmt::format("{}: {}", path.string(), fault.what()));
   }
+  digest_ = digest_of_first(0);
 }
 
 void EditLog::read(const JsonFields& file, const Origin& origin) {
@@ -72,10 +79,6 @@ void EditLog::read(const JsonFields& file, const Origin& origin) {
                   {tick, world.text("hash")}};
     release_ = world.has("release") ? world.text("release") : first_release;
     require_to_lead_through(origin);
-    // Another release's hash cannot be made again. Edits that began with a checkpoint need that very file.
-    begins_with_checkpoint_ = is_of_another_release() && origin.state &&
-                              origin.state->rules < terrain_rules &&
-                              (tick > 0 || beginning_->words.find(".loam") != std::string::npos);
   }
   file.for_each_object("edits", [&](const JsonFields& it) {
     if (size() == most_edits) file.refuse("edits", "has more than the limit of " + with_commas(most_edits));
@@ -101,8 +104,11 @@ std::string EditLog::add(const Edit& edit, World& world) {
   if (size() == most_edits)
     return fmt::format("a run holds at most {} edits; go on from a checkpoint", with_commas(most_edits));
   std::string why_not = make_edit(edit, world);
-  if (why_not.empty()) entries_.push_back({world.tick(), edit});
-  return why_not;
+  if (!why_not.empty() || !touches(edit, world.settings())) return why_not;
+  entries_.push_back({world.tick(), edit});
+  pass(1);
+  note_progress(world);
+  return "";
 }
 
 std::string EditLog::file_text(const Milestone& end) const {
@@ -120,22 +126,79 @@ std::string EditLog::file_text(const Milestone& end) const {
   return text + "\n  ]\n}\n";
 }
 
-bool EditLog::begins_with(const World& world) const {
-  if (!Simulation::of(world).was_restored) return true;
-  return beginning_ && beginning_->start.tick == world.tick() &&
-         (begins_with_checkpoint_ || beginning_->start.hash == world.state_hash());
+std::uint64_t EditLog::digest_of_first(std::size_t count) const {
+  std::uint64_t digest = hash_text(beginning_ ? beginning_->start.hash : "");
+  for (const auto& [tick, edit] : std::span(entries_).first(count)) digest = chained(digest, tick, edit);
+  return digest;
 }
 
-std::size_t EditLog::passed_over_in(const World& world) const {
-  const auto first = begins_with(world) ? std::ranges::lower_bound(entries_, world.tick(), {}, &Entry::tick)
-                                        : std::ranges::upper_bound(entries_, world.tick(), {}, &Entry::tick);
-  return first - entries_.begin();
+void EditLog::pass(std::size_t count) {
+  for (const auto& [tick, edit] : std::span(entries_).subspan(next_, count))
+    digest_ = chained(digest_, tick, edit);
+  next_ += count;
 }
 
-void EditLog::replay(World& world, bool has_stepped) const {
-  if (!has_stepped && !begins_with(world)) return;
-  for (const Entry& it : std::ranges::equal_range(entries_, world.tick(), {}, &Entry::tick))
-    make_edit(it.edit, world);
+void EditLog::note_progress(World& world) const {
+  Simulation::of(world).edits = {next_, size() - next_, digest_};
+}
+
+bool EditLog::has_led_to(const Origin& origin) const {
+  if (!origin.state || !origin.state->edits) return false;
+  const EditProgress& held = *origin.state->edits;
+  return held.done <= size() && held.digest == digest_of_first(held.done);
+}
+
+bool EditLog::begins_with(const Origin& origin) const {
+  if (!origin.state || !beginning_ || beginning_->start.tick != origin.tick() || has_led_to(origin))
+    return false;
+  return origin.tick() > 0 || !is_of_another_release() ||
+         beginning_->words.find(".loam") != std::string::npos;
+}
+
+std::vector<std::string> EditLog::prepare_replay(const Origin& origin, bool is_fork,
+                                                 std::uint64_t last_tick) {
+  const auto count_before = [&](std::uint64_t tick) -> std::size_t {
+    return std::ranges::lower_bound(entries_, tick, {}, &Entry::tick) - entries_.begin();
+  };
+  std::vector<std::string> warnings;
+  if (has_led_to(origin)) pass(origin.state->edits->done);
+  // Before rules 3, a checkpoint did not record its edits.
+  const bool may_hold_them =
+      origin.state && origin.state->rules < 3 && !begins_with(origin) && (beginning_ || !is_fork);
+  if (const std::size_t past = count_before(origin.tick() + (may_hold_them ? 1 : 0)); past > next_) {
+    warnings.push_back(fmt::format("passing over {} up to tick {}, which the checkpoint {} hold",
+                                   counted(past - next_, "edit"), with_commas(entries_[past - 1].tick),
+                                   may_hold_them ? "is taken to" : "does not"));
+    pass(past - next_);
+  }
+  const auto misses = [&](const Entry& it) { return !touches(it.edit, origin.settings); };
+  if (const auto first = std::ranges::find_if(entries_, misses); first != entries_.end()) {
+    warnings.push_back(
+        fmt::format("{} outside the world of {:g} x {:g} can do nothing; the first is edits[{}]",
+                    counted(std::ranges::count_if(entries_, misses), "edit"), origin.settings.width,
+                    origin.settings.height, first - entries_.begin()));
+  }
+  if (const std::size_t late = size() - count_before(last_tick + 1); late > 0) {
+    warnings.push_back(fmt::format("this run ends at tick {}, and so leaves out {} up to tick {}",
+                                   with_commas(last_tick), counted(late, "edit"),
+                                   with_commas(entries_.back().tick)));
+  }
+  return warnings;
+}
+
+void EditLog::replay(World& world) {
+  for (; next_ < size() && entries_[next_].tick == world.tick(); pass(1)) {
+    const Edit& edit = entries_[next_].edit;
+    const std::string why_not = make_edit(edit, world);
+    if (!why_not.empty() && touches(edit, world.settings()) && fruitless_++ == 0)
+      first_fruitless_ = fmt::format("edits[{}], where {}", next_, why_not);
+  }
+  note_progress(world);
+}
+
+std::string EditLog::fruitless_edits() const {
+  if (fruitless_ == 0) return "";
+  return fmt::format("{} dropped nothing; the first is {}", counted(fruitless_, "edit"), first_fruitless_);
 }
 
 }  // namespace loam::viewer

@@ -31,15 +31,23 @@ class EditLog {
   // Throws InputError for a file that is faulty, or was made in another world.
   EditLog(const std::filesystem::path& path, const Origin& origin);
 
-  // Makes the edit and notes it. If it has no room, it does neither, and returns why.
+  // Makes the edit and notes it, unless it misses the world. If it has no room, it does neither, and returns
+  // why.
   std::string add(const Edit& edit, World& world);
   std::size_t size() const { return entries_.size(); }
   std::string file_text(const Milestone& end) const;
 
-  // As an Editor. A checkpoint holds the edits up to its tick, unless they began with it.
-  void replay(World& world, bool has_stepped) const;
-  // How many of them that leaves out, for a world that has just started.
-  std::size_t passed_over_in(const World& world) const;
+  // Passes over those that the world holds or has left behind. Returns what to warn of in a run up to that
+  // tick.
+  std::vector<std::string> prepare_replay(const Origin& origin, bool is_fork, std::uint64_t last_tick);
+  // As an Editor.
+  void replay(World& world);
+  // What to warn of after the replay, or nothing.
+  std::string fruitless_edits() const;
+  // Whether a checkpoint was saved in the course of these edits.
+  bool has_led_to(const Origin& origin) const;
+  // Whether they replay from no other file than this checkpoint.
+  bool begins_with(const Origin& origin) const;
   // A file that a person wrote may lack these.
   std::optional<std::uint32_t> seed() const {
     return beginning_ ? std::optional(beginning_->seed) : std::nullopt;
@@ -65,13 +73,19 @@ class EditLog {
 
   void read(const JsonFields& file, const Origin& origin);
   void require_to_lead_through(const Origin& origin) const;
-  bool begins_with(const World& world) const;
+  std::uint64_t digest_of_first(std::size_t count) const;
+  void pass(std::size_t count);
+  void note_progress(World& world) const;
 
   std::string release_{version};
   std::optional<Beginning> beginning_;
-  bool begins_with_checkpoint_ = false;
   std::optional<Milestone> end_;
   std::vector<Entry> entries_;
+
+  std::size_t next_ = 0;
+  std::uint64_t digest_ = 0;  // Of those before it.
+  std::size_t fruitless_ = 0;
+  std::string first_fruitless_;
 };
 
 }  // namespace loam::viewer
