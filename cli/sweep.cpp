@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
-
 #include <future>
+
 #include "cli/cluster.hpp"
 #include "cli/command.hpp"
 #include "cli/messages.hpp"
@@ -34,7 +33,7 @@ constexpr std::string_view wrong_password = "another sweep";
 
 // Each question opens with this, so that a rank that read another scenario file spoils no row.
 std::string password_of(const studies::SweepPlan& plan) {
-  return fmt::format("{:016x}", hash_text(plan.identity()));
+  return fmt::format("{:016x}", hash_text(plan.identity(plan.seeds())));
 }
 
 constexpr auto keep_going = [] { return !stop_requested(); };
@@ -45,7 +44,7 @@ void lead_sweep(const studies::SweepPlan& plan, const Options& options, studies:
                 const studies::TableParts& parts, Cluster* cluster) {
   Progress progress("runs", queue.done(), queue.wanted());
   const auto exchange = [&](const std::optional<RunResult>& result) {
-    if (stop_requested()) queue.close();
+    if (stop_requested()) queue.stop();
     const auto next = queue.exchange(result);
     progress.set(queue.done());
     return next;
@@ -72,7 +71,7 @@ void lead_sweep(const studies::SweepPlan& plan, const Options& options, studies:
 void follow_sweep(const studies::SweepPlan& plan, const Options& options, Cluster& cluster) {
   const std::string password = password_of(plan);
   const auto exchange = [&](const std::optional<RunResult>& result) -> std::optional<std::size_t> {
-    const std::string answer = cluster.ask(password + (result ? result->to_line() : ""));
+    const std::string answer = cluster.ask(password + (result ? result->to_line(result->run) : ""));
     if (answer == wrong_password) throw InputError("this rank read another scenario than rank 0 did");
     return answer.empty() ? std::nullopt : std::optional(std::stoull(answer));
   };
@@ -109,7 +108,7 @@ class Sweep : public Command {
     first_values.reserve(sweep_.keys.size());
     for (const auto& [key, values] : sweep_.keys) first_values.push_back(key + '=' + values.front());
     world_.belong_to_study(folder_, first_values);
-    const SweepPlan plan = make_plan();
+    SweepPlan plan = make_plan();
     world_.refuse_idle_changes(first_values);
     if (options_.threads == 0) options_.threads = cluster ? cluster->own_cores() : jobs::usable_cores();
     const jobs::ThreadAllowance allowance(options_.threads);
@@ -120,12 +119,14 @@ class Sweep : public Command {
     }
 
     warn_of(plan);
-    const studies::StudyFolder folder(folder_, "sweep", plan.identity(), names_in_folder(),
+    if (auto seeds = SweepPlan::seeds_in(studies::label_of(folder_)); !seeds.empty())
+      plan.first_seeds = std::move(seeds);
+    const studies::StudyFolder folder(folder_, "sweep", plan.identity(plan.first_seeds), names_in_folder(),
                                       sweep_.shard.has_value());
     world_.images->keep_copies();
     world_.tell_of_retuning();
     const TableParts parts(folder_, plan);
-    RunQueue queue(folder_, plan.size(), parts, sweep_.shard);
+    RunQueue queue(folder_, plan, parts, sweep_.shard);
     const std::size_t done_before = queue.done();
     // Only until this release has added a run.
     const std::vector<unsigned> earlier = studies::earlier_rules_in(plan, queue);
@@ -133,6 +134,7 @@ class Sweep : public Command {
     if (!earlier.empty() && done_before < queue.wanted() && std::ranges::none_of(queue.results(), is_new))
       tell_of_new_rules("this sweep began", earlier.front());
     lead_sweep(plan, options_, queue, parts, cluster.get());
+    queue.close();
 
     const bool is_finished = queue.done() == queue.wanted();
     const std::size_t failed = tell_of_failures(plan, queue);
@@ -195,6 +197,7 @@ class Sweep : public Command {
   void warn_of(const SweepPlan& plan) const {
     world_.warn_of_overridden_keys(plan.changes_of(plan.size() - 1));
     warn_of_twins(plan);
+    if (plan.parent) warn_of_edits_left(plan.parent->origin);
     std::ranges::for_each(world_.images->warnings(), warn);
     std::ranges::for_each(
         plan.parent ? warnings_of_forks(plan.parent->origin, plan.variants()) : world_.warnings->lines(),

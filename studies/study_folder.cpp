@@ -39,18 +39,10 @@ struct Label {
     }
     if (start == text.size()) return;
     try {
-      settings =
-          stored_settings(text.substr(start, text.rfind("\nall variants ") - start));
+      settings = stored_settings(text.substr(start, text.rfind("\nall variants ") - start));
     } catch (const InputError&) {
       plan += text.substr(start);  // Which no study of this release equals.
     }
-  }
-
-  static Label in(const std::filesystem::path& folder) {
-    std::error_code unreadable;
-    const std::filesystem::path file = folder / "study.txt";
-    return Label(is_regular_file(file, unreadable) ? read_file(file, std::numeric_limits<std::int32_t>::max())
-                                                   : "");
   }
 
   bool is_early() const { return settings && release.empty(); }
@@ -94,11 +86,17 @@ bool could_be_retuned(const Settings& stored, const Settings& first, std::set<st
 
 }  // namespace
 
-bool holds_early_study(const std::filesystem::path& folder) { return Label::in(folder).is_early(); }
+std::string label_of(const std::filesystem::path& folder) {
+  std::error_code unreadable;
+  const std::filesystem::path file = folder / "study.txt";
+  return is_regular_file(file, unreadable) ? read_file(file, std::numeric_limits<std::int32_t>::max()) : "";
+}
+
+bool holds_early_study(const std::filesystem::path& folder) { return Label(label_of(folder)).is_early(); }
 
 std::optional<EarlierStudy> EarlierStudy::in(const std::filesystem::path& folder, const std::string& world,
                                              const std::vector<std::string>& changes, const Settings& first) {
-  const Label label = Label::in(folder);
+  const Label label(label_of(folder));
   if (!label.settings || label.release == version) return std::nullopt;
   const std::set<std::string> keys = keys_in(changes);
   EarlierStudy study;
@@ -160,7 +158,7 @@ void StudyFolder::claim(const std::string& kind, const std::string& identity, bo
   if (!try_lock(label_, is_shard)) refuse("another process is using it");
   const std::filesystem::path label = path_ / "study.txt";
   const std::string wanted = fmt::format("loam {}\n{}{}\n{}", kind, Label::release_key, version, identity);
-  const std::string found = read_file(label, std::numeric_limits<std::int32_t>::max());
+  const std::string found = label_of(path_);
   if (found == wanted) return;
   // Shards that start together all write the same bytes.
   if (!found.empty() && !(is_shard && wanted.starts_with(found))) {

@@ -54,6 +54,8 @@ class EarlierStudy {
   bool takes_early_model_ = false;
 };
 
+// Its study.txt, or nothing.
+std::string label_of(const std::filesystem::path& folder);
 // Whether the folder holds a study of a release before 0.3.0.
 bool holds_early_study(const std::filesystem::path& folder);
 

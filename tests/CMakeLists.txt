@@ -9,12 +9,14 @@ endif()
 add_executable(loam_tests main.cpp)
 loam_unite_by_folder(loam_tests ${sources})
 target_link_libraries(loam_tests PRIVATE loam_studies loam_viewer GTest::gmock rapidcheck_gtest TBB::tbb nlohmann_json::nlohmann_json PkgConfig::png)
-add_dependencies(loam_tests loam loam_without_mpi)
+add_library(failing_system MODULE faults/failing_system.cpp)
+add_dependencies(loam_tests loam loam_without_mpi failing_system)
 if(LOAM_BENCHMARKS)
   add_dependencies(loam_tests plain_loops)
 endif()
 target_compile_definitions(loam_tests PRIVATE LOAM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LOAM_BINARY_DIR="${PROJECT_BINARY_DIR}"
-                                              LOAM_SONAME="$<TARGET_SONAME_FILE_NAME:loam_library>")
+                                              LOAM_SONAME="$<TARGET_SONAME_FILE_NAME:loam_library>"
+                                              LOAM_FAILING_SYSTEM="$<TARGET_FILE:failing_system>")
 # The engine under test is fully optimised; the tests themselves only need to compile quickly.
 target_compile_options(loam_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_precompile_headers(loam_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h> <nlohmann/json.hpp> <filesystem>)

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <set>
 
@@ -16,6 +17,15 @@
 
 namespace loam::studies {
 namespace {
+
+constexpr std::string_view seed_line = "with seed ";
+constexpr std::string_view last_line = "\nall variants ";
+
+std::optional<std::size_t> place_among(const std::vector<std::uint32_t>& seeds, std::uint64_t seed) {
+  const auto found = std::ranges::lower_bound(seeds, seed);
+  return found != seeds.end() && *found == seed ? std::optional<std::size_t>(found - seeds.begin())
+                                                : std::nullopt;
+}
 
 std::size_t count_variants(const std::vector<VariedKey>& keys, std::size_t seeds) {
   std::set<std::string> names;
@@ -37,7 +47,7 @@ std::size_t count_variants(const std::vector<VariedKey>& keys, std::size_t seeds
 
 SweepPlan::SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> keys,
                      FunctionRef<Settings(const std::vector<std::string>&)> load)
-    : seeds_(std::move(seeds)), keys_(std::move(keys)) {
+    : first_seeds(seeds), seeds_(std::move(seeds)), keys_(std::move(keys)) {
   constexpr std::size_t most_faults = 20;
   const std::size_t count = count_variants(keys_, seeds_.size());
   std::set<std::string> seen;
@@ -105,18 +115,50 @@ Origin SweepPlan::origin_of(std::size_t run) const {
   return parent ? forked(parent->origin, settings_of(run), parent->hash) : Origin{settings_of(run)};
 }
 
-std::string SweepPlan::identity() const {
-  std::string text =
-      fmt::format("{}\nwith seed {}\n", counted(seeds_.size(), "seed"), fmt::join(seeds_, "\nwith seed "));
+std::uint64_t SweepPlan::number_of(std::size_t run) const {
+  const std::uint64_t variant = run / seeds_.size();
+  if (const auto place = place_among(first_seeds, seed_of(run))) return variant * first_seeds.size() + *place;
+  return (first_seeds.size() + seed_of(run)) * variants_.size() + variant;
+}
+
+std::uint64_t SweepPlan::seed_numbered(std::uint64_t number) const {
+  const std::uint64_t row = number / variants_.size();
+  return row < first_seeds.size() ? first_seeds[number % first_seeds.size()] : row - first_seeds.size();
+}
+
+std::optional<std::size_t> SweepPlan::run_numbered(std::uint64_t number) const {
+  const auto place = place_among(seeds_, seed_numbered(number));
+  if (!place) return std::nullopt;
+  const bool is_first = number / variants_.size() < first_seeds.size();
+  return (is_first ? number / first_seeds.size() : number % variants_.size()) * seeds_.size() + *place;
+}
+
+std::vector<std::uint32_t> SweepPlan::seeds_in(std::string_view text) {
+  std::vector<std::uint32_t> seeds;
+  if (text.find(last_line) == std::string_view::npos) return seeds;
+  for (const std::string& line : split(text, '\n')) {
+    if (line.starts_with(seed_line))
+      std::from_chars(line.data() + seed_line.size(), line.data() + line.size(), seeds.emplace_back());
+  }
+  return seeds;
+}
+
+std::string SweepPlan::identity(const std::vector<std::uint32_t>& seeds) const {
+  const auto text_of = [&](Settings variant) {
+    variant.seed = seeds.front();
+    return scenario_text(variant);
+  };
+  std::string text = counted(seeds.size(), "seed") + '\n';
+  for (const std::uint32_t seed : seeds) text += fmt::format("{}{}\n", seed_line, seed);
   for (const auto& [key, values] : keys_) text += fmt::format("vary {}={}\n", key, fmt::join(values, ","));
   if (parent) text += fmt::format("forks at tick {} of {}\n", parent->origin.tick(), parent->hash);
   if (tables.metrics_every > 0) text += fmt::format("--metrics-every {}\n", tables.metrics_every);
   if (tables.organisms_every > 0) text += fmt::format("--organisms-every {}\n", tables.organisms_every);
   if (tables.lineage) text += "--lineage\n";
   const std::string all = hash_fields([&](FieldWriter& out) {
-    for (std::size_t run = 0; run < size(); run += seeds_.size()) out.text(scenario_text(settings_of(run)));
+    for (const Settings& variant : variants_) out.text(text_of(variant));
   });
-  return fmt::format("{}{}\nall variants {}\n", text, scenario_text(settings_of(0)), all);
+  return fmt::format("{}{}{}{}\n", text, text_of(variants_.front()), last_line, all);
 }
 
 }  // namespace loam::studies

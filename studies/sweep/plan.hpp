@@ -29,12 +29,12 @@ struct Parent {
 class SweepPlan {
  public:
   // `load` gives the settings with these "key=value" changes. Throws InputError with the faults of all
-  // variants.
+  // variants. The seeds ascend.
   SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> keys,
             FunctionRef<Settings(const std::vector<std::string>&)> load);
 
   const std::vector<VariedKey>& keys() const { return keys_; }
-  std::size_t seed_count() const { return seeds_.size(); }
+  const std::vector<std::uint32_t>& seeds() const { return seeds_; }
   std::size_t size() const { return variants_.size() * seeds_.size(); }
   const std::vector<Settings>& variants() const { return variants_; }
 
@@ -56,8 +56,19 @@ class SweepPlan {
   // Whether the run has such a value, and so only repeats another.
   bool is_repeat(std::size_t run) const;
 
-  // Equal only for sweeps with equal runs.
-  std::string identity() const;
+  // Equal only for sweeps whose runs of these seeds are equal.
+  std::string identity(const std::vector<std::uint32_t>& seeds) const;
+  // Those of an identity in the text. Empty if it holds no whole one.
+  static std::vector<std::uint32_t> seeds_in(std::string_view text);
+
+  // A folder knows each run by a number that stays when seeds are added. The runs of its first seeds count
+  // from 0 in their order, and past them every other seed has a place for each variant.
+  std::uint64_t number_of(std::size_t run) const;
+  std::uint64_t seed_numbered(std::uint64_t number) const;
+  // Empty if this plan lacks that seed.
+  std::optional<std::size_t> run_numbered(std::uint64_t number) const;
+
+  std::vector<std::uint32_t> first_seeds;  // Those that its folder began with.
 
   std::optional<Parent> parent;
   TableChoice tables;

@@ -30,8 +30,8 @@ RunResult without_empty_census(RunResult result) {
 
 }  // namespace
 
-std::string RunResult::to_line() const {
-  nlohmann::ordered_json json{{"run", run},     {"outcome", outcome},
+std::string RunResult::to_line(std::uint64_t as_run) const {
+  nlohmann::ordered_json json{{"run", as_run},  {"outcome", outcome},
                               {"hash", hash},   {"error", error},
                               {"rules", rules}, {"figures", nlohmann::ordered_json::object()}};
   for (const Figure& figure : figures)

@@ -22,8 +22,8 @@ struct RunResult {
 
   bool failed() const { return outcome == "failed"; }
 
-  // As the journal holds it, and as ranks send it.
-  std::string to_line() const;
+  // As ranks send it, and as the journal holds it, which has the run's number in its place.
+  std::string to_line(std::uint64_t as_run) const;
   // Empty for a line that is no whole result.
   static std::optional<RunResult> from_line(std::string_view line);
   // The run that a line opens with, if it does.

@@ -230,7 +230,7 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
   report.blocks = {Facts{"",
                          "",
                          {{"world", "World", name},
-                          {"seeds", "Seeds", std::uint64_t{plan.seed_count()}},
+                          {"seeds", "Seeds", std::uint64_t{plan.seeds().size()}},
                           {"variants", "Variants", std::uint64_t{plan.variants().size()}},
                           {"threads", "Threads", std::uint64_t{threads}},
                           {"runs", "", std::uint64_t{plan.size()}},
@@ -251,7 +251,8 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
   }
   if (!plan.keys().empty()) {
     report.blocks.emplace_back(
-        Paragraph{"A point is a mean over seeds, and its bar Student's 95% interval, which one seed does not "
+        Paragraph{"A point is a mean over seeds at the last tick, and its bar Student's 95% interval, which "
+                  "one seed does not "
                   "have. Each seed is first averaged over the other varied keys."});
   }
   if (plan.variants().front().life) {

@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <fstream>
+#include <system_error>
 #include <utility>
 
 #include "core/atomic_file.hpp"
@@ -14,12 +16,43 @@
 namespace loam::studies {
 namespace {
 
-// No name holds a comma, so neither does a field.
-std::vector<std::string> read_header(std::istream& part) {
-  std::string line;
-  std::getline(part, line);
-  return split(line, ',');
-}
+// Reads a table line by line. One that is not there has none.
+class TableReader {
+ public:
+  // The names of its own columns follow the heading.
+  explicit TableReader(std::filesystem::path path, std::string_view heading = "") : path_(std::move(path)) {
+    if (!exists(path_)) return;
+    file_.open(path_);
+    advance();
+    if (take(heading, header_)) columns = split(header_, ',');  // No name holds a comma, nor does a field.
+  }
+
+  // Takes the next row if it has this opening, and leaves that out.
+  bool take(std::string_view opening, std::string& row) {
+    if (!has_line_ || !line_.starts_with(opening)) return false;
+    row.assign(line_, opening.size());
+    advance();
+    return true;
+  }
+
+  const std::filesystem::path& path() const { return path_; }
+  std::uint64_t header_length() const { return columns.empty() ? 0 : header_.size() + 1; }
+
+  std::vector<std::string> columns;
+
+ private:
+  void advance() {
+    has_line_ = std::getline(file_, line_) && !file_.eof();
+    if (!has_line_ && !file_.eof())
+      throw std::system_error(errno, std::generic_category(), "cannot read " + path_.string());
+  }
+
+  std::filesystem::path path_;
+  std::ifstream file_;
+  std::string header_;
+  std::string line_;
+  bool has_line_ = false;
+};
 
 // A column that a variant lacks stays empty.
 std::string rearranged(const std::string& row, const std::vector<std::string>& own,
@@ -38,7 +71,7 @@ TableParts::TableParts(std::filesystem::path folder, const SweepPlan& plan)
     : folder_(std::move(folder)), plan_(plan), files_(plan.tables.files()) {}
 
 std::filesystem::path TableParts::part_of(std::size_t run, std::size_t table) const {
-  return folder_ / folder_name / fmt::format("{}-{}", run, files_.at(table));
+  return folder_ / folder_name / fmt::format("{}-{}", plan_.number_of(run), files_.at(table));
 }
 
 void TableParts::keep(const TablePiece& piece) const {
@@ -46,70 +79,85 @@ void TableParts::keep(const TablePiece& piece) const {
   const std::filesystem::path path = part_of(piece.run, piece.table);
   OutputFile file = piece.offset == 0 ? OutputFile(path) : OutputFile::appended(path);
   file.write(piece.bytes);
-  file.flush();
+  file.close();
 }
 
-bool TableParts::are_joined() const {
-  return std::ranges::all_of(files_, [&](const std::string& name) { return exists(folder_ / name); }) &&
-         !exists(folder_ / folder_name);
+bool TableParts::has_joined_tables() const {
+  return std::ranges::all_of(files_, [&](const std::string& name) { return exists(folder_ / name); });
 }
 
 bool TableParts::has(const RunResult& result) const {
-  if (files_.empty() || are_joined()) return true;
-  std::vector<std::uint64_t> lengths;
-  lengths.reserve(files_.size());
-  std::error_code missing;
-  for (std::size_t table = 0; table < files_.size(); ++table)
-    lengths.push_back(file_size(part_of(result.run, table), missing));
-  return lengths == result.table_lengths;
+  for (std::size_t table = 0; table < files_.size(); ++table) {
+    std::error_code missing;
+    const std::uint64_t length = file_size(part_of(result.run, table), missing);
+    if (missing ? !has_joined_tables()
+                : table >= result.table_lengths.size() || length != result.table_lengths[table])
+      return false;
+  }
+  return true;
 }
 
 void TableParts::join(std::span<const std::optional<RunResult>> results) const {
-  if (files_.empty() || are_joined()) return;
-  std::vector<std::size_t> runs;
+  const bool has_added_seeds = plan_.seeds() != plan_.first_seeds;
+  if (files_.empty() || (has_joined_tables() && !exists(folder_ / folder_name) && !has_added_seeds)) return;
+  std::vector<const RunResult*> finished;
   for (const auto& result : results) {
-    if (!result->failed()) runs.push_back(result->run);
+    if (!result->failed()) finished.push_back(&*result);
   }
-  for (std::size_t table = 0; table < files_.size(); ++table) join_table(table, runs);
-  if (runs.size() < results.size()) return;
-  for (const std::size_t run : runs) {
-    for (std::size_t table = 0; table < files_.size(); ++table) remove(part_of(run, table));
+  for (std::size_t table = 0; table < files_.size(); ++table) join_table(table, finished);
+  if (finished.size() < results.size()) return;
+  for (const RunResult* result : finished) {
+    for (std::size_t table = 0; table < files_.size(); ++table) remove(part_of(result->run, table));
   }
   std::error_code holds_a_users_file;
   remove(folder_ / folder_name, holds_a_users_file);
 }
 
-std::vector<std::string> TableParts::columns_of(std::size_t table, std::span<const std::size_t> runs) const {
-  std::vector<std::string> all;
-  for (const std::size_t run : runs) {
-    std::ifstream part(part_of(run, table));
-    for (std::string& name : read_header(part)) {
-      if (std::ranges::find(all, name) == all.end()) all.push_back(std::move(name));
-    }
-  }
-  return all;
+std::string TableParts::heading() const {
+  std::string text = "seed,";
+  for (const VariedKey& it : plan_.keys()) text += csv_field(it.key) + ',';
+  return text;
 }
 
-void TableParts::join_table(std::size_t table, std::span<const std::size_t> runs) const {
+std::string TableParts::opening_of(std::size_t run) const {
+  std::string text = fmt::format("{},", plan_.seed_of(run));
+  for (std::size_t key = 0; key < plan_.keys().size(); ++key)
+    text += csv_field(plan_.value_of(run, key)) + ',';
+  return text;
+}
+
+void TableParts::join_table(std::size_t table, std::span<const RunResult* const> results) const {
   constexpr std::size_t piece_bytes = 1 << 20;
-  const std::vector<std::string> columns = columns_of(table, runs);
-  AtomicFile file(folder_ / files_[table]);
-  std::string waiting = "seed";
-  for (const VariedKey& it : plan_.keys()) waiting += ',' + csv_field(it.key);
-  for (const std::string& name : columns) waiting += ',' + name;
-  waiting += '\n';
-  for (const std::size_t run : runs) {
-    std::string opening = fmt::format("{},", plan_.seed_of(run));
-    for (std::size_t key = 0; key < plan_.keys().size(); ++key)
-      opening += csv_field(plan_.value_of(run, key)) + ',';
-    std::ifstream part(part_of(run, table));
-    const std::vector<std::string> own = read_header(part);
-    const bool is_in_order = own == columns;
-    for (std::string row; std::getline(part, row);) {
-      ((waiting += opening) += is_in_order ? row : rearranged(row, own, columns)) += '\n';
+  TableReader joined(folder_ / files_[table], heading());
+  std::vector<std::string> columns;
+  for (const RunResult* result : results) {
+    const TableReader part(part_of(result->run, table));
+    for (const std::string& name : (part.columns.empty() ? joined : part).columns) {
+      if (std::ranges::find(columns, name) == columns.end()) columns.push_back(name);
+    }
+  }
+
+  AtomicFile file(joined.path());
+  std::string waiting = fmt::format("{}{}\n", heading(), fmt::join(columns, ","));
+  std::string row;
+  for (const RunResult* result : results) {
+    const std::string opening = opening_of(result->run);
+    TableReader part(part_of(result->run, table));
+    const bool has_part = !part.columns.empty();
+    TableReader& source = has_part ? part : joined;
+    const bool is_in_order = source.columns == columns;
+    std::uint64_t length = source.header_length();
+    for (; source.take(has_part ? std::string_view() : opening, row); length += row.size() + 1) {
+      ((waiting += opening) += is_in_order ? row : rearranged(row, source.columns, columns)) += '\n';
       if (waiting.size() >= piece_bytes) file.append(std::exchange(waiting, {}));
     }
-    if (!part.eof()) throw std::runtime_error("cannot read " + part_of(run, table).string());
+    while (joined.take(opening, row)) continue;  // Of a run that still has its part.
+    // In a joined table, the columns of other variants may make it longer.
+    if (length < result->table_lengths.at(table)) {
+      throw std::runtime_error(fmt::format(
+          "{} lacks rows of the seed {}; {}repeat the command to make them again", source.path().string(),
+          plan_.seed_of(result->run), has_part ? "" : "move it away, and "));
+    }
   }
   file.append(waiting);
   file.commit();

@@ -105,5 +105,62 @@ TEST_F(Sweeps, AndSoaksGoOnWithoutTheirPicture) {
   EXPECT_EQ(sh("loam run maps/cave.toml").status, 2);
 }
 
+TEST_F(Sweeps, AFolderTakesMoreSeedsAndEndsAsOneThatHadThemAll) {
+  const auto with_seeds = [](const char* seeds, const char* rest) {
+    return fmt::format("{} --seeds {} --out {} 2>&1", with_tables, seeds, rest);
+  };
+  output(with_seeds("0..6", "b"));
+  output(with_seeds("2,4", "a"));
+  EXPECT_THAT(output(with_seeds("1..4", "a")), testing::HasSubstr("8 runs finished (4 had"));
+  output(with_seeds("0..5", "a --shard 1/2"));
+  for (const auto& [fewer, seed] : {std::pair("0,1,3..6", "seed 2"), {"2..4", "seed 1"}})
+    EXPECT_THAT(sh(with_seeds(fewer, "a")).out,
+                testing::HasSubstr(seed + std::string(", which this sweep leaves out")));
+  output(with_seeds("0..6", "a --shard 2/2"));
+  EXPECT_THAT(output(with_seeds("0..6", "a")), testing::HasSubstr("14 runs finished (13 had"));
+  expect_equal_folders();
+
+  output("sed -i '/^3,true,100,/d' a/metrics.csv; cp a/metrics.csv before");
+  EXPECT_THAT(sh(with_seeds("0..7", "a")).out, testing::HasSubstr("a/metrics.csv lacks rows of the seed 3"));
+  output("cmp a/metrics.csv before; rm a/metrics.csv; " + with_seeds("0..7", "a") + "; " +
+         with_seeds("0..7", "b"));
+  expect_equal_folders();
+}
+
+TEST_F(Sweeps, AKeyThatChangesNothingIsRefusedBeforeAnyRun) {
+  output("loam run default --ticks 1 --checkpoint p.loam");
+  for (const auto& [words, key] :
+       {std::pair("wolf-sheep --vary organisms.max_speed=1,50", "species.sheep.max_speed"),
+        {"wolf-sheep --vary timestep=0.1,0.2 --set organisms.max_speed=1", "species.sheep.max_speed"},
+        {"default --vary reproduction.mutation=0.1,0.2", "reproduction.enabled"},
+        {"default --vary reproduction.mutation=0.1,0.2 --set reproduction.enabled=false",
+         "reproduction.enabled"},
+        {"p.loam --vary reproduction.neutral=false,true", "reproduction.enabled"},
+        {"flock --vary species.bird.wander_jitter=1,2", "behavior"}}) {
+    const Outcome outcome = sh(fmt::format("loam sweep {} --ticks 2 --out a", words));
+    EXPECT_EQ(outcome.status, 2) << words;
+    EXPECT_THAT(outcome.err, testing::AllOf(testing::HasSubstr("changes nothing"), testing::HasSubstr(key)));
+    EXPECT_FALSE(exists(folder / "a"));
+  }
+  output(
+      "loam sweep default --ticks 2 --vary reproduction.mutation=0,0.2 --vary "
+      "reproduction.enabled=false,true --out a");
+}
+
+TEST_F(Sweeps, OfAShownWorldDifferAsThoseOfTheWorldDo) {
+  output(
+      "loam show brains >mine.toml; loam run brains --ticks 0 --checkpoint c.loam; loam show c.loam "
+      ">saved.toml");
+  const auto hashes = [&](const char* world) {
+    return output(fmt::format(
+        "loam sweep {0} --ticks 600 --vary reproduction.neutral=false,true --out {0}- >/dev/null\n"
+        "cut -d, -f3 {0}-/runs.csv | uniq",
+        world));
+  };
+  EXPECT_EQ(std::ranges::count(hashes("brains"), '\n'), 3);
+  EXPECT_EQ(hashes("mine.toml"), hashes("brains"));
+  EXPECT_EQ(hashes("saved.toml"), hashes("brains"));
+}
+
 }  // namespace
 }  // namespace loam::test
