@@ -43,6 +43,7 @@ class Soak : public Command {
     plan_.name = world_.name;
     world_.belong_to_study(plan_.folder);
     plan_.origin = world_.origin();
+    warn_of_edits_left(plan_.origin);
     plan_.on_claim = [&] {
       world_.images->keep_copies();
       world_.tell_of_retuning();
@@ -54,7 +55,7 @@ class Soak : public Command {
     const studies::SoakResult result = soak();
     print(result);
     if (result.verdict == studies::Verdict::unfinished) return stopped_status();
-    return result.verdict == studies::Verdict::pass ? exit_success : exit_failure;
+    return result.verdict == studies::Verdict::fail ? exit_failure : exit_success;
   }
 
  private:

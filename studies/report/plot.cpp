@@ -33,6 +33,12 @@ struct Pen {
 
   std::string line(const std::string& path) const {
     if (stroke == Stroke::points || path.empty()) return "";
+    if (stroke == Stroke::band) {
+      return fmt::format(
+          "<path d='{0}z' fill='{1}' stroke='{1}' stroke-width='1.6' stroke-linejoin='round' "
+          "opacity='0.7'/>\n",
+          path, ink());
+    }
     const char* dashes = stroke == Stroke::predicted ? "6 4" : "none";
     return fmt::format(
         "<path d='{}' fill='none' stroke='{}' stroke-width='{}' stroke-dasharray='{}' "
@@ -77,7 +83,11 @@ class Drawing {
     std::size_t inks_used = 0;
     for (const Series& series : plot.series) {
       const Pen pen{series.stroke, series.stroke == Stroke::guide ? 0 : inks_used++};
-      draw_series(series, pen);
+      if (series.stroke == Stroke::band) {
+        draw_band(series, pen);
+      } else {
+        draw_series(series, pen);
+      }
       if (!series.name.empty()) add_to_legend(series.name, pen);
     }
   }
@@ -127,6 +137,17 @@ class Drawing {
       marks += pen.marker(across(x), down(y));
     }
     body_ += pen.line(path) + marks;
+  }
+
+  // Out along the highs, and back along the lows.
+  void draw_band(const Series& series, const Pen& pen) {
+    std::string path;
+    const auto add = [&](double x, double y) {
+      path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', across(x), down(y));
+    };
+    for (const PlotPoint& it : series.points) add(it.x, it.high);
+    for (std::size_t i = series.points.size(); i-- > 0;) add(series.points[i].x, series.points[i].low);
+    body_ += pen.line(path);
   }
 
   void add_to_legend(const std::string& name, const Pen& pen) {

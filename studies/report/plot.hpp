@@ -20,6 +20,7 @@ enum class Stroke : std::uint8_t {
   measured,   // A marker on each point, and a line through them.
   points,     // Markers alone.
   line,       // For a long series.
+  band,       // Likewise, filled from each low to its high.
   predicted,  // Dashed.
   guide,      // Thin and grey, such as the ideal.
 };

@@ -3,61 +3,46 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <optional>
 
-#include "core/function_ref.hpp"
 #include "core/text.hpp"
 
 namespace loam::studies {
 namespace {
 
-constexpr std::size_t fewest_samples = 40;
 constexpr std::uint64_t fewest_ticks = 1000;
 
-// The lower quartile of each part.
-struct Trend {
-  std::array<double, 4> parts;
+Check not_judged(std::string name, std::uint64_t ticks, std::string_view otherwise) {
+  return {std::move(name), Finding::not_judged,
+          ticks < fewest_ticks ? fmt::format("that takes {} ticks", with_commas(fewest_ticks))
+                               : std::string(otherwise)};
+}
 
-  double rise() const { return parts.back() - parts.front(); }
-  bool keeps_rising() const {
-    const auto stalls = [&](double before, double after) { return after - before <= rise() / 10; };
-    return rise() > 0 && std::ranges::adjacent_find(parts, stalls) == parts.end();
+// The cost of a unit of work in some of the samples.
+struct Costs {
+  void add(const Sample& sample, std::uint64_t sample_ticks) {
+    ticks += sample_ticks;
+    seconds += sample.seconds;
+    values.push_back(sample.unit_cost);
   }
+
+  bool slows_by(double factor) const {
+    const Trend trend = Trend::of(values);
+    return trend.keeps_rising() && trend.factor() > factor;
+  }
+
+  // A neighbor can slow down a brief run steadily.
+  bool can_judge(double factor) const {
+    constexpr double fewest_seconds = 0.5;
+    return values.size() >= Trend::fewest_values && ticks >= fewest_ticks &&
+           (seconds >= fewest_seconds || !slows_by(factor));
+  }
+
+  std::vector<double> values;
+  std::uint64_t ticks = 0;
+  double seconds = 0;
 };
-
-Trend trend_of(std::span<const Sample> stretch, FunctionRef<double(const Sample&)> measure) {
-  Trend trend{};
-  for (std::size_t part = 0; part < trend.parts.size(); ++part) {
-    std::vector<double> values;
-    for (std::size_t i = stretch.size() * (part + 1) / 5; i < stretch.size() * (part + 2) / 5; ++i)
-      values.push_back(measure(stretch[i]));
-    trend.parts[part] = quantile(values, 0.25);
-  }
-  return trend;
-}
-
-// Of the stretches that are long enough, the one that looks worst.
-std::optional<Trend> worst_trend(std::span<const Sample> samples, double fewest_seconds,
-                                 FunctionRef<double(const Sample&)> measure,
-                                 FunctionRef<double(const Trend&)> size) {
-  const auto badness = [&](const Trend& trend) { return std::pair(trend.keeps_rising(), size(trend)); };
-  std::optional<Trend> worst;
-  while (!samples.empty()) {
-    const auto end =
-        std::ranges::find_if(samples, [&](const Sample& it) { return it.stretch != samples[0].stretch; });
-    const std::span<const Sample> stretch(samples.begin(), end);
-    samples = samples.subspan(stretch.size());
-    double seconds = 0;
-    for (const Sample& sample : stretch) seconds += sample.seconds;
-    if (stretch.size() < fewest_samples || stretch.back().tick - stretch.front().tick < fewest_ticks ||
-        seconds < fewest_seconds)
-      continue;
-    const Trend trend = trend_of(stretch, measure);
-    if (!worst || badness(trend) > badness(*worst)) worst = trend;
-  }
-  return worst;
-}
 
 // A repeating fill may take a while to change a cell, so it gets a long wait.
 bool may_be_woken(const World& world, std::uint64_t settled_tick) {
@@ -89,30 +74,72 @@ std::string survivors_of(const World& world) {
 
 }  // namespace
 
-Check check_memory(std::span<const Sample> samples, const Thresholds& thresholds) {
-  const auto megabytes = [](const Sample& it) {
-    return (static_cast<double>(it.resident_bytes) - static_cast<double>(it.held_bytes)) / 1e6;
-  };
-  const auto trend = worst_trend(samples, 0, megabytes, [](const Trend& it) { return it.rise(); });
-  if (!trend) return {"memory", Finding::not_judged, "no process ran for long enough"};
-  const bool fails = trend->keeps_rising() && trend->rise() > thresholds.memory_growth_mb;
-  return {"memory", fails ? Finding::failed : Finding::passed,
-          fmt::format("{} by {:+.2f} MB beyond the world's content; the limit is {} MB",
-                      trend->keeps_rising() ? "kept growing," : "changed, with no steady growth,",
-                      trend->rise(), thresholds.memory_growth_mb)};
+Check check_memory(const SoakLog& log, const Thresholds& thresholds) {
+  struct Sum {
+    std::uint64_t processes = 0;
+    std::uint64_t ticks = 0;
+    double rise = 0;
+
+    void add(const Process& it) { *this = {processes + 1, ticks + it.ticks, rise + it.memory.rise()}; }
+  } all, judged, growing;
+  const double limit = thresholds.memory_growth_mb;
+  bool one_leaks = false;
+  for (const Process& it : log.processes) {
+    all.add(it);
+    if (it.readings >= Trend::fewest_values) judged.add(it);
+    if (!it.memory.keeps_rising()) continue;
+    growing.add(it);
+    one_leaks = one_leaks || (it.ticks >= fewest_ticks && it.memory.rise() > limit);
+  }
+  if (!one_leaks && (judged.ticks < fewest_ticks || 2 * judged.ticks < all.ticks))
+    return not_judged("memory", all.ticks, "too many of its processes were too short to show a leak");
+  // Among many short processes, about one in ten grows steadily by chance, and a step hides a leak in some.
+  const bool is_steady = one_leaks || 3 * growing.ticks >= judged.ticks;
+  return {"memory", is_steady && growing.rise > limit ? Finding::failed : Finding::passed,
+          fmt::format("{} by {:+.2f} MB beyond the world's content{}; the limit is {} MB",
+                      is_steady ? "kept growing," : "changed, with no steady growth,",
+                      is_steady ? growing.rise : judged.rise / static_cast<double>(judged.processes),
+                      all.processes > 1
+                          ? fmt::format(", {} {} processes", is_steady ? "summed over" : "on average in",
+                                        with_commas(all.processes))
+                          : "",
+                      limit)};
 }
 
-Check check_speed(std::span<const Sample> samples, const Thresholds& thresholds) {
-  constexpr double fewest_seconds = 0.5;
-  const auto factor = [](const Trend& it) { return it.parts.back() / it.parts.front(); };
-  const auto trend =
-      worst_trend(samples, fewest_seconds, [](const Sample& it) { return it.unit_cost; }, factor);
-  if (!trend) return {"speed", Finding::not_judged, "no process ran for long enough"};
-  const bool fails = trend->keeps_rising() && factor(*trend) > thresholds.slowdown;
-  return {"speed", fails ? Finding::failed : Finding::passed,
-          fmt::format("the cost of a unit of work {} by a factor of {:.2f}; the limit is {}",
-                      trend->keeps_rising() ? "kept rising," : "changed, with no steady rise,",
-                      factor(*trend), thresholds.slowdown)};
+Check check_speed(const SoakLog& log, const Thresholds& thresholds) {
+  const double limit = thresholds.slowdown;
+  const std::uint64_t sample_ticks = log.samples.size() < 2 ? 0 : log.samples[1].tick - log.samples[0].tick;
+  std::map<std::string, Costs> of_machines;
+  std::map<std::uint64_t, Costs> of_processes;
+  for (const Sample& it : log.samples) {
+    of_machines[log.processes[it.stretch - 1].machine].add(it, sample_ticks);
+    of_processes[it.stretch].add(it, sample_ticks);
+  }
+  const auto finding_on = [&](const Costs& costs) -> Check {
+    const Trend trend = Trend::of(costs.values);
+    return {
+        "speed", costs.slows_by(limit) ? Finding::failed : Finding::passed,
+        fmt::format("the cost of a unit of work {} by a factor of {:.2f}{}; the limit is {}",
+                    trend.keeps_rising() ? "kept rising," : "changed, with no steady rise,", trend.factor(),
+                    costs.values.size() < log.samples.size()
+                        ? fmt::format(" over {}", counted(costs.ticks, "tick"))
+                        : "",
+                    limit)};
+  };
+  const Costs* longest = nullptr;
+  std::size_t judged = 0;
+  for (const auto& [machine, costs] : of_machines) {
+    if (!costs.can_judge(limit)) continue;
+    if (costs.slows_by(limit)) return finding_on(costs);
+    judged += costs.values.size();
+    if (longest == nullptr || costs.ticks > longest->ticks) longest = &costs;
+  }
+  for (const auto& [process, costs] : of_processes) {
+    if (costs.can_judge(limit) && costs.slows_by(limit)) return finding_on(costs);
+  }
+  if (longest != nullptr && 2 * judged >= log.samples.size()) return finding_on(*longest);
+  return not_judged("speed", log.samples.size() * sample_ticks,
+                    "too few of its ticks ran for long enough on one machine and number of threads");
 }
 
 Check check_activity(const World& world, std::span<const Sample> samples, const Thresholds& thresholds) {

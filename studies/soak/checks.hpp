@@ -14,6 +14,7 @@ struct Thresholds {
   bool allow_idle = false;
 };
 
+// From the best to the worst.
 enum class Finding : std::uint8_t { passed, not_judged, failed };
 
 struct Check {
@@ -22,10 +23,11 @@ struct Check {
   std::string detail;
 };
 
-// A trend is judged within each process's stretch. Its first fifth is warm-up, and the rest is cut into four
-// parts. It fails only if every part lies above the one before, which a noisy neighbor does not bring about.
-Check check_memory(std::span<const Sample> samples, const Thresholds& thresholds);
-Check check_speed(std::span<const Sample> samples, const Thresholds& thresholds);
+// Both fail only a trend that keeps rising, and pass only if they could judge most of the soak. A leak shows
+// within processes, so their growth is added up. Speed is followed within each, and across those of one
+// machine.
+Check check_memory(const SoakLog& log, const Thresholds& thresholds);
+Check check_speed(const SoakLog& log, const Thresholds& thresholds);
 
 // Fails a world that is extinct, or that nothing will wake.
 Check check_activity(const World& world, std::span<const Sample> samples, const Thresholds& thresholds);

@@ -3,130 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include <filesystem>
+#include <array>
 #include <optional>
-#include "core/files.hpp"
+
 #include "core/text.hpp"
 #include "jobs/timing.hpp"
-#include "loam/scenario.hpp"
+#include "sim/organisms/life.hpp"
+#include "sim/particles/terrain.hpp"
+#include "sim/settings/species.hpp"
 #include "sim/simulation.hpp"
-#include "sim/state/checkpoint.hpp"
 #include "studies/machine.hpp"
-#include "studies/study_folder.hpp"
+#include "studies/soak/soak_files.hpp"
 
 namespace loam::studies {
 namespace {
-
-// A soak's folder, with its log and checkpoints. Other checkpoints may lie there too, so the log names each
-// of the soak's own from before it is written until it is removed, and no other is ever touched.
-class SoakFiles {
- public:
-  // `fresh` is the world that the plan starts from.
-  SoakFiles(const SoakPlan& plan, const World& fresh);
-
-  // The newest checkpoint that is whole, with the log wound back to it. Empty if none was saved yet. One that
-  // is damaged or was replaced is left where it is, and forgotten.
-  std::optional<Origin> wind_back();
-  // Keeps this one and the one before.
-  void save(const World& world);
-  void save_broken(const World& world, const std::string& breakage);
-
-  std::filesystem::path newest() const { return folder_ / log_.checkpoint_files.back(); }
-  std::filesystem::path broken() const { return folder_ / log_.broken_file; }
-  SoakLog& log() { return log_; }
-
- private:
-  void forget(std::size_t checkpoint);
-  void remove_spares();
-  void write_log() const { log_.write(folder_ / "log.json"); }
-
-  const SoakPlan& plan_;
-  StudyFolder folder_;
-  SoakLog log_;
-};
-
-constexpr std::size_t kept_checkpoints = 2;
-
-std::string identity_of(const Origin& origin, const World& fresh) {
-  return (origin.state ? fmt::format("from tick {}, state {}\n", origin.tick(), fresh.state_hash()) : "") +
-         scenario_text(origin.settings);
-}
-
-std::vector<std::string> files_of(const Settings& settings) {
-  std::vector<std::string> names{"log.json", "tick-time.svg", "unit-cost.svg", "memory.svg"};
-  if (settings.life) names.emplace_back("population.svg");
-  if (settings.terrain) names.emplace_back("awake-chunks.svg");
-  return names;
-}
-
-SoakFiles::SoakFiles(const SoakPlan& plan, const World& fresh)
-    : plan_(plan),
-      folder_(plan.folder, "soak", identity_of(plan.origin, fresh), files_of(plan.origin.settings)),
-      log_(SoakLog::read(folder_ / "log.json")) {
-  plan.on_claim();
-}
-
-std::optional<Origin> SoakFiles::wind_back() {
-  std::optional<Origin> newest;
-  std::string fault;
-  for (std::size_t i = log_.checkpoints.size(); i-- > 0;) {
-    const std::filesystem::path file = folder_ / log_.checkpoint_files[i];
-    try {
-      Origin saved = checkpoint::read(file);
-      if (saved.settings == plan_.origin.settings && saved.tick() == log_.checkpoints[i]) {
-        if (!newest) newest = std::move(saved);
-        continue;
-      }
-      fault = fmt::format("{} has been replaced by a checkpoint of another run", file.string());
-    } catch (const InputError& damage) {
-      fault = damage.what();
-    }
-    forget(i);
-  }
-  if (!newest && !fault.empty()) throw InputError(fault);
-  if (newest) std::erase_if(log_.samples, [&](const Sample& sample) { return sample.tick > newest->tick(); });
-  remove_spares();
-  return newest;
-}
-
-void SoakFiles::save(const World& world) {
-  const std::string name =
-      free_path(folder_ / fmt::format("checkpoint-{}", world.tick()), ".loam").filename();
-  log_.spare_files = {name};
-  write_log();
-  world.save(folder_ / name);
-
-  log_.checkpoints.push_back(world.tick());
-  log_.checkpoint_files.push_back(name);
-  log_.spare_files.clear();
-  if (log_.checkpoints.size() > kept_checkpoints) {
-    log_.spare_files = {log_.checkpoint_files.front()};
-    forget(0);
-  }
-  write_log();
-  remove_spares();
-}
-
-void SoakFiles::save_broken(const World& world, const std::string& breakage) {
-  log_.breakage = breakage;
-  log_.broken_tick = world.tick();
-  log_.broken_file = free_path(folder_ / "failed", ".loam").filename();
-  write_log();
-  world.save(broken());
-}
-
-void SoakFiles::forget(std::size_t checkpoint) {
-  const auto index = static_cast<std::ptrdiff_t>(checkpoint);
-  log_.checkpoints.erase(log_.checkpoints.begin() + index);
-  log_.checkpoint_files.erase(log_.checkpoint_files.begin() + index);
-}
-
-void SoakFiles::remove_spares() {
-  if (log_.spare_files.empty()) return;
-  for (const std::string& name : std::exchange(log_.spare_files, {})) remove(folder_ / name);
-  write_log();
-}
 
 // However long the soak is.
 constexpr std::uint64_t sample_count = 500;
@@ -136,6 +26,27 @@ constexpr std::uint64_t usual_checkpoints = 20;
 double units_of(const Work& work) {
   return static_cast<double>(work.organism_ticks) + 20 * static_cast<double>(work.awake_chunk_ticks) +
          static_cast<double>(work.cell_moves) / 4;
+}
+
+// What each species' organisms cost beyond that. Looking for other organisms takes about four more.
+std::vector<double> surcharges_of(const Settings& settings) {
+  std::vector<double> all;
+  if (!has_species(settings)) return all;
+  for (const Species& it : settings.life->species) {
+    const bool watches_others = std::ranges::any_of(settings.life->species, [&](const Species& other) {
+      return is_listed(it.eats, other.name) || is_listed(it.flees, other.name);
+    });
+    all.push_back(watches_others || senses_kin(it) ? 4 : 0);
+  }
+  return all;
+}
+
+void widen(Bands& bands, const Simulation& simulation) {
+  bands.awake_chunks.add(simulation.terrain ? simulation.terrain->awake_chunks() : 0);
+  bands.population.add(simulation.life ? simulation.life->population() : 0);
+  if (!has_species(simulation.settings)) return;
+  bands.species.resize(simulation.life->populations.size());
+  for (const Population& it : simulation.life->populations) bands.species[it.index].add(it.organisms.size());
 }
 
 class Soak {
@@ -155,10 +66,10 @@ class Soak {
     if (is_unfinished() && starting_rules_ < terrain_rules && !is_evo(world_.settings()))
       plan_.on_new_rules(starting_rules_);
     if (log_.checkpoints.empty()) files_.save(world_);
-    ++log_.stretches;
     log_.samples.reserve(2 * sample_count);
     // A kill must not leave an older verdict standing.
     if (is_unfinished()) write_report(soak_report(plan_, result()), plan_.folder);
+    if (is_unfinished()) log_.processes.push_back({machine_name()});
     for (bool wanted = true; wanted && is_unfinished();) {
       const jobs::Stopwatch watch;
       world_.step();
@@ -166,7 +77,10 @@ class Soak {
       note_tick(watch.seconds());
       const bool samples = world_.tick() % sample_every_ == 0 || world_.tick() == end_;
       const bool saves = world_.tick() % checkpoint_every_ == 0 || !wanted;
-      if ((!samples && !saves) || !is_valid()) continue;
+      if (!samples && !saves) continue;
+      log_.processes.back().readings = memory_.values().size();
+      log_.processes.back().memory = Trend::of(memory_.values());
+      if (!is_valid()) continue;
       if (samples) take_sample();
       if (saves || !is_unfinished()) files_.save(world_);
     }
@@ -190,11 +104,28 @@ class Soak {
     return saved ? Simulation::start(*saved, {plan_.options}) : *std::exchange(fresh_, std::nullopt);
   }
 
+  std::string machine_name() const {
+    const Simulation& simulation = Simulation::of(world_);
+    return fmt::format("{}, {}, {}, Loam {}", cpu_name(), simulation.isa.name(),
+                       counted(simulation.executor.threads(), "thread"), version);
+  }
+
   void note_tick(double seconds) {
     log_.tick_times.add(seconds);
-    recent_times_.add(seconds);
-    recent_seconds_ += seconds;
-    ++recent_ticks_;
+    Interval& recent = log_.interval;
+    recent.last_tick = world_.tick();
+    ++recent.ticks;
+    recent.seconds += seconds;
+    recent.times.add(seconds);
+    const double units = units_of(world_.work());
+    recent.units += units - std::exchange(units_, units);
+
+    const Simulation& simulation = Simulation::of(world_);
+    for (std::size_t i = 0; i < surcharges_.size(); ++i)
+      recent.units += surcharges_[i] * static_cast<double>(simulation.life->populations[i].organisms.size());
+    widen(recent.bands, simulation);
+    if (memory_.is_due(++log_.processes.back().ticks))
+      memory_.add(megabytes_beyond(resident_bytes(), simulation.held_bytes()));
   }
 
   bool is_valid() {
@@ -205,19 +136,16 @@ class Soak {
 
   void take_sample() {
     constexpr double units_of_an_empty_tick = 10;
-    const double units = units_of(world_.work());
-    const double units_per_tick =
-        (units - std::exchange(units_, units)) / static_cast<double>(recent_ticks_) + units_of_an_empty_tick;
+    const Interval recent = std::exchange(log_.interval, {});
+    const double units_per_tick = recent.units / static_cast<double>(recent.ticks) + units_of_an_empty_tick;
     const LifeSummary life = world_.life().value_or(LifeSummary{});
-    log_.samples.push_back({world_.tick(), log_.stretches, recent_seconds_, recent_times_.quantile(0.5),
-                            recent_times_.quantile(0.99), recent_times_.quantile(0.25) / units_per_tick,
+    log_.samples.push_back({world_.tick(), log_.processes.size(), recent.seconds, recent.times.quantile(0.5),
+                            recent.times.quantile(0.99), recent.times.quantile(0.25) / units_per_tick,
                             resident_bytes(), Simulation::of(world_).held_bytes(), life.population,
                             world_.terrain().value_or(TerrainSummary{}).awake_chunks, world_.state_hash()});
+    log_.samples.back().bands = recent.bands;
     for (const SpeciesSummary& it : world_.species())
       log_.samples.back().populations.push_back(it.population);
-    recent_times_ = {};
-    recent_seconds_ = 0;
-    recent_ticks_ = 0;
     is_idle_ = has_gone_idle();
   }
 
@@ -242,11 +170,10 @@ class Soak {
                                   log_.broken_tick);
     }
     result.checks = {invariants, check_activity(world_, log_.samples, plan_.thresholds),
-                     check_memory(log_.samples, plan_.thresholds),
-                     check_speed(log_.samples, plan_.thresholds)};
-    const bool failed = std::ranges::any_of(
-        result.checks, [](const Check& check) { return check.finding == Finding::failed; });
-    if (!is_unfinished()) result.verdict = failed ? Verdict::fail : Verdict::pass;
+                     check_memory(log_, plan_.thresholds), check_speed(log_, plan_.thresholds)};
+    const Finding worst = std::ranges::max(result.checks, {}, &Check::finding).finding;
+    constexpr std::array verdicts{Verdict::pass, Verdict::inconclusive, Verdict::fail};
+    if (!is_unfinished()) result.verdict = verdicts[static_cast<std::size_t>(worst)];
     return result;
   }
 
@@ -267,9 +194,8 @@ class Soak {
   World world_;
   bool is_idle_;
 
-  DurationHistogram recent_times_;
-  double recent_seconds_ = 0;
-  std::uint64_t recent_ticks_ = 0;
+  const std::vector<double> surcharges_ = surcharges_of(plan_.origin.settings);
+  Readings memory_;
   double units_ = 0;
 };
 

@@ -24,7 +24,8 @@ struct SoakPlan {
   std::function<void(unsigned)> on_new_rules = [](unsigned /*earlier_rules*/) {};
 };
 
-enum class Verdict : std::uint8_t { pass, fail, unfinished };
+// It is inconclusive if nothing failed, but not all could be judged.
+enum class Verdict : std::uint8_t { pass, fail, unfinished, inconclusive };
 
 struct SoakResult {
   Verdict verdict = Verdict::unfinished;

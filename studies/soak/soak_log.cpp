@@ -12,17 +12,22 @@
 
 namespace loam::studies {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Band, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bands, population, awake_chunks, species)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes,
-                                   held_bytes, population, awake_chunks, hash, rules, populations)
+                                   held_bytes, population, awake_chunks, hash, rules, populations, bands)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DurationHistogram, counts, worst)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interval, last_tick, ticks, seconds, units, times, bands)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trend, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Process, machine, ticks, readings, memory)
 // All but its samples.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, stretches, checkpoints, checkpoint_files, spare_files, tick_times,
-                                   breakage, broken_tick, broken_file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SoakLog, processes, checkpoints, checkpoint_files, spare_files, interval,
+                                   tick_times, breakage, broken_tick, broken_file)
 
 namespace {
 
 // 0.1.0 gave its files fixed names, had no species, and took the world to hold twice an estimate.
-nlohmann::json migrated(nlohmann::json log) {
+nlohmann::json from_first_release(nlohmann::json log) {
   for (auto& sample : log.at("samples")) sample.emplace("populations", nlohmann::json::array());
   if (log.contains("checkpoint_files")) return log;
   log["checkpoint_files"] = log["spare_files"] = nlohmann::json::array();
@@ -33,6 +38,33 @@ nlohmann::json migrated(nlohmann::json log) {
     sample["held_bytes"] = 2 * sample.at("content_bytes").get<std::uint64_t>();
     sample["rules"] = 1;
   }
+  return log;
+}
+
+// Until 0.3.0 it had only its samples, and did not say on which machines they were taken.
+nlohmann::json from_second_release(nlohmann::json log) {
+  if (log.contains("processes")) return log;
+  const auto band_of = [](std::uint64_t count) { return Band{count, count}; };
+  std::vector<Process> processes;
+  std::vector<double> memory;
+  Sample first;  // Of the process.
+  for (auto& stored : log.at("samples")) {
+    Bands bands{band_of(stored.at("population")), band_of(stored.at("awake_chunks"))};
+    for (const auto& count : stored.at("populations")) bands.species.push_back(band_of(count));
+    stored["bands"] = bands;
+    const Sample sample = stored;
+    if (processes.empty() || sample.stretch != first.stretch) {
+      first = sample;
+      processes.emplace_back();
+      memory.clear();
+    }
+    stored["stretch"] = processes.size();
+    memory.push_back(megabytes_beyond(sample.resident_bytes, sample.held_bytes));
+    processes.back() = {fmt::format("unknown {}", processes.size()), sample.tick - first.tick, memory.size(),
+                        Trend::of(memory)};
+  }
+  log["processes"] = processes;
+  log["interval"] = Interval{};
   return log;
 }
 
@@ -50,9 +82,13 @@ bool names_only_checkpoints(const SoakLog& log) {
 SoakLog SoakLog::read(const std::filesystem::path& path) {
   if (!exists(path)) return {};
   try {
-    const nlohmann::json stored = migrated(nlohmann::json::parse(read_file(path, 1 << 24)));
+    const nlohmann::json stored =
+        from_second_release(from_first_release(nlohmann::json::parse(read_file(path, 1 << 28))));
     SoakLog log = stored;
     stored.at("samples").get_to(log.samples);
+    const auto has_no_process = [&](const Sample& it) { return it.stretch - 1 >= log.processes.size(); };
+    if (std::ranges::any_of(log.samples, has_no_process))
+      throw InputError(fmt::format("{} is damaged: it does not list its processes", path.string()));
     if (names_only_checkpoints(log)) return log;
     throw InputError(fmt::format("{} is damaged: it does not list its checkpoints", path.string()));
   } catch (const nlohmann::json::exception& fault) {

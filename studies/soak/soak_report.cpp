@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -19,13 +20,20 @@ std::string headline_of(const SoakPlan& plan, const SoakResult& result) {
                        with_commas(plan.origin.settings.ticks));
   }
   const auto failed = std::ranges::find(result.checks, Finding::failed, &Check::finding);
-  if (failed == result.checks.end())
-    return fmt::format("PASS at tick {}, with hash {}", with_commas(result.tick), result.hash);
-  return fmt::format("FAIL at tick {}, on {}: {}", with_commas(result.tick), failed->name, failed->detail);
+  if (failed != result.checks.end())
+    return fmt::format("FAIL at tick {}, on {}: {}", with_commas(result.tick), failed->name, failed->detail);
+  const std::string end = fmt::format("at tick {}, with hash {}", with_commas(result.tick), result.hash);
+  if (result.verdict == Verdict::pass) return "PASS " + end;
+  std::vector<std::string_view> open;
+  for (const Check& check : result.checks) {
+    if (check.finding == Finding::not_judged) open.push_back(check.name);
+  }
+  return fmt::format("INCONCLUSIVE {}: nothing failed, but its {} could not be judged", end,
+                     fmt::join(open, " and "));
 }
 
 Facts outcome_of(const SoakPlan& plan, const SoakResult& result) {
-  constexpr std::array verdicts = {"pass", "fail", "unfinished"};
+  constexpr std::array verdicts = {"pass", "fail", "unfinished", "inconclusive"};
   return {"",
           "",
           {{"verdict", "", std::string(verdicts[static_cast<std::size_t>(result.verdict)])},
@@ -38,7 +46,7 @@ Facts outcome_of(const SoakPlan& plan, const SoakResult& result) {
            {"tick", "Tick", result.tick},
            {"ticks", "", plan.origin.settings.ticks},
            {"threads", "Threads", std::uint64_t{result.threads}},
-           {"stretches", "Processes", result.log.samples.empty() ? 0 : result.log.samples.back().stretch},
+           {"stretches", "Processes", std::uint64_t{result.log.processes.size()}},
            {"bad_state", "Bad state", unless_empty(result.bad_state)},
            {"replay", "Replay", unless_empty(result.replay)}}};
 }
@@ -60,6 +68,16 @@ Series series_of(const std::vector<Sample>& samples, std::string name, auto meas
   return series;
 }
 
+Series band_of(const std::vector<Sample>& samples, std::string name, auto band_in) {
+  Series series{std::move(name), {}, Stroke::band};
+  for (const Sample& sample : samples) {
+    const Band band = std::invoke(band_in, sample.bands);
+    const auto high = static_cast<double>(band.high);
+    series.points.push_back({static_cast<double>(sample.tick), high, static_cast<double>(band.low), high});
+  }
+  return series;
+}
+
 std::span<const Species> species_of(const Settings& settings) {
   return settings.life ? settings.life->species : std::span<const Species>();
 }
@@ -69,11 +87,12 @@ std::uint64_t population_of(std::size_t species, const Sample& sample) {
 }
 
 std::vector<Series> population_series(const Settings& settings, const std::vector<Sample>& samples) {
-  if (!has_species(settings)) return {series_of(samples, "", &Sample::population)};
+  if (!has_species(settings)) return {band_of(samples, "", &Bands::population)};
   std::vector<Series> all;
   for (const Species& it : species_of(settings))
-    all.push_back(
-        series_of(samples, it.name, [&](const Sample& sample) { return population_of(all.size(), sample); }));
+    all.push_back(band_of(samples, it.name, [&](const Bands& bands) {
+      return all.size() < bands.species.size() ? bands.species[all.size()] : Band{0, 0};
+    }));
   return all;
 }
 
@@ -86,9 +105,11 @@ void add_plots(Report& report, const Settings& settings, const std::vector<Sampl
   add("unit-cost", "Cost of a unit of work", "Nanoseconds",
       {series_of(samples, "", &Sample::unit_cost, 1e9)});
   add("memory", "Resident memory", "MB", {series_of(samples, "", &Sample::resident_bytes, 1e-6)});
-  if (settings.life) add("population", "Population", "Organisms", population_series(settings, samples));
+  if (settings.life)
+    add("population", "Population, lowest to highest", "Organisms", population_series(settings, samples));
   if (settings.terrain)
-    add("awake-chunks", "Awake chunks", "Chunks", {series_of(samples, "", &Sample::awake_chunks)});
+    add("awake-chunks", "Awake chunks, lowest to highest", "Chunks",
+        {band_of(samples, "", &Bands::awake_chunks)});
 }
 
 Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
@@ -103,14 +124,17 @@ Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
                {"population", "Population"},
                {"awake_chunks", "Awake chunks"},
                {"hash", "Hash"},
-               {"rules", "Rules"}},
+               {"rules", "Rules"},
+               {"population_low", ""},
+               {"population_high", ""}},
               {},
               true};
   for (const Species& it : species_of(settings))
     table.columns.push_back({"population_of_" + it.name, it.name});
   for (const Sample& it : samples) {
     table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9,
-                          it.resident_bytes, it.population, it.awake_chunks, it.hash, it.rules});
+                          it.resident_bytes, it.population, it.awake_chunks, it.hash, it.rules,
+                          it.bands.population.low, it.bands.population.high});
     for (std::size_t i = 0; i < species_of(settings).size(); ++i)
       table.rows.back().emplace_back(population_of(i, it));
   }
@@ -129,7 +153,7 @@ Table table_of(const std::vector<Check>& checks) {
 }
 
 Report soak_report(const SoakPlan& plan, const SoakResult& result) {
-  constexpr std::array tones = {Tone::good, Tone::bad, Tone::undecided};
+  constexpr std::array tones = {Tone::good, Tone::bad, Tone::undecided, Tone::undecided};
   Report report{"Soak of " + plan.name,
                 tones[static_cast<std::size_t>(result.verdict)],
                 headline_of(plan, result),

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/text.hpp"
 #include "jobs/cores.hpp"
 #include "tests/support/shell.hpp"
 
@@ -62,6 +63,28 @@ reproduction = { enabled = true, min_age = 1, speed_cost = 0, sight_cost = 0, tu
   };
   EXPECT_GT(growth("resident_bytes"), 10e6);
   EXPECT_NEAR(growth("held_bytes") / growth("resident_bytes"), 1, 0.25);
+}
+
+TEST_F(Studies, ASoakTakesNoFillingStoreOfEventsForALeak) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer's shadow memory grows with the world";
+#endif
+  for (const int ticks : {1000, 1100, 1500, 2000}) {
+    const auto report =
+        json(fmt::format("loam soak {}/tests/data/eventful.toml --ticks {} --threads 1 --max-memory-growth 1 "
+                         "--max-slowdown 100 --out {} --json",
+                         LOAM_SOURCE_DIR, ticks, ticks));
+    EXPECT_EQ(report["verdict"], "pass") << report["checks"];
+  }
+}
+
+TEST_F(Studies, ASoakThatCouldNotBeJudgedIsNoPass) {
+  EXPECT_THAT(output("loam soak foraging --ticks 300 --out a"),
+              testing::StartsWith("INCONCLUSIVE at tick 300"));
+  EXPECT_EQ(json("cat a/report.json")["verdict"], "inconclusive");
+  EXPECT_THAT(
+      folder.read("a/report.html"),
+      testing::AllOf(HasSubstr("its memory and speed could not be judged"), testing::Not(HasSubstr("PASS"))));
 }
 
 TEST_F(Studies, ASoakSurvivesAKillAndExitsByItsVerdict) {
@@ -219,6 +242,29 @@ TEST_F(Studies, ABuildWithoutMpiSaysSoUnderMpirun) {
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("built without MPI"));
   EXPECT_FALSE(exists(folder / "a"));
+}
+
+TEST_F(Studies, NoOtherCommandRunsUnderMpirun) {
+  const Outcome outcome = sh(fmt::format("{} loam run default --metrics m.csv", mpirun));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("only loam sweep shares its work"));
+  EXPECT_FALSE(exists(folder / "m.csv"));
+  for (const char* words : {"view default", "show", "verify default", "diff a b", "soak default --out a",
+                            "scale default --out a"})
+    EXPECT_THAT(sh(fmt::format("PMI_RANK=1 PMI_SIZE=2 timeout 60 loam {}", words)).err,
+                HasSubstr("only loam sweep"));
+  output("PMI_RANK=1 PMI_SIZE=2 env -i $(which loam) show");
+}
+
+TEST_F(Studies, AReportIsUtf8WhateverAFileIsCalled) {
+  output(R"(loam show foraging >$'caf\xe9.toml'
+    for study in soak sweep scale; do
+      loam $study caf*.toml --ticks 5 --out $study; iconv -f utf-8 $study/report.* >/dev/null
+    done)");
+  EXPECT_THAT(folder.read("soak/report.html"), HasSubstr("Soak of caf\uFFFD.toml"));
+  const std::string name = "it's caf\xe9\n1";
+  EXPECT_TRUE(printable_length(shell_word(name)));
+  EXPECT_EQ(output("printf %s " + shell_word(name)), name);
 }
 
 }  // namespace

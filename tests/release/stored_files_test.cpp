@@ -235,6 +235,13 @@ TEST_F(Release020, ASweepKeepsItsRowsAndMixesNoRulesInAMean) {
   EXPECT_EQ(means, R"(["10","",2,3]["10","evo",3,3]["20","evo",3,3]["20","fair",3,3])");
 }
 
+TEST_F(Release020, ASweepTakesMoreSeeds) {
+  const std::string sweep = "loam sweep forked.loam --ticks 300 --out sweep-forks --seeds ";
+  EXPECT_THAT(output(sweep + "0..5"), HasSubstr("6 runs finished (2 had been done before)"));
+  output(
+      "cmp <(cut -d, -f1,3-14 sweep-forks.csv) <(grep -v '^[05],' sweep-forks/runs.csv | cut -d, -f1,3-14)");
+}
+
 TEST_F(Release020, AShardedSweepOfForksGoesOnOnlyWithAParentAsOld) {
   const std::string sweep = "loam sweep forked.loam --ticks 300 --seeds 1..4 --out sweep-forks";
   EXPECT_THAT(output(sweep + " --shard 1/2; " + sweep), HasSubstr("4 had been done before"));
@@ -251,7 +258,8 @@ TEST_F(Release020, ASoakOfABuiltInGoesOn) {
   const std::string soak =
       fmt::format("loam soak {} --ticks 500 --allow-idle --out soak-wolves --json", few_wolves);
   EXPECT_EQ(notices(soak), 1);
-  EXPECT_EQ(json(soak)["verdict"], "pass");
+  EXPECT_EQ(json(soak)["tick"], 500);
+  EXPECT_EQ(json(soak)["verdict"], "inconclusive") << "it is too short for more";
 }
 
 TEST_F(Release020, ASweepOfABuiltInKeepsTheValuesThatItBeganWith) {

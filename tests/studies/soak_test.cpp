@@ -1,5 +1,6 @@
 #include "studies/soak/soak.hpp"
 
+#include <numeric>
 #include <thread>
 
 #include "core/dice.hpp"
@@ -99,31 +100,78 @@ TEST_F(Soaking, AnIdleWorldFailsUnlessThatIsAllowed) {
   }
 }
 
-std::vector<Sample> samples_with(FunctionRef<double(int)> cost, int per_stretch = 500) {
-  std::vector<Sample> samples(500);
-  for (int i = 0; i < 500; ++i)
-    samples[i] = {.tick = std::uint64_t{200} * i,
-                  .stretch = static_cast<std::uint64_t>(1 + i / per_stretch),
-                  .seconds = 0.1,
-                  .unit_cost = cost(i)};
-  return samples;
+TEST_F(Soaking, StoppedOftenItIsJudgedAsAWhole) {
+  const auto in_stretches = [&](const char* name, std::uint64_t ticks, std::size_t leaked_bytes) {
+    SoakPlan stopped = plan("foraging", 1100);
+    stopped.checkpoint_every = 1100;
+    stopped.folder = folder / name;
+    std::vector<char> leak;
+    leak.reserve(stopped.origin.settings.ticks * leaked_bytes);  // The heap has room from earlier stretches.
+    SoakResult result;
+    while (result.verdict == Verdict::unfinished) {
+      result = soak(stopped, [&](World& world) {
+        leak.resize(leak.size() + leaked_bytes, 'x');
+        return world.tick() % ticks != 0;
+      });
+    }
+    return result;
+  };
+  const SoakResult healthy = in_stretches("healthy", 100, 0);
+  EXPECT_EQ(healthy.verdict, Verdict::pass);
+  EXPECT_EQ(healthy.log.processes.size(), 11U);
+  EXPECT_EQ(std::accumulate(healthy.log.tick_times.counts.begin(), healthy.log.tick_times.counts.end(), 0ULL),
+            1100U);
+  // No one process passes the limit.
+  EXPECT_EQ(finding_on(in_stretches("leaky", 100, 20'000), "memory"), Finding::failed);
+  const SoakResult hasty = in_stretches("hasty", 35, 0);
+  EXPECT_EQ(hasty.verdict, Verdict::inconclusive);
+  EXPECT_EQ(finding_on(hasty, "memory"), Finding::not_judged);
+}
+
+TEST_F(Soaking, EachSampleHasTheLowestAndHighestOfItsTicksAlsoAcrossAStop) {
+  const SoakPlan cycling = plan(LOAM_SOURCE_DIR "/tests/data/eventful.toml", 2500);
+  std::vector<Band> wolves(500);
+  const auto watch = [&](World& world) {
+    wolves[(world.tick() - 1) / 5].add(world.species()[1].population);
+    return world.tick() % 503 != 0;
+  };
+  SoakResult result;
+  while (result.verdict == Verdict::unfinished) result = soak(cycling, watch);
+  for (std::size_t i = 0; i < wolves.size(); ++i) {
+    const Band found = result.log.samples.at(i).bands.species[1];
+    ASSERT_EQ(std::pair(found.low, found.high), std::pair(wolves[i].low, wolves[i].high)) << i;
+  }
+}
+
+SoakLog log_with(FunctionRef<double(int)> cost, int per_stretch = 500, int machines = 1) {
+  SoakLog log;
+  for (int i = 0; i < 500; ++i) {
+    if (i % per_stretch == 0) log.processes.push_back({std::to_string(i / per_stretch % machines)});
+    log.samples.push_back({.tick = std::uint64_t{200} * i,
+                           .stretch = log.processes.size(),
+                           .seconds = 0.1,
+                           .unit_cost = cost(i)});
+  }
+  return log;
 }
 
 TEST(SoakTrends, NoiseIsNoTrend) {
-  const auto finding = [](FunctionRef<double(int)> cost) {
-    return check_speed(samples_with(cost), {}).finding;
-  };
+  const auto finding = [](FunctionRef<double(int)> cost) { return check_speed(log_with(cost), {}).finding; };
   EXPECT_EQ(finding([](int i) { return 1 + 9 * Dice(i).unit(); }), Finding::passed);
   EXPECT_EQ(finding([](int i) { return i < 280 ? 1 : 5; }), Finding::passed) << "a neighbor moves in";
   EXPECT_EQ(finding([](int i) { return std::min(i, 100) + 1; }), Finding::passed) << "warm-up";
   EXPECT_EQ(finding([](int i) { return (1 + i / 50.0) * (1 + Dice(i).unit()); }), Finding::failed);
 }
 
-TEST(SoakTrends, AreJudgedWithinOneProcess) {
-  EXPECT_EQ(check_speed(samples_with([](int i) { return 1 << i / 100; }, 100), {}).finding, Finding::passed)
-      << "each machine is slower than the last";
-  EXPECT_EQ(check_speed(samples_with([](int i) { return i + 1; }, 20), {}).finding, Finding::not_judged);
-  EXPECT_EQ(check_memory(samples_with([](int i) { return i + 1; }, 20), {}).finding, Finding::not_judged);
+TEST(SoakTrends, SpeedIsFollowedAcrossTheProcessesOfOneMachine) {
+  const auto finding = [](FunctionRef<double(int)> cost, int per_stretch, int machines) {
+    return check_speed(log_with(cost, per_stretch, machines), {}).finding;
+  };
+  EXPECT_EQ(finding([](int i) { return 1 << i / 100; }, 100, 5), Finding::passed) << "each machine is slower";
+  EXPECT_EQ(finding([](int i) { return i + 1; }, 2, 1), Finding::failed);
+  EXPECT_EQ(finding([](int i) { return i % 100 + 1; }, 100, 1), Finding::failed) << "each process slows down";
+  EXPECT_EQ(finding([](int /*i*/) { return 1; }, 2, 3), Finding::passed);
+  EXPECT_EQ(finding([](int /*i*/) { return 1; }, 20, 25), Finding::not_judged);
 }
 
 }  // namespace
