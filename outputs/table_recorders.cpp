@@ -52,8 +52,8 @@ class TableRecorder : public LineRecorder {
       // No due row may be missing. A table of organisms has none while there are none.
       const Life* life = table_.has_one_row ? nullptr : Simulation::of(world).life.get();
       const std::uint64_t end = life ? life->totals.extinction_tick.value_or(world.tick()) : world.tick();
-      require(kept.last_tick < end &&
-              (kept.last_tick / every() == (end - 1) / every() || (life && has_later_founders(*life))));
+      require(kept.last_tick < end && (kept.last_tick / every() == (end - 1) / every() ||
+                                       (life != nullptr && has_later_founders(*life))));
     } else if (run.has_earlier_hashes && &table_ == &hashes_table) {
       is_unchecked = true;
       if (is_sampled(world, every())) return earlier.end_of_kept;

@@ -126,17 +126,22 @@ std::string TableParts::opening_of(std::size_t run) const {
   return text;
 }
 
+std::vector<std::string> TableParts::columns_of(std::size_t table, std::span<const RunResult* const> results,
+                                                const std::vector<std::string>& joined) const {
+  std::vector<std::string> all;
+  for (const RunResult* result : results) {
+    const TableReader part(part_of(result->run, table));
+    for (const std::string& name : part.columns.empty() ? joined : part.columns) {
+      if (std::ranges::find(all, name) == all.end()) all.push_back(name);
+    }
+  }
+  return all;
+}
+
 void TableParts::join_table(std::size_t table, std::span<const RunResult* const> results) const {
   constexpr std::size_t piece_bytes = 1 << 20;
   TableReader joined(folder_ / files_[table], heading());
-  std::vector<std::string> columns;
-  for (const RunResult* result : results) {
-    const TableReader part(part_of(result->run, table));
-    for (const std::string& name : (part.columns.empty() ? joined : part).columns) {
-      if (std::ranges::find(columns, name) == columns.end()) columns.push_back(name);
-    }
-  }
-
+  const std::vector<std::string> columns = columns_of(table, results, joined.columns);
   AtomicFile file(joined.path());
   std::string waiting = fmt::format("{}{}\n", heading(), fmt::join(columns, ","));
   std::string row;

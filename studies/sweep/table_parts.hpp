@@ -32,6 +32,8 @@ class TableParts {
   // What stands before a run's rows in a joined table, and before their names.
   std::string opening_of(std::size_t run) const;
   std::string heading() const;
+  std::vector<std::string> columns_of(std::size_t table, std::span<const RunResult* const> results,
+                                      const std::vector<std::string>& joined) const;
   void join_table(std::size_t table, std::span<const RunResult* const> results) const;
 
   std::filesystem::path folder_;
