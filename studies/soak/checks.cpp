@@ -13,10 +13,15 @@ namespace {
 
 constexpr std::uint64_t fewest_ticks = 1000;
 
-Check not_judged(std::string name, std::uint64_t ticks, std::string_view otherwise) {
-  return {std::move(name), Finding::not_judged,
-          ticks < fewest_ticks ? fmt::format("that takes {} ticks", with_commas(fewest_ticks))
-                               : std::string(otherwise)};
+std::uint64_t ticks_of(const SoakLog& log) {
+  std::uint64_t ticks = 0;
+  for (const Process& it : log.processes) ticks += it.ticks;
+  return ticks;
+}
+
+Check not_judged(std::string name, const SoakLog& log, std::string why) {
+  if (ticks_of(log) < fewest_ticks) why = fmt::format("that takes {} ticks", with_commas(fewest_ticks));
+  return {std::move(name), Finding::not_judged, std::move(why)};
 }
 
 // The cost of a unit of work in some of the samples.
@@ -75,35 +80,28 @@ std::string survivors_of(const World& world) {
 }  // namespace
 
 Check check_memory(const SoakLog& log, const Thresholds& thresholds) {
-  struct Sum {
-    std::uint64_t processes = 0;
-    std::uint64_t ticks = 0;
-    double rise = 0;
-
-    void add(const Process& it) { *this = {processes + 1, ticks + it.ticks, rise + it.memory.rise()}; }
-  } all, judged, growing;
-  const double limit = thresholds.memory_growth_mb;
-  bool one_leaks = false;
+  std::vector<double> rates;
+  std::vector<double> rises;
+  std::uint64_t judged_ticks = 0;
+  double growth = 0;
   for (const Process& it : log.processes) {
-    all.add(it);
-    if (it.readings >= Trend::fewest_values) judged.add(it);
-    if (!it.memory.keeps_rising()) continue;
-    growing.add(it);
-    one_leaks = one_leaks || (it.ticks >= fewest_ticks && it.memory.rise() > limit);
+    if (it.readings < Trend::fewest_values) continue;
+    judged_ticks += it.ticks;
+    rates.push_back(it.memory.steady_rise() / static_cast<double>(it.ticks));
+    rises.push_back(it.memory.rise());
+    if (it.ticks >= fewest_ticks && it.memory.keeps_rising()) growth = std::max(growth, it.memory.rise());
   }
-  if (!one_leaks && (judged.ticks < fewest_ticks || 2 * judged.ticks < all.ticks))
-    return not_judged("memory", all.ticks, "too many of its processes were too short to show a leak");
-  // Among many short processes, about one in ten grows steadily by chance, and a step hides a leak in some.
-  const bool is_steady = one_leaks || 3 * growing.ticks >= judged.ticks;
-  return {"memory", is_steady && growing.rise > limit ? Finding::failed : Finding::passed,
+  // What one process would have leaked over all ticks. A few short ones grow steadily by chance.
+  if (judged_ticks >= fewest_ticks)
+    growth = std::max(growth, median(rates) * static_cast<double>(judged_ticks));
+  const double limit = thresholds.memory_growth_mb;
+  if (growth <= limit && (judged_ticks < fewest_ticks || 2 * judged_ticks < ticks_of(log)))
+    return not_judged("memory", log, "too many of its processes were too short to show a leak");
+  const char* const scope = growth > 0 ? ", over all processes" : ", in the median process";
+  return {"memory", growth > limit ? Finding::failed : Finding::passed,
           fmt::format("{} by {:+.2f} MB beyond the world's content{}; the limit is {} MB",
-                      is_steady ? "kept growing," : "changed, with no steady growth,",
-                      is_steady ? growing.rise : judged.rise / static_cast<double>(judged.processes),
-                      all.processes > 1
-                          ? fmt::format(", {} {} processes", is_steady ? "summed over" : "on average in",
-                                        with_commas(all.processes))
-                          : "",
-                      limit)};
+                      growth > 0 ? "kept growing," : "changed, with no steady growth,",
+                      growth > 0 ? growth : median(rises), log.processes.size() > 1 ? scope : "", limit)};
 }
 
 Check check_speed(const SoakLog& log, const Thresholds& thresholds) {
@@ -138,8 +136,8 @@ Check check_speed(const SoakLog& log, const Thresholds& thresholds) {
     if (costs.can_judge(limit) && costs.slows_by(limit)) return finding_on(costs);
   }
   if (longest != nullptr && 2 * judged >= log.samples.size()) return finding_on(*longest);
-  return not_judged("speed", log.samples.size() * sample_ticks,
-                    "too few of its ticks ran for long enough on one machine and number of threads");
+  return not_judged("speed", log,
+                    "it has too few samples, or too brief ones, from one machine and number of threads");
 }
 
 Check check_activity(const World& world, std::span<const Sample> samples, const Thresholds& thresholds) {

@@ -24,8 +24,8 @@ struct Check {
 };
 
 // Both fail only a trend that keeps rising, and pass only if they could judge most of the soak. A leak shows
-// within processes, so their growth is added up. Speed is followed within each, and across those of one
-// machine.
+// within processes, so their rate is applied to the whole. Speed is followed within each, and across those of
+// one machine.
 Check check_memory(const SoakLog& log, const Thresholds& thresholds);
 Check check_speed(const SoakLog& log, const Thresholds& thresholds);
 

@@ -10,10 +10,10 @@
 #include "jobs/timing.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
-#include "sim/settings/species.hpp"
 #include "sim/simulation.hpp"
 #include "studies/machine.hpp"
 #include "studies/soak/soak_files.hpp"
+#include "studies/soak/work_meter.hpp"
 
 namespace loam::studies {
 namespace {
@@ -21,25 +21,6 @@ namespace {
 // However long the soak is.
 constexpr std::uint64_t sample_count = 500;
 constexpr std::uint64_t usual_checkpoints = 20;
-
-// In steps of one organism. A visit to a chunk and a move cost about this much beside it.
-double units_of(const Work& work) {
-  return static_cast<double>(work.organism_ticks) + 20 * static_cast<double>(work.awake_chunk_ticks) +
-         static_cast<double>(work.cell_moves) / 4;
-}
-
-// What each species' organisms cost beyond that. Looking for other organisms takes about four more.
-std::vector<double> surcharges_of(const Settings& settings) {
-  std::vector<double> all;
-  if (!has_species(settings)) return all;
-  for (const Species& it : settings.life->species) {
-    const bool watches_others = std::ranges::any_of(settings.life->species, [&](const Species& other) {
-      return is_listed(it.eats, other.name) || is_listed(it.flees, other.name);
-    });
-    all.push_back(watches_others || senses_kin(it) ? 4 : 0);
-  }
-  return all;
-}
 
 void widen(Bands& bands, const Simulation& simulation) {
   bands.awake_chunks.add(simulation.terrain ? simulation.terrain->awake_chunks() : 0);
@@ -117,12 +98,9 @@ class Soak {
     ++recent.ticks;
     recent.seconds += seconds;
     recent.times.add(seconds);
-    const double units = units_of(world_.work());
-    recent.units += units - std::exchange(units_, units);
+    recent.units += meter_.units_of_tick(world_);
 
     const Simulation& simulation = Simulation::of(world_);
-    for (std::size_t i = 0; i < surcharges_.size(); ++i)
-      recent.units += surcharges_[i] * static_cast<double>(simulation.life->populations[i].organisms.size());
     widen(recent.bands, simulation);
     if (memory_.is_due(++log_.processes.back().ticks))
       memory_.add(megabytes_beyond(resident_bytes(), simulation.held_bytes()));
@@ -135,9 +113,9 @@ class Soak {
   }
 
   void take_sample() {
-    constexpr double units_of_an_empty_tick = 10;
     const Interval recent = std::exchange(log_.interval, {});
-    const double units_per_tick = recent.units / static_cast<double>(recent.ticks) + units_of_an_empty_tick;
+    const double units_per_tick =
+        recent.units / static_cast<double>(recent.ticks) + WorkMeter::units_of_crowds(world_);
     const LifeSummary life = world_.life().value_or(LifeSummary{});
     log_.samples.push_back({world_.tick(), log_.processes.size(), recent.seconds, recent.times.quantile(0.5),
                             recent.times.quantile(0.99), recent.times.quantile(0.25) / units_per_tick,
@@ -194,9 +172,8 @@ class Soak {
   World world_;
   bool is_idle_;
 
-  const std::vector<double> surcharges_ = surcharges_of(plan_.origin.settings);
+  WorkMeter meter_{plan_.origin.settings};
   Readings memory_;
-  double units_ = 0;
 };
 
 }  // namespace

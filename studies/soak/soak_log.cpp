@@ -60,8 +60,9 @@ nlohmann::json from_second_release(nlohmann::json log) {
     }
     stored["stretch"] = processes.size();
     memory.push_back(megabytes_beyond(sample.resident_bytes, sample.held_bytes));
-    processes.back() = {fmt::format("unknown {}", processes.size()), sample.tick - first.tick, memory.size(),
-                        Trend::of(memory)};
+    const std::uint64_t ticks =
+        (sample.tick - first.tick) * memory.size() / std::max<std::size_t>(memory.size() - 1, 1);
+    processes.back() = {fmt::format("unknown {}", processes.size()), ticks, memory.size(), Trend::of(memory)};
   }
   log["processes"] = processes;
   log["interval"] = Interval{};

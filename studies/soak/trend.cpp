@@ -15,10 +15,11 @@ Trend Trend::of(std::span<const double> values) {
   return trend;
 }
 
-bool Trend::keeps_rising() const {
-  const auto stalls = [&](double before, double after) { return after - before <= rise() / 10; };
-  return rise() > 0 && std::ranges::adjacent_find(parts, stalls) == parts.end();
+double Trend::steady_rise() const {
+  return 3 * std::min({parts[1] - parts[0], parts[2] - parts[1], parts[3] - parts[2]});
 }
+
+bool Trend::keeps_rising() const { return rise() > 0 && steady_rise() / 3 > rise() / 10; }
 
 void Readings::add(double value) {
   values_.push_back(value);

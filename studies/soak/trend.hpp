@@ -16,6 +16,8 @@ struct Trend {
 
   double rise() const { return parts.back() - parts.front(); }
   double factor() const { return parts.back() / parts.front(); }
+  // The rise if every part had gained as little as the least. A step adds nothing to it.
+  double steady_rise() const;
   // Whether every part lies above the one before, which neither a step nor a noisy neighbor brings about.
   bool keeps_rising() const;
 

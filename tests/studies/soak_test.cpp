@@ -1,11 +1,14 @@
 #include "studies/soak/soak.hpp"
 
+#include <fmt/format.h>
+
 #include <numeric>
 #include <thread>
 
 #include "core/dice.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/settings/check.hpp"
+#include "studies/soak/work_meter.hpp"
 #include "tests/support/shell.hpp"
 #include "tests/support/worlds.hpp"
 
@@ -161,6 +164,32 @@ TEST(SoakTrends, NoiseIsNoTrend) {
   EXPECT_EQ(finding([](int i) { return i < 280 ? 1 : 5; }), Finding::passed) << "a neighbor moves in";
   EXPECT_EQ(finding([](int i) { return std::min(i, 100) + 1; }), Finding::passed) << "warm-up";
   EXPECT_EQ(finding([](int i) { return (1 + i / 50.0) * (1 + Dice(i).unit()); }), Finding::failed);
+}
+
+TEST(SoakTrends, AStepInEachProcessNeitherHidesALeakNorPassesForOne) {
+  const auto finding = [](double leak) {
+    SoakLog log;
+    for (int i = 0; i < 30; ++i) {
+      Trend memory;
+      for (int part = 0; part < 4; ++part) memory.parts[part] = leak * part / 90 + (part > i % 3 ? 0.7 : 0);
+      log.processes.push_back({"", 300, 100, memory});
+    }
+    return check_memory(log, {}).finding;
+  };
+  EXPECT_EQ(finding(1.9), Finding::passed);
+  EXPECT_EQ(finding(2.1), Finding::failed);
+}
+
+TEST(SoakWork, CountsTheKinThatAFlockHasInSight) {
+  const auto units = [](const char* region) {
+    const World world(
+        parse_scenario(fmt::format("[species.a]\nbehavior = 'flock'\ninitial_count = 640\nsensor_radius = "
+                                   "2\nregion = {{x = 0, y = 0, {}}}",
+                                   region)));
+    return WorkMeter::units_of_crowds(world);
+  };
+  EXPECT_EQ(units("width = 1, height = 1"), 640 * 10);
+  EXPECT_NEAR(units("width = 500, height = 500"), 10, 2);
 }
 
 TEST(SoakTrends, SpeedIsFollowedAcrossTheProcessesOfOneMachine) {
