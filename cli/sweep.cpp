@@ -262,6 +262,7 @@ class Sweep : public Command {
     const studies::Report report = studies::sweep_report(world_.name, plan, queue, options_.threads);
     write_atomically(folder_ / "runs.csv", to_csv(studies::runs_table(plan, queue)));
     write_report(report, folder_);
+    std::ranges::for_each(studies::keys_without_effect(plan, queue), warn);
     std::string text = report.headline;
     if (done_before > 0) text += fmt::format(" ({} had been done before)", with_commas(done_before));
     text += fmt::format("\nRows: {}\n", (folder_ / "runs.csv").string());

@@ -170,7 +170,8 @@ void StudyFolder::claim(const std::string& kind, const std::string& identity, bo
     refuse(fmt::format("it holds a different study, with {} where this {} has {}", in_quotes(excerpt(theirs)),
                        kind, in_quotes(excerpt(ours))));
   }
-  if (write_all_at(label_, 0, wanted) && fsync(label_) == 0) return;
+  // Closing a twin hears of a late failure, and keeps the lock.
+  if (write_all_at(label_, 0, wanted) && fsync(label_) == 0 && close(dup(label_)) == 0) return;
   const int error = errno;
   resize_file(label, 0);
   throw std::system_error(error, std::generic_category(), "cannot write " + label.string());

@@ -41,6 +41,10 @@ class SweepPlan {
   std::uint32_t seed_of(std::size_t run) const { return seeds_[run % seeds_.size()]; }
   // Which of a key's values a run has.
   std::size_t choice_of(std::size_t run, std::size_t key) const;
+  // The run that differs only in having the key's first value.
+  std::size_t with_first_value(std::size_t run, std::size_t key) const {
+    return run - choice_of(run, key) * variants_per_value(key) * seeds_.size();
+  }
   const std::string& value_of(std::size_t run, std::size_t key) const {
     return keys_[key].values[choice_of(run, key)];
   }

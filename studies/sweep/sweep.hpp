@@ -25,6 +25,9 @@ void work_on(const SweepPlan& plan, const Options& options, std::size_t runs_lef
 // Of each run that is done, if today's would end otherwise.
 std::vector<unsigned> earlier_rules_in(const SweepPlan& plan, const RunQueue& queue);
 
+// A line for each varied key that made no difference to a finished sweep.
+std::vector<std::string> keys_without_effect(const SweepPlan& plan, const RunQueue& queue);
+
 // A row for each run that has a result.
 Table runs_table(const SweepPlan& plan, const RunQueue& queue);
 Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQueue& queue, unsigned threads);

@@ -190,6 +190,19 @@ std::vector<unsigned> earlier_rules_in(const SweepPlan& plan, const RunQueue& qu
   return all;
 }
 
+std::vector<std::string> keys_without_effect(const SweepPlan& plan, const RunQueue& queue) {
+  const Results& results = queue.results();
+  std::vector<std::string> lines;
+  for (std::size_t key = 0; key < plan.keys().size() && queue.done() == plan.size(); ++key) {
+    const auto equals_first = [&](const std::optional<RunResult>& it) {
+      return !it->failed() && it->hash == results[plan.with_first_value(it->run, key)]->hash;
+    };
+    if (plan.keys()[key].values.size() > 1 && std::ranges::all_of(results, equals_first))
+      lines.push_back(fmt::format("every value of {} ended in the same hashes", plan.keys()[key].key));
+  }
+  return lines;
+}
+
 Table runs_table(const SweepPlan& plan, const RunQueue& queue) {
   const std::vector<std::string> figures = figure_names(plan, queue.results());
   Table table{"runs", "Runs", {{"seed", "seed"}}};
@@ -249,6 +262,8 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
                     "over the runs that it made. For all runs under rules {}, sweep into a new folder.",
                     with_commas(earlier), terrain_rules)});
   }
+  for (const std::string& line : keys_without_effect(plan, queue))
+    report.blocks.emplace_back(Paragraph{fmt::format("Warning: {}.", line)});
   if (!plan.keys().empty()) {
     report.blocks.emplace_back(
         Paragraph{"A point is a mean over seeds at the last tick, and its bar Student's 95% interval, which "

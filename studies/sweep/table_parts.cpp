@@ -145,6 +145,7 @@ void TableParts::join_table(std::size_t table, std::span<const RunResult* const>
   AtomicFile file(joined.path());
   std::string waiting = fmt::format("{}{}\n", heading(), fmt::join(columns, ","));
   std::string row;
+  std::vector<std::size_t> lacking;
   for (const RunResult* result : results) {
     const std::string opening = opening_of(result->run);
     TableReader part(part_of(result->run, table));
@@ -158,11 +159,12 @@ void TableParts::join_table(std::size_t table, std::span<const RunResult* const>
     }
     while (joined.take(opening, row)) continue;  // Of a run that still has its part.
     // In a joined table, the columns of other variants may make it longer.
-    if (length < result->table_lengths.at(table)) {
-      throw std::runtime_error(fmt::format(
-          "{} lacks rows of the seed {}; {}repeat the command to make them again", source.path().string(),
-          plan_.seed_of(result->run), has_part ? "" : "move it away, and "));
-    }
+    if (length < result->table_lengths.at(table)) lacking.push_back(result->run);
+  }
+  if (!lacking.empty()) {
+    for (const std::size_t run : lacking) keep({run, table});  // An empty part has its run made again.
+    throw std::runtime_error(fmt::format("{} would lack rows of {}; repeat the command to make them again",
+                                         joined.path().string(), counted(lacking.size(), "run")));
   }
   file.append(waiting);
   file.commit();

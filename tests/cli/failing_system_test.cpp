@@ -57,6 +57,11 @@ TEST_F(FailingSystem, ASweepKeepsItsPartsUntilTheWholeIsSafe) {
   }
 }
 
+TEST_F(FailingSystem, AStudyWhoseLabelIsLostLeavesItsFolderFree) {
+  EXPECT_EQ(with("FAIL_CLOSE=study.txt", fmt::format("{} a", sweep)).status, 1);
+  expect_the_sweep_to_go_on();
+}
+
 TEST_F(FailingSystem, AReadErrorIsNotTheEndOfAJournal) {
   output(fmt::format("{} a; cp a/journal.jsonl before", sweep));
   const Outcome outcome = with("FAIL_READ=journal", fmt::format("{} a", sweep));

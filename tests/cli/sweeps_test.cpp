@@ -121,9 +121,9 @@ TEST_F(Sweeps, AFolderTakesMoreSeedsAndEndsAsOneThatHadThemAll) {
   expect_equal_folders();
 
   output("sed -i '/^3,true,100,/d' a/metrics.csv; cp a/metrics.csv before");
-  EXPECT_THAT(sh(with_seeds("0..7", "a")).out, testing::HasSubstr("a/metrics.csv lacks rows of the seed 3"));
-  output("cmp a/metrics.csv before; rm a/metrics.csv; " + with_seeds("0..7", "a") + "; " +
-         with_seeds("0..7", "b"));
+  EXPECT_THAT(sh(with_seeds("0..7", "a")).out, testing::HasSubstr("a/metrics.csv would lack rows of 1 run"));
+  output("cmp a/metrics.csv before; " + with_seeds("0..7", "b"));
+  EXPECT_THAT(output(with_seeds("0..7", "a")), testing::HasSubstr("(15 had been done before)"));
   expect_equal_folders();
 }
 
@@ -145,6 +145,15 @@ TEST_F(Sweeps, AKeyThatChangesNothingIsRefusedBeforeAnyRun) {
   output(
       "loam sweep default --ticks 2 --vary reproduction.mutation=0,0.2 --vary "
       "reproduction.enabled=false,true --out a");
+}
+
+TEST_F(Sweeps, AKeyThatTurnsOutToChangeNothingIsNamed) {
+  const Outcome outcome =
+      sh("loam sweep default --ticks 50 --seeds 1..2 --vary organisms.max_count=100,200 --vary "
+         "organisms.max_speed=1,2 --out a");
+  const std::string words = "every value of organisms.max_count ended in the same hashes";
+  EXPECT_EQ(outcome.err, "loam: warning: " + words + '\n');
+  EXPECT_THAT(folder.read("a/report.html"), testing::HasSubstr(words));
 }
 
 TEST_F(Sweeps, OfAShownWorldDifferAsThoseOfTheWorldDo) {
