@@ -50,6 +50,7 @@ class Run : public Command {
     Origin origin = world_.origin_to_run();
     if (!edits_path_.empty()) take_up_edits(origin);
     if (!edits_ || !edits_->has_led_to(origin)) warn_of_edits_left(origin);
+    if (origin.state && origin.state->edits) origin.state->edits->left = 0;  // A replay counts them anew.
     const std::uint64_t last_tick = origin.settings.ticks;
     const std::optional<Controller> stand_in = stand_in_for(origin);
     if (stand_in && origin.tick() < last_tick) refuse_to_steer(origin);
@@ -59,7 +60,7 @@ class Run : public Command {
     std::vector<Destination> destinations;
     outputs_.add_destinations(destinations);
     pictures_.add_destinations(destinations);
-    world_.check_outputs(destinations, edits_path_, edits_ && edits_->begins_with(origin));
+    world_.check_outputs(destinations, edits_path_);
 
     Recorders recorders;
     outputs_.add_recorders(recorders, origin.settings);
@@ -95,6 +96,12 @@ class Run : public Command {
     edits_.emplace(edits_path_, origin);
     if (edits_->predates_models() && !origin.state && !keys_in(world_.changes()).contains("model"))
       origin.settings = checkpoint::with_model_of_early_releases(origin.settings);
+    if (std::error_code absent;
+        edits_->begins_with(origin) && equivalent(outputs_.checkpoint(), world_.name, absent)) {
+      throw InputError(
+          fmt::format("--checkpoint {}: would overwrite the only start from which these edits replay",
+                      outputs_.checkpoint().string()));
+    }
     if (const auto seed = edits_->seed(); seed && *seed != origin.settings.seed) {
       if (world_.seed && !world_.forks)
         warn(fmt::format("--seed has no effect, since these edits were made with seed {}", *seed));

@@ -87,11 +87,11 @@ Origin WorldFlags::checkpoint() const {
   throw InputError(fmt::format("--fork needs a checkpoint, and {} is a scenario", name));
 }
 
-void WorldFlags::check_outputs(std::span<const Destination> outputs, const std::filesystem::path& input,
-                               bool needs_the_checkpoint) const {
+void WorldFlags::check_outputs(std::span<const Destination> outputs,
+                               const std::filesystem::path& input) const {
   std::vector<std::filesystem::path> inputs = images->files();
   inputs.insert(inputs.end(), {name, input});
-  check_destinations(outputs, inputs, forks || needs_the_checkpoint ? "" : name);
+  check_destinations(outputs, inputs, forks ? "" : name);
 }
 
 void WorldFlags::warn_of_overridden_keys(const std::vector<std::string>& more) const {

@@ -41,10 +41,8 @@ struct WorldFlags {
   void refuse_idle_changes(const std::vector<std::string>& varied = {}) const;
   // Warns of each key that is set twice, also by --ticks, --seed or one of these "key=value" changes.
   void warn_of_overridden_keys(const std::vector<std::string>& more = {}) const;
-  // As check_destinations, for a run of this world that also reads `input`. That may need the checkpoint
-  // to stay as it is.
-  void check_outputs(std::span<const Destination> outputs, const std::filesystem::path& input = {},
-                     bool needs_the_checkpoint = false) const;
+  // As check_destinations, for a run of this world that also reads `input`.
+  void check_outputs(std::span<const Destination> outputs, const std::filesystem::path& input = {}) const;
   // As they would be typed in a shell.
   std::string words(const std::vector<std::string>& more = {}) const;
   // All of --set, --ticks and --seed as "key=value".

@@ -81,20 +81,24 @@ bool EarlierLines::add(const std::string& line, std::size_t tick_field, std::uin
 
 void LineRecorder::take_over(const World& world, const Resumption& run) {
   if (!is_regular_file(path_) || standard_stream_at(path_) != nullptr) return;
-  if (run.is_fork) {
-    if (!holds_the_past(world, run)) return;
+  if (run.is_fork && holds_the_past(world, run)) {
     throw InputError(
         fmt::format("{}: a fork starts its files anew, and this one holds what came before it; name another",
                     path_.string()));
   }
   file_ = OutputFile::appended(path_);
   tell_ = run.tell;
+  if (run.is_fork) {
+    expects_same_lines_ =
+        true;  // It may be of an earlier try, or have been begun by the parent's resumed run.
+    return;
+  }
   scan(world);
   if (const auto known = std::ranges::find(run.files, kind_, &FilePrefix::kind); known != run.files.end()) {
     place_seam(known->length);
-    is_proved_ =
+    expects_same_lines_ =
         seam_ >= earlier.start_of_now && seam_ <= earlier.end_of_kept && digest_.text() == known->digest;
-    if (is_proved_) return;
+    if (expects_same_lines_) return;
     // It may still be a new file, which a run from this checkpoint began.
     require(earlier.kept.count == 0 || (world.tick() > 0 && earlier.kept.first_tick == world.tick()));
   }
@@ -158,14 +162,11 @@ bool LineRecorder::agrees_with_ending(std::uint64_t from, std::uint64_t to, cons
 
 void LineRecorder::tell(std::string_view text) const { tell_(fmt::format("{}: {}", path_.string(), text)); }
 
-// A fork's own file from an earlier try begins at its tick, and may be replaced.
 bool LineRecorder::holds_the_past(const World& world, const Resumption& run) const {
   std::ifstream file = opened_at(path_, 0);
   std::string line;
   for (int lines = header(world).empty() ? 1 : 2; lines > 0; --lines) std::getline(file, line);
-  if (const auto first = tick_of(from_field(tick_field_, line));
-      first && *first < std::max<std::uint64_t>(world.tick(), 1))
-    return true;
+  if (const auto first = tick_of(from_field(tick_field_, line)); first && *first < world.tick()) return true;
   return std::ranges::any_of(run.files, [&](const FilePrefix& it) {
     return it.length > 0 && digest_of_start(path_, it.length).text() == it.digest;
   });
@@ -213,8 +214,8 @@ void LineRecorder::copy_from_seam() {
                    count == 0 ? "what follows the checkpoint"
                               : fmt::format("{} past the checkpoint, from tick {} to {}",
                                             counted(count, "line"), with_commas(first), with_commas(last)),
-                   name.string(), is_proved_ ? " until this run has written the same again" : ""));
-  if (is_proved_) copy_ = {name, size() - seam_};
+                   name.string(), expects_same_lines_ ? " until this run has written the same again" : ""));
+  if (expects_same_lines_) copy_ = {name, size() - seam_};
 }
 
 void LineRecorder::drop_copy_once_rewritten() {

@@ -89,7 +89,7 @@ class LineRecorder : public Recorder {
 
   decltype(Resumption::tell) tell_;
   std::uint64_t seam_ = 0;
-  bool is_proved_ = false;
+  bool expects_same_lines_ = false;
   std::optional<std::pair<std::filesystem::path, std::uint64_t>> copy_;  // With its size.
 };
 

@@ -254,13 +254,19 @@ TEST_F(Resuming, TheCommandToGoOnHasEveryFlagAndKeepsTheVideoSoFar) {
 
 TEST_F(Resuming, AForkReplacesItsOwnFilesButNotThoseOfItsPast) {
   for (const std::string flag : {"--metrics", "--organisms", "--hashes", "--events", "--lineage"}) {
-    const std::string start = "loam run default --set organisms.max_age=2 --ticks 30 ";
+    const std::string start =
+        "loam run default --set species.a.max_age=2 --set species.b.max_age=9 --ticks 30 ";
     const std::string fork = "loam run g.loam --fork --seed 5 --ticks 40 " + flag;
     // The checkpoint has a digest of the first file, and none of the second.
     output(fmt::format("{0} --checkpoint g.loam {1} known; {0} {1} other; cp known before", start, flag));
     for (const char* name : {" known", " other"})
       EXPECT_THAT(sh(fork + name).err, testing::HasSubstr("holds what came before it")) << flag << name;
-    output(fmt::format("cmp known before; cmp other before; {0} own; {0} own", fork));
+    output(
+        fmt::format("cmp known before; cmp other before; {0} own; {0} own; rm own; test ! -e own.cut", fork));
+    // Nothing tells this one from a fork's.
+    output(fmt::format(
+        "rm -f late*; loam run g.loam --ticks 300 {} late; cp late before; {} late; cmp late.cut before",
+        flag, fork));
   }
 }
 

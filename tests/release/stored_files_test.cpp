@@ -281,6 +281,19 @@ TEST_F(Release020, ASweepOfABuiltInKeepsTheValuesThatItBeganWith) {
   EXPECT_EQ(output("wc -l <sweep-wolves/metrics.csv"), "13\n");
 }
 
+TEST_F(Release020, EditsOfACheckpointsOwnTickAreMadeOnlyByAForkAndBothSaySo) {
+  folder.write(
+      "e.json",
+      R"({"loam_edits": 1, "edits": [{"tick": 110, "tool": "organisms", "at": [9, 9], "radius": 1}]})");
+  const Outcome resumed = sh("loam run forked.loam --edits e.json --ticks 110 --json");
+  const Outcome forked = sh("loam run forked.loam --edits e.json --ticks 110 --json --fork");
+  EXPECT_THAT(resumed.err,
+              HasSubstr("passing over 1 edit up to tick 110, which the checkpoint is taken to hold"));
+  EXPECT_THAT(forked.err, HasSubstr("making 1 edit of tick 110"));
+  EXPECT_EQ(nlohmann::json::parse(forked.out)["population"],
+            nlohmann::json::parse(resumed.out)["population"].get<int>() + 1);
+}
+
 TEST_F(Release020, EditsReplayWithAWarningOfTheirEnd) {
   const Outcome herd = sh("loam run herd.toml --edits herd-edits.json --lineage l.csv --json");
   EXPECT_THAT(herd.err, HasSubstr("another release saved these edits"));

@@ -163,13 +163,18 @@ std::vector<std::string> EditLog::prepare_replay(const Origin& origin, bool is_f
   std::vector<std::string> warnings;
   if (has_led_to(origin)) pass(origin.state->edits->done);
   // Before rules 3, a checkpoint did not record its edits.
-  const bool may_hold_them =
-      origin.state && origin.state->rules < 3 && !begins_with(origin) && (beginning_ || !is_fork);
+  const bool is_unknown = origin.state && origin.state->rules < 3 && !begins_with(origin);
+  const bool may_hold_them = is_unknown && (beginning_ || !is_fork);
   if (const std::size_t past = count_before(origin.tick() + (may_hold_them ? 1 : 0)); past > next_) {
     warnings.push_back(fmt::format("passing over {} up to tick {}, which the checkpoint {} hold",
                                    counted(past - next_, "edit"), with_commas(entries_[past - 1].tick),
                                    may_hold_them ? "is taken to" : "does not"));
     pass(past - next_);
+  }
+  if (const std::size_t now = count_before(origin.tick() + 1) - next_; is_unknown && now > 0) {
+    warnings.push_back(fmt::format(
+        "making {} of tick {}, although a checkpoint of an earlier release cannot tell whether it holds them",
+        counted(now, "edit"), with_commas(origin.tick())));
   }
   const auto misses = [&](const Entry& it) { return !touches(it.edit, origin.settings); };
   if (const auto first = std::ranges::find_if(entries_, misses); first != entries_.end()) {
