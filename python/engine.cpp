@@ -216,21 +216,17 @@ void bind_errors(nb::module_& module) {
   });
 }
 
-Scenario effective(Scenario scenario) {
-  if (!scenario.idle_changes.empty()) throw InputError(scenario.idle_changes);
-  return scenario;
-}
-
 void bind_scenario(nb::module_& module) {
   nb::class_<Scenario>(module, "Scenario")
       .def_static("load",
                   [](const std::filesystem::path& name, const Changes& changes) {
-                    return effective(unlocked([&] { return load_with_warnings(name, changes); }));
+                    return unlocked([&] { return load_with_warnings(name, changes, IdleChange::refuse); });
                   })
-      .def_static("parse",
-                  [](const std::string& text, const Changes& changes) {
-                    return effective(unlocked([&] { return parse_with_warnings(text, changes, ""); }));
-                  })
+      .def_static(
+          "parse",
+          [](const std::string& text, const Changes& changes) {
+            return unlocked([&] { return parse_with_warnings(text, changes, "", IdleChange::refuse); });
+          })
       .def("warnings", [](const Scenario& it) {
         nb::list texts;
         for (const std::string& warning : it.warnings) texts.append(text_of(warning));

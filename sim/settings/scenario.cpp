@@ -27,13 +27,14 @@ namespace {
   throw InputError(fmt::format("{}: no such file or built-in scenario{}", name, hint));
 }
 
-Scenario with_warnings(WrittenSettings written, const std::vector<std::string>& changes,
+Scenario with_warnings(WrittenSettings written, const std::vector<std::string>& changes, IdleChange idle,
                        const ImageCache& images) {
   Warnings of_keys;
   of_keys.add(written);
+  if (idle == IdleChange::refuse) of_keys.refuse_idle(keys_in(changes));
   std::vector<std::string> warnings = images.warnings();
   std::ranges::move(of_keys.lines(), std::back_inserter(warnings));
-  return {std::move(written.settings), std::move(warnings), of_keys.idle_among(keys_in(changes))};
+  return {std::move(written.settings), std::move(warnings)};
 }
 
 Settings printing_warnings(Scenario scenario) {
@@ -69,15 +70,16 @@ WrittenSettings load_scenario(const std::string& name_or_path, const std::vector
   return parse_scenario(read_file(name_or_path, limits::file_bytes), changes, name_or_path, &images);
 }
 
-Scenario load_with_warnings(const std::string& name_or_path, const std::vector<std::string>& changes) {
+Scenario load_with_warnings(const std::string& name_or_path, const std::vector<std::string>& changes,
+                            IdleChange idle) {
   ImageCache images;
-  return with_warnings(load_scenario(name_or_path, changes, images), changes, images);
+  return with_warnings(load_scenario(name_or_path, changes, images), changes, idle, images);
 }
 
 Scenario parse_with_warnings(std::string_view text, const std::vector<std::string>& changes,
-                             std::string_view name) {
+                             std::string_view name, IdleChange idle) {
   ImageCache images;
-  return with_warnings(parse_scenario(text, changes, name, &images), changes, images);
+  return with_warnings(parse_scenario(text, changes, name, &images), changes, idle, images);
 }
 
 Settings load_scenario(const std::string& name_or_path, const std::vector<std::string>& changes) {

@@ -311,7 +311,7 @@ std::vector<std::string> Warnings::lines() const {
   return all;
 }
 
-std::string Warnings::idle_among(const KeyNames& changed, const KeyNames& varied) const {
+void Warnings::refuse_idle(const KeyNames& changed, const KeyNames& varied) const {
   std::string lines;
   for (const std::string& key : changed) {
     if (overridden_->contains(key)) {
@@ -324,11 +324,7 @@ std::string Warnings::idle_among(const KeyNames& changed, const KeyNames& varied
         lines += fmt::format("{}: it changes nothing unless {}\n", key, it.unless);
     }
   }
-  return std::string(trimmed(lines));
-}
-
-void Warnings::refuse_idle(const KeyNames& changed, const KeyNames& varied) const {
-  if (const std::string lines = idle_among(changed, varied); !lines.empty()) throw InputError(lines);
+  if (!lines.empty()) throw InputError(std::string(trimmed(lines)));
 }
 
 std::vector<std::string> warnings_of(const Settings& settings) {

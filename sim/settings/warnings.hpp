@@ -29,10 +29,8 @@ class Warnings {
   // A key gets one if some variant sets it, and it has an effect in none.
   std::vector<std::string> lines() const;
 
-  // A line for each of these keys whose change cannot have an effect in any variant. One that is only set has
-  // just its warning if another change decides that, as in the control arm of an experiment.
-  std::string idle_among(const KeyNames& changed, const KeyNames& varied = {}) const;
-  // Throws InputError with those.
+  // Throws InputError for each of these keys whose change cannot have an effect in any variant. One that is
+  // only set has just its warning if another change decides that, as in the control arm of an experiment.
   void refuse_idle(const KeyNames& changed, const KeyNames& varied = {}) const;
 
  private:

@@ -24,15 +24,16 @@ struct Scenario {
   Settings settings;
   /// Of what is allowed but hardly meant: a key that has no effect, or stray colors in a picture.
   std::vector<std::string> warnings;
-  /// A line for each change that can change nothing, for which the command line refuses it. Otherwise empty.
-  std::string
-      idle_changes{};  // NOLINT(readability-redundant-member-init): so that leaving it out draws no warning.
 };
 
+/// What becomes of a change that can change nothing. The command line refuses it.
+enum class IdleChange : std::uint8_t { warn, refuse };
+
 /// Those two, but they return the warnings and print nothing.
-Scenario load_with_warnings(const std::string& name_or_path, const std::vector<std::string>& changes = {});
+Scenario load_with_warnings(const std::string& name_or_path, const std::vector<std::string>& changes = {},
+                            IdleChange idle = IdleChange::warn);
 Scenario parse_with_warnings(std::string_view text, const std::vector<std::string>& changes = {},
-                             std::string_view name = "scenario");
+                             std::string_view name = "scenario", IdleChange idle = IdleChange::warn);
 
 /// Every setting spelled out, so that the text leans on no default, no built-in material and no picture.
 std::string scenario_text(const Settings& settings);

@@ -13,11 +13,10 @@ namespace {
 
 WrittenSettings written(std::string_view text) { return parse_scenario(text, {}, "", nullptr); }
 
-// The settings and why they are refused, or else their faults.
+// The settings, or the refusal.
 std::string after_change(std::string_view text, const std::string& change) {
   try {
-    const Scenario changed = parse_with_warnings(text, {change}, "");
-    return scenario_text(changed.settings) + changed.idle_changes;
+    return scenario_text(parse_with_warnings(text, {change}, "", IdleChange::refuse).settings);
   } catch (const InputError& fault) {
     return fault.what();
   }
@@ -36,7 +35,7 @@ TEST(Inheritance, AShownBuiltInTakesEachSharedKeyAsTheBuiltInDoes) {
       const std::string change = flag ? fmt::format("{}={}", key.name, !*flag)
                                       : fmt::format("{}={}", key.name, std::get<double>(value) / 2);
       const std::string expected = after_change(it.text, change);
-      if (expected.starts_with("seed")) {
+      if (expected.starts_with("seed") || expected.find("changes nothing") != std::string::npos) {
         EXPECT_EQ(after_change(shown, change), expected) << it.name << ' ' << change;
       }
     }
@@ -63,7 +62,7 @@ TEST(IdleChanges, AreRefusedWithTheKeyThatWouldMatter) {
   const World wolves(load_scenario("wolf-sheep"));
   const World foragers(load_scenario("default"));
   const auto refusal = [](const char* world, const char* change) {
-    return load_with_warnings(world, {change}).idle_changes;
+    return after_change(find_built_in(world)->text, change);
   };
   for (const char* change : {"organisms.max_speed=50", "organisms.max_speed=20", "organisms={max_speed=1}"})
     EXPECT_THAT(refusal("wolf-sheep", change),
@@ -78,9 +77,7 @@ TEST(IdleChanges, AreRefusedWithTheKeyThatWouldMatter) {
 
 TEST(IdleChanges, OnlyGetAWarningInAControlOrWhereAProgramMayNeedThem) {
   const auto warnings = [](const char* world, const std::vector<std::string>& changes) {
-    const Scenario scenario = load_with_warnings(world, changes);
-    EXPECT_EQ(scenario.idle_changes, "");
-    return scenario.warnings.size();
+    return load_with_warnings(world, changes, IdleChange::refuse).warnings.size();
   };
   EXPECT_EQ(warnings("default", {"reproduction.mutation=0.3", "reproduction.enabled=false"}), 1U);
   EXPECT_EQ(warnings("default", {"reproduction.mutation=0.3", "reproduction.enabled=true"}), 0U);
