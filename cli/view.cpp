@@ -1,16 +1,20 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstdio>
-
 #include <fcntl.h>
 #include <spawn.h>
 #include <unistd.h>
+
+#include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
+
 #include "cli/command.hpp"
 #include "cli/messages.hpp"
 #include "cli/output_flags.hpp"
@@ -23,6 +27,18 @@
 
 namespace loam::cli {
 namespace {
+
+// A new file in the folder for temporary ones, which only this user can read. Without one, errno says why.
+std::optional<std::filesystem::path> private_file(std::string_view ending, std::string_view text) {
+  std::error_code no_folder;
+  std::string path = std::filesystem::temp_directory_path(no_folder) / fmt::format("loam-XXXXXX{}", ending);
+  const int file = mkstemps(path.data(), static_cast<int>(ending.size()));
+  if (file < 0) return std::nullopt;
+  const bool is_written = write_all_at(file, 0, text);
+  if (close(file) == 0 && is_written) return path;
+  unlink(path.c_str());
+  return std::nullopt;
+}
 
 // Opens an address in the user's browser. Every user of the machine can read a command line, so the browser
 // is given a private file that leads there. The file lasts as long as this does.
@@ -37,7 +53,7 @@ class Browser {
   bool open(const std::string& address);
 
  private:
-  std::filesystem::path signpost_;
+  std::optional<std::filesystem::path> signpost_;
 };
 
 // Apart from the terminal, so that it prints nothing there and outlives Ctrl-C.
@@ -58,21 +74,23 @@ bool start_apart(std::string program, std::string argument) {
 }
 
 bool Browser::open(const std::string& address) {
-  constexpr std::string_view ending = ".html";
-  std::error_code no_folder;
-  std::string path = std::filesystem::temp_directory_path(no_folder) / fmt::format("loam-XXXXXX{}", ending);
-  const int file = mkstemps(path.data(), ending.size());
-  if (file < 0) return false;
-  signpost_ = path;
-  const std::string page =
-      fmt::format(R"(<!doctype html><meta http-equiv="refresh" content="0; url={}">)", address);
-  const bool is_written = write_all_at(file, 0, page);
-  return close(file) == 0 && is_written && start_apart("xdg-open", path);
+  signpost_ = private_file(
+      ".html", fmt::format(R"(<!doctype html><meta http-equiv="refresh" content="0; url={}">)", address));
+  return signpost_ && start_apart("xdg-open", *signpost_);
 }
 
 Browser::~Browser() {
   std::error_code gone;
-  if (!signpost_.empty()) remove(signpost_, gone);
+  if (signpost_) remove(*signpost_, gone);
+}
+
+// Ctrl-C cannot ask whether to discard them. Most are only play, so they stay out of the user's folder.
+void keep_unsaved_edits(const viewer::Run& run) {
+  if (run.unsaved_edits() == 0) return;
+  const auto file = private_file(".json", run.edits.file_text(viewer::Milestone::of(run.world)));
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot save the edits");
+  tell(fmt::format("the edits were not all downloaded; replay them with: loam run {} --edits {}", run.words,
+                   shell_word(*file)));
 }
 
 class View : public Command {
@@ -160,7 +178,10 @@ class View : public Command {
   void leave(const viewer::Player& player) const {
     const World& world = player.run().world;
     tell(fmt::format("stopped at tick {}, with the hash {}", with_commas(world.tick()), world.state_hash()));
-    if (checkpoint_.empty()) return;
+    if (checkpoint_.empty()) {
+      keep_unsaved_edits(player.run());
+      return;
+    }
     const bool is_another_world = player.run_number() > 1;
     const bool keeps_start = saves_over_its_start() && (is_another_world || player.run().has_given_out_edits);
     if (keeps_start) {

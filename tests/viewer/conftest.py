@@ -59,8 +59,9 @@ class Viewer:
 
 
 @pytest.fixture(autouse=True)
-def in_a_scratch_folder(tmp_path, monkeypatch):
+def in_a_scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("temporary")))
 
 
 @pytest.fixture

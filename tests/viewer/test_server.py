@@ -251,6 +251,22 @@ def test_a_checkpoint_stays_if_downloaded_edits_begin_with_it(view, run, downloa
     assert not downloads or run("c.loam", "--edits", "e.json")["hash"] == shown
 
 
+@pytest.mark.parametrize("downloaded", [0, 1, 2])
+def test_ctrl_c_keeps_the_edits_unless_all_were_downloaded(view, run, downloaded):
+    viewer = view("default", "--seed", "7", "--set", "resources.spawn_rate=3", "--paused")
+    for _ in range(2):
+        viewer.ask("edit", run=1, edits=[{"tool": "organisms", "at": [9, 9], "radius": 1}])
+        viewer.ask("step")
+    viewer.ask("downloaded", run=1, edits=downloaded)
+    shown = viewer.wait_until(lambda it: it["hash"]["isCurrent"])["hash"]["value"]
+    words = shlex.split(viewer.stop().partition("replay them with: loam run")[2])
+    if downloaded < 2:
+        assert run(*words)["hash"] == shown
+    assert [str(it) for it in Path(os.environ["TMPDIR"]).iterdir()] == words[-1:]
+    assert bool(words) == (downloaded < 2)
+    assert not list(Path().iterdir())
+
+
 def test_the_browser_gets_the_token_in_a_private_file_and_not_on_its_command_line(view, tmp_path):
     opener = tmp_path / "xdg-open"
     opener.write_text('#!/bin/sh\necho "$1" >opening && mv opening opened\n')
