@@ -62,7 +62,7 @@ TEST_F(Release010, OtherCheckpointsOpenWholeAndGoOnWithBalancedLedgers) {
   }
 }
 
-TEST_F(Release010, CheckpointsAndStudiesSayOnceThatTheyGoOnUnderNewRules) {
+TEST_F(Release010, CheckpointsSoaksAndSweepsSayOnceThatTheyGoOnUnderNewRules) {
   EXPECT_EQ(notices("loam run pond.loam --ticks 600 --checkpoint next.loam"), 1);
   EXPECT_EQ(notices("loam run next.loam --ticks 700"), 0);
   EXPECT_EQ(notices("loam run foragers.loam --ticks 700"), 0);
