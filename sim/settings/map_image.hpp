@@ -1,7 +1,5 @@
 #pragma once
 
-#include <compare>
-#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -12,22 +10,10 @@
 #include "loam/settings.hpp"
 #include "sim/settings/entries.hpp"
 #include "sim/settings/faults.hpp"
+#include "sim/settings/quantizer.hpp"
 
 // From a PNG to the cells of a map.
 namespace loam {
-
-struct PaletteEntry {
-  std::uint32_t color = 0;
-  std::string material;
-  bool matches_nearby = true;  // Otherwise only its exact color counts.
-
-  friend auto operator<=>(const PaletteEntry&, const PaletteEntry&) = default;
-};
-
-struct QuantizedImage {
-  Map map;
-  std::string warning;  // Why the map may not be what was meant, or nothing.
-};
 
 // The pictures that a scenario names. Each is read once, however many variants of the scenario are read.
 class ImageCache {
