@@ -89,8 +89,8 @@ void LineRecorder::take_over(const World& world, const Resumption& run) {
   file_ = OutputFile::appended(path_);
   tell_ = run.tell;
   if (run.is_fork) {
-    expects_same_lines_ =
-        true;  // It may be of an earlier try, or have been begun by the parent's resumed run.
+    // It may be of an earlier try, or have been begun by the parent's resumed run.
+    expects_same_lines_ = true;
     return;
   }
   scan(world);

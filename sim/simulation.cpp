@@ -76,7 +76,6 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
       options(setup.options),
       controller(allowed_controller(setup.controller, settings)),
       isa(choose_isa(options.isa)),
-      was_restored(origin.state),
       clock{.tick = origin.tick(), .dt = settings.timestep},
       executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
   check_controller(origin, setup.controller);

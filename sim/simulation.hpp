@@ -61,7 +61,6 @@ class Simulation {
   const Options options;
   const std::optional<Controller> controller;
   const Isa isa;
-  const bool was_restored;
   Clock clock;
   jobs::Executor executor;
   std::unique_ptr<Terrain> terrain;  // Each is null without that layer.

@@ -79,17 +79,15 @@ void infer_ancestry(WorldState& state, double timestep) {
 Origin upgraded(StoredWorld stored) {
   for (const auto step : steps) step(stored);
   check_versions(stored);
-  std::vector<SavedField> stored_fields =
-      std::exchange(stored.state.fields, default_state(stored.settings).fields);
-  WorldState state = stored.state;
-  stored.state.fields = std::move(stored_fields);
+  WorldState& state = stored.state;
+  std::vector<SavedField> fields = default_state(stored.settings).fields;
   std::map<StateTable, std::size_t> rows;
-  for (const SavedField& field : state.fields)
+  for (const SavedField& field : fields)
     rows[field.table] =
-        std::max<std::size_t>(stored.state.rows(field.table), row_limits(field.table, stored.settings).least);
-  for (SavedField& field : state.fields) take_values(field, rows[field.table], stored);
-  if (!stored.state.fields.empty())
-    throw FieldError("it has a stray field " + stored.state.fields[0].full_name());
+        std::max<std::size_t>(state.rows(field.table), row_limits(field.table, stored.settings).least);
+  for (SavedField& field : fields) take_values(field, rows[field.table], stored);
+  if (!state.fields.empty()) throw FieldError("it has a stray field " + state.fields[0].full_name());
+  state.fields = std::move(fields);
   if (const std::string misfit = misfit_of(state, stored.settings); !misfit.empty()) throw FieldError(misfit);
   if (stored.settings.life && !stored.section_versions.contains("ancestry"))
     infer_ancestry(state, stored.settings.timestep);

@@ -267,8 +267,7 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
   if (!plan.keys().empty()) {
     report.blocks.emplace_back(
         Paragraph{"A point is a mean over seeds at the last tick, and its bar Student's 95% interval, which "
-                  "one seed does not "
-                  "have. Each seed is first averaged over the other varied keys."});
+                  "one seed does not have. Each seed is first averaged over the other varied keys."});
   }
   if (plan.variants().front().life) {
     report.blocks.emplace_back(Paragraph{
