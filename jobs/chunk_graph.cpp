@@ -35,6 +35,10 @@ ChunkGraph::ChunkGraph(Executor& executor, ChunkSet& awake, Pipeline pipeline)
 
 std::size_t ChunkGraph::plan() {
   needed_.clear();
+  for (const Stage& stage : pipeline_.stages) {
+    if (stage.is_needed()) needed_.push_back(&stage);
+  }
+  if (needed_.empty()) return 0;
   // Every thread reads the plan, so one that is left alone stays in their caches.
   if (const std::uint64_t version = awake_.version(); std::exchange(planned_version_, version) != version) {
     awake_.list_columns(pipeline_.halo, column_xs_);
@@ -45,9 +49,6 @@ std::size_t ChunkGraph::plan() {
         std::max(pipeline_.chunks_per_segment, awake_.size() / pipeline_.enough_segments);
     for (const int x : column_xs_) cut_column(x, height);
   }
-  for (const Stage& stage : pipeline_.stages) {
-    if (!segments_.empty() && stage.is_needed()) needed_.push_back(&stage);
-  }
   return needed_.size() * segments_.size();
 }
 
@@ -57,10 +58,7 @@ void ChunkGraph::cut_column(int x, std::size_t height) {
   std::size_t awake = 0;
   std::size_t next_cut = height;
   for (int word = 0; word < awake_.words(); ++word) {
-    const std::uint64_t counted = pipeline_.counts_neighbors
-                                      ? awake_.word_with_halo(x, word) & rows_between(0, awake_.rows(), word)
-                                      : awake_.word(x, word);
-    for_each_bit(counted, [&](int i) {
+    for_each_bit(awake_.word(x, word), [&](int i) {
       if (awake++ < next_cut) return;
       next_cut += height;
       segments_.back().end = 64 * word + i;

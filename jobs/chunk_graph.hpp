@@ -53,7 +53,6 @@ struct Pipeline {
   int halo = 1;                        // How many columns from an awake one its stages can have work.
   std::size_t chunks_per_segment = 8;  // Awake ones,
   std::size_t enough_segments = 1024;  // and more of them where that would make more segments than this.
-  bool counts_neighbors = false;       // As awake, for stages that have as much work in those.
 };
 
 class ChunkGraph {

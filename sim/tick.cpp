@@ -37,12 +37,9 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
   const auto reacts = [&] { return it.chemistry.is_needed(); };
   const auto has_gas = [&] { return it.may_hold_light_gas(); };
 
-  last = graph.chunks(
-      "label edits", last, activity.edited(),
-      {.stages = {{"label", Order::any, [&](auto& at) { return it.components.label_edits(at); }}},
-       .chunks_per_segment = 6,
-       .enough_segments = 128,
-       .counts_neighbors = true});
+  last = graph.chunks("label liquid", last, activity.awake(),
+                      {.stages = {{"label", Order::any, [&](auto& at) { return it.components.label(at); },
+                                   [&] { return it.presses(); }}}});
   last = add_pressure_phases(graph, last, it.components, it.pressure);
   last = graph.serial("begin motion", last, [&] { it.begin_motion(); });
   last = graph.chunks(
@@ -53,8 +50,7 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
                   {"plan flow", Order::any, [&](auto& at) { return it.flow.plan(at); }},
                   {"flow and fall", Order::upward, [&](auto& at) { return it.flow_and_fall(at); }},
                   {"rise", Order::downward, [&](auto& at) { return it.rise(at); }, has_gas},
-                  {"settle", Order::upward, [&](auto& at) { return it.settle(at); }},
-                  {"label", Order::any, [&](auto& at) { return it.label(at); }}},
+                  {"settle", Order::upward, [&](auto& at) { return it.settle(at); }}},
        .halo = TunedKernels::halo});
   last = graph.serial("book reactions", last, [&] { it.chemistry.book(); });
   return graph.parallel(

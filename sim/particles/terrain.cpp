@@ -47,7 +47,7 @@ void lay_map(const Map& map, ParticleGrid& grid) {
         std::fill_n(&grid.cells[start], count, material);
         if (grid.materials.is(material, kinds::mobile))
           grid.motions[start.chunk()].set(start.row(), columns, MotionState::fresh);
-        grid.activity.record_edit(start.chunk(), {bit(start.row()), columns}, grid.materials.kind(material));
+        grid.activity.record(start.chunk(), {bit(start.row()), columns}, grid.materials.kind(material));
         x += count;
       }
     });
@@ -70,11 +70,6 @@ void Terrain::create(const TerrainSettings& settings, jobs::Executor& executor) 
   if (settings.generator == Generator::caverns) generate_caverns(settings.caverns, grid, executor);
   lay_map(settings.map, grid);
   painter.paint_due(executor);
-}
-
-void Terrain::clear(CellCoord cell) {
-  grid.put(cell, materials().air());
-  grid.activity.note_edit(cell.chunk(), Change::at(cell));
 }
 
 TerrainSummary Terrain::summary() const {
@@ -100,7 +95,7 @@ void Terrain::restore_cells(std::span<const std::uint8_t> listed) {
                            [&](std::uint8_t index) { return materials().number_of(index); });
   });
   grid.cells.for_each_chunk([&](ChunkCoord chunk) {
-    grid.activity.record_edit(chunk, {all_bits, all_bits}, kinds::mobile);
+    grid.activity.record(chunk, {all_bits, all_bits}, kinds::mobile);
     ChunkActivity& it = grid.activity[chunk];
     it.contents = contents::anything;
     it.resting_rows = it.held_up_rows = all_bits;

@@ -18,7 +18,7 @@ namespace loam {
 // The rules of matter chunk by chunk. sim/tick.cpp puts the stages in order.
 class TunedKernels {
  public:
-  // A reaction can wake the column beside an awake one, flow the next, and labeling looks at the one after.
+  // A reaction can wake the column beside an awake one, flow the next, and ejection looks at the one after.
   static constexpr int halo = 3;
 
   TunedKernels(ParticleGrid& grid, Isa isa, unsigned workers)
@@ -32,9 +32,7 @@ class TunedKernels {
         support_(grid, isa),
         tallies_(workers) {}
 
-  // Once the edits have been labeled.
   void begin_motion() {
-    grid_.activity.edited().clear();
     chemistry.look_for_reactants();
     chemistry.prepare();
     flow.prepare();
@@ -49,18 +47,17 @@ class TunedKernels {
 
   bool rise(const jobs::Visit& visit) { return gravity_.rise(visit.chunk, tallies_[visit.worker].moves); }
 
-  bool settle(const jobs::Visit& visit) { return support_.settle(visit.chunk); }
-
   // A chunk's last stage, after which it may sleep.
-  bool label(const jobs::Visit& visit) {
+  bool settle(const jobs::Visit& visit) {
+    const bool was_due = support_.settle(visit.chunk);
     ejector.find(visit);
-    const bool was_due = components.label(visit);
     if (grid_.activity.sleep_if_settled(visit.chunk)) ++tallies_[visit.worker].awake_chunks;
     return was_due;
   }
 
   void eject(std::size_t job, std::size_t worker) { tallies_[worker].moves += ejector.eject(job); }
 
+  bool presses() const { return rules::is_pressure_tick(grid_.clock.tick); }
   // Now, or after this tick's reactions.
   bool may_hold_light_gas() const {
     for (Cell cell = 0; grid_.materials.is(cell, kinds::light); ++cell) {
@@ -125,7 +122,7 @@ class Terrain {
 
   // Turns a cell inside the world into air, and wakes what it held back. The caller books it. Jobs may clear
   // cells of different chunks at the same time.
-  void clear(CellCoord cell);
+  void clear(CellCoord cell) { grid.put(cell, materials().air()); }
 
   TerrainSummary summary() const;
   // cells[y * width + x], as indices into the settings' materials.

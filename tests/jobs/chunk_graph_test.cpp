@@ -133,17 +133,16 @@ TEST(ChunkGraph, TheShuffledScheduleReachesEveryOrderThatTheGraphAllows) {
   EXPECT_THAT(orders, testing::Contains("abAcBC"));
 }
 
-TEST(ChunkGraph, SegmentsGrowWithACrowdAndMayCountNeighbors) {
+TEST(ChunkGraph, SegmentsGrowWithACrowd) {
   Executor executor({.threads = 1});
   ChunkSet awake(3, 120);
   for (int y = 0; y < 120; ++y) awake.insert({1, y});
-  const auto jobs_with = [&](std::size_t enough_segments, bool counts_neighbors) {
+  const auto jobs_with = [&](std::size_t enough_segments) {
     const Stage stage{"", Order::any, [](const Visit& /*visit*/) { return false; }};
-    return ChunkGraph(executor, awake, {{stage}, 1, 8, enough_segments, counts_neighbors}).plan();
+    return ChunkGraph(executor, awake, {{stage}, 1, 8, enough_segments}).plan();
   };
-  EXPECT_EQ(jobs_with(100, false), 1 + 15 + 1U);
-  EXPECT_EQ(jobs_with(4, false), 1 + 4 + 1U);
-  EXPECT_EQ(jobs_with(100, true), 15 + 15 + 15U);
+  EXPECT_EQ(jobs_with(100), 1 + 15 + 1U);
+  EXPECT_EQ(jobs_with(4), 1 + 4 + 1U);
 }
 
 TEST(ChunkSet, ListsItsColumnsWithTheirHaloAndForgetsEmptyOnes) {

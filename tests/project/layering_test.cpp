@@ -25,6 +25,7 @@ constexpr auto layers = std::to_array<std::string_view>({
     "sim/settings",
     "sim/particles/grid",
     "sim/particles/generation",
+    "sim/particles/hydrostatics",
     "sim/particles/reference",
     "sim/particles/pressure",
     "sim/particles/motion",

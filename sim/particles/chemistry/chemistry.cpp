@@ -130,8 +130,7 @@ void Chemistry::look_for_reactants() {
 
 bool Chemistry::find_reactions(const jobs::Visit& visit) {
   ChunkActivity& activity = grid_.activity[visit.chunk];
-  const Mask due =
-      grid_.activity.touched_rows(visit.chunk, Since::last_tick, wider({0, all_bits, 0})) | activity.unstable;
+  const Mask due = grid_.activity.touched_rows(visit.chunk, 1, wider({0, all_bits, 0})) | activity.unstable;
   if (due == 0) return false;
   outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {
     const std::size_t first = outcomes.size();

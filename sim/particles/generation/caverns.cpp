@@ -278,7 +278,7 @@ class CavernGenerator {
       for (int row = 0; row < grid_.cells.rows_in(chunk); ++row) lay_ore(chunk, row, spills_[job]);
       for (const Cell cell : used) tallies_[job].push_back({cell, count_in(chunk, cell)});
       if (settings_.caves) freshen(chunk);
-      grid_.activity.record_edit(chunk, {all_bits, all_bits}, kinds::mobile);
+      grid_.activity.record(chunk, {all_bits, all_bits}, kinds::mobile);
     }
   }
 

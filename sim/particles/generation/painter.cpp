@@ -86,8 +86,7 @@ void Painter::paint(std::size_t job) {
   const auto [x, first, end] = columns_[job];
   for (const Brush* it : std::span(strokes_).subspan(first, end - first)) {
     for (int y = it->corner.y >> chunk_shift; y * chunk_side < it->corner.y + it->height; ++y)
-      grid_.activity.record_edit({x, y}, apply(*it, {x, y}, replaced_[job]),
-                                 grid_.materials.kind(it->material));
+      grid_.activity.record({x, y}, apply(*it, {x, y}, replaced_[job]), grid_.materials.kind(it->material));
   }
 }
 

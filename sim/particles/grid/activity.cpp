@@ -9,18 +9,6 @@ Mask widened(auto changed_at_dy) {
   return level | level << 1 | level >> 1 | changed_at_dy(-1) >> top_row | changed_at_dy(1) << top_row;
 }
 
-Mask touched_by(Watch watch, auto change_at) {
-  return widened([&](int dy) {
-    Mask rows = 0;
-    for (const int dx : {-1, 0, 1}) {
-      if (watch[dx + 1] == 0) continue;
-      const Change change = change_at(Offset{dx, dy});
-      rows |= (change.columns & watch[dx + 1]) != 0 ? change.rows : 0;
-    }
-    return rows;
-  });
-}
-
 }  // namespace
 
 Activity::Activity(const CellGrid& cells, const Clock& clock, bool may_sleep)
@@ -28,25 +16,22 @@ Activity::Activity(const CellGrid& cells, const Clock& clock, bool may_sleep)
       sleepless_(may_sleep ? 0 : all_bits),
       chunks_(cells.chunk_columns(), cells.chunk_rows()),
       awake_(cells.chunk_columns(), cells.chunk_rows()),
-      edited_(cells.chunk_columns(), cells.chunk_rows()),
       changed_(static_cast<std::size_t>(cells.chunk_columns()) * cells.chunk_rows()) {
   if (may_sleep) return;
   cells.for_each_chunk([&](ChunkCoord chunk) { awake_.insert(chunk); });
 }
 
-Mask Activity::touched_rows(ChunkCoord chunk, Since since, Watch watch) const {
-  if (since == Since::last_labeling) {
-    return touched_by(watch, [&](Offset offset) {
-      const ChunkCoord it = chunk + offset;
-      return it.y >= 0 && edited_.contains(it) ? chunks_[it].edit : Change{};
-    });
-  }
-  const std::uint64_t ticks = since == Since::last_tick ? 1 : 0;
+Mask Activity::touched_rows(ChunkCoord chunk, std::uint64_t ticks, Watch watch) const {
   if (changed_rows(chunk, ticks) == all_bits) return all_bits;  // Spares a busy chunk the rest.
-  return touched_by(watch, [&](Offset offset) {
-    const ChunkActivity& it = chunks_[chunk + offset];
-    const std::uint64_t age = clock_.tick - it.tick;
-    return age <= ticks ? Change{it.rows[ticks - age], it.columns[ticks - age]} : Change{};
+  return widened([&](int dy) {
+    Mask rows = 0;
+    for (const int dx : {-1, 0, 1}) {
+      const ChunkActivity& it = chunks_[chunk + Offset{dx, dy}];
+      const std::uint64_t age = clock_.tick - it.tick;
+      const std::uint64_t note = age <= ticks ? ticks - age : 0;
+      rows |= it.rows[note] & -Mask{age <= ticks} & -Mask{(it.columns[note] & watch[dx + 1]) != 0};
+    }
+    return rows;
   });
 }
 

@@ -17,7 +17,6 @@
 #include "jobs/atomic_bitmap.hpp"
 #include "jobs/chunk_set.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
-#include "sim/particles/grid/constants.hpp"
 
 namespace loam {
 
@@ -50,7 +49,7 @@ struct alignas(128) ChunkActivity {
   std::uint64_t tick = 0;  // Of the latest note.
   // [i] is all that changed from i ticks before that one on.
   std::array<Mask, memory + 1> rows{};
-  std::array<Mask, 2> columns{};
+  std::array<Mask, memory> columns{};
   std::uint8_t contents = 0;
   bool has_waiting_droplet = false;  // Pressure has yet to look at it.
   bool is_among_changed = false;
@@ -61,7 +60,6 @@ struct alignas(128) ChunkActivity {
   Mask gas_rows = 0;      // Light ones.
   Change hanging;         // Light ones at rest, with their columns.
   Change fluid;           // Heavy fluids at rest.
-  Change edit;            // If it is among the edited.
   Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
   std::uint64_t version = 0;
 
@@ -77,8 +75,6 @@ constexpr Watch wider(const Watch& it) {
           it[2] | it[2] << 1 | it[1] >> last_column};
 }
 
-enum class Since : std::uint8_t { this_tick, last_tick, last_labeling };
-
 class Activity {
  public:
   Activity(const CellGrid& cells, const Clock& clock, bool may_sleep);
@@ -87,8 +83,6 @@ class Activity {
   const ChunkActivity& operator[](ChunkCoord chunk) const { return chunks_[chunk]; }
   jobs::ChunkSet& awake() { return awake_; }
   const jobs::ChunkSet& awake() const { return awake_; }
-  // Those that were changed since the last tick ended, by anything but the rules.
-  jobs::ChunkSet& edited() { return edited_; }
 
   // The rows that changed in this tick or the `ticks` before it.
   Mask changed_rows(ChunkCoord chunk, std::uint64_t ticks) const {
@@ -103,8 +97,8 @@ class Activity {
     return chunks_[chunk].may_hold(kind) &&
            (changed_rows(chunk, 1) | (changed_rows({chunk.x, chunk.y + earlier_dy}, 1) & nearest)) != 0;
   }
-  // The rows in which, or next to which, a watched column has changed.
-  Mask touched_rows(ChunkCoord chunk, Since since, Watch watch) const;
+  // The rows in which, or next to which, a watched column has changed in that time.
+  Mask touched_rows(ChunkCoord chunk, std::uint64_t ticks, Watch watch) const;
   // The rows that are, or lie next to, a row that changed within the memory, as far as the chunks to each
   // side.
   Mask changed_rows_nearby(ChunkCoord chunk) const;
@@ -148,24 +142,11 @@ class Activity {
       settled_tick_.store(clock_.tick, std::memory_order_relaxed);
   }
 
-  void record_edit(ChunkCoord chunk, Change change, std::uint8_t new_kinds) {
-    record(chunk, change, new_kinds);
-    note_edit(chunk, change);
-  }
-
-  void note_edit(ChunkCoord chunk, Change change) {
-    if (change.rows == 0) return;
-    if (edited_.contains(chunk)) change |= chunks_[chunk].edit;
-    chunks_[chunk].edit = change;
-    edited_.insert(chunk);
-  }
-
   // At the end of a tick. Returns whether the chunk was awake in it.
   bool sleep_if_settled(ChunkCoord chunk) {
     if (!awake_.contains(chunk)) return false;
     const ChunkActivity& it = chunks_[chunk];
-    const bool awaits_pressure = it.has_waiting_droplet || rules::is_droplet_tick(clock_.tick + 1);
-    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && it.unstable == 0 && !awaits_pressure)
+    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && it.unstable == 0 && !it.has_waiting_droplet)
       awake_.erase(chunk);
     return true;
   }
@@ -177,7 +158,6 @@ class Activity {
   Mask sleepless_;
   ChunkPlane<ChunkActivity> chunks_;
   jobs::ChunkSet awake_;
-  jobs::ChunkSet edited_;
   jobs::AtomicBitmap changed_;
   alignas(128) std::atomic<std::uint64_t> settled_tick_ = 0;
 };

@@ -153,7 +153,7 @@ class PaddedMasks {
 template <class... Masks>
 HWY_INLINE void clear(Masks&... masks) {
   const hn::CappedTag<Mask, 8> tag;
-  for (std::size_t y = 0; y < chunk_side; y += hn::MaxLanes(tag)) {
+  for (int y = 0; y < chunk_side; y += static_cast<int>(hn::MaxLanes(tag))) {
     (hn::Store(hn::Zero(tag), tag, &masks[y]), ...);
     HWY_FENCE;
   }

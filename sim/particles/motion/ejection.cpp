@@ -60,7 +60,6 @@ HWY_FLATTEN std::uint64_t eject_all(ParticleGrid& grid, std::span<const Ejector:
           grid.motion(exit + Offset{-side, 0}) == MotionState::resting)
         continue;
       grid.swap_cells(cell, exit);
-      for (const CellCoord end : {cell, exit}) grid.activity.note_edit(end.chunk(), Change::at(end));
       ++moves;
     }
   }

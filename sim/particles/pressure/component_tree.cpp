@@ -1,6 +1,5 @@
 #include "sim/particles/pressure/component_tree.hpp"
 
-#include <cmath>
 #include <memory>
 #include <numeric>
 #include <utility>
@@ -12,7 +11,8 @@ namespace loam {
 namespace {
 
 bool is_uneven(const Piece& piece) {
-  return !piece.continues && !piece.summary.is_level() && !piece.summary.is_jam();
+  return !piece.continues &&
+         (piece.summary.is_uneven() || piece.summary.is_covered || piece.summary.is_cover);
 }
 
 // Calls link(one, other) for each pair of pieces that meet along a side.
@@ -32,9 +32,25 @@ void for_each_link(std::span<const Port> ones, std::span<const Port> others, aut
 
 }  // namespace
 
+UnevenComponent::UnevenComponent(const ParticleGrid& grid, PieceRef whole) : piece(whole) {
+  const Summary& it = piece_of(whole).summary;
+  first = {static_cast<int>(it.first & 0xffffffff), static_cast<int>(it.first >> 32)};
+  const int up = grid.materials.up(piece_of(whole).material);
+  const auto [bottom, top] =
+      it.is_uneven() && !it.is_covered
+          ? std::minmax({up * (it.lowest_outlet() - 1), up * (it.highest_source() + 2)})
+          : std::minmax({first.y - 1, up * (std::max(it.surface(), it.roofed) + 2)});
+  const int jet = 1 + rules::jet_length(top - bottom);
+  const auto chunk_near = [&](int x, int y) {
+    return CellCoord{std::clamp(x, -1, grid.cells.width()), std::clamp(y, -1, grid.cells.height())}.chunk();
+  };
+  low = chunk_near(std::min(it.span.left, it.curtain_span.left) - jet, bottom);
+  high = chunk_near(std::max(it.span.right, it.curtain_span.right) + jet, top);
+}
+
 const Tile& ComponentTree::Level::at(int x, int y) const {
   static const Tile dry;
-  return x < columns && y < rows ? tiles[index_of(x, y)] : dry;
+  return x >= 0 && y >= 0 && x < columns && y < rows ? tiles[index_of(x, y)] : dry;
 }
 
 ComponentTree::ComponentTree(ParticleGrid& grid, Isa isa, unsigned workers)
@@ -58,18 +74,19 @@ ComponentTree::ComponentTree(ParticleGrid& grid, Isa isa, unsigned workers)
   }
 }
 
-bool ComponentTree::label(const jobs::Visit& visit, Since since) {
+bool ComponentTree::label(const jobs::Visit& visit) {
   const ChunkCoord chunk = visit.chunk;
   Level& chunks = levels_.front();
   ChunkActivity& activity = grid_.activity[chunk];
   const Tile& before = chunks.at(chunk.x, chunk.y);
   const Change fluid = Change(activity.fluid) |= activity.hanging;
-  const bool with_droplets = rules::is_droplet_tick(grid_.clock.tick + (since == Since::this_tick ? 1 : 0));
+  const bool with_droplets = rules::is_droplet_tick(grid_.clock.tick);
   if (!with_droplets || !activity.has_waiting_droplet) {
     const Change watched = Change(fluid) |= before.fluid;
     const Watch watch =
         before.looks_far ? Watch{all_bits, all_bits, all_bits} : wider(wider({0, watched.columns, 0}));
-    if (watched.rows == 0 || (watched.rows & grid_.activity.touched_rows(chunk, since, watch)) == 0)
+    if (watched.rows == 0 ||
+        (watched.rows & grid_.activity.touched_rows(chunk, rules::pressure_period, watch)) == 0)
       return false;
   }
   TileBuilder& builder = workers_[visit.worker].builder;
@@ -122,7 +139,8 @@ bool ComponentTree::rejoin(const Tier& tier, std::size_t height, int x, int y, W
   const bool has_new_first = rejoin(tier, height - 1, x << dx, y << dy, worker);
   if (!rejoin(tier, height - 1, (x << dx) + dx, (y << dy) + dy, worker) && !has_new_first) return false;
   worker.builder.start(level.corner_of(x, y), {});
-  join_halves(halves.at(x << dx, y << dy), halves.at((x << dx) + dx, (y << dy) + dy), dx == 1, worker);
+  join_halves(level.at(x, y), halves.at(x << dx, y << dy), halves.at((x << dx) + dx, (y << dy) + dy), dx == 1,
+              worker);
   const bool concerns_next = store(worker.builder, level, x, y);
   add_uneven(level.at(x, y), worker);
   return concerns_next;
@@ -136,6 +154,7 @@ bool ComponentTree::store(const TileBuilder& builder, Level& level, int x, int y
     visit(builder.pieces, tile.pieces);
     for (const Tile::Side side : Tile::sides) visit(builder.ports[side], tile.ports[side]);
     visit(builder.surface_runs, tile.surface_runs);
+    visit(builder.contact_runs, tile.contact_runs);
     visit(builder.parts, tile.parts);
   };
   std::size_t bytes = 0;
@@ -157,27 +176,19 @@ bool ComponentTree::store(const TileBuilder& builder, Level& level, int x, int y
 
 void ComponentTree::add_uneven(const Tile& tile, Worker& worker) const {
   const bool with_droplets = rules::is_droplet_tick(grid_.clock.tick);
-  const auto chunk_near = [&](int x, int y) {
-    return CellCoord{std::clamp(x, -1, grid_.cells.width()), std::clamp(y, -1, grid_.cells.height())}.chunk();
-  };
   for (std::uint32_t index = 0; index < tile.pieces.size(); ++index) {
     const Piece& piece = tile.pieces[index];
-    const Summary& summary = piece.summary;
-    if (!is_uneven(piece) || (!with_droplets && rules::is_droplet(summary.size))) continue;
-    const int up = grid_.materials.up(piece.material);
-    const auto [bottom, top] =
-        std::minmax({up * (summary.lowest_outlet() - 1), up * (summary.highest_source() + 2)});
-    const int jet = 2 + static_cast<int>(std::sqrt(top - bottom)) / 2;
-    worker.uneven.push_back(
-        {{&tile, index},
-         {static_cast<int>(summary.first & 0xffffffff), static_cast<int>(summary.first >> 32)},
-         chunk_near(std::min(summary.span.left, summary.curtain_span.left) - jet, bottom),
-         chunk_near(std::max(summary.span.right, summary.curtain_span.right) + jet, top)});
+    const Summary& it = piece.summary;
+    if (!is_uneven(piece) || !(with_droplets || !rules::is_droplet(it.size) || it.is_covered || it.is_cover))
+      continue;
+    piece.listed_tick = grid_.clock.tick;
+    worker.uneven.emplace_back(grid_, PieceRef{&tile, index});
   }
 }
 
 // The pieces of both halves are numbered through.
-void ComponentTree::join_halves(const Tile& first, const Tile& second, bool side_by_side, Worker& worker) {
+void ComponentTree::join_halves(const Tile& both, const Tile& first, const Tile& second, bool side_by_side,
+                                Worker& worker) {
   TileBuilder& whole = worker.builder;
   std::vector<std::uint32_t>& parents = worker.parents;
   std::vector<std::uint32_t>& joined = worker.joined;
@@ -198,6 +209,7 @@ void ComponentTree::join_halves(const Tile& first, const Tile& second, bool side
     if (parents[i] == i) whole.pieces.push_back({.material = part.material});
     Piece& piece = whole.pieces[joined[i]];
     piece.summary += part.summary;
+    part.whole = {&both, joined[i]};
     whole.parts.push_back({ref, std::exchange(piece.first_item, whole.parts.size())});
   }
   for (const Tile::Side side : Tile::sides) {

@@ -17,8 +17,10 @@
 
 namespace loam {
 
-// A component that is not level, and whose turn it is.
+// A component that may have to move.
 struct UnevenComponent {
+  UnevenComponent(const ParticleGrid& grid, PieceRef whole);
+
   PieceRef piece;
   CellCoord first;       // Of its lowest row, the leftmost.
   ChunkCoord low, high;  // Its moves are likely to stay within these.
@@ -28,12 +30,10 @@ class ComponentTree {
  public:
   ComponentTree(ParticleGrid& grid, Isa isa, unsigned workers);
 
-  // Stages that look at a chunk again if it has changed: the last of a tick, and one for what was edited
-  // since.
-  bool label(const jobs::Visit& visit) { return label(visit, Since::this_tick); }
-  bool label_edits(const jobs::Visit& visit) { return label(visit, Since::last_labeling); }
+  // A stage that looks at a chunk again if it has changed since pressure last acted.
+  bool label(const jobs::Visit& visit);
 
-  // The phases after those, for each tier from the lowest. The plan counts the jobs.
+  // The phases after that, for each tier from the lowest. The plan counts the jobs.
   std::size_t tier_count() const { return tiers_.size(); }
   std::size_t plan_joins(std::size_t tier);
   void join(std::size_t tier, std::size_t job, std::size_t worker);
@@ -43,6 +43,9 @@ class ComponentTree {
       if (worker.tick == grid_.clock.tick) std::ranges::for_each(worker.uneven, visit);
     }
   }
+
+  // Outside the world it is dry.
+  const Tile& tile_of(ChunkCoord chunk) const { return levels_.front().at(chunk.x, chunk.y); }
 
   std::uint64_t held_bytes() const;
 
@@ -78,10 +81,10 @@ class ComponentTree {
     List<std::uint32_t> joined;
   };
 
-  bool label(const jobs::Visit& visit, Since since);
   void report(std::size_t tier, int x, int y, std::uint8_t flags);
   bool rejoin(const Tier& tier, std::size_t height, int x, int y, Worker& worker);
-  static void join_halves(const Tile& first, const Tile& second, bool side_by_side, Worker& worker);
+  static void join_halves(const Tile& both, const Tile& first, const Tile& second, bool side_by_side,
+                          Worker& worker);
   bool store(const TileBuilder& builder, Level& level, int x, int y);
   void add_uneven(const Tile& tile, Worker& worker) const;
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
+#include <utility>
 
 #include "sim/particles/grid/constants.hpp"
 
@@ -47,7 +47,8 @@ void Surface::add(const Entry& entry) {
 
 void Surface::add_piece(PieceRef piece) {
   const Summary& summary = piece_of(piece).summary;
-  const int height = std::array{summary.top, summary.roofed, summary.open_above}[static_cast<int>(kind_)];
+  const int height =
+      std::array{summary.top, summary.roofed, summary.surface(), summary.open_above}[static_cast<int>(kind_)];
   if (height == no_high || height == no_low) return;
   const int nearest_x = piece.tile->corner.x + (direction_ > 0 ? 0 : piece.tile->width - 1);
   add({order_of(height, nearest_x), piece});
@@ -62,61 +63,78 @@ void Surface::open(PieceRef piece) {
   }
   for (; item != no_index; item = tile.surface_runs[item].next) {
     const SurfaceRun& run = tile.surface_runs[item];
-    const Mask cells = std::array{run.tops, run.roofed, run.under_open}[static_cast<int>(kind_)];
+    const Mask cells =
+        std::array{run.tops, run.roofed, run.tops | run.covered, run.under_open}[static_cast<int>(kind_)];
     if (cells == 0) continue;
     const int y = tile.corner.y + run.row + (kind_ == Kind::open_above ? up_ : 0);
     add({order_of(up_ * y, tile.corner.x + first_of(cells)), piece, cells, y});
   }
 }
 
-void Leveler::collect_ends(PieceRef piece, int up, int top, int low) {
-  if (piece_of(piece).summary.end > top) return;
-  const Tile& tile = *piece.tile;
-  std::uint32_t item = piece_of(piece).first_item;
-  if (!tile.is_chunk()) {
-    for (; item != no_index; item = tile.parts[item].next) collect_ends(tile.parts[item].piece, up, top, low);
-    return;
-  }
-  for (; item != no_index; item = tile.surface_runs[item].next) {
-    const SurfaceRun& run = tile.surface_runs[item];
-    const int y = tile.corner.y + run.row;
+void Leveler::collect_ends(PieceRef component, int up) {
+  ends_.clear();
+  const auto has_ends = [](const Summary& it) { return it.end != no_low; };
+  for_each_surface_run(component, has_ends, [&](const SurfaceRun& run, CellCoord first) {
     for (const int i : {0, 1}) {
       const SurfaceRun::End& end = run.ends[i];
-      const int height = up * y - (end.is_at_ledge ? 1 : 0);
-      const int depth = top - height;
-      if (end.distance == 0 || depth < 0) continue;
-      const int pull = 2 * depth - (end.is_spout && depth > 0 ? 0 : top - low);
-      ends_.push_back({{tile.corner.x + end.column, y}, 2 * i - 1, end.distance, height, pull});
+      const int height = up * first.y - (end.is_at_ledge ? 1 : 0);
+      if (end.distance != 0)
+        ends_.push_back(
+            {first + Offset{end.column, 0}, 2 * i - 1, end.distance, height, end.is_roofed, end.is_spout});
     }
+  });
+}
+
+// The ends that it fills are ends no more. Returns the moves, or nothing if air gets in.
+std::optional<std::int64_t> Leveler::run_siphon(PieceRef component, const Liquid& liquid) {
+  const Summary& summary = piece_of(component).summary;
+  if (summary.lets_air_in()) return std::nullopt;
+  const int direction = grid_.draws.pressure_direction();
+  const CellCoord crest =
+      summary.roofed == no_high ? CellCoord{} : CellCoord{summary.roof_span.left, liquid.up * summary.roofed};
+  if (!siphon_.holds(transaction_, liquid, {ends_, summary.surface(), crest}, direction)) return std::nullopt;
+  const auto voids = siphon_.voids();
+  if (voids.empty()) return 0;
+  free_surface_.start(component, Surface::Kind::free, liquid.up, direction);
+  std::int64_t moves = 0;
+  for (std::optional<CellCoord> cell; moves < std::ssize(voids) && (cell = free_surface_.next());) {
+    if (liquid.height(*cell) < summary.surface() - Siphon::deepest_source) break;
+    if (!can_give(liquid, *cell)) continue;
+    transaction_.swap_cells(*cell, voids[moves++]);
+    lower_column(transaction_, liquid, *cell);
   }
+  std::erase_if(ends_, [&](const End& end) { return !liquid.displaces(transaction_.at(end.open())); });
+  return moves;
 }
 
 // Fills the queues' ends, and returns how many cells may move in all.
-std::int64_t Leveler::share_among_ends(PieceRef component, std::int64_t cells) {
-  const Piece& piece = piece_of(component);
-  const int up = grid_.materials.up(piece.material);
-  const int reach = grid_.materials[piece.material].reach;
-  const int top = piece.summary.highest_source();
-  ends_.clear();
-  collect_ends(component, up, top, piece.summary.lowest_outlet());
+std::int64_t Leveler::share_among_ends(const Liquid& liquid, int top, int low, std::int64_t cells) {
+  const int up = liquid.up;
+  const int most = rules::pressure_period * grid_.materials[liquid.material].reach;
+  // It takes if that is above 0, and otherwise gives.
+  const auto pull_of = [&](const End& end) {
+    const int depth = top - end.height;
+    return depth < 0 ? 0 : 2 * depth - (end.is_spout && depth > 0 ? 0 : top - low);
+  };
   std::array<std::int64_t, 2> pulls{};  // Of those that give, and those that take.
-  for (const End& end : ends_) pulls[end.pull > 0 ? 1 : 0] += std::abs(end.pull);
+  for (const End& end : ends_) pulls[pull_of(end) > 0 ? 1 : 0] += std::abs(pull_of(end));
 
   std::array<std::int64_t, 2> shares{};
   sources_.ends.clear();
   targets_.ends.clear();
-  for (const auto& [cell, side, distance, height, pull] : ends_) {
+  for (const End& end : ends_) {
+    const int pull = pull_of(end);
     if (pull == 0) continue;
     const int takes = pull > 0 ? 1 : 0;
     const std::int64_t share = ((std::abs(pull) * cells << 16) / pulls[takes] + grid_.draws.rounding()) >> 16;
     if (share == 0) continue;
     shares[takes] += share;
-    const auto count = static_cast<int>(std::min<std::int64_t>(share, reach));
+    const auto count = static_cast<int>(std::min<std::int64_t>(share, most));
     if (takes == 0) {
-      sources_.ends.push_back({cell, -side, count, up * cell.y});
+      sources_.ends.push_back({end.cell, -end.side, count, up * end.cell.y});
     } else {
-      const int jet = 1 + static_cast<int>(std::sqrt((top - height) / 4));
-      targets_.ends.push_back({cell + Offset{side * distance, 0}, side, std::min(count, jet), height});
+      targets_.ends.push_back(
+          {end.open(), end.side, std::min(count, rules::jet_length(top - end.height)), end.height});
     }
   }
 
@@ -131,79 +149,96 @@ std::int64_t Leveler::share_among_ends(PieceRef component, std::int64_t cells) {
   return pulls[0] > 0 && pulls[1] > 0 ? std::max(std::ranges::max(shares), std::int64_t{1}) : cells;
 }
 
-bool Leveler::Queue::advance(int up) {
+template <int Rise, int Layers>
+void Leveler::Queue<Rise, Layers>::start(PieceRef component, Surface::Kind kind, int up, int direction) {
+  up_ = up;
+  surface_.start(component, kind, up, direction);
+  current = {};
+  next_.reset();
+  uncovered_.clear();
+  first_uncovered_ = 0;
+}
+
+template <int Rise, int Layers>
+bool Leveler::Queue<Rise, Layers>::advance() {
   if (!ends.empty()) {
     current = ends.back();
     ends.pop_back();
     return true;
   }
-  const std::optional<CellCoord> cell = surface.next();
-  if (cell) current = {*cell, 0, 1, up * cell->y};
-  return cell.has_value();
+  if (!next_) next_ = surface_.next();
+  if (first_uncovered_ < uncovered_.size() &&
+      (!next_ || Rise * uncovered_[first_uncovered_].height < Rise * up_ * next_->y)) {
+    current = uncovered_[first_uncovered_++];
+    return true;
+  }
+  if (next_) current = {*next_, 0, 1, up_ * next_->y};
+  return std::exchange(next_, std::nullopt).has_value();
+}
+
+template <int Rise, int Layers>
+void Leveler::Queue<Rise, Layers>::use(bool goes_on) {
+  if (current.dx == 0 && current.layer + 1 < Layers)
+    uncovered_.push_back(
+        {current.cell + Offset{0, Rise * up_}, 0, 1, current.height + Rise, current.layer + 1});
+  if (goes_on) current.cell.x += current.dx;
+  --current.count;
 }
 
 std::uint64_t Leveler::level(PieceRef component) {
   const Summary& summary = piece_of(component).summary;
-  const Cell material = piece_of(component).material;
-  const int up = grid_.materials.up(material);
-  const std::int64_t head = summary.highest_source() - summary.lowest_outlet();
-  const std::int64_t rate = grid_.materials[material].reach * (head + rules::spare_head) / 64;
-  const std::int64_t most =
-      share_among_ends(component, std::max<std::int64_t>(1, std::min(summary.width * 3 / 4, rate)));
+  const Liquid liquid(grid_.materials, piece_of(component).material);
+  collect_ends(component, liquid.up);
+  const auto siphoned = run_siphon(component, liquid);
+  const std::int64_t moves = siphoned.value_or(0);
+  int top = siphoned ? summary.top : summary.roofed;
+  int low = summary.open_above;
+  for (const End& end : ends_) {
+    top = std::max(top, end.is_roofed ? end.height : no_high);
+    low = std::min(low, end.height);
+  }
+  if (top <= low) return moves;
+  const std::int64_t most = share_among_ends(
+      liquid, top, low, rules::flow_rate(grid_.materials[liquid.material].reach, top - low, summary.width));
   const int direction = targets_.ends.empty() ? grid_.draws.pressure_direction() : targets_.ends.back().dx;
-  sources_.surface.start(component, summary.lets_air_in() ? Surface::Kind::roofed : Surface::Kind::tops, up,
-                         direction);
-  targets_.surface.start(component, Surface::Kind::open_above, up, direction);
+  sources_.start(component, siphoned ? Surface::Kind::tops : Surface::Kind::roofed, liquid.up, direction);
+  targets_.start(component, Surface::Kind::open_above, liquid.up, direction);
+  return moves + move(liquid, most);
+}
 
-  CellRun& from = sources_.current = {};
-  CellRun& to = targets_.current = {};
+std::int64_t Leveler::move(const Liquid& liquid, std::int64_t most) {
+  const CellRun& from = sources_.current;
+  const CellRun& to = targets_.current;
   std::int64_t moves = 0;
-  while (moves < most) {
-    Queue* spent = nullptr;
-    if (from.count == 0 || !can_give(from.cell, material, up)) {
-      spent = &sources_;
-    } else if (to.count == 0 || !grid_.materials.displaces(material, transaction_.at(to.cell))) {
-      spent = &targets_;
+  for (bool has_more = true; has_more && moves < most;) {
+    if (from.count == 0 || !can_give(liquid, from.cell)) {
+      const bool went_as_end =
+          from.dx == 0 && from.count > 0 && transaction_.at(from.cell) != liquid.material;
+      if (went_as_end) sources_.use();
+      has_more = sources_.advance();
+    } else if (to.count == 0 || !liquid.displaces(transaction_.at(to.cell))) {
+      has_more = targets_.advance();
     } else if (from.height <= to.height) {
-      if (from.dx == 0 && to.dx == 0) break;
-      spent = from.dx != 0 ? &sources_ : &targets_;
+      has_more = from.dx != 0 ? sources_.advance() : to.dx != 0 && targets_.advance();
+    } else {
+      const Cell displaced = transaction_.at(to.cell);
+      if (displaced != grid_.materials.air() && displaced != transaction_.at(liquid.above(from.cell)))
+        lift_column(transaction_, liquid, to.cell);
+      const CellCoord filled = to.dx == 0 ? to.cell : next_in_jet(transaction_, liquid, to.cell);
+      transaction_.swap_cells(from.cell, filled);
+      sources_.use();
+      targets_.use(filled == to.cell);
+      ++moves;
     }
-    if (spent != nullptr) {
-      if (!spent->advance(up)) break;
-      continue;
-    }
-    const Cell displaced = transaction_.at(to.cell);
-    if (displaced != grid_.materials.air() && displaced != transaction_.at(from.cell + Offset{0, up}))
-      lift_column(to.cell, material, up);
-    transaction_.swap_cells(from.cell, to.cell);
-    from.shorten();
-    to.shorten();
-    ++moves;
   }
   return moves;
 }
 
-bool Leveler::can_give(CellCoord cell, Cell material, int up) const {
+bool Leveler::can_give(const Liquid& liquid, CellCoord cell) const {
   const auto is_of_component = [&](CellCoord it) {
-    return transaction_.at(it) == material && grid_.motion(it) == MotionState::resting;
+    return transaction_.at(it) == liquid.material && transaction_.rests(it);
   };
-  return is_of_component(cell) && !is_of_component(cell + Offset{0, up});
-}
-
-// Brings the nearest air above down to the foot, by moving the lowest cell of each layer to that layer's top.
-void Leveler::lift_column(CellCoord foot, Cell material, int up) {
-  CellCoord air = foot;
-  while (transaction_.at(air) != grid_.materials.air()) {
-    if (!grid_.materials.displaces(material, transaction_.at(air))) return;
-    air.y += up;
-  }
-  while (air != foot) {
-    CellCoord lowest = air + Offset{0, -up};
-    while (lowest != foot && transaction_.at(lowest + Offset{0, -up}) == transaction_.at(lowest))
-      lowest.y -= up;
-    transaction_.swap_cells(lowest, air);
-    air = lowest;
-  }
+  return is_of_component(cell) && !is_of_component(liquid.above(cell));
 }
 
 }  // namespace loam

@@ -5,19 +5,21 @@
 #include <vector>
 
 #include "core/list.hpp"
+#include "sim/particles/hydrostatics/siphon.hpp"
 #include "sim/particles/pressure/tile.hpp"
 #include "sim/particles/pressure/transaction.hpp"
 
 namespace loam {
 
 // A best-first search of the tree: yields a component's surface cells of one kind, in the order that pressure
-// takes them. It opens only
-// the tiles that it must, so the first cells of an ocean cost what those of a pond do.
+// takes them. It opens only the tiles that it must, so the first cells of an ocean cost what those of a pond
+// do.
 class Surface {
  public:
   enum class Kind : std::uint8_t {
     tops,        // Highest first.
     roofed,      // The same.
+    free,        // The same, of the tops and the covered cells.
     open_above,  // The open cells themselves, lowest first.
   };
 
@@ -48,7 +50,7 @@ class Surface {
   Entry row_{};
 };
 
-// Makes one component's moves for a tick. It sees and changes cells only through its transaction.
+// Makes one component's moves under air. It sees and changes cells only through its transaction.
 class Leveler {
  public:
   Leveler(const ParticleGrid& grid, Transaction& transaction) : grid_(grid), transaction_(transaction) {}
@@ -60,43 +62,45 @@ class Leveler {
   // So many cells along a row, from this one.
   struct CellRun {
     CellCoord cell;
-    int dx = 0;
+    int dx = 0;  // 0 for one cell of the surface,
     int count = 0;
     int height = 0;
-
-    void shorten() {
-      cell.x += dx;
-      --count;
-    }
+    int layer = 0;  // and so many have moved in its column.
   };
 
-  struct End {
-    CellCoord cell;
-    int side;
-    int distance;
-    int height;
-    int pull;  // It takes if that is above 0, and otherwise gives.
-  };
+  // Where a component's cells come from, or go to: first its ends, then its surface. A cell of that which
+  // moves uncovers the next in its column, which comes after those as high.
+  template <int Rise, int Layers>
+  class Queue {
+   public:
+    void start(PieceRef component, Surface::Kind kind, int up, int direction);
+    bool advance();
+    void use(bool goes_on = true);
 
-  // Where a component's cells come from, or go to: first its ends, then its surface.
-  struct Queue {
     List<CellRun, 512> ends;  // The next is the last.
-    Surface surface;
     CellRun current;
 
-    bool advance(int up);
+   private:
+    int up_ = 1;
+    Surface surface_;
+    std::optional<CellCoord> next_;  // It has been taken from the surface.
+    List<CellRun, 512> uncovered_;
+    std::size_t first_uncovered_ = 0;
   };
 
-  void collect_ends(PieceRef piece, int up, int top, int low);
-  std::int64_t share_among_ends(PieceRef component, std::int64_t cells);
-  bool can_give(CellCoord cell, Cell material, int up) const;
-  void lift_column(CellCoord foot, Cell material, int up);
+  void collect_ends(PieceRef component, int up);
+  std::optional<std::int64_t> run_siphon(PieceRef component, const Liquid& liquid);
+  std::int64_t share_among_ends(const Liquid& liquid, int top, int low, std::int64_t cells);
+  std::int64_t move(const Liquid& liquid, std::int64_t most);
+  bool can_give(const Liquid& liquid, CellCoord cell) const;
 
   const ParticleGrid& grid_;
   Transaction& transaction_;
   List<End, 512> ends_;
-  Queue sources_;
-  Queue targets_;
+  Siphon siphon_;
+  Surface free_surface_;
+  Queue<-1, rules::sinking_layers> sources_;
+  Queue<1, rules::rising_layers> targets_;
 };
 
 }  // namespace loam

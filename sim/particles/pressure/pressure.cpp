@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
+#include <optional>
 
 namespace loam {
 namespace {
@@ -16,14 +17,30 @@ Pressure::Pressure(ParticleGrid& grid, ComponentTree& tree, unsigned workers)
       tree_(tree),
       claims_(grid.cells.chunk_columns(), grid.cells.chunk_rows()),
       last_member_(grid.cells.chunk_columns(), grid.cells.chunk_rows()) {
-  while (workers_.size() < workers) workers_.emplace_back(grid, claims_);
+  while (workers_.size() < workers) workers_.emplace_back(grid, tree, claims_);
+}
+
+void Pressure::list_members() {
+  members_.clear();
+  loaded_.clear();
+  const auto add_those_beneath = [&](PieceRef cover) {
+    workers_.front().covers.for_each_beneath(cover, [&](PieceRef it) {
+      if (std::exchange(piece_of(it).listed_tick, grid_.clock.tick) != grid_.clock.tick)
+        loaded_.emplace_back(grid_, it);
+    });
+  };
+  tree_.for_each_uneven([&](const UnevenComponent& component) {
+    const Summary& it = piece_of(component.piece).summary;
+    if (it.is_covered || it.is_uneven()) members_.push_back({&component, no_index});
+    if (it.is_cover) add_those_beneath(component.piece);
+  });
+  for (std::size_t next = 0; next < loaded_.size();) add_those_beneath(loaded_[next++].piece);
+  for (const UnevenComponent& component : loaded_) members_.push_back({&component, no_index});
 }
 
 std::size_t Pressure::plan_grouping() {
   first_number_ += members_.size();
-  members_.clear();
-  tree_.for_each_uneven(
-      [&](const UnevenComponent& component) { members_.push_back({&component, no_index}); });
+  list_members();
   parents_.resize(members_.size());
   std::iota(parents_.begin(), parents_.end(), 0);
   // One component needs no grouping, and an ocean would reach many chunks.
@@ -79,7 +96,7 @@ void Pressure::gather(const Group& group, Worker& worker) const {
 }
 
 void Pressure::press_gathered(GroupNumber number, std::size_t worker) {
-  auto& [transaction, leveler, components] = workers_[worker];
+  auto& [transaction, leveler, covers, components] = workers_[worker];
   // No ties: a cell is in one component.
   std::ranges::sort(components, {},
                     [](const UnevenComponent* it) { return std::pair(it->first.y, it->first.x); });
@@ -87,9 +104,15 @@ void Pressure::press_gathered(GroupNumber number, std::size_t worker) {
   std::uint64_t moves = 0;
   transaction.begin(number);
   for (const UnevenComponent* component : components) {
-    const std::uint64_t made = leveler.level(component->piece);
-    moves += made;
-    if (made == 0) transaction.note(component->first);  // Its shares were rounded down to nothing.
+    const Summary& it = piece_of(component->piece).summary;
+    std::optional<std::uint64_t> made;
+    if (it.is_uneven() && (!rules::is_droplet(it.size) || rules::is_droplet_tick(grid_.clock.tick)))
+      made = leveler.level(component->piece);
+    if (it.is_covered) {
+      if (const auto more = covers.balance(component->piece, transaction)) made = made.value_or(0) + *more;
+    }
+    moves += made.value_or(0);
+    if (made == 0U) transaction.note(component->first);  // Its shares were rounded down to nothing.
   }
   Group& group = groups_[number];
   group = {group.first_member, static_cast<std::uint32_t>(worker), transaction.end(), moves};

@@ -12,6 +12,7 @@
 
 #include "core/list.hpp"
 #include "sim/particles/pressure/component_tree.hpp"
+#include "sim/particles/pressure/covers.hpp"
 #include "sim/particles/pressure/leveler.hpp"
 
 namespace loam {
@@ -47,14 +48,16 @@ class Pressure {
   };
 
   struct alignas(128) Worker {
-    Worker(ParticleGrid& grid, Transaction::Claims& claims)
-        : transaction(grid, claims), leveler(grid, transaction) {}
+    Worker(ParticleGrid& grid, const ComponentTree& tree, Transaction::Claims& claims)
+        : transaction(grid, claims), leveler(grid, transaction), covers(grid, tree) {}
 
     Transaction transaction;
     Leveler leveler;
+    Covers covers;
     List<const UnevenComponent*, 512> components;
   };
 
+  void list_members();
   void unite_in_job(std::uint32_t one, std::uint32_t other);
   void gather(const Group& group, Worker& worker) const;
   void press_gathered(GroupNumber number, std::size_t worker);
@@ -63,6 +66,7 @@ class Pressure {
   ComponentTree& tree_;
   Transaction::Claims claims_;
   std::deque<Worker> workers_;
+  List<UnevenComponent> loaded_;  // Unchanged, but for what lies on them.
   List<Member, 512> members_;
   List<std::uint32_t, 512> parents_;  // By member.
   // Members are numbered through from tick to tick, and each chunk has the last that reached it.

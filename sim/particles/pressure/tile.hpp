@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "core/isa.hpp"
 #include "core/list.hpp"
@@ -35,6 +36,7 @@ struct ColumnSpan {
     return {first_x + std::countr_zero(columns), first_x + last_column - std::countl_zero(columns)};
   }
 
+  friend bool operator==(ColumnSpan, ColumnSpan) = default;
   bool overlaps(ColumnSpan other) const { return left <= other.right && other.left <= right; }
   void operator|=(ColumnSpan more) { *this = {std::min(left, more.left), std::max(right, more.right)}; }
 };
@@ -46,15 +48,22 @@ struct Summary {
   std::int64_t width = 0;  // Cells with none of the component above them.
   std::uint64_t first = std::numeric_limits<std::uint64_t>::max();  // Its least y << 32 | x.
   int top = no_high;        // Of the highest cell under air or falling liquid,
-  int roofed = no_high;     // under anything else,
+  int roofed = no_high;     // under anything that does not give way,
   int vent = no_high;       // and of those, with an open cell beside it.
   int open_above = no_low;  // Of the lowest open cell above the piece,
   int end = no_low;         // and beside it.
+  int lowest_covered = no_low;
+  // The height and then the greatest x of the highest cell under an open one, and of that under a cover.
+  std::pair<int, int> summit{no_high, 0};
+  std::pair<int, int> covered{no_high, 0};
   ColumnSpan span;
-  ColumnSpan open_span;           // Of its tops and ends.
-  ColumnSpan roof_span;           // Of the highest roofed cells.
-  ColumnSpan curtain_span;        // Of the open cells behind curtains.
-  std::uint8_t falls_beside = 0;  // A bit for the left and one for the right.
+  ColumnSpan open_span;     // Of its tops, covered cells and ends, and where a curtain touches it.
+  ColumnSpan roof_span;     // Of the highest roofed cells.
+  ColumnSpan curtain_span;  // Of the open cells behind curtains.
+  ColumnSpan fall_span;  // From the first column that matter falls to the left of, to the last on the right.
+  bool may_be_sucked = false;  // A vent has nothing at rest beneath its open cell.
+  bool is_covered = false;     // It touches a component that it bears,
+  bool is_cover = false;       // or one that bears it.
 
   Summary& operator+=(const Summary& more) {
     size += more.size;
@@ -65,10 +74,16 @@ struct Summary {
     vent = std::max(vent, more.vent);
     open_above = std::min(open_above, more.open_above);
     end = std::min(end, more.end);
+    summit = std::max(summit, more.summit);
+    lowest_covered = std::min(lowest_covered, more.lowest_covered);
+    covered = std::max(covered, more.covered);
     span |= more.span;
     open_span |= more.open_span;
     curtain_span |= more.curtain_span;
-    falls_beside |= more.falls_beside;
+    fall_span |= more.fall_span;
+    may_be_sucked |= more.may_be_sucked;
+    is_covered |= more.is_covered;
+    is_cover |= more.is_cover;
     return *this;
   }
 
@@ -78,11 +93,18 @@ struct Summary {
     roofed = std::max(roofed, height);
   }
 
-  bool is_jam() const { return rules::is_jam(size, span.right - span.left + 1, falls_beside == 3); }
-  bool lets_air_in() const { return top == no_high || (roofed > top && !roof_span.overlaps(open_span)); }
+  bool is_jam() const { return rules::is_jam(size, span.right - span.left + 1, fall_span == span); }
+  int surface() const { return std::max(top, covered.first); }
+  bool lets_air_in() const {
+    return surface() == no_high || (roofed > surface() && !roof_span.overlaps(open_span));
+  }
   int highest_source() const { return lets_air_in() ? roofed : std::max(top, vent); }
   int lowest_outlet() const { return std::min(open_above, end); }
-  bool is_level() const { return highest_source() <= lowest_outlet(); }
+  // Under air. A lone cell stays put.
+  bool is_uneven() const {
+    return (highest_source() > lowest_outlet() || (may_be_sucked && covered.first != no_high)) && !is_jam() &&
+           size > 1;
+  }
 };
 
 // A run of a piece's cells in one row, some of which touch something else.
@@ -90,16 +112,26 @@ struct SurfaceRun {
   struct End {
     std::uint8_t column;
     std::uint8_t distance;  // To the open cell beside it, past any curtain. 0 if there is none.
+    bool is_roofed;
     bool is_spout;
     bool is_at_ledge;  // It counts as one lower.
   };
 
   Mask tops;
   Mask roofed;
-  Mask under_open;
+  Mask covered;
+  Mask under_open;     // Of the tops.
   std::uint32_t next;  // Of the same piece.
   std::uint8_t row;
   std::array<End, 2> ends;  // Left and right.
+};
+
+// A run of a piece's cells in one row, some of which touch a component of another liquid.
+struct ContactRun {
+  Mask cells;
+  std::uint32_t next;  // Of the same piece.
+  std::uint16_t piece;
+  std::uint8_t row;
 };
 
 struct Tile;
@@ -118,6 +150,9 @@ struct Part {
 struct Piece {
   Summary summary;
   std::uint32_t first_item = no_index;  // In a chunk a SurfaceRun, and in a larger tile a Part.
+  std::uint32_t first_contact = no_index;
+  mutable PieceRef whole{};               // If it continues: what it is part of, in the tile above.
+  mutable std::uint64_t listed_tick = 0;  // The last in which it was listed for pressure.
   Cell material = 0;
   bool continues = false;  // Beyond the tile. If not, it is a whole component.
 };
@@ -140,6 +175,7 @@ struct Tile {
   std::span<const Piece> pieces;
   std::array<std::span<const Port>, 4> ports;
   std::span<const SurfaceRun> surface_runs;
+  std::span<const ContactRun> contact_runs;  // By row.
   std::span<const Part> parts;
   std::span<std::byte> memory;  // Of those.
 
@@ -157,6 +193,7 @@ struct TileBuilder {
   List<Piece, 256> pieces;
   std::array<List<Port>, 4> ports;
   List<SurfaceRun, 1024> surface_runs;
+  List<ContactRun, 256> contact_runs;
   List<Part, 256> parts;
 
   void start(CellCoord its_corner, Change its_fluid) {
@@ -166,6 +203,7 @@ struct TileBuilder {
     pieces.clear();
     for (List<Port>& side : ports) side.clear();
     surface_runs.clear();
+    contact_runs.clear();
     parts.clear();
   }
 
@@ -180,6 +218,23 @@ struct TileBuilder {
 };
 
 inline const Piece& piece_of(PieceRef ref) { return ref.tile->pieces[ref.index]; }
+
+// Calls visit(tile, piece) for the pieces in chunks that make this one up. It skips all that fail the test.
+void for_each_leaf(PieceRef ref, auto test, auto visit) {
+  const Piece& piece = piece_of(ref);
+  if (!test(piece.summary)) return;
+  if (ref.tile->is_chunk()) return visit(*ref.tile, piece);
+  for (std::uint32_t part = piece.first_item; part != no_index; part = ref.tile->parts[part].next)
+    for_each_leaf(ref.tile->parts[part].piece, test, visit);
+}
+
+// Calls visit(run, first) for the surface runs of such pieces, with the first cell of the chunk's row.
+void for_each_surface_run(PieceRef ref, auto test, auto visit) {
+  for_each_leaf(ref, test, [&](const Tile& tile, const Piece& piece) {
+    for (std::uint32_t run = piece.first_item; run != no_index; run = tile.surface_runs[run].next)
+      visit(tile.surface_runs[run], tile.corner + Offset{0, tile.surface_runs[run].row});
+  });
+}
 
 // Union-find with path halving. The least of each set stands for it.
 template <class Index>

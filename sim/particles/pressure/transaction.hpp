@@ -13,13 +13,14 @@
 #include "core/list.hpp"
 #include "core/pages.hpp"
 #include "sim/particles/grid/particle_grid.hpp"
+#include "sim/particles/hydrostatics/columns.hpp"
 
 namespace loam {
 
 using GroupNumber = std::uint32_t;
 
 // The chunks that one worker's groups have claimed, and the undo log of what they did there.
-class Transaction {
+class Transaction final : public CellAccess {
  public:
   // What all threads know of a chunk. It is all 0 between ticks.
   struct alignas(64) Claim {
@@ -49,9 +50,11 @@ class Transaction {
     last_ = nowhere;
   }
   // Another group's cells read as the wall.
-  Cell at(CellCoord cell) { return claim(cell.chunk()) ? grid_.cells[cell] : grid_.materials.wall(); }
-  // Of two cells that it could read.
-  void swap_cells(CellCoord one, CellCoord other) {
+  Cell at(CellCoord cell) override {
+    return claim(cell.chunk()) ? grid_.cells[cell] : grid_.materials.wall();
+  }
+  bool rests(CellCoord cell) override { return grid_.motion(cell) == MotionState::resting; }
+  void swap_cells(CellCoord one, CellCoord other) override {
     const std::array before{grid_.cells[one], grid_.cells[other]};
     if (before[0] == before[1]) return;
     put(one, before[1]);

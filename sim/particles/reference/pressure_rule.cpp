@@ -7,14 +7,19 @@
 //
 // Ends above the middle retreat and those below it advance, each by its distance from the middle, so a wall
 // slumps. Where the ends do not suffice, as in a U-tube, the highest tops give and the lowest rise.
+//
+// That is all under air. Where a lighter liquid lies on it, and in a full pipe, ../hydrostatics/ has the
+// rule.
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "sim/particles/hydrostatics/balance.hpp"
+#include "sim/particles/hydrostatics/siphon.hpp"
 #include "sim/particles/reference/rules.hpp"
 
 namespace loam::reference {
@@ -23,92 +28,145 @@ namespace {
 // So many cells along a row, from this one.
 struct CellRun {
   CellCoord cell;
-  int dx;
+  int dx;  // 0 for one cell of the surface,
   std::int64_t count;
   int height;
+  int layer = 0;  // and so many have moved in its column.
 };
 
-struct End {
-  CellCoord cell;
-  int side;
-  CellCoord open;  // Beside it, or behind a curtain of falling liquid.
-  int height;      // One less at a ledge, so that even a puddle of one layer runs off there.
-  bool is_roofed;
-  bool is_spout;  // A hole in a wall, which takes at any height.
+class GridAccess : public CellAccess {
+ public:
+  explicit GridAccess(ParticleGrid& grid) : grid_(grid) {}
+
+  Cell at(CellCoord cell) override { return grid_.cells[cell]; }
+  bool rests(CellCoord cell) override { return grid_.motion(cell) == MotionState::resting; }
+  void swap_cells(CellCoord one, CellCoord other) override { grid_.swap_cells(one, other); }
+
+ private:
+  ParticleGrid& grid_;
 };
 
-struct Component {
-  Cell material;
-  int up;
+// The resting cells of one fluid material that share edges.
+struct Component : Liquid {
+  CellCoord first;  // Of its lowest row, the leftmost.
   std::int64_t size = 0;
   int left = std::numeric_limits<int>::max();
   int right = 0;
-  bool falls_on_left = false;  // Beside any of its cells.
-  bool falls_on_right = false;
+  int fall_on_left =
+      std::numeric_limits<int>::max();  // The leftmost column that matter falls to the left of.
+  int fall_on_right = -1;
+  bool may_be_sucked = false;
   std::vector<End> ends;
   std::vector<CellCoord> tops;
   std::vector<CellCoord> roofed;
-  std::vector<CellCoord> open_above;  // The open cells themselves.
-  CellCoord first;                    // Of its lowest row, the leftmost.
+  std::vector<CellCoord> covered;        // Under another component.
+  std::vector<CellCoord> beside_stream;  // Of its own liquid, which may be on its way to the air.
+  std::vector<CellCoord> open_above;     // The open cells themselves.
+  std::vector<std::pair<CellCoord, Offset>> contacts;  // With such components, also to the sides.
 
-  int height(CellCoord cell) const { return up * cell.y; }
+  int highest(const std::vector<CellCoord>& cells) const {
+    int most = std::numeric_limits<int>::min();
+    for (const CellCoord cell : cells) most = std::max(most, height(cell));
+    return most;
+  }
+  int surface() const { return std::max(highest(tops), highest(covered)); }
+  std::int64_t width() const { return std::ssize(tops) + std::ssize(roofed) + std::ssize(covered); }
 };
 
 void add_cell(const StepContext& it, Component& component) {
   const int up = component.up;
-  const bool is_covered = it.is_alike(0, up) && it.rests(0, up);
+  const auto is_cover = [&](int dx, int dy) {
+    return component.bears(it.at(dx, dy)) && it.is(dx, dy, kinds::fluid) && it.rests(dx, dy);
+  };
+  const bool is_inside = it.is_alike(0, up) && it.rests(0, up);
   const bool is_roofed = !it.is_alike(0, up) && !it.gives_way(0, up);
   ++component.size;
   component.left = std::min(component.left, it.place.x);
   component.right = std::max(component.right, it.place.x);
-  component.falls_on_left |= it.motion(-1, 0) == MotionState::falling;
-  component.falls_on_right |= it.motion(1, 0) == MotionState::falling;
-  if (!is_covered) (is_roofed ? component.roofed : component.tops).push_back(it.place);
-  if (it.gives_way(0, up)) component.open_above.push_back(it.place + Offset{0, up});
+  if (it.motion(-1, 0) == MotionState::falling)
+    component.fall_on_left = std::min(component.fall_on_left, it.place.x);
+  if (it.motion(1, 0) == MotionState::falling)
+    component.fall_on_right = std::max(component.fall_on_right, it.place.x);
+  if (is_cover(0, up)) {
+    component.covered.push_back(it.place);
+    component.contacts.emplace_back(it.place, Offset{0, up});
+  } else if (!is_inside) {
+    (is_roofed ? component.roofed : component.tops).push_back(it.place);
+    if (it.gives_way(0, up)) component.open_above.push_back(component.above(it.place));
+  }
   for (const int side : {-1, 1}) {
+    if (is_cover(side, 0)) component.contacts.emplace_back(it.place, Offset{side, 0});
     int dx = side;
     while (side * dx <= rules::thickest_curtain && it.is_alike(dx, 0) && !it.rests(dx, 0)) dx += side;
-    if (!it.gives_way(dx, 0)) continue;
+    if (dx != side) component.beside_stream.push_back(it.place);
+    if (!it.gives_way(dx, 0) || is_cover(side, 0)) continue;
     const bool is_ledge_near =
         it.gives_way(side, -up) || (it.gives_way(2 * side, 0) && it.gives_way(2 * side, -up));
     const bool is_at_ledge = dx == side && !is_roofed && !it.is_alike(0, -up) && is_ledge_near;
-    component.ends.push_back({it.place, side, it.place + Offset{dx, 0},
-                              component.height(it.place) - (is_at_ledge ? 1 : 0), is_roofed,
-                              is_roofed || (is_covered && !it.gives_way(side, up))});
+    component.may_be_sucked |=
+        is_roofed && dx == side && !it.rests(dx, -up) && !it.materials().is_solid(it.at(dx, -up));
+    component.ends.push_back({it.place, side, side * dx, component.height(it.place) - (is_at_ledge ? 1 : 0),
+                              is_roofed, is_roofed || (is_inside && !it.gives_way(side, up))});
   }
 }
 
-// A component is the resting cells of one fluid material that share edges.
-std::vector<Component> find_components(const ParticleGrid& grid) {
-  const int width = grid.cells.width();
-  std::vector<bool> is_found(static_cast<std::size_t>(width) * grid.cells.height());
-  const auto claim = [&](CellCoord cell) {
-    auto found = is_found[static_cast<std::size_t>(cell.y) * width + cell.x];
-    const bool is_new = !found;
-    found = true;
-    return is_new;
-  };
-  std::vector<Component> components;
-  for (CellCoord first{0, 0}; first.y < grid.cells.height();
-       first = {(first.x + 1) % width, first.y + (first.x + 1) / width}) {
-    const Cell material = grid.cells[first];
-    if (!grid.materials.is(material, kinds::fluid) || grid.motion(first) != MotionState::resting ||
-        !claim(first))
-      continue;
-    Component& component = components.emplace_back(
-        Component{.material = material, .up = grid.materials.up(material), .first = first});
-    for (std::vector<CellCoord> waiting{first}; !waiting.empty();) {
+// By flood fill.
+class Components {
+ public:
+  explicit Components(const ParticleGrid& grid)
+      : width_(grid.cells.width()), numbers_(static_cast<std::size_t>(width_) * grid.cells.height()) {
+    for (CellCoord first{0, 0}; first.y < grid.cells.height();
+         first = {(first.x + 1) % width_, first.y + (first.x + 1) / width_}) {
+      const Cell material = grid.cells[first];
+      if (grid.materials.is(material, kinds::fluid) && grid.motion(first) == MotionState::resting &&
+          numbers_[index_of(first)] == 0)
+        flood(grid, all.emplace_back(Component{{grid.materials, material}, first}));
+    }
+  }
+
+  // The component of this cell, as it weighs on a liquid.
+  Balance::CoverIndex cover_at(CellCoord cell, const Liquid& beneath, Balance& balance) const {
+    const Component& it = all[numbers_[index_of(cell)] - 1];
+    const auto face_of = [&](const std::vector<CellCoord>& cells) {
+      const auto [lowest, summit] =
+          std::ranges::minmax(cells, {}, [&](CellCoord at) { return std::pair(it.height(at), at.x); });
+      return Balance::Face{summit, it.height(lowest), Balance::air};
+    };
+    Balance::Top top{index_of(it.first), it.material, std::max(it.highest(it.tops), it.highest(it.roofed))};
+    if (!it.open_above.empty()) {
+      const Balance::Face open = face_of(it.open_above);
+      top.free = {it.beneath(open.summit), open.trough - 1, Balance::air};
+    }
+    if (!it.covered.empty()) {
+      top.covered = face_of(it.covered);
+      top.covered->above = cover_at(it.above(top.covered->summit), it, balance);
+    }
+    return balance.add_cover(top, beneath);
+  }
+
+  std::vector<Component> all;
+
+ private:
+  std::size_t index_of(CellCoord cell) const { return static_cast<std::size_t>(cell.y) * width_ + cell.x; }
+
+  void flood(const ParticleGrid& grid, Component& component) {
+    const auto number = static_cast<std::uint32_t>(all.size());
+    numbers_[index_of(component.first)] = number;
+    for (std::vector<CellCoord> waiting{component.first}; !waiting.empty();) {
       const StepContext it{grid, waiting.back()};
       waiting.pop_back();
       add_cell(it, component);
       for (const auto [dx, dy] : {Offset{-1, 0}, Offset{1, 0}, Offset{0, -1}, Offset{0, 1}}) {
         const CellCoord next = it.place + Offset{dx, dy};
-        if (it.is_alike(dx, dy) && it.rests(dx, dy) && claim(next)) waiting.push_back(next);
+        if (it.is_alike(dx, dy) && it.rests(dx, dy) && std::exchange(numbers_[index_of(next)], number) == 0)
+          waiting.push_back(next);
       }
     }
   }
-  return components;
-}
+
+  int width_;
+  std::vector<std::uint32_t> numbers_;  // From 1.
+};
 
 // What a component is to move, decided from the grid as it stood.
 struct Plan {
@@ -117,8 +175,9 @@ struct Plan {
   std::int64_t cells = 0;
 };
 
-void share_among_ends(const Component& component, int top, int low, std::int64_t reach, const Draws& draws,
-                      Plan& plan) {
+void share_among_ends(const Component& component, int top, int low, const Draws& draws, Plan& plan) {
+  const std::int64_t most =
+      std::int64_t{rules::pressure_period} * component.materials[component.material].reach;
   const auto pull_of = [&](const End& end) -> std::int64_t {
     if (end.height > top) return 0;
     return end.is_spout && end.height < top ? 2 * (top - end.height) : top + low - 2 * end.height;
@@ -137,11 +196,11 @@ void share_among_ends(const Component& component, int top, int low, std::int64_t
     const std::int64_t share = (exact + draws.rounding()) / 65536;
     if (share == 0) continue;
     if (pull > 0) {
-      const auto jet = 1 + static_cast<std::int64_t>(std::sqrt((top - end.height) / 4));
-      plan.targets.push_back({end.open, end.side, std::min({share, reach, jet}), end.height});
+      const std::int64_t jet = rules::jet_length(top - end.height);
+      plan.targets.push_back({end.open(), end.side, std::min({share, most, jet}), end.height});
       taken += share;
     } else {
-      plan.sources.push_back({end.cell, -end.side, std::min(share, reach), component.height(end.cell)});
+      plan.sources.push_back({end.cell, -end.side, std::min(share, most), component.height(end.cell)});
       given += share;
     }
   }
@@ -158,109 +217,167 @@ void share_among_ends(const Component& component, int top, int low, std::int64_t
 // At its highest roof: if it has no free surface, or if that roof is higher and ends a blind arm. One that
 // lies over or between the places where it meets the air may be the crest of a siphon.
 bool lets_air_in(const Component& component) {
-  if (component.tops.empty() || component.roofed.empty()) return component.tops.empty();
-  const auto height = [&](CellCoord cell) { return component.height(cell); };
-  const int highest = height(std::ranges::max(component.roofed, {}, height));
-  if (highest <= height(std::ranges::max(component.tops, {}, height))) return false;
+  if (component.tops.empty() && component.covered.empty()) return true;
+  const int highest = component.highest(component.roofed);
+  if (highest <= component.surface()) return false;
   std::vector<CellCoord> roof = component.roofed;
-  std::erase_if(roof, [&](CellCoord cell) { return height(cell) < highest; });
+  std::erase_if(roof, [&](CellCoord cell) { return component.height(cell) < highest; });
   std::vector<CellCoord> open = component.tops;
+  open.insert(open.end(), component.covered.begin(), component.covered.end());
+  open.insert(open.end(), component.beside_stream.begin(), component.beside_stream.end());
   for (const End& end : component.ends) open.push_back(end.cell);
   const auto [roof_left, roof_right] = std::ranges::minmax(roof, {}, &CellCoord::x);
   const auto [open_left, open_right] = std::ranges::minmax(open, {}, &CellCoord::x);
   return roof_right.x < open_left.x || roof_left.x > open_right.x;
 }
 
+std::vector<CellCoord> highest_first(const Component& component, std::vector<CellCoord> cells, int way) {
+  std::ranges::stable_sort(cells, {},
+                           [&](CellCoord it) { return std::pair(-component.height(it), way * it.x); });
+  return cells;
+}
+
 // It has no cells if the component is level.
-Plan plan_of(Component& component, std::int64_t reach, const Draws& draws) {
-  const auto width = static_cast<std::int64_t>(component.tops.size() + component.roofed.size());
-  if (lets_air_in(component)) component.tops = component.roofed;
-  int top = std::numeric_limits<int>::min();
+Plan plan_of(Component component, bool drains_roof, const Draws& draws) {
+  const std::vector<CellCoord>& givers = drains_roof ? component.roofed : component.tops;
+  int top = component.highest(givers);
   int low = std::numeric_limits<int>::max();
-  for (const CellCoord cell : component.tops) top = std::max(top, component.height(cell));
   for (const CellCoord cell : component.open_above) low = std::min(low, component.height(cell));
   for (const End& end : component.ends) {
     low = std::min(low, end.height);
-    if (end.is_roofed) top = std::max(top, component.height(end.cell));
+    if (end.is_roofed) top = std::max(top, end.height);
   }
-  if (top <= low || component.size == 1) return {};
+  if (top <= low) return {};
 
   Plan plan;
-  plan.cells =
-      std::max<std::int64_t>(1, std::min(width * 3 / 4, reach * (top - low + rules::spare_head) / 64));
-  share_among_ends(component, top, low, reach, draws, plan);
+  plan.cells = rules::flow_rate(component.materials[component.material].reach, top - low, component.width());
+  share_among_ends(component, top, low, draws, plan);
   // The tops give from the side that is further from the first outlet.
   const int way = plan.targets.empty() ? draws.pressure_direction() : plan.targets.front().dx;
-  std::ranges::stable_sort(component.tops, {},
-                           [&](CellCoord it) { return std::pair(-component.height(it), way * it.x); });
   std::ranges::stable_sort(component.open_above, {},
                            [&](CellCoord it) { return std::pair(component.height(it), way * it.x); });
-  for (const CellCoord cell : component.tops) plan.sources.push_back({cell, 0, 1, component.height(cell)});
+  for (const CellCoord cell : highest_first(component, givers, way))
+    plan.sources.push_back({cell, 0, 1, component.height(cell)});
   for (const CellCoord cell : component.open_above)
     plan.targets.push_back({cell, 0, 1, component.height(cell)});
   return plan;
 }
 
-// Oil on rising water is lifted, and not sent to the other arm of a U-tube. That takes air somewhere above
-// it.
-void make_room(ParticleGrid& grid, const Component& component, CellCoord target) {
-  const auto at = [&](int y) { return grid.cells[{target.x, y}]; };
-  int air = target.y;
-  for (; at(air) != grid.materials.air(); air += component.up) {
-    if (!grid.materials.displaces(component.material, at(air))) return;
-  }
-  for (int y = air - component.up; air != target.y; y -= component.up) {
-    if (y == target.y || at(y) != at(y - component.up))
-      grid.swap_cells({target.x, y}, {target.x, std::exchange(air, y)});
-  }
+bool can_give(CellAccess& cells, const Liquid& liquid, CellCoord cell) {
+  return is_resting(cells, liquid, cell) && !is_resting(cells, liquid, liquid.above(cell));
 }
 
 // Both ends of each step are checked again, since earlier steps have changed the grid.
-std::uint64_t carry_out(ParticleGrid& grid, const Component& component, Plan plan) {
+std::uint64_t carry_out(CellAccess& cells, const Component& component, Plan plan) {
+  // A cell of the surface that moves uncovers the next in its column, which comes after those as high.
+  const auto use = [&](std::vector<CellRun>& runs, std::size_t index, int rise, int layers) {
+    const CellRun run = runs[index];
+    runs[index] = {run.cell + Offset{run.dx, 0}, run.dx, run.count - 1, run.height};
+    if (run.dx != 0 || run.layer + 1 >= layers) return;
+    const CellRun next{run.cell + Offset{0, rise * component.up}, 0, 1, run.height + rise, run.layer + 1};
+    const auto is_later = [&](const CellRun& it) { return rise * it.height > rise * next.height; };
+    runs.insert(std::find_if(runs.begin() + static_cast<std::ptrdiff_t>(index), runs.end(), is_later), next);
+  };
   std::int64_t moves = 0;
-  auto source = plan.sources.begin();
-  auto target = plan.targets.begin();
-  while (moves < plan.cells && source != plan.sources.end() && target != plan.targets.end()) {
-    const StepContext it{grid, source->cell};
-    const bool can_give = source->count > 0 && it.self() == component.material && it.rests(0, 0) &&
-                          !(it.is_alike(0, component.up) && it.rests(0, component.up));
-    const bool can_take =
-        target->count > 0 && grid.materials.displaces(component.material, grid.cells[target->cell]);
-    const bool is_downhill = source->height > target->height;
-    if (!can_give || (can_take && !is_downhill && source->dx != 0)) {
-      ++source;
-    } else if (!can_take || (!is_downhill && target->dx != 0)) {
-      ++target;
+  for (std::size_t i = 0, j = 0; moves < plan.cells && i < plan.sources.size() && j < plan.targets.size();) {
+    const CellRun source = plan.sources[i];
+    const CellRun target = plan.targets[j];
+    const bool gives = source.count > 0 && can_give(cells, component, source.cell);
+    const bool takes = target.count > 0 && component.displaces(cells.at(target.cell));
+    const bool is_downhill = source.height > target.height;
+    if (!gives || (takes && !is_downhill && source.dx != 0)) {
+      const bool went_as_end =
+          source.dx == 0 && source.count > 0 && cells.at(source.cell) != component.material;
+      if (went_as_end) use(plan.sources, i, -1, rules::sinking_layers);
+      ++i;
+    } else if (!takes || (!is_downhill && target.dx != 0)) {
+      ++j;
     } else if (!is_downhill) {
       break;
     } else {
-      if (grid.cells[target->cell] != it.at(0, component.up)) make_room(grid, component, target->cell);
-      grid.swap_cells(source->cell, target->cell);
-      for (CellRun* run : {&*source, &*target}) {
-        run->cell.x += run->dx;
-        --run->count;
-      }
+      if (cells.at(target.cell) != cells.at(component.above(source.cell)))
+        lift_column(cells, component, target.cell);
+      const CellCoord filled = target.dx == 0 ? target.cell : next_in_jet(cells, component, target.cell);
+      cells.swap_cells(source.cell, filled);
+      use(plan.sources, i, -1, rules::sinking_layers);
+      use(plan.targets, j, 1, rules::rising_layers);
+      if (filled != target.cell) plan.targets[j].cell = target.cell;
       ++moves;
     }
   }
   return moves;
 }
 
+// The ends that it fills are ends no more. Returns the moves, or nothing if air gets in.
+std::optional<std::uint64_t> run_siphon(CellAccess& cells, Component& component, int way) {
+  const CellCoord crest =
+      component.roofed.empty() ? CellCoord{} : highest_first(component, component.roofed, 1).front();
+  Siphon siphon;
+  if (!siphon.holds(cells, component, {component.ends, component.surface(), crest}, way)) return std::nullopt;
+  const auto voids = siphon.voids();
+  if (voids.empty()) return 0;
+  std::vector<CellCoord> surface = component.tops;
+  surface.insert(surface.end(), component.covered.begin(), component.covered.end());
+  std::size_t moves = 0;
+  for (const CellCoord cell : highest_first(component, surface, way)) {
+    if (moves == voids.size() || component.height(cell) < component.surface() - Siphon::deepest_source ||
+        !can_give(cells, component, cell))
+      continue;
+    cells.swap_cells(cell, voids[moves++]);
+    lower_column(cells, component, cell);
+  }
+  std::erase_if(component.ends, [&](const End& end) { return !component.displaces(cells.at(end.open())); });
+  return moves;
+}
+
+std::optional<std::uint64_t> balance(CellAccess& cells, const Components& components, const Component& it,
+                                     int way) {
+  Balance balance;
+  balance.start();
+  for (const auto& [cell, to_cover] : it.contacts) {
+    const Balance::CoverIndex cover = components.cover_at(cell + to_cover, it, balance);
+    balance.add_sources(cover, cell, 1, to_cover);
+    balance.add_targets(cover, cell + to_cover, 1);
+  }
+  for (const CellCoord cell : lets_air_in(it) ? it.roofed : it.tops)
+    balance.add_sources(Balance::air, cell, 1);
+  for (const CellCoord cell : it.open_above) balance.add_targets(Balance::air, cell, 1);
+  for (const End& end : it.ends) balance.add_targets(Balance::air, end.open(), 1, end.side);
+  return balance.settle(cells, it, way);
+}
+
+bool is_uneven(const Component& it, const Draws& draws) {
+  if (it.size == 1 || rules::is_jam(it.size, it.right - it.left + 1,
+                                    it.fall_on_left == it.left && it.fall_on_right == it.right))
+    return false;
+  return plan_of(it, lets_air_in(it), draws).cells > 0 || (it.may_be_sucked && !it.covered.empty());
+}
+
+std::uint64_t level(CellAccess& cells, Component it, const Draws& draws) {
+  const auto siphoned = lets_air_in(it) ? std::nullopt : run_siphon(cells, it, draws.pressure_direction());
+  return siphoned.value_or(0) + carry_out(cells, it, plan_of(it, !siphoned, draws));
+}
+
+std::uint64_t press(ParticleGrid& grid, const Components& components, const Component& it) {
+  GridAccess cells(grid);
+  const bool is_due = is_uneven(it, grid.draws);
+  const bool has_turn = !rules::is_droplet(it.size) || rules::is_droplet_tick(grid.clock.tick);
+  const std::uint64_t moves = is_due && has_turn ? level(cells, it, grid.draws) : 0;
+  const auto balanced =
+      it.contacts.empty() ? std::nullopt : balance(cells, components, it, grid.draws.pressure_direction());
+  if (is_due || balanced) grid.activity.note(it.first.chunk(), Change::at(it.first));
+  return moves + balanced.value_or(0);
+}
+
 }  // namespace
 
 std::uint64_t press_components(ParticleGrid& grid) {
-  std::vector<Component> components = find_components(grid);
-  if (grid.draws.presses_highest_component_first()) std::ranges::reverse(components);
+  const Components components(grid);
+  const std::size_t count = components.all.size();
   std::uint64_t moves = 0;
-  for (Component& component : components) {
-    if (rules::is_jam(component.size, component.right - component.left + 1,
-                      component.falls_on_left && component.falls_on_right))
-      continue;
-    Plan plan = plan_of(component, grid.materials[component.material].reach, grid.draws);
-    if (plan.cells == 0) continue;
-    grid.activity.note(component.first.chunk(), Change::at(component.first));
-    if (rules::is_droplet(component.size) && !rules::is_droplet_tick(grid.clock.tick)) continue;
-    moves += carry_out(grid, component, std::move(plan));
+  for (std::size_t i = 0; i < count; ++i) {
+    const Component& it = components.all[grid.draws.presses_highest_component_first() ? count - 1 - i : i];
+    moves += press(grid, components, it);
   }
   return moves;
 }

@@ -18,7 +18,7 @@ void for_each_cell(const CellGrid& cells, auto visit) {
 }  // namespace
 
 void Kernel::step() {
-  moves_ += press_components(grid_);
+  if (rules::is_pressure_tick(grid_.clock.tick)) moves_ += press_components(grid_);
   react();
   flow();
   for (int x = 0; x < grid_.cells.width(); ++x) {

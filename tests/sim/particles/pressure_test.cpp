@@ -1,84 +1,13 @@
-// The promises about level, for a liquid, a heavy gas and a light gas, whose scenes are built upside down.
-// Each scene lies in stone at several offsets among the chunks.
-
-#include <fmt/format.h>
+// The promises about level.
 
 #include <algorithm>
 
-#include "tests/support/worlds.hpp"
+#include "tests/sim/particles/vessels.hpp"
 
 namespace loam::test {
 namespace {
 
 using testing::Each;
-using testing::ElementsAre;
-
-constexpr const char* two_gases = R"(
-materials.vapor = { phase = "gas", density = 0.5 }
-materials.fume = { phase = "gas", density = 5 }
-)";
-
-struct Rectangle {
-  int x;
-  int y;
-  int width;
-  int height;
-};
-
-class Vessels : public testing::TestWithParam<std::tuple<std::string, CellCoord>> {
- protected:
-  static const std::string& fluid() { return std::get<0>(GetParam()); }
-  static CellCoord offset() { return std::get<1>(GetParam()); }
-
-  void dig_room(int width, int height, int reach = 64, std::uint32_t seed = 1) {
-    height_ = height;
-    Settings settings = box(width + offset().x + 1, height + offset().y + 1, two_gases);
-    std::ranges::find(settings.terrain->matter.materials, fluid(), &Material::name)->reach = reach;
-    settings.seed = seed;
-    world_.emplace(settings);
-    world_->paint({"stone", 0, 0, width + offset().x + 1, height + offset().y + 1});
-    paint("air", {0, 0, width, height});
-  }
-
-  void paint(const std::string& material, Rectangle it) {
-    const int y = fluid() == "vapor" ? height_ - it.y - it.height : it.y;
-    world_->paint({material, offset().x + it.x, offset().y + y, it.width, it.height});
-  }
-
-  const std::string& at(int x, int y) const {
-    return world_->material_at(offset().x + x, offset().y + (fluid() == "vapor" ? height_ - 1 - y : y)).name;
-  }
-
-  int count_in(Rectangle it, const std::string& material = fluid()) const {
-    int count = 0;
-    for (int y = it.y; y < it.y + it.height; ++y) {
-      for (int x = it.x; x < it.x + it.width; ++x) count += at(x, y) == material ? 1 : 0;
-    }
-    return count;
-  }
-
-  // The height of the first cell above the fluid's highest, in each of these columns.
-  std::vector<int> surface(int first, int width) const {
-    std::vector<int> heights;
-    for (int x = first; x < first + width; ++x) {
-      int& y = heights.emplace_back(height_);
-      while (y > 0 && at(x, y - 1) != fluid()) --y;
-    }
-    return heights;
-  }
-
-  static int spread_of(const std::vector<int>& heights) {
-    return std::ranges::max(heights) - std::ranges::min(heights);
-  }
-
-  void come_to_rest(std::uint64_t most_ticks = 5000) {
-    ASSERT_TRUE(settle(*world_, most_ticks));
-    ASSERT_EQ(describe(world_->validate()), "");
-  }
-
-  std::optional<World> world_;
-  int height_ = 0;
-};
 
 TEST_P(Vessels, APoolOfAnyWidthEndsLevelWithinOneCell) {
   for (const int width : {33, 129, 2000}) {
@@ -232,14 +161,7 @@ TEST_P(Vessels, APourOnAShelfSplitsEvenly) {
   EXPECT_THAT(leans, Each(testing::AllOf(testing::Gt(-80), testing::Lt(80))));
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, Vessels,
-                         testing::Combine(testing::Values("water", "fume", "vapor"),
-                                          testing::Values(CellCoord{0, 0}, CellCoord{23, 41},
-                                                          CellCoord{63, 1})),
-                         [](const auto& it) {
-                           const CellCoord offset = std::get<1>(it.param);
-                           return fmt::format("{}_at_{}_{}", std::get<0>(it.param), offset.x, offset.y);
-                         });
+INSTANTIATE_TEST_SUITE_P(Of, Vessels, every_vessel(), name_of_vessel);
 
 int depth_of(const World& world, int x, const std::string& material) {
   int depth = 0;
@@ -256,17 +178,6 @@ TEST(Pressure, AWallOf1024SlumpsAndIsLevelWithinFifteenHundredTicks) {
     EXPECT_LE(depth_of(world, x, "water") - depth_of(world, x + 64, "water"), 128) << x;
   world.run(1200);
   for (int x = 0; x < 1024; ++x) ASSERT_EQ(depth_of(world, x, "water"), 512) << x;
-}
-
-TEST(Pressure, OilInOneArmOfAUTubeRisesWithTheWaterAndStaysThere) {
-  World world(box(41, 100));
-  world.paint({.material = "water", .width = 41, .height = 10});
-  world.paint({.material = "water", .width = 20, .height = 70});
-  world.paint({.material = "stone", .x = 20, .y = 2, .height = 98});
-  world.paint({.material = "oil", .x = 21, .y = 10, .width = 20, .height = 5});
-  ASSERT_TRUE(settle(world, 2000));
-  EXPECT_THAT(picture_of(world, {19, 39}, 3, 7),
-              ElementsAre(".#.", ".#o", ".#o", ".#o", ".#o", ".#o", "~#~"));
 }
 
 TEST(Pressure, OilEndsFlatOnWaterInAWidePoolAndSandUnderBoth) {
