@@ -64,7 +64,7 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
   last = graph.parallel("fills", last, [&] { return painter.plan(); }, [&](auto job) { painter.paint(job); });
   last = graph.serial("book fills", last, [&] {
     painter.book();
-    grid.draws = Draws(grid.dice, grid.clock.tick);
+    grid.begin_tick();
   });
   if (terrain.tuned) return add_matter_phases(graph, last, grid.activity, *terrain.tuned);
   return graph.serial("move matter", last, [&] { terrain.reference->step(); });

@@ -33,7 +33,6 @@ class TunedKernels {
         tallies_(workers) {}
 
   void begin_motion() {
-    chemistry.look_for_reactants();
     chemistry.prepare();
     flow.prepare();
     ejector.prepare();

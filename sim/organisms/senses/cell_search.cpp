@@ -106,10 +106,9 @@ HWY_INLINE void outward_from(int start, Mask bits, Visit visit) {
 // A line enters a cell across an edge, so nobody outside can see one whose four neighbors block.
 HWY_INLINE void drop_buried(const Habitat& habitat, ChunkCoord chunk, CellCoord own, Mask rows,
                             RowMasks& found) {
-  const WideMaterials wide(habitat.materials());
   const RowsAround cells(habitat.cells(), chunk);
   const auto blocks = [&](Cells it)
-                          HWY_ATTR { return hn::Or(wide.is_solid(it), wide.is(it, kinds::powder)); };
+                          HWY_ATTR { return hn::Not(hn::Lt(it, all_of(habitat.materials().first_solid()))); };
   for_each_of(rows, [&](int y) HWY_ATTR {
     const Mask buried = columns_where([&](int x) HWY_ATTR {
       return hn::And(hn::And(blocks(load_beside<-1>(cells[y], x)), blocks(load_beside<1>(cells[y], x))),

@@ -9,7 +9,7 @@ namespace {
 BlockSizes block_sizes_for(const Settings& settings, std::size_t fixed) {
   if (fixed != 0) return {fixed, fixed};
   if (!has_terrain(settings)) return {256, block_capacity, 64};
-  return {64, block_capacity, 384};
+  return {64, block_capacity, 16};
 }
 
 }  // namespace

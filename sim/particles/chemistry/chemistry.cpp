@@ -1,5 +1,6 @@
-// Vectors find the contacts of a row whose materials may react, and draw a byte for each. Only the few whose
-// byte is low enough go on: they roll exactly, and then roll the contacts that could take one of their cells.
+// Each common contact rolls by itself, once vectors have found the rows that hold any. The rare ones are not
+// looked for: darts find those that fire. The next stage settles who gets each cell, from the firings of the
+// chunk and of those around it.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/particles/chemistry/chemistry.cpp"
@@ -8,101 +9,218 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/bitmap.hpp"
 #include "sim/particles/chemistry/chemistry.hpp"
-#include "sim/particles/chemistry/contacts.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-class RowSearch {
+// Contacts of one chunk, by number. Loops over many have no branch.
+template <std::size_t Room>
+class ContactList {
  public:
-  RowSearch(const ParticleGrid& grid, ChunkCoord chunk, std::vector<Chemistry::Outcome>& outcomes)
-      : group_(grid.materials.group(), grid.materials.first_inert()),
-        partners_(grid.materials.partners(), grid.materials.first_inert()),
-        reaction_odds_(grid.materials.reaction_odds(), grid.materials.first_inert()),
-        decay_odds_(grid.materials.decay_odds(), grid.materials.first_inert()),
-        is_filter_exact_(grid.materials.has_a_group_for_each()),
-        rows_(grid.cells, chunk),
-        contacts_(grid, chunk),
-        outcomes_(outcomes) {}
+  static constexpr std::uint32_t batch = 16;  // Vector code may go this far beyond the last.
 
-  // Returns the rows in which any draw could have changed a cell.
-  Mask search(Mask rows) {
-    std::array<RowMasks, 3> possible;
-    clear(possible[0], possible[1], possible[2]);
-    for_each_of(rows, [&](int y) HWY_ATTR {
-      const auto found = [&](auto bits) HWY_ATTR {
-        return columns_where([&](int x) HWY_ATTR { return hn::Ne(bits(x), all_of(0)); });
-      };
-      const Mask across =
-          found([&](int x) HWY_ATTR { return hn::And(partners_[selves(y, x)], group_[to_the_right(y, x)]); });
-      const Mask upward =
-          found([&](int x) HWY_ATTR { return hn::And(partners_[selves(y, x)], group_[above(y, x)]); });
-      possible[Contacts::decay][y] = found([&](int x) HWY_ATTR { return decay_odds_[selves(y, x)]; });
-      possible[Contacts::rightward][y] = across;
-      possible[Contacts::upward][y] = upward;
-    });
-    const auto odds_with = [&](int y, int x, Cells others) HWY_ATTR {
-      return hn::Min(reaction_odds_[selves(y, x)], reaction_odds_[others]);
-    };
-    const Mask across = roll(Contacts::rightward, possible,
-                             [&](int y, int x) HWY_ATTR { return odds_with(y, x, to_the_right(y, x)); });
-    const Mask upward =
-        roll(Contacts::upward, possible, [&](int y, int x) HWY_ATTR { return odds_with(y, x, above(y, x)); });
-    return across | upward |
-           roll(Contacts::decay, possible, [&](int y, int x) HWY_ATTR { return decay_odds_[selves(y, x)]; });
+  Contact operator[](std::size_t i) const { return {numbers[i]}; }
+
+  HWY_INLINE void add_row(int y, Contact::Kind kind, Mask columns) {
+    const Contact first = Contact::at(0, y, kind);
+    std::uint32_t* next = &numbers[size];
+    size += std::popcount(columns);
+    do {
+      for (int i = 0; i < 4; ++i, columns &= columns - 1) *next++ = first.number + std::countr_zero(columns);
+    } while (columns != 0);
+  }
+
+  // Calls visit(i, transformation) for each.
+  HWY_INLINE void for_each(const ParticleGrid& grid, ChunkCoord chunk, auto visit) {
+    const hn::CappedTag<std::int32_t, batch> tag;
+    const auto all = [&](auto value) HWY_ATTR { return hn::Set(tag, static_cast<std::int32_t>(value)); };
+    const auto has = [&](auto number, int bits)
+                         HWY_ATTR { return hn::Eq(hn::And(number, all(bits)), all(bits)); };
+    std::fill_n(&numbers[size], batch, 0);
+    std::array<std::int32_t, Room + batch> partners;
+    std::array<std::int32_t, Room + batch> offsets;
+    for (std::size_t i = 0; i < size; i += hn::Lanes(tag)) {
+      const auto number = hn::BitCast(tag, hn::LoadU(hn::RebindToUnsigned<decltype(tag)>(), &numbers[i]));
+      const auto right = hn::IfThenElse(has(number, last_column), all(Contact::cells - last_column), all(1));
+      const auto up = hn::IfThenElse(has(number, top_row * chunk_side),
+                                     all(chunk_side + grid.cells.reader().gain_of_band), all(chunk_side));
+      const auto is_decay = has(number, Contact::decay * Contact::cells);
+      const auto step = hn::IfThenElse(has(number, Contact::upward * Contact::cells), up, right);
+      hn::StoreU(hn::Add(hn::And(number, all(Contact::cells - 1)), hn::IfThenZeroElse(is_decay, step)), tag,
+                 &partners[i]);
+      hn::StoreU(hn::IfThenElseZero(is_decay, all(grid.materials.decays_offset())), tag, &offsets[i]);
+    }
+    const Cell* cells = grid.cells.chunk(chunk)[0].data();
+    const std::uint32_t stride = grid.materials.stride();
+    const Transformation* table = grid.materials.transformations().data();
+    for (std::size_t i = 0, count = size; i < count; ++i)
+      visit(i, table[cells[(*this)[i].cell()] * stride + cells[partners[i]] + offsets[i]]);
+  }
+
+  std::size_t size = 0;
+  std::array<std::uint32_t, Room + batch> numbers;
+};
+
+class ChunkSearch {
+ public:
+  ChunkSearch(const ParticleGrid& grid, const Chemistry::Prospects& prospects, ChunkCoord chunk,
+              std::vector<Chemistry::Firing>& firings)
+      : grid_(grid), prospects_(prospects), chunk_(chunk), rows_(grid.cells, chunk), firings_(firings) {}
+
+  // Returns the rows that hold a common contact.
+  HWY_INLINE Mask roll_common(Mask rows) {
+    Mask unstable = 0;
+    const Filter filter(grid_, Frequency::common);
+    for (rows = triggered(Frequency::common, rows); rows != 0;) {
+      Listed list;
+      for (; rows != 0 && list.size + Contact::count / chunk_side <= room; rows &= rows - 1)
+        filter.add_possible(rows_, std::countr_zero(rows), list);
+      std::array<std::uint32_t, room + Listed::batch> draws;
+      const Dice dice = grid_.draws.reaction(chunk_);
+      std::fill_n(&list.numbers[list.size], Listed::batch, 0);
+      for (std::size_t first = 0; first < list.size; first += Listed::batch) {
+        for (std::size_t i = first; i < first + Listed::batch; ++i) draws[i] = dice.word(list.numbers[i]);
+      }
+      std::size_t fired = 0;
+      list.for_each(grid_, chunk_, [&](std::size_t i, const Transformation& it) {
+        unstable |= Mask{it.odds != 0} << list[i].row();
+        list.numbers[fired] = list.numbers[i];
+        fired += std::size_t{it.odds != 0} & std::size_t{draws[i] <= it.odds};
+      });
+      for (std::size_t i = 0; i < fired; ++i) fire(list[i]);
+    }
+    return unstable;
+  }
+
+  bool is_rare(Contact contact) const { return transformation_at(contact).whole_layers != 0; }
+
+  HWY_INLINE std::optional<Contact> find_rare(Mask rows) const {
+    const Filter filter(grid_, Frequency::rare);
+    for (rows = triggered(Frequency::rare, rows); rows != 0; rows &= rows - 1) {
+      Listed list;
+      filter.add_possible(rows_, std::countr_zero(rows), list);
+      for (std::size_t i = 0; i < list.size; ++i) {
+        if (is_rare(list[i])) return list[i];
+      }
+    }
+    return std::nullopt;
+  }
+
+  HWY_INLINE void throw_darts() {
+    for (int layer = 0; layer < prospects_.dart_layers; ++layer) {
+      const Darts darts = grid_.draws.darts(chunk_, layer);
+      ContactList<Darts::most> list;
+      list.size = darts.count();
+      for (std::uint32_t first = 0; first < darts.count(); first += list.batch) {
+        for (std::uint32_t i = 0; i < list.batch; ++i)
+          list.numbers[std::size_t{first} + i] = darts[first + i].number;
+      }
+      std::array<std::uint32_t, Darts::most> hits;
+      std::size_t count = 0;
+      list.for_each(grid_, chunk_, [&](std::size_t i, const Transformation& it) {
+        hits[count] = static_cast<std::uint32_t>(i);
+        count += it.whole_layers > layer ? 1 : 0;
+      });
+      for (const std::uint32_t i : std::span(hits).first(count)) {
+        if (darts.fires(i, transformation_at(list[i]).dart_layers - layer)) fire(list[i]);
+      }
+    }
   }
 
  private:
-  HWY_INLINE Cells selves(int y, int x) const { return load(rows_[y], x); }
-  HWY_INLINE Cells to_the_right(int y, int x) const { return load_beside<1>(rows_[y], x); }
-  HWY_INLINE Cells above(int y, int x) const { return load(rows_.above(y), x); }
+  static constexpr std::size_t room = 1024;
+  using Listed = ContactList<room>;
 
-  HWY_INLINE Mask roll(int contact, const std::array<RowMasks, 3>& all_possible, auto odds) {
-    const RowMasks& possible = all_possible[contact];
-    Mask rows = rows_of(possible);
-    if (!is_filter_exact_) rows = without_false_alarms(contact, possible, rows);
-    Mask lucky_rows = 0;
-    RowMasks lucky;
-    std::array<CellRow, chunk_side> bytes;
-    for_each_of(rows, [&](int y) HWY_ATTR {
-      bytes[y] = draw_bytes(contacts_.roll(), Draws::first_byte_word(y, contact));
-      lucky[y] =
-          possible[y] & ~columns_where([&](int x) HWY_ATTR { return hn::Gt(load(bytes[y], x), odds(y, x)); });
-      lucky_rows |= Mask{lucky[y] != 0} << y;
-    });
-    for_each_bit(lucky_rows, [&](int y) {
-      for_each_bit(lucky[y], [&](int x) { contacts_.try_to_fire({x, y}, contact, bytes[y][x], outcomes_); });
-    });
-    return rows;
+  class Filter {
+   public:
+    Filter(const ParticleGrid& grid, Frequency frequency)
+        : tables_(grid.materials.filter(frequency)),
+          classes_(tables_.classes, grid.pages_until(tables_.end)),
+          group_(tables_.group, 1),
+          partners_(tables_.partners, 1),
+          decays_(tables_.decays, 1) {}
+
+    // At least the contacts of this frequency.
+    HWY_INLINE void add_possible(const RowsAround& rows, int y, Listed& list) const {
+      const auto class_of = [&](Cells cells)
+                                HWY_ATTR { return classes_[hn::Min(cells, all_of(tables_.end))]; };
+      std::array<Mask, 3> impossible{};
+      for (int x = 0; x < chunk_side; x += cells_per_vector) {
+        const Cells own = class_of(load(rows[y], x));
+        const auto where_none = [&](Cells bits) HWY_ATTR { return bits_of(hn::Eq(bits, all_of(0)), x); };
+        impossible[Contact::rightward] |=
+            where_none(hn::And(partners_[own], group_[class_of(load_beside<1>(rows[y], x))]));
+        impossible[Contact::upward] |=
+            where_none(hn::And(partners_[own], group_[class_of(load(rows.above(y), x))]));
+        impossible[Contact::decay] |= where_none(decays_[own]);
+      }
+      for (const Contact::Kind kind : Contact::kinds) list.add_row(y, kind, ~impossible[kind]);
+    }
+
+   private:
+    const ReactionFilter& tables_;
+    CellTable<false> classes_;
+    CellTable<true> group_;
+    CellTable<true> partners_;
+    CellTable<true> decays_;
+  };
+
+  std::array<Cell, 2> cells_of(Contact contact) const {
+    const CellCoord cell = cell_of(chunk_, contact.column(), contact.row());
+    return {rows_[contact.row()][contact.column()], grid_.cells[cell + Contact::partners[contact.kind()]]};
+  }
+  const Transformation& transformation_at(Contact contact) const {
+    const auto [own, other] = cells_of(contact);
+    return grid_.materials.transformation(own, other, contact.kind() == Contact::decay);
   }
 
-  Mask without_false_alarms(int contact, const RowMasks& possible, Mask rows) const {
-    for_each_bit(rows, [&](int y) {
-      Mask left = possible[y];
-      while (left != 0 && contacts_.transformation_at({std::countr_zero(left), y}, contact).chance == 0)
-        left &= left - 1;
-      if (left == 0) rows ^= bit(y);
-    });
-    return rows;
+  // Of these rows, those in which or just under which a trigger lies.
+  HWY_INLINE Mask triggered(Frequency frequency, Mask rows) const {
+    const PerCell<std::uint8_t>& table = prospects_.triggers[static_cast<int>(frequency)];
+    const Cell end = grid_.materials.filter(frequency).end;
+    const CellTable<false> triggers(table, grid_.pages_until(end));
+    const auto has_any = [&](const CellRow& row) HWY_ATTR {
+      Cells any = all_of(0);
+      for (int x = 0; x < chunk_side; x += cells_per_vector)
+        any = hn::Or(any, triggers[hn::Min(load(row, x), all_of(end))]);
+      return Mask{!hn::AllTrue(cell_tag, hn::Eq(any, all_of(0)))} | table[CellGrid::beside(row, 1)[0]];
+    };
+    Mask found = 0;
+    for_each_of(rows | rows << 1, [&](int y) HWY_ATTR { found |= has_any(rows_[y]) << y; });
+    return rows &
+           (found | found >> 1 | (rows >> top_row != 0 ? has_any(rows_.above(top_row)) << top_row : 0));
   }
 
-  CellTable group_;
-  CellTable partners_;
-  CellTable reaction_odds_;
-  CellTable decay_odds_;
-  bool is_filter_exact_;
+  void fire(Contact contact) {
+    const Transformation& change = transformation_at(contact);
+    const Dice dice = grid_.draws.contact(cell_of(chunk_, contact.column(), contact.row()), contact.kind());
+    const bool swaps =
+        change.self != change.other && cells_of(contact)[0] == cells_of(contact)[1] && dice.with(0).coin();
+    Chemistry::Firing& firing = firings_.emplace_back();
+    firing.priority = dice.bits();
+    firing.contact = contact;
+    firing.after = {swaps ? change.other : change.self, swaps ? change.self : change.other};
+  }
+
+  const ParticleGrid& grid_;
+  const Chemistry::Prospects& prospects_;
+  ChunkCoord chunk_;
   RowsAround rows_;
-  Contacts contacts_;
-  std::vector<Chemistry::Outcome>& outcomes_;
+  std::vector<Chemistry::Firing>& firings_;
 };
 
-HWY_FLATTEN Mask search_rows(const ParticleGrid& grid, ChunkCoord chunk, Mask rows,
-                             std::vector<Chemistry::Outcome>& outcomes) {
-  return RowSearch(grid, chunk, outcomes).search(rows);
+HWY_FLATTEN void search_chunk(const ParticleGrid& grid, const Chemistry::Prospects& prospects,
+                              ChunkCoord chunk, Mask changed, ChunkActivity& activity,
+                              std::vector<Chemistry::Firing>& firings) {
+  ChunkSearch search(grid, prospects, chunk, firings);
+  activity.unstable = prospects.has_common ? search.roll_common(changed | activity.unstable) : 0;
+  std::optional<Contact>& rare = activity.rare_contact;
+  if (!rare || !search.is_rare(*rare))
+    rare = prospects.dart_layers > 0 ? search.find_rare(rare ? all_bits : changed) : std::nullopt;
+  if (rare) search.throw_darts();
 }
 
 }  // namespace
@@ -112,69 +230,107 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace loam {
 
-HWY_EXPORT(search_rows);
+HWY_EXPORT(search_chunk);
 
 Chemistry::Chemistry(ParticleGrid& grid, Isa isa, unsigned workers)
     : grid_(grid),
-      search_(isa.select(HWY_DISPATCH_TABLE(search_rows))),
-      outcomes_(grid.cells, workers, std::size_t{chunk_side} * chunk_side),
-      gains_(workers) {}
+      search_(isa.select(HWY_DISPATCH_TABLE(search_chunk))),
+      firings_(grid.cells, workers, Contact::count + most_dart_layers * Darts::most),
+      workers_(workers) {}
 
-void Chemistry::look_for_reactants() {
-  const bool has_reactants = std::ranges::any_of(grid_.materials.unstable_pairs(), [&](const auto& pair) {
-    return grid_.holds_any(pair[0]) && grid_.holds_any(pair[1]);
-  });
-  // One more search after the last reactant has gone lets its chunk sleep.
-  is_needed_ = std::exchange(had_reactants_, has_reactants) || has_reactants;
+void Chemistry::prepare() {
+  firings_.prepare();
+  const auto has_reactants = [&] { return prospects_.has_common || prospects_.dart_layers > 0; };
+  is_needed_ = has_reactants();  // One more search after the last reactant has gone lets its chunk sleep.
+  if (is_needed_) prospects_ = {};
+  for (const auto& [a, b, is_decay] : grid_.materials.unstable_pairs()) {
+    if (!grid_.holds_any(a) || !grid_.holds_any(b)) continue;
+    const Transformation& change = grid_.materials.transformation(a, b, is_decay);
+    const Cell scarcer = grid_.ledger[a].total() < grid_.ledger[b].total() ? a : b;
+    prospects_.triggers[static_cast<int>(change.frequency())][scarcer] = 1;
+    prospects_.has_common |= change.frequency() == Frequency::common;
+    prospects_.dart_layers = std::max(prospects_.dart_layers, int{change.whole_layers});
+  }
+  is_needed_ |= has_reactants();
 }
 
 bool Chemistry::find_reactions(const jobs::Visit& visit) {
   ChunkActivity& activity = grid_.activity[visit.chunk];
-  const Mask due = grid_.activity.touched_rows(visit.chunk, 1, wider({0, all_bits, 0})) | activity.unstable;
-  if (due == 0) return false;
-  outcomes_.write(visit, [&](std::vector<Outcome>& outcomes) {
-    const std::size_t first = outcomes.size();
-    activity.unstable = search_(grid_, visit.chunk, due, outcomes);
+  const auto changes_at = [&](Offset offset) { return grid_.activity.changes(visit.chunk + offset, 1); };
+  const Change own = changes_at({});
+  const Change right = changes_at({1, 0});
+  const Mask changed =
+      own.rows | own.rows >> 1 | changes_at({0, 1}).rows << top_row | (right.rows & -(right.columns & 1));
+  if (changed == 0 && !activity.may_react()) return false;
+  firings_.write(visit, [&](std::vector<Firing>& firings) {
+    const std::size_t first = firings.size();
+    search_(grid_, prospects_, visit.chunk, changed, activity, firings);
     ListedRows rows;
-    for (const Outcome& it : std::span(outcomes).subspan(first)) {
-      rows.all |= bit(it.row);
-      rows.crossing |= Mask{it.column == last_column || it.row == top_row} << it.row;
+    for (const Firing& it : std::span(firings).subspan(first)) {
+      const auto is_near_border = [](int line) { return ((line + 2) & last_column) < 3; };
+      rows.all |= bit(it.contact.row());
+      rows.crossing |= Mask{is_near_border(it.contact.column()) || is_near_border(it.contact.row())}
+                       << it.contact.row();
     }
     return rows;
   });
-  if (activity.unstable != 0) grid_.activity.awake().insert(visit.chunk);
+  if (activity.may_react()) grid_.activity.awake().insert(visit.chunk);
   return true;
 }
 
-bool Chemistry::react(const jobs::Visit& visit) {
-  ChunkWriter writer(grid_, visit.chunk);
-  Gains& gains = gains_[visit.worker];
-  const auto change = [&](int column, int row, Cell after, PerCell<std::int64_t>& gain) {
-    if (((column | row) & ~last_column) != 0 || writer.at(column, row) == after) return;
-    --gain[writer.at(column, row)];
-    ++gain[after];
-    writer.put(column, row, after);
-  };
-  const auto change_partner = [&](const Outcome& it, Offset owner) {
-    if (it.contact == Contacts::decay) return;
-    const Offset to = Contacts::partners[it.contact];
-    change(owner.dx * chunk_side + it.column + to.dx, owner.dy * chunk_side + it.row + to.dy, it.after[1],
-           gains.reacted);
-  };
-  for (const Outcome& it : outcomes_.of(visit.chunk)) {
-    change(it.column, it.row, it.after[0], it.contact == Contacts::decay ? gains.decayed : gains.reacted);
-    change_partner(it, {});
+// Calls visit(firing, cells) for those that want a cell of this chunk, or one next to it. The cells count
+// from its corner.
+void Chemistry::for_each_nearby(ChunkCoord chunk, auto visit) const {
+  for (const int dx : {-1, 0, 1}) {
+    for (const int dy : {-1, 0, 1}) {
+      if ((dx != 0 || dy != 0) && firings_.rows_of(chunk + Offset{dx, dy}).crossing == 0) continue;
+      for (const Firing& it : firings_.of(chunk + Offset{dx, dy})) {
+        const CellCoord cell = cell_of({dx, dy}, it.contact.column(), it.contact.row());
+        if (std::min(cell.x, cell.y) >= -2 && std::max(cell.x, cell.y) <= chunk_side)
+          visit(it, std::array{cell, cell + Contact::partners[it.contact.kind()]});
+      }
+    }
   }
-  for (const Offset owner : {Offset{-1, 0}, Offset{0, -1}}) {
-    if (outcomes_.rows_of(visit.chunk + owner).crossing == 0) continue;
-    for (const Outcome& it : outcomes_.of(visit.chunk + owner)) change_partner(it, owner);
+}
+
+bool Chemistry::react(const jobs::Visit& visit) {
+  const auto rows_at = [&](Offset offset) { return firings_.rows_of(visit.chunk + offset); };
+  if ((rows_at({}).all | rows_at({-1, 0}).crossing | rows_at({0, -1}).crossing >> top_row) == 0) return false;
+  constexpr int side = chunk_side + 4;
+  std::array<std::uint64_t, std::size_t{side} * side> highest;  // Only where there are bids.
+  const auto highest_at = [&](CellCoord cell) -> std::uint64_t& {
+    return highest[(cell.y + 2) * side + cell.x + 2];
+  };
+  std::vector<Bid>& bids = workers_[visit.worker].bids;
+  bids.clear();
+  for_each_nearby(visit.chunk, [&](const Firing& it, const std::array<CellCoord, 2>& cells) {
+    Bid& bid = bids.emplace_back();
+    bid.firing = &it;
+    bid.cells = cells;
+    for (const CellCoord cell : cells) highest_at(cell) = 0;
+  });
+  for (const auto& [firing, cells] : bids) {
+    for (const CellCoord cell : cells) highest_at(cell) = std::max(highest_at(cell), firing->priority);
+  }
+  ChunkWriter writer(grid_, visit.chunk);
+  for (const auto& [firing, cells] : bids) {
+    if (firing->priority < std::max(highest_at(cells[0]), highest_at(cells[1]))) continue;
+    Worker& own = workers_[visit.worker];
+    PerCell<std::int64_t>& gain = cells[0] == cells[1] ? own.decayed : own.reacted;
+    for (const int end : {0, 1}) {
+      const auto [x, y] = cells[end];
+      if (((x | y) & ~last_column) != 0 || writer.at(x, y) == firing->after[end]) continue;
+      --gain[writer.at(x, y)];
+      ++gain[firing->after[end]];
+      writer.put(x, y, firing->after[end]);
+    }
   }
   return writer.finish();
 }
 
 void Chemistry::book() {
   if (!is_needed_) return;
-  for (Gains& gains : gains_) {
+  for (Worker& gains : workers_) {
     for (Cell cell = 0; cell < grid_.materials.wall(); ++cell) {
       grid_.ledger[cell].reacted += std::exchange(gains.reacted[cell], 0);
       grid_.ledger[cell].decayed += std::exchange(gains.decayed[cell], 0);

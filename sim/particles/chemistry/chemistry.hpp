@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/isa.hpp"
+#include "core/list.hpp"
 #include "sim/particles/grid/chunk_lists.hpp"
 #include "sim/particles/grid/particle_grid.hpp"
 
@@ -14,43 +15,58 @@ namespace loam {
 // touches gets its roll.
 class Chemistry {
  public:
-  // A contact that has fired and won at both of its cells.
-  struct Outcome {
-    std::uint8_t column;
-    std::uint8_t row;
-    std::uint8_t contact;
+  // A contact whose roll has succeeded. It may yet lose one of its cells to another.
+  struct Firing {
+    std::uint64_t priority;
+    Contact contact;
     std::array<Cell, 2> after;
   };
 
-  // Appends the outcomes of some rows. Returns those rows in which any draw could have fired.
-  using Search = Mask(const ParticleGrid& grid, ChunkCoord chunk, Mask rows, std::vector<Outcome>& outcomes);
+  // What the materials at hand make possible.
+  struct Prospects {
+    // By Frequency, the scarcer material of each pair. A row without any is not looked at.
+    std::array<PerCell<std::uint8_t>, 2> triggers{};
+    bool has_common = false;
+    int dart_layers = 0;
+  };
+
+  // Appends the firings of a chunk, given the rows that have changed, and notes what may fire later.
+  using Search = void(const ParticleGrid& grid, const Prospects& prospects, ChunkCoord chunk, Mask changed,
+                      ChunkActivity& activity, std::vector<Firing>& firings);
 
   Chemistry(ParticleGrid& grid, Isa isa, unsigned workers);
 
   // Once a tick, before the stages.
-  void look_for_reactants();
+  void prepare();
   bool is_needed() const { return is_needed_; }
-  void prepare() { outcomes_.prepare(); }
 
   bool find_reactions(const jobs::Visit& visit);
   bool react(const jobs::Visit& visit);
   // For a serial phase after the stages.
   void book();
 
-  std::uint64_t held_bytes() const { return outcomes_.held_bytes(); }
+  std::uint64_t held_bytes() const { return firings_.held_bytes(); }
 
  private:
-  struct alignas(128) Gains {
+  struct Bid {
+    const Firing* firing;
+    std::array<CellCoord, 2> cells;
+  };
+
+  struct alignas(128) Worker {
+    List<Bid, 1024> bids;
     PerCell<std::int64_t> reacted{};
     PerCell<std::int64_t> decayed{};
   };
 
+  void for_each_nearby(ChunkCoord chunk, auto visit) const;
+
   ParticleGrid& grid_;
   Search* search_;
-  bool had_reactants_ = false;
+  Prospects prospects_;
   bool is_needed_ = false;
-  ChunkLists<Outcome> outcomes_;
-  std::vector<Gains> gains_;  // By worker.
+  ChunkLists<Firing> firings_;
+  std::vector<Worker> workers_;
 };
 
 }  // namespace loam

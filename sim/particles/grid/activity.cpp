@@ -26,10 +26,8 @@ Mask Activity::touched_rows(ChunkCoord chunk, std::uint64_t ticks, Watch watch) 
   return widened([&](int dy) {
     Mask rows = 0;
     for (const int dx : {-1, 0, 1}) {
-      const ChunkActivity& it = chunks_[chunk + Offset{dx, dy}];
-      const std::uint64_t age = clock_.tick - it.tick;
-      const std::uint64_t note = age <= ticks ? ticks - age : 0;
-      rows |= it.rows[note] & -Mask{age <= ticks} & -Mask{(it.columns[note] & watch[dx + 1]) != 0};
+      const Change change = changes(chunk + Offset{dx, dy}, ticks);
+      rows |= change.rows & -Mask{(change.columns & watch[dx + 1]) != 0};
     }
     return rows;
   });

@@ -11,12 +11,14 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "core/clock.hpp"
 #include "jobs/atomic_bitmap.hpp"
 #include "jobs/chunk_set.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
+#include "sim/particles/grid/contact.hpp"
 
 namespace loam {
 
@@ -53,16 +55,19 @@ struct alignas(128) ChunkActivity {
   std::uint8_t contents = 0;
   bool has_waiting_droplet = false;  // Pressure has yet to look at it.
   bool is_among_changed = false;
+  bool lay_still = false;  // When it last had its turn to fall, whatever the coins.
   // At least the rows that hold such cells. The stages at the end of a tick find them.
-  Mask resting_rows = 0;  // Heavy ones.
-  Mask held_up_rows = 0;  // Heavy ones that are held up, but for powders.
-  Mask buried_rows = 0;   // Liquid that is buried in grains.
-  Mask gas_rows = 0;      // Light ones.
-  Change hanging;         // Light ones at rest, with their columns.
-  Change fluid;           // Heavy fluids at rest.
-  Mask unstable = 0;      // Rows with a reaction or decay that another draw could fire.
+  Mask resting_rows = 0;                // Heavy ones.
+  Mask held_up_rows = 0;                // Heavy ones that are held up, but for powders.
+  Mask buried_rows = 0;                 // Liquid that is buried in grains.
+  Mask gas_rows = 0;                    // Light ones.
+  Change hanging;                       // Light ones at rest, with their columns.
+  Change fluid;                         // Heavy fluids at rest.
+  Mask unstable = 0;                    // Rows with a common reaction or decay that another draw could fire.
+  std::optional<Contact> rare_contact;  // Any one, if there are some.
   std::uint64_t version = 0;
 
+  bool may_react() const { return unstable != 0 || rare_contact; }
   bool may_hold(std::uint8_t any_of) const { return (contents & any_of) != 0; }
 };
 
@@ -89,6 +94,14 @@ class Activity {
     const ChunkActivity& it = chunks_[chunk];
     const std::uint64_t age = clock_.tick - it.tick;
     return (age <= ticks ? it.rows[ticks - age] : 0) | sleepless_;
+  }
+  // The same with the columns, for less than the memory.
+  Change changes(ChunkCoord chunk, std::uint64_t ticks) const {
+    const ChunkActivity& it = chunks_[chunk];
+    const std::uint64_t age = clock_.tick - it.tick;
+    const std::uint64_t note = age <= ticks ? ticks - age : 0;
+    const Mask is_recent = -Mask{age <= ticks};
+    return {(it.rows[note] & is_recent) | sleepless_, (it.columns[note] & is_recent) | sleepless_};
   }
   // For a stage that moves this kind along columns: whether the chunk has changed since the last tick began,
   // or the nearest row of the one that goes before it.
@@ -146,7 +159,7 @@ class Activity {
   bool sleep_if_settled(ChunkCoord chunk) {
     if (!awake_.contains(chunk)) return false;
     const ChunkActivity& it = chunks_[chunk];
-    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && it.unstable == 0 && !it.has_waiting_droplet)
+    if (changed_rows(chunk, ChunkActivity::memory - 1) == 0 && !it.may_react() && !it.has_waiting_droplet)
       awake_.erase(chunk);
     return true;
   }

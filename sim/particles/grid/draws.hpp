@@ -4,6 +4,7 @@
 
 #include "core/dice.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
+#include "sim/particles/grid/contact.hpp"
 
 namespace loam {
 
@@ -25,9 +26,6 @@ enum class Purpose : std::uint8_t {
 // can make a row's at once.
 class Draws {
  public:
-  static constexpr int coin_words = chunk_side / 32;  // For a row.
-  static constexpr int byte_words = chunk_side / 4;
-
   Draws(Dice dice, std::uint64_t tick)
       : tick_(tick),
         direction_(dice.with(Purpose::direction, tick / 2)),
@@ -44,27 +42,23 @@ class Draws {
 
   Dice sinking(ChunkCoord square) const { return roll(sinking_, square); }
   Dice drifting(ChunkCoord square) const { return roll(drifting_, square); }
-  bool sinks(CellCoord cell) const { return coin(sinking(cell.chunk()), cell); }
-  bool drifts_into(CellCoord cell) const { return coin(drifting(cell.chunk()), cell); }
+  // A byte for each column holds the coins of eight rows, from its top bit down.
+  bool sinks(CellCoord cell) const {
+    return bit_of(sinking(cell.chunk()),
+                  (cell.row() / 8 * chunk_side + cell.column()) * 8 + 7 - cell.row() % 8);
+  }
+  bool drifts_into(CellCoord cell) const {
+    return bit_of(drifting(cell.chunk()), cell.row() * chunk_side + cell.column());
+  }
   // How far back in its row the cell that moves into this one may lie.
   int depth(CellCoord cell, int deepest) const { return depth_.with(key_of(cell)).between(0, deepest); }
 
-  // A contact fires if a draw from [0, 256) is below 256 times its chance. The whole part is a byte of the
-  // square's roll, and rules most contacts out.
+  // A common contact fires if its word of this is within its odds.
   Dice reaction(ChunkCoord square) const { return roll(reaction_, square); }
-  static std::uint32_t first_byte_word(int row, int contact) {
-    return (contact * chunk_side + row) * byte_words;
-  }
-  static int byte(Dice square, CellCoord cell, int contact) {
-    const std::uint32_t word = square.word(first_byte_word(cell.row(), contact) + cell.column() / 4);
-    return static_cast<int>(word >> cell.column() % 4 * 8 & 255);
-  }
-  bool fires(int byte, CellCoord cell, int contact, double chance) const {
-    const double rest = 256 * chance - byte;
-    return rest >= 1 || (rest > 0 && of_contact(cell, contact).with(0).chance(rest));
-  }
-  std::uint64_t priority(CellCoord cell, int contact) const { return of_contact(cell, contact).bits(); }
-  bool swaps_products(CellCoord cell, int contact) const { return of_contact(cell, contact).with(1).coin(); }
+  Darts darts(ChunkCoord square, int layer) const { return Darts(reaction(square).with(layer)); }
+  // Its bits are the priority. Two cells of one material have equal claims to each product, and swap them on
+  // a coin.
+  Dice contact(CellCoord cell, Contact::Kind kind) const { return contact_.with(key_of(cell) << 2 | kind); }
 
   // Which of two cells at one height comes first: 1 for the left and -1 for the right.
   int pressure_direction() const { return pressure_.coin() ? 1 : -1; }
@@ -77,10 +71,7 @@ class Draws {
     return std::uint64_t{static_cast<std::uint32_t>(place.x)} << 32 | static_cast<std::uint32_t>(place.y);
   }
   static Dice roll(Dice dice, ChunkCoord square) { return dice.with(key_of(square)); }
-  static bool coin(Dice square, CellCoord cell) {
-    return (square.word(cell.row() * coin_words + cell.column() / 32) >> cell.column() % 32 & 1) != 0;
-  }
-  Dice of_contact(CellCoord cell, int contact) const { return contact_.with(key_of(cell) << 2 | contact); }
+  static bool bit_of(Dice square, int index) { return (square.word(index / 32) >> index % 32 & 1) != 0; }
 
   std::uint64_t tick_;
   Dice direction_;

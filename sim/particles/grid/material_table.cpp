@@ -6,19 +6,25 @@
 #include <map>
 #include <tuple>
 
+#include "core/exact_math.hpp"
+
 namespace loam {
-namespace {
 
-std::uint8_t odds_of(double chance) {
-  return static_cast<std::uint8_t>(std::min(255.0, std::ceil(256 * chance)));
+Transformation::Transformation(double chance, Cell new_self, Cell new_other)
+    : self(new_self), other(new_other) {
+  if (chance > highest_rare_chance) {
+    odds = static_cast<std::uint32_t>(chance * 0x1p32 - 1);
+  } else {
+    dart_layers = -exact::log1p(-chance) * layers_per_hit;
+    whole_layers = static_cast<std::uint8_t>(std::ceil(dart_layers));
+  }
 }
-
-}  // namespace
 
 MaterialTable::MaterialTable(const Matter& matter) {
   number(matter.materials);
   derive_motions();
   derive_chemistry(matter.reactions);
+  for (const Frequency it : {Frequency::common, Frequency::rare}) derive_filter(it);
 }
 
 Cell MaterialTable::find(std::string_view name) const {
@@ -54,17 +60,17 @@ void MaterialTable::derive_motions() {
   };
   const auto [first_neutral, first_heavy] = as_dense_as(air_);
   first_heavy_ = first_heavy;
+  heavier_.fill(first_heavy);
   for (Cell cell = 0; cell < first_solid_; ++cell) {
     if (cell >= first_neutral && cell < first_heavy) continue;
     const auto [lighter, heavier] = as_dense_as(cell);
     const Material& material = materials_[cell];
     if (cell >= first_heavy) {
       kinds_[cell] = kinds::heavy;
-      displaced_[cell] = lighter_[cell] = lighter;
+      lighter_[cell] = lighter;
     } else {
       kinds_[cell] = kinds::light;
-      first_displaced_[cell] = heavier;
-      displaced_[cell] = static_cast<std::uint8_t>(first_heavy - heavier);
+      heavier_[cell] = heavier;
     }
     if (material.phase == Phase::powder) {
       kinds_[cell] |= kinds::powder;
@@ -75,33 +81,43 @@ void MaterialTable::derive_motions() {
 }
 
 void MaterialTable::derive_chemistry(const std::vector<Reaction>& reactions) {
-  const std::size_t stride = size() + 1;
-  reactions_.resize(stride * stride);
-  const auto join_group = [&](Cell cell) {
-    if (group_[cell] == 0) group_[cell] = static_cast<std::uint8_t>(1U << reactants_++ % groups);
-    return group_[cell];
-  };
-  for (const Reaction& reaction : reactions) {
-    if (reaction.chance == 0) continue;
-    const Cell a = find(reaction.between[0]);
-    const Cell b = find(reaction.between[1]);
-    reactions_[b * stride + a] = {reaction.chance, find(reaction.become[1]), find(reaction.become[0])};
-    reactions_[a * stride + b] = {reaction.chance, find(reaction.become[0]), find(reaction.become[1])};
-    partners_[a] |= join_group(b);
-    partners_[b] |= join_group(a);
-    for (const Cell cell : {a, b})
-      reaction_odds_[cell] = std::max(reaction_odds_[cell], odds_of(reaction.chance));
-    unstable_pairs_.push_back({a, b});
+  stride_ = wall() + 1U;
+  transformations_.resize(std::size_t{2} * decays_offset());
+  for (const auto& [between, become, chance] : reactions) {
+    if (chance == 0) continue;
+    const Cell a = find(between[0]);
+    const Cell b = find(between[1]);
+    transformations_[index_of(b, a, false)] = {chance, find(become[1]), find(become[0])};
+    transformations_[index_of(a, b, false)] = {chance, find(become[0]), find(become[1])};
+    unstable_pairs_.push_back({a, b, false});
   }
   for (Cell cell = 0; cell < wall(); ++cell) {
-    const Material& material = materials_[cell];
-    if (material.decays_to.empty() || material.decay_chance == 0) continue;
-    decays_[cell] = {material.decay_chance, find(material.decays_to)};
-    decay_odds_[cell] = odds_of(material.decay_chance);
-    unstable_pairs_.push_back({cell, cell});
+    const Material& it = materials_[cell];
+    if (it.decays_to.empty() || it.decay_chance == 0) continue;
+    transformations_[index_of(cell, cell, true)] = {it.decay_chance, find(it.decays_to), find(it.decays_to)};
+    unstable_pairs_.push_back({cell, cell, true});
   }
-  for (const auto& [a, b] : unstable_pairs_)
-    first_inert_ = std::max<std::size_t>(first_inert_, std::max(a, b) + 1);
+}
+
+void MaterialTable::derive_filter(Frequency frequency) {
+  ReactionFilter& filter = filters_[static_cast<int>(frequency)];
+  int reactants = 0;
+  const auto class_of = [&](Cell cell) {
+    std::uint8_t& number = filter.classes[cell];
+    if (number == 0) number = static_cast<std::uint8_t>(1 + reactants++ % (materials_per_page - 1));
+    filter.group[number] = static_cast<std::uint8_t>(1U << number % 8);
+    return number;
+  };
+  for (const auto& [a, b, is_decay] : unstable_pairs_) {
+    if (transformation(a, b, is_decay).frequency() != frequency) continue;
+    filter.end = std::max(filter.end, static_cast<Cell>(std::max(a, b) + 1));
+    if (is_decay) {
+      filter.decays[class_of(a)] = 1;
+    } else {
+      filter.partners[class_of(a)] |= filter.group[class_of(b)];
+      filter.partners[class_of(b)] |= filter.group[class_of(a)];
+    }
+  }
 }
 
 }  // namespace loam

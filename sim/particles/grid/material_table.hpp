@@ -3,10 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "loam/matter.hpp"
+#include "sim/particles/grid/contact.hpp"
 
 namespace loam {
 
@@ -18,6 +20,10 @@ using Cell = std::uint8_t;
 template <class T>
 using PerCell = std::array<T, 256>;
 
+// A vector looks up one page of a table at once. A bit for each.
+inline constexpr int materials_per_page = 16;
+using MaterialPages = std::uint32_t;
+
 // The bits of MaterialTable::kind(). Air and solids have none.
 namespace kinds {
 inline constexpr std::uint8_t heavy = 1;  // It falls through air.
@@ -25,13 +31,36 @@ inline constexpr std::uint8_t light = 2;  // It rises through air.
 inline constexpr std::uint8_t mobile = heavy | light;
 inline constexpr std::uint8_t powder = 4;
 inline constexpr std::uint8_t fluid = 8;  // A liquid or gas that has a reach, and so gets pressure.
+// Whole kinds.
+inline constexpr std::uint8_t grain = heavy | powder;
+inline constexpr std::uint8_t liquid = heavy | fluid;
+inline constexpr std::uint8_t light_gas = light | fluid;
 }  // namespace kinds
 
-// What a cell, and the one that it touches, turn into. A chance of 0 means never.
+// What a cell, and the one that it touches, turn into. A common one has odds, a rare one layers, and with
+// neither it never happens.
 struct Transformation {
-  double chance = 0;
+  Transformation() = default;
+  Transformation(double chance, Cell new_self, Cell new_other);
+
+  bool may_happen() const { return odds != 0 || whole_layers != 0; }
+  Frequency frequency() const { return odds != 0 ? Frequency::common : Frequency::rare; }
+
+  double dart_layers = 0;
+  std::uint32_t odds = 0;         // It fires on a word that is no higher, if this is not 0.
+  std::uint8_t whole_layers = 0;  // Rounded up.
   Cell self = 0;
   Cell other = 0;
+};
+
+// For vector code. Reactants fall into 15 classes, and those into 8 groups. Two can only react with this
+// frequency if `partners[a] & group[b]` of their classes is not 0.
+struct ReactionFilter {
+  PerCell<std::uint8_t> classes{};
+  PerCell<std::uint8_t> group{};
+  PerCell<std::uint8_t> partners{};
+  PerCell<std::uint8_t> decays{};
+  Cell end = 0;  // No material from here on has a class.
 };
 
 // A world's Matter, numbered and laid out for the kernels, which know no material by name.
@@ -62,39 +91,41 @@ class MaterialTable {
   // Whether `other` gives way: to something heavy all that is lighter, and to a light gas the heavier ones,
   // up to air.
   bool displaces(Cell cell, Cell other) const {
-    return static_cast<Cell>(other - first_displaced_[cell]) < displaced_[cell];
+    return other < lighter_[cell] || (other >= heavier_[cell] && other < first_heavy_);
   }
 
-  const Transformation& reaction(Cell self, Cell other) const {
-    return reactions_[self * (size() + 1) + other];
+  // Two materials that can react, or twice one that can decay.
+  struct UnstablePair {
+    Cell a, b;
+    bool is_decay;
+  };
+
+  // A decay is that with itself. Loops over many take the index in steps.
+  std::uint32_t index_of(Cell self, Cell other, bool is_decay) const {
+    return self * stride_ + other + (is_decay ? 1 : 0) * decays_offset();
   }
-  const Transformation& decay(Cell cell) const { return decays_[cell]; }
-  bool is_inert(Cell cell) const { return partners_[cell] == 0 && decays_[cell].chance == 0; }
-  // The pairs of materials that can react. A decay is listed as a pair of one material.
-  const std::vector<std::array<Cell, 2>>& unstable_pairs() const { return unstable_pairs_; }
+  std::uint32_t stride() const { return stride_; }
+  std::uint32_t decays_offset() const { return stride_ * stride_; }
+  std::span<const Transformation> transformations() const { return transformations_; }
+  const Transformation& transformation(Cell self, Cell other, bool is_decay) const {
+    return transformations_[index_of(self, other, is_decay)];
+  }
+  const std::vector<UnstablePair>& unstable_pairs() const { return unstable_pairs_; }
 
   // Tables for vector code.
   const PerCell<std::uint8_t>& kinds() const { return kinds_; }
-  const PerCell<Cell>& first_displaced() const { return first_displaced_; }
-  const PerCell<std::uint8_t>& displaced() const { return displaced_; }  // How many, from that first one.
-  const PerCell<Cell>& lighter() const { return lighter_; }              // The same, but 0 for a light gas.
-  // A filter: a and b can only react if `partners()[a] & group()[b]` is not 0.
-  const PerCell<std::uint8_t>& group() const { return group_; }
-  const PerCell<std::uint8_t>& partners() const { return partners_; }
-  // No material from this one on reacts or decays.
-  std::size_t first_inert() const { return first_inert_; }
-  // If so, the filter lets nothing else through.
-  bool has_a_group_for_each() const { return reactants_ <= groups; }
-  // In 256ths, rounded up to at most 255: the highest chance of its reactions, and that of its decay.
-  const PerCell<std::uint8_t>& reaction_odds() const { return reaction_odds_; }
-  const PerCell<std::uint8_t>& decay_odds() const { return decay_odds_; }
+  // Something heavy displaces all before the first of these, and a light gas all from the second to
+  // first_heavy().
+  const PerCell<Cell>& lighter() const { return lighter_; }
+  const PerCell<Cell>& heavier() const { return heavier_; }
+  bool has_one_page_of_ranks() const { return first_solid_ < materials_per_page; }
+  const ReactionFilter& filter(Frequency frequency) const { return filters_[static_cast<int>(frequency)]; }
 
  private:
-  static constexpr int groups = 8;
-
   void number(const std::vector<Material>& listed);
   void derive_motions();
   void derive_chemistry(const std::vector<Reaction>& reactions);
+  void derive_filter(Frequency frequency);
 
   std::vector<Material> materials_;
   PerCell<std::uint8_t> listed_at_{};
@@ -103,18 +134,12 @@ class MaterialTable {
   Cell first_heavy_ = 0;
   Cell first_solid_ = 0;
   PerCell<std::uint8_t> kinds_{};
-  PerCell<Cell> first_displaced_{};
-  PerCell<std::uint8_t> displaced_{};
+  PerCell<Cell> heavier_{};
   PerCell<Cell> lighter_{};
-  std::vector<Transformation> reactions_;
-  PerCell<Transformation> decays_{};
-  std::vector<std::array<Cell, 2>> unstable_pairs_;
-  int reactants_ = 0;
-  std::size_t first_inert_ = 0;
-  PerCell<std::uint8_t> group_{};
-  PerCell<std::uint8_t> partners_{};
-  PerCell<std::uint8_t> reaction_odds_{};
-  PerCell<std::uint8_t> decay_odds_{};
+  std::uint32_t stride_ = 0;
+  std::vector<Transformation> transformations_;
+  std::vector<UnstablePair> unstable_pairs_;
+  std::array<ReactionFilter, 2> filters_;
 };
 
 }  // namespace loam

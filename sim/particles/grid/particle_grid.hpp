@@ -62,6 +62,25 @@ struct ParticleGrid {
     ledger[materials.air()].generated = std::int64_t{cells.width()} * cells.height();
   }
 
+  void begin_tick() {
+    draws = Draws(dice, clock.tick);
+    if (materials.size() < 2 * materials_per_page) return;
+    pages = 0;
+    const auto add = [&](Cell material) { pages |= 1U << material / materials_per_page; };
+    for (Cell material = 0; material < materials.wall(); ++material) {
+      if (holds_any(material)) add(material);
+    }
+    for (const auto& [a, b, is_decay] : materials.unstable_pairs()) {
+      add(materials.transformation(a, b, is_decay).self);
+      add(materials.transformation(a, b, is_decay).other);
+    }
+  }
+  // For a table whose higher materials are looked up as this one.
+  MaterialPages pages_until(Cell last) const {
+    const MaterialPages own = 1U << last / materials_per_page;
+    return (pages & (own - 1)) | own;
+  }
+
   MotionState motion(CellCoord cell) const { return motions[cell.chunk()].at(cell.column(), cell.row()); }
   void set_motion(CellCoord cell, MotionState state) {
     motions[cell.chunk()].set(cell.row(), bit(cell.column()), state);
@@ -94,7 +113,8 @@ struct ParticleGrid {
 
   const Clock& clock;
   const Dice dice;
-  Draws draws;  // Of the tick that is running.
+  Draws draws;                // Of the tick that is running.
+  MaterialPages pages = ~0U;  // With a material that may be here in this tick.
   const MaterialTable materials;
   CellGrid cells;
   ChunkPlane<MotionBits> motions;  // Chunks of air and rock take no memory here.

@@ -13,9 +13,7 @@
 #include <bit>
 #include <cstring>
 
-#include "sim/particles/grid/activity.hpp"
-#include "sim/particles/grid/cell_grid.hpp"
-#include "sim/particles/grid/draws.hpp"
+#include "sim/particles/grid/particle_grid.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
@@ -36,6 +34,16 @@ HWY_INLINE Mask bits_of(CellTest test, int column) {
   Mask bits = 0;
   hn::StoreMaskBits(cell_tag, test, reinterpret_cast<std::uint8_t*>(&bits));
   return bits << column;
+}
+
+// Writes these columns of a mask. The vectors of a row must come from the left.
+HWY_INLINE void store_bits(CellTest test, int column, Mask& mask) {
+  if constexpr (cells_per_vector >= 8) {
+    const Mask bits = bits_of(test, 0);
+    std::memcpy(reinterpret_cast<std::uint8_t*>(&mask) + column / 8, &bits, cells_per_vector / 8);
+  } else {
+    mask = (column == 0 ? 0 : mask) | bits_of(test, column);
+  }
 }
 
 HWY_INLINE CellTest test_of(Mask bits, int column) {
@@ -61,80 +69,107 @@ HWY_INLINE Mask columns_where(Test test) {
   return columns;
 }
 
-// table[cell] for each lane. The table must be 0 from `size` on. It takes one shuffle per 16 entries.
+HWY_INLINE Mask columns_of(const CellRow& row, Cell material) {
+  return columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), all_of(material)); });
+}
+
+// table[cell] for each lane, by one shuffle for each page that the cells may be on. With `OnePage`, that is
+// the first.
+template <bool OnePage>
 class CellTable {
  public:
-  CellTable(const PerCell<std::uint8_t>& table, std::size_t size)
-      : first_sixteen_(hn::LoadDup128(cell_tag, table.data())), table_(table), size_(size) {}
+  CellTable(const PerCell<std::uint8_t>& table, MaterialPages pages)
+      : table_(table), first_(page(OnePage ? 0 : pages)), second_(first_), second_start_(first_) {
+    if constexpr (!OnePage) {
+      pages &= pages - (std::has_single_bit(pages) ? 0 : 1);
+      second_ = page(pages);
+      second_start_ = all_of(start_of(pages));
+      others_ = pages & (pages - 1);
+    }
+  }
 
   HWY_INLINE Cells operator[](Cells cells) const {
 #if HWY_TARGET == HWY_SCALAR
-    return hn::GetLane(cells) < size_ ? all_of(table_[hn::GetLane(cells)]) : all_of(0);
+    return all_of(table_[hn::GetLane(cells)]);
 #else
-    if (HWY_LIKELY(size_ < 16)) return hn::TableLookupBytes(first_sixteen_, hn::Min(cells, all_of(15)));
-    const auto pick = [](Cells sixteen, Cells offset) HWY_ATTR {
-      // An offset of 16 or more gets the top bit, which selects 0.
-      return hn::TableLookupBytesOr0(sixteen, hn::And(hn::SaturatedAdd(offset, all_of(0x70)), all_of(0x8f)));
+    if constexpr (OnePage) return hn::TableLookupBytes(first_, cells);
+    const Cells index = hn::And(cells, all_of(materials_per_page - 1));
+    const auto from = [&](Cells start, Cells entries, Cells earlier) HWY_ATTR {
+      return hn::IfThenElse(hn::Eq(hn::Max(cells, start), cells), hn::TableLookupBytes(entries, index),
+                            earlier);
     };
-    Cells found = pick(first_sixteen_, cells);
-    const auto add = [&](std::size_t first) HWY_ATTR {
-      const Cells offset = hn::Sub(cells, all_of(static_cast<Cell>(first)));
-      found = hn::Or(found, pick(hn::LoadDup128(cell_tag, &table_[first]), offset));
-    };
-    add(16);
-    for (std::size_t first = 32; HWY_UNLIKELY(first < size_); first += 16) add(first);
+    Cells found = from(second_start_, second_, hn::TableLookupBytes(first_, index));
+    for (MaterialPages left = others_; HWY_UNLIKELY(left != 0); left &= left - 1)
+      found = from(all_of(start_of(left)), page(left), found);
     return found;
 #endif
   }
 
  private:
-  [[maybe_unused]] Cells first_sixteen_;
+  static Cell start_of(MaterialPages pages) {
+    return static_cast<Cell>(pages == 0 ? 0 : std::countr_zero(pages) * materials_per_page);
+  }
+  HWY_INLINE Cells page(MaterialPages pages) const {
+    return hn::LoadDup128(cell_tag, &table_[start_of(pages)]);
+  }
+
   const PerCell<std::uint8_t>& table_;
-  std::size_t size_;
+  [[maybe_unused]] Cells first_;
+  [[maybe_unused]] Cells second_;
+  [[maybe_unused]] Cells second_start_;
+  [[maybe_unused]] MaterialPages others_ = 0;
 };
 
-// A MaterialTable's answers, for vectors of cells.
+// A MaterialTable's answers for vectors. They take *ranks*: cells in which all solids have become the first.
+template <bool OnePage>
 struct WideMaterials {
-  explicit WideMaterials(const MaterialTable& table)
-      : kinds(table.kinds(), table.first_solid()),
-        first_displaced(table.first_displaced(), table.first_solid()),
-        displaced(table.displaced(), table.first_solid()),
-        lighter(table.lighter(), table.first_solid()),
-        air(all_of(table.air())),
-        first_heavy(all_of(table.first_heavy())),
-        first_solid(all_of(table.first_solid())) {}
+  explicit WideMaterials(const ParticleGrid& grid)
+      : kinds(grid.materials.kinds(), grid.pages_until(grid.materials.first_solid())),
+        lighter(grid.materials.lighter(), grid.pages_until(grid.materials.first_solid())),
+        heavier(grid.materials.heavier(), grid.pages_until(grid.materials.first_solid())),
+        air(all_of(grid.materials.air())),
+        first_heavy(all_of(grid.materials.first_heavy())),
+        solid(all_of(grid.materials.first_solid())) {}
 
-  HWY_INLINE CellTest is(Cells cells, std::uint8_t kind) const {
-    return hn::TestBit(kinds[cells], all_of(kind));
-  }
-  HWY_INLINE CellTest is_solid(Cells cells) const { return hn::Not(hn::Lt(cells, first_solid)); }
-  HWY_INLINE CellTest displaces(Cells cells, Cells other) const {
-    return hn::Lt(hn::Sub(other, first_displaced[cells]), displaced[cells]);
+  // Before AVX-512, only a signed comparison is one instruction.
+  static HWY_INLINE CellTest less(Cells one, Cells other) {
+    if constexpr (!OnePage) return hn::Lt(one, other);
+    const hn::RebindToSigned<decltype(cell_tag)> tag;
+    return hn::RebindMask(cell_tag, hn::Lt(hn::BitCast(tag, one), hn::BitCast(tag, other)));
   }
 
-  HWY_INLINE Mask columns_of(const CellRow& row, std::uint8_t kind) const {
-    return columns_where([&](int x) HWY_ATTR { return is(load(row, x), kind); });
+  HWY_INLINE Cells rank(Cells cells) const { return hn::Min(cells, solid); }
+  HWY_INLINE Cells rank(const CellRow& row, int x) const { return rank(load(row, x)); }
+  HWY_INLINE CellTest is(Cells ranks, std::uint8_t exact_kind) const {
+    return hn::Eq(kinds[ranks], all_of(exact_kind));
+  }
+  HWY_INLINE CellTest is_thin(Cells ranks) const { return less(ranks, first_heavy); }
+  HWY_INLINE CellTest is_solid(Cells ranks) const { return hn::Eq(ranks, solid); }
+  HWY_INLINE CellTest sinks_into(Cells ranks, Cells other) const { return less(other, lighter[ranks]); }
+  HWY_INLINE CellTest rises_into(Cells ranks, Cells other) const {
+    return hn::AndNot(less(other, heavier[ranks]), is_thin(other));
+  }
+
+  HWY_INLINE Mask columns_of(const CellRow& row, std::uint8_t exact_kind) const {
+    return columns_where([&](int x) HWY_ATTR { return is(rank(row, x), exact_kind); });
+  }
+  HWY_INLINE Mask thin_columns(const CellRow& row) const {
+    return columns_where([&](int x) HWY_ATTR { return is_thin(rank(row, x)); });
   }
   HWY_INLINE Mask solid_columns(const CellRow& row) const {
-    return ~columns_where([&](int x) HWY_ATTR { return hn::Lt(load(row, x), first_solid); });
+    return columns_where([&](int x) HWY_ATTR { return is_solid(rank(row, x)); });
+  }
+  HWY_INLINE Mask heavy_columns(const CellRow& row) const {
+    return ~(thin_columns(row) | solid_columns(row));
   }
 
-  CellTable kinds;
-  CellTable first_displaced;
-  CellTable displaced;
-  CellTable lighter;
+  CellTable<OnePage> kinds;
+  CellTable<OnePage> lighter;
+  CellTable<OnePage> heavier;
   Cells air;
   Cells first_heavy;
-  Cells first_solid;
+  Cells solid;
 };
-
-// The bytes of a row, from Dice::word. The compiler makes vector code of this loop.
-HWY_INLINE CellRow draw_bytes(Dice dice, std::uint32_t first_word) {
-  static_assert(std::endian::native == std::endian::little);
-  std::array<std::uint32_t, Draws::byte_words> words;
-  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = dice.word(first_word + i);
-  return std::bit_cast<CellRow>(words);
-}
 
 struct alignas(64) RowMasks : std::array<Mask, chunk_side> {};
 
@@ -159,22 +194,14 @@ HWY_INLINE void clear(Masks&... masks) {
   }
 }
 
-// A coin for each cell of a chunk.
-class Coins {
- public:
-  HWY_INLINE void draw(Dice dice) {
-    for (std::uint32_t i = 0; i < words_.size(); ++i) words_[i] = dice.word(i);
-  }
-
-  Mask operator[](std::size_t row) const {
-    Mask coins = 0;
-    std::memcpy(&coins, &words_[row * Draws::coin_words], sizeof coins);
-    return coins;
-  }
-
- private:
-  alignas(64) std::array<std::uint32_t, std::size_t{chunk_side} * Draws::coin_words> words_;
-};
+// Fills it with the words of a roll. The compiler makes vector code of this loop.
+template <class Result>
+HWY_INLINE Result draw_words(Dice dice) {
+  static_assert(std::endian::native == std::endian::little);
+  std::array<std::uint32_t, sizeof(Result) / 4> words;
+  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = dice.word(i);
+  return std::bit_cast<Result>(words);
+}
 
 // for_each_bit, for a visitor that is vector code.
 template <class Visit>

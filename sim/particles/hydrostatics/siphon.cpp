@@ -84,8 +84,9 @@ bool Siphon::is_spent(CellAccess& cells, const Liquid& liquid, const Shape& shap
 bool Siphon::holds(CellAccess& cells, const Liquid& liquid, const Shape& shape, int direction) {
   const auto rank = [&](CellCoord cell) { return std::pair(liquid.height(cell), direction * cell.x); };
   voids_.clear();
+  // A light gas is at rest as soon as its plume touches the ceiling, and so draws no void.
   for (const End& end : shape.ends) {
-    if (end.is_spout && may_be_void(cells, liquid, end.open()))
+    if (liquid.up > 0 && end.is_spout && may_be_void(cells, liquid, end.open()))
       add_void(cells, liquid, end.open(), shape.surface);
   }
   std::ranges::sort(voids_, {}, rank);  // No ties but between equals.

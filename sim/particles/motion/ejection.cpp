@@ -14,17 +14,17 @@ namespace {
 
 HWY_FLATTEN void find_buried(const ParticleGrid& grid, ChunkCoord chunk, Mask rows,
                              std::vector<Ejector::Buried>& found) {
-  const WideMaterials wide(grid.materials);
+  const WideMaterials<false> wide(grid);
   const RowsAround cells(grid.cells, chunk);
   const auto gaps_of = [&](const CellRow& row) HWY_ATTR {
-    return ~(wide.columns_of(row, kinds::powder) | wide.solid_columns(row));
+    return ~(wide.columns_of(row, kinds::grain) | wide.solid_columns(row));
   };
   for_each_of(rows, [&](int y) HWY_ATTR {
     const CellRow& row = cells[y];
     const Mask gaps = gaps_of(row);
     const Mask is_under_heavier = columns_where(
-        [&](int x) HWY_ATTR { return hn::Lt(load(row, x), wide.lighter[load(cells.above(y), x)]); });
-    const Mask stopped = wide.columns_of(row, kinds::heavy) & ~grid.motions[chunk].high[y];
+        [&](int x) HWY_ATTR { return wide.sinks_into(wide.rank(cells.above(y), x), wide.rank(row, x)); });
+    const Mask stopped = wide.heavy_columns(row) & ~grid.motions[chunk].high[y];
     const Mask columns =
         gaps & stopped & is_under_heavier &
         flanked_columns(gaps, gaps_of(CellGrid::beside(row, -1)), gaps_of(CellGrid::beside(row, 1)));
@@ -32,19 +32,19 @@ HWY_FLATTEN void find_buried(const ParticleGrid& grid, ChunkCoord chunk, Mask ro
   });
 }
 
-HWY_INLINE CellCoord first_not_heavy(const CellGrid& cells, const WideMaterials& wide, CellCoord cell,
+HWY_INLINE CellCoord first_not_heavy(const CellGrid& cells, const WideMaterials<false>& wide, CellCoord cell,
                                      int side) {
   const CellRow* row = &cells.chunk(cell.chunk())[cell.row()];
   for (;; row = &CellGrid::beside(*row, side)) {
     const int to_border = side > 0 ? chunk_side - cell.column() : cell.column() + 1;
-    const int steps = run_length(wide.columns_of(*row, kinds::heavy), cell.column(), side);
+    const int steps = run_length(wide.heavy_columns(*row), cell.column(), side);
     cell.x += side * steps;
     if (steps < to_border) return cell;
   }
 }
 
 HWY_FLATTEN std::uint64_t eject_all(ParticleGrid& grid, std::span<const Ejector::Buried> found) {
-  const WideMaterials wide(grid.materials);
+  const WideMaterials<false> wide(grid);
   std::uint64_t moves = 0;
   CellCoord exit{0, -1};
   for (auto [start, columns] : found) {

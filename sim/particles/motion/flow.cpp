@@ -27,18 +27,18 @@ struct ChunkPlan {
   RowMasks from;
   RowMasks to;
   RowMasks wanted;
-  Coins coins;            // For gas, if there is any.
+  RowMasks coins;         // For gas, if there is any.
   Mask waiting_rows = 0;  // Another draw could move something there.
   Mask crossing_rows = 0;
   std::array<Flow::RowPlan::Crossing, chunk_side> crossings;
 };
 
 // Plans the rows of a chunk that go to one side.
-template <int Side>
+template <int Side, bool OnePage>
 class RowPlanner {
  public:
   RowPlanner(const ParticleGrid& grid, ChunkCoord chunk, ChunkPlan& plans)
-      : wide_(grid.materials),
+      : wide_(grid),
         grid_(grid),
         chunk_(chunk),
         back_{chunk.x - Side, chunk.y},
@@ -54,10 +54,9 @@ class RowPlanner {
     const Mask back_may_seep = back.held_up_rows;
     for_each_row(rows & (own.held_up_rows | back_may_seep),
                  [&]() HWY_ATTR { seep((back_may_seep & bit(y_)) != 0); });
-    for_each_row(rows & (own.resting_rows | own.hanging.rows |
-                         back_rows_near_rest(rows & (back.resting_rows | back.hanging.rows))),
+    for_each_row(rows & (own.resting_rows | back_rows_near_rest(rows & back.resting_rows)),
                  [&]() HWY_ATTR { push_and_slide(); });
-    for_each_row(rows & (own.gas_rows | back.gas_rows), [&]() HWY_ATTR { drift(); });
+    for_each_row(rows & (own.gas_rows | back.gas_rows), [&]() HWY_ATTR { move_gas(); });
   }
 
  private:
@@ -143,18 +142,16 @@ class RowPlanner {
   HWY_INLINE Mask squeezed_liquid(const CellRow& cells, const CellRow& beneath, const CellRow& above,
                                   Mask held_up) const {
     return held_up & columns_where([&](int x) HWY_ATTR {
-             const Cells self = load(cells, x);
-             const Cells load_on_top = load(above, x);
-             const CellTest is_loaded =
-                 hn::AndNot(hn::Lt(load_on_top, self), hn::Lt(load_on_top, wide_.first_solid));
-             return hn::AndNot(hn::Lt(load(beneath, x), wide_.first_heavy),
-                               hn::AndNot(wide_.is(self, kinds::powder), is_loaded));
+             const Cells self = wide_.rank(cells, x);
+             const Cells on_top = wide_.rank(above, x);
+             const CellTest is_loaded = hn::AndNot(wide_.less(on_top, self), wide_.less(on_top, wide_.solid));
+             return hn::AndNot(hn::Or(wide_.is_thin(wide_.rank(beneath, x)), wide_.is(self, kinds::grain)),
+                               is_loaded);
            });
   }
 
   HWY_INLINE void seep(bool back_may_seep) {
-    const Mask thin =
-        columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*here_, x), wide_.first_heavy); });
+    const Mask thin = wide_.thin_columns(*here_);
     if (thin == 0) return;
     const Mask path = ~(thin | motions_.resting(y_) | wide_.solid_columns(*here_));
     const Mask held_up = path & ~motions_.any(y_);
@@ -174,7 +171,7 @@ class RowPlanner {
   // Of the chunk behind.
   HWY_INLINE Mask squeezed_to_border() const {
     const CellRow& back = CellGrid::beside(*here_, -Side);
-    const Mask gaps = ~wide_.columns_of(back, kinds::heavy) | back_motions_.resting(y_);
+    const Mask gaps = ~wide_.heavy_columns(back) | back_motions_.resting(y_);
     const Mask path = Side > 0 ? ~((std::bit_floor(gaps) << 1) - (gaps != 0 ? 1 : 0)) : (gaps - 1) & ~gaps;
     const Mask held_up = path & ~back_motions_.any(y_);
     if (held_up == 0) return 0;
@@ -183,64 +180,80 @@ class RowPlanner {
   }
 
   HWY_INLINE void push_and_slide() {
-    const Mask exits = ~plans_.wanted[y_] & columns_where([&](int x) HWY_ATTR {
-      return wide_.displaces(fronts(*here_, x), load(*here_, x));
-    });
-    if (exits == 0) return;
-    const CellRow& beneath = rows_.beneath(y_);
-    const CellRow& above = rows_.above(y_);
-    Mask slides = 0;
-    Mask pushed = 0;
-    const Mask curtain = ~resting_in(grid_.motions, chunk_, y_ - 1);
-    for (int x = 0; x < chunk_side; x += cells_per_vector) {
-      const Cells front = fronts(*here_, x);
-      const CellTest is_light = wide_.is(front, kinds::light);
-      const Cells floor = hn::IfThenElse(is_light, fronts(above, x), fronts(beneath, x));
-      const Cells top = hn::IfThenElse(is_light, fronts(beneath, x), fronts(above, x));
-      const Mask drop =
-          bits_of(wide_.displaces(front, hn::IfThenElse(is_light, load(above, x), load(beneath, x))), x);
-      const Mask fluid = bits_of(wide_.is(front, kinds::fluid), x);
-      slides |= (drop & ~fluid) |
-                (fluid & bits_of(hn::Ne(floor, front), x) & (drop | bits_of(hn::Eq(top, front), x)));
-      const Mask steep = drop | (curtain & bits_of(hn::Eq(load(beneath, x), front), x));
-      pushed |= steep & bits_of(hn::AndNot(wide_.displaces(front, floor), wide_.is(front, kinds::powder)), x);
-    }
     const Mask resting = motions_.resting(y_);
     const Mask back_resting = back_motions_.resting(y_);
     static_assert(rules::push_reach == 8);
     Mask near_rest =
         ahead(resting, 1) | (entering(back_resting, rules::push_reach) != 0 ? bit(first_column) : 0);
     for (const int by : {1, 2, 4}) near_rest |= ahead(near_rest, by);
-    for_each_of(exits & pushed & near_rest,
+    const Mask exits = near_rest & ~plans_.wanted[y_] & columns_where([&](int x) HWY_ATTR {
+                         return wide_.sinks_into(wide_.rank(fronts(*here_, x)), wide_.rank(*here_, x));
+                       });
+    if (exits == 0) return;
+    const CellRow& beneath = rows_.beneath(y_);
+    const CellRow& above = rows_.above(y_);
+    Mask slides = 0;
+    Mask drops = 0;
+    Mask borne_grains = 0;
+    Mask over_own_kind = 0;
+    for (int x = 0; x < chunk_side; x += cells_per_vector) {
+      const Cells front = wide_.rank(fronts(*here_, x));
+      const Cells floor = fronts(beneath, x);
+      const CellTest drop = wide_.sinks_into(front, wide_.rank(beneath, x));
+      const CellTest is_liquid = wide_.is(front, kinds::liquid);
+      const CellTest is_pressed = hn::And(is_liquid, hn::Eq(fronts(above, x), front));
+      slides |= bits_of(hn::AndNot(hn::And(is_liquid, hn::Eq(floor, front)), hn::Or(drop, is_pressed)), x);
+      drops |= bits_of(drop, x);
+      borne_grains |=
+          bits_of(hn::AndNot(wide_.sinks_into(front, wide_.rank(floor)), wide_.is(front, kinds::grain)), x);
+      over_own_kind |= bits_of(hn::Eq(load(beneath, x), front), x);
+    }
+    const Mask steep = drops | (over_own_kind & ~resting_in(grid_.motions, chunk_, y_ - 1));
+    for_each_of(exits & borne_grains & steep,
                 [&](int exit) HWY_ATTR { push(exit, above, resting, back_resting); });
     move_fronts(exits & slides & resting_fronts());
   }
 
   HWY_INLINE void push(int exit, const CellRow& above, Mask resting, Mask back_resting) {
-    const Cells powder = all_of(at(*here_, exit - Side));
+    const Cell powder = at(*here_, exit - Side);
     const bool is_near_border = Side * (exit - first_column) < rules::push_reach;
     const auto view_of = [&](const CellRow& cells) HWY_ATTR {
-      const auto alike = [&](const CellRow& it) HWY_ATTR {
-        return columns_where([&](int x) HWY_ATTR { return hn::Eq(load(it, x), powder); });
-      };
-      return back_from(exit, alike(cells), is_near_border ? alike(CellGrid::beside(cells, -Side)) : 0);
+      return back_from(exit, columns_of(cells, powder),
+                       is_near_border ? columns_of(CellGrid::beside(cells, -Side), powder) : 0);
     };
     const Mask loaded = view_of(above) & back_from(exit, resting, back_resting);
     move_one_of(loaded & unbroken(view_of(*here_)) & to_depth(rules::push_reach - 1), exit,
                 rules::push_reach);
   }
 
-  HWY_INLINE void drift() {
-    const Mask exits = ~resting_fronts() & columns_where([&](int x) HWY_ATTR {
-      const Cells front = fronts(*here_, x);
-      const Cells gas = all_of(kinds::light | kinds::fluid);
-      return hn::And(hn::Eq(wide_.kinds[front], gas), wide_.displaces(front, load(*here_, x)));
-    });
-    move_fronts(exits & plans_.coins[y_]);
-    plans_.waiting_rows |= Mask{exits != 0} << y_;
+  // What hangs slides as a liquid upside down, and the rest drifts.
+  HWY_INLINE void move_gas() {
+    const auto of_fronts = [&](auto test) HWY_ATTR {
+      return columns_where([&](int x) HWY_ATTR { return test(wide_.rank(fronts(*here_, x)), x); });
+    };
+    const auto open_in = [&](const CellRow& row) HWY_ATTR {
+      return of_fronts([&](Cells front, int x)
+                           HWY_ATTR { return wide_.rises_into(front, wide_.rank(row, x)); });
+    };
+    const auto alike_in = [&](const CellRow& row) HWY_ATTR {
+      return of_fronts([&](Cells front, int x) HWY_ATTR { return hn::Eq(front, fronts(row, x)); });
+    };
+    const Mask exits = open_in(*here_);
+    const Mask has_reach =
+        of_fronts([&](Cells front, int /*x*/) HWY_ATTR { return wide_.is(front, kinds::light_gas); });
+    const Mask hangs = exits & resting_fronts();
+    const Mask drifts = exits & ~hangs & has_reach;
+    Mask moves = drifts & plans_.coins[y_];
+    if (hangs != 0) {
+      const Mask drops = open_in(rows_.above(y_));
+      const Mask flows = ~alike_in(rows_.above(y_)) & (drops | alike_in(rows_.beneath(y_)));
+      moves |= hangs & ((has_reach & flows) | (~has_reach & drops));
+    }
+    move_fronts(moves);
+    plans_.waiting_rows |= Mask{drifts != 0} << y_;
   }
 
-  WideMaterials wide_;
+  WideMaterials<OnePage> wide_;
   const ParticleGrid& grid_;
   ChunkCoord chunk_;
   ChunkCoord back_;
@@ -253,15 +266,17 @@ class RowPlanner {
   const CellRow* here_ = nullptr;
 };
 
+template <bool OnePage>
 HWY_FLATTEN ListedRows plan_rows(const ParticleGrid& grid, ChunkCoord chunk, Mask rows,
                                  std::vector<Flow::RowPlan>& plans) {
   const Mask rightward = grid.draws.rightward_rows(chunk.y);
   const auto gas_rows = [&](int dx) { return grid.activity[chunk + Offset{dx, 0}].gas_rows; };
   ChunkPlan it;
   clear(it.steps, it.from, it.to, it.wanted);
-  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0) it.coins.draw(grid.draws.drifting(chunk));
-  RowPlanner<1>(grid, chunk, it).plan(rows & rightward);
-  RowPlanner<-1>(grid, chunk, it).plan(rows & ~rightward);
+  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0)
+    it.coins = draw_words<RowMasks>(grid.draws.drifting(chunk));
+  RowPlanner<1, OnePage>(grid, chunk, it).plan(rows & rightward);
+  RowPlanner<-1, OnePage>(grid, chunk, it).plan(rows & ~rightward);
   const Mask planned = rows_of(it.wanted) | it.waiting_rows;
   const std::size_t first = plans.size();
   plans.resize(first + std::popcount(planned));
@@ -288,8 +303,10 @@ HWY_INLINE void swap_neighbors(const CellRow& copy, Mask right, CellRow& row) {
   }
 }
 
-std::uint64_t move_rows(ParticleGrid& grid, ChunkCoord chunk, Mask rows, const Flow::RowPlan* plan) {
-  const CellTable kinds(grid.materials.kinds(), grid.materials.first_solid());
+template <bool OnePage>
+HWY_FLATTEN std::uint64_t move_rows(ParticleGrid& grid, ChunkCoord chunk, Mask rows,
+                                    const Flow::RowPlan* plan) {
+  const WideMaterials<OnePage> wide(grid);
   const Mask rightward = grid.draws.rightward_rows(chunk.y);
   const auto cells = grid.cells.chunk(chunk);
   MotionBits& motions = grid.motions[chunk];
@@ -314,8 +331,7 @@ std::uint64_t move_rows(ParticleGrid& grid, ChunkCoord chunk, Mask rows, const F
       std::swap(row[std::countr_zero(from)], row[std::countr_zero(to)]);
       changed |= (from & -from) | (to & -to);
     }
-    const Mask fresh =
-        changed & columns_where([&](int x) HWY_ATTR { return hn::Ne(kinds[load(row, x)], all_of(0)); });
+    const Mask fresh = changed & ~wide.columns_of(row, 0);
     motions.low[y] = (motions.low[y] & ~changed) | fresh;
     motions.high[y] = (motions.high[y] & ~changed) | fresh;
     change |= {Mask{changed != 0} << y, changed};
@@ -325,7 +341,10 @@ std::uint64_t move_rows(ParticleGrid& grid, ChunkCoord chunk, Mask rows, const F
   return moves;
 }
 
-Flow::Kernels flow_kernels() { return {plan_rows, move_rows}; }
+Flow::Kernels flow_kernels(bool one_page) {
+  return one_page ? Flow::Kernels{plan_rows<true>, move_rows<true>}
+                  : Flow::Kernels{plan_rows<false>, move_rows<false>};
+}
 
 }  // namespace
 }  // namespace loam::HWY_NAMESPACE
@@ -338,7 +357,7 @@ HWY_EXPORT(flow_kernels);
 
 Flow::Flow(ParticleGrid& grid, Isa isa, unsigned workers)
     : grid_(grid),
-      kernels_(isa.select(HWY_DISPATCH_TABLE(flow_kernels))()),
+      kernels_(isa.select(HWY_DISPATCH_TABLE(flow_kernels))(grid.materials.has_one_page_of_ranks())),
       plans_(grid.cells, workers, chunk_side) {}
 
 bool Flow::plan(const jobs::Visit& visit) {

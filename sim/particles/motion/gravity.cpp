@@ -25,105 +25,51 @@ HWY_INLINE std::uint64_t count_bits(const Mask* masks) {
 
 struct Fallen {
   PaddedMasks fell;
+  PaddedMasks solid;
   Mask lifted_in = 0;   // Cells other than air, from the chunk beneath.
   Mask lifted_top = 0;  // And into the top row.
   std::uint8_t contents = 0;
 };
 
-// The columns of a chunk that one vector holds.
-class Strip {
- public:
-  HWY_INLINE Strip(const WideMaterials& wide, const Coins& coins, CellRow* rows, const CellRow* next_rows,
-                   int x, Fallen& fallen)
-      : wide_(wide),
-        coins_(coins),
-        rows_(rows),
-        next_rows_(next_rows),
-        x_(x),
-        fallen_(fallen),
-        least_(wide.air),
-        stalled_(all_of(0)) {}
-
-  // The floor of the world is shared, and must not be written.
-  HWY_INLINE void fall_onto(CellRow& beneath, Mask has_made_way, bool is_floor) {
-    most_ = lower_ = load(beneath, x_);
-    resistance_ = hn::IfThenElse(test_of(has_made_way, x_), blocked(), resistance_of(lower_, 0));
-    const Cells landed = turn(0);
-    if (!is_floor) store(landed, beneath, x_);
-    fallen_.lifted_in |= lifted();
-    for (int y = 1; y < chunk_side; ++y) {
-      if (hn::AllFalse(cell_tag, falls_)) {
-        while (y < chunk_side && lies_still(y)) ++y;
-        if (y == chunk_side) break;
-        resistance_ = resistance_of(lower_, y);
-      }
-      store(turn(y), rows_[y - 1], x_);
-    }
-    store(lower_, rows_[top_row], x_);
-    fallen_.lifted_top |= lifted();
-    if (!hn::AllTrue(cell_tag, hn::Eq(least_, wide_.air))) fallen_.contents |= kinds::light;
-    if (!hn::AllFalse(cell_tag, wide_.is_solid(most_))) fallen_.contents |= contents::solid;
-    if (!hn::AllTrue(cell_tag, hn::Eq(stalled_, all_of(0))))
-      fallen_.contents |= kinds::heavy | contents::stopped;
+// For the columns of a chunk that one vector holds. The cell that the next row would fall into is carried
+// along, and so is its rank, which is that of a solid if it may not make way.
+template <bool OnePage>
+HWY_INLINE void fall_in_strip(const WideMaterials<OnePage>& wide, CellRow* rows, CellRow& beneath, int x,
+                              const std::array<CellRow, 8>& coins, Mask has_made_way, Fallen& fallen) {
+  Cells lower = load(beneath, x);
+  Cells resistance = hn::IfThenElse(test_of(has_made_way, x), wide.solid, wide.rank(lower));
+  store_bits(wide.is_solid(wide.rank(lower)), x, fallen.solid[-1]);
+  Cells stalled = all_of(0);
+  CellTest falls;
+  const auto turn = [&](int y, Cells& coin, CellRow& target) HWY_ATTR {
+    const Cells upper = load(rows[y], x);
+    const Cells rank = wide.rank(upper);
+    const Cells lighter = wide.lighter[rank];
+    const CellTest sinks = WideMaterials<true>::less(coin, all_of(0));
+    coin = hn::Add(coin, coin);
+    falls = wide.less(resistance, hn::IfThenElse(sinks, lighter, hn::Min(lighter, wide.first_heavy)));
+    store(hn::IfThenElse(falls, upper, lower), target, x);
+    store_bits(falls, x, fallen.fell[y]);
+    lower = hn::IfThenElse(falls, lower, upper);
+    resistance =
+        hn::IfThenElse(falls, hn::IfThenElse(hn::Eq(resistance, wide.air), wide.air, wide.solid), rank);
+    store_bits(wide.is_solid(rank), x, fallen.solid[y]);
+    stalled = hn::Or(stalled, hn::IfThenZeroElse(falls, lighter));
+  };
+  const auto lifted = [&]() HWY_ATTR { return bits_of(hn::And(falls, hn::Ne(lower, wide.air)), x); };
+  Cells coin = load(coins[0], x);
+  turn(0, coin, beneath);
+  fallen.lifted_in |= lifted();
+  for (int y = 1; y < 8; ++y) turn(y, coin, rows[y - 1]);
+  for (int first = 8; first < chunk_side; first += 8) {
+    coin = load(coins[first / 8], x);
+#pragma GCC unroll 8
+    for (int y = first; y < first + 8; ++y) turn(y, coin, rows[y - 1]);
   }
-
- private:
-  static HWY_INLINE Cells blocked() { return all_of(255); }
-  HWY_INLINE Mask lifted() const { return bits_of(hn::And(falls_, hn::Ne(lower_, wide_.air)), x_); }
-
-  HWY_INLINE Cells take(int y) const {
-    if (x_ == 0) prefetch_far(&next_rows_[y]);
-    return load(rows_[y], x_);
-  }
-
-  // To what lies in row y.
-  HWY_INLINE Cells resistance_of(Cells cells, int y) const {
-    return hn::IfThenElse(hn::Or(test_of(coins_[y], x_), hn::Lt(cells, wide_.first_heavy)), cells, blocked());
-  }
-
-  // Returns what the row beneath then holds.
-  HWY_INLINE Cells turn(int y) {
-    const Cells upper = take(y);
-    const Cells lighter = wide_.lighter[upper];
-    falls_ = hn::Lt(resistance_, lighter);
-    const Cells landed = hn::IfThenElse(falls_, upper, lower_);
-    fallen_.fell[y] = (x_ == 0 ? 0 : fallen_.fell[y]) | bits_of(falls_, x_);
-    const Cells after_making_way = hn::IfThenElse(hn::Eq(lower_, wide_.air), lower_, blocked());
-    resistance_ = hn::IfThenElse(falls_, after_making_way, resistance_of(upper, (y + 1) & top_row));
-    go_on(hn::IfThenElse(falls_, lower_, upper), upper, hn::IfThenZeroElse(falls_, lighter));
-    return landed;
-  }
-
-  // Most rows of a landed world do, which takes a third of the work to see.
-  HWY_INLINE bool lies_still(int y) {
-    const Cells upper = take(y);
-    const Cells lighter = wide_.lighter[upper];
-    if (!hn::AllFalse(cell_tag, hn::Lt(lower_, lighter))) return false;
-    if (x_ == 0) fallen_.fell[y] = 0;
-    go_on(upper, upper, lighter);
-    return true;
-  }
-
-  HWY_INLINE void go_on(Cells now, Cells before, Cells stalled) {
-    lower_ = now;
-    least_ = hn::Min(least_, now);
-    most_ = hn::Max(most_, before);
-    stalled_ = hn::Max(stalled_, stalled);
-  }
-
-  const WideMaterials& wide_;
-  const Coins& coins_;
-  CellRow* rows_;
-  const CellRow* next_rows_;  // They are on another page, where the processor would not look.
-  int x_;
-  Fallen& fallen_;
-  Cells lower_;
-  Cells resistance_;
-  Cells least_;
-  Cells most_;
-  Cells stalled_;
-  CellTest falls_;
-};
+  store(lower, rows[top_row], x);
+  fallen.lifted_top |= lifted();
+  if (!hn::AllTrue(cell_tag, hn::Eq(stalled, all_of(0)))) fallen.contents |= kinds::heavy | contents::stopped;
+}
 
 // The chunk whose memory is worth asking for. Asking for its own costs next to nothing.
 ChunkCoord likely_next(const ParticleGrid& grid, ChunkCoord chunk) {
@@ -131,22 +77,24 @@ ChunkCoord likely_next(const ParticleGrid& grid, ChunkCoord chunk) {
   return grid.activity.awake().contains(above) ? above : chunk;
 }
 
-HWY_INLINE void swap_rows(ParticleGrid& grid, ChunkCoord chunk, Mask has_made_way, Fallen& fallen) {
-  const WideMaterials wide(grid.materials);
+template <bool OnePage>
+HWY_INLINE void swap_rows(const WideMaterials<OnePage>& wide, ParticleGrid& grid, ChunkCoord chunk,
+                          Mask has_made_way, Fallen& fallen) {
   CellRow* rows = grid.cells.chunk(chunk).data();
   CellRow& beneath = grid.cells.chunk({chunk.x, chunk.y - 1})[top_row];
-  const CellRow* next_rows = grid.cells.chunk(likely_next(grid, chunk)).data();
-  Coins coins;
-  coins.draw(grid.draws.sinking(chunk));
+  CellRow floor = beneath;  // That of the world is shared, and must not be written.
+  const auto coins = draw_words<std::array<CellRow, 8>>(grid.draws.sinking(chunk));
+  // They are on another page, where the processor would not look.
+  for (const CellRow& row : grid.cells.chunk(likely_next(grid, chunk))) prefetch_far(&row);
   for (int x = 0; x < chunk_side; x += cells_per_vector)
-    Strip(wide, coins, rows, next_rows, x, fallen).fall_onto(beneath, has_made_way, chunk.y == 0);
+    fall_in_strip(wide, rows, chunk.y == 0 ? floor : beneath, x, coins, has_made_way, fallen);
   fallen.fell[chunk_side] = 0;
 }
 
 // What falls stays at rest if it was, as a sinking column does, and is otherwise falling until it lands. A
 // stream that is held up stops from its foot, by a cell a tick. Returns where the states changed.
-HWY_INLINE Change update_motion_states(ParticleGrid& grid, ChunkCoord chunk, Mask was_falling_beneath,
-                                       Fallen& fallen) {
+HWY_INLINE Change update_motion_states(const auto& wide, ParticleGrid& grid, ChunkCoord chunk,
+                                       Mask was_falling_beneath, Fallen& fallen) {
   MotionBits& motions = grid.motions[chunk];
   const PaddedMasks& fell = fallen.fell;
   PaddedMasks rested;
@@ -160,7 +108,6 @@ HWY_INLINE Change update_motion_states(ParticleGrid& grid, ChunkCoord chunk, Mas
 
   PaddedMasks rests;
   PaddedMasks is_firm;
-  const WideMaterials wide(grid.materials);
   const ChunkCoord beneath{chunk.x, chunk.y - 1};
   MotionBits& motions_beneath = grid.motions[beneath];
   if (fell[0] != 0) {
@@ -171,19 +118,17 @@ HWY_INLINE Change update_motion_states(ParticleGrid& grid, ChunkCoord chunk, Mas
     motions_beneath.high[top_row] |= fell[0] & ~rested[0] & ~lands;
     if ((fell[0] & (lands | rested[0])) != 0) grid.activity[beneath].contents |= contents::stopped;
   }
-  is_firm[-1] = motions_beneath.resting(top_row);
-  Mask any_firm = is_firm[-1];
+  Mask any_rests = motions_beneath.resting(top_row);
+  Mask any_solid = fallen.solid[-1];
+  is_firm[-1] = any_rests | any_solid;
   for (int y = 0; y < chunk_side; ++y) {
-    is_firm[y] = rests[y] = (rested[y] & ~fell[y] & ~fell[y + 1]) | (rested[y + 1] & fell[y + 1]);
-    any_firm |= rests[y];
+    rests[y] = (rested[y] & ~fell[y] & ~fell[y + 1]) | (rested[y + 1] & fell[y + 1]);
+    is_firm[y] = rests[y] | fallen.solid[y];
+    any_rests |= rests[y];
+    any_solid |= fallen.solid[y];
   }
-  if (any_firm != 0 || fallen.lifted_in != 0) fallen.contents |= contents::stopped;
-  if ((fallen.contents & contents::solid) != 0) {
-    is_firm[-1] |= wide.solid_columns(grid.cells.chunk(beneath)[top_row]);
-    // Only where something may land.
-    for_each_of(change_of(&fell[0]).rows >> 2,
-                [&](int y) HWY_ATTR { is_firm[y] |= wide.solid_columns(grid.cells.chunk(chunk)[y]); });
-  }
+  if (any_rests != 0 || fallen.lifted_in != 0) fallen.contents |= contents::stopped;
+  if (any_solid != 0) fallen.contents |= contents::solid;
 
   RowMasks changed;
   for (int y = 0; y < chunk_side; ++y) {
@@ -196,17 +141,24 @@ HWY_INLINE Change update_motion_states(ParticleGrid& grid, ChunkCoord chunk, Mas
   return change_of(changed.data());
 }
 
-// Whether something would have sunk with other coins.
-bool could_sink(const ParticleGrid& grid, ChunkCoord chunk) {
-  const WideMaterials wide(grid.materials);
-  Mask unstable = 0;
-  const CellRow* beneath = &grid.cells.row(chunk, -1);
-  for (const CellRow& row : grid.cells.chunk(chunk)) {
-    unstable |=
-        columns_where([&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
-    beneath = &row;
-  }
-  return unstable != 0;
+// Whether anything in these rows would fall with some coin.
+HWY_INLINE bool could_sink(const auto& wide, const ParticleGrid& grid, ChunkCoord chunk, Mask among) {
+  const RowsAround rows(grid.cells, chunk);
+  CellTest any = hn::FirstN(cell_tag, 0);
+  for_each_of(among, [&](int y) HWY_ATTR {
+    for (int x = 0; x < chunk_side; x += cells_per_vector)
+      any = hn::Or(any, wide.sinks_into(wide.rank(rows[y], x), wide.rank(rows.beneath(y), x)));
+  });
+  return !hn::AllFalse(cell_tag, any);
+}
+
+// A chunk is often due for a change that moves nothing, such as a leaf that has grown.
+HWY_INLINE bool stays_still(const auto& wide, const ParticleGrid& grid, ChunkCoord chunk) {
+  if (!grid.activity[chunk].lay_still) return false;
+  const Mask changed = grid.activity.changed_rows(chunk, 1);
+  Mask unsettled = 0;
+  for (const Mask it : grid.motions[chunk].high) unsettled |= it;
+  return unsettled == 0 && !could_sink(wide, grid, chunk, changed | changed << 1 | 1);
 }
 
 // Nothing falls here, but what was fresh is so no more.
@@ -218,10 +170,16 @@ std::uint64_t pass_gas(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& car
   return 0;
 }
 
-std::uint64_t fall(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) {
+template <bool OnePage>
+HWY_FLATTEN std::uint64_t fall(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) {
   if (!grid.activity[chunk].may_hold(kinds::heavy)) return pass_gas(grid, chunk, carry);
+  const WideMaterials<OnePage> wide(grid);
+  if (stays_still(wide, grid, chunk)) {
+    carry = {};
+    return 0;
+  }
   Fallen fallen;
-  swap_rows(grid, chunk, carry.has_made_way, fallen);
+  swap_rows(wide, grid, chunk, carry.has_made_way, fallen);
   const MotionBits& next_motions = grid.motions[likely_next(grid, chunk)];
   for (int y = 0; y < chunk_side; y += 8) {
     prefetch_far(&next_motions.low[y]);
@@ -229,16 +187,18 @@ std::uint64_t fall(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) 
   }
   const Mask was_falling_on_top = grid.motions[chunk].falling(top_row);
   Activity& activity = grid.activity;
-  activity.note(chunk, update_motion_states(grid, chunk, carry.was_falling, fallen));
+  activity.note(chunk, update_motion_states(wide, grid, chunk, carry.was_falling, fallen));
   carry = {fallen.lifted_top, was_falling_on_top};
 
   const Change left = change_of(&fallen.fell[0]);
   ChunkActivity& own = activity[chunk];
-  own.contents = fallen.contents;
-  if (!own.may_hold(kinds::light)) own.hanging = {};
-  own.gas_rows = own.may_hold(kinds::light) ? own.gas_rows | own.gas_rows << 1 | bit(0) : 0;
+  const bool has_gas = own.may_hold(kinds::light) ||
+                       (fallen.lifted_in != 0 && activity[{chunk.x, chunk.y - 1}].may_hold(kinds::light));
+  own.contents = fallen.contents | (has_gas ? kinds::light : 0);
+  if (has_gas) own.gas_rows |= own.gas_rows << 1 | bit(0);
+  own.lay_still = left.rows == 0 && !could_sink(wide, grid, chunk, all_bits);
   if (left.rows == 0) {
-    if (own.may_hold(kinds::heavy) && could_sink(grid, chunk)) activity.note(chunk, {bit(1), 0});
+    if (!own.lay_still) activity.note(chunk, {bit(1), 0});
     return 0;
   }
   activity.record(chunk, {left.rows | left.rows >> 1, left.columns}, kinds::heavy);
@@ -247,45 +207,75 @@ std::uint64_t fall(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) 
   return count_bits(&fallen.fell[0]);
 }
 
-std::uint64_t rise(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) {
-  const WideMaterials wide(grid.materials);
+// What a chunk's light gas did, for each row.
+struct Risen {
+  RowMasks rose;
+  RowMasks lowered;  // Cells other than air that made way.
+  RowMasks gas;      // Before it rose.
+  PaddedMasks solid;
+};
+
+// As fall_in_strip, from the highest of these rows down. A cell that may not make way has the rank of a
+// solid.
+template <bool OnePage>
+HWY_INLINE void rise_in_strip(const WideMaterials<OnePage>& wide, CellRow* rows, CellRow* target, int x,
+                              int highest, int lowest, Mask has_made_way, Risen& risen) {
+  Cells upper = load(*target, x);
+  store_bits(wide.is_solid(wide.rank(upper)), x, risen.solid[highest + 1]);
+  Cells resistance = hn::IfThenElse(test_of(has_made_way, x), wide.solid, wide.rank(upper));
+  for (int y = highest; y >= lowest; --y) {
+    const Cells lower = load(rows[y], x);
+    const Cells rank = wide.rank(lower);
+    const Cells heavier = wide.heavier[rank];
+    const CellTest rises = hn::AndNot(wide.less(resistance, heavier), wide.is_thin(resistance));
+    const CellTest is_lowered = hn::AndNot(hn::Eq(resistance, wide.air), rises);
+    store(hn::IfThenElse(rises, lower, upper), *target, x);
+    upper = hn::IfThenElse(rises, upper, lower);
+    resistance = hn::IfThenElse(is_lowered, wide.solid, hn::IfThenElse(rises, wide.air, rank));
+    store_bits(rises, x, risen.rose[y]);
+    store_bits(is_lowered, x, risen.lowered[y]);
+    store_bits(wide.is_thin(heavier), x, risen.gas[y]);
+    store_bits(wide.is_solid(rank), x, risen.solid[y]);
+    target = &rows[y];
+  }
+  store(upper, *target, x);
+}
+
+template <bool OnePage>
+HWY_FLATTEN std::uint64_t rise(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) {
+  const WideMaterials<OnePage> wide(grid);
   const auto rows = grid.cells.chunk(chunk);
   const ChunkCoord above{chunk.x, chunk.y + 1};
   MotionBits& motions = grid.motions[chunk];
   CellRow& ceiling = grid.cells.chunk(above)[0];
-  Mask hangs = grid.motions[above].resting(0) & wide.columns_of(ceiling, kinds::light);
-  Mask has_made_way = carry.has_made_way;
-  RowMasks rose;
+  CellRow roof = ceiling;  // That of the world is shared, and must not be written.
+  Risen risen;
   RowMasks toggled;
   RowMasks stayed;
   RowMasks hanging;
-  clear(rose, toggled, stayed, hanging);
-  int last = chunk_side;
-  for (Mask left = grid.activity[chunk].gas_rows; left != 0; left ^= bit(last)) {
-    const int y = top_row - std::countl_zero(left);
-    const Mask follows = std::exchange(last, y) == y + 1 ? all_bits : 0;
-    CellRow& row = rows[y];
-    CellRow& upper = y == top_row ? ceiling : rows[y + 1];
-    const Mask gas = wide.columns_of(row, kinds::light);
-    const Mask rises = gas & ~(has_made_way & follows) & columns_where([&](int x) HWY_ATTR {
-                         return wide.displaces(load(row, x), load(upper, x));
-                       });
-    has_made_way = rises & columns_where([&](int x) HWY_ATTR { return hn::Ne(load(upper, x), wide.air); });
-    hangs = gas & ~rises & ((hangs & follows) | wide.solid_columns(upper));
-    rose[y] = rises;
-    hanging[y] = hangs;
-    stayed[y] = (gas & ~rises) | has_made_way;
-    toggled[y] = (motions.low[y] & gas) ^ hangs;
-    motions.low[y] ^= toggled[y];
-    if (y == top_row && rises == 0) continue;
-    for (int x = 0; x < chunk_side; x += cells_per_vector) {
-      const Cells riser = load(row, x);
-      const Cells displaced = load(upper, x);
-      store(hn::IfThenElse(test_of(rises, x), riser, displaced), upper, x);
-      store(hn::IfThenElse(test_of(rises, x), displaced, riser), row, x);
+  clear(risen.rose, toggled, stayed, hanging);
+  const Mask has_made_way = std::exchange(carry.has_made_way, 0);
+  // A gap of one row is not worth starting anew.
+  const Mask gas_rows = grid.activity[chunk].gas_rows;
+  for (Mask left = gas_rows | (gas_rows << 1 & gas_rows >> 1); left != 0;) {
+    const int highest = top_row - std::countl_zero(left);
+    const int lowest = highest + 1 - run_length(left, highest, -1);
+    left &= bit(lowest) - 1;
+    CellRow* target = highest < top_row ? &rows[highest + 1] : grid.cells.contains(above) ? &ceiling : &roof;
+    Mask hangs = highest == top_row ? grid.motions[above].resting(0) & wide.thin_columns(ceiling) : 0;
+    for (int x = 0; x < chunk_side; x += cells_per_vector)
+      rise_in_strip(wide, rows.data(), target, x, highest, lowest, highest == top_row ? has_made_way : 0,
+                    risen);
+    for (int y = highest; y >= lowest; --y) {
+      const Mask stays = risen.gas[y] & ~risen.rose[y];
+      hanging[y] = hangs = stays & (hangs | risen.solid[y + 1]);
+      stayed[y] = stays | risen.lowered[y];
+      toggled[y] = (motions.low[y] & risen.gas[y]) ^ hangs;
+      motions.low[y] ^= toggled[y];
     }
+    if (lowest == 0) carry.has_made_way = risen.lowered[0];
   }
-  carry.has_made_way = last == 0 ? has_made_way : 0;
+  const RowMasks& rose = risen.rose;
   const Change left = change_of(rose.data());
   grid.activity.note(chunk, change_of(toggled.data()));
   grid.activity.record(chunk, {left.rows | left.rows << 1, left.columns}, kinds::light);
@@ -297,7 +287,9 @@ std::uint64_t rise(ParticleGrid& grid, ChunkCoord chunk, Gravity::Carry& carry) 
   return count_bits(rose.data());
 }
 
-Gravity::Kernels gravity_kernels() { return {fall, rise}; }
+Gravity::Kernels gravity_kernels(bool one_page) {
+  return one_page ? Gravity::Kernels{fall<true>, rise<true>} : Gravity::Kernels{fall<false>, rise<false>};
+}
 
 }  // namespace
 }  // namespace loam::HWY_NAMESPACE
@@ -310,7 +302,7 @@ HWY_EXPORT(gravity_kernels);
 
 Gravity::Gravity(ParticleGrid& grid, Isa isa)
     : grid_(grid),
-      kernels_(isa.select(HWY_DISPATCH_TABLE(gravity_kernels))()),
+      kernels_(isa.select(HWY_DISPATCH_TABLE(gravity_kernels))(grid.materials.has_one_page_of_ranks())),
       after_falling_(grid.cells.chunk_columns(), grid.cells.chunk_rows()),
       after_rising_(grid.cells.chunk_columns(), grid.cells.chunk_rows()) {}
 

@@ -103,6 +103,8 @@ class Gravity {
 // Finds out what is at rest, once everything has moved.
 class Support {
  public:
+  using Kernel = void(ParticleGrid& grid, ChunkCoord chunk, Mask rows);
+
   Support(ParticleGrid& grid, Isa isa);
 
   // After the chunk beneath. Returns whether the chunk was due.
@@ -110,15 +112,20 @@ class Support {
 
  private:
   ParticleGrid& grid_;
-  void (*settle_rows_)(ParticleGrid& grid, ChunkCoord chunk, Mask rows);
+  Kernel* settle_rows_;
 };
 
 // The columns that have no gap within a flank's length, given the gaps of a row and of the chunks beside it.
 constexpr Mask flanked_columns(Mask gaps, Mask to_left = 0, Mask to_right = 0) {
-  Mask near_gap = 0;
-  for (int by = 1; by <= rules::flank; ++by)
-    near_gap |= gaps << by | gaps >> by | to_left >> (chunk_side - by) | to_right << (chunk_side - by);
-  return ~near_gap;
+  static_assert(rules::flank == 6);
+  const auto spread = [](Mask it, auto shift) {
+    it = shift(it, 1) | shift(it, 2);
+    return it | shift(it, 2) | shift(it, 4);
+  };
+  const auto right = [](Mask it, int by) { return it << by; };
+  const auto left = [](Mask it, int by) { return it >> by; };
+  return ~(spread(gaps, right) | spread(gaps, left) | (spread(to_left >> 32, right) >> 32) |
+           (spread(to_right << 32, left) << 32));
 }
 
 // Moves liquid that is buried in grains out to the air. The last stage of a tick finds it. Its way out may be

@@ -13,18 +13,17 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 // It looks at the rows that are due, and goes on upward for as long as a row's support changes.
-void settle_rows(ParticleGrid& grid, ChunkCoord chunk, Mask due) {
-  const WideMaterials wide(grid.materials);
+template <bool OnePage>
+HWY_FLATTEN void settle_rows(ParticleGrid& grid, ChunkCoord chunk, Mask due) {
+  const WideMaterials<OnePage> wide(grid);
   MotionBits& motions = grid.motions[chunk];
   const RowsAround rows(grid.cells, chunk);
-  RowMasks changed;
-  RowMasks resting;
-  RowMasks held_up;
-  RowMasks fluid;
+  RowMasks heavy;
   RowMasks gaps;  // Between grains.
+  RowMasks resting;
   PaddedMasks sinks;
   if (due != all_bits) {
-    clear(changed, resting, fluid, gaps);
+    clear(heavy, resting, gaps);
     std::fill_n(&sinks[0], chunk_side, all_bits);
   }
   Mask rests = 0;
@@ -32,35 +31,42 @@ void settle_rows(ParticleGrid& grid, ChunkCoord chunk, Mask due) {
     const int gap = std::countr_zero(due >> y);
     y += gap;
     if (gap > 0 || y == 0) rests = resting_in(grid.motions, chunk, y - 1);
-    const CellRow* beneath = &rows.beneath(y);
-    Mask solid = wide.solid_columns(*beneath);
-    for (const int end = y + std::countr_one(due >> y); y < end; ++y) {
-      const CellRow& row = rows[y];
-      const Mask heavy = wide.columns_of(row, kinds::heavy);
-      const Mask powder = wide.columns_of(row, kinds::powder);
-      sinks[y] = columns_where(
-          [&](int x) HWY_ATTR { return hn::Lt(load(*beneath, x), wide.lighter[load(row, x)]); });
-      resting[y] = rests = heavy & ~motions.high[y] & (solid | (rests & ~sinks[y]));
-      solid = wide.solid_columns(row);
-      changed[y] = heavy;
-      gaps[y] = ~(powder | solid);
-      fluid[y] = wide.columns_of(row, kinds::fluid);
-      beneath = &row;
+    const int end = y + std::countr_one(due >> y);
+    PaddedMasks solid;
+    for (int x = 0; x < chunk_side; x += cells_per_vector) {
+      Cells beneath = wide.rank(rows.beneath(y), x);
+      store_bits(wide.is_solid(beneath), x, solid[y - 1]);
+#pragma GCC unroll 4
+      for (int row = y; row < end; ++row) {
+        const Cells rank = wide.rank(rows[row], x);
+        store_bits(wide.sinks_into(rank, beneath), x, sinks[row]);
+        store_bits(wide.is_solid(rank), x, solid[row]);
+        store_bits(wide.is_thin(rank), x, heavy[row]);
+        store_bits(wide.is(rank, kinds::grain), x, gaps[row]);
+        beneath = rank;
+      }
     }
-    if (y < chunk_side && rests != (motions.resting(y - 1) & changed[y - 1])) due |= Mask{0xff} << y;
+    for (; y < end; ++y) {
+      heavy[y] = ~(heavy[y] | solid[y]);
+      gaps[y] = ~(gaps[y] | solid[y]);
+      resting[y] = rests = heavy[y] & ~motions.high[y] & (solid[y - 1] | (rests & ~sinks[y]));
+    }
+    if (y < chunk_side && rests != (motions.resting(y - 1) & heavy[y - 1])) due |= Mask{0xff} << y;
   }
   sinks[chunk_side] = all_bits;  // The chunk above can change while this one is not due.
+  RowMasks changed;
+  RowMasks held_up;
   RowMasks buried;
+  RowMasks fluid;
   for (int y = 0; y < chunk_side; ++y) {
-    const Mask heavy = changed[y];
-    const Mask has_lost_support = heavy & motions.low[y] & ~resting[y];
+    const Mask has_lost_support = heavy[y] & motions.low[y] & ~resting[y];
     changed[y] = has_lost_support | (resting[y] & ~motions.low[y]);
     motions.low[y] |= resting[y];
     motions.high[y] |= has_lost_support;
-    const Mask stopped_liquid = heavy & gaps[y] & ~motions.high[y];
+    const Mask stopped_liquid = heavy[y] & gaps[y] & ~motions.high[y];
     held_up[y] = stopped_liquid & ~motions.low[y];
     buried[y] = stopped_liquid & sinks[y + 1] & flanked_columns(gaps[y]);
-    fluid[y] &= resting[y];
+    fluid[y] = resting[y] & gaps[y];
   }
   ChunkActivity& activity = grid.activity[chunk];
   activity.resting_rows = (activity.resting_rows & ~due) | rows_of(resting);
@@ -73,6 +79,8 @@ void settle_rows(ParticleGrid& grid, ChunkCoord chunk, Mask due) {
   grid.activity.note(chunk, change_of(changed.data()));
 }
 
+Support::Kernel* settle_kernel(bool one_page) { return one_page ? settle_rows<true> : settle_rows<false>; }
+
 }  // namespace
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -80,10 +88,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace loam {
 
-HWY_EXPORT(settle_rows);
+HWY_EXPORT(settle_kernel);
 
 Support::Support(ParticleGrid& grid, Isa isa)
-    : grid_(grid), settle_rows_(isa.select(HWY_DISPATCH_TABLE(settle_rows))) {}
+    : grid_(grid),
+      settle_rows_(isa.select(HWY_DISPATCH_TABLE(settle_kernel))(grid.materials.has_one_page_of_ranks())) {}
 
 bool Support::settle(ChunkCoord chunk) {
   ChunkActivity& own = grid_.activity[chunk];

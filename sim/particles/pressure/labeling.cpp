@@ -12,301 +12,240 @@
 #include "sim/particles/grid/constants.hpp"
 #include "sim/particles/grid/particle_grid.hpp"
 #include "sim/particles/grid/row_vectors-inl.hpp"
+#include "sim/particles/hydrostatics/columns.hpp"
 #include "sim/particles/pressure/tile.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-// The cells of a chunk that are resting fluid, as masks for each row: where their component goes on, and
-// what else they touch.
-struct FluidRow {
-  Mask starts;  // Of its runs.
-  Mask stops;
-  std::array<Mask, 4> alike;      // By Tile::Side: the cell there is of the same material,
-  std::array<Mask, 4> continues;  // and of the same component.
-  std::array<Mask, 2> falls_beside;
-  Mask contacts;  // With other resting fluid.
-};
-
-// What a row's cells touch.
-struct Touch {
-  Mask tops;
-  Mask roofed;
-  Mask covered;
-  Mask under_open;
-  Mask on_own_kind;
-  Mask beside_cover;                   // Or under it.
-  Mask beside_other;                   // Of the other resting fluids.
-  std::array<Mask, 2> ends;            // To the left and right.
-  std::array<Mask, 2> behind_curtain;  // Ends only if an open cell lies behind the falling liquid.
-  std::array<Mask, 2> spouts;
-};
-
-class FluidRows {
- public:
-  FluidRows(const ParticleGrid& grid, ChunkCoord chunk, TileBuilder& tile)
-      : wide_(grid.materials), grid_(grid), chunk_(chunk), cells_(grid.cells, chunk), tile_(tile) {}
-
-  // Those that the tile names.
-  HWY_INLINE void read() {
-    const MotionBits& motions = grid_.motions[chunk_];
-    Mask fluid_rows = 0;
-    clear(fluid_);
-    for_each_of(tile_.fluid.rows, [&](int y) HWY_ATTR {
-      fluid_[y] = motions.resting(y) & wide_.columns_of(cells_[y], kinds::fluid);
-      fluid_rows |= Mask{fluid_[y] != 0} << y;
+// The resting fluid of a chunk, as masks for each row.
+struct FluidMasks {
+  template <bool OnePage>
+  HWY_INLINE void read(const ParticleGrid& grid, ChunkCoord chunk, Mask rows) {
+    const WideMaterials<OnePage> wide(grid);
+    const RowsAround cells(grid.cells, chunk);
+    const MotionBits& motions = grid.motions[chunk];
+    const auto same = [](const CellRow& row, auto others) HWY_ATTR {
+      return columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), others(x)); });
+    };
+    const auto same_as = [&](const CellRow& row, const CellRow& other)
+                             HWY_ATTR { return same(row, [&](int x) HWY_ATTR { return load(other, x); }); };
+    clear(fluid, liquid, alike[Tile::left], alike[Tile::right], alike[Tile::bottom], alike[Tile::top]);
+    for_each_of(rows, [&](int y) HWY_ATTR {
+      const CellRow& row = cells[y];
+      fluid[y] = liquid[y] = motions.resting(y) & wide.columns_of(row, kinds::liquid);
+      alike[Tile::left][y] = same(row, [&](int x) HWY_ATTR { return load_beside<-1>(row, x); });
+      alike[Tile::right][y] =
+          alike[Tile::left][y] >> 1 | Mask{row[last_column] == CellGrid::beside(row, 1)[0]} << last_column;
+      alike[Tile::bottom][y] = same_as(row, cells.beneath(y));
+      alike[Tile::top][y] = same_as(row, cells.above(y));
+    });
+    for_each_of(rows & grid.activity[chunk].hanging.rows, [&](int y) HWY_ATTR {
+      fluid[y] |= motions.resting(y) & wide.columns_of(cells[y], kinds::light_gas);
     });
     for (const int y : {-1, chunk_side}) {
-      const Mask resting =
-          (fluid_rows & bit(y < 0 ? 0 : top_row)) == 0 ? 0 : resting_in(grid_.motions, chunk_, y);
-      fluid_[y] = resting == 0 ? 0 : resting & wide_.columns_of(grid_.cells.row(chunk_, y), kinds::fluid);
+      fluid[y] = resting_in(grid.motions, chunk, y);
+      liquid[y] = fluid[y] & wide.columns_of(grid.cells.row(chunk, y), kinds::liquid);
     }
-    find_runs(fluid_rows);
+    link(grid, chunk);
   }
 
-  const FluidRow& operator[](int y) const { return rows_[y]; }
-
-  bool has_ports() const {
-    const auto continues = [&](int y, Tile::Side side) {
-      return (all & bit(y)) != 0 && rows_[y].continues[side] != 0;
-    };
-    return (port_rows[Tile::left] | port_rows[Tile::right]) != 0 || continues(0, Tile::bottom) ||
-           continues(top_row, Tile::top);
-  }
-
-  // For these columns, which are a run of the piece in each of the rows.
-  HWY_INLINE void add_surface_runs(Mask rows, Mask columns, Piece& piece) {
-    for_each_of(rows & surface_rows_ & ~touched_rows_, [&](int y) HWY_ATTR { find_touch(y, touches_[y]); });
-    touched_rows_ |= rows;
-    for_each_of(rows & surface_rows_, [&](int y) HWY_ATTR {
-      const Touch& it = touches_[y];
-      if (((it.tops | it.roofed | it.covered | it.ends[0] | it.ends[1]) & columns) != 0)
-        add_surface_run(y, columns, piece);
-    });
-  }
-
-  // The same for one row that has contacts.
-  HWY_INLINE void add_contact_run(int y, Mask columns, std::uint16_t index) {
-    Piece& piece = tile_.pieces[index];
-    const std::uint32_t next = std::exchange(piece.first_contact, tile_.contact_runs.size());
-    tile_.contact_runs.push_back({columns, next, index, static_cast<std::uint8_t>(y)});
-    piece.summary.is_covered |= (touches_[y].beside_cover & columns) != 0;
-    piece.summary.is_cover |= (touches_[y].beside_other & columns) != 0;
-  }
-
-  Mask contact_rows = 0;
-  Mask all = 0;                     // The rows that have a run.
-  Mask repeats = 0;                 // Those whose runs lie exactly on runs of the same components.
-  std::array<Mask, 2> port_rows{};  // Those with a port on the left, and on the right.
-  int cells = 0;
+  PaddedMasks fluid;                  // Outside the chunk, all that rests.
+  PaddedMasks liquid;                 // The heavy of those.
+  std::array<RowMasks, 4> alike;      // By Tile::Side: the cell there is of the same material,
+  std::array<RowMasks, 4> continues;  // and of the same component.
+  RowMasks contacts;                  // With another liquid.
+  std::array<RowMasks, 2> falls_beside;
+  PaddedMasks starts;  // Of its runs.
+  PaddedMasks stops;
+  Mask all = 0;                     // The rows that have a run,
+  Mask repeats = 0;                 // whose runs lie exactly on runs of the same components,
+  Mask exposed = 0;                 // with a cell that its component does not surround,
+  Mask contact_rows = 0;            // with a contact,
+  std::array<Mask, 2> port_rows{};  // and with a port on the left, and on the right.
 
  private:
-  // By side, the cells that touch other resting fluid. At the chunk's sides, any resting matter will do.
-  std::array<Mask, 4> meetings(int y, const std::array<Mask, 4>& alike, Mask rests_left,
-                               Mask rests_right) const {
-    const Mask fluid = fluid_[y];
-    return {fluid & ~alike[Tile::left] & (fluid << 1 | rests_left >> last_column),
-            fluid & ~alike[Tile::right] & (fluid >> 1 | rests_right << last_column),
-            fluid & ~alike[Tile::bottom] & fluid_[y - 1], fluid & ~alike[Tile::top] & fluid_[y + 1]};
-  }
-
-  HWY_INLINE void find_runs(Mask rows) {
-    const MotionBits& own = grid_.motions[chunk_];
-    const MotionBits& left = grid_.motions[chunk_ + Offset{-1, 0}];
-    const MotionBits& right = grid_.motions[chunk_ + Offset{1, 0}];
-    const Mask rests_beneath = resting_in(grid_.motions, chunk_, -1);
-    const Mask rests_above = resting_in(grid_.motions, chunk_, chunk_side);
-    std::array<Mask, 2> last_runs{};
-    for_each_of(rows, [&](int y) HWY_ATTR {
-      const Mask fluid = fluid_[y];
-      const CellRow& here = cells_[y];
-      const auto alike_to = [&](auto others) HWY_ATTR {
-        return fluid & columns_where([&](int x) HWY_ATTR { return hn::Eq(load(here, x), others(x)); });
+  HWY_INLINE void link(const ParticleGrid& grid, ChunkCoord chunk) {
+    const MotionBits& own = grid.motions[chunk];
+    const MotionBits& left = grid.motions[chunk + Offset{-1, 0}];
+    const MotionBits& right = grid.motions[chunk + Offset{1, 0}];
+    RowMasks meets_beyond;
+    for (int y = 0; y < chunk_side; ++y) {
+      const Mask rests_left = left.resting(y) >> last_column;
+      const Mask rests_right = right.resting(y) << last_column;
+      continues[Tile::left][y] = fluid[y] & alike[Tile::left][y] & (fluid[y] << 1 | rests_left);
+      continues[Tile::right][y] = fluid[y] & alike[Tile::right][y] & (fluid[y] >> 1 | rests_right);
+      continues[Tile::bottom][y] = fluid[y] & alike[Tile::bottom][y] & fluid[y - 1];
+      continues[Tile::top][y] = fluid[y] & alike[Tile::top][y] & fluid[y + 1];
+      contacts[y] =
+          liquid[y] & ((~alike[Tile::left][y] & liquid[y] << 1) | (~alike[Tile::right][y] & liquid[y] >> 1) |
+                       (~alike[Tile::bottom][y] & liquid[y - 1]) | (~alike[Tile::top][y] & liquid[y + 1]));
+      meets_beyond[y] =
+          liquid[y] & ((~alike[Tile::left][y] & rests_left) | (~alike[Tile::right][y] & rests_right));
+      falls_beside[0][y] = own.falling(y) << 1 | left.falling(y) >> last_column;
+      falls_beside[1][y] = own.falling(y) >> 1 | right.falling(y) << last_column;
+    }
+    for_each_of(rows_of(meets_beyond), [&](int y) HWY_ATTR {
+      const auto is_liquid = [&](int x) {
+        return Mask{grid.materials.kind(grid.cells[cell_of(chunk, x, y)]) == kinds::liquid};
       };
-      const std::array alike{alike_to([&](int x) HWY_ATTR { return load_beside<-1>(here, x); }),
-                             alike_to([&](int x) HWY_ATTR { return load_beside<1>(here, x); }),
-                             alike_to([&](int x) HWY_ATTR { return load(cells_.beneath(y), x); }),
-                             alike_to([&](int x) HWY_ATTR { return load(cells_.above(y), x); })};
-      const std::array continues{alike[Tile::left] & (fluid << 1 | left.resting(y) >> last_column),
-                                 alike[Tile::right] & (fluid >> 1 | right.resting(y) << last_column),
-                                 alike[Tile::bottom] & (y == 0 ? rests_beneath : own.resting(y - 1)),
-                                 alike[Tile::top] & (y == top_row ? rests_above : own.resting(y + 1))};
-      const std::array meets = meetings(y, alike, left.resting(y), right.resting(y));
-      const Mask contacts = meets[0] | meets[1] | meets[2] | meets[3];
-      contact_rows |= Mask{contacts != 0} << y;
-      // A lone cell stays put, unless it touches another liquid.
-      const Mask joined = continues[0] | continues[1] | continues[2] | continues[3] | contacts;
-      cells += std::popcount(joined);
-      all |= Mask{joined != 0} << y;
-      const Mask starts = joined & ~(continues[Tile::left] & ~bit(0));
-      const Mask stops = joined & ~(continues[Tile::right] & ~bit(last_column));
-      FluidRow& it = rows_[y];
-      it.starts = starts;
-      it.stops = stops;
-      it.contacts = contacts;
-      for (const Tile::Side side : Tile::sides) {
-        it.alike[side] = alike[side];
-        it.continues[side] = continues[side];
-      }
-      it.falls_beside[0] = own.falling(y) << 1 | left.falling(y) >> last_column;
-      it.falls_beside[1] = own.falling(y) >> 1 | right.falling(y) << last_column;
-      port_rows[Tile::left] |= (continues[Tile::left] & 1) << y;
-      port_rows[Tile::right] |= continues[Tile::right] >> last_column << y;
-      surface_rows_ |= Mask{fluid != (continues[0] & continues[1] & continues[2] & continues[3])} << y;
-      repeats |=
-          Mask{((starts ^ last_runs[0]) | (stops ^ last_runs[1]) | (continues[Tile::bottom] ^ joined)) == 0}
-          << y;
-      last_runs = {starts, stops};
+      contacts[y] |= meets_beyond[y] & (is_liquid(-1) | is_liquid(chunk_side) << last_column);
     });
-    repeats &= all;
+    find_runs();
   }
 
-  HWY_INLINE void find_touch(int y, Touch& touch) const {
-    const FluidRow& it = rows_[y];
-    const CellRow& here = cells_[y];
-    const Mask light = wide_.columns_of(here, kinds::light);
-    const auto open = [&](auto others) HWY_ATTR {
-      return fluid_[y] &
-             columns_where([&](int x) HWY_ATTR { return wide_.displaces(load(here, x), others(x)); });
-    };
-    const auto open_above = [&](auto from) HWY_ATTR {
-      return open([&](int x) HWY_ATTR {
-        return hn::IfThenElse(test_of(light, x), from(cells_.beneath(y), x), from(cells_.above(y), x));
-      });
-    };
-    const auto upside = [&](const std::array<Mask, 4>& sides) {
-      return (sides[Tile::top] & ~light) | (sides[Tile::bottom] & light);
-    };
-    const Mask inside = upside(it.continues);
-    const Mask under_open = open_above([](const CellRow& row, int x) HWY_ATTR { return load(row, x); });
-    const std::array covers = it.contacts == 0 ? std::array<Mask, 4>{} : find_covers(y, light, touch);
-    touch.covered = upside(covers);
-    touch.under_open = under_open & ~touch.covered;
-    touch.roofed = fluid_[y] & ~under_open & ~upside(it.alike);
-    touch.on_own_kind = (it.alike[Tile::bottom] & ~light) | (it.alike[Tile::top] & light);
-    touch.tops = fluid_[y] & ~touch.roofed & ~inside & ~touch.covered;
-    const auto look_to = [&](Tile::Side side, auto beside) HWY_ATTR {
-      touch.behind_curtain[side] = it.alike[side] & ~it.continues[side];
-      touch.ends[side] = touch.behind_curtain[side] |
-                         (open([&](int x) HWY_ATTR { return beside(here, x); }) & ~covers[side]);
-      touch.spouts[side] = touch.roofed | (inside & ~open_above(beside));
-    };
-    look_to(Tile::left, [](const CellRow& row, int x) HWY_ATTR { return load_beside<-1>(row, x); });
-    look_to(Tile::right, [](const CellRow& row, int x) HWY_ATTR { return load_beside<1>(row, x); });
-  }
-
-  // By side, the cells that bear the resting fluid there.
-  HWY_INLINE std::array<Mask, 4> find_covers(int y, Mask light, Touch& touch) const {
-    const CellRow& here = cells_[y];
-    const auto bears = [&](auto others) HWY_ATTR {
-      return columns_where([&](int x) HWY_ATTR {
-        return hn::And(wide_.displaces(load(here, x), others(x)),
-                       hn::Eq(wide_.kinds[load(here, x)], wide_.kinds[others(x)]));
-      });
-    };
-    const std::array meets = meetings(y, rows_[y].alike, grid_.motions[chunk_ + Offset{-1, 0}].resting(y),
-                                      grid_.motions[chunk_ + Offset{1, 0}].resting(y));
-    const std::array covers{
-        meets[Tile::left] & bears([&](int x) HWY_ATTR { return load_beside<-1>(here, x); }),
-        meets[Tile::right] & bears([&](int x) HWY_ATTR { return load_beside<1>(here, x); }),
-        meets[Tile::bottom] & light & bears([&](int x) HWY_ATTR { return load(cells_.beneath(y), x); }),
-        meets[Tile::top] & ~light & bears([&](int x) HWY_ATTR { return load(cells_.above(y), x); })};
-    touch.beside_cover = touch.beside_other = 0;
-    for (const Tile::Side side : Tile::sides) {
-      touch.beside_cover |= covers[side];
-      touch.beside_other |= meets[side] & ~covers[side];
+  HWY_INLINE void find_runs() {
+    const auto& [left, right, bottom, top] = continues;
+    RowMasks joined;  // A lone cell stays put, unless it touches another liquid.
+    RowMasks bare;
+    std::array<RowMasks, 2> ports;
+    for (int y = 0; y < chunk_side; ++y) {
+      joined[y] = left[y] | right[y] | bottom[y] | top[y] | contacts[y];
+      bare[y] = joined[y] & ~(left[y] & right[y] & bottom[y] & top[y]);
+      ports[0][y] = left[y] & bit(0);
+      ports[1][y] = right[y] & bit(last_column);
+      starts[y] = joined[y] & ~(left[y] ^ ports[0][y]);
+      stops[y] = joined[y] & ~(right[y] ^ ports[1][y]);
     }
-    return covers;
+    starts[-1] = stops[-1] = 0;
+    RowMasks differs;
+    for (int y = 0; y < chunk_side; ++y)
+      differs[y] = (starts[y] ^ starts[y - 1]) | (stops[y] ^ stops[y - 1]) | (bottom[y] ^ joined[y]);
+    all = rows_of(joined);
+    repeats = all & ~rows_of(differs);
+    exposed = rows_of(bare);
+    contact_rows = rows_of(contacts);
+    port_rows = {rows_of(ports[0]), rows_of(ports[1])};
   }
+};
 
-  HWY_INLINE void add_surface_run(int y, Mask columns, Piece& piece) {
-    const Touch& it = touches_[y];
-    const std::array<int, 2> end_columns{std::countr_zero(columns), last_column - std::countl_zero(columns)};
-    const auto index = static_cast<std::uint32_t>(tile_.surface_runs.size());
+// Lists what the runs of one piece touch, and sums that up.
+class SurfaceReader {
+ public:
+  SurfaceReader(const ParticleGrid& grid, ChunkCoord chunk, const FluidMasks& masks, TileBuilder& tile,
+                Piece& piece)
+      : grid_(grid),
+        rows_(grid.cells, chunk),
+        masks_(masks),
+        tile_(tile),
+        piece_(piece),
+        liquid_(grid.materials, piece.material) {}
+
+  HWY_INLINE void add_run(int y, Mask columns) {
+    const Tile::Side upside = liquid_.up > 0 ? Tile::top : Tile::bottom;
+    const Mask inside = masks_.continues[upside][y];
+    const Mask bare = columns & ~masks_.alike[upside][y];
+    const Mask open = bare == 0 ? 0 : bare & open_columns(above(y));
     SurfaceRun& run = tile_.surface_runs.emplace_back();
-    run.tops = it.tops & columns;
-    run.roofed = it.roofed & columns;
-    run.covered = it.covered & columns;
-    run.under_open = it.under_open & columns;
-    run.next = std::exchange(piece.first_item, index);
     run.row = static_cast<std::uint8_t>(y);
-    Summary& summary = piece.summary;
-    const int height = grid_.materials.up(piece.material) * (chunk_.y * chunk_side + y);
-    summary.width += std::popcount(run.tops | run.roofed | run.covered);
-    summary.top = std::max(summary.top, run.tops != 0 ? height : no_high);
-    if (run.roofed != 0) summary.add_roof(height, ColumnSpan::of(run.roofed, tile_.corner.x));
-    const auto raise = [&](std::pair<int, int>& summit, Mask among) {
-      if (among != 0) summit = std::max(summit, {height, ColumnSpan::of(among, tile_.corner.x).right});
-    };
-    raise(summary.summit, run.under_open);
-    raise(summary.covered, run.covered);
-    summary.lowest_covered = std::min(summary.lowest_covered, run.covered != 0 ? height : no_low);
-    Mask open = run.tops | run.covered;
-    summary.open_above = std::min(summary.open_above, run.under_open != 0 ? height + 1 : no_low);
-    for (const int side : {0, 1}) {
-      Mask end = it.ends[side] & bit(end_columns[side]);
-      open |= end;
-      int distance = end != 0 ? 1 : 0;
-      if ((end & it.behind_curtain[side]) != 0)
-        distance = look_past_curtain(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
-      if (distance == 0) end = 0;
-      if (distance > 1)
-        summary.curtain_span |= ColumnSpan::of(end, tile_.corner.x + (2 * side - 1) * distance);
-      const bool is_at_ledge = distance == 1 && (end & (it.on_own_kind | it.roofed)) == 0 &&
-                               is_ledge_near(cell_of(chunk_, end_columns[side], y), 2 * side - 1);
-      run.ends[side] = {static_cast<std::uint8_t>(end_columns[side]), static_cast<std::uint8_t>(distance),
-                        (end & it.roofed) != 0, (end & it.spouts[side]) != 0, is_at_ledge};
-      summary.end = std::min(summary.end, end != 0 ? height - int{is_at_ledge} : no_low);
-      if (distance == 1 && (end & it.roofed) != 0) {
-        const CellCoord beneath =
-            cell_of(chunk_, end_columns[side] + 2 * side - 1, y - grid_.materials.up(piece.material));
-        summary.may_be_sucked |=
-            grid_.motion(beneath) != MotionState::resting && !grid_.materials.is_solid(grid_.cells[beneath]);
-      }
-      summary.vent = std::max(summary.vent, (end & it.roofed) != 0 ? height : no_high);
+    run.roofed = bare & ~open;
+    run.covered = liquid_.up > 0 ? open & masks_.liquid[y + 1] : 0;
+    run.tops = columns & ~(inside | run.roofed | run.covered);
+    run.under_open = open & ~run.covered;
+    Summary& summary = piece_.summary;
+    const int height = liquid_.up * (tile_.corner.y + y);
+    if ((columns & ~inside) != 0) add_faces(run, height);
+    find_end<-1>(y, std::countr_zero(columns), run, inside);
+    find_end<1>(y, last_column - std::countl_zero(columns), run, inside);
+    summary.is_cover |=
+        (columns & masks_.liquid[y] & masks_.liquid[y - 1] & ~masks_.alike[Tile::bottom][y]) != 0;
+    if ((columns & ~inside) == 0 && run.ends[0].distance == 0 && run.ends[1].distance == 0) {
+      tile_.surface_runs.pop_back();
+    } else {
+      run.next = std::exchange(piece_.first_item, tile_.surface_runs.size() - 1);
     }
-    summary.open_span |= ColumnSpan::of(open, tile_.corner.x);
   }
 
-  bool is_ledge_near(CellCoord end, int side) const {
-    const Cell material = grid_.cells[end];
-    const int down = -grid_.materials.up(material);
-    const auto is_open = [&](int dx, int dy) {
-      return grid_.materials.displaces(material, grid_.cells[end + Offset{dx, dy}]);
-    };
-    return is_open(side, down) || (is_open(2 * side, 0) && is_open(2 * side, down));
+ private:
+  const CellRow& above(int y) const { return liquid_.up > 0 ? rows_.above(y) : rows_.beneath(y); }
+  const CellRow& beneath(int y) const { return liquid_.up > 0 ? rows_.beneath(y) : rows_.above(y); }
+  static Cell at(const CellRow& row, int column) {
+    return CellGrid::beside(row, column >> chunk_shift)[column & last_column];
   }
+
+  HWY_INLINE Mask open_columns(const CellRow& row) const {
+    const Cell first = liquid_.up > 0 ? 0 : grid_.materials.heavier()[liquid_.material];
+    const Cell end =
+        liquid_.up > 0 ? grid_.materials.lighter()[liquid_.material] : grid_.materials.first_heavy();
+    return columns_where([&](int x) HWY_ATTR {
+      return hn::Lt(hn::Sub(load(row, x), all_of(first)), all_of(static_cast<Cell>(end - first)));
+    });
+  }
+
+  HWY_INLINE void add_faces(const SurfaceRun& run, int height) const {
+    Summary& summary = piece_.summary;
+    const auto span_of = [&](Mask columns) { return ColumnSpan::of(columns, tile_.corner.x); };
+    summary.width += std::popcount(run.tops | run.roofed | run.covered);
+    summary.open_span |= span_of(run.tops | run.covered);
+    if (run.tops != 0) summary.top = std::max(summary.top, height);
+    if (run.roofed != 0) summary.add_roof(height, span_of(run.roofed));
+    if (run.under_open != 0) {
+      summary.summit = std::max(summary.summit, {height, span_of(run.under_open).right});
+      summary.open_above = std::min(summary.open_above, height + 1);
+    }
+    if (run.covered != 0) {
+      summary.covered = std::max(summary.covered, {height, span_of(run.covered).right});
+      summary.lowest_covered = std::min(summary.lowest_covered, height);
+      summary.is_covered = true;
+    }
+  }
+
+  template <int Side>
+  HWY_INLINE void find_end(int y, int x, SurfaceRun& run, Mask inside) {
+    if ((masks_.continues[Side < 0 ? Tile::left : Tile::right][y] & bit(x)) != 0) return;
+    Summary& summary = piece_.summary;
+    const CellCoord cell = tile_.corner + Offset{x, y};
+    const Cell beside = at(rows_[y], x + Side);
+    const bool is_curtain = beside == liquid_.material;
+    if ((masks_.contacts[y] & bit(x)) != 0 && !is_curtain && grid_.materials.kind(beside) == kinds::liquid &&
+        rests(cell + Offset{Side, 0})) {
+      (liquid_.displaces(beside) ? summary.is_covered : summary.is_cover) = true;
+      return;
+    }
+    if (!is_curtain && !liquid_.displaces(beside)) return;
+    summary.open_span |= {cell.x, cell.x};
+    const int distance = is_curtain ? look_past_curtain(cell, Side) : 1;
+    if (distance == 0) return;
+    if (is_curtain) summary.curtain_span |= {cell.x + Side * distance, cell.x + Side * distance};
+    const auto is_open = [&](const CellRow& row, int steps) {
+      return liquid_.displaces(at(row, x + steps * Side));
+    };
+    const bool is_roofed = (run.roofed & bit(x)) != 0;
+    const bool is_at_ledge = !is_curtain && !is_roofed && beneath(y)[x] != liquid_.material &&
+                             (is_open(beneath(y), 1) || (is_open(rows_[y], 2) && is_open(beneath(y), 2)));
+    summary.end = std::min(summary.end, liquid_.height(cell) - int{is_at_ledge});
+    if (is_roofed) {
+      summary.vent = std::max(summary.vent, liquid_.height(cell));
+      summary.may_be_sucked |= !is_curtain && !grid_.materials.is_solid(at(beneath(y), x + Side)) &&
+                               !rests(liquid_.beneath(cell + Offset{Side, 0}));
+    }
+    run.ends[(Side + 1) / 2] = {static_cast<std::uint8_t>(x), static_cast<std::uint8_t>(distance), is_roofed,
+                                is_roofed || ((inside & bit(x)) != 0 && !is_open(above(y), 1)), is_at_ledge};
+  }
+
+  bool rests(CellCoord cell) const { return grid_.motion(cell) == MotionState::resting; }
 
   // The distance to the open cell, or 0.
   HWY_INLINE int look_past_curtain(CellCoord end, int side) {
-    const Cell material = grid_.cells[end];
     CellCoord cell = end + Offset{side, 0};
     for (int steps = chunk_side; steps > 0 && side * (cell.x - end.x) <= rules::thickest_curtain;
          cell.x += side * steps) {
-      const CellRow& row = grid_.cells.chunk(cell.chunk())[cell.row()];
-      const Mask curtain =
-          ~grid_.motions[cell.chunk()].resting(cell.row()) &
-          columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), all_of(material)); });
+      const Mask curtain = ~grid_.motions[cell.chunk()].resting(cell.row()) &
+                           columns_of(grid_.cells.chunk(cell.chunk())[cell.row()], liquid_.material);
       steps = run_length(curtain, cell.column(), side);
     }
     tile_.looks_far = true;
     const int distance = side * (cell.x - end.x);
-    return distance <= rules::thickest_curtain + 1 && grid_.materials.displaces(material, grid_.cells[cell])
-               ? distance
-               : 0;
+    return distance <= rules::thickest_curtain + 1 && liquid_.displaces(grid_.cells[cell]) ? distance : 0;
   }
 
-  WideMaterials wide_;
   const ParticleGrid& grid_;
-  ChunkCoord chunk_;
-  RowsAround cells_;
+  RowsAround rows_;
+  const FluidMasks& masks_;
   TileBuilder& tile_;
-  Mask surface_rows_ = 0;  // With a cell that is not surrounded by its component.
-  Mask touched_rows_ = 0;  // Whose Touch has been found.
-  PaddedMasks fluid_;
-  std::array<FluidRow, chunk_side> rows_;
-  std::array<Touch, chunk_side> touches_;
+  Piece& piece_;
+  Liquid liquid_;
 };
 
 using RectIndex = std::uint16_t;
@@ -343,12 +282,14 @@ struct Rect : Totals {
 class Labeler {
  public:
   Labeler(const ParticleGrid& grid, ChunkCoord chunk, TileBuilder& tile)
-      : grid_(grid), chunk_(chunk), tile_(tile), rows_(grid, chunk, tile) {}
+      : grid_(grid), chunk_(chunk), tile_(tile) {}
 
   bool label(bool with_droplets) {
-    rows_.read();
-    if (!with_droplets && rules::is_droplet(rows_.cells) && !rows_.has_ports() && rows_.contact_rows == 0)
-      return rows_.cells > 0;
+    if (grid_.materials.has_one_page_of_ranks()) {
+      rows_.read<true>(grid_, chunk_, tile_.fluid.rows);
+    } else {
+      rows_.read<false>(grid_, chunk_, tile_.fluid.rows);
+    }
     for_each_of(rows_.all & ~rows_.repeats,
                 [&](int y) HWY_ATTR { cut_rects(y, y + std::countr_one(rows_.repeats >> y >> 1)); });
     // A parent comes before its child.
@@ -366,7 +307,7 @@ class Labeler {
   static constexpr RectIndex no_piece = std::numeric_limits<RectIndex>::max();
 
   RectIndex rect_at(int column, int y) const {
-    return static_cast<RectIndex>(first_rects_[y] + std::popcount(rows_[y].starts << (last_column - column)) -
+    return static_cast<RectIndex>(first_rects_[y] + std::popcount(rows_.starts[y] << (last_column - column)) -
                                   1);
   }
 
@@ -374,26 +315,25 @@ class Labeler {
   HWY_INLINE std::array<Mask, 4> ports_of(const Rect& rect) const {
     return {(rect.columns & bit(0)) != 0 ? rect.rows() & rows_.port_rows[Tile::left] : 0,
             (rect.columns & bit(last_column)) != 0 ? rect.rows() & rows_.port_rows[Tile::right] : 0,
-            (rect.rows() & bit(0)) != 0 ? rect.columns & rows_[0].continues[Tile::bottom] : 0,
-            (rect.rows() & bit(top_row)) != 0 ? rect.columns & rows_[top_row].continues[Tile::top] : 0};
+            (rect.rows() & bit(0)) != 0 ? rect.columns & rows_.continues[Tile::bottom][0] : 0,
+            (rect.rows() & bit(top_row)) != 0 ? rect.columns & rows_.continues[Tile::top][top_row] : 0};
   }
 
   HWY_INLINE void cut_rects(int bottom, int top) {
-    const FluidRow& it = rows_[bottom];
     const Mask rows = (bit(top) << 1) - bit(bottom);
     std::array<Mask, 2> falls_beside{};
     Mask contacts = 0;
     for (int y = bottom; y <= top; ++y) {
       first_rects_[y] = rect_count_;
-      contacts |= rows_[y].contacts;
-      for (const int side : {0, 1}) falls_beside[side] |= rows_[y].falls_beside[side];
+      contacts |= rows_.contacts[y];
+      for (const int side : {0, 1}) falls_beside[side] |= rows_.falls_beside[side][y];
     }
     const Mask at_ports = Mask{(rows & rows_.port_rows[Tile::left]) != 0} |
                           Mask{(rows & rows_.port_rows[Tile::right]) != 0} << last_column |
-                          (bottom == 0 ? it.continues[Tile::bottom] : 0) |
-                          (top == top_row ? rows_[top].continues[Tile::top] : 0);
+                          (bottom == 0 ? rows_.continues[Tile::bottom][bottom] : 0) |
+                          (top == top_row ? rows_.continues[Tile::top][top] : 0);
     RectIndex index = rect_count_;
-    for (Mask starts = it.starts, stops = it.stops; starts != 0;
+    for (Mask starts = rows_.starts[bottom], stops = rows_.stops[bottom]; starts != 0;
          starts &= starts - 1, stops &= stops - 1, ++index) {
       Rect& rect = rects_[index];
       rect.columns = ((stops & -stops) << 1) - (starts & -starts);
@@ -410,8 +350,8 @@ class Labeler {
     rect_count_ = index;
     // Two runs need one link, however far they touch. Most have only one, which needs no search.
     RectIndex last_linked = no_piece;
-    const Mask links = bottom == 0 ? 0 : it.continues[Tile::bottom];
-    for_each_of(links & ~(links << 1 & it.continues[Tile::left]), [&](int x) HWY_ATTR {
+    const Mask links = bottom == 0 ? 0 : rows_.continues[Tile::bottom][bottom];
+    for_each_of(links & ~(links << 1 & rows_.continues[Tile::left][bottom]), [&](int x) HWY_ATTR {
       const RectIndex upper = rect_at(x, bottom);
       const RectIndex lower = rect_at(x, bottom - 1);
       if (std::exchange(last_linked, upper) != upper) {
@@ -458,9 +398,11 @@ class Labeler {
     }
     for (const RectIndex i : std::span(listed_).first(wanted)) add_to_piece(rects_[i]);
     for_each_of(rows_.contact_rows, [&](int y) HWY_ATTR {
-      for (Mask left = rows_[y].contacts; left != 0;) {
+      for (Mask left = rows_.contacts[y]; left != 0;) {
         const Rect& rect = rects_[rect_at(std::countr_zero(left), y)];
-        rows_.add_contact_run(y, rect.columns, rect.piece);
+        const std::uint32_t next =
+            std::exchange(tile_.pieces[rect.piece].first_contact, tile_.contact_runs.size());
+        tile_.contact_runs.push_back({rect.columns, next, rect.piece, static_cast<std::uint8_t>(y)});
         left &= ~rect.columns;
       }
     });
@@ -475,13 +417,14 @@ class Labeler {
           tile_.add_port(side, {rect.piece, static_cast<std::uint32_t>(std::popcount(ports[side]))});
       }
     }
-    rows_.add_surface_runs(rect.rows(), rect.columns, tile_.pieces[rect.piece]);
+    SurfaceReader surface(grid_, chunk_, rows_, tile_, tile_.pieces[rect.piece]);
+    for_each_of(rect.rows() & rows_.exposed, [&](int y) HWY_ATTR { surface.add_run(y, rect.columns); });
   }
 
   const ParticleGrid& grid_;
   ChunkCoord chunk_;
   TileBuilder& tile_;
-  FluidRows rows_;
+  FluidMasks rows_;
   RectIndex rect_count_ = 0;
   std::array<RectIndex, chunk_side> first_rects_;  // Of each row.
   PerRect<Rect> rects_;

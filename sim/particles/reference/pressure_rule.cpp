@@ -76,7 +76,7 @@ struct Component : Liquid {
 void add_cell(const StepContext& it, Component& component) {
   const int up = component.up;
   const auto is_cover = [&](int dx, int dy) {
-    return component.bears(it.at(dx, dy)) && it.is(dx, dy, kinds::fluid) && it.rests(dx, dy);
+    return it.gives_way(dx, dy) && it.materials().kind(it.at(dx, dy)) == kinds::liquid && it.rests(dx, dy);
   };
   const bool is_inside = it.is_alike(0, up) && it.rests(0, up);
   const bool is_roofed = !it.is_alike(0, up) && !it.gives_way(0, up);

@@ -1,6 +1,8 @@
 #include "sim/particles/reference/reference_kernel.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -14,6 +16,30 @@ void for_each_cell(const CellGrid& cells, auto visit) {
     for (int x = 0; x < cells.width(); ++x) visit(CellCoord{x, y});
   }
 }
+
+// All darts that one chunk gets.
+class DartBoard {
+ public:
+  DartBoard(const Draws& draws, ChunkCoord chunk) {
+    for (int layer = 0; layer < most_dart_layers; ++layer) {
+      const Darts& darts = layers_.emplace_back(draws.darts(chunk, layer));
+      for (std::uint32_t dart = 0; dart < darts.count(); ++dart)
+        hits_.emplace(darts[dart].number, std::pair(layer, dart));
+    }
+  }
+
+  bool operator()(Contact contact, double layers) const {
+    const auto [first, end] = hits_.equal_range(contact.number);
+    return std::any_of(first, end, [&](const auto& hit) {
+      const auto [layer, dart] = hit.second;
+      return layers_[layer].fires(dart, layers - layer);
+    });
+  }
+
+ private:
+  std::vector<Darts> layers_;
+  std::multimap<std::uint32_t, std::pair<int, std::uint32_t>> hits_;
+};
 
 }  // namespace
 
@@ -38,15 +64,23 @@ void Kernel::react() {
     std::array<Cell, 2> after;
     std::uint64_t priority;
   };
+  const auto is_at_hand = [&](const auto& pair) {
+    return grid_.holds_any(pair.a) && grid_.holds_any(pair.b);
+  };
+  if (std::ranges::none_of(grid_.materials.unstable_pairs(), is_at_hand)) return;
   std::vector<Fired> fired;
-  for_each_cell(grid_.cells, [&](CellCoord place) {
-    if (grid_.materials.is_inert(grid_.cells[place])) return;
-    for (int contact = 0; contact < std::ssize(contacts); ++contact) {
-      const StepAction action = reaction_rule({grid_, place}, contact);
-      if (!std::holds_alternative<Stay>(action)) stay_awake(place);
-      if (const auto* change = std::get_if<ReplaceTarget>(&action))
-        fired.push_back(
-            {{place, place + change->target}, change->after, grid_.draws.priority(place, contact)});
+  grid_.cells.for_each_chunk([&](ChunkCoord chunk) {
+    const DartBoard board(grid_.draws, chunk);
+    for (int i = 0; i < grid_.cells.columns_in(chunk) * grid_.cells.rows_in(chunk); ++i) {
+      const CellCoord place =
+          cell_of(chunk, i % grid_.cells.columns_in(chunk), i / grid_.cells.columns_in(chunk));
+      for (const Contact::Kind kind : Contact::kinds) {
+        const StepAction action = reaction_rule({grid_, place}, kind, std::cref(board));
+        if (!std::holds_alternative<Stay>(action)) stay_awake(place);
+        if (const auto* change = std::get_if<ReplaceTarget>(&action))
+          fired.push_back(
+              {{place, place + change->target}, change->after, grid_.draws.contact(place, kind).bits()});
+      }
     }
   });
   if (fired.empty()) return;

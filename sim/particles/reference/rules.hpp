@@ -44,21 +44,18 @@ struct ReplaceTarget {
 };
 using StepAction = std::variant<Stay, Wait, MoveTo, ReplaceTarget>;
 
-// A cell answers for the edges to its right and above it, so each touching pair rolls once. Last, for itself.
-inline constexpr std::array<Offset, 3> contacts = {{{1, 0}, {0, 1}, {0, 0}}};
-
-inline StepAction reaction_rule(const StepContext& it, int contact) {
-  const Offset target = contacts[contact];
+// is_hit(contact, layers) says whether a dart of so many layers fires that contact of its chunk.
+inline StepAction reaction_rule(const StepContext& it, Contact::Kind kind, auto is_hit) {
+  const Offset target = Contact::partners[kind];
   const Cell other = it.at(target.dx, target.dy);
-  const bool is_decay = target == Offset{};
-  const Transformation& change =
-      is_decay ? it.materials().decay(it.self()) : it.materials().reaction(it.self(), other);
-  if (change.chance == 0) return Stay{};
-  const int byte = Draws::byte(it.draws().reaction(it.place.chunk()), it.place, contact);
-  if (!it.draws().fires(byte, it.place, contact, change.chance)) return Wait{};
-  if (is_decay) return ReplaceTarget{target, {change.self, change.self}};
-  // Two cells of one material have equal claims to each product.
-  if (it.self() == other && it.draws().swaps_products(it.place, contact))
+  const Transformation& change = it.materials().transformation(it.self(), other, kind == Contact::decay);
+  if (!change.may_happen()) return Stay{};
+  const Contact contact = Contact::at(it.place.column(), it.place.row(), kind);
+  const bool fires = change.frequency() == Frequency::common
+                         ? it.draws().reaction(it.place.chunk()).word(contact.number) <= change.odds
+                         : is_hit(contact, change.dart_layers);
+  if (!fires) return Wait{};
+  if (it.self() == other && it.draws().contact(it.place, kind).with(0).coin())
     return ReplaceTarget{target, {change.other, change.self}};
   return ReplaceTarget{target, {change.self, change.other}};
 }

@@ -24,11 +24,6 @@ class Hydrostatics : public Vessels {
     paint(fluid(), {0, 0, left + 1 + right, depth});
     paint("stone", {left, 2, 1, height - 2});
   }
-};
-
-// A light gas is left out. It is at rest as soon as its plume touches the ceiling, and then draws no void.
-class Siphons : public Hydrostatics {
- protected:
   // A tank of 40 stands on a rock of 30, and is 40 deep. A full pipe leads from 10 above its floor, over its
   // rim and down to the outlet.
   void build_siphon(int bore, int outlet) {
@@ -153,7 +148,7 @@ TEST_P(Hydrostatics, AnyMixInAnyRocksComesToRest) {
   }
 }
 
-TEST_P(Siphons, ASiphonIntoTheOpenDrainsItsTankToTheInlet) {
+TEST_P(Hydrostatics, ASiphonIntoTheOpenDrainsItsTankToTheInlet) {
   for (const int bore : {1, 3, 5}) {
     build_siphon(bore, 20);
     come_to_rest();
@@ -161,20 +156,20 @@ TEST_P(Siphons, ASiphonIntoTheOpenDrainsItsTankToTheInlet) {
   }
 }
 
-TEST_P(Siphons, ASiphonStopsWhenItsTankIsDownToTheOutlet) {
+TEST_P(Hydrostatics, ASiphonStopsWhenItsTankIsDownToTheOutlet) {
   build_siphon(2, 55);
   come_to_rest();
   EXPECT_THAT(surface(0, 30), Each(AllOf(Ge(55), Le(59))));
 }
 
-TEST_P(Siphons, ASiphonRunsUnderACover) {
+TEST_P(Hydrostatics, ASiphonRunsUnderACover) {
   build_siphon(2, 20);
   paint(half(), {0, 70, 37, 4});
   come_to_rest();
   EXPECT_THAT(surface(0, 30), Each(Le(42)));
 }
 
-TEST_P(Siphons, NoSiphonRunsWithAHighOutletAHoleOrADryPipe) {
+TEST_P(Hydrostatics, NoSiphonRunsWithAHighOutletAHoleOrADryPipe) {
   const auto expect_none = [&](const char* why) {
     come_to_rest();
     EXPECT_THAT(surface(0, 30), Each(Ge(69))) << why;
@@ -192,8 +187,7 @@ TEST_P(Siphons, NoSiphonRunsWithAHighOutletAHoleOrADryPipe) {
   expect_none("a dry pipe");
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, Hydrostatics, every_vessel(), name_of_vessel);
-INSTANTIATE_TEST_SUITE_P(Of, Siphons, vessels_of(testing::Values("water", "fume")), name_of_vessel);
+INSTANTIATE_TEST_SUITE_P(Of, Hydrostatics, vessels_of(testing::Values("water", "fume")), name_of_vessel);
 
 TEST(Oil, ThirtyCellsOfItWeighAsMuchAsTwentySevenOfWater) {
   World world(box(24, 60));

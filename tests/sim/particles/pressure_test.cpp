@@ -161,7 +161,7 @@ TEST_P(Vessels, APourOnAShelfSplitsEvenly) {
   EXPECT_THAT(leans, Each(testing::AllOf(testing::Gt(-80), testing::Lt(80))));
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, Vessels, every_vessel(), name_of_vessel);
+INSTANTIATE_TEST_SUITE_P(Of, Vessels, vessels_of(testing::Values("water", "fume", "vapor")), name_of_vessel);
 
 int depth_of(const World& world, int x, const std::string& material) {
   int depth = 0;

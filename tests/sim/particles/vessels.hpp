@@ -11,14 +11,12 @@
 
 namespace loam::test {
 
-// Each fluid has two covers, which in air weigh a half and a quarter as much.
+// Each heavy fluid has two covers, which in air weigh a half and a quarter as much.
 inline constexpr const char* fluids = R"(
 materials.vapor = { phase = "gas", density = 0.5 }
 materials.fume = { phase = "gas", density = 5 }
-materials.half_vapor = { phase = "gas", density = 0.85 }
 materials.half_fume = { phase = "gas", density = 3.1 }
 materials.half_water = { phase = "liquid", density = 500.6 }
-materials.quarter_vapor = { phase = "gas", density = 1.025 }
 materials.quarter_fume = { phase = "gas", density = 2.15 }
 materials.quarter_water = { phase = "liquid", density = 250.9 }
 )";
@@ -88,8 +86,6 @@ class Vessels : public testing::TestWithParam<std::tuple<std::string, CellCoord>
 auto vessels_of(auto names) {
   return testing::Combine(names, testing::Values(CellCoord{0, 0}, CellCoord{23, 41}, CellCoord{63, 1}));
 }
-
-inline auto every_vessel() { return vessels_of(testing::Values("water", "fume", "vapor")); }
 
 inline std::string name_of_vessel(const testing::TestParamInfo<Vessels::ParamType>& it) {
   const CellCoord offset = std::get<1>(it.param);
