@@ -82,14 +82,15 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
   const KernelChoice choice{options.kernel, isa};
   if (settings.terrain) terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep, executor);
   if (settings.life) {
-    life =
-        std::make_unique<Life>(settings, clock, executor, terrain.get(), options.on_event, setup.block_size);
+    life = std::make_unique<Life>(settings, clock, executor, terrain.get(), choice, options.on_event,
+                                  setup.block_size);
   }
   if (origin.state) {
     restore(*origin.state);
   } else {
     create();
   }
+  if (life && life->map()) life->map()->draw(executor);
   build_tick();
 }
 

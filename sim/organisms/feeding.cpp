@@ -78,15 +78,8 @@ void Feeding::begin_tick(std::span<const SpeciesBlock> blocks, std::span<const s
 void Feeding::note_paths(std::size_t job, std::span<const Waypoint> bent) {
   bent_[job] = bent;
   const SpeciesBlock& block = blocks_[job];
-  if (!plans_[block.population->index].is_hunted) return;
-  const OrganismBlock& it = block.organisms();
-  const double dt = block.rules().dt;
-  double longest = 0;
-  for (std::size_t lane = 0; lane < it.count; ++lane)
-    longest = std::max(longest, squared_length({it.vx[lane] * dt, it.vy[lane] * dt}));
-  for (const Waypoint& point : bent)
-    longest = std::max(longest, squared_distance(point.place, it.positions()[point.lane]));
-  notes_[job].longest_stride = std::sqrt(longest);
+  if (plans_[block.population->index].is_hunted)
+    notes_[job].longest_stride = Paths{block.organisms(), block.rules().dt, bent}.longest();
 }
 
 void Feeding::list_prey() {
@@ -167,9 +160,10 @@ void Feeding::reach_for_cells(const SpeciesBlock& block, const Paths& paths, Cho
   Column<double> reach;
   std::fill_n(reach.begin(), positions.count, block.rules().organisms.radius + grazing_reach);
   Column<CellCoord> cells;
-  nearest_cell_(sought, positions, &paths, reach, life_.priorities(), cells).for_each([&](std::size_t lane) {
-    choices.offer(lane, ClaimTarget::cell(cells[lane]), Habitat::offset_to(cells[lane], positions[lane]));
-  });
+  nearest_cell_({sought, positions, &paths, reach, life_.priorities()}, cells)
+      .for_each([&](std::size_t lane) {
+        choices.offer(lane, ClaimTarget::cell(cells[lane]), Habitat::offset_to(cells[lane], positions[lane]));
+      });
 }
 
 void Feeding::strike(std::size_t job, Choices& choices) {

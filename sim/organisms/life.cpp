@@ -20,7 +20,7 @@ std::deque<Population> populations_of(const Settings& settings, std::size_t bloc
 }  // namespace
 
 Life::Life(const Settings& settings, const Clock& world_clock, jobs::Executor& threads, Terrain* terrain,
-           EventListener listener, std::size_t block_size)
+           KernelChoice choice, EventListener listener, std::size_t block_size)
     : clock(world_clock),
       executor(threads),
       populations(populations_of(settings, block_size)),
@@ -29,7 +29,7 @@ Life::Life(const Settings& settings, const Clock& world_clock, jobs::Executor& t
       log(clock, totals, rules.events.capacity, std::move(listener)),
       has_species_(has_species(settings)),
       neighbors_(rules.space()) {
-  if (terrain) habitat_.emplace(*terrain);
+  if (terrain) habitat_.emplace(*terrain, *settings.life, choice);
 }
 
 void Life::for_each_row(FunctionRef<void(const Population&, RowRef)> visit) const {

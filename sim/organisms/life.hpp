@@ -18,13 +18,14 @@ class Life {
  public:
   // It starts empty: populate or restore it next. A block size of 0 means the usual.
   Life(const Settings& settings, const Clock& world_clock, jobs::Executor& threads, Terrain* terrain,
-       EventListener listener, std::size_t block_size);
+       KernelChoice choice, EventListener listener, std::size_t block_size);
   // Throws InputError if the terrain, or a species' region, has no room for them.
   void populate();
 
-  // Both are null without terrain.
+  // These are null without terrain.
   Habitat* habitat() { return habitat_ ? &*habitat_ : nullptr; }
   const Habitat* habitat() const { return habitat_ ? &*habitat_ : nullptr; }
+  TerrainMap* map() { return habitat_ ? habitat_->map() : nullptr; }  // And under the reference kernels.
   FoodSearch food_search() const { return {food.store, food.grid, habitat()}; }
   // This tick's. An organism's priority is the roll with its id.
   Dice priorities() const { return rules.dice(LifePurpose::contest, clock.tick); }

@@ -72,6 +72,7 @@ void Sensing::begin_tick() {
 
 jobs::TaskGraph::Node Sensing::add_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last,
                                           const std::vector<SpeciesBlock>& blocks) {
+  if (life_.map()) last = life_.map()->add_phase(graph, last);
   if (!has_observers_) return last;
   last = graph.parallel(
       "index places", last, [&] { return blocks.size(); }, [&](auto job) { index_block(blocks[job]); });
@@ -198,7 +199,7 @@ void Sensing::see_cells(const SpeciesBlock& block, const Targets& targets, Sight
   if (!targets.cells) return;
   const Positions positions = block.organisms().positions();
   Column<CellCoord> cells;
-  nearest_cell_(*targets.cells, positions, nullptr, block.traits().sight, priorities_, cells)
+  nearest_cell_({*targets.cells, positions, nullptr, block.traits().sight, priorities_}, cells)
       .for_each(
           [&](std::size_t lane) { sightings.offer(lane, Habitat::offset_to(cells[lane], positions[lane])); });
 }

@@ -1,5 +1,5 @@
-// Shadows are cast in four cones, along each axis in each direction. A cone is followed line by line of
-// cells, and keeps the slopes that are still lit. Shadows are cut a little short, so that no rounding can
+// Light is followed row by row, upward and then downward. A beam is a range of slopes, and each run of open
+// cells that it enters lets a narrower one through. Runs are taken a little wide, so that no rounding can
 // matter.
 
 #include "sim/organisms/coupling/field_of_view.hpp"
@@ -16,16 +16,16 @@ namespace {
 constexpr double slack = 1e-3;  // In cells.
 
 struct Beam {
-  double low, high;  // Slopes.
+  double left, right;  // How far it goes sideways with each row.
 };
 
 class Beams {
  public:
   // Where it is full, the last beam grows over the shadow in between.
   void add(Beam beam) {
-    if (beam.low > beam.high) return;
-    if (count_ < beams_.size()) beams_[count_++].low = beam.low;
-    beams_[count_ - 1].high = beam.high;
+    if (beam.left > beam.right) return;
+    if (count_ < beams_.size()) beams_[count_++].left = beam.left;
+    beams_[count_ - 1].right = beam.right;
   }
   void clear() { count_ = 0; }
   std::span<const Beam> all() const { return std::span(beams_).first(count_); }
@@ -35,95 +35,88 @@ class Beams {
   std::size_t count_ = 0;
 };
 
-// Here x runs along the cone and y across it.
-class Cone {
+class ShadowCaster {
  public:
-  Cone(const Habitat& habitat, Point from, bool is_upright, int way)
-      : habitat_(habitat),
-        cells_(habitat.cells().reader()),
-        from_(is_upright ? Point{from.y, from.x} : from),
-        is_upright_(is_upright),
-        way_(way) {}
+  // Nothing outside the window is of interest. It lies in the world.
+  ShadowCaster(const BitPlane& walls, Point from, const Box& window)
+      : walls_(walls), from_(from), window_(window), lit_{from, from} {}
 
-  // Widens the box by all that may be lit. It gives up after looking at so many cells.
-  void light(double radius, std::size_t most_cells, Box& box) {
+  // It gives up after so many steps, and then takes the rest as lit.
+  void shine(int way, std::size_t steps) {
+    constexpr double level = 1e25;  // No line that leaves its row is flatter.
     std::array<Beams, 2> beams;
-    beams[0].add({-1 - slack, 1 + slack});
-    int line = static_cast<int>(from_.x) + way_;
-    for (int turn = 0; !beams[turn].all().empty(); turn ^= 1, line += way_) {
-      const double near = way_ > 0 ? line - from_.x : from_.x - (line + 1);
-      const bool is_last = near + 1 >= radius || cells_seen_ >= most_cells;
-      const double far = is_last ? radius : near + 1;
-      widen(box, far, beams[turn].all().front().low * far);
-      widen(box, far, beams[turn].all().back().high * far);
-      if (is_last) return;
+    beams[0].add({-level, level});
+    const double end = way > 0 ? window_.high.y : window_.low.y;
+    steps_ = 0;
+    for (int y = static_cast<int>(from_.y), turn = 0; !beams[turn].all().empty(); y += way, turn ^= 1) {
+      const double middle = way * (y + 0.5 - from_.y);
+      const Row row{y, std::max(middle - 0.5, 1e-30), std::max(middle + 0.5, 1e-30)};
+      if (row.near > way * (end - from_.y) + slack) return;
+      if (steps_ >= steps) {
+        for (const double slope : {beams[turn].all().front().left, beams[turn].all().back().right})
+          lit_.widen({place_of(slope, std::abs(end - from_.y)), end});
+        return;
+      }
+      lit_.widen({from_.x, y + 0.5});
       beams[turn ^ 1].clear();
-      for (const Beam beam : beams[turn].all()) pass(beam, line, near, beams[turn ^ 1]);
+      for (const Beam beam : beams[turn].all()) pass(beam, row, beams[turn ^ 1]);
     }
   }
+
+  // With the walls that the light falls on.
+  Box lit() const { return {{lit_.low.x - 1, lit_.low.y - 0.5}, {lit_.high.x + 1, lit_.high.y + 0.5}}; }
 
  private:
-  void widen(Box& box, double along, double across) const {
-    const Point point{from_.x + way_ * along, from_.y + across};
-    box.widen(is_upright_ ? Point{point.y, point.x} : point);
+  struct Row {
+    int y;
+    double near, far;  // The distances to its edges.
+  };
+
+  double place_of(double slope, double distance) const {
+    return std::max(window_.low.x, std::min(from_.x + slope * distance, window_.high.x));
   }
 
-  bool blocks(int line, int y) const {
-    const CellCoord cell = is_upright_ ? CellCoord{y, line} : CellCoord{line, y};
-    return habitat_.blocks(cells_[cell]);  // No beam gets through the ring of wall.
-  }
-
-  // Adds what is left of the beam behind this line of cells.
-  void pass(Beam beam, int line, double near, Beams& lit) {
-    const double far = near + 1;
-    const auto first =
-        static_cast<int>(std::floor(from_.y + std::min(beam.low * near, beam.low * far) - 2 * slack));
-    const auto last =
-        static_cast<int>(std::floor(from_.y + std::max(beam.high * near, beam.high * far) + 2 * slack));
-    cells_seen_ += last - first + 1;
-    for (int y = first; y <= last; ++y) {
-      if (!blocks(line, y)) continue;
-      const double bottom = y + slack - from_.y;
-      while (y < last && blocks(line, y + 1)) ++y;
-      const double top = y + 1 - slack - from_.y;
-      lit.add({beam.low, std::min(beam.high, bottom / (bottom < 0 ? near + slack : far - slack))});
-      beam.low = std::max(beam.low, top / (top < 0 ? far - slack : near + slack));
+  // Adds what is left of the beam behind this row.
+  void pass(Beam beam, const Row& row, Beams& behind) {
+    const double left = place_of(beam.left, beam.left < 0 ? row.far : row.near);
+    const double right = place_of(beam.right, beam.right < 0 ? row.near : row.far);
+    const int first = static_cast<int>(left - slack);
+    const int end = static_cast<int>(right + slack) + 1;
+    const int entry_end = static_cast<int>(place_of(beam.right, row.near) + slack) + 1;
+    for (int x = static_cast<int>(place_of(beam.left, row.near) - slack);
+         ++steps_, (x = walls_.find_right({x, row.y}, false, entry_end)) < entry_end;) {
+      const int start = walls_.find_left({x, row.y}, first - 1) + 1;
+      x = walls_.find_right({x, row.y}, true, end);
+      steps_ += (x - start) / (4 * BitPlane::strip_width);
+      lit_.low.x = std::min<double>(lit_.low.x, start);
+      lit_.high.x = std::max<double>(lit_.high.x, x);
+      const double low = start - slack - from_.x;
+      const double high = x + slack - from_.x;
+      behind.add({std::max(beam.left, low / (low < 0 ? row.far : row.near)),
+                  std::min(beam.right, high / (high < 0 ? row.near : row.far))});
     }
-    lit.add(beam);
   }
 
-  const Habitat& habitat_;
-  CellGrid::Reader cells_;
+  const BitPlane& walls_;
   Point from_;
-  bool is_upright_;
-  int way_;
-  std::size_t cells_seen_ = 0;
+  Box window_;
+  Box lit_;
+  std::size_t steps_ = 0;
 };
 
 }  // namespace
 
-// A long line is followed from here, but what hides a buried place lies next to that.
-bool FieldOfView::samples_a_wall(Point place) const {
-  const Point back{from_.x - place.x, from_.y - place.y};
-  const double length = std::max(std::abs(back.x), std::abs(back.y));
-  for (double share = 1.1 / length; share < 0.5 && length > 16; share *= 2) {
-    const Point sample{place.x + share * back.x, place.y + share * back.y};
-    const Point off_center = Habitat::offset_to(Habitat::cell_at(sample), sample);
-    if (habitat_->at(sample).blocks && std::max(std::abs(off_center.x), std::abs(off_center.y)) < 0.5 - slack)
-      return true;
-  }
-  return false;
-}
-
 void FieldOfView::cast_shadows() {
-  constexpr std::size_t cells_per_candidate = 3;
-  constexpr std::size_t fewest_cells = 48;
-  const std::size_t most_cells =
-      fewest_cells + cells_per_candidate * std::exchange(next_cast_, 4 * next_cast_);
-  Box lit = Box::around(from_, 1);
-  for (int cone = 0; cone < 4 && !habitat_->at(from_).blocks; ++cone)
-    Cone(*habitat_, from_, cone < 2, cone % 2 * 2 - 1).light(radius_, most_cells, lit);
-  bounds_ = {{lit.low.x - slack, lit.low.y - slack}, {lit.high.x + slack, lit.high.y + slack}};
+  constexpr std::size_t steps_per_candidate = 4;
+  constexpr std::size_t fewest_steps = 64;
+  const std::size_t steps =
+      fewest_steps + steps_per_candidate * std::exchange(next_cast_, 8 * next_cast_ + 8);
+  const CellGrid& cells = habitat_->cells();
+  ShadowCaster caster(
+      habitat_->map()->walls(), from_,
+      Box::around(from_, radius_ + 1).clamped_to({1.0 * cells.width(), 1.0 * cells.height()}));
+  for (const int way : {1, -1}) caster.shine(way, steps);
+  bounds_ = caster.lit();
 }
 
 }  // namespace loam

@@ -1,8 +1,8 @@
-// What one organism can see from where it stands.
+// What one organism can see from where it stands. Every search among walls goes through it.
 //
-// A search tries its candidates one by one, and among rocks nearly all are hidden. So once a few have been,
-// this finds by shadow casting how far the view reaches in each direction, and the search need go no further.
-// It spends no more on that than the hidden candidates have cost.
+// A search tries its candidates one by one, and among rocks nearly all are hidden. So once one has been, this
+// finds by shadow casting how far the view reaches in each direction, and the search need go no further. It
+// spends little more on that than the hidden candidates have cost.
 
 #pragma once
 
@@ -19,30 +19,26 @@ class FieldOfView {
   FieldOfView(const Habitat* habitat, Point from, double radius)
       : habitat_(habitat), from_(from), radius_(radius) {}
 
-  // Otherwise none of this is worth its cost.
-  bool is_far_sighted() const { return habitat_ != nullptr && radius_ >= 24; }
+  // Otherwise shadows are not worth their cost. The reference kernels, which have no map, cast none.
+  bool casts_shadows() const { return radius_ >= 24 && habitat_ != nullptr && habitat_->map() != nullptr; }
   // Nothing outside it is in view within the radius. It shrinks while the search goes on.
   const Box& bounds() const { return bounds_; }
 
   bool sees(Point place) {
-    return habitat_ == nullptr ||
-           (bounds_.contains(place) && note(!is_plainly_hidden(place) && habitat_->is_clear(from_, place)));
+    return habitat_ == nullptr || (bounds_.contains(place) && note(habitat_->is_clear(from_, place)));
   }
   bool sees(CellCoord cell) {
-    return bounds_.contains(Habitat::center_of(cell)) &&
-           note(!is_plainly_hidden(Habitat::center_of(cell)) && habitat_->is_in_view(from_, cell));
+    return bounds_.contains(Habitat::center_of(cell)) && note(habitat_->is_in_view(from_, cell));
   }
-  // For a far-sighted search that would not end at its first find, and has so many candidates.
+  // For a search that would not end at its first find, and has so many candidates.
   void cast_shadows_for(std::size_t candidates) {
     next_cast_ = candidates;
     cast_shadows();
   }
 
  private:
-  bool is_plainly_hidden(Point place) const { return is_far_sighted() && samples_a_wall(place); }
-  bool samples_a_wall(Point place) const;
   bool note(bool is_in_view) {
-    if (!is_in_view && ++hidden_ == next_cast_ && is_far_sighted()) cast_shadows();
+    if (!is_in_view && ++hidden_ == next_cast_ && casts_shadows()) cast_shadows();
     return is_in_view;
   }
   void cast_shadows();
@@ -52,7 +48,7 @@ class FieldOfView {
   double radius_;
   Box bounds_ = Box::everywhere();
   std::size_t hidden_ = 0;
-  std::size_t next_cast_ = 3;
+  std::size_t next_cast_ = 1;
 };
 
 }  // namespace loam

@@ -5,13 +5,15 @@
 
 #include "sim/organisms/coupling/ray.hpp"
 #include "sim/particles/terrain.hpp"
+#include "sim/settings/species.hpp"
 
 namespace loam {
 
-Habitat::Habitat(Terrain& terrain)
+Habitat::Habitat(Terrain& terrain, const LifeSettings& life, KernelChoice choice)
     : terrain_(terrain),
       clock_(terrain.grid.clock),
       cells_(terrain.grid.cells),
+      trace_(sight_line::trace(choice.isa)),
       room_(terrain.grid, is_habitable_) {
   media_.fill({.blocks = true});
   for (Cell cell = 0; cell < terrain.materials().wall(); ++cell) {
@@ -22,31 +24,38 @@ Habitat::Habitat(Terrain& terrain)
   }
   std::ranges::transform(media_, blocks_.begin(), &Medium::blocks);
   std::ranges::transform(media_, is_habitable_.begin(), &Medium::is_habitable);
-}
-
-std::optional<CellCoord> Habitat::first_obstacle(Point from, Point to) const {
-  const CellGrid::Reader cells = cells_.reader();
-  for (Ray ray(cells_, from, to); ray.advance();) {
-    if (blocks_[cells[ray.cell()]]) return ray.cell();
+  if (choice.kernel == Kernel::reference) return;
+  map_.emplace(terrain.grid, blocks_, choice.isa);
+  for (const Species& species : life.species) {
+    for (const auto* names : {&species.eats, &species.flees}) {
+      if (const auto sought = materials_among(*names)) map_->keep_track_of(*sought);
+    }
   }
-  return std::nullopt;
 }
 
-bool Habitat::is_in_view(Point from, CellCoord cell) const {
-  if (at(from).blocks) return cell_at(from) == cell;
-  const auto obstacle = first_obstacle(from, center_of(cell));
-  return !obstacle || *obstacle == cell;
+bool Habitat::walk(Point from, Point to, CellCoord ignored) const {
+  const CellGrid::Reader cells = cells_.reader();
+  Ray ray(cells_, from, to);
+  while (!blocks(cells[ray.cell()]) || ray.cell() == ignored) {
+    if (!ray.advance()) return true;
+  }
+  return false;
 }
 
-bool Habitat::holds_any_of(std::span<const Cell> materials) const {
-  return std::ranges::any_of(materials, [&](Cell it) { return terrain_.grid.holds_any(it); });
+std::optional<MaterialSet> Habitat::materials_among(const std::vector<std::string>& names) const {
+  MaterialSet members{};
+  for (Cell cell = 0; cell < materials().wall(); ++cell) {
+    const std::string& name = materials()[cell].name;
+    members[cell] = name != food_name && is_listed(names, name) ? 1 : 0;
+  }
+  return members == MaterialSet{} ? std::nullopt : std::optional(members);
 }
 
-std::uint64_t Habitat::version_around(ChunkCoord chunk) const {
-  std::uint64_t sum = 1;
-  for (const Offset offset : {Offset{}, Offset{-1, 0}, Offset{1, 0}, Offset{0, -1}, Offset{0, 1}})
-    sum += terrain_.version(chunk + offset);
-  return sum;
+bool Habitat::holds_any_of(const MaterialSet& materials) const {
+  for (Cell cell = 0; cell < terrain_.materials().wall(); ++cell) {
+    if (materials[cell] != 0 && terrain_.grid.holds_any(cell)) return true;
+  }
+  return false;
 }
 
 std::uint64_t Habitat::room() const {

@@ -4,12 +4,16 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
-#include <span>
+#include <string>
+#include <vector>
 
 #include "loam/events.hpp"
 #include "sim/organisms/coupling/room_index.hpp"
+#include "sim/organisms/coupling/sight_line.hpp"
+#include "sim/organisms/coupling/terrain_map.hpp"
 #include "sim/particles/grid/cell_grid.hpp"
 #include "sim/particles/grid/ledger.hpp"
+#include "sim/settings/kernel_choice.hpp"
 
 namespace loam {
 
@@ -30,7 +34,7 @@ struct Medium {
 // The terrain as organisms meet it. An organism is a point, and is in the cell that holds the point.
 class Habitat {
  public:
-  explicit Habitat(Terrain& terrain);
+  Habitat(Terrain& terrain, const LifeSettings& life, KernelChoice choice);
 
   // For a point inside the world.
   static CellCoord cell_at(Point point) { return {static_cast<int>(point.x), static_cast<int>(point.y)}; }
@@ -45,16 +49,19 @@ class Habitat {
   const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
   const Medium& at(Point point) const { return at(cell_at(point)); }
 
-  // The first solid or powder on a line, but for the cell that it starts in.
-  std::optional<CellCoord> first_obstacle(Point from, Point to) const;
-  bool is_clear(Point from, Point to) const { return !at(from).blocks && !first_obstacle(from, to); }
-  // A cell does not hide itself.
-  bool is_in_view(Point from, CellCoord cell) const;
-  bool blocks(Cell cell) const { return blocks_[cell]; }
+  // Null under the reference kernels.
+  TerrainMap* map() { return map_ ? &*map_ : nullptr; }
+  const TerrainMap* map() const { return map_ ? &*map_ : nullptr; }
 
-  bool holds_any_of(std::span<const Cell> materials) const;
-  // Is never 0, and rises with every change to the cells of this chunk or of the four beside it.
-  std::uint64_t version_around(ChunkCoord chunk) const;
+  bool blocks(Cell cell) const { return blocks_[cell] != 0; }
+  // Whether no solid or powder lies on the line.
+  bool is_clear(Point from, Point to) const { return is_clear_but_for(from, to, {-chunk_side, 0}); }
+  // A cell does not hide itself.
+  bool is_in_view(Point from, CellCoord cell) const { return is_clear_but_for(from, center_of(cell), cell); }
+
+  // Of a list such as `eats`, or nothing if it names no material.
+  std::optional<MaterialSet> materials_among(const std::vector<std::string>& names) const;
+  bool holds_any_of(const MaterialSet& materials) const;
 
   // The number of habitable cells.
   std::uint64_t room() const;
@@ -73,20 +80,29 @@ class Habitat {
   // If that fails, a serial phase picks a cell by one more draw. There must be room.
   Point pick_place(double draw);
 
-  std::uint64_t held_bytes() const { return room_.held_bytes(); }
+  std::uint64_t held_bytes() const { return room_.held_bytes() + (map_ ? map_->held_bytes() : 0); }
 
   // Turns it into air. Jobs may do so in different chunks at the same time, and a serial phase must book it.
   void clear(CellCoord cell);
   void book(Source source, Cell material, std::int64_t cleared);
 
  private:
+  bool is_clear_but_for(Point from, Point to, CellCoord ignored) const {
+    using sight_line::Verdict;
+    const Verdict verdict = map_ ? trace_(map_->walls(), from, to, ignored) : Verdict::grazing;
+    return verdict == Verdict::grazing ? walk(from, to, ignored) : verdict == Verdict::clear;
+  }
+  bool walk(Point from, Point to, CellCoord ignored) const;
+
   Terrain& terrain_;
   const Clock& clock_;
   const CellGrid& cells_;
   PerCell<Medium> media_;
   // Two columns of that, for loops over many cells.
-  PerCell<bool> blocks_{};
+  MaterialSet blocks_{};
   PerCell<bool> is_habitable_{};
+  std::optional<TerrainMap> map_;
+  sight_line::Trace* trace_;
   RoomIndex room_;
   std::optional<std::uint64_t> counted_tick_;
 };

@@ -4,17 +4,26 @@
 
 #include <optional>
 
+#include "sim/organisms/coupling/bit_plane-inl.hpp"
 #include "sim/organisms/coupling/field_of_view.hpp"
 #include "sim/organisms/senses/cell_search.hpp"
+#include "sim/organisms/stores/lanes-inl.hpp"
 #include "sim/organisms/stores/space.hpp"
-#include "sim/particles/grid/row_vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
+// With both corners.
 struct Window {
   CellCoord low, high;
+
+  int width() const { return high.x - low.x + 1; }
+  int height() const { return high.y - low.y + 1; }
+  Window within(const Window& other) const {
+    return {{std::max(low.x, other.low.x), std::max(low.y, other.low.y)},
+            {std::min(high.x, other.high.x), std::min(high.y, other.high.y)}};
+  }
 };
 
 // The best cell so far.
@@ -34,37 +43,36 @@ class Finder {
     bounds_ = path.bounds(reach + 1);
   }
 
-  double distance_to(CellCoord cell) const { return squared_length(Habitat::offset_to(cell, from_)); }
-  bool is_far_sighted() const { return view_.is_far_sighted(); }
-  CellCoord own() const { return Habitat::cell_at(from_); }
+  Point from() const { return from_; }
+  double farthest() const { return farthest_; }
   bool may_be_best(CellCoord cell) const { return distance_to(cell) <= farthest_; }
-  // It holds all that may be.
+  // It holds all that may be. Its cells are those whose centers lie in a box.
   Window window() const {
     const auto [low, high] =
-        Box::around(from_, std::sqrt(farthest_))
-            .within(path_ ? bounds_ : view_.bounds())
-            .clamped_to({habitat_.cells().width() - 1.0, habitat_.cells().height() - 1.0});
-    return {Habitat::cell_at(low), Habitat::cell_at(high)};
+        Box::around(from_, std::sqrt(farthest_) + 1e-6).within(path_ ? bounds_ : view_.bounds());
+    const auto cell = [](double place, int side) {
+      return static_cast<int>(std::min<double>(std::max(place, 0.0), side));
+    };
+    const CellGrid& cells = habitat_.cells();
+    return {{cell(low.x + 0.5, cells.width()), cell(low.y + 0.5, cells.height())},
+            {cell(high.x + 0.5, cells.width()) - 1, cell(high.y + 0.5, cells.height()) - 1}};
   }
 
-  // Returns whether it was near enough to be considered.
-  bool offer(CellCoord cell) {
+  void offer(CellCoord cell) {
     const double distance = distance_to(cell);
-    if (distance > farthest_) return false;
     const auto priority = [&](CellCoord it) {
       return priorities_.with(std::int64_t{it.y} << 32 | it.x).bits();
     };
     const bool loses_tie = best_ && distance == farthest_ && priority(cell) > priority(*best_);
-    if (!loses_tie && can_see(cell)) {
-      best_ = cell;
-      farthest_ = distance;
-    }
-    return true;
+    if (distance > farthest_ || loses_tie || !can_see(cell)) return;
+    best_ = cell;
+    farthest_ = distance;
   }
 
   const std::optional<CellCoord>& best() const { return best_; }
 
  private:
+  double distance_to(CellCoord cell) const { return squared_length(Habitat::offset_to(cell, from_)); }
   bool can_see(CellCoord cell) {
     if (path_ == nullptr) return view_.sees(cell);
     return path_->reaches(Habitat::center_of(cell), reach_,
@@ -82,120 +90,177 @@ class Finder {
   std::optional<CellCoord> best_;
 };
 
-HWY_INLINE void search_plainly(const SoughtCells& sought, Finder& finder) {
-  const auto [low, high] = finder.window();
-  const std::span<const Cell> materials = sought.materials();
-  for (int y = low.y; y <= high.y; ++y) {
-    for (int x = low.x; x <= high.x; ++x) {
-      if (std::ranges::find(materials, sought.habitat().cells()[{x, y}]) != materials.end())
-        finder.offer({x, y});
-    }
-  }
-}
-
-// Calls visit(i) for the set bits, from `start` upward and then from below it downward. Each way ends once
-// that returns false.
-template <class Visit>
-HWY_INLINE void outward_from(int start, Mask bits, Visit visit) {
-  const Mask upward = all_bits << start;
-  for (Mask left = bits & upward; left != 0 && visit(std::countr_zero(left));) left &= left - 1;
-  for (Mask left = bits & ~upward; left != 0 && visit(last_column - std::countl_zero(left));)
-    left ^= std::bit_floor(left);
-}
-
-// A line enters a cell across an edge, so nobody outside can see one whose four neighbors block.
-HWY_INLINE void drop_buried(const Habitat& habitat, ChunkCoord chunk, CellCoord own, Mask rows,
-                            RowMasks& found) {
-  const RowsAround cells(habitat.cells(), chunk);
-  const auto blocks = [&](Cells it)
-                          HWY_ATTR { return hn::Not(hn::Lt(it, all_of(habitat.materials().first_solid()))); };
-  for_each_of(rows, [&](int y) HWY_ATTR {
-    const Mask buried = columns_where([&](int x) HWY_ATTR {
-      return hn::And(hn::And(blocks(load_beside<-1>(cells[y], x)), blocks(load_beside<1>(cells[y], x))),
-                     hn::And(blocks(load(cells.beneath(y), x)), blocks(load(cells.above(y), x))));
-    });
-    found[y] &= ~buried | (cell_of(chunk, own.column(), y) == own ? bit(own.column()) : 0);
-  });
-}
-
-// It first finds all such cells in the window without a branch, since most windows have none.
-HWY_INLINE void search_chunk(const SoughtCells& sought, ChunkCoord chunk, CellCoord own, Finder& finder) {
-  const CellCoord corner = cell_of(chunk, 0, 0);
-  const auto within = [&](CellCoord cell) {
-    return CellCoord{std::clamp(cell.x - corner.x, 0, last_column),
-                     std::clamp(cell.y - corner.y, 0, top_row)};
-  };
-  const CellCoord start = within(own);
-  if (!finder.may_be_best(cell_of(chunk, start.x, start.y))) return;
-  const Window window = finder.window();
-  const CellCoord low = within(window.low);
-  const CellCoord high = within(window.high);
-  const Mask columns = all_bits << low.x & all_bits >> (last_column - high.x);
-
-  const auto rows = sought.habitat().cells().chunk(chunk);
-  RowMasks found;
-  Mask rows_with_any = 0;
-  for (int y = low.y; y <= high.y; ++y) {
-    found[y] = 0;
-    for (const Cell material : sought.materials())
-      found[y] |= columns_where([&](int x) HWY_ATTR { return hn::Eq(load(rows[y], x), all_of(material)); });
-    rows_with_any |= Mask{(found[y] & columns) != 0} << y;
-  }
-  if (finder.is_far_sighted()) {
-    drop_buried(sought.habitat(), chunk, own, rows_with_any, found);
-    if (low.y == 0 && high.y == top_row && rows_of(found) == 0) sought.note_bare(chunk);
-  }
-  outward_from(start.y, rows_with_any, [&](int y) HWY_ATTR {
-    if (!finder.may_be_best(cell_of(chunk, start.x, y))) return false;
-    outward_from(start.x, found[y] & columns, [&](int x) { return finder.offer(cell_of(chunk, x, y)); });
-    return true;
-  });
-}
-
-// Ring by ring of chunks, so that the window shrinks early.
-HWY_INLINE void search_by_rows(const SoughtCells& sought, Finder& finder) {
-  const CellCoord own = finder.own();
-  const ChunkCoord center = own.chunk();
-  search_chunk(sought, center, own, finder);
-  for (int ring = 1;; ++ring) {
-    const Window window = finder.window();
-    const ChunkCoord low = window.low.chunk();
-    const ChunkCoord high = window.high.chunk();
-    if (ring > std::max({center.x - low.x, center.y - low.y, high.x - center.x, high.y - center.y})) return;
-    for (int y = std::max(low.y, center.y - ring); y <= std::min(high.y, center.y + ring); ++y) {
-      const bool is_across = std::abs(y - center.y) == ring;
-      for (int x = center.x - ring; x <= std::min(high.x, center.x + ring); x += is_across ? 1 : 2 * ring) {
-        if (x >= low.x && !(finder.is_far_sighted() && sought.is_known_bare({x, y})))
-          search_chunk(sought, {x, y}, own, finder);
-      }
-    }
-  }
-}
-
-template <auto Search>
-LaneSet nearest_cells(const SoughtCells& sought, const Positions& positions, const Paths* paths, Reads radius,
-                      Dice priorities, Column<CellCoord>& found) {
+// Lets search(finder) find a cell for each of these lanes.
+HWY_INLINE LaneSet search_each(const cell_search::Query& query, const LaneSet& lanes,
+                               Column<CellCoord>& found, auto search) {
   LaneSet finders;
-  const auto search = [&](std::size_t lane, Finder finder) HWY_ATTR {
-    Search(sought, finder);
-    if (!finder.best()) return;
-    found[lane] = *finder.best();
-    finders.insert(lane);
+  const auto run = [&](std::size_t lane, Finder&& finder) HWY_ATTR {
+    search(finder);
+    found[lane] = finder.best().value_or(CellCoord{});
+    finders.insert(lane, bits(finder.best().has_value()));
   };
-  for (std::size_t lane = 0; lane < positions.count; ++lane) {
-    if (paths) {
-      search(lane, {sought.habitat(), (*paths)[lane], radius[lane], priorities});
+  for (const std::size_t lane : LaneList(lanes)) {
+    if (query.paths) {
+      run(lane, {query.sought.habitat, (*query.paths)[lane], query.radius[lane], query.priorities});
     } else {
-      search(lane, {sought.habitat(), positions[lane], radius[lane], priorities});
+      run(lane, {query.sought.habitat, query.positions[lane], query.radius[lane], query.priorities});
     }
   }
   return finders;
 }
 
-LaneSet nearest_cell_tuned(const SoughtCells& sought, const Positions& positions, const Paths* paths,
-                           Reads radius, Dice priorities, Column<CellCoord>& found) {
-  if (!sought.habitat().holds_any_of(sought.materials())) return {};
-  return nearest_cells<search_by_rows>(sought, positions, paths, radius, priorities, found);
+LaneSet nearest_cell_plainly(const cell_search::Query& query, Column<CellCoord>& found) {
+  return search_each(query, LaneSet().others(query.positions.count), found, [&](Finder& finder) {
+    const auto [low, high] = finder.window();
+    for (int y = low.y; y <= high.y; ++y) {
+      for (int x = low.x; x <= high.x; ++x) {
+        if (query.sought.materials[query.sought.habitat.cells()[{x, y}]] != 0) finder.offer({x, y});
+      }
+    }
+  });
+}
+
+constexpr int tile_side = 24;  // So many bits convert to binary32 exactly.
+
+// The rows of a small patch of cells, as bits.
+struct Tile {
+  int height;
+  std::array<BitPlane::Word, tile_side> rows;
+
+  // All cells that can be within the radius of any point in the cell at its middle.
+  static Tile disc(double radius) {
+    const int half = static_cast<int>(radius + 0.5);
+    Tile disc{2 * half + 1, {}};
+    for (int row = 0; row < disc.height; ++row) {
+      const double dy = std::max(std::abs(row - half) - 0.5, 0.0);
+      const int across = static_cast<int>(std::sqrt(std::max(radius * radius - dy * dy, 0.0)) + 0.5);
+      disc.rows[row] = ((2U << 2 * across) - 1) << (half - across);
+    }
+    return disc;
+  }
+  static Tile box(int width, int height) {
+    Tile box{height};
+    std::fill_n(box.rows.begin(), height, (1U << width) - 1);
+    return box;
+  }
+
+  // Those of its cells that are set in the plane, if its corner lies there.
+  HWY_INLINE Words shared_with(const BitPlane& plane, CellCoord corner, int row) const {
+    return hn::And(patch_at(plane, corner + Offset{0, row}), hn::LoadU(word_tag, &rows[row]));
+  }
+  HWY_INLINE bool meets(const BitPlane& plane, CellCoord corner) const {
+    Words any = words(0);
+    for (int row = 0; row < height; row += rows_per_vector)
+      any = hn::Or(any, shared_with(plane, corner, row));
+    return has_any(any);
+  }
+};
+
+// Offers them nearest first. A key is a squared distance in binary32, whose last bits name the cell.
+HWY_INLINE void search_tile(const BitPlane& plane, CellCoord corner, const Tile& tile, Finder& finder) {
+  constexpr std::uint32_t name_bits = 1023;
+  const hn::RebindToSigned<decltype(word_tag)> key_tag;
+  std::array<BitPlane::Word, tile_side> untried;
+  for (int row = 0; row < tile.height; row += rows_per_vector)
+    hn::StoreU(tile.shared_with(plane, corner, row), word_tag, &untried[row]);
+  const Point to_corner = Habitat::offset_to(corner, finder.from());
+  const Words on_left =
+      words((1U << std::min(std::max(static_cast<int>(1 - to_corner.x), 0), tile_side)) - 1);
+  for (;;) {
+    auto least = hn::Set(key_tag, std::numeric_limits<std::int32_t>::max());
+    Floats dy = hn::Add(hn::Iota(float_tag, 0), floats(to_corner.y));
+    Words row_name = hn::ShiftLeft<5>(hn::Iota(word_tag, 0));
+    for (int row = 0; row < tile.height; row += rows_per_vector) {
+      const auto enter_highest = [&](Words bits) HWY_ATTR {
+        const Floats number = hn::ConvertTo(float_tag, hn::BitCast(key_tag, bits));
+        const Words column = hn::Sub(hn::ShiftRight<23>(hn::BitCast(word_tag, number)), words(127));
+        const Floats dx =
+            hn::Add(hn::ConvertTo(float_tag, hn::BitCast(key_tag, column)), floats(to_corner.x));
+        const Words distance =
+            hn::AndNot(words(name_bits), hn::BitCast(word_tag, hn::MulAdd(dx, dx, hn::Mul(dy, dy))));
+        // Without a bit the column is negative, which makes the key no number.
+        least = hn::Min(least,
+                        hn::BitCast(key_tag, hn::And(hn::Or3(distance, row_name, column), words(~0U >> 1))));
+      };
+      const Words bits = hn::LoadU(word_tag, &untried[row]);
+      const Words right = hn::AndNot(on_left, bits);
+      enter_highest(hn::And(on_left, bits));
+      enter_highest(hn::And(right, hn::Sub(words(0), right)));
+      dy = hn::Add(dy, floats(rows_per_vector));
+      row_name = hn::Add(row_name, words(rows_per_vector << 5));
+    }
+    const auto key = static_cast<std::uint32_t>(hn::GetLane(hn::MinOfLanes(key_tag, least)));
+    if (!(std::bit_cast<float>(key) <= finder.farthest() * 1.001 + 1e-3)) return;
+    const Offset offset{static_cast<int>(key % 32), static_cast<int>((key & name_bits) / 32)};
+    untried[offset.dy] ^= 1U << offset.dx;
+    finder.offer(corner + offset);
+  }
+}
+
+bool has_chunk_in(const jobs::ChunkSet& chunks, const Window& window) {
+  const ChunkCoord low = window.low.chunk();
+  const ChunkCoord high = window.high.chunk();
+  for (int word = low.y / 64; word <= high.y / 64; ++word) {
+    const Mask rows =
+        all_bits << std::max(low.y - 64 * word, 0) & all_bits >> std::max(64 * word + 63 - high.y, 0);
+    for (int x = low.x; x <= high.x; ++x) {
+      if ((chunks.word(x, word) & rows) != 0) return true;
+    }
+  }
+  return false;
+}
+
+// It halves the window, and takes the nearer half first. `chunks` may be null, or are those worth a look.
+void search_window(const BitPlane& plane, const jobs::ChunkSet* chunks, Window window, Finder& finder) {
+  window = window.within(finder.window());
+  if (std::min(window.width(), window.height()) <= 0) return;
+  const CellCoord own = Habitat::cell_at(finder.from());
+  const CellCoord nearest{std::clamp(own.x, window.low.x, window.high.x),
+                          std::clamp(own.y, window.low.y, window.high.y)};
+  if (!finder.may_be_best(nearest) || (chunks != nullptr && !has_chunk_in(*chunks, window))) return;
+  if (std::max(window.width(), window.height()) <= tile_side) {
+    search_tile(plane, window.low, Tile::box(window.width(), window.height()), finder);
+    return;
+  }
+  const auto axis = window.width() > window.height() ? &CellCoord::x : &CellCoord::y;
+  const int middle = (window.low.*axis + window.high.*axis) / 2;
+  std::array halves{window, window};
+  halves[0].high.*axis = middle;
+  halves[1].low.*axis = middle + 1;
+  if (own.*axis > middle) std::swap(halves[0], halves[1]);
+  for (const Window& half : halves) search_window(plane, chunks, half, finder);
+}
+
+// No search of the block goes further.
+double widest_radius(const cell_search::Query& query) {
+  double widest = 0;
+  for (std::size_t lane = 0; lane < query.positions.count; ++lane)
+    widest = std::max(widest, query.radius[lane]);
+  return (widest + (query.paths ? query.paths->longest() : 0)) * (1 + 0x1p-19) + 1e-6;
+}
+
+// One tile around each organism is mostly enough, and mostly empty.
+LaneSet nearest_cell_tuned(const cell_search::Query& query, Column<CellCoord>& found) {
+  if (!query.sought.habitat.holds_any_of(query.sought.materials)) return {};
+  const SoughtPlanes& planes = *query.sought.planes;
+  constexpr double tile_radius = tile_side / 2.0 - 0.51;
+  const double radius = widest_radius(query);
+  const Tile disc = Tile::disc(std::min(radius, tile_radius));
+  const auto corner_for = [&](Point it) {
+    return Habitat::cell_at(it) + Offset{-disc.height / 2, -disc.height / 2};
+  };
+  const bool looks_further = radius > tile_radius;
+  const LaneSet lanes = lanes_where<1>(query.positions.count, [&](std::size_t lane) HWY_ATTR {
+    return bits(looks_further || disc.meets(planes.all, corner_for(query.positions[lane])));
+  });
+  return search_each(query, lanes, found, [&](Finder& finder) HWY_ATTR {
+    // A buried cell is only seen from within, where a digger's path may lead.
+    const bool takes_all = query.paths != nullptr || planes.all.contains(Habitat::cell_at(finder.from()));
+    search_tile(takes_all ? planes.all : planes.exposed, corner_for(finder.from()), disc, finder);
+    if (looks_further && finder.farthest() >= tile_radius * tile_radius)
+      search_window(query.paths ? planes.all : planes.exposed, query.paths ? nullptr : &planes.chunks,
+                    finder.window(), finder);
+  });
 }
 
 }  // namespace
@@ -208,8 +273,7 @@ namespace loam {
 HWY_EXPORT(nearest_cell_tuned);
 
 cell_search::Nearest* cell_search::nearest(KernelChoice choice) {
-  return choice.pick(HWY_STATIC_DISPATCH(nearest_cells<HWY_STATIC_DISPATCH(search_plainly)>),
-                     HWY_DISPATCH_TABLE(nearest_cell_tuned));
+  return choice.pick(HWY_STATIC_DISPATCH(nearest_cell_plainly), HWY_DISPATCH_TABLE(nearest_cell_tuned));
 }
 
 }  // namespace loam

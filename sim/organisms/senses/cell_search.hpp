@@ -1,8 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include "core/dice.hpp"
@@ -12,39 +9,32 @@
 
 namespace loam {
 
-// Materials that organisms look for, and the chunks that are known to show none of them: any that lie there
-// are buried. That holds until the chunk or one beside it changes.
-class SoughtCells {
- public:
-  SoughtCells(const Habitat& habitat, std::vector<Cell> materials)
-      : habitat_(habitat),
-        materials_(std::move(materials)),
-        bare_at_(habitat.cells().chunk_columns(), habitat.cells().chunk_rows()) {}
+// Materials that organisms look for.
+struct SoughtCells {
+  SoughtCells(const Habitat& within, const MaterialSet& members)
+      : habitat(within),
+        materials(members),
+        planes(within.map() ? &within.map()->planes_of(members) : nullptr) {}
 
-  const Habitat& habitat() const { return habitat_; }
-  std::span<const Cell> materials() const { return materials_; }
-
-  // Searches may do these at the same time.
-  bool is_known_bare(ChunkCoord chunk) const {
-    return std::atomic_ref(bare_at_[chunk]).load(std::memory_order_relaxed) == habitat_.version_around(chunk);
-  }
-  void note_bare(ChunkCoord chunk) const {
-    std::atomic_ref(bare_at_[chunk]).store(habitat_.version_around(chunk), std::memory_order_relaxed);
-  }
-
- private:
-  const Habitat& habitat_;
-  std::vector<Cell> materials_;
-  mutable ChunkPlane<std::uint64_t> bare_at_;
+  const Habitat& habitat;
+  MaterialSet materials;
+  const SoughtPlanes* planes;  // For the tuned kernel.
 };
 
 namespace cell_search {
 
+struct Query {
+  const SoughtCells& sought;
+  Positions positions;
+  const Paths* paths;
+  Reads radius;
+  Dice priorities;
+};
+
 // For each organism, the sought cell whose center is nearest, of those within its radius and in view: from
 // where it stands, or with `paths`, from anywhere along its path. Of several as near, the one with the lowest
 // priority. Returns those who have found one.
-using Nearest = LaneSet(const SoughtCells& sought, const Positions& positions, const Paths* paths,
-                        Reads radius, Dice priorities, Column<CellCoord>& found);
+using Nearest = LaneSet(const Query& query, Column<CellCoord>& found);
 Nearest* nearest(KernelChoice choice);
 
 }  // namespace cell_search

@@ -49,7 +49,7 @@ Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const IndexEn
   };
   const double window = window_for(index, observer.sight);
   FieldOfView view(habitat, observer.at, window);
-  if (view.is_far_sighted()) {
+  if (view.casts_shadows()) {
     const auto [low, high] = Box::around(observer.at, window);
     std::size_t candidates = 0;
     index.for_each_run(low, high, [&](const auto& /*strip*/, std::size_t first, std::size_t end) {

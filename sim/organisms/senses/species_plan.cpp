@@ -10,17 +10,15 @@ namespace {
 Targets targets_of(const std::vector<std::string>& names, const std::vector<Species>& all,
                    const Habitat* habitat) {
   Targets kinds;
-  std::vector<Cell> materials;
   for (const std::string& name : names) {
     if (name == food_name) {
       kinds.food = true;
     } else if (const auto species = std::ranges::find(all, name, &Species::name); species != all.end()) {
       kinds.species.push_back(species - all.begin());
-    } else {
-      materials.push_back(habitat->materials().find(name));
     }
   }
-  if (!materials.empty()) kinds.cells.emplace(*habitat, std::move(materials));
+  if (const auto materials = habitat ? habitat->materials_among(names) : std::nullopt)
+    kinds.cells.emplace(*habitat, *materials);
   return kinds;
 }
 

@@ -124,6 +124,15 @@ struct Paths {
   std::span<const Waypoint> bent;
 
   Path operator[](std::size_t lane) const { return {block, lane, dt, bent}; }
+  // No part of any is further from its end, but for rounding.
+  double longest() const {
+    double longest = 0;
+    for (std::size_t lane = 0; lane < block.count; ++lane)
+      longest = std::max(longest, squared_length({block.vx[lane] * dt, block.vy[lane] * dt}));
+    for (const Waypoint& point : bent)
+      longest = std::max(longest, squared_distance(point.place, block.positions()[point.lane]));
+    return std::sqrt(longest);
+  }
 };
 
 }  // namespace loam

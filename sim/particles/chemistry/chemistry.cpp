@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "sim/particles/chemistry/chemistry.hpp"
@@ -33,13 +34,14 @@ class ContactList {
     } while (columns != 0);
   }
 
-  // Calls visit(i, transformation) for each.
+  void pad() { std::fill_n(&numbers[size], batch, 0); }
+
+  // Calls visit(i, transformation) for each. It must have been padded.
   HWY_INLINE void for_each(const ParticleGrid& grid, ChunkCoord chunk, auto visit) {
     const hn::CappedTag<std::int32_t, batch> tag;
     const auto all = [&](auto value) HWY_ATTR { return hn::Set(tag, static_cast<std::int32_t>(value)); };
     const auto has = [&](auto number, int bits)
                          HWY_ATTR { return hn::Eq(hn::And(number, all(bits)), all(bits)); };
-    std::fill_n(&numbers[size], batch, 0);
     std::array<std::int32_t, Room + batch> partners;
     std::array<std::int32_t, Room + batch> offsets;
     for (std::size_t i = 0; i < size; i += hn::Lanes(tag)) {
@@ -56,6 +58,7 @@ class ContactList {
     const Cell* cells = grid.cells.chunk(chunk)[0].data();
     const std::uint32_t stride = grid.materials.stride();
     const Transformation* table = grid.materials.transformations().data();
+#pragma GCC unroll 4
     for (std::size_t i = 0, count = size; i < count; ++i)
       visit(i, table[cells[(*this)[i].cell()] * stride + cells[partners[i]] + offsets[i]]);
   }
@@ -64,89 +67,55 @@ class ContactList {
   std::array<std::uint32_t, Room + batch> numbers;
 };
 
+using Prospects = Chemistry::Prospects;
+
+template <bool OnePage>
 class ChunkSearch {
  public:
-  ChunkSearch(const ParticleGrid& grid, const Chemistry::Prospects& prospects, ChunkCoord chunk,
+  ChunkSearch(const ParticleGrid& grid, const Prospects& prospects, ChunkCoord chunk,
               std::vector<Chemistry::Firing>& firings)
       : grid_(grid), prospects_(prospects), chunk_(chunk), rows_(grid.cells, chunk), firings_(firings) {}
 
-  // Returns the rows that hold a common contact.
-  HWY_INLINE Mask roll_common(Mask rows) {
-    Mask unstable = 0;
-    const Filter filter(grid_, Frequency::common);
-    for (rows = triggered(Frequency::common, rows); rows != 0;) {
-      Listed list;
-      for (; rows != 0 && list.size + Contact::count / chunk_side <= room; rows &= rows - 1)
-        filter.add_possible(rows_, std::countr_zero(rows), list);
-      std::array<std::uint32_t, room + Listed::batch> draws;
-      const Dice dice = grid_.draws.reaction(chunk_);
-      std::fill_n(&list.numbers[list.size], Listed::batch, 0);
-      for (std::size_t first = 0; first < list.size; first += Listed::batch) {
-        for (std::size_t i = first; i < first + Listed::batch; ++i) draws[i] = dice.word(list.numbers[i]);
-      }
-      std::size_t fired = 0;
-      list.for_each(grid_, chunk_, [&](std::size_t i, const Transformation& it) {
-        unstable |= Mask{it.odds != 0} << list[i].row();
-        list.numbers[fired] = list.numbers[i];
-        fired += std::size_t{it.odds != 0} & std::size_t{draws[i] <= it.odds};
-      });
-      for (std::size_t i = 0; i < fired; ++i) fire(list[i]);
-    }
-    return unstable;
-  }
+  HWY_INLINE void run(Mask changed, ChunkActivity& activity) {
+    const Mask looked_at = changed | activity.unstable;
+    const Triggers found = find_triggers(looked_at);
+    activity.unstable = roll_each(found.rows);
 
-  bool is_rare(Contact contact) const { return transformation_at(contact).whole_layers != 0; }
+    const bool may_have_others = activity.has_rare_decay && !found.has(Roll::decay_darts);
+    activity.has_rare_decay = may_have_others
+                                  ? changed == 0 || find_triggers(~looked_at).has(Roll::decay_darts)
+                                  : found.has(Roll::decay_darts);
+    if (activity.has_rare_decay) throw_darts(Roll::decay_darts);
 
-  HWY_INLINE std::optional<Contact> find_rare(Mask rows) const {
-    const Filter filter(grid_, Frequency::rare);
-    for (rows = triggered(Frequency::rare, rows); rows != 0; rows &= rows - 1) {
-      Listed list;
-      filter.add_possible(rows_, std::countr_zero(rows), list);
-      for (std::size_t i = 0; i < list.size; ++i) {
-        if (is_rare(list[i])) return list[i];
-      }
-    }
-    return std::nullopt;
-  }
-
-  HWY_INLINE void throw_darts() {
-    for (int layer = 0; layer < prospects_.dart_layers; ++layer) {
-      const Darts darts = grid_.draws.darts(chunk_, layer);
-      ContactList<Darts::most> list;
-      list.size = darts.count();
-      for (std::uint32_t first = 0; first < darts.count(); first += list.batch) {
-        for (std::uint32_t i = 0; i < list.batch; ++i)
-          list.numbers[std::size_t{first} + i] = darts[first + i].number;
-      }
-      std::array<std::uint32_t, Darts::most> hits;
-      std::size_t count = 0;
-      list.for_each(grid_, chunk_, [&](std::size_t i, const Transformation& it) {
-        hits[count] = static_cast<std::uint32_t>(i);
-        count += it.whole_layers > layer ? 1 : 0;
-      });
-      for (const std::uint32_t i : std::span(hits).first(count)) {
-        if (darts.fires(i, transformation_at(list[i]).dart_layers - layer)) fire(list[i]);
-      }
-    }
+    std::optional<Contact>& rare = activity.rare_contact;
+    if (rare ? !is_rare(*rare) : found.has(Roll::reaction_darts)) rare = find_rare(rare ? all_bits : changed);
+    if (rare) throw_darts(Roll::reaction_darts);
   }
 
  private:
   static constexpr std::size_t room = 1024;
   using Listed = ContactList<room>;
 
+  struct Triggers {
+    Mask rows;           // Those in which, or just under which, one of Roll::each lies.
+    std::uint8_t rolls;  // Reactions may have theirs in a cell next to the rows.
+
+    bool has(Roll roll) const { return (rolls & Prospects::bit_of(roll)) != 0; }
+  };
+
   class Filter {
    public:
-    Filter(const ParticleGrid& grid, Frequency frequency)
-        : tables_(grid.materials.filter(frequency)),
-          classes_(tables_.classes, grid.pages_until(tables_.end)),
+    Filter(const ParticleGrid& grid, Roll roll)
+        : tables_(grid.materials.filter(roll)),
+          classes_(tables_.classes, grid.pages_until(grid.materials.first_inert())),
           group_(tables_.group, 1),
           partners_(tables_.partners, 1),
-          decays_(tables_.decays, 1) {}
+          decays_(tables_.decays, 1),
+          end_(all_of(grid.materials.first_inert())) {}
 
-    // At least the contacts of this frequency.
+    // At least the contacts of this roll.
     HWY_INLINE void add_possible(const RowsAround& rows, int y, Listed& list) const {
-      const auto class_of = [&](Cells cells)
-                                HWY_ATTR { return classes_[hn::Min(cells, all_of(tables_.end))]; };
+      const auto class_of = [&](Cells cells) HWY_ATTR { return classes_[hn::Min(cells, end_)]; };
       std::array<Mask, 3> impossible{};
       for (int x = 0; x < chunk_side; x += cells_per_vector) {
         const Cells own = class_of(load(rows[y], x));
@@ -162,11 +131,110 @@ class ChunkSearch {
 
    private:
     const ReactionFilter& tables_;
-    CellTable<false> classes_;
+    CellTable<OnePage> classes_;
     CellTable<true> group_;
     CellTable<true> partners_;
     CellTable<true> decays_;
+    Cells end_;
   };
+
+  HWY_INLINE Triggers find_triggers(Mask rows) const {
+    constexpr std::uint8_t each = Prospects::bit_of(Roll::each);
+    constexpr std::uint8_t decays = Prospects::bit_of(Roll::decay_darts);
+    const PerCell<std::uint8_t>& table = prospects_.triggers;
+    const Cell end = grid_.materials.first_inert();
+    const CellTable<OnePage> triggers(table, grid_.pages_until(end));
+    const auto has = [](Cells bits, std::uint8_t roll)
+                         HWY_ATTR { return !hn::AllFalse(cell_tag, hn::TestBit(bits, all_of(roll))); };
+    Cells within = all_of(0);
+    std::uint8_t beside = 0;
+    const auto look_at = [&](const CellRow& row, std::uint8_t rolls) HWY_ATTR {
+      Cells any = all_of(0);
+      for (int x = 0; x < chunk_side; x += cells_per_vector)
+        any = hn::Or(any, triggers[hn::Min(load(row, x), all_of(end))]);
+      const std::uint8_t right = table[CellGrid::beside(row, 1)[0]];
+      within = hn::Or(within, hn::And(any, all_of(rolls)));
+      beside |= right;
+      return Mask{has(any, each)} | (right & each);
+    };
+    Mask found = 0;
+    for_each_of(rows | rows << 1, [&](int y) HWY_ATTR { found |= look_at(rows_[y], 0xff) << y; });
+    found |= found >> 1;
+    if (rows >> top_row != 0) found |= look_at(rows_.above(top_row), 0xff ^ decays) << top_row;
+    std::uint8_t rolls = beside & ~decays;
+    for (const Roll roll : {Roll::reaction_darts, Roll::decay_darts}) {
+      if (has(within, Prospects::bit_of(roll))) rolls |= Prospects::bit_of(roll);
+    }
+    return {rows & found, rolls};
+  }
+
+  // Returns those of the rows that hold a contact.
+  HWY_INLINE Mask roll_each(Mask rows) {
+    Mask unstable = 0;
+    while (rows != 0) {
+      const Filter filter(grid_, Roll::each);
+      Listed list;
+      for (; rows != 0 && list.size + Contact::count / chunk_side <= room; rows &= rows - 1)
+        filter.add_possible(rows_, std::countr_zero(rows), list);
+      std::array<std::uint32_t, room + Listed::batch> draws;
+      const Dice dice = grid_.draws.reaction(chunk_);
+      list.pad();
+      for (std::size_t first = 0; first < list.size; first += Listed::batch) {
+        for (std::size_t i = first; i < first + Listed::batch; ++i) draws[i] = dice.word(list.numbers[i]);
+      }
+      std::size_t fired = 0;
+      list.for_each(grid_, chunk_, [&](std::size_t i, const Transformation& it) {
+        unstable |= Mask{it.odds != 0} << list[i].row();
+        list.numbers[fired] = list.numbers[i];
+        fired += std::size_t{it.odds != 0} & std::size_t{draws[i] <= it.odds};
+      });
+      for (std::size_t i = 0; i < fired; ++i) fire(list[i]);
+    }
+    return unstable;
+  }
+
+  bool is_rare(Contact contact) const { return transformation_at(contact).roll == Roll::reaction_darts; }
+
+  HWY_INLINE std::optional<Contact> find_rare(Mask rows) const {
+    const Filter filter(grid_, Roll::reaction_darts);
+    for (; rows != 0; rows &= rows - 1) {
+      Listed list;
+      filter.add_possible(rows_, std::countr_zero(rows), list);
+      for (std::size_t i = 0; i < list.size; ++i) {
+        if (is_rare(list[i])) return list[i];
+      }
+    }
+    return std::nullopt;
+  }
+
+  HWY_INLINE void throw_darts(Roll roll) {
+    constexpr std::uint32_t usually_enough = 48;
+    const int layers = prospects_.layers[static_cast<int>(roll)];
+    ContactList<Darts::most_layers * Darts::most> list;
+    std::array<std::size_t, Darts::most_layers> starts;
+    for (int layer = 0; layer < layers; ++layer) {
+      const Darts darts = grid_.draws.darts(chunk_, roll, layer);
+      starts[layer] = std::exchange(list.size, list.size + darts.count());
+      for (std::uint32_t first = 0; first < darts.count(); first += usually_enough) {
+        std::uint32_t* numbers = &list.numbers[starts[layer] + first];
+        for (std::uint32_t i = 0; i < usually_enough; ++i) numbers[i] = darts[first + i].number;
+      }
+    }
+    list.pad();
+    std::array<std::size_t, Darts::most_layers * Darts::most> hits;
+    std::size_t count = 0;
+    list.for_each(grid_, chunk_, [&](std::size_t i, const Transformation& it) {
+      hits[count] = i;
+      count += it.roll == Roll::each ? 0 : 1;
+    });
+    for (const std::size_t i : std::span(hits).first(count)) {
+      int layer = 0;
+      for (int later = 1; later < layers; ++later) layer += starts[later] <= i ? 1 : 0;
+      const auto dart = static_cast<std::uint32_t>(i - starts[layer]);
+      if (grid_.draws.darts(chunk_, roll, layer).fires(dart, transformation_at(list[i]).dart_layers - layer))
+        fire(list[i]);
+    }
+  }
 
   std::array<Cell, 2> cells_of(Contact contact) const {
     const CellCoord cell = cell_of(chunk_, contact.column(), contact.row());
@@ -175,23 +243,6 @@ class ChunkSearch {
   const Transformation& transformation_at(Contact contact) const {
     const auto [own, other] = cells_of(contact);
     return grid_.materials.transformation(own, other, contact.kind() == Contact::decay);
-  }
-
-  // Of these rows, those in which or just under which a trigger lies.
-  HWY_INLINE Mask triggered(Frequency frequency, Mask rows) const {
-    const PerCell<std::uint8_t>& table = prospects_.triggers[static_cast<int>(frequency)];
-    const Cell end = grid_.materials.filter(frequency).end;
-    const CellTable<false> triggers(table, grid_.pages_until(end));
-    const auto has_any = [&](const CellRow& row) HWY_ATTR {
-      Cells any = all_of(0);
-      for (int x = 0; x < chunk_side; x += cells_per_vector)
-        any = hn::Or(any, triggers[hn::Min(load(row, x), all_of(end))]);
-      return Mask{!hn::AllTrue(cell_tag, hn::Eq(any, all_of(0)))} | table[CellGrid::beside(row, 1)[0]];
-    };
-    Mask found = 0;
-    for_each_of(rows | rows << 1, [&](int y) HWY_ATTR { found |= has_any(rows_[y]) << y; });
-    return rows &
-           (found | found >> 1 | (rows >> top_row != 0 ? has_any(rows_.above(top_row)) << top_row : 0));
   }
 
   void fire(Contact contact) {
@@ -206,21 +257,21 @@ class ChunkSearch {
   }
 
   const ParticleGrid& grid_;
-  const Chemistry::Prospects& prospects_;
+  const Prospects& prospects_;
   ChunkCoord chunk_;
   RowsAround rows_;
   std::vector<Chemistry::Firing>& firings_;
 };
 
-HWY_FLATTEN void search_chunk(const ParticleGrid& grid, const Chemistry::Prospects& prospects,
-                              ChunkCoord chunk, Mask changed, ChunkActivity& activity,
+template <bool OnePage>
+HWY_FLATTEN void search_chunk(const ParticleGrid& grid, const Prospects& prospects, ChunkCoord chunk,
+                              Mask changed, ChunkActivity& activity,
                               std::vector<Chemistry::Firing>& firings) {
-  ChunkSearch search(grid, prospects, chunk, firings);
-  activity.unstable = prospects.has_common ? search.roll_common(changed | activity.unstable) : 0;
-  std::optional<Contact>& rare = activity.rare_contact;
-  if (!rare || !search.is_rare(*rare))
-    rare = prospects.dart_layers > 0 ? search.find_rare(rare ? all_bits : changed) : std::nullopt;
-  if (rare) search.throw_darts();
+  ChunkSearch<OnePage>(grid, prospects, chunk, firings).run(changed, activity);
+}
+
+Chemistry::Search* search_kernel(bool one_page) {
+  return one_page ? search_chunk<true> : search_chunk<false>;
 }
 
 }  // namespace
@@ -230,28 +281,30 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace loam {
 
-HWY_EXPORT(search_chunk);
+HWY_EXPORT(search_kernel);
 
 Chemistry::Chemistry(ParticleGrid& grid, Isa isa, unsigned workers)
     : grid_(grid),
-      search_(isa.select(HWY_DISPATCH_TABLE(search_chunk))),
-      firings_(grid.cells, workers, Contact::count + most_dart_layers * Darts::most),
+      search_(
+          isa.select(HWY_DISPATCH_TABLE(search_kernel))(grid.materials.first_inert() < materials_per_page)),
+      firings_(grid.cells, workers, Contact::count + 2 * Darts::most_layers * Darts::most),
       workers_(workers) {}
 
 void Chemistry::prepare() {
   firings_.prepare();
-  const auto has_reactants = [&] { return prospects_.has_common || prospects_.dart_layers > 0; };
-  is_needed_ = has_reactants();  // One more search after the last reactant has gone lets its chunk sleep.
+  is_needed_ =
+      prospects_.rolls != 0;  // One more search after the last reactant has gone lets its chunk sleep.
   if (is_needed_) prospects_ = {};
   for (const auto& [a, b, is_decay] : grid_.materials.unstable_pairs()) {
     if (!grid_.holds_any(a) || !grid_.holds_any(b)) continue;
     const Transformation& change = grid_.materials.transformation(a, b, is_decay);
     const Cell scarcer = grid_.ledger[a].total() < grid_.ledger[b].total() ? a : b;
-    prospects_.triggers[static_cast<int>(change.frequency())][scarcer] = 1;
-    prospects_.has_common |= change.frequency() == Frequency::common;
-    prospects_.dart_layers = std::max(prospects_.dart_layers, int{change.whole_layers});
+    prospects_.triggers[scarcer] |= Prospects::bit_of(change.roll);
+    prospects_.rolls |= Prospects::bit_of(change.roll);
+    int& layers = prospects_.layers[static_cast<int>(change.roll)];
+    layers = std::max(layers, static_cast<int>(std::ceil(change.dart_layers)));
   }
-  is_needed_ |= has_reactants();
+  is_needed_ |= prospects_.rolls != 0;
 }
 
 bool Chemistry::find_reactions(const jobs::Visit& visit) {

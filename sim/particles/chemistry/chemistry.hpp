@@ -24,10 +24,14 @@ class Chemistry {
 
   // What the materials at hand make possible.
   struct Prospects {
-    // By Frequency, the scarcer material of each pair. A row without any is not looked at.
-    std::array<PerCell<std::uint8_t>, 2> triggers{};
-    bool has_common = false;
-    int dart_layers = 0;
+    static constexpr std::uint8_t bit_of(Roll roll) {
+      return static_cast<std::uint8_t>(1 << static_cast<int>(roll));
+    }
+
+    // The scarcer material of each pair has the bit of its roll. A row without any is not looked at.
+    PerCell<std::uint8_t> triggers{};
+    std::uint8_t rolls = 0;       // All of those bits.
+    std::array<int, 3> layers{};  // Of darts, by roll.
   };
 
   // Appends the firings of a chunk, given the rows that have changed, and notes what may fire later.

@@ -55,6 +55,7 @@ struct alignas(128) ChunkActivity {
   std::uint8_t contents = 0;
   bool has_waiting_droplet = false;  // Pressure has yet to look at it.
   bool is_among_changed = false;
+  bool has_rare_decay = false;
   bool lay_still = false;  // When it last had its turn to fall, whatever the coins.
   // At least the rows that hold such cells. The stages at the end of a tick find them.
   Mask resting_rows = 0;                // Heavy ones.
@@ -64,10 +65,11 @@ struct alignas(128) ChunkActivity {
   Change hanging;                       // Light ones at rest, with their columns.
   Change fluid;                         // Heavy fluids at rest.
   Mask unstable = 0;                    // Rows with a common reaction or decay that another draw could fire.
-  std::optional<Contact> rare_contact;  // Any one, if there are some.
+  std::optional<Contact> rare_contact;  // Any one with a rare reaction, if there are some.
   std::uint64_t version = 0;
+  Mask unmapped_rows = 0;  // Their cells have changed since the organisms' map was drawn.
 
-  bool may_react() const { return unstable != 0 || rare_contact; }
+  bool may_react() const { return unstable != 0 || rare_contact || has_rare_decay; }
   bool may_hold(std::uint8_t any_of) const { return (contents & any_of) != 0; }
 };
 
@@ -147,6 +149,7 @@ class Activity {
     if (change.rows == 0) return;
     note(chunk, change);
     ++chunks_[chunk].version;
+    chunks_[chunk].unmapped_rows |= change.rows;
     if (!std::exchange(chunks_[chunk].is_among_changed, true))
       changed_.mark(static_cast<std::size_t>(chunk.x) * awake_.rows() + chunk.y);
     chunks_[chunk].contents |= new_kinds & kinds::mobile;

@@ -35,37 +35,43 @@ struct Contact {
   std::uint32_t number;
 };
 
-enum class Frequency : std::uint8_t { common, rare };
+// How a chance is rolled. Rare reactions and rare decays have darts of their own, since a chunk seldom needs
+// both.
+enum class Roll : std::uint8_t { each, reaction_darts, decay_darts };
 
 inline constexpr double highest_rare_chance = 1.0 / 64;
-inline constexpr int layers_per_hit = 256;  // So many bring a contact one dart, in the mean.
-inline constexpr int most_dart_layers = 5;
 
 // One layer for one chunk.
 class Darts {
  public:
-  static constexpr std::uint32_t most = 128;  // More are less likely than any draw.
+  static constexpr std::uint32_t mean = 32;
+  static constexpr std::uint32_t most = 96;  // More are less likely than any draw.
+  static constexpr int most_layers = 5;
 
-  explicit Darts(Dice dice) : dice_(dice), count_(least_counts[dice.bits() >> 54]) {
+  static constexpr std::uint32_t targets(Roll roll) {
+    return (roll == Roll::decay_darts ? 1 : 2) * Contact::cells;
+  }
+
+  Darts(Dice dice, Roll roll)
+      : dice_(dice),
+        first_(roll == Roll::decay_darts ? Contact::at(0, 0, Contact::decay).number : 0),
+        last_(targets(roll) - 1),
+        count_(least_counts[dice.bits() >> 54]) {
     while (dice.unit() >= at_most[count_]) ++count_;
   }
 
   std::uint32_t count() const { return count_; }
-  Contact operator[](std::uint32_t dart) const {
-    const std::uint32_t word = dice_.word(dart);
-    return {word % Contact::cells + (word >> 12) * 3 / (1 << 20) * Contact::cells};
-  }
+  Contact operator[](std::uint32_t dart) const { return {first_ + (dice_.word(dart) & last_)}; }
   // For a contact that takes this share of the layer, or more than all of it.
   bool fires(std::uint32_t dart, double share) const { return dice_.with(dart).chance(share); }
 
  private:
   // The cumulative Poisson distribution.
   static constexpr std::array<double, most> at_most = [] {
-    constexpr double mean = 1.0 * Contact::count / layers_per_hit;
     std::array<double, most> sums{1};
     double term = 1;
     for (std::uint32_t count = 1; count < most; ++count)
-      sums[count] = sums[count - 1] + (term *= mean / count);
+      sums[count] = sums[count - 1] + (term *= 1.0 * mean / count);
     for (double& sum : sums) sum /= sums.back();
     return sums;
   }();
@@ -79,6 +85,7 @@ class Darts {
   }();
 
   Dice dice_;
+  std::uint32_t first_, last_;  // The second is counted from the first.
   std::uint32_t count_;
 };
 

@@ -55,7 +55,9 @@ class Draws {
 
   // A common contact fires if its word of this is within its odds.
   Dice reaction(ChunkCoord square) const { return roll(reaction_, square); }
-  Darts darts(ChunkCoord square, int layer) const { return Darts(reaction(square).with(layer)); }
+  Darts darts(ChunkCoord square, Roll kind, int layer) const {
+    return {reaction(square).with(layer << 2 | static_cast<int>(kind)), kind};
+  }
   // Its bits are the priority. Two cells of one material have equal claims to each product, and swap them on
   // a coin.
   Dice contact(CellCoord cell, Contact::Kind kind) const { return contact_.with(key_of(cell) << 2 | kind); }

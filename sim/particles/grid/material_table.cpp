@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cmath>
 #include <map>
 #include <tuple>
 
@@ -10,13 +9,13 @@
 
 namespace loam {
 
-Transformation::Transformation(double chance, Cell new_self, Cell new_other)
+Transformation::Transformation(double chance, Cell new_self, Cell new_other, bool is_decay)
     : self(new_self), other(new_other) {
   if (chance > highest_rare_chance) {
     odds = static_cast<std::uint32_t>(chance * 0x1p32 - 1);
   } else {
-    dart_layers = -exact::log1p(-chance) * layers_per_hit;
-    whole_layers = static_cast<std::uint8_t>(std::ceil(dart_layers));
+    roll = is_decay ? Roll::decay_darts : Roll::reaction_darts;
+    dart_layers = -exact::log1p(-chance) * Darts::targets(roll) / Darts::mean;
   }
 }
 
@@ -24,7 +23,7 @@ MaterialTable::MaterialTable(const Matter& matter) {
   number(matter.materials);
   derive_motions();
   derive_chemistry(matter.reactions);
-  for (const Frequency it : {Frequency::common, Frequency::rare}) derive_filter(it);
+  for (const Roll it : {Roll::each, Roll::reaction_darts, Roll::decay_darts}) derive_filter(it);
 }
 
 Cell MaterialTable::find(std::string_view name) const {
@@ -87,20 +86,21 @@ void MaterialTable::derive_chemistry(const std::vector<Reaction>& reactions) {
     if (chance == 0) continue;
     const Cell a = find(between[0]);
     const Cell b = find(between[1]);
-    transformations_[index_of(b, a, false)] = {chance, find(become[1]), find(become[0])};
-    transformations_[index_of(a, b, false)] = {chance, find(become[0]), find(become[1])};
+    transformations_[index_of(b, a, false)] = {chance, find(become[1]), find(become[0]), false};
+    transformations_[index_of(a, b, false)] = {chance, find(become[0]), find(become[1]), false};
     unstable_pairs_.push_back({a, b, false});
   }
   for (Cell cell = 0; cell < wall(); ++cell) {
     const Material& it = materials_[cell];
     if (it.decays_to.empty() || it.decay_chance == 0) continue;
-    transformations_[index_of(cell, cell, true)] = {it.decay_chance, find(it.decays_to), find(it.decays_to)};
+    transformations_[index_of(cell, cell, true)] = {it.decay_chance, find(it.decays_to), find(it.decays_to),
+                                                    true};
     unstable_pairs_.push_back({cell, cell, true});
   }
 }
 
-void MaterialTable::derive_filter(Frequency frequency) {
-  ReactionFilter& filter = filters_[static_cast<int>(frequency)];
+void MaterialTable::derive_filter(Roll roll) {
+  ReactionFilter& filter = filters_[static_cast<int>(roll)];
   int reactants = 0;
   const auto class_of = [&](Cell cell) {
     std::uint8_t& number = filter.classes[cell];
@@ -109,8 +109,8 @@ void MaterialTable::derive_filter(Frequency frequency) {
     return number;
   };
   for (const auto& [a, b, is_decay] : unstable_pairs_) {
-    if (transformation(a, b, is_decay).frequency() != frequency) continue;
-    filter.end = std::max(filter.end, static_cast<Cell>(std::max(a, b) + 1));
+    if (transformation(a, b, is_decay).roll != roll) continue;
+    first_inert_ = std::max(first_inert_, static_cast<Cell>(std::max(a, b) + 1));
     if (is_decay) {
       filter.decays[class_of(a)] = 1;
     } else {

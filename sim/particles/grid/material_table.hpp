@@ -41,26 +41,24 @@ inline constexpr std::uint8_t light_gas = light | fluid;
 // neither it never happens.
 struct Transformation {
   Transformation() = default;
-  Transformation(double chance, Cell new_self, Cell new_other);
+  Transformation(double chance, Cell new_self, Cell new_other, bool is_decay);
 
-  bool may_happen() const { return odds != 0 || whole_layers != 0; }
-  Frequency frequency() const { return odds != 0 ? Frequency::common : Frequency::rare; }
+  bool may_happen() const { return odds != 0 || roll != Roll::each; }
 
   double dart_layers = 0;
-  std::uint32_t odds = 0;         // It fires on a word that is no higher, if this is not 0.
-  std::uint8_t whole_layers = 0;  // Rounded up.
+  std::uint32_t odds = 0;  // It fires on a word that is no higher, if this is not 0.
+  Roll roll = Roll::each;
   Cell self = 0;
   Cell other = 0;
 };
 
-// For vector code. Reactants fall into 15 classes, and those into 8 groups. Two can only react with this
-// frequency if `partners[a] & group[b]` of their classes is not 0.
+// For vector code. Reactants fall into 15 classes, and those into 8 groups. Two can only react by this
+// roll if `partners[a] & group[b]` of their classes is not 0.
 struct ReactionFilter {
   PerCell<std::uint8_t> classes{};
   PerCell<std::uint8_t> group{};
   PerCell<std::uint8_t> partners{};
   PerCell<std::uint8_t> decays{};
-  Cell end = 0;  // No material from here on has a class.
 };
 
 // A world's Matter, numbered and laid out for the kernels, which know no material by name.
@@ -118,14 +116,16 @@ class MaterialTable {
   // first_heavy().
   const PerCell<Cell>& lighter() const { return lighter_; }
   const PerCell<Cell>& heavier() const { return heavier_; }
+  // None from here on reacts or decays.
+  Cell first_inert() const { return first_inert_; }
   bool has_one_page_of_ranks() const { return first_solid_ < materials_per_page; }
-  const ReactionFilter& filter(Frequency frequency) const { return filters_[static_cast<int>(frequency)]; }
+  const ReactionFilter& filter(Roll roll) const { return filters_[static_cast<int>(roll)]; }
 
  private:
   void number(const std::vector<Material>& listed);
   void derive_motions();
   void derive_chemistry(const std::vector<Reaction>& reactions);
-  void derive_filter(Frequency frequency);
+  void derive_filter(Roll roll);
 
   std::vector<Material> materials_;
   PerCell<std::uint8_t> listed_at_{};
@@ -133,13 +133,14 @@ class MaterialTable {
   Cell air_ = 0;
   Cell first_heavy_ = 0;
   Cell first_solid_ = 0;
+  Cell first_inert_ = 0;
   PerCell<std::uint8_t> kinds_{};
   PerCell<Cell> heavier_{};
   PerCell<Cell> lighter_{};
   std::uint32_t stride_ = 0;
   std::vector<Transformation> transformations_;
   std::vector<UnstablePair> unstable_pairs_;
-  std::array<ReactionFilter, 2> filters_;
+  std::array<ReactionFilter, 3> filters_;
 };
 
 }  // namespace loam

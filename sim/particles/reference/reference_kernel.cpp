@@ -21,24 +21,31 @@ void for_each_cell(const CellGrid& cells, auto visit) {
 class DartBoard {
  public:
   DartBoard(const Draws& draws, ChunkCoord chunk) {
-    for (int layer = 0; layer < most_dart_layers; ++layer) {
-      const Darts& darts = layers_.emplace_back(draws.darts(chunk, layer));
-      for (std::uint32_t dart = 0; dart < darts.count(); ++dart)
-        hits_.emplace(darts[dart].number, std::pair(layer, dart));
+    for (const Roll roll : {Roll::reaction_darts, Roll::decay_darts}) {
+      for (int layer = 0; layer < Darts::most_layers; ++layer) {
+        const Darts darts = draws.darts(chunk, roll, layer);
+        for (std::uint32_t dart = 0; dart < darts.count(); ++dart)
+          hits_.emplace(darts[dart].number, Hit{darts, layer, dart});
+      }
     }
   }
 
   bool operator()(Contact contact, double layers) const {
     const auto [first, end] = hits_.equal_range(contact.number);
     return std::any_of(first, end, [&](const auto& hit) {
-      const auto [layer, dart] = hit.second;
-      return layers_[layer].fires(dart, layers - layer);
+      const auto& [darts, layer, dart] = hit.second;
+      return darts.fires(dart, layers - layer);
     });
   }
 
  private:
-  std::vector<Darts> layers_;
-  std::multimap<std::uint32_t, std::pair<int, std::uint32_t>> hits_;
+  struct Hit {
+    Darts darts;
+    int layer;
+    std::uint32_t dart;
+  };
+
+  std::multimap<std::uint32_t, Hit> hits_;
 };
 
 }  // namespace

@@ -51,7 +51,7 @@ inline StepAction reaction_rule(const StepContext& it, Contact::Kind kind, auto 
   const Transformation& change = it.materials().transformation(it.self(), other, kind == Contact::decay);
   if (!change.may_happen()) return Stay{};
   const Contact contact = Contact::at(it.place.column(), it.place.row(), kind);
-  const bool fires = change.frequency() == Frequency::common
+  const bool fires = change.roll == Roll::each
                          ? it.draws().reaction(it.place.chunk()).word(contact.number) <= change.odds
                          : is_hit(contact, change.dart_layers);
   if (!fires) return Wait{};
