@@ -118,6 +118,11 @@ HWY_INLINE Real load(std::span<const double> column, std::size_t index) {
     return column[index];
   }
 }
+HWY_INLINE Wide gather(std::span<const double> column, const std::int64_t* indices) {
+  const hn::RebindToSigned<Doubles> tag;
+  return {hn::GatherIndex(Doubles(), column.data(), hn::LoadU(tag, indices)),
+          hn::GatherIndex(Doubles(), column.data(), hn::LoadU(tag, indices + half_width))};
+}
 HWY_INLINE void store(std::span<double> column, std::size_t index, double value) { column[index] = value; }
 HWY_INLINE void store(std::span<double> column, std::size_t index, Wide values) {
   hn::StoreU(values.low, Doubles(), column.data() + index);

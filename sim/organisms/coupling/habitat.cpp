@@ -15,12 +15,15 @@ Habitat::Habitat(Terrain& terrain, const LifeSettings& life, KernelChoice choice
       cells_(terrain.grid.cells),
       trace_(sight_line::trace(choice.isa)),
       room_(terrain.grid, is_habitable_) {
-  media_.fill({.blocks = true});
   for (Cell cell = 0; cell < terrain.materials().wall(); ++cell) {
     const Material& material = terrain.materials()[cell];
     const bool blocks = material.phase == Phase::solid || material.phase == Phase::powder;
-    media_[cell] = {blocks ? 0 : material.drag,      material.harm,     material.dig_cost, blocks,
-                    material.phase == Phase::liquid, material.nutrition};
+    media_[cell] = {blocks ? Medium::impassable : material.drag,
+                    material.harm,
+                    material.dig_cost,
+                    blocks,
+                    material.phase == Phase::liquid,
+                    material.nutrition};
   }
   std::ranges::transform(media_, blocks_.begin(), &Medium::blocks);
   std::ranges::transform(media_, is_habitable_.begin(), &Medium::is_habitable);

@@ -21,10 +21,12 @@ class Terrain;
 
 // What a material is to an organism.
 struct Medium {
-  double drag = 0;
+  static constexpr double impassable = 1;
+
+  double drag = impassable;  // Which it is just where it blocks.
   double harm = 0;
   double dig_cost = 0;  // 0 if it cannot be dug.
-  bool blocks = false;
+  bool blocks = true;
   bool is_liquid = false;
   double nutrition = 0;
 

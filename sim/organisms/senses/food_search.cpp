@@ -172,7 +172,33 @@ HWY_INLINE void search_coarsely(const FoodSearch& food, const Positions& positio
   for (const std::size_t i : changers) targets.remember(lanes[i], *hits[i].nearest, food.store);
 }
 
+// Returns those whose clearance no longer holds. Where little food has arrived, it is mended at once.
+HWY_INLINE LaneSet note_arrivals(const FoodGrid& grid, const Positions& positions, TargetCache& targets) {
+  const std::uint32_t* windows = grid.arrivals().data();
+  const LaneSet nearby = lanes_passing(
+      positions.count, [&](std::size_t lane) HWY_ATTR { return bit_at(windows, targets.window[lane]); });
+  const std::span<const Point> few = grid.few_arrivals();
+  if (few.empty()) return nearby;
+  const LaneList listed(nearby);
+  Vectors places;
+  for (std::size_t i = 0; i < padded_count(listed.size()); ++i)
+    places.set(i, positions[listed[std::min(i, listed.size() - 1)]]);
+  for (std::size_t i = 0; i < listed.size(); i += lanes<Wide>) {
+    Wide nearest = out_of_sight;
+    for (const Point food : few) {
+      const Wide dx = load<Wide>(places.x, i) - food.x;
+      const Wide dy = load<Wide>(places.y, i) - food.y;
+      nearest = least(nearest, dx * dx + dy * dy);
+    }
+    store(places.x, i, sqrt(nearest) * (1 - 0x1p-30));
+  }
+  for (std::size_t i = 0; i < listed.size(); ++i)
+    targets.clearance[listed[i]] = std::min(targets.clearance[listed[i]], places.x[i]);
+  return {};
+}
+
 LaneSet look_tuned(const FoodSearch& food, const Positions& positions, Reads sight, TargetCache& targets) {
+  const LaneSet outdated = note_arrivals(food.grid, positions, targets);
   LaneSet seeing;
   LaneSet unsure = lanes_where<lanes<Wide>>(positions.count, [&](std::size_t lane) HWY_ATTR {
     const CachedAnswer cached = ask_cache(targets, positions, lane, load<Wide>(sight, lane));
@@ -181,14 +207,12 @@ LaneSet look_tuned(const FoodSearch& food, const Positions& positions, Reads sig
   });
   seeing.trim(positions.count);
   const std::uint32_t* held = food.store.held().data();
-  const std::uint32_t* arrivals = food.grid.arrivals().data();
   const LaneSet gone = lanes_passing(positions.count, [&](std::size_t lane) HWY_ATTR {
     const std::uint32_t has_target = targets.food[lane] != no_slot ? ~0U : 0;
     return ~bit_at(held, targets.food[lane] & has_target) & has_target & 1;
   });
   unsure.insert_all(gone);
-  unsure.insert_all(lanes_passing(
-      positions.count, [&](std::size_t lane) HWY_ATTR { return bit_at(arrivals, targets.window[lane]); }));
+  unsure.insert_all(outdated);
 
   const LaneList searching(unsure);
   search_coarsely(food, positions, searching, gone, targets);

@@ -64,6 +64,10 @@ FoodTrees::Square FoodGrid::square_of(std::uint32_t cell) const {
 }
 
 void FoodGrid::mark_arrival(Point position) {
+  if (arrival_count_ <= first_arrivals_.size()) {
+    if (const std::size_t number = arrival_count_++; number < first_arrivals_.size())
+      first_arrivals_[number] = position;
+  }
   ever_used_.mark((steps(position.x) >> step_bits) + 1, (steps(position.y) >> step_bits) + 1);
   const auto mark = [&](std::uint32_t word, std::uint32_t windows) {
     if (std::atomic_ref(arrivals_[word]).fetch_or(windows, std::memory_order_relaxed) == 0)
@@ -77,6 +81,7 @@ void FoodGrid::mark_arrival(Point position) {
 }
 
 void FoodGrid::forget_arrivals() {
+  arrival_count_ = 0;
   arrival_lines_.take(
       [&](std::size_t line) { std::fill_n(&arrivals_[line * arrivals_per_line], arrivals_per_line, 0); });
 }

@@ -161,6 +161,11 @@ class FoodGrid {
   // Any job may mark where food has appeared: the windows that hold it, until they are forgotten.
   void mark_arrival(Point position);
   std::span<const std::uint32_t> arrivals() const { return arrivals_; }
+  // Their places, or none if there are many.
+  std::span<const Point> few_arrivals() const {
+    return std::span(first_arrivals_)
+        .first(arrival_count_ <= first_arrivals_.size() ? arrival_count_.load() : 0);
+  }
   void forget_arrivals();
 
   // While the store is being compacted, each part must be renumbered. They may run at the same time.
@@ -218,6 +223,8 @@ class FoodGrid {
   Pyramid ever_used_;
   std::vector<std::uint32_t> arrivals_;
   jobs::AtomicBitmap arrival_lines_;
+  std::array<Point, 64> first_arrivals_;
+  std::atomic<std::size_t> arrival_count_ = 0;  // It stops soon after those.
 };
 
 }  // namespace loam

@@ -68,49 +68,79 @@ HWY_INLINE void move_in_the_open(OrganismBlock& it, Space space, double dt, Outc
   });
 }
 
-// The commonest stride ends in a neighboring cell, with one material all around. Takes those, and returns the
-// others.
-LaneSet take_free_steps(OrganismBlock& it, const Habitat& habitat, double dt) {
+// Where in memory some cells lie. A whole number is in the low bits of its sum with the bias.
+class Offsets {
+ public:
+  HWY_INLINE void set(std::size_t lane, Wide offsets) { store(sums_, lane, offsets + bias); }
+  std::ptrdiff_t operator[](std::size_t lane) const {
+    return std::bit_cast<std::ptrdiff_t>(sums_[lane]) - std::bit_cast<std::ptrdiff_t>(bias);
+  }
+
+ private:
+  static constexpr double bias = 0x1.8p52;
+  alignas(64) Column<double> sums_;
+};
+
+// The commonest stride ends in a neighboring cell at most, with one material all around. Takes those, and
+// returns the others.
+LaneSet take_free_steps(OrganismBlock& it, const Habitat& habitat, double dt, std::span<double> harm) {
   const CellGrid::Reader cells = habitat.cells().reader();
-  Vectors ends;
-  LaneSet others = lanes_where<lanes<Wide>>(it.count, [&](std::size_t lane) HWY_ATTR {
-    const auto step = [&](Reads positions, Reads velocities, Writes end) HWY_ATTR {
-      const Wide from = load<Wide>(positions, lane);
-      const Wide to = from + load<Wide>(velocities, lane) * dt;
-      const WideMask is_far = (abs(to - from) >= 1) | (to < 0);
-      store(end, lane, choose(is_far, from, to));
-      return is_far;
+  const Cell wall = habitat.materials().wall();
+  Offsets start;
+  Offsets beside;
+  Offsets rise;
+  for (std::size_t lane = 0; lane < it.count; lane += lanes<Wide>) {
+    // Without drag, which can only shorten it.
+    const auto ends = [&](Reads places, Reads velocities, double per_cell, double per_chunk) HWY_ATTR {
+      const auto offset = [&](Wide place) HWY_ATTR {
+        return floor(place) * per_cell + floor(place * (1.0 / chunk_side)) * per_chunk;
+      };
+      const Wide step = load<Wide>(velocities, lane) * dt;
+      return std::array{offset(load<Wide>(places, lane)),
+                        offset(load<Wide>(places, lane) + only_if(abs(step) < 1, step))};
     };
-    return bits(step(it.x, it.vx, ends.x) | step(it.y, it.vy, ends.y));
+    const auto [left, right] = ends(it.x, it.vx, 1, CellGrid::Reader::chunk_cells - chunk_side);
+    const auto [bottom, top] = ends(it.y, it.vy, chunk_side, static_cast<double>(cells.gain_of_band));
+    start.set(lane, left + bottom);
+    beside.set(lane, right + bottom);
+    rise.set(lane, top - bottom);
+  }
+  alignas(64) Column<double> drags;
+#pragma GCC unroll 2
+  for (std::size_t lane = 0; lane < it.count; ++lane) {
+    const Cell* own = cells.origin + start[lane];
+    const Cell* other = cells.origin + beside[lane];
+    const bool is_even = ((*other ^ *own) | (own[rise[lane]] ^ *own) | (other[rise[lane]] ^ *own)) == 0;
+    const Medium& medium = habitat.medium_of(is_even ? *own : wall);
+    drags[lane] = medium.drag;
+    harm[lane] = medium.harm;
+  }
+  clear_padding(drags, it.count);
+  return lanes_where<lanes<Wide>>(it.count, [&](std::size_t lane) HWY_ATTR {
+    const Wide drag = load<Wide>(drags, lane);
+    const WideMask is_other = (drag == Medium::impassable) | (abs(load<Wide>(it.vx, lane) * dt) >= 1) |
+                              (abs(load<Wide>(it.vy, lane) * dt) >= 1);
+    const auto step = [&](Writes places, Writes velocities) HWY_ATTR {
+      const Wide slowed = load<Wide>(velocities, lane) * (1 - drag);
+      store(places, lane, choose(is_other, load<Wide>(places, lane), load<Wide>(places, lane) + slowed * dt));
+      store(velocities, lane, choose(is_other, load<Wide>(velocities, lane), slowed));
+    };
+    step(it.x, it.vx);
+    step(it.y, it.vy);
+    return bits(is_other);
   });
-  others.insert_all(lanes_where<1>(it.count, [&](std::size_t lane) {
-    const auto whole = [](double coordinate) { return static_cast<std::ptrdiff_t>(coordinate); };
-    const std::ptrdiff_t from = CellGrid::Reader::across(whole(it.x[lane]));
-    const std::ptrdiff_t to = CellGrid::Reader::across(whole(ends.x[lane]));
-    const Cell* first_row = cells.origin + cells.up(whole(it.y[lane]));
-    const Cell* last_row = cells.origin + cells.up(whole(ends.y[lane]));
-    const Cell own = first_row[from];
-    return bits(((first_row[to] ^ own) | (last_row[from] ^ own) | (last_row[to] ^ own)) != 0) |
-           bits(habitat.blocks(own));
-  }));
-  others.for_each([&](std::size_t lane) { ends.set(lane, it.positions()[lane]); });
-  std::copy_n(ends.x.begin(), it.count, it.x.begin());
-  std::copy_n(ends.y.begin(), it.count, it.y.begin());
-  return others;
 }
 
 template <class Real>
 void move_in_terrain(OrganismBlock& it, const Rules& rules, const Habitat& habitat, Outcome& outcome) {
-  const CellGrid::Reader cells = habitat.cells().reader();
   outcome.harm.resize(padded_count(it.count));
-  for (std::size_t lane = 0; lane < it.count; ++lane) {
-    const Medium& medium = habitat.medium_of(cells[Habitat::cell_at(it.positions()[lane])]);
-    it.vx[lane] *= 1 - medium.drag;
-    it.vy[lane] *= 1 - medium.drag;
-    outcome.harm[lane] = medium.harm;
-  }
-  const LaneSet others = is_tuned<Real> ? take_free_steps(it, habitat, rules.dt) : LaneSet().others(it.count);
+  const LaneSet others =
+      is_tuned<Real> ? take_free_steps(it, habitat, rules.dt, outcome.harm) : LaneSet().others(it.count);
   others.for_each([&](std::size_t lane) HWY_ATTR {
+    if (const Medium& medium = habitat.at(it.positions()[lane]); !medium.blocks) {
+      it.vx[lane] *= 1 - medium.drag;
+      it.vy[lane] *= 1 - medium.drag;
+    }
     Stride stride = stride_of(it, lane, rules.dt, outcome);
     stride.cross_terrain(habitat, it.energy[lane], rules.organisms.dig_reserve * rules.organisms.max_energy,
                          outcome.digs);

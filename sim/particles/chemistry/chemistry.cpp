@@ -30,7 +30,8 @@ class ContactList {
     std::uint32_t* next = &numbers[size];
     size += std::popcount(columns);
     do {
-      for (int i = 0; i < 4; ++i, columns &= columns - 1) *next++ = first.number + std::countr_zero(columns);
+#pragma GCC unroll 6
+      for (int i = 0; i < 6; ++i, columns &= columns - 1) *next++ = first.number + std::countr_zero(columns);
     } while (columns != 0);
   }
 

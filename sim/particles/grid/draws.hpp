@@ -47,8 +47,18 @@ class Draws {
     return bit_of(sinking(cell.chunk()),
                   (cell.row() / 8 * chunk_side + cell.column()) * 8 + 7 - cell.row() % 8);
   }
+  // One of each two rows, since a row costs the same however many of its cells move.
+  Mask drifting_rows(ChunkCoord square) const {
+    constexpr Mask even = 0x5555'5555'5555'5555;
+    const Mask lower = drifting(square).with(0).bits() & even;
+    return lower | (lower ^ even) << 1;
+  }
+  // In such a row, it takes either of the two rows' coins.
   bool drifts_into(CellCoord cell) const {
-    return bit_of(drifting(cell.chunk()), cell.row() * chunk_side + cell.column());
+    const auto coin = [&](int row) {
+      return bit_of(drifting(cell.chunk()), row * chunk_side + cell.column());
+    };
+    return (drifting_rows(cell.chunk()) & bit(cell.row())) != 0 && (coin(cell.row()) || coin(cell.row() ^ 1));
   }
   // How far back in its row the cell that moves into this one may lie.
   int depth(CellCoord cell, int deepest) const { return depth_.with(key_of(cell)).between(0, deepest); }

@@ -27,8 +27,8 @@ struct ChunkPlan {
   RowMasks from;
   RowMasks to;
   RowMasks wanted;
-  RowMasks coins;         // For gas, if there is any.
-  Mask waiting_rows = 0;  // Another draw could move something there.
+  RowMasks coins;  // For gas, if there is any.
+  Mask drifting_rows = 0;
   Mask crossing_rows = 0;
   std::array<Flow::RowPlan::Crossing, chunk_side> crossings;
 };
@@ -56,7 +56,8 @@ class RowPlanner {
                  [&]() HWY_ATTR { seep((back_may_seep & bit(y_)) != 0); });
     for_each_row(rows & (own.resting_rows | back_rows_near_rest(rows & back.resting_rows)),
                  [&]() HWY_ATTR { push_and_slide(); });
-    for_each_row(rows & (own.gas_rows | back.gas_rows), [&]() HWY_ATTR { move_gas(); });
+    for_each_row(rows & (own.hanging.rows | back.hanging.rows), [&]() HWY_ATTR { slide_gas(); });
+    for_each_row(rows & (own.gas_rows | back.gas_rows) & plans_.drifting_rows, [&]() HWY_ATTR { drift(); });
   }
 
  private:
@@ -80,9 +81,12 @@ class RowPlanner {
   }
   static Mask unbroken(Mask view) { return view == all_bits ? view : ahead(to_depth(least_depth(~view)), 1); }
 
-  // From the seeds ahead, for as long as the path goes on.
+  // From the seeds ahead, for as long as the path goes on, and over less than the reach.
+  template <int Reach = chunk_side>
   static Mask spread(Mask seeds, Mask path) {
-    for (int by = 1; by < chunk_side; by *= 2) {
+    static_assert(std::has_single_bit(unsigned{Reach}));
+#pragma GCC unroll 6
+    for (int by = 1; by < Reach; by *= 2) {
       seeds |= ahead(seeds, by) & path;
       path &= ahead(path, by);
     }
@@ -182,10 +186,9 @@ class RowPlanner {
   HWY_INLINE void push_and_slide() {
     const Mask resting = motions_.resting(y_);
     const Mask back_resting = back_motions_.resting(y_);
-    static_assert(rules::push_reach == 8);
-    Mask near_rest =
-        ahead(resting, 1) | (entering(back_resting, rules::push_reach) != 0 ? bit(first_column) : 0);
-    for (const int by : {1, 2, 4}) near_rest |= ahead(near_rest, by);
+    const Mask near_rest = spread<rules::push_reach>(
+        ahead(resting, 1) | (entering(back_resting, rules::push_reach) != 0 ? bit(first_column) : 0),
+        all_bits);
     const Mask exits = near_rest & ~plans_.wanted[y_] & columns_where([&](int x) HWY_ATTR {
                          return wide_.sinks_into(wide_.rank(fronts(*here_, x)), wide_.rank(*here_, x));
                        });
@@ -209,28 +212,42 @@ class RowPlanner {
       over_own_kind |= bits_of(hn::Eq(load(beneath, x), front), x);
     }
     const Mask steep = drops | (over_own_kind & ~resting_in(grid_.motions, chunk_, y_ - 1));
-    for_each_of(exits & borne_grains & steep,
-                [&](int exit) HWY_ATTR { push(exit, above, resting, back_resting); });
+    if (const Mask pushed = exits & borne_grains & steep) push(pushed, resting, back_resting);
     move_fronts(exits & slides & resting_fronts());
   }
 
-  HWY_INLINE void push(int exit, const CellRow& above, Mask resting, Mask back_resting) {
-    const Cell powder = at(*here_, exit - Side);
-    const bool is_near_border = Side * (exit - first_column) < rules::push_reach;
-    const auto view_of = [&](const CellRow& cells) HWY_ATTR {
-      return back_from(exit, columns_of(cells, powder),
-                       is_near_border ? columns_of(CellGrid::beside(cells, -Side), powder) : 0);
+  HWY_INLINE void push(Mask exits, Mask resting, Mask back_resting) {
+    struct Grains {
+      Mask loaded;
+      Mask linked;  // The next cell ahead is alike.
     };
-    const Mask loaded = view_of(above) & back_from(exit, resting, back_resting);
-    move_one_of(loaded & unbroken(view_of(*here_)) & to_depth(rules::push_reach - 1), exit,
-                rules::push_reach);
+    const auto grains_in = [&](int chunk_dx, Mask at_rest) HWY_ATTR {
+      const CellRow& row = CellGrid::beside(*here_, chunk_dx);
+      const CellRow& above = CellGrid::beside(rows_.above(y_), chunk_dx);
+      return Grains{
+          at_rest & columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), load(above, x)); }),
+          columns_where([&](int x) HWY_ATTR { return hn::Eq(load(row, x), load_beside<Side>(row, x)); })};
+    };
+    const Grains own = grains_in(0, resting);
+    const Grains back =
+        (exits & entering(all_bits, rules::push_reach)) != 0 ? grains_in(-Side, back_resting) : Grains{};
+    const Mask through_border = entering(back.loaded, rules::push_reach) != 0 ? bit(first_column) : 0;
+    const Mask reached = spread<rules::push_reach>(own.loaded, ahead(own.linked, 1));
+    for_each_of(exits & (ahead(reached, 1) | spread<rules::push_reach>(through_border, all_bits)),
+                [&](int exit) HWY_ATTR {
+                  const Mask path = unbroken(back_from(exit, own.linked, back.linked) | to_depth(0));
+                  move_one_of(
+                      back_from(exit, own.loaded, back.loaded) & path & to_depth(rules::push_reach - 1), exit,
+                      rules::push_reach);
+                });
   }
 
-  // What hangs slides as a liquid upside down, and the rest drifts.
-  HWY_INLINE void move_gas() {
-    const auto of_fronts = [&](auto test) HWY_ATTR {
-      return columns_where([&](int x) HWY_ATTR { return test(wide_.rank(fronts(*here_, x)), x); });
-    };
+  HWY_INLINE Mask of_fronts(auto test) const {
+    return columns_where([&](int x) HWY_ATTR { return test(wide_.rank(fronts(*here_, x)), x); });
+  }
+
+  // What hangs slides as a liquid upside down.
+  HWY_INLINE void slide_gas() {
     const auto open_in = [&](const CellRow& row) HWY_ATTR {
       return of_fronts([&](Cells front, int x)
                            HWY_ATTR { return wide_.rises_into(front, wide_.rank(row, x)); });
@@ -238,19 +255,20 @@ class RowPlanner {
     const auto alike_in = [&](const CellRow& row) HWY_ATTR {
       return of_fronts([&](Cells front, int x) HWY_ATTR { return hn::Eq(front, fronts(row, x)); });
     };
-    const Mask exits = open_in(*here_);
+    const Mask exits = open_in(*here_) & resting_fronts();
+    if (exits == 0) return;
     const Mask has_reach =
         of_fronts([&](Cells front, int /*x*/) HWY_ATTR { return wide_.is(front, kinds::light_gas); });
-    const Mask hangs = exits & resting_fronts();
-    const Mask drifts = exits & ~hangs & has_reach;
-    Mask moves = drifts & plans_.coins[y_];
-    if (hangs != 0) {
-      const Mask drops = open_in(rows_.above(y_));
-      const Mask flows = ~alike_in(rows_.above(y_)) & (drops | alike_in(rows_.beneath(y_)));
-      moves |= hangs & ((has_reach & flows) | (~has_reach & drops));
-    }
-    move_fronts(moves);
-    plans_.waiting_rows |= Mask{drifts != 0} << y_;
+    const Mask drops = open_in(rows_.above(y_));
+    const Mask flows = ~alike_in(rows_.above(y_)) & (drops | alike_in(rows_.beneath(y_)));
+    move_fronts(exits & ((has_reach & flows) | (~has_reach & drops)));
+  }
+
+  HWY_INLINE void drift() {
+    const Mask exits = of_fronts([&](Cells front, int x) HWY_ATTR {
+      return hn::And(wide_.is(front, kinds::light_gas), wide_.rises_into(front, wide_.rank(*here_, x)));
+    });
+    move_fronts(exits & ~resting_fronts() & (plans_.coins[y_] | plans_.coins[y_ ^ 1]));
   }
 
   WideMaterials<OnePage> wide_;
@@ -273,11 +291,13 @@ HWY_FLATTEN ListedRows plan_rows(const ParticleGrid& grid, ChunkCoord chunk, Mas
   const auto gas_rows = [&](int dx) { return grid.activity[chunk + Offset{dx, 0}].gas_rows; };
   ChunkPlan it;
   clear(it.steps, it.from, it.to, it.wanted);
-  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0)
+  if ((gas_rows(-1) | gas_rows(0) | gas_rows(1)) != 0) {
     it.coins = draw_words<RowMasks>(grid.draws.drifting(chunk));
+    it.drifting_rows = grid.draws.drifting_rows(chunk);
+  }
   RowPlanner<1, OnePage>(grid, chunk, it).plan(rows & rightward);
   RowPlanner<-1, OnePage>(grid, chunk, it).plan(rows & ~rightward);
-  const Mask planned = rows_of(it.wanted) | it.waiting_rows;
+  const Mask planned = rows_of(it.wanted);
   const std::size_t first = plans.size();
   plans.resize(first + std::popcount(planned));
   Flow::RowPlan* plan = plans.data() + first;

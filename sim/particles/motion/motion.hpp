@@ -40,7 +40,7 @@ class Flow {
   };
 
   struct Kernels {
-    // Appends a plan for each of these rows in which any draw could move something.
+    // Appends a plan for each of these rows in which something wants to move.
     ListedRows (*plan)(const ParticleGrid& grid, ChunkCoord chunk, Mask rows, std::vector<RowPlan>& plans);
     // Makes the moves that stay within the chunk, and returns their number.
     std::uint64_t (*move)(ParticleGrid& grid, ChunkCoord chunk, Mask rows, const RowPlan* plans);

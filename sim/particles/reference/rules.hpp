@@ -111,9 +111,9 @@ inline StepAction flow_rule(const StepContext& it, int side) {
   if (const auto dx = seeping_cell(it, side)) return MoveTo{exit, *dx};
   if (const auto dx = pushing_cell(it, side)) return MoveTo{exit, *dx};
   if (slides(it, side)) return MoveTo{exit};
-  if (!it.is(0, 0, kinds::light) || !it.is(0, 0, kinds::fluid) || it.rests(0, 0)) return Stay{};
-  if (it.draws().drifts_into(it.place + exit)) return MoveTo{exit};
-  return Wait{};
+  const bool is_adrift = it.is(0, 0, kinds::light) && it.is(0, 0, kinds::fluid) && !it.rests(0, 0);
+  if (is_adrift && it.draws().drifts_into(it.place + exit)) return MoveTo{exit};
+  return Stay{};
 }
 
 // Half speed through anything heavy makes a plume, where full speed makes stripes.
