@@ -235,17 +235,21 @@ void Sensing::see_threats(const SpeciesBlock& block, Sightings& threat) const {
 void Sensing::see_kin(const SpeciesBlock& block, Percepts& percepts) const {
   const OfSpecies& it = species_[block.population->index];
   const double step = it.index.lattice().step();
-  for (const kin::Sums& sums : block.organisms().used(it.kin[block.index])) {
+  const std::size_t count = block.organisms().count;
+  // By lane first, so that the rest is vector code.
+  Column<kin::Sums> by_lane;
+  for (const kin::Sums& sums : block.organisms().used(it.kin[block.index])) by_lane[sums.lane] = sums;
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    const kin::Sums& sums = by_lane[lane];
     const double each = 1 / std::max<double>(sums.count, 1);
     const auto mean = [&](double x, double y, double unit) {
       return Point{x * (each * unit), y * (each * unit)};
     };
-    percepts.kin_count[sums.lane] = sums.count;
-    percepts.center.set(sums.lane, mean(sums.center_x, sums.center_y, step));
-    percepts.crowding.set(sums.lane, mean(sums.crowding_x, sums.crowding_y, step));
-    percepts.kin_ahead.set(sums.lane, mean(sums.ahead_x, sums.ahead_y, 1 / Lattice::steps_per_heading));
+    percepts.kin_count[lane] = sums.count;
+    percepts.center.set(lane, mean(sums.center_x, sums.center_y, step));
+    percepts.crowding.set(lane, mean(sums.crowding_x, sums.crowding_y, step));
+    percepts.kin_ahead.set(lane, mean(sums.ahead_x, sums.ahead_y, 1 / Lattice::steps_per_heading));
   }
-  const std::size_t count = block.organisms().count;
   std::copy_n(it.ahead[block.index].x.begin(), padded_count(count), percepts.ahead.x.begin());
   std::copy_n(it.ahead[block.index].y.begin(), padded_count(count), percepts.ahead.y.begin());
   clear_padding(percepts.kin_count, count);

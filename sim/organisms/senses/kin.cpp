@@ -21,8 +21,8 @@ using kin::Sums;
 constexpr std::size_t sum_count = 7;
 using Totals = std::array<std::int64_t, sum_count>;
 
-HWY_INLINE void report(const Totals& totals, const IndexEntry& observer, std::span<Column<Sums>> results) {
-  const auto rounded = [](std::int64_t sum) { return static_cast<float>(sum); };
+HWY_INLINE void report(const auto& totals, const IndexEntry& observer, std::span<Column<Sums>> results) {
+  const auto rounded = [](auto sum) { return static_cast<float>(sum); };
   results[observer.block][observer.place] = {rounded(totals[0] - 1),
                                              rounded(totals[1]),
                                              rounded(totals[2]),
@@ -91,69 +91,76 @@ void sense_plainly(const PlaceIndex& index, const Habitat* habitat, std::size_t 
 constexpr hn::CappedTag<std::int32_t, 16> whole_tag;
 constexpr hn::RebindToFloat<decltype(whole_tag)> real_tag;
 constexpr std::size_t group_size = hn::MaxLanes(whole_tag);
-// In steps. While sights, strips and buckets are shorter, no offset to a candidate overflows.
+// In steps. While strips and buckets are shorter, no offset to a candidate overflows.
 constexpr double longest_stretch = 0x1p26;
+// Whole numbers up to this are exact in binary32. So are their sums, with or without a fused multiply.
+constexpr double most_exact = 0x1p24;
 
-// Observers who are near each other, one in each lane.
+// Observers who are near each other, one in each lane. Places count in steps from the first of them.
 class Group {
  public:
   // Takes the entry `first`, and those after it that are near.
-  HWY_INLINE Group(const PlaceIndex& index, std::size_t first, std::size_t end)
-      : index_(index), first_(first) {
+  HWY_INLINE Group(const PlaceIndex& index, std::size_t first, std::size_t end, float separation)
+      : index_(index), first_(first), origin_(index.marks()[first]), separation_(separation) {
     constexpr double sights_per_group = 6;
     const IndexEntry& leader = index.entries()[first];
+    const double furthest =
+        std::min(sights_per_group * leader.sight, most_exact / 4 * index.lattice().step());
     end = std::min({end, first + group_size, std::size_t{index.strip(index.strip_of(leader.at.y)).end}});
-    low_ = high_ = leader.at;
-    for (; first + size_ < end; ++size_) {
-      const IndexEntry& it = index.entries()[first + size_];
-      if (std::abs(it.at.x - leader.at.x) > sights_per_group * leader.sight) break;
-      low_ = {std::min(low_.x, it.at.x), std::min(low_.y, it.at.y)};
-      high_ = {std::max(high_.x, it.at.x), std::max(high_.y, it.at.y)};
-      widest_sight_ = std::max(widest_sight_, it.sight);
-      x_[size_] = index.marks()[first + size_].x;
-      y_[size_] = index.marks()[first + size_].y;
-      sight_[size_] = index.lattice().squared_steps(it.sight);
+    Box box{leader.at, leader.at};
+    double widest_sight = 0;
+    std::size_t size = 0;
+    for (; first + size < end; ++size) {
+      const IndexEntry& it = index.entries()[first + size];
+      if (std::max(std::abs(it.at.x - leader.at.x), std::abs(it.at.y - leader.at.y)) > furthest) break;
+      box.widen(it.at);
+      widest_sight = std::max(widest_sight, it.sight);
+      x_[size] = difference(index.marks()[first + size].x, origin_.x);
+      y_[size] = difference(index.marks()[first + size].y, origin_.y);
+      sight_[size] = index.lattice().squared_steps(it.sight);
     }
+    size_ = size;
+    box_ = box;
+    window_ = window_for(index, widest_sight);
   }
 
   std::size_t size() const { return size_; }
 
-  // Fails where offsets might overflow, or an organism could be seen both ways around a torus.
-  HWY_INLINE bool look(float separation) {
+  // Fails where offsets might not be exact, or an organism could be seen both ways around a torus.
+  HWY_INLINE bool look() {
     const Space& space = index_.space();
-    const double window = window_for(index_, widest_sight_);
-    const double limit = longest_stretch * index_.lattice().step();
-    if (window > limit || index_.strip_height() > limit ||
-        (space.wraps && 2.01 * window > std::min(space.width, space.height)))
+    const Lattice& lattice = index_.lattice();
+    const double limit = longest_stretch * lattice.step();
+    if (window_ > most_exact / 2 * lattice.step() || index_.strip_height() > limit ||
+        (space.wraps && 2.01 * window_ > std::min(space.width, space.height)))
       return false;
-    room_ = most_at_once_ = static_cast<std::size_t>(
-        0x1p30 / std::max(window / index_.lattice().step(), Lattice::steps_per_heading));
+    most_at_once_ = static_cast<std::size_t>(most_exact * lattice.step() /
+                                             std::max(window_, Lattice::steps_per_heading * lattice.step()));
 
-    Running sums = none();
     bool fits = true;
     const int wraps = space.wraps ? 1 : 0;
-    for (int rows = high_.y + window >= space.height ? -wraps : 0; rows <= (low_.y <= window ? wraps : 0);
-         ++rows) {
-      for (int columns = high_.x + window >= space.width ? -wraps : 0;
-           columns <= (low_.x <= window ? wraps : 0); ++columns) {
+    const Box seen{{box_.low.x - window_, box_.low.y - window_},
+                   {box_.high.x + window_, box_.high.y + window_}};
+    for (int rows = seen.high.y >= space.height ? -wraps : 0; rows <= (seen.low.y <= 0 ? wraps : 0); ++rows) {
+      for (int columns = seen.high.x >= space.width ? -wraps : 0; columns <= (seen.low.x <= 0 ? wraps : 0);
+           ++columns) {
         const Point shift{columns * space.width, rows * space.height};
-        const Wholes x = shifted(x_, columns * index_.lattice().columns());
-        const Wholes y = shifted(y_, rows * index_.lattice().rows());
-        index_.for_each_run({low_.x + shift.x - window, low_.y + shift.y - window},
-                            {high_.x + shift.x + window, high_.y + shift.y + window},
+        const Lattice::Mark origin{static_cast<std::int32_t>(origin_.x + columns * lattice.columns()),
+                                   static_cast<std::int32_t>(origin_.y + rows * lattice.rows()), 0, 0};
+        index_.for_each_run(along(seen.low, shift, 1), along(seen.high, shift, 1),
                             [&](const PlaceIndex::Strip& strip, std::size_t first, std::size_t end) HWY_ATTR {
                               fits = fits && strip.bucket_width <= limit;
-                              add_run(x, y, separation, index_.marks().subspan(first, end - first), sums);
+                              add_run(origin, index_.marks().subspan(first, end - first));
                             });
       }
     }
-    bank(sums);
+    look_at_candidates();
     return fits;
   }
 
   HWY_INLINE void report_to(std::span<Column<Sums>> results) const {
     for (std::size_t lane = 0; lane < size_; ++lane) {
-      Totals own;
+      std::array<double, sum_count> own;
       for (std::size_t i = 0; i < sum_count; ++i) own[i] = totals_[i][lane];
       report(own, index_.entries()[first_ + lane], results);
     }
@@ -162,91 +169,109 @@ class Group {
  private:
   template <class Value>
   using Lanes = std::array<Value, group_size>;
-  using Wholes = hn::Vec<decltype(whole_tag)>;
-  struct Running {
-    Wholes others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y;
+  using Reals = hn::Vec<decltype(real_tag)>;
+
+  // A mark, from the origin.
+  struct Candidate {
+    float x, y, ahead_x, ahead_y;
   };
+  static constexpr std::size_t room = 256;
 
-  static HWY_INLINE Running none() {
-    const Wholes zero = hn::Zero(whole_tag);
-    return {zero, zero, zero, zero, zero, zero, zero};
+  static float difference(std::int32_t place, std::int32_t origin) {
+    return static_cast<float>(static_cast<std::int32_t>(std::int64_t{place} - origin));
   }
 
-  // One instruction where masks are bits, and two elsewhere.
-  static HWY_INLINE Wholes add_if(hn::Mask<decltype(whole_tag)> condition, Wholes sum, Wholes more) {
-    if constexpr (sizeof condition < sizeof sum) return hn::IfThenElse(condition, hn::Add(sum, more), sum);
-    return hn::Add(sum, hn::IfThenElseZero(condition, more));
-  }
-
-  // Where masks are vectors, true is -1.
-  static HWY_INLINE Wholes count_if(hn::Mask<decltype(whole_tag)> condition, Wholes count) {
-    if constexpr (sizeof condition < sizeof count) return add_if(condition, count, hn::Set(whole_tag, 1));
-    return hn::Sub(count, hn::VecFromMask(whole_tag, condition));
-  }
-
-  static HWY_INLINE Wholes shifted(const Lanes<std::int32_t>& places, std::int64_t steps) {
-    return hn::Add(hn::LoadU(whole_tag, places.data()), hn::Set(whole_tag, static_cast<std::int32_t>(steps)));
-  }
-
-  HWY_INLINE void add_run(Wholes x, Wholes y, float separation, std::span<const Lattice::Mark> run,
-                          Running& sums) {
-    const auto sight = hn::LoadU(real_tag, sight_.data());
-    const auto crowd = hn::Min(sight, hn::Set(real_tag, separation));
+  HWY_INLINE void add_run(const Lattice::Mark& origin, std::span<const Lattice::Mark> run) {
     while (!run.empty()) {
-      if (room_ == 0) bank(sums);
-      const std::size_t count = std::min(run.size(), room_);
-      auto [others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y] = sums;
-      for (const Lattice::Mark& other : run.first(count)) {
-        const Wholes dx = hn::Sub(hn::Set(whole_tag, other.x), x);
-        const Wholes dy = hn::Sub(hn::Set(whole_tag, other.y), y);
-        const auto real_x = hn::ConvertTo(real_tag, dx);
-        const auto real_y = hn::ConvertTo(real_tag, dy);
-        const auto distance = hn::Add(hn::Mul(real_x, real_x), hn::Mul(real_y, real_y));
-        const auto is_seen = hn::RebindMask(whole_tag, hn::Le(distance, sight));
-        const auto crowds = hn::RebindMask(whole_tag, hn::Le(distance, crowd));
-        others = count_if(is_seen, others);
-        center_x = add_if(is_seen, center_x, dx);
-        center_y = add_if(is_seen, center_y, dy);
-        crowding_x = add_if(crowds, crowding_x, dx);
-        crowding_y = add_if(crowds, crowding_y, dy);
-        ahead_x = add_if(is_seen, ahead_x, hn::Set(whole_tag, other.ahead_x));
-        ahead_y = add_if(is_seen, ahead_y, hn::Set(whole_tag, other.ahead_y));
+      if (count_ == room) look_at_candidates();
+      const std::size_t count = std::min(run.size(), room - count_);
+#if HWY_TARGET == HWY_SCALAR
+      for (std::size_t i = 0; i < count; ++i) {
+        candidates_[count_ + i] = {difference(run[i].x, origin.x), difference(run[i].y, origin.y),
+                                   difference(run[i].ahead_x, 0), difference(run[i].ahead_y, 0)};
       }
-      sums = {others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y};
-      room_ -= count;
+#else
+      const auto origins = hn::LoadDup128(whole_tag, &origin.x);
+      for (std::size_t first = 0; first < count; first += PlaceIndex::spare_marks) {
+#pragma GCC unroll 8
+        for (std::size_t i = first; i < first + PlaceIndex::spare_marks; i += group_size / 4) {
+          const auto marks = hn::Sub(hn::LoadU(whole_tag, &run.data()[i].x), origins);
+          hn::StoreU(hn::ConvertTo(real_tag, marks), real_tag, &candidates_[count_ + i].x);
+        }
+      }
+#endif
+      count_ += count;
       run = run.subspan(count);
     }
   }
 
-  // Before they can overflow.
-  HWY_INLINE void bank(Running& sums) {
-    Lanes<std::int64_t>* total = totals_.data();
-    const auto add = [&](Wholes sum) HWY_ATTR {
-      Lanes<std::int32_t> lanes;
-      hn::StoreU(sum, whole_tag, lanes.data());
-      for (std::size_t lane = 0; lane < group_size; ++lane)
-        (*total)[lane] = lanes[lane] + (has_totals_ ? (*total)[lane] : 0);
-      ++total;
-    };
-    for (const Wholes sum : {sums.others, sums.center_x, sums.center_y, sums.crowding_x, sums.crowding_y,
-                             sums.ahead_x, sums.ahead_y})
-      add(sum);
-    has_totals_ = true;
-    sums = none();
-    room_ = most_at_once_;
+  HWY_INLINE void look_at_candidates() {
+    for (std::span<const Candidate> left = std::span(candidates_).first(std::exchange(count_, 0));
+         !left.empty();) {
+      const std::size_t count = std::min(left.size(), most_at_once_);
+      look_at(left.first(count));
+      left = left.subspan(count);
+    }
+  }
+
+  // Distances are compared by their bits, which leaves the multipliers to the sums.
+  HWY_INLINE void look_at(std::span<const Candidate> some) {
+    const Reals x = hn::LoadU(real_tag, x_.data());
+    const Reals y = hn::LoadU(real_tag, y_.data());
+    const auto unseen =
+        hn::Add(hn::BitCast(whole_tag, hn::LoadU(real_tag, sight_.data())), hn::Set(whole_tag, 1));
+    const auto apart = hn::Min(unseen, hn::BitCast(whole_tag, hn::Set(real_tag, separation_)));
+    const Reals zero = hn::Zero(real_tag);
+    auto [others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y] =
+        std::array{zero, zero, zero, zero, zero, zero, zero};
+#pragma GCC unroll 2
+    for (const Candidate& other : some) {
+      const Reals dx = hn::Sub(hn::Set(real_tag, other.x), x);
+      const Reals dy = hn::Sub(hn::Set(real_tag, other.y), y);
+      const auto distance = hn::BitCast(whole_tag, hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)));
+      const auto one_if_below = [&](auto bound) HWY_ATTR {
+        return hn::IfThenElseZero(hn::RebindMask(real_tag, hn::Lt(distance, bound)), hn::Set(real_tag, 1));
+      };
+      const Reals seen = one_if_below(unseen);
+      const Reals crowds = one_if_below(apart);
+      others = hn::Add(seen, others);
+      center_x = hn::MulAdd(seen, dx, center_x);
+      center_y = hn::MulAdd(seen, dy, center_y);
+      crowding_x = hn::MulAdd(crowds, dx, crowding_x);
+      crowding_y = hn::MulAdd(crowds, dy, crowding_y);
+      ahead_x = hn::MulAdd(seen, hn::Set(real_tag, other.ahead_x), ahead_x);
+      ahead_y = hn::MulAdd(seen, hn::Set(real_tag, other.ahead_y), ahead_y);
+    }
+    const bool is_first = !std::exchange(has_totals_, true);
+    Lanes<double>* total = totals_.data();
+#pragma GCC unroll 7
+    for (const Reals sum : {others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y})
+      bank(sum, is_first, *total++);
+  }
+
+  static HWY_INLINE void bank(Reals sum, bool is_first, Lanes<double>& total) {
+    const hn::CappedTag<double, group_size> tag;
+    Lanes<float> lanes;
+    hn::StoreU(sum, real_tag, lanes.data());
+    for (std::size_t lane = 0; lane < group_size; lane += hn::MaxLanes(tag)) {
+      const auto wide = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, decltype(tag)>(), &lanes[lane]));
+      hn::StoreU(is_first ? wide : hn::Add(wide, hn::LoadU(tag, &total[lane])), tag, &total[lane]);
+    }
   }
 
   const PlaceIndex& index_;
   std::size_t first_;
-  std::size_t size_ = 0;
-  Point low_, high_;
-  double widest_sight_ = 0;
-  std::size_t most_at_once_ = 0;
-  std::size_t room_ = 0;  // How many more candidates the running sums can take.
-  Lanes<std::int32_t> x_{}, y_{};
-  Lanes<float> sight_{};
+  Lattice::Mark origin_;
+  float separation_;
+  std::size_t size_;
+  Box box_;
+  double window_;
+  std::size_t most_at_once_ = 0;  // Candidates, so that their sums stay exact.
+  Lanes<float> x_{}, y_{}, sight_{};
   bool has_totals_ = false;  // Clearing them would wait for the last group's scattered stores.
-  std::array<Lanes<std::int64_t>, sum_count> totals_;
+  std::array<Lanes<double>, sum_count> totals_;
+  std::size_t count_ = 0;
+  std::array<Candidate, room + PlaceIndex::spare_marks> candidates_;
 };
 
 void sense_kin_tuned(const PlaceIndex& index, const Habitat* habitat, std::size_t first, std::size_t end,
@@ -255,16 +280,14 @@ void sense_kin_tuned(const PlaceIndex& index, const Habitat* habitat, std::size_
     sense_plainly(index, habitat, first, end, results);
     return;
   }
-  // The greatest distance that crowds.
-  const float separation =
-      std::nextafter(index.lattice().squared_steps(index.population().species.flock.separation), -1.0F);
+  const float separation = index.lattice().squared_steps(index.population().species.flock.separation);
   index.prefetch_around(first, end);
   while (first < end) {
-    Group group(index, first, end);
+    Group group(index, first, end, separation);
     // The results are scattered over the blocks. Their lines arrive while the group looks.
     for (const IndexEntry& it : index.entries().subspan(first, group.size()))
       prefetch_far(&results[it.block][it.place]);
-    if (group.look(separation)) {
+    if (group.look()) {
       group.report_to(results);
     } else {
       sense_plainly(index, habitat, first, first + group.size(), results);

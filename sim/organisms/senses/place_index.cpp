@@ -22,7 +22,7 @@ void PlaceIndex::plan(double strip_height) {
   strips_.resize(strips);
   starts_.resize(count + strips);
   entries_.resize(count);
-  if (lattice_) marks_.resize(count);
+  if (lattice_) marks_.resize(count + spare_marks);
 }
 
 void PlaceIndex::add_block(std::size_t block, const Vectors* ahead) {
@@ -47,11 +47,17 @@ void PlaceIndex::measure_strips(std::span<IndexEntry* const> members, std::uint3
                                 std::span<Strip> strips) {
   constexpr double far = std::numeric_limits<double>::infinity();
   std::ranges::fill(strips, Strip{.left = far, .right = -far});
-  for (const IndexEntry* it : members) {
-    Strip& strip = strips_[strip_of(it->at.y)];
+  const auto include = [](Strip& strip, const IndexEntry& it) {
     ++strip.end;
-    strip.left = std::min(strip.left, it->at.x);
-    strip.right = std::max(strip.right, it->at.x);
+    strip.left = std::min(strip.left, it.at.x);
+    strip.right = std::max(strip.right, it.at.x);
+  };
+  if (strips.size() == 1) {  // In memory, each step would wait for the last.
+    Strip only = strips.front();
+    for (const IndexEntry* it : members) include(only, *it);
+    strips.front() = only;
+  } else {
+    for (const IndexEntry* it : members) include(strips_[strip_of(it->at.y)], *it);
   }
   for (Strip& strip : strips) {
     const std::uint32_t count = strip.end;
@@ -77,7 +83,7 @@ void PlaceIndex::sort_band(std::size_t band) {
   starts[0] = first_entry;
   buckets.resize(members.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
-    const int number = strip_of(members[i]->at.y);
+    const std::size_t number = strip_count == 1 ? first_strip : strip_of(members[i]->at.y);
     const Strip& strip = strips_[number];
     buckets[i] = static_cast<std::uint32_t>(strip.first - first_entry + (number - first_strip) +
                                             bucket_of(strip, members[i]->at.x));
@@ -98,7 +104,7 @@ void PlaceIndex::prefetch_around(std::size_t first, std::size_t end) const {
   const int number = strip_of(entries_[first].at.y);
   const std::size_t above = strips_[number].end - strips_[number].first;
   for (std::size_t i = first; i < end; ++i) prefetch_far(&entries_[i]);
-  for (std::size_t i = first + above; i < std::min(end + above, marks_.size()); i += 4) {
+  for (std::size_t i = first + above; i < std::min(end + above, entries_.size()); i += 4) {
     prefetch_far(&marks_[i]);
     prefetch_far(&starts_[i + number]);
   }

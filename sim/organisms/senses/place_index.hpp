@@ -45,6 +45,8 @@ class PlaceIndex {
     double bucket_width;  // Or a little more. No entry lies further than this to the left of an earlier one.
   };
 
+  static constexpr std::size_t spare_marks = 16;  // Vector code may read so many beyond the last.
+
   // With a lattice it also keeps what the sense of kin reads.
   PlaceIndex(const Population& population, std::optional<Lattice> lattice)
       : population_(population), space_(population.rules.space()), lattice_(lattice) {}
@@ -97,8 +99,9 @@ class PlaceIndex {
   };
 
   static std::uint32_t bucket_of(const Strip& it, double x) {
-    return static_cast<std::uint32_t>(
-        std::clamp((x - it.left) * it.buckets_per_unit, 0.0, it.end - it.first - 1.0));
+    const auto bucket =
+        static_cast<std::int64_t>((std::min(std::max(x, it.left), it.right) - it.left) * it.buckets_per_unit);
+    return static_cast<std::uint32_t>(std::min<std::int64_t>(bucket, it.end - it.first - 1));
   }
   void measure_strips(std::span<IndexEntry* const> members, std::uint32_t first_entry,
                       std::span<Strip> strips);
