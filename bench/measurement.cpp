@@ -1,8 +1,43 @@
 #include "bench/measurement.hpp"
 
+#include <deque>
+#include <span>
+
 #include "jobs/timing.hpp"
 
 namespace loam::bench {
+namespace {
+
+// Keeps the times of some ticks, and replays them together. A replay after each would clear the world out of
+// the caches.
+class Replayer {
+ public:
+  Replayer(const Forecast& forecast, std::vector<PhaseCost>& costs) : forecast_(forecast), costs_(costs) {}
+
+  void add(std::span<const jobs::PhaseTime> tick) {
+    constexpr std::size_t most_jobs = 200'000;
+    if (forecast_.cores.empty()) return;
+    for (const jobs::PhaseTime& time : tick) jobs_ += times_.emplace_back(time).jobs.size() + 1;
+    if (jobs_ > most_jobs) finish();
+  }
+
+  void finish() {
+    for (std::size_t i = 0; i < times_.size(); ++i) {
+      for (const unsigned cores : forecast_.cores)
+        costs_[i % costs_.size()].predicted_seconds[cores] += replay(times_[i], cores, forecast_.overheads);
+    }
+    times_.clear();
+    jobs_ = 0;
+  }
+
+ private:
+  const Forecast& forecast_;
+  std::vector<PhaseCost>& costs_;
+  std::deque<jobs::PhaseTime> times_;
+  std::size_t jobs_ = 0;
+};
+
+}  // namespace
 
 std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std::uint64_t warmup,
                                    jobs::Timing timing, FunctionRef<bool()> keep_going,
@@ -15,6 +50,7 @@ std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std
   for (const jobs::PhaseTime& phase : simulation.graph.times())
     result.phases.push_back({phase.name, phase.parallel});
   const Work before = world.work();
+  Replayer replayer(forecast, result.phases);
   simulation.graph.set_timing(timing);
   while (world.tick() < origin.settings.ticks) {
     if (!keep_going()) return std::nullopt;
@@ -25,11 +61,11 @@ std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std
       cost->seconds += time.whole.seconds();
       cost->jobs += time.job_count;
       cost->serial_seconds += serial_seconds(time);
-      for (const unsigned cores : forecast.cores)
-        cost->predicted_seconds[cores] += replay(time, cores, forecast.overheads);
       ++cost;
     }
+    replayer.add(simulation.graph.times());
   }
+  replayer.finish();
   const Work after = world.work();
   result.work = {after.organism_ticks - before.organism_ticks, after.cell_moves - before.cell_moves,
                  after.awake_chunk_ticks - before.awake_chunk_ticks};

@@ -45,8 +45,8 @@ std::size_t ChunkGraph::plan() {
     columns_.clear();
     segments_.clear();
     awake_before_.assign(1, 0);
-    const std::size_t height =
-        std::max(pipeline_.chunks_per_segment, awake_.size() / pipeline_.enough_segments);
+    const std::size_t height = std::max(executor_.cuts_finely() ? 1 : pipeline_.chunks_per_segment,
+                                        awake_.size() / pipeline_.enough_segments);
     for (const int x : column_xs_) cut_column(x, height);
   }
   return needed_.size() * segments_.size();

@@ -51,7 +51,7 @@ struct Stage {
 struct Pipeline {
   std::vector<Stage> stages;
   int halo = 1;                        // How many columns from an awake one its stages can have work.
-  std::size_t chunks_per_segment = 8;  // Awake ones,
+  std::size_t chunks_per_segment = 8;  // Awake ones, or one with a fine grain,
   std::size_t enough_segments = 1024;  // and more of them where that would make more segments than this.
 };
 

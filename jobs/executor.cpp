@@ -122,6 +122,7 @@ struct Executor::Pool {
 Executor::Executor(const ExecutorOptions& options)
     : threads_(options.threads == 0 ? usable_cores() : options.threads),
       schedule_(options.schedule),
+      grain_(options.grain.value_or(grain_for(threads_))),
       pool_(std::make_unique<Pool>(allowed_by_host(threads_), options.schedule_seed)) {
   if (!options.cpus.empty()) pool_->pinner.emplace(pool_->arena, options.cpus);
 }

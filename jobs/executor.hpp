@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,11 +20,17 @@ enum class Schedule : std::uint8_t {
   delayed,   // Jobs sleep for a seeded moment, so that every thread gets a turn.
 };
 
+// How finely a small world's work is cut. Many threads need many jobs, and for a few those are a waste.
+enum class Grain : std::uint8_t { coarse, fine };
+
+constexpr Grain grain_for(unsigned threads) { return threads > 4 ? Grain::fine : Grain::coarse; }
+
 struct ExecutorOptions {
   unsigned threads = 0;  // 0 means usable_cores().
   Schedule schedule = Schedule::normal;
   std::uint64_t schedule_seed = 0;
   std::vector<int> cpus;  // If there are any, worker i is pinned to cpus[i] for good. The caller is thread 0.
+  std::optional<Grain> grain;  // If not that of its threads.
 };
 
 // A world's own threads.
@@ -38,6 +45,7 @@ class Executor {
   // oneTBB cannot be used after that: it would wait for threads that the process no longer has.
   static bool has_lost_its_workers();
   Schedule schedule() const { return schedule_; }
+  bool cuts_finely() const { return grain_ == Grain::fine; }
   // How many threads have really run a job.
   unsigned threads_used() const;
   // Within a job, which of the executor's threads runs it.
@@ -68,6 +76,7 @@ class Executor {
 
   unsigned threads_;
   Schedule schedule_;
+  Grain grain_;
   std::unique_ptr<Pool> pool_;
 };
 

@@ -76,8 +76,10 @@ class SenseQuery {
         sensing_(life, plans_, choice),
         decision_(choice, no_controller_),
         graph_(life.executor) {
+    jobs::TaskGraph::Node mapped;
+    if (life.map()) mapped = life.map()->add_phase(graph_, {}, [] { return true; });
     graph_.parallel(
-        "observe", sensing_.add_phases(graph_, {}, blocks_),
+        "observe", sensing_.add_phases(graph_, mapped, blocks_),
         [&] { return population_.organisms.blocks().size(); }, [&](auto job) { report(job); });
   }
 

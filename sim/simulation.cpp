@@ -77,7 +77,8 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
       controller(allowed_controller(setup.controller, settings)),
       isa(choose_isa(options.isa)),
       clock{.tick = origin.tick(), .dt = settings.timestep},
-      executor({allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus}) {
+      executor(
+          {allowed_threads(options.threads), setup.schedule, setup.schedule_seed, setup.cpus, setup.grain}) {
   check_controller(origin, setup.controller);
   const KernelChoice choice{options.kernel, isa};
   if (settings.terrain) terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep, executor);

@@ -25,6 +25,7 @@ struct Setup {
   std::uint64_t schedule_seed = 0;
   std::size_t block_size = 0;  // Organisms in a job, up to block_capacity. 0 means the usual.
   std::vector<int> cpus;
+  std::optional<jobs::Grain> grain;
 };
 
 // What a World is behind its public face. Tests, studies and the command line may use it directly.

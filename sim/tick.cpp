@@ -33,7 +33,7 @@ Node add_pressure_phases(TaskGraph& graph, Node last, ComponentTree& components,
 }
 
 // Within each of the two graphs of chunks, a job waits only for those around it.
-Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKernels& it) {
+Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKernels& it, TerrainMap* map) {
   const auto reacts = [&] { return it.chemistry.is_needed(); };
   const auto has_gas = [&] { return it.may_hold_light_gas(); };
 
@@ -42,23 +42,29 @@ Node add_matter_phases(TaskGraph& graph, Node last, Activity& activity, TunedKer
                                    [&] { return it.presses(); }}}});
   last = add_pressure_phases(graph, last, it.components, it.pressure);
   last = graph.serial("begin motion", last, [&] { it.begin_motion(); });
-  last = graph.chunks(
-      "move matter", last, activity.awake(),
-      {.stages = {{"find reactions", Order::any, [&](auto& at) { return it.chemistry.find_reactions(at); },
-                   reacts},
-                  {"react", Order::any, [&](auto& at) { return it.chemistry.react(at); }, reacts},
-                  {"plan flow", Order::any, [&](auto& at) { return it.flow.plan(at); }},
-                  {"flow and fall", Order::upward, [&](auto& at) { return it.flow_and_fall(at); }},
-                  {"rise", Order::downward, [&](auto& at) { return it.rise(at); }, has_gas},
-                  {"settle", Order::upward, [&](auto& at) { return it.settle(at); }}},
-       .halo = TunedKernels::halo});
+  const auto settle = [&, map](const jobs::Visit& at) {
+    const bool was_due = it.settle(at);
+    return (map != nullptr && map->redraw(at.chunk)) || was_due;
+  };
+  jobs::Pipeline motion{
+      .stages = {{"find reactions", Order::any, [&](auto& at) { return it.chemistry.find_reactions(at); },
+                  reacts},
+                 {"react", Order::any, [&](auto& at) { return it.chemistry.react(at); }, reacts},
+                 {"plan flow", Order::any, [&](auto& at) { return it.flow.plan(at); }},
+                 {"flow and fall", Order::upward, [&](auto& at) { return it.flow_and_fall(at); }},
+                 {"rise", Order::downward, [&](auto& at) { return it.rise(at); }, has_gas},
+                 {"settle", Order::upward, settle}},
+      .halo = TunedKernels::halo};
+  if (map) motion.stages.push_back(map->exposing_stage());
+  last = graph.chunks("move matter", last, activity.awake(), motion);
   last = graph.serial("book reactions", last, [&] { it.chemistry.book(); });
-  return graph.parallel(
+  last = graph.parallel(
       "eject liquid", last, [&] { return it.ejector.plan(); },
       [&](auto job, auto worker) { it.eject(job, worker); });
+  return map ? map->add_phase(graph, last, [&] { return it.ejector.had_jobs(); }) : last;
 }
 
-Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
+Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain, TerrainMap* map) {
   Painter& painter = terrain.painter;
   ParticleGrid& grid = terrain.grid;
   last = graph.parallel("fills", last, [&] { return painter.plan(); }, [&](auto job) { painter.paint(job); });
@@ -66,7 +72,7 @@ Node add_terrain_phases(TaskGraph& graph, Node last, Terrain& terrain) {
     painter.book();
     grid.begin_tick();
   });
-  if (terrain.tuned) return add_matter_phases(graph, last, grid.activity, *terrain.tuned);
+  if (terrain.tuned) return add_matter_phases(graph, last, grid.activity, *terrain.tuned, map);
   return graph.serial("move matter", last, [&] { terrain.reference->step(); });
 }
 
@@ -138,7 +144,7 @@ Node add_model_phases(TaskGraph& graph, Node last, EvoPhases& phases) {
 
 void Simulation::build_tick() {
   Node last;
-  if (terrain) last = add_terrain_phases(graph, last, *terrain);
+  if (terrain) last = add_terrain_phases(graph, last, *terrain, life ? life->map() : nullptr);
   if (!life) return;
   const auto add_organism_phases = [&](auto model) {
     last = add_opening_phases(graph, last, *life, *model);

@@ -10,10 +10,17 @@
 namespace loam {
 namespace {
 
-std::deque<Population> populations_of(const Settings& settings, std::size_t block_size) {
+// An organism costs several times as much in terrain.
+BlockSizes block_sizes_for(const Settings& settings, const jobs::Executor& executor, std::size_t fixed) {
+  if (fixed != 0) return {fixed, fixed};
+  if (!has_terrain(settings)) return {256, block_capacity, 64};
+  return executor.cuts_finely() ? BlockSizes{32, block_capacity, 256} : BlockSizes{64, block_capacity, 12};
+}
+
+std::deque<Population> populations_of(const Settings& settings, BlockSizes sizes) {
   std::deque<Population> all;
   for (const Species& species : inhabitants_of(*settings.life))
-    all.emplace_back(settings, species, all.size(), block_size);
+    all.emplace_back(settings, species, all.size(), sizes);
   return all;
 }
 
@@ -23,7 +30,7 @@ Life::Life(const Settings& settings, const Clock& world_clock, jobs::Executor& t
            KernelChoice choice, EventListener listener, std::size_t block_size)
     : clock(world_clock),
       executor(threads),
-      populations(populations_of(settings, block_size)),
+      populations(populations_of(settings, block_sizes_for(settings, threads, block_size))),
       rules(populations.front().rules),
       food(rules.width, rules.height),
       log(clock, totals, rules.events.capacity, std::move(listener)),

@@ -6,14 +6,6 @@
 #include "sim/organisms/senses/whiskers.hpp"
 
 namespace loam {
-namespace {
-
-// Observers share their candidates in groups of 16.
-std::size_t observers_per_job(const PlaceIndex& index) {
-  return std::clamp<std::size_t>(padded_count(index.entries().size() / 512), 48, 512);
-}
-
-}  // namespace
 
 Sensing::Sensing(Life& life, std::span<const SpeciesPlan> plans, KernelChoice choice)
     : life_(life),
@@ -53,13 +45,19 @@ double Sensing::strip_height(std::size_t species) const {
   return std::min(1.5 * gap, 2 * species_[species].sought_within);
 }
 
+// Observers share their candidates in groups of 16.
+std::size_t Sensing::observers_per_job(const PlaceIndex& index) const {
+  return std::clamp<std::size_t>(padded_count(index.entries().size() / 512),
+                                 life_.executor.cuts_finely() ? 16 : 64, 512);
+}
+
 void Sensing::begin_tick() {
   priorities_ = life_.priorities();
   for (std::size_t species = 0; species < species_.size(); ++species) {
     OfSpecies& it = species_[species];
     const SpeciesPlan& plan = plans_[species];
     if (!it.is_placed && !plan.is_hunted) continue;
-    it.index.plan(strip_height(species));
+    it.index.plan(strip_height(species), life_.executor.cuts_finely() ? 32 : 256);
     const std::size_t blocks = life_.populations[species].organisms.blocks().size();
     if (plan.senses.kin) {
       it.ahead.resize(blocks);
@@ -72,7 +70,6 @@ void Sensing::begin_tick() {
 
 jobs::TaskGraph::Node Sensing::add_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last,
                                           const std::vector<SpeciesBlock>& blocks) {
-  if (life_.map()) last = life_.map()->add_phase(graph, last);
   if (!has_observers_) return last;
   last = graph.parallel(
       "index places", last, [&] { return blocks.size(); }, [&](auto job) { index_block(blocks[job]); });
@@ -119,7 +116,7 @@ std::size_t Sensing::plan_sorting_prey() {
 void Sensing::sort(std::size_t job) { species_[jobs_[job].species].index.sort_band(jobs_[job].part); }
 
 std::size_t Sensing::plan_looking() {
-  return plan([](const OfSpecies& it, const SpeciesPlan& plan) {
+  return plan([&](const OfSpecies& it, const SpeciesPlan& plan) {
     return plan.sees_others()
                ? (it.index.entries().size() + observers_per_job(it.index) - 1) / observers_per_job(it.index)
                : 0;

@@ -66,6 +66,7 @@ class Sensing {
   std::size_t plan(Count parts_of);
   void index_block(const SpeciesBlock& block);
   std::size_t plan_sorting();
+  std::size_t observers_per_job(const PlaceIndex& index) const;
   std::size_t plan_looking();
   void look_around(std::size_t job);
   double strip_height(std::size_t species) const;

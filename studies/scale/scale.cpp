@@ -1,16 +1,18 @@
 #include "studies/scale/scale.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "studies/statistics.hpp"
 
 namespace loam::studies {
 namespace {
 
-std::vector<unsigned> cores_to_predict(std::vector<unsigned> cores) {
+std::vector<unsigned> cores_to_predict(std::vector<unsigned> cores, jobs::Grain grain) {
   for (unsigned count = 1; count <= most_predicted_cores; count *= 2) {
     if (std::ranges::find(cores, count) == cores.end()) cores.push_back(count);
   }
+  std::erase_if(cores, [&](unsigned count) { return jobs::grain_for(count) != grain; });
   return cores;
 }
 
@@ -46,24 +48,30 @@ std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::ui
   std::uint64_t done = 0;
   const auto run = [&](const Origin& origin, unsigned threads, const bench::Forecast& forecast = {}) {
     const auto timing = forecast.cores.empty() ? jobs::Timing::phases : jobs::Timing::jobs;
+    const jobs::Grain grain = jobs::grain_for(forecast.cores.empty() ? threads : forecast.cores.front());
     if (!cpus.empty()) jobs::set_cpu_mask(std::span(cpus).first(1));
     auto measured = bench::measure(
-        origin, {.options = {.threads = threads}, .cpus = cpus}, plan.warmup, timing,
+        origin, {.options = {.threads = threads}, .cpus = cpus, .grain = grain}, plan.warmup, timing,
         [&] { return keep_going(done); }, forecast);
     if (!cpus.empty()) jobs::set_cpu_mask(mask);
     ++done;
     return measured;
   };
 
-  // Coming first, they also warm the process up.
-  const bench::Forecast forecast{cores_to_predict(plan.threads), bench::measure_overheads(cpus)};
-  std::vector<bench::Measurement> profiles;
-  while (profiles.size() < plan.profile_count()) {
-    const auto profile = run(plan.strong, 1, forecast);
-    if (!profile) return std::nullopt;
-    profiles.push_back(*profile);
+  // Coming first, they also warm the process up. Each count of cores replays the jobs that it would get.
+  ScaleResult result{.overheads = bench::measure_overheads(cpus)};
+  std::array<std::vector<bench::Measurement>, 2> profiles;
+  while (profiles.back().size() < plan.profile_count()) {
+    for (const jobs::Grain grain : {jobs::Grain::coarse, jobs::Grain::fine}) {
+      const auto profile = run(plan.strong, 1, {cores_to_predict(plan.threads, grain), result.overheads});
+      if (!profile) return std::nullopt;
+      profiles[static_cast<int>(grain)].push_back(*profile);
+    }
   }
-  ScaleResult result{.profile = median_of(profiles), .overheads = forecast.overheads};
+  result.profile = median_of(profiles.front());
+  for (auto phase = result.profile.phases.begin();
+       bench::PhaseCost & fine : median_of(profiles.back()).phases)
+    phase++->predicted_seconds.merge(fine.predicted_seconds);
   std::vector<const Origin*> origins;
   for (std::size_t i = 0; plan.runs_strong && i < plan.threads.size(); ++i) {
     result.rows.push_back({false, plan.threads[i]});

@@ -25,9 +25,10 @@ struct ScalePlan {
   jobs::Pinning pinning = jobs::Pinning::none;
 
   std::uint64_t timed_ticks() const { return strong.settings.ticks - strong.tick() - warmup; }
+  // For each grain.
   std::uint64_t profile_count() const { return std::min<std::uint64_t>(repeats, 3); }
   std::uint64_t run_count() const {
-    return profile_count() + repeats * ((runs_strong ? threads.size() : 0) + weak.size());
+    return 2 * profile_count() + repeats * ((runs_strong ? threads.size() : 0) + weak.size());
   }
 };
 

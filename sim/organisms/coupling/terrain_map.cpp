@@ -95,13 +95,19 @@ void TerrainMap::draw(jobs::Executor& executor) {
   for_each_chunk(0, [&](ChunkCoord chunk) { expose(chunk); });
 }
 
-// A chunk that has changed is awake, and stays so beyond the next tick.
-jobs::TaskGraph::Node TerrainMap::add_phase(jobs::TaskGraph& graph, const jobs::TaskGraph::Node& after) {
-  using Order = jobs::Stage::Order;
+jobs::Stage TerrainMap::exposing_stage() {
+  return {"expose", jobs::Stage::Order::any, [this](auto& at) { return expose(at.chunk); },
+          [this] { return !sought_.empty(); }};
+}
+
+jobs::TaskGraph::Node TerrainMap::add_phase(jobs::TaskGraph& graph, const jobs::TaskGraph::Node& after,
+                                            const std::function<bool()>& is_needed) {
+  jobs::Stage exposing = exposing_stage();
+  exposing.is_needed = [=, has_any = exposing.is_needed] { return has_any() && is_needed(); };
   return graph.chunks("map terrain", after, grid_.activity.awake(),
-                      {.stages = {{"redraw", Order::any, [this](auto& at) { return redraw(at.chunk); }},
-                                  {"expose", Order::any, [this](auto& at) { return expose(at.chunk); },
-                                   [this] { return !sought_.empty(); }}}});
+                      {.stages = {{"redraw", jobs::Stage::Order::any,
+                                   [this](auto& at) { return redraw(at.chunk); }, is_needed},
+                                  exposing}});
 }
 
 bool TerrainMap::redraw(ChunkCoord chunk) {

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 #include <deque>
-#include <vector>
+#include <functional>
 
 #include "core/isa.hpp"
 #include "jobs/chunk_set.hpp"
@@ -39,8 +39,13 @@ class TerrainMap {
   void keep_track_of(const MaterialSet& materials);
   // Once the terrain is created or restored.
   void draw(jobs::Executor& executor);
-  // The phase that redraws what has changed since.
-  jobs::TaskGraph::Node add_phase(jobs::TaskGraph& graph, const jobs::TaskGraph::Node& after);
+  // These bring it up to date, as two stages over the awake chunks: one that has changed stays awake beyond
+  // the next tick.
+  bool redraw(ChunkCoord chunk);
+  jobs::Stage exposing_stage();
+  // Both as a phase of their own, which runs if it is needed.
+  jobs::TaskGraph::Node add_phase(jobs::TaskGraph& graph, const jobs::TaskGraph::Node& after,
+                                  const std::function<bool()>& is_needed);
 
   const BitPlane& walls() const { return walls_; }
   const SoughtPlanes& planes_of(const MaterialSet& materials) const;
@@ -53,7 +58,6 @@ class TerrainMap {
   };
 
  private:
-  bool redraw(ChunkCoord chunk);
   bool expose(ChunkCoord chunk);
 
   ParticleGrid& grid_;

@@ -5,8 +5,7 @@
 
 namespace loam {
 
-void PlaceIndex::plan(double strip_height) {
-  constexpr std::size_t entries_per_band = 128;
+void PlaceIndex::plan(double strip_height, std::size_t entries_per_band) {
   const std::size_t count = population_.organisms.size();
   const std::size_t most_strips = std::min<std::size_t>(count / 2 + 1, 1 << 30);
   const auto strips = static_cast<std::size_t>(

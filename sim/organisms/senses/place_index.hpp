@@ -52,7 +52,7 @@ class PlaceIndex {
       : population_(population), space_(population.rules.space()), lattice_(lattice) {}
 
   // The steps, in order. The plan is serial, and strips get about this height. The others may be repeated.
-  void plan(double strip_height);
+  void plan(double strip_height, std::size_t entries_per_band);
   // Only the sense of kin needs the headings.
   void add_block(std::size_t block, const Vectors* ahead);
   std::size_t band_count() const { return bands_in_use_; }

@@ -3,24 +3,13 @@
 #include <algorithm>
 
 namespace loam {
-namespace {
 
-// An organism costs several times as much in terrain.
-BlockSizes block_sizes_for(const Settings& settings, std::size_t fixed) {
-  if (fixed != 0) return {fixed, fixed};
-  if (!has_terrain(settings)) return {256, block_capacity, 64};
-  return {64, block_capacity, 16};
-}
-
-}  // namespace
-
-Population::Population(const Settings& settings, const Species& own, std::size_t place,
-                       std::size_t block_size)
+Population::Population(const Settings& settings, const Species& own, std::size_t place, BlockSizes sizes)
     : species(own),
       index(static_cast<std::uint8_t>(place)),
       rules(settings, own),
       genome(own, has_terrain(settings)),
-      organisms(block_sizes_for(settings, block_size), genome.size()),
+      organisms(sizes, genome.size()),
       do_traits_matter_(own.reproduction.enabled && !own.reproduction.neutral && !own.fixed_traits) {
   for_each_trait([](const char* /*name*/, double trait, Column<double>& column) { column.fill(trait); },
                  rules.founder, founders_);

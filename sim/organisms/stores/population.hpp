@@ -23,7 +23,7 @@ struct StandingOrders {
 class Population {
  public:
   // A block size of 0 means the usual.
-  Population(const Settings& settings, const Species& own, std::size_t place, std::size_t block_size);
+  Population(const Settings& settings, const Species& own, std::size_t place, BlockSizes sizes);
 
   // The traits by which a block acts and pays.
   TraitColumns traits_of(const OrganismBlock& block) const {

@@ -156,6 +156,7 @@ class Ejector {
 
   // Counts the jobs.
   std::size_t plan();
+  bool had_jobs() const { return !buried_.empty(); }
   // Returns the number of moves.
   std::uint64_t eject(std::size_t job) {
     return kernels_.eject(
