@@ -71,6 +71,11 @@ HWY_INLINE Wide sqrt(Wide a) { return {hn::Sqrt(a.low), hn::Sqrt(a.high)}; }
 HWY_INLINE Wide abs(Wide a) { return {hn::Abs(a.low), hn::Abs(a.high)}; }
 HWY_INLINE Wide floor(Wide a) { return {hn::Floor(a.low), hn::Floor(a.high)}; }
 
+// Instruction sets differ on zeros of two signs, and on what is no number. Where those can occur, take
+// `least`.
+HWY_INLINE Wide min(Wide a, Wide b) { return {hn::Min(a.low, b.low), hn::Min(a.high, b.high)}; }
+HWY_INLINE Wide max(Wide a, Wide b) { return {hn::Max(a.low, b.low), hn::Max(a.high, b.high)}; }
+
 HWY_INLINE double choose(bool condition, double yes, double no) { return condition ? yes : no; }
 HWY_INLINE Wide choose(WideMask condition, Wide yes, Wide no) {
   return {hn::IfThenElse(condition.low, yes.low, no.low), hn::IfThenElse(condition.high, yes.high, no.high)};

@@ -14,7 +14,7 @@ namespace {
 BlockSizes block_sizes_for(const Settings& settings, const jobs::Executor& executor, std::size_t fixed) {
   if (fixed != 0) return {fixed, fixed};
   if (!has_terrain(settings)) return {256, block_capacity, 64};
-  return executor.cuts_finely() ? BlockSizes{32, block_capacity, 256} : BlockSizes{64, block_capacity, 12};
+  return executor.cuts_finely() ? BlockSizes{64, block_capacity, 384} : BlockSizes{64, block_capacity, 12};
 }
 
 std::deque<Population> populations_of(const Settings& settings, BlockSizes sizes) {
@@ -22,6 +22,22 @@ std::deque<Population> populations_of(const Settings& settings, BlockSizes sizes
   for (const Species& species : inhabitants_of(*settings.life))
     all.emplace_back(settings, species, all.size(), sizes);
   return all;
+}
+
+Box whole_world(const Rules& rules) { return {{}, {rules.width, rules.height}}; }
+
+// Where new food can appear. It is never so small that the rounding of a place would matter.
+Box fertile_area(const Rules& rules) {
+  const std::vector<Patch>& patches = rules.resources.patches;
+  if (rules.resources.spawn_rate > 0 || patches.empty()) return whole_world(rules);
+  const auto corner_of = [](const Region& it, double share) {
+    return along({it.x, it.y}, {it.width, it.height}, share);
+  };
+  Box area = Box::around(corner_of(patches.front().region, 0), std::max(rules.width, rules.height) * 0x1p-20);
+  for (const Patch& it : patches) {
+    for (const double share : {0, 1}) area.widen(corner_of(it.region, share));
+  }
+  return area.clamped_to(whole_world(rules));
 }
 
 }  // namespace
@@ -32,7 +48,7 @@ Life::Life(const Settings& settings, const Clock& world_clock, jobs::Executor& t
       executor(threads),
       populations(populations_of(settings, block_sizes_for(settings, threads, block_size))),
       rules(populations.front().rules),
-      food(rules.width, rules.height),
+      food(fertile_area(rules)),
       log(clock, totals, rules.events.capacity, std::move(listener)),
       has_species_(has_species(settings)),
       neighbors_(rules.space()) {
@@ -110,6 +126,10 @@ void Life::plan_index(Slot first) {
 }
 
 void Life::index_food(Slot first) {
+  for (Slot slot = first; slot < food.store.end(); ++slot) {
+    if (food.store.holds(slot) && !food.grid.area().contains(food.store.position(slot)))
+      food.grid.set_area(whole_world(rules));
+  }
   plan_index(first);
   food.indexer.do_the_rest(executor);
 }

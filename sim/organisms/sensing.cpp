@@ -6,6 +6,11 @@
 #include "sim/organisms/senses/whiskers.hpp"
 
 namespace loam {
+namespace {
+
+constexpr std::size_t most_observers = 512;  // In a job.
+
+}  // namespace
 
 Sensing::Sensing(Life& life, std::span<const SpeciesPlan> plans, KernelChoice choice)
     : life_(life),
@@ -13,6 +18,7 @@ Sensing::Sensing(Life& life, std::span<const SpeciesPlan> plans, KernelChoice ch
       kernel_(choice.kernel),
       food_kernels_(choice),
       nearest_cell_(cell_search::nearest(choice)),
+      guess_nearest_(nearest_guess::make(choice.isa)),
       sense_kin_(kin::sense(choice)),
       face_(bearings::face(choice)) {
   for (const Population& it : life.populations) {
@@ -48,7 +54,7 @@ double Sensing::strip_height(std::size_t species) const {
 // Observers share their candidates in groups of 16.
 std::size_t Sensing::observers_per_job(const PlaceIndex& index) const {
   return std::clamp<std::size_t>(padded_count(index.entries().size() / 512),
-                                 life_.executor.cuts_finely() ? 16 : 64, 512);
+                                 life_.executor.cuts_finely() ? 16 : 64, most_observers);
 }
 
 void Sensing::begin_tick() {
@@ -123,18 +129,38 @@ std::size_t Sensing::plan_looking() {
   });
 }
 
-Sensing::Encounter Sensing::meet(const Population& population, const IndexEntry& observer,
-                                 std::span<const std::size_t> species, bool is_chased) const {
-  NearestOrganism nearest({observer.at, &population, {observer.block, observer.lane}}, life_.habitat(),
-                          priorities_, kernel_);
-  for (const std::size_t other : species) nearest.look_among(species_[other].index, observer.sight);
-  if (nearest.found() == nullptr) return {nowhere, 0, observer.lane};
-  const Point offset = nearest.offset();
-  if (!is_chased || squared_length(offset) == 0) return {offset, 0, observer.lane};
-  const OrganismBlock& block = nearest.population().organisms.blocks()[nearest.found()->block];
-  const std::size_t lane = nearest.found()->lane;
-  return {offset, (block.vx[lane] * offset.x + block.vy[lane] * offset.y) / std::sqrt(squared_length(offset)),
-          observer.lane};
+void Sensing::meet(const PlaceIndex& own, std::span<const IndexEntry> observers,
+                   std::span<const std::size_t> species, bool is_chased,
+                   std::span<Column<Encounter>> results) const {
+  const Habitat* habitat = life_.habitat();
+  const PlaceIndex& first = species_[species.front()].index;
+  std::array<nearest_guess::Guess, most_observers> guesses;
+  const bool has_guesses =
+      kernel_ == Kernel::tuned && species.size() == 1 && &first != &own && !first.entries().empty();
+  if (has_guesses) guess_nearest_(own, observers, first, guesses);
+  for (std::size_t i = 0; i < observers.size(); ++i) {
+    const IndexEntry& observer = observers[i];
+    Encounter& result = results[observer.block][observer.place] = {nowhere, 0, observer.lane};
+    const auto note = [&](const Population& population, const IndexEntry& other) {
+      const Point offset = result.offset = own.space().offset(observer.at, other.at);
+      if (!is_chased || squared_length(offset) == 0) return;
+      const OrganismBlock& block = population.organisms.blocks()[other.block];
+      result.recession =
+          dot({block.vx[other.lane], block.vy[other.lane]}, offset) / std::sqrt(squared_length(offset));
+    };
+    if (has_guesses && guesses[i].is_sure) {
+      const IndexEntry* guess = guesses[i].nearest;
+      if (guess == nullptr) continue;
+      if (habitat == nullptr || habitat->is_clear(observer.at, guess->at)) {
+        note(first.population(), *guess);
+        continue;
+      }
+    }
+    NearestOrganism nearest({observer.at, &own.population(), {observer.block, observer.lane}}, habitat,
+                            priorities_, kernel_);
+    for (const std::size_t other : species) nearest.look_among(species_[other].index, observer.sight);
+    if (nearest.found() != nullptr) note(nearest.population(), *nearest.found());
+  }
 }
 
 void Sensing::look_around(std::size_t job) {
@@ -144,13 +170,9 @@ void Sensing::look_around(std::size_t job) {
   const std::size_t first = part * observers_per_job(it.index);
   const std::size_t end = std::min(first + observers_per_job(it.index), it.index.entries().size());
   if (plan.senses.kin) sense_kin_(it.index, life_.habitat(), first, end, it.kin);
-  const auto meet_each = [&](const Targets& targets, bool is_chased, std::span<Column<Encounter>> results) {
-    for (const IndexEntry& observer : it.index.entries().subspan(first, end - first))
-      results[observer.block][observer.place] =
-          meet(it.index.population(), observer, targets.species, is_chased);
-  };
-  if (plan.sees_prey()) meet_each(plan.eats, plan.policy == Policy::forage, it.prey);
-  if (plan.sees_enemies()) meet_each(plan.flees, false, it.enemies);
+  const auto observers = it.index.entries().subspan(first, end - first);
+  if (plan.sees_prey()) meet(it.index, observers, plan.eats.species, plan.policy == Policy::forage, it.prey);
+  if (plan.sees_enemies()) meet(it.index, observers, plan.flees.species, false, it.enemies);
 }
 
 void Sensing::perceive(const SpeciesBlock& block, Percepts& percepts) const {

@@ -11,6 +11,7 @@
 #include "sim/organisms/senses/bearings.hpp"
 #include "sim/organisms/senses/cell_search.hpp"
 #include "sim/organisms/senses/kin.hpp"
+#include "sim/organisms/senses/nearest_guess.hpp"
 #include "sim/organisms/senses/percepts.hpp"
 #include "sim/organisms/senses/place_index.hpp"
 #include "sim/organisms/senses/species_plan.hpp"
@@ -70,8 +71,8 @@ class Sensing {
   std::size_t plan_looking();
   void look_around(std::size_t job);
   double strip_height(std::size_t species) const;
-  Encounter meet(const Population& population, const IndexEntry& observer,
-                 std::span<const std::size_t> species, bool is_chased) const;
+  void meet(const PlaceIndex& own, std::span<const IndexEntry> observers,
+            std::span<const std::size_t> species, bool is_chased, std::span<Column<Encounter>> results) const;
   void see_food(const SpeciesBlock& block, Sightings& meal) const;
   void see_cells(const SpeciesBlock& block, const Targets& targets, Sightings& sightings) const;
   void see_meals(const SpeciesBlock& block, Percepts& percepts) const;
@@ -83,6 +84,7 @@ class Sensing {
   Kernel kernel_;
   FoodKernels food_kernels_;
   cell_search::Nearest* nearest_cell_;
+  nearest_guess::Make* guess_nearest_;
   kin::Sense* sense_kin_;
   bearings::Face* face_;
   std::deque<OfSpecies> species_;

@@ -114,7 +114,7 @@ void FieldOfView::cast_shadows() {
   const CellGrid& cells = habitat_->cells();
   ShadowCaster caster(
       habitat_->map()->walls(), from_,
-      Box::around(from_, radius_ + 1).clamped_to({1.0 * cells.width(), 1.0 * cells.height()}));
+      Box::around(from_, radius_ + 1).clamped_to({{}, {1.0 * cells.width(), 1.0 * cells.height()}}));
   for (const int way : {1, -1}) caster.shine(way, steps);
   bounds_ = caster.lit();
 }

@@ -143,8 +143,11 @@ HWY_INLINE void search_coarsely(const FoodSearch& food, const Positions& positio
   constexpr std::size_t lookahead = 12;
   const std::size_t count = lanes.size();
   Column<FoodGrid::Place> windows;
+  Column<double> outside;  // How far from the grid's area, squared. That adds to every distance.
   for (std::size_t i = 0; i < count; ++i) {
-    windows[i] = food.grid.window_around(positions[lanes[i]]);
+    const Point inside = food.grid.area().nearest_to(positions[lanes[i]]);
+    outside[i] = squared_distance(inside, positions[lanes[i]]);
+    windows[i] = food.grid.window_around(inside);
     targets.window[lanes[i]] = windows[i].cell;
     if (i < lookahead) prefetch_window(food.grid, windows[i].cell);
   }
@@ -155,10 +158,11 @@ HWY_INLINE void search_coarsely(const FoodSearch& food, const Positions& positio
   }
   Column<std::uint16_t> changes;
   std::size_t changed = 0;
+  const double step = food.grid.step();
   for (std::size_t i = 0; i < count; ++i) {
     constexpr double coarseness = 2;  // A coarse distance is off by less than the root of 2.
     const std::size_t lane = lanes[i];
-    const double clearance = (std::sqrt(static_cast<double>(hits[i].rival)) - coarseness) * food.grid.step();
+    const double clearance = std::sqrt(hits[i].rival * (step * step) + outside[i]) - coarseness * step;
     targets.clearance[lane] = clearance;
     // Only the nearest can be within the clearance. If the old one is, that saves two cache misses.
     const bool is_inside =
@@ -188,7 +192,7 @@ HWY_INLINE LaneSet note_arrivals(const FoodGrid& grid, const Positions& position
     for (const Point food : few) {
       const Wide dx = load<Wide>(places.x, i) - food.x;
       const Wide dy = load<Wide>(places.y, i) - food.y;
-      nearest = least(nearest, dx * dx + dy * dy);
+      nearest = min(nearest, dx * dx + dy * dy);
     }
     store(places.x, i, sqrt(nearest) * (1 - 0x1p-30));
   }
@@ -225,18 +229,23 @@ LaneSet look_tuned(const FoodSearch& food, const Positions& positions, Reads sig
     unsure.insert(lane, cached.unsure);
   }
 
-  if (food.habitat) {
-    seeing.for_each([&](std::size_t lane) {
-      if (!unsure.contains(lane) && !food.is_visible(positions[lane], targets.food_at(lane)))
-        unsure.insert(lane);
-    });
-  }
   seeing.erase_all(unsure);
-  unsure.for_each([&](std::size_t lane) {
-    const Slot target = food.nearest(positions[lane], sight[lane]);
-    if (target == no_slot) return;
+  const auto search = [&](std::size_t lane, FieldOfView view) {
+    const Slot target = food.nearest(positions[lane], sight[lane], view);
+    if (target == no_slot) return false;
     targets.turn_to(lane, positions[lane], target, food.store);
-    seeing.insert(lane);
+    return true;
+  };
+  if (food.habitat) {
+    LaneSet blind;
+    seeing.for_each([&](std::size_t lane) {
+      FieldOfView view(food.habitat, positions[lane], sight[lane]);
+      if (!view.sees(targets.food_at(lane)) && !search(lane, view)) blind.insert(lane);
+    });
+    seeing.erase_all(blind);
+  }
+  unsure.for_each([&](std::size_t lane) {
+    if (search(lane, {food.habitat, positions[lane], sight[lane]})) seeing.insert(lane);
   });
   return seeing;
 }

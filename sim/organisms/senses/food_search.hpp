@@ -22,12 +22,16 @@ struct FoodSearch {
 
   // The models' query: the first resource by (distance, id) that is within the radius and in view.
   Slot nearest(Point from, double radius) const {
-    return nearest(from, radius, [](Slot /*slot*/) { return true; });
-  }
-  Slot nearest(Point from, double radius, FunctionRef<bool(Slot)> accept) const {
     FieldOfView view(habitat, from, radius);
-    return grid.nearest(store,
-                        {from, radius, view.bounds(), [&](Point place) { return view.sees(place); }, accept});
+    return nearest(from, radius, view);
+  }
+  Slot nearest(Point from, double radius, FieldOfView& view) const {
+    return grid.nearest(store, {from, radius, view.bounds(), [&](Point place) { return view.sees(place); },
+                                [](Slot /*any*/) { return true; }});
+  }
+  // Of those that are accepted. Only for the open.
+  Slot nearest(Point from, double radius, FunctionRef<bool(Slot)> accept) const {
+    return grid.nearest(store, {from, radius, Box::everywhere(), [](Point /*any*/) { return true; }, accept});
   }
 };
 

@@ -52,22 +52,20 @@ void NearestOrganism::look_from(Point from) {
 }
 
 [[gnu::always_inline]] inline void NearestOrganism::consider(const IndexEntry& other) {
-  const Point offset = index_->space().offset(observer_.at, other.at);
-  if (squared_length(offset) <= farthest_) take_if_better(other, offset);
+  const double distance = squared_length(index_->space().offset(observer_.at, other.at));
+  if (distance <= farthest_) take_if_better(other, distance);
 }
 
-void NearestOrganism::take_if_better(const IndexEntry& other, Point offset) {
+void NearestOrganism::take_if_better(const IndexEntry& other, double distance) {
   const bool is_self = &index_->population() == observer_.population && other.block == observer_.ref.block &&
                        other.lane == observer_.ref.lane;
   if (is_self) return;
-  const double distance = squared_length(offset);
   if (distance == distance_ &&
       priorities_.with(index_->id_of(other)).bits() >= priorities_.with(found_in_->id_of(*found_)).bits())
     return;
   if (!view_.sees(other.at)) return;
   found_in_ = index_;
   found_ = &other;
-  offset_ = offset;
   farthest_ = distance_ = distance;
   if (closes_in_) window_ = index_->space().padded(std::sqrt(distance));
 }

@@ -31,13 +31,13 @@ class NearestOrganism {
   // Null if there is none.
   const IndexEntry* found() const { return found_; }
   const Population& population() const { return found_in_->population(); }
-  Point offset() const { return offset_; }
+  Point offset() const { return found_in_->space().offset(observer_.at, found_->at); }
 
  private:
   void look_from(Point from);
   void look_along(int number, double x);
   void consider(const IndexEntry& other);
-  void take_if_better(const IndexEntry& other, Point offset);
+  void take_if_better(const IndexEntry& other, double distance);
 
   Observer observer_;
   const Habitat* habitat_;
@@ -51,7 +51,6 @@ class NearestOrganism {
 
   const PlaceIndex* found_in_ = nullptr;
   const IndexEntry* found_ = nullptr;
-  Point offset_;
   double distance_ = std::numeric_limits<double>::infinity();  // Squared.
 };
 

@@ -55,7 +55,7 @@ class FoodIndexer {
 
 // The resources and their index.
 struct Food {
-  Food(double width, double height) : grid(width, height) {}
+  explicit Food(const Box& area) : grid(area) {}
 
   // Takes them out of the grid. Jobs may do so at the same time, while nobody searches.
   void unindex(std::span<const Slot> slots) {

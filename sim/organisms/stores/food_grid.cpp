@@ -12,10 +12,11 @@ double FoodGrid::side_for(const Needs& needs) const {
   constexpr double food_per_cell = 8;  // Few cells then overflow.
   constexpr double sights_per_cell = 2.2;
   constexpr double terrain_per_cell = 256;  // Which takes twice the memory.
+  const Point size = area_.size();
   const auto side_of = [&](double cells) {
-    return std::max(std::sqrt(width_ * height_ / cells), std::max(width_, height_) / cells);
+    return std::max(std::sqrt(size.x * size.y / cells), std::max(size.x, size.y) / cells);
   };
-  const double cells_for_food = needs.food / food_per_cell * (width_ * height_ / needs.room);
+  const double cells_for_food = needs.food / food_per_cell * std::max(size.x * size.y / needs.room, 1.0);
   const double wanted = std::min(sights_per_cell * needs.sight, side_of(std::max(cells_for_food, 1.0)));
   const double most_cells = needs.food + needs.organisms + 64;
   return std::max(wanted, side_of(std::min(std::clamp(cells_for_food, most_cells,
@@ -35,8 +36,8 @@ bool FoodGrid::refit(const Needs& needs) {
 void FoodGrid::start_afresh(double side) {
   step_ = side / steps_per_cell;
   steps_per_unit_ = steps_per_cell / side;
-  columns_ = static_cast<std::uint32_t>((steps(width_) >> step_bits) + 3);
-  cells_ = columns_ * static_cast<std::uint32_t>((steps(height_) >> step_bits) + 3);
+  columns_ = static_cast<std::uint32_t>((steps(area_.high)[0] >> step_bits) + 3);
+  cells_ = columns_ * static_cast<std::uint32_t>((steps(area_.high)[1] >> step_bits) + 3);
   buckets_.reserve(cells_ + cells_ / 2);
   slots_.reserve(cells_ + cells_ / 2);
   buckets_.resize(cells_);
@@ -60,7 +61,7 @@ void FoodGrid::clear_cells(std::size_t first, std::size_t end) {
 FoodTrees::Square FoodGrid::square_of(std::uint32_t cell) const {
   const double side = step_ * steps_per_cell;
   const std::uint32_t row = cell / columns_;
-  return {{(cell % columns_ - 0.5) * side, (row - 0.5) * side}, side};
+  return {along(area_.low, {cell % columns_ - 0.5, row - 0.5}, side), side};
 }
 
 void FoodGrid::mark_arrival(Point position) {
@@ -68,7 +69,7 @@ void FoodGrid::mark_arrival(Point position) {
     if (const std::size_t number = arrival_count_++; number < first_arrivals_.size())
       first_arrivals_[number] = position;
   }
-  ever_used_.mark((steps(position.x) >> step_bits) + 1, (steps(position.y) >> step_bits) + 1);
+  ever_used_.mark((steps(position)[0] >> step_bits) + 1, (steps(position)[1] >> step_bits) + 1);
   const auto mark = [&](std::uint32_t word, std::uint32_t windows) {
     if (std::atomic_ref(arrivals_[word]).fetch_or(windows, std::memory_order_relaxed) == 0)
       arrival_lines_.mark(word / arrivals_per_line);
@@ -186,16 +187,14 @@ class FoodGrid::Search {
   void descend(int level, std::int64_t x, std::int64_t y) {
     if (level >= Pyramid::lowest_level && !grid_.ever_used_.is_marked(level, x, y)) return;
     const double half = cell_side() * static_cast<double>(std::int64_t{1} << level) / 2;
-    const Point center{static_cast<double>(2 * x + 1) * half - cell_side(),
-                       static_cast<double>(2 * y + 1) * half - cell_side()};
-    const auto [low, high] = Box::around(center, half + grid_.step_)
-                                 .within(query_.view)
-                                 .within({{}, {grid_.width_, grid_.height_}});
-    if (low.x > high.x || low.y > high.y) return;
+    const Point center = along(grid_.area_.low,
+                               {static_cast<double>(2 * x + 1) * half - cell_side(),
+                                static_cast<double>(2 * y + 1) * half - cell_side()},
+                               1);
+    const Box box = Box::around(center, half + grid_.step_).within(query_.view).within(grid_.area_);
+    if (box.low.x > box.high.x || box.low.y > box.high.y) return;
     const Point from = query_.from;
-    if (squared_distance(from, {std::clamp(from.x, low.x, high.x), std::clamp(from.y, low.y, high.y)}) >
-        outer_)
-      return;
+    if (squared_distance(from, box.nearest_to(from)) > outer_) return;
     if (level == 0) {
       if (x > 0 && y > 0 && x < grid_.columns_ && y < grid_.cells_ / grid_.columns_)
         scan_cell(x - 1, y - 1, steps_of(window(std::sqrt(outer_))));
@@ -207,13 +206,12 @@ class FoodGrid::Search {
   }
 
   Box window(double radius) const {
-    return Box::around(query_.from, radius * (1 + 0x1p-40))
-        .within(query_.view)
-        .clamped_to({grid_.width_, grid_.height_});
+    return Box::around(query_.from, radius * (1 + 0x1p-40)).within(query_.view).clamped_to(grid_.area_);
   }
 
   Steps steps_of(const Box& box) const {
-    return {grid_.steps(box.low.x), grid_.steps(box.low.y), grid_.steps(box.high.x), grid_.steps(box.high.y)};
+    return {grid_.steps(box.low)[0], grid_.steps(box.low)[1], grid_.steps(box.high)[0],
+            grid_.steps(box.high)[1]};
   }
 
   void scan(const Box& box) {

@@ -104,7 +104,7 @@ class FoodGrid {
     double food;
     double organisms;
     double sight;
-    double room;  // The area in which food can lie.
+    double room;  // How much ground food can lie on, in the whole world.
     double terrain_cells;
   };
 
@@ -116,7 +116,14 @@ class FoodGrid {
     FunctionRef<bool(Slot)> accept;
   };
 
-  FoodGrid(double width, double height) : width_(width), height_(height) {}
+  // All food must lie in the area.
+  explicit FoodGrid(const Box& area) : area_(area) {}
+  const Box& area() const { return area_; }
+  // It must be fitted anew then.
+  void set_area(const Box& area) {
+    area_ = area;
+    step_ = 0;
+  }
 
   // If they call for another cell size, it starts afresh and returns true. The windows then have new names,
   // and all cells must be cleared. Jobs may clear different ones at the same time.
@@ -142,7 +149,7 @@ class FoodGrid {
   // The resource that is first by (distance, id) of those that the query takes, or no_slot.
   Slot nearest(const ResourceStore& resources, const Query& query) const;
 
-  // A window is named by its lower left cell.
+  // A window is named by its lower left cell. The point must lie in the area.
   Place window_around(Point point) const {
     const Place shifted = place(point, steps_per_cell / 2);
     return {shifted.cell, shifted.x + steps_per_cell / 2, shifted.y + steps_per_cell / 2};
@@ -194,13 +201,15 @@ class FoodGrid {
     return found;
   }
 
-  std::int64_t steps(double coordinate) const {
-    return static_cast<std::int64_t>(coordinate * steps_per_unit_);
+  // From the area's corner.
+  std::array<std::int64_t, 2> steps(Point point) const {
+    return {static_cast<std::int64_t>((point.x - area_.low.x) * steps_per_unit_),
+            static_cast<std::int64_t>((point.y - area_.low.y) * steps_per_unit_)};
   }
-  // A border of empty cells surrounds the world, so that no window is cut off.
+  // A border of empty cells surrounds the area, so that no window is cut off.
   Place place(Point point, int border = steps_per_cell) const {
-    const std::int64_t x = steps(point.x) + border;
-    const std::int64_t y = steps(point.y) + border;
+    const std::int64_t x = steps(point)[0] + border;
+    const std::int64_t y = steps(point)[1] + border;
     return {static_cast<std::uint32_t>((y >> step_bits) * columns_ + (x >> step_bits)),
             static_cast<std::int32_t>(x & (steps_per_cell - 1)),
             static_cast<std::int32_t>(y & (steps_per_cell - 1))};
@@ -211,8 +220,7 @@ class FoodGrid {
   void start_afresh(double side);
   void clear_bucket(std::size_t index);
 
-  double width_;
-  double height_;
+  Box area_;
   double step_ = 0;
   double steps_per_unit_ = 0;
   std::uint32_t columns_ = 0;

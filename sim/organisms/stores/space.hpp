@@ -36,13 +36,12 @@ struct Box {
     return {{std::max(low.x, other.low.x), std::max(low.y, other.low.y)},
             {std::min(high.x, other.high.x), std::min(high.y, other.high.y)}};
   }
-  // Each corner is moved to the nearest place from (0, 0) to `end`.
-  Box clamped_to(Point end) const {
-    const auto clamped = [&](Point it) {
-      return Point{std::clamp(it.x, 0.0, end.x), std::clamp(it.y, 0.0, end.y)};
-    };
-    return {clamped(low), clamped(high)};
+  Point nearest_to(Point point) const {
+    return {std::min(std::max(point.x, low.x), high.x), std::min(std::max(point.y, low.y), high.y)};
   }
+  // Each corner is moved to the nearest place in the other.
+  Box clamped_to(const Box& other) const { return {other.nearest_to(low), other.nearest_to(high)}; }
+  Point size() const { return offset_between(low, high); }
   void widen(Point point) {
     low = {std::min(low.x, point.x), std::min(low.y, point.y)};
     high = {std::max(high.x, point.x), std::max(high.y, point.y)};
