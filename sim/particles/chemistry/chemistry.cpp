@@ -1,6 +1,6 @@
-// Each common contact rolls by itself, once vectors have found the rows that hold any. The rare ones are not
-// looked for: darts find those that fire. The next stage settles who gets each cell, from the firings of the
-// chunk and of those around it.
+// Each common contact rolls by itself: vectors find those of a row, and rule out most rolls by their top
+// byte. The rare ones are not looked for: darts find those that fire. The next stage settles who gets each
+// cell, from the firings of the chunk and of those around it.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/particles/chemistry/chemistry.cpp"
@@ -17,55 +17,64 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-// Contacts of one chunk, by number. Loops over many have no branch.
-template <std::size_t Room>
-class ContactList {
+// Where the darts of one chunk have landed.
+class DartList {
  public:
-  static constexpr std::uint32_t batch = 16;  // Vector code may go this far beyond the last.
+  static constexpr std::uint32_t room = Darts::most_layers * Darts::most;
 
-  Contact operator[](std::size_t i) const { return {numbers[i]}; }
-
-  HWY_INLINE void add_row(int y, Contact::Kind kind, Mask columns) {
-    const Contact first = Contact::at(0, y, kind);
-    std::uint32_t* next = &numbers[size];
-    size += std::popcount(columns);
-    do {
-#pragma GCC unroll 6
-      for (int i = 0; i < 6; ++i, columns &= columns - 1) *next++ = first.number + std::countr_zero(columns);
-    } while (columns != 0);
+  HWY_INLINE void add(const Darts& darts) {
+    constexpr std::uint32_t usually_enough = 48;
+    for (std::uint32_t first = 0; first < darts.count(); first += usually_enough) {
+      std::uint32_t* numbers = &numbers_[size_ + first];
+      for (std::uint32_t i = 0; i < usually_enough; ++i) numbers[i] = darts[first + i].number;
+    }
+    size_ += darts.count();
   }
 
-  void pad() { std::fill_n(&numbers[size], batch, 0); }
+  std::size_t size() const { return size_; }
+  Contact operator[](std::size_t i) const { return {numbers_[i]}; }
 
-  // Calls visit(i, transformation) for each. It must have been padded.
-  HWY_INLINE void for_each(const ParticleGrid& grid, ChunkCoord chunk, auto visit) {
+  // Calls visit(i, transformation) for each, in loops without a branch.
+  HWY_INLINE void for_each(const ParticleGrid& grid, ChunkCoord chunk, Roll roll, auto visit) {
+    const Cell* cells = grid.cells.chunk(chunk)[0].data();
+    const MaterialTable& materials = grid.materials;
+    if (roll == Roll::decay_darts) {
+      const Transformation* decays = &materials.transformation(0, 0, true);
+      const std::size_t stride = materials.stride() + 1;
+#pragma GCC unroll 4
+      for (std::size_t i = 0, size = size_; i < size; ++i)
+        visit(i, decays[cells[(*this)[i].cell()] * stride]);
+      return;
+    }
     const hn::CappedTag<std::int32_t, batch> tag;
     const auto all = [&](auto value) HWY_ATTR { return hn::Set(tag, static_cast<std::int32_t>(value)); };
     const auto has = [&](auto number, int bits)
                          HWY_ATTR { return hn::Eq(hn::And(number, all(bits)), all(bits)); };
-    std::array<std::int32_t, Room + batch> partners;
-    std::array<std::int32_t, Room + batch> offsets;
-    for (std::size_t i = 0; i < size; i += hn::Lanes(tag)) {
-      const auto number = hn::BitCast(tag, hn::LoadU(hn::RebindToUnsigned<decltype(tag)>(), &numbers[i]));
+    std::fill_n(&numbers_[size_], batch, 0);
+    std::array<std::int32_t, room + batch> owners;
+    std::array<std::int32_t, room + batch> partners;
+    for (std::size_t i = 0; i < size_; i += hn::Lanes(tag)) {
+      const auto number = hn::BitCast(tag, hn::LoadU(hn::RebindToUnsigned<decltype(tag)>(), &numbers_[i]));
       const auto right = hn::IfThenElse(has(number, last_column), all(Contact::cells - last_column), all(1));
       const auto up = hn::IfThenElse(has(number, top_row * chunk_side),
                                      all(chunk_side + grid.cells.reader().gain_of_band), all(chunk_side));
-      const auto is_decay = has(number, Contact::decay * Contact::cells);
-      const auto step = hn::IfThenElse(has(number, Contact::upward * Contact::cells), up, right);
-      hn::StoreU(hn::Add(hn::And(number, all(Contact::cells - 1)), hn::IfThenZeroElse(is_decay, step)), tag,
+      const auto cell = hn::And(number, all(Contact::cells - 1));
+      hn::StoreU(cell, tag, &owners[i]);
+      hn::StoreU(hn::Add(cell, hn::IfThenElse(has(number, Contact::upward * Contact::cells), up, right)), tag,
                  &partners[i]);
-      hn::StoreU(hn::IfThenElseZero(is_decay, all(grid.materials.decays_offset())), tag, &offsets[i]);
     }
-    const Cell* cells = grid.cells.chunk(chunk)[0].data();
-    const std::uint32_t stride = grid.materials.stride();
-    const Transformation* table = grid.materials.transformations().data();
+    const Transformation* reactions = &materials.transformation(0, 0, false);
+    const std::size_t stride = materials.stride();
 #pragma GCC unroll 4
-    for (std::size_t i = 0, count = size; i < count; ++i)
-      visit(i, table[cells[(*this)[i].cell()] * stride + cells[partners[i]] + offsets[i]]);
+    for (std::size_t i = 0, size = size_; i < size; ++i)
+      visit(i, reactions[cells[owners[i]] * stride + cells[partners[i]]]);
   }
 
-  std::size_t size = 0;
-  std::array<std::uint32_t, Room + batch> numbers;
+ private:
+  static constexpr std::uint32_t batch = 16;  // Vector code may go this far beyond the last.
+
+  std::size_t size_ = 0;
+  std::array<std::uint32_t, room + batch> numbers_;
 };
 
 using Prospects = Chemistry::Prospects;
@@ -89,13 +98,13 @@ class ChunkSearch {
     if (activity.has_rare_decay) throw_darts(Roll::decay_darts);
 
     std::optional<Contact>& rare = activity.rare_contact;
-    if (rare ? !is_rare(*rare) : found.has(Roll::reaction_darts)) rare = find_rare(rare ? all_bits : changed);
+    if (rare ? !needs(Roll::reaction_darts, *rare) : found.has(Roll::reaction_darts))
+      rare = find(Roll::reaction_darts, rare ? all_bits : changed);
     if (rare) throw_darts(Roll::reaction_darts);
   }
 
  private:
-  static constexpr std::size_t room = 1024;
-  using Listed = ContactList<room>;
+  using RowContacts = std::array<Mask, 3>;  // By kind.
 
   struct Triggers {
     Mask rows;           // Those in which, or just under which, one of Roll::each lies.
@@ -115,22 +124,32 @@ class ChunkSearch {
           end_(all_of(grid.materials.first_inert())) {}
 
     // At least the contacts of this roll.
-    HWY_INLINE void add_possible(const RowsAround& rows, int y, Listed& list) const {
-      const auto class_of = [&](Cells cells) HWY_ATTR { return classes_[hn::Min(cells, end_)]; };
-      std::array<Mask, 3> impossible{};
+    HWY_INLINE RowContacts possible(const RowsAround& rows, int y) const {
+      RowContacts found{};
       for (int x = 0; x < chunk_side; x += cells_per_vector) {
         const Cells own = class_of(load(rows[y], x));
         const auto where_none = [&](Cells bits) HWY_ATTR { return bits_of(hn::Eq(bits, all_of(0)), x); };
-        impossible[Contact::rightward] |=
+        found[Contact::rightward] |=
             where_none(hn::And(partners_[own], group_[class_of(load_beside<1>(rows[y], x))]));
-        impossible[Contact::upward] |=
+        found[Contact::upward] |=
             where_none(hn::And(partners_[own], group_[class_of(load(rows.above(y), x))]));
-        impossible[Contact::decay] |= where_none(decays_[own]);
+        found[Contact::decay] |= where_none(decays_[own]);
       }
-      for (const Contact::Kind kind : Contact::kinds) list.add_row(y, kind, ~impossible[kind]);
+      return {~found[0], ~found[1], ~found[2]};
+    }
+
+    // At least those of a kind whose roll is low enough.
+    HWY_INLINE Mask lucky(const CellRow& row, int y, Contact::Kind kind, Dice dice) const {
+      const auto rolls = draw_words<CellRow>(dice, Contact::at(0, y, kind).number / 4);
+      const CellTable<true> odds(tables_.odds[kind == Contact::decay ? 1 : 0], 1);
+      return columns_where([&](int x) HWY_ATTR {
+        return hn::Eq(hn::Min(load(rolls, x), odds[class_of(load(row, x))]), load(rolls, x));
+      });
     }
 
    private:
+    HWY_INLINE Cells class_of(Cells cells) const { return classes_[hn::Min(cells, end_)]; }
+
     const ReactionFilter& tables_;
     CellTable<OnePage> classes_;
     CellTable<true> group_;
@@ -169,62 +188,68 @@ class ChunkSearch {
     return {rows & found, rolls};
   }
 
-  // Returns those of the rows that hold a contact.
+  // Returns at least those of the rows that hold a contact, and none if there is none.
   HWY_INLINE Mask roll_each(Mask rows) {
+    if (rows == 0) return 0;
+    struct Lucky {
+      Contact first;
+      Mask columns;
+    };
+    std::array<Lucky, Contact::count / chunk_side + 1> lucky;
+    std::size_t count = 0;
     Mask unstable = 0;
-    while (rows != 0) {
-      const Filter filter(grid_, Roll::each);
-      Listed list;
-      for (; rows != 0 && list.size + Contact::count / chunk_side <= room; rows &= rows - 1)
-        filter.add_possible(rows_, std::countr_zero(rows), list);
-      std::array<std::uint32_t, room + Listed::batch> draws;
-      const Dice dice = grid_.draws.reaction(chunk_);
-      list.pad();
-      for (std::size_t first = 0; first < list.size; first += Listed::batch) {
-        for (std::size_t i = first; i < first + Listed::batch; ++i) draws[i] = dice.word(list.numbers[i]);
+    const Filter filter(grid_, Roll::each);
+    const Dice dice = grid_.draws.reaction(chunk_);
+    for_each_of(rows, [&](int y) HWY_ATTR {
+      const RowContacts possible = filter.possible(rows_, y);
+      if ((possible[0] | possible[1] | possible[2]) == 0) return;
+      unstable |= bit(y);
+#pragma GCC unroll 3
+      for (const Contact::Kind kind : Contact::kinds) {
+        lucky[count] = {Contact::at(0, y, kind), possible[kind] & filter.lucky(rows_[y], y, kind, dice)};
+        count += lucky[count].columns != 0 ? 1 : 0;
       }
-      std::size_t fired = 0;
-      list.for_each(grid_, chunk_, [&](std::size_t i, const Transformation& it) {
-        unstable |= Mask{it.odds != 0} << list[i].row();
-        list.numbers[fired] = list.numbers[i];
-        fired += std::size_t{it.odds != 0} & std::size_t{draws[i] <= it.odds};
-      });
-      for (std::size_t i = 0; i < fired; ++i) fire(list[i]);
+    });
+    const std::size_t fired_before = firings_.size();
+    for (std::size_t i = 0; i < count;) {
+      Mask& columns = lucky[i].columns;
+      const Contact contact{lucky[i].first.number + std::countr_zero(columns)};
+      i += (columns &= columns - 1) == 0 ? 1 : 0;
+      const Transformation& change = transformation_at(contact);
+      if (change.odds != 0 && Draws::roll_of(contact, dice) <= change.odds) fire(contact, change);
     }
-    return unstable;
+    return firings_.size() > fired_before || find(Roll::each, unstable) ? unstable : 0;
   }
 
-  bool is_rare(Contact contact) const { return transformation_at(contact).roll == Roll::reaction_darts; }
+  bool needs(Roll roll, Contact contact) const {
+    return transformation_at(contact).may_happen() && transformation_at(contact).roll == roll;
+  }
 
-  HWY_INLINE std::optional<Contact> find_rare(Mask rows) const {
-    const Filter filter(grid_, Roll::reaction_darts);
+  HWY_INLINE std::optional<Contact> find(Roll roll, Mask rows) const {
+    const Filter filter(grid_, roll);
     for (; rows != 0; rows &= rows - 1) {
-      Listed list;
-      filter.add_possible(rows_, std::countr_zero(rows), list);
-      for (std::size_t i = 0; i < list.size; ++i) {
-        if (is_rare(list[i])) return list[i];
+      const int y = std::countr_zero(rows);
+      const RowContacts possible = filter.possible(rows_, y);
+      for (const Contact::Kind kind : Contact::kinds) {
+        for (Mask columns = possible[kind]; columns != 0; columns &= columns - 1) {
+          if (const Contact it = Contact::at(std::countr_zero(columns), y, kind); needs(roll, it)) return it;
+        }
       }
     }
     return std::nullopt;
   }
 
   HWY_INLINE void throw_darts(Roll roll) {
-    constexpr std::uint32_t usually_enough = 48;
     const int layers = prospects_.layers[static_cast<int>(roll)];
-    ContactList<Darts::most_layers * Darts::most> list;
+    DartList list;
     std::array<std::size_t, Darts::most_layers> starts;
     for (int layer = 0; layer < layers; ++layer) {
-      const Darts darts = grid_.draws.darts(chunk_, roll, layer);
-      starts[layer] = std::exchange(list.size, list.size + darts.count());
-      for (std::uint32_t first = 0; first < darts.count(); first += usually_enough) {
-        std::uint32_t* numbers = &list.numbers[starts[layer] + first];
-        for (std::uint32_t i = 0; i < usually_enough; ++i) numbers[i] = darts[first + i].number;
-      }
+      starts[layer] = list.size();
+      list.add(grid_.draws.darts(chunk_, roll, layer));
     }
-    list.pad();
-    std::array<std::size_t, Darts::most_layers * Darts::most> hits;
+    std::array<std::size_t, DartList::room> hits;
     std::size_t count = 0;
-    list.for_each(grid_, chunk_, [&](std::size_t i, const Transformation& it) {
+    list.for_each(grid_, chunk_, roll, [&](std::size_t i, const Transformation& it) {
       hits[count] = i;
       count += it.roll == Roll::each ? 0 : 1;
     });
@@ -232,25 +257,22 @@ class ChunkSearch {
       int layer = 0;
       for (int later = 1; later < layers; ++later) layer += starts[later] <= i ? 1 : 0;
       const auto dart = static_cast<std::uint32_t>(i - starts[layer]);
-      if (grid_.draws.darts(chunk_, roll, layer).fires(dart, transformation_at(list[i]).dart_layers - layer))
-        fire(list[i]);
+      const Transformation& change = transformation_at(list[i]);
+      if (grid_.draws.darts(chunk_, roll, layer).fires(dart, change.dart_layers - layer))
+        fire(list[i], change);
     }
   }
 
-  std::array<Cell, 2> cells_of(Contact contact) const {
-    const CellCoord cell = cell_of(chunk_, contact.column(), contact.row());
-    return {rows_[contact.row()][contact.column()], grid_.cells[cell + Contact::partners[contact.kind()]]};
-  }
   const Transformation& transformation_at(Contact contact) const {
-    const auto [own, other] = cells_of(contact);
-    return grid_.materials.transformation(own, other, contact.kind() == Contact::decay);
+    const CellCoord partner =
+        cell_of(chunk_, contact.column(), contact.row()) + Contact::partners[contact.kind()];
+    return grid_.materials.transformation(rows_[contact.row()][contact.column()], cells_[partner],
+                                          contact.kind() == Contact::decay);
   }
 
-  void fire(Contact contact) {
-    const Transformation& change = transformation_at(contact);
+  void fire(Contact contact, const Transformation& change) {
     const Dice dice = grid_.draws.contact(cell_of(chunk_, contact.column(), contact.row()), contact.kind());
-    const bool swaps =
-        change.self != change.other && cells_of(contact)[0] == cells_of(contact)[1] && dice.with(0).coin();
+    const bool swaps = change.may_swap && dice.with(0).coin();
     Chemistry::Firing& firing = firings_.emplace_back();
     firing.priority = dice.bits();
     firing.contact = contact;
@@ -261,6 +283,7 @@ class ChunkSearch {
   const Prospects& prospects_;
   ChunkCoord chunk_;
   RowsAround rows_;
+  CellGrid::Reader cells_ = grid_.cells.reader();
   std::vector<Chemistry::Firing>& firings_;
 };
 
@@ -283,6 +306,21 @@ HWY_AFTER_NAMESPACE();
 namespace loam {
 
 HWY_EXPORT(search_kernel);
+
+namespace {
+
+// For one of the nine chunks around a chunk.
+constexpr Mask neighbor_bit(Offset offset) { return bit(3 * (offset.dx + 1) + offset.dy + 1); }
+
+// Those for which a contact wants one of their cells, or one next to those.
+Mask neighbors_near(Contact contact) {
+  const auto along = [](int line, int stride) {
+    return Mask{line == 0} | bit(stride) | Mask{line >= chunk_side - 2} << 2 * stride;
+  };
+  return along(contact.column(), 3) * along(contact.row(), 1);
+}
+
+}  // namespace
 
 Chemistry::Chemistry(ParticleGrid& grid, Isa isa, unsigned workers)
     : grid_(grid),
@@ -321,10 +359,8 @@ bool Chemistry::find_reactions(const jobs::Visit& visit) {
     search_(grid_, prospects_, visit.chunk, changed, activity, firings);
     ListedRows rows;
     for (const Firing& it : std::span(firings).subspan(first)) {
-      const auto is_near_border = [](int line) { return ((line + 2) & last_column) < 3; };
       rows.all |= bit(it.contact.row());
-      rows.crossing |= Mask{is_near_border(it.contact.column()) || is_near_border(it.contact.row())}
-                       << it.contact.row();
+      rows.crossing |= neighbors_near(it.contact);
     }
     return rows;
   });
@@ -332,48 +368,53 @@ bool Chemistry::find_reactions(const jobs::Visit& visit) {
   return true;
 }
 
-// Calls visit(firing, cells) for those that want a cell of this chunk, or one next to it. The cells count
-// from its corner.
-void Chemistry::for_each_nearby(ChunkCoord chunk, auto visit) const {
+// Whether the chunk at this offset has a firing that matters here.
+bool Chemistry::concerns(ChunkCoord chunk, Offset from) const {
+  return (firings_.rows_of(chunk + from).crossing & neighbor_bit({-from.dx, -from.dy})) != 0;
+}
+
+// Those who want a cell of this chunk, or one next to it.
+void Chemistry::collect_bids(ChunkCoord chunk, std::vector<Bid>& bids) const {
+  bids.clear();
   for (const int dx : {-1, 0, 1}) {
     for (const int dy : {-1, 0, 1}) {
-      if ((dx != 0 || dy != 0) && firings_.rows_of(chunk + Offset{dx, dy}).crossing == 0) continue;
-      for (const Firing& it : firings_.of(chunk + Offset{dx, dy})) {
+      if (!concerns(chunk, {dx, dy})) continue;
+      const std::span<const Firing> firings = firings_.of(chunk + Offset{dx, dy});
+      std::size_t count = bids.size();
+      bids.resize(count + firings.size());
+      for (const Firing& it : firings) {
         const CellCoord cell = cell_of({dx, dy}, it.contact.column(), it.contact.row());
-        if (std::min(cell.x, cell.y) >= -2 && std::max(cell.x, cell.y) <= chunk_side)
-          visit(it, std::array{cell, cell + Contact::partners[it.contact.kind()]});
+        bids[count] = {&it, {cell, cell + Contact::partners[it.contact.kind()]}};
+        count += std::max<unsigned>(cell.x + 2, cell.y + 2) <= chunk_side + 2 ? 1 : 0;
       }
+      bids.resize(count);
     }
   }
 }
 
 bool Chemistry::react(const jobs::Visit& visit) {
-  const auto rows_at = [&](Offset offset) { return firings_.rows_of(visit.chunk + offset); };
-  if ((rows_at({}).all | rows_at({-1, 0}).crossing | rows_at({0, -1}).crossing >> top_row) == 0) return false;
+  if (!concerns(visit.chunk, {}) && !concerns(visit.chunk, {-1, 0}) && !concerns(visit.chunk, {0, -1}))
+    return false;
   constexpr int side = chunk_side + 4;
   std::array<std::uint64_t, std::size_t{side} * side> highest;  // Only where there are bids.
   const auto highest_at = [&](CellCoord cell) -> std::uint64_t& {
     return highest[(cell.y + 2) * side + cell.x + 2];
   };
-  std::vector<Bid>& bids = workers_[visit.worker].bids;
-  bids.clear();
-  for_each_nearby(visit.chunk, [&](const Firing& it, const std::array<CellCoord, 2>& cells) {
-    Bid& bid = bids.emplace_back();
-    bid.firing = &it;
-    bid.cells = cells;
-    for (const CellCoord cell : cells) highest_at(cell) = 0;
-  });
-  for (const auto& [firing, cells] : bids) {
+  Worker& own = workers_[visit.worker];
+  collect_bids(visit.chunk, own.bids);
+  for (const Bid& bid : own.bids) {
+    for (const CellCoord cell : bid.cells) highest_at(cell) = 0;
+  }
+  for (const auto& [firing, cells] : own.bids) {
     for (const CellCoord cell : cells) highest_at(cell) = std::max(highest_at(cell), firing->priority);
   }
   ChunkWriter writer(grid_, visit.chunk);
-  for (const auto& [firing, cells] : bids) {
+  for (const auto& [firing, cells] : own.bids) {
     if (firing->priority < std::max(highest_at(cells[0]), highest_at(cells[1]))) continue;
-    Worker& own = workers_[visit.worker];
-    PerCell<std::int64_t>& gain = cells[0] == cells[1] ? own.decayed : own.reacted;
+    PerCell<std::int64_t>& gain = own.gains[firing->contact.kind() / Contact::decay];
     for (const int end : {0, 1}) {
       const auto [x, y] = cells[end];
-      if (((x | y) & ~last_column) != 0 || writer.at(x, y) == firing->after[end]) continue;
+      if (((x | y) & ~last_column) != 0) continue;
       --gain[writer.at(x, y)];
       ++gain[firing->after[end]];
       writer.put(x, y, firing->after[end]);
@@ -384,10 +425,10 @@ bool Chemistry::react(const jobs::Visit& visit) {
 
 void Chemistry::book() {
   if (!is_needed_) return;
-  for (Worker& gains : workers_) {
+  for (Worker& worker : workers_) {
     for (Cell cell = 0; cell < grid_.materials.wall(); ++cell) {
-      grid_.ledger[cell].reacted += std::exchange(gains.reacted[cell], 0);
-      grid_.ledger[cell].decayed += std::exchange(gains.decayed[cell], 0);
+      grid_.ledger[cell].reacted += std::exchange(worker.gains[0][cell], 0);
+      grid_.ledger[cell].decayed += std::exchange(worker.gains[1][cell], 0);
     }
   }
 }

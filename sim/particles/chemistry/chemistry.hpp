@@ -54,16 +54,16 @@ class Chemistry {
  private:
   struct Bid {
     const Firing* firing;
-    std::array<CellCoord, 2> cells;
+    std::array<CellCoord, 2> cells;  // From the corner of the chunk.
   };
 
   struct alignas(128) Worker {
     List<Bid, 1024> bids;
-    PerCell<std::int64_t> reacted{};
-    PerCell<std::int64_t> decayed{};
+    std::array<PerCell<std::int64_t>, 2> gains{};  // By reactions, and by decays.
   };
 
-  void for_each_nearby(ChunkCoord chunk, auto visit) const;
+  bool concerns(ChunkCoord chunk, Offset from) const;
+  void collect_bids(ChunkCoord chunk, std::vector<Bid>& bids) const;
 
   ParticleGrid& grid_;
   Search* search_;

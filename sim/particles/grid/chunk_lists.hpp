@@ -11,7 +11,8 @@
 
 namespace loam {
 
-// The rows that a chunk's list has items for, and those whose items concern a neighbor.
+// The rows that a chunk's list has items for, and what its neighbors must know: which rows, or which of them,
+// are concerned.
 struct ListedRows {
   Mask all = 0;
   Mask crossing = 0;

@@ -63,8 +63,13 @@ class Draws {
   // How far back in its row the cell that moves into this one may lie.
   int depth(CellCoord cell, int deepest) const { return depth_.with(key_of(cell)).between(0, deepest); }
 
-  // A common contact fires if its word of this is within its odds.
+  // A common contact fires if its roll is within its odds. The top byte, which mostly decides, is that of its
+  // number among the words of `reaction`.
   Dice reaction(ChunkCoord square) const { return roll(reaction_, square); }
+  static std::uint32_t roll_of(Contact contact, Dice reaction) {
+    return reaction.word(contact.number / 4) >> contact.number % 4 * 8 << 24 |
+           reaction.word(Contact::count + contact.number) >> 8;
+  }
   Darts darts(ChunkCoord square, Roll kind, int layer) const {
     return {reaction(square).with(layer << 2 | static_cast<int>(kind)), kind};
   }

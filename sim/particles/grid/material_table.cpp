@@ -60,6 +60,8 @@ void MaterialTable::derive_motions() {
   const auto [first_neutral, first_heavy] = as_dense_as(air_);
   first_heavy_ = first_heavy;
   heavier_.fill(first_heavy);
+  after_making_way_.fill(first_solid_);
+  after_making_way_[air_] = air_;
   for (Cell cell = 0; cell < first_solid_; ++cell) {
     if (cell >= first_neutral && cell < first_heavy) continue;
     const auto [lighter, heavier] = as_dense_as(cell);
@@ -81,13 +83,14 @@ void MaterialTable::derive_motions() {
 
 void MaterialTable::derive_chemistry(const std::vector<Reaction>& reactions) {
   stride_ = wall() + 1U;
-  transformations_.resize(std::size_t{2} * decays_offset());
+  transformations_.resize(2 * stride_ * stride_);
   for (const auto& [between, become, chance] : reactions) {
     if (chance == 0) continue;
     const Cell a = find(between[0]);
     const Cell b = find(between[1]);
     transformations_[index_of(b, a, false)] = {chance, find(become[1]), find(become[0]), false};
     transformations_[index_of(a, b, false)] = {chance, find(become[0]), find(become[1]), false};
+    transformations_[index_of(a, b, false)].may_swap = a == b && become[0] != become[1];
     unstable_pairs_.push_back({a, b, false});
   }
   for (Cell cell = 0; cell < wall(); ++cell) {
@@ -111,6 +114,10 @@ void MaterialTable::derive_filter(Roll roll) {
   for (const auto& [a, b, is_decay] : unstable_pairs_) {
     if (transformation(a, b, is_decay).roll != roll) continue;
     first_inert_ = std::max(first_inert_, static_cast<Cell>(std::max(a, b) + 1));
+    for (const Cell cell : {a, b}) {
+      std::uint8_t& odds = filter.odds[is_decay ? 1 : 0][class_of(cell)];
+      odds = std::max(odds, static_cast<std::uint8_t>(transformation(a, b, is_decay).odds >> 24));
+    }
     if (is_decay) {
       filter.decays[class_of(a)] = 1;
     } else {

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -46,10 +45,11 @@ struct Transformation {
   bool may_happen() const { return odds != 0 || roll != Roll::each; }
 
   double dart_layers = 0;
-  std::uint32_t odds = 0;  // It fires on a word that is no higher, if this is not 0.
+  std::uint32_t odds = 0;  // It fires on a roll that is no higher, if this is not 0.
   Roll roll = Roll::each;
   Cell self = 0;
   Cell other = 0;
+  bool may_swap = false;  // Two cells of one material become different ones.
 };
 
 // For vector code. Reactants fall into 15 classes, and those into 8 groups. Two can only react by this
@@ -59,6 +59,8 @@ struct ReactionFilter {
   PerCell<std::uint8_t> group{};
   PerCell<std::uint8_t> partners{};
   PerCell<std::uint8_t> decays{};
+  // By class, the top byte of its highest odds to react, and to decay.
+  std::array<PerCell<std::uint8_t>, 2> odds{};
 };
 
 // A world's Matter, numbered and laid out for the kernels, which know no material by name.
@@ -98,13 +100,8 @@ class MaterialTable {
     bool is_decay;
   };
 
-  // A decay is that with itself. Loops over many take the index in steps.
-  std::uint32_t index_of(Cell self, Cell other, bool is_decay) const {
-    return self * stride_ + other + (is_decay ? 1 : 0) * decays_offset();
-  }
-  std::uint32_t stride() const { return stride_; }
-  std::uint32_t decays_offset() const { return stride_ * stride_; }
-  std::span<const Transformation> transformations() const { return transformations_; }
+  // A decay is that with itself. The next `self` lies a stride further, and the next `other` follows.
+  std::size_t stride() const { return stride_; }
   const Transformation& transformation(Cell self, Cell other, bool is_decay) const {
     return transformations_[index_of(self, other, is_decay)];
   }
@@ -116,12 +113,17 @@ class MaterialTable {
   // first_heavy().
   const PerCell<Cell>& lighter() const { return lighter_; }
   const PerCell<Cell>& heavier() const { return heavier_; }
+  // What a material counts as once it has made way in this tick: air stays air, and all else is a solid.
+  const PerCell<Cell>& after_making_way() const { return after_making_way_; }
   // None from here on reacts or decays.
   Cell first_inert() const { return first_inert_; }
   bool has_one_page_of_ranks() const { return first_solid_ < materials_per_page; }
   const ReactionFilter& filter(Roll roll) const { return filters_[static_cast<int>(roll)]; }
 
  private:
+  std::size_t index_of(Cell self, Cell other, bool is_decay) const {
+    return ((is_decay ? 1 : 0) * stride_ + self) * stride_ + other;
+  }
   void number(const std::vector<Material>& listed);
   void derive_motions();
   void derive_chemistry(const std::vector<Reaction>& reactions);
@@ -137,7 +139,8 @@ class MaterialTable {
   PerCell<std::uint8_t> kinds_{};
   PerCell<Cell> heavier_{};
   PerCell<Cell> lighter_{};
-  std::uint32_t stride_ = 0;
+  PerCell<Cell> after_making_way_{};
+  std::size_t stride_ = 0;
   std::vector<Transformation> transformations_;
   std::vector<UnstablePair> unstable_pairs_;
   std::array<ReactionFilter, 3> filters_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/clock.hpp"
@@ -130,10 +131,11 @@ class ChunkWriter {
 
   Cell at(int column, int row) const { return rows_[row][column]; }
 
+  // It has no branch, though a cell that is of this material already stays as it is.
   void put(int column, int row, Cell material) {
-    rows_[row][column] = material;
-    motions_.set(row, bit(column), grid_.new_motion(material));
-    change_ |= {bit(row), bit(column)};
+    const Mask is_new = std::exchange(rows_[row][column], material) != material ? 1 : 0;
+    motions_.set(row, is_new << column, grid_.new_motion(material));
+    change_ |= {is_new << row, is_new << column};
     kinds_ |= grid_.materials.kind(material);
   }
 

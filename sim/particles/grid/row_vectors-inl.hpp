@@ -127,6 +127,7 @@ struct WideMaterials {
       : kinds(grid.materials.kinds(), grid.pages_until(grid.materials.first_solid())),
         lighter(grid.materials.lighter(), grid.pages_until(grid.materials.first_solid())),
         heavier(grid.materials.heavier(), grid.pages_until(grid.materials.first_solid())),
+        after_making_way(grid.materials.after_making_way(), grid.pages_until(grid.materials.first_solid())),
         air(all_of(grid.materials.air())),
         first_heavy(all_of(grid.materials.first_heavy())),
         solid(all_of(grid.materials.first_solid())) {}
@@ -166,6 +167,7 @@ struct WideMaterials {
   CellTable<OnePage> kinds;
   CellTable<OnePage> lighter;
   CellTable<OnePage> heavier;
+  CellTable<OnePage> after_making_way;
   Cells air;
   Cells first_heavy;
   Cells solid;
@@ -196,10 +198,10 @@ HWY_INLINE void clear(Masks&... masks) {
 
 // Fills it with the words of a roll. The compiler makes vector code of this loop.
 template <class Result>
-HWY_INLINE Result draw_words(Dice dice) {
+HWY_INLINE Result draw_words(Dice dice, std::uint32_t first = 0) {
   static_assert(std::endian::native == std::endian::little);
   std::array<std::uint32_t, sizeof(Result) / 4> words;
-  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = dice.word(i);
+  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = dice.word(first + i);
   return std::bit_cast<Result>(words);
 }
 

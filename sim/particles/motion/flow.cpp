@@ -56,8 +56,11 @@ class RowPlanner {
                  [&]() HWY_ATTR { seep((back_may_seep & bit(y_)) != 0); });
     for_each_row(rows & (own.resting_rows | back_rows_near_rest(rows & back.resting_rows)),
                  [&]() HWY_ATTR { push_and_slide(); });
-    for_each_row(rows & (own.hanging.rows | back.hanging.rows), [&]() HWY_ATTR { slide_gas(); });
-    for_each_row(rows & (own.gas_rows | back.gas_rows) & plans_.drifting_rows, [&]() HWY_ATTR { drift(); });
+    const Mask back_hangs = entering(back.hanging.columns, 1) != 0 ? back.hanging.rows : 0;
+    for_each_row(rows & (own.hanging.rows | back_hangs), [&]() HWY_ATTR { slide_gas(); });
+    rows &= plans_.drifting_rows;
+    for_each_row(rows & (own.gas_rows | with_gas_entering(rows & back.gas_rows & ~own.gas_rows)),
+                 [&]() HWY_ATTR { drift(); });
   }
 
  private:
@@ -106,6 +109,14 @@ class RowPlanner {
     RowMasks near;
     for (int y = 0; y < chunk_side; ++y) near[y] = entering(back_motions_.resting(y), rules::push_reach);
     return rows_of(near);
+  }
+
+  HWY_INLINE Mask with_gas_entering(Mask among) const {
+    Mask rows = 0;
+    for_each_of(among, [&](int y) HWY_ATTR {
+      rows |= Mask{grid_.materials.is(at(rows_[y], first_column - Side), kinds::light)} << y;
+    });
+    return rows;
   }
 
   Mask resting_fronts() const {

@@ -51,8 +51,7 @@ HWY_INLINE void fall_in_strip(const WideMaterials<OnePage>& wide, CellRow* rows,
     store(hn::IfThenElse(falls, upper, lower), target, x);
     store_bits(falls, x, fallen.fell[y]);
     lower = hn::IfThenElse(falls, lower, upper);
-    resistance =
-        hn::IfThenElse(falls, hn::IfThenElse(hn::Eq(resistance, wide.air), wide.air, wide.solid), rank);
+    resistance = hn::IfThenElse(falls, wide.after_making_way[resistance], rank);
     store_bits(wide.is_solid(rank), x, fallen.solid[y]);
     stalled = hn::Or(stalled, hn::IfThenZeroElse(falls, lighter));
   };
@@ -231,7 +230,7 @@ HWY_INLINE void rise_in_strip(const WideMaterials<OnePage>& wide, CellRow* rows,
     const CellTest is_lowered = hn::AndNot(hn::Eq(resistance, wide.air), rises);
     store(hn::IfThenElse(rises, lower, upper), *target, x);
     upper = hn::IfThenElse(rises, upper, lower);
-    resistance = hn::IfThenElse(is_lowered, wide.solid, hn::IfThenElse(rises, wide.air, rank));
+    resistance = hn::IfThenElse(rises, wide.after_making_way[resistance], rank);
     store_bits(rises, x, risen.rose[y]);
     store_bits(is_lowered, x, risen.lowered[y]);
     store_bits(wide.is_thin(heavier), x, risen.gas[y]);

@@ -52,7 +52,7 @@ inline StepAction reaction_rule(const StepContext& it, Contact::Kind kind, auto 
   if (!change.may_happen()) return Stay{};
   const Contact contact = Contact::at(it.place.column(), it.place.row(), kind);
   const bool fires = change.roll == Roll::each
-                         ? it.draws().reaction(it.place.chunk()).word(contact.number) <= change.odds
+                         ? Draws::roll_of(contact, it.draws().reaction(it.place.chunk())) <= change.odds
                          : is_hit(contact, change.dart_layers);
   if (!fires) return Wait{};
   if (it.self() == other && it.draws().contact(it.place, kind).with(0).coin())
