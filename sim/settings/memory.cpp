@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 #include "core/chunk_coord.hpp"
 #include "core/text.hpp"
@@ -62,13 +63,27 @@ double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
   return static_cast<double>(bytes + 42 * resources + sizeof(Event) * events);
 }
 
+// One for the walls, and two for each list of materials that organisms look for.
+std::size_t bit_planes(const LifeSettings& life, const Matter& matter) {
+  std::set<std::vector<bool>> lists{std::vector<bool>(matter.materials.size())};
+  for (const Species& species : life.species) {
+    for (const auto* names : {&species.eats, &species.flees}) {
+      std::vector<bool> members;
+      for (const Material& it : matter.materials) members.push_back(is_listed(*names, it.name));
+      lists.insert(members);
+    }
+  }
+  return 2 * lists.size() - 1;
+}
+
 }  // namespace
 
 double memory_needed(const Settings& settings) {
-  constexpr double per_chunk = 1.4 * chunk_side * chunk_side;
   double bytes = 0;
   if (settings.life) bytes += life_bytes(*settings.life, settings.timestep, settings.terrain.has_value());
   if (settings.terrain) {
+    const std::size_t planes = settings.life ? bit_planes(*settings.life, settings.terrain->matter) : 0;
+    const double per_chunk = (1.4 + static_cast<double>(planes) / 8) * chunk_side * chunk_side;
     // The grid has a ring of spare chunks, which outweighs a thin world.
     bytes += per_chunk * (chunks_to_cover(static_cast<int>(settings.width)) + 2) *
              (chunks_to_cover(static_cast<int>(settings.height)) + 2);

@@ -29,7 +29,7 @@ const std::vector<Ban>& bans() {
                   "|hwy/contrib/math"),
        "core's exact math, or + - * / and sqrt"},
       {std::regex(library_call("fma|lerp") + R"(|\b(Neg)?Mul(Add|Sub)\(|\bApproximateReciprocal)"),
-       "a separate multiply and add, or a true division"},
+       "a separate multiply and add, or a true division", "Exact either way"},
       {std::regex(library_call("s?rand|drand48") +
                   R"(|<random>|\w_distribution\b|random_device|::shuffle\()"),
        "Dice or a named random stream"},

@@ -45,7 +45,7 @@ HWY_INLINE bool meets_wall(const BitPlane& walls, Point middle, Point half, Cell
     const Floats leaves = hn::Min(hn::Add(t, t_to_edge), floats(1));
     const auto from = [&](Floats share, double shift) HWY_ATTR {
       return columns_from(
-          hn::MulAdd(share, floats(half.x), hn::Add(floats(middle.x - corner.x), floats(shift))));
+          hn::Add(hn::Mul(share, floats(half.x)), hn::Add(floats(middle.x - corner.x), floats(shift))));
     };
     const Words run = hn::AndNot(from(leaves, 1 + growth), from(enters, -growth));
     const Words open =

@@ -177,7 +177,7 @@ HWY_INLINE void search_tile(const BitPlane& plane, CellCoord corner, const Tile&
         const Floats dx =
             hn::Add(hn::ConvertTo(float_tag, hn::BitCast(key_tag, column)), floats(to_corner.x));
         const Words distance =
-            hn::AndNot(words(name_bits), hn::BitCast(word_tag, hn::MulAdd(dx, dx, hn::Mul(dy, dy))));
+            hn::AndNot(words(name_bits), hn::BitCast(word_tag, hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy))));
         // Without a bit the column is negative, which makes the key no number.
         least = hn::Min(least,
                         hn::BitCast(key_tag, hn::And(hn::Or3(distance, row_name, column), words(~0U >> 1))));

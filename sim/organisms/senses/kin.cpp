@@ -93,7 +93,7 @@ constexpr hn::RebindToFloat<decltype(whole_tag)> real_tag;
 constexpr std::size_t group_size = hn::MaxLanes(whole_tag);
 // In steps. While strips and buckets are shorter, no offset to a candidate overflows.
 constexpr double longest_stretch = 0x1p26;
-// Whole numbers up to this are exact in binary32. So are their sums, with or without a fused multiply.
+// Whole numbers up to this are exact in binary32.
 constexpr double most_exact = 0x1p24;
 
 // Observers who are near each other, one in each lane. Places count in steps from the first of them.
@@ -214,6 +214,10 @@ class Group {
     }
   }
 
+  static HWY_INLINE Reals add_times(Reals one_or_zero, Reals more, Reals sum) {
+    return hn::MulAdd(one_or_zero, more, sum);  // Exact either way, fused or not.
+  }
+
   // Distances are compared by their bits, which leaves the multipliers to the sums.
   HWY_INLINE void look_at(std::span<const Candidate> some) {
     const Reals x = hn::LoadU(real_tag, x_.data());
@@ -235,12 +239,12 @@ class Group {
       const Reals seen = one_if_below(unseen);
       const Reals crowds = one_if_below(apart);
       others = hn::Add(seen, others);
-      center_x = hn::MulAdd(seen, dx, center_x);
-      center_y = hn::MulAdd(seen, dy, center_y);
-      crowding_x = hn::MulAdd(crowds, dx, crowding_x);
-      crowding_y = hn::MulAdd(crowds, dy, crowding_y);
-      ahead_x = hn::MulAdd(seen, hn::Set(real_tag, other.ahead_x), ahead_x);
-      ahead_y = hn::MulAdd(seen, hn::Set(real_tag, other.ahead_y), ahead_y);
+      center_x = add_times(seen, dx, center_x);
+      center_y = add_times(seen, dy, center_y);
+      crowding_x = add_times(crowds, dx, crowding_x);
+      crowding_y = add_times(crowds, dy, crowding_y);
+      ahead_x = add_times(seen, hn::Set(real_tag, other.ahead_x), ahead_x);
+      ahead_y = add_times(seen, hn::Set(real_tag, other.ahead_y), ahead_y);
     }
     const bool is_first = !std::exchange(has_totals_, true);
     Lanes<double>* total = totals_.data();

@@ -74,7 +74,7 @@ class Contests {
 
  private:
   struct alignas(64) Claimants {
-    List<Claim> claims;
+    List<Claim, 96> claims;
     List<std::uint8_t> bands;           // Of each claim.
     std::vector<ClaimTarget> quarries;  // Of a hunted species: whom each strikes at.
     List<EntityId> hunters;

@@ -6,6 +6,7 @@
 
 #include "core/isa.hpp"
 #include "core/list.hpp"
+#include "sim/particles/chemistry/reaction_search.hpp"
 #include "sim/particles/grid/chunk_lists.hpp"
 #include "sim/particles/grid/particle_grid.hpp"
 
@@ -15,29 +16,6 @@ namespace loam {
 // touches gets its roll.
 class Chemistry {
  public:
-  // A contact whose roll has succeeded. It may yet lose one of its cells to another.
-  struct Firing {
-    std::uint64_t priority;
-    Contact contact;
-    std::array<Cell, 2> after;
-  };
-
-  // What the materials at hand make possible.
-  struct Prospects {
-    static constexpr std::uint8_t bit_of(Roll roll) {
-      return static_cast<std::uint8_t>(1 << static_cast<int>(roll));
-    }
-
-    // The scarcer material of each pair has the bit of its roll. A row without any is not looked at.
-    PerCell<std::uint8_t> triggers{};
-    std::uint8_t rolls = 0;       // All of those bits.
-    std::array<int, 3> layers{};  // Of darts, by roll.
-  };
-
-  // Appends the firings of a chunk, given the rows that have changed, and notes what may fire later.
-  using Search = void(const ParticleGrid& grid, const Prospects& prospects, ChunkCoord chunk, Mask changed,
-                      ChunkActivity& activity, std::vector<Firing>& firings);
-
   Chemistry(ParticleGrid& grid, Isa isa, unsigned workers);
 
   // Once a tick, before the stages.
@@ -66,8 +44,8 @@ class Chemistry {
   void collect_bids(ChunkCoord chunk, std::vector<Bid>& bids) const;
 
   ParticleGrid& grid_;
-  Search* search_;
-  Prospects prospects_;
+  reaction_search::Kernel* search_;
+  reaction_search::Prospects prospects_;
   bool is_needed_ = false;
   ChunkLists<Firing> firings_;
   std::vector<Worker> workers_;

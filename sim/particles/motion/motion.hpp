@@ -39,12 +39,10 @@ class Flow {
     Crossing crossing{};
   };
 
-  struct Kernels {
-    // Appends a plan for each of these rows in which something wants to move.
-    ListedRows (*plan)(const ParticleGrid& grid, ChunkCoord chunk, Mask rows, std::vector<RowPlan>& plans);
-    // Makes the moves that stay within the chunk, and returns their number.
-    std::uint64_t (*move)(ParticleGrid& grid, ChunkCoord chunk, Mask rows, const RowPlan* plans);
-  };
+  // Appends a plan for each of these rows in which something wants to move.
+  using Plan = ListedRows(const ParticleGrid& grid, ChunkCoord chunk, Mask rows, std::vector<RowPlan>& plans);
+  // Makes the moves that stay within the chunk, and returns their number.
+  using Move = std::uint64_t(ParticleGrid& grid, ChunkCoord chunk, Mask rows, const RowPlan* plans);
 
   Flow(ParticleGrid& grid, Isa isa, unsigned workers);
 
@@ -56,12 +54,14 @@ class Flow {
   std::uint64_t held_bytes() const { return plans_.held_bytes(); }
 
  private:
+  static Plan* planner(Isa isa, const MaterialTable& materials);
   const RowPlan* plan_of(ChunkCoord chunk, int row) const;
   bool is_wanted(ChunkCoord chunk, int column, int row) const;
   std::uint64_t cross_borders(ChunkCoord chunk);
 
   ParticleGrid& grid_;
-  Kernels kernels_;
+  Plan* plan_;
+  Move* move_;
   ChunkLists<RowPlan> plans_;
 };
 

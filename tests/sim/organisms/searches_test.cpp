@@ -1,4 +1,4 @@
-// Both kernels share these indexes and shortcuts, so each is held against a loop over everything.
+// Each index and shortcut is held against a loop over everything.
 
 #include <fmt/format.h>
 
@@ -7,7 +7,6 @@
 #include "core/dice.hpp"
 #include "sim/organisms/coupling/ray.hpp"
 #include "sim/organisms/life.hpp"
-#include "sim/organisms/senses/cell_search.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::test {
@@ -31,10 +30,35 @@ Point some_place(Dice dice) {
   return {along(0, 200), along(1, 150)};
 }
 
+const Habitat& habitat_of(const World& world) { return *Simulation::of(world).life->habitat(); }
+
+TEST(SightLine, AgreesWithAWalkOverTheCellsOnEveryInstructionSet) {
+  for (const double fraction : {0.003, 0.03, 0.3}) {
+    const World plain(rocks(fraction), {.kernel = Kernel::reference});
+    for (const Isa isa : Isa::available()) {
+      const World tuned(rocks(fraction), {.isa = isa.name()});
+      int clear = 0;
+      for (int i = 0; i < 30'000; ++i) {
+        const Point from = some_place(Dice(i));
+        const Point far = some_place(Dice(i).with(-1));
+        const Point to =
+            i % 3 == 0 ? far : along(from, offset_between(from, far), i % 3 == 1 ? 0.125 : 0.03125);
+        ASSERT_EQ(habitat_of(tuned).is_clear(from, to), habitat_of(plain).is_clear(from, to)) << i;
+        ASSERT_EQ(habitat_of(tuned).is_in_view(from, Habitat::cell_at(to)),
+                  habitat_of(plain).is_in_view(from, Habitat::cell_at(to)))
+            << i;
+        clear += habitat_of(plain).is_clear(from, to) ? 1 : 0;
+      }
+      EXPECT_GT(clear, 2000);
+      EXPECT_LT(clear, 28'000);
+    }
+  }
+}
+
 TEST(FieldOfView, NeverHidesWhatIsInViewAndEndsNearbyAmongRocks) {
   for (const double fraction : {0.02, 0.15, 0.5}) {
-    World world(rocks(fraction));
-    const Habitat& habitat = *Simulation::of(world).life->habitat();
+    const World world(rocks(fraction));
+    const Habitat& habitat = habitat_of(world);
     double area = 0;
     for (int i = 0; i < 60; ++i) {
       const Point from = some_place(Dice(i));
@@ -129,38 +153,101 @@ TEST(Ray, WalksFromTheFirstCellToTheLastAlongItsLine) {
   }
 }
 
+// How far off each organism sees its meal.
+std::vector<double> meal_distances(World& world) {
+  std::vector<double> distances(world.life()->population);
+  world.observe("", {}, [&](const Perception& seen, std::size_t first) {
+    std::ranges::copy(seen.food_distance, &distances[first]);
+  });
+  return distances;
+}
+
+std::string miners(int count, double sight) {
+  return fmt::format(R"(materials.gold.nutrition = 1
+species.miner = {{ eats = ["gold"], initial_count = {}, sensor_radius = {} }}
+)",
+                     count, sight);
+}
+
+TEST(CellSearch, FindsWhatALoopOverAllCellsDoesAtAnySight) {
+  for (const double sight : {0.4, 3.0, 11.0, 11.5, 30.0, 400.0}) {
+    for (const double fraction : {0.001, 0.2}) {
+      Settings settings = rocks(0.1, miners(150, sight));
+      settings.terrain->fills.push_back(
+          {.material = "gold", .x = 0, .y = 0, .width = 200, .height = 150, .fraction = fraction});
+      World plain(settings, {.kernel = Kernel::reference});
+      const std::vector<double> expected = meal_distances(plain);
+      for (const Isa isa : Isa::available()) {
+        World tuned(settings, {.isa = isa.name()});
+        EXPECT_EQ(meal_distances(tuned), expected) << sight << ' ' << fraction << ' ' << isa.name();
+      }
+    }
+  }
+}
+
 // The gold lies on the border of its chunk, so digging it free changes only the next.
 TEST(CellSearch, FindsABuriedCellAsSoonAsItIsLaidBare) {
   for (const Offset side : {Offset{-1, 0}, Offset{1, 0}, Offset{0, -1}, Offset{0, 1}}) {
     const std::array places{64, 96, 127};
     const CellCoord gold{places[side.dx + 1], places[side.dy + 1]};
-    World world(box(192, 192, "organisms.initial_count = 0"));
-    const auto put = [&](const char* material, int away) {
-      world.paint({.material = material,
-                   .x = gold.x + away * side.dx,
-                   .y = gold.y + away * side.dy,
-                   .width = 1,
-                   .height = 1});
+    const auto away = [&](int cells) { return gold + Offset{cells * side.dx, cells * side.dy}; };
+    World world(box(192, 192, miners(0, 500)));
+    const auto put = [&](const char* material, CellCoord cell) {
+      world.paint({.material = material, .x = cell.x, .y = cell.y, .width = 1, .height = 1});
     };
     world.paint({.material = "stone", .x = 0, .y = 0, .width = 192, .height = 192});
-    put("gold", 0);
-    put("air", 2);
-    const Habitat& habitat = *Simulation::of(world).life->habitat();
-    const SoughtCells sought(habitat, {habitat.materials().find("gold")});
-    const Point from = Habitat::center_of(gold + Offset{2 * side.dx, 2 * side.dy});
-    Column<CellCoord> found{};
-    const auto search = [&] {
-      return cell_search::nearest({Kernel::tuned, Isa::named("")})(
-                 sought, {Column<double>{from.x}, Column<double>{from.y}, 1}, nullptr, Column<double>{500},
-                 Dice(1), found)
-          .size();
-    };
-    EXPECT_EQ(search(), 0U);
-    EXPECT_TRUE(sought.is_known_bare(gold.chunk()));
-    put("air", 1);
-    ASSERT_EQ(search(), 1U);
-    EXPECT_EQ(found[0], gold);
+    put("gold", gold);
+    world.run(5);
+    for (int cells = 2; cells <= 40; ++cells) put("air", away(cells));
+    world.add_organism(Habitat::center_of(away(40)));
+    EXPECT_EQ(meal_distances(world), std::vector{out_of_sight});
+    put("air", away(1));
+    EXPECT_EQ(meal_distances(world), std::vector{40.0});
   }
+}
+
+// Sand falls, lava hardens, and water is ejected after all else has moved.
+TEST(TerrainMap, HasEveryWallWhenOrganismsDecide) {
+  const Habitat* habitat = nullptr;
+  int checks = 0;
+  const auto check = [&](auto&&... /*ignored*/) {
+    ++checks;
+    for (int i = 0; i < 200 * 150; ++i) {
+      const CellCoord cell{i % 200, i / 200};
+      ASSERT_EQ(habitat->map()->walls().contains(cell), habitat->at(cell).blocks) << cell.x << ' ' << cell.y;
+    }
+  };
+  World world = Simulation::start({rocks(0.002, "species.a = { initial_count = 0, basal_cost = 0 }")},
+                                  {.options = {.threads = 1}, .controller = Controller{"check", check}});
+  habitat = &habitat_of(world);
+  world.paint({.material = "sand", .x = 20, .y = 40, .width = 100, .height = 100});
+  world.paint({.material = "water", .x = 20, .y = 40, .width = 100, .height = 100, .fraction = 0.1});
+  world.paint({.material = "lava", .x = 100, .y = 0, .width = 50, .height = 5});
+  world.paint({.material = "air", .x = 199, .y = 149, .width = 1, .height = 1});
+  world.add_organism({199.5, 149.5});
+  world.run(150);
+  EXPECT_EQ(checks, 150);
+}
+
+// The grid then covers only the patch, until food is put elsewhere.
+TEST(FoodGrid, ServesForagersWhoAreFarFromTheOnlyPatch) {
+  const Settings settings =
+      box(3000, 2000, R"(organisms = { initial_count = 300, sensor_radius = 400, max_speed = 200 }
+resources = { initial_count = 0, spawn_rate = 0, max_count = 300, patch = [{ x = 900, y = 700, width = 60, height = 40, spawn_rate = 50 }] })");
+  World world(settings);
+  World plain(settings, {.kernel = Kernel::reference});
+  const Life& life = *Simulation::of(world).life;
+  for (int tick = 0; tick < 60; ++tick) {
+    for (World* it : {&world, &plain}) {
+      if (tick == 40) it->add_resource({2900, 10});
+      it->step();
+    }
+    EXPECT_EQ(life.food.grid.area().contains({2900, 10}), tick >= 40);
+    const Point from{3000 * Dice(tick).unit(), 2000 * Dice(tick).with(0).unit()};
+    ASSERT_EQ(life.food_search().nearest(from, 5000), nearest_of_all(life, from, 5000));
+  }
+  EXPECT_GT(world.life()->metrics.resources_consumed, 50U);
+  EXPECT_EQ(world.state_hash(), plain.state_hash());
 }
 
 }  // namespace

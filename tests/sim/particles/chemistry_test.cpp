@@ -85,6 +85,38 @@ TEST_P(Reactions, APairRollsItsChanceOnceATick) {
 
 INSTANTIATE_TEST_SUITE_P(Everywhere, Reactions, every_place(), name_of_place);
 
+// Below 1/64 they are darts, in as many layers as the chance needs. Above, the top byte of a roll mostly
+// decides.
+TEST(Chances, HoldOnBothSidesOfTheLimitOfDarts) {
+  constexpr int side = 768;
+  for (const double chance : {0.002, 0.0045, 0.0155, 0.0157, 0.018, 0.3}) {
+    const auto expect_share = [&](World& world, const std::string& product, double trials) {
+      world.run(4);
+      const double share = 1 - std::pow(1 - chance, 4);
+      EXPECT_NEAR(static_cast<double>(count_of(world, product)), share * trials,
+                  4 * std::sqrt(share * trials))
+          << chance;
+    };
+    World decaying(
+        box(side, side,
+            fmt::format("materials.ice = {{ phase = 'solid', decays_to = 'stone', decay_chance = {} }}",
+                        chance)));
+    decaying.paint({.material = "ice", .width = side, .height = side});
+    expect_share(decaying, "stone", side * side);
+    for (const bool is_upright : {false, true}) {
+      World reacting(box(side, side, with_reaction("'gamma', 'delta'", chance)));
+      for (int line = 0; line < side; ++line) {
+        reacting.paint({.material = std::array{"alpha", "beta", "stone"}[line % 3],
+                        .x = is_upright ? line : 0,
+                        .y = is_upright ? 0 : line,
+                        .width = is_upright ? 1 : side,
+                        .height = is_upright ? side : 1});
+      }
+      expect_share(reacting, "gamma", side * side / 3.0);
+    }
+  }
+}
+
 TEST(Decay, HappensWithItsChanceAndIsBooked) {
   World world(box(100, 100, "materials.ice = { phase = 'solid', decays_to = 'stone', decay_chance = 0.1 }"));
   world.paint({.material = "ice", .width = 100, .height = 100});

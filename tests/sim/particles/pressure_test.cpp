@@ -108,7 +108,7 @@ TEST_P(Vessels, ItRunsAlongAnyFloorToAHoleAtTheFarEnd) {
   paint("stone", {0, 28, 390, 2});
   paint(fluid(), {0, 30, 40, 10});
   come_to_rest();
-  EXPECT_LE(count_in({0, 30, 400, 30}), 1);
+  EXPECT_LE(count_in({0, 30, 400, 30}), 2) << "a lone drop may stay at each end";
 }
 
 TEST_P(Vessels, APuddleOfOneLayerStaysAwayFromAnEdge) {
@@ -125,8 +125,11 @@ TEST_P(Vessels, ADamBreakSlumpsAndIsLevelWithinFourHundredTicks) {
     dig_room(256, 256, 64, seed);
     paint(fluid(), {0, 0, 64, 128});
     world_->run(30);
+    const int steepest =
+        fluid() == "vapor" ? 80 : 32;  // A light gas frays, and what has come loose bears no pressure.
     const auto depth_at = [&](int x) { return count_in({x, 0, 1, 256}); };
-    for (int x = 0; x + 16 < 256; ++x) EXPECT_LE(depth_at(x) - depth_at(x + 16), 64) << "a cliff at " << x;
+    for (int x = 0; x + 16 < 256; ++x)
+      EXPECT_LE(depth_at(x) - depth_at(x + 16), steepest) << "a cliff at " << x;
     EXPECT_GT(depth_at(0), depth_at(100) + 40);
     world_->run(370);
     EXPECT_THAT(surface(0, 256), Each(32));

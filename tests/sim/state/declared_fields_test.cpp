@@ -31,7 +31,9 @@ struct Revived {
     if (settings.terrain)
       terrain = std::make_unique<Terrain>(settings, clock, KernelChoice{Kernel::reference, Isa::named("")},
                                           true, executor);
-    if (settings.life) life = std::make_unique<Life>(settings, clock, executor, terrain.get(), nullptr, 0);
+    if (settings.life)
+      life = std::make_unique<Life>(settings, clock, executor, terrain.get(),
+                                    KernelChoice{Kernel::reference, Isa::named("")}, nullptr, 0);
     if (terrain) restore(*origin.state, *terrain);
     if (life) restore(*origin.state, *life);
   }
