@@ -66,6 +66,7 @@ THREADS = [
     row("The pegs, 400 ticks", "x", two_threads, PEGS, ticks=400, rounds=5),
     row("`wildfire`, 2,500 ticks", "x", two_threads_on, "wildfire", ticks=2500, rounds=5),
     row("`terrarium`, 2,000 ticks", "x", two_threads_on, "terrarium", ticks=2000, rounds=5),
+    row("`biosphere`, 3,000 ticks", "x", two_threads_on, "biosphere", ticks=3000, rounds=5),
     row("100,000 foragers, 200 ticks", "x", two_threads, meadow(100_000), ticks=200),
     row("80,000 birds, 100 ticks", "x", two_threads, FLOCK, ticks=100),
     row("A sweep of 400 small worlds", "x", sweep_threads, "default --ticks 5000 --seeds 1..400", rounds=2),
@@ -98,8 +99,10 @@ CLIFFS = [
     row("200 more liquids, unused", "x none", two_worlds, cliffs.with_liquids(200), cliffs.with_liquids(0), ticks=200),
     row("A sight of 2,000 among rocks", "x a sight of 12", two_worlds, cliffs.among_rocks(2000), cliffs.among_rocks(12), ticks=20),
     row("A patch of 500 x 500 in a world a million wide", "x the patch alone", two_worlds, cliffs.patch_in(1e6), cliffs.patch_in(500), ticks=50),
-    row("2,500 foragers who reach half the world", "x a radius of 5", two_worlds, cliffs.reaching(1200), cliffs.reaching(5), ticks=10),
     row("A sight of 2,000 over 9,000 buried meals", "x a sight of 12", two_worlds, cliffs.buried_gold(2000), cliffs.buried_gold(12), ticks=3),
+    row("2,000 resources behind a wall", "x no wall", two_worlds, cliffs.food_behind("stone"), cliffs.food_behind("air"), ticks=100),
+    row("The same with a gap at the wall's top", "x no wall", two_worlds, cliffs.food_behind("stone", 48), cliffs.food_behind("air"), ticks=100),
+    row("2,500 foragers who reach half the world", "x a radius of 5", two_worlds, cliffs.reaching(1200), cliffs.reaching(5), ticks=10),
 ]
 
 SPECIES = [
@@ -159,6 +162,8 @@ SCALING = [
     "terrarium --size 64 --warmup 50 --ticks 100",
     "biosphere --size 64 --warmup 50 --ticks 100",
     "flock --size 16 --warmup 2 --ticks 7",
+    "terrarium --warmup 600 --ticks 900",
+    "biosphere --warmup 600 --ticks 900",
 ]
 
 SOAKS = [

@@ -42,6 +42,20 @@ def buried_gold(sight: float) -> str:
     return _life(200, sight, 0, 0) + diners + square(1024, ground)
 
 
+def food_behind(wall: str, height: int = 50) -> str:
+    return f"""
+world = {{ width = 100, height = 50 }}
+terrain.fill = [{{ material = "{wall}", x = 50, y = 0, width = 1, height = {height} }}]
+species.watcher = {{ initial_count = 200, max_speed = 0, region = {{ x = 20, y = 0, width = 20, height = 50 }} }}
+
+[resources]
+initial_count = 0
+max_count = 2000
+spawn_rate = 0
+patch = [{{ x = 55, y = 0, width = 45, height = 50, spawn_rate = 20_000 }}]
+"""
+
+
 def patch_in(side: float) -> str:
     region = "x = 0, y = 0, width = 500, height = 500"
     return f"""

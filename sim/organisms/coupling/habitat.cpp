@@ -39,7 +39,7 @@ Habitat::Habitat(Terrain& terrain, const LifeSettings& life, KernelChoice choice
 bool Habitat::walk(Point from, Point to, CellCoord ignored) const {
   const CellGrid::Reader cells = cells_.reader();
   Ray ray(cells_, from, to);
-  while (!blocks(cells[ray.cell()]) || ray.cell() == ignored) {
+  while (blocks_[cells[ray.cell()]] == 0 || ray.cell() == ignored) {
     if (!ray.advance()) return true;
   }
   return false;

@@ -55,7 +55,6 @@ class Habitat {
   TerrainMap* map() { return map_ ? &*map_ : nullptr; }
   const TerrainMap* map() const { return map_ ? &*map_ : nullptr; }
 
-  bool blocks(Cell cell) const { return blocks_[cell] != 0; }
   // Whether no solid or powder lies on the line.
   bool is_clear(Point from, Point to) const { return is_clear_but_for(from, to, {-chunk_side, 0}); }
   // A cell does not hide itself.

@@ -25,15 +25,14 @@ Mask neighbors_near(Contact contact) {
 
 Chemistry::Chemistry(ParticleGrid& grid, Isa isa, unsigned workers)
     : grid_(grid),
-      search_(
-          isa.select(HWY_DISPATCH_TABLE(search_kernel))(grid.materials.first_inert() < materials_per_page)),
+      search_(reaction_search::kernel(isa, grid.materials)),
       firings_(grid.cells, workers, Contact::count + 2 * Darts::most_layers * Darts::most),
       workers_(workers) {}
 
 void Chemistry::prepare() {
   firings_.prepare();
-  is_needed_ =
-      prospects_.rolls != 0;  // One more search after the last reactant has gone lets its chunk sleep.
+  // One more search after the last reactant has gone lets its chunk sleep.
+  is_needed_ = prospects_.rolls != 0;
   if (is_needed_) prospects_ = {};
   for (const auto& [a, b, is_decay] : grid_.materials.unstable_pairs()) {
     if (!grid_.holds_any(a) || !grid_.holds_any(b)) continue;
