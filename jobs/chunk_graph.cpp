@@ -159,14 +159,14 @@ void ChunkGraph::assign_homes(std::size_t workers) {
   unfinished_homes_.store(unfinished, std::memory_order_relaxed);
 }
 
-// Neighbors sweep toward each other, so that they reach their common border together. A helper comes from the
-// far end. Returns whether it ran a job.
+// Neighbors sweep away from each other, so that what they wait for at their common border comes first. A
+// helper comes from the far end. Returns whether it ran a job.
 bool ChunkGraph::sweep(std::size_t owner, std::size_t worker) {
   Home& home = homes_[owner];
   if (home.unfinished_segments.load(std::memory_order_relaxed) == 0) return false;
   bool has_run = false;
   std::size_t finished = 0;
-  for_each_job(home.columns, (owner % 2 == 1) == (owner == worker), [&](Job job) {
+  for_each_job(home.columns, (owner % 2 == 0) == (owner == worker), [&](Job job) {
     if (!try_to_run(job, worker)) return;
     has_run = true;
     if (job.stage + 1 == needed_.size()) ++finished;

@@ -46,7 +46,11 @@ def food_behind(wall: str, height: int = 50) -> str:
     return f"""
 world = {{ width = 100, height = 50 }}
 terrain.fill = [{{ material = "{wall}", x = 50, y = 0, width = 1, height = {height} }}]
-species.watcher = {{ initial_count = 200, max_speed = 0, region = {{ x = 20, y = 0, width = 20, height = 50 }} }}
+
+[species.watcher]
+initial_count = 200
+max_speed = 0
+region = {{ x = 20, y = 0, width = 20, height = 50 }}
 
 [resources]
 initial_count = 0

@@ -110,7 +110,7 @@ class Life {
 
   // Plans to index the resources from this slot on, or all anew if the grid does not suit the world.
   void plan_index(Slot first);
-  // Carries that plan out too.
+  // Carries that plan out too. If any lie outside the grid's area, that becomes the whole world.
   void index_food(Slot first);
 
   LifeSummary summary() const;

@@ -18,7 +18,8 @@ namespace loam {
 // The rules of matter chunk by chunk. sim/tick.cpp puts the stages in order.
 class TunedKernels {
  public:
-  // A reaction can wake the column beside an awake one, flow the next, and ejection looks at the one after.
+  // A reaction can wake the column beside an awake one, flow the next, and ejection and the organisms' map
+  // look at the one after.
   static constexpr int halo = 3;
 
   TunedKernels(ParticleGrid& grid, Isa isa, unsigned workers)

@@ -40,7 +40,7 @@ bool meets_others(const Species& species, const std::vector<Species>& all) {
 }
 
 double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
-  // A few hundred blocks in terrain are small, but each has the room of a full one.
+  // With many threads, a few hundred blocks in terrain are small, but each has the room of a full one.
   constexpr std::uint64_t small_blocks = 54'000'000;
   std::uint64_t founders = 0;
   std::uint64_t bytes = 0;
@@ -68,8 +68,9 @@ std::size_t bit_planes(const LifeSettings& life, const Matter& matter) {
   std::set<std::vector<bool>> lists{std::vector<bool>(matter.materials.size())};
   for (const Species& species : life.species) {
     for (const auto* names : {&species.eats, &species.flees}) {
-      std::vector<bool> members;
-      for (const Material& it : matter.materials) members.push_back(is_listed(*names, it.name));
+      std::vector<bool> members(matter.materials.size());
+      for (std::size_t i = 0; i < members.size(); ++i)
+        members[i] = is_listed(*names, matter.materials[i].name);
       lists.insert(members);
     }
   }

@@ -36,10 +36,11 @@ bench::Measurement median_of(const std::vector<bench::Measurement>& profiles) {
 }  // namespace
 
 bool ScaleResult::hashes_agree() const {
-  return std::ranges::all_of(rows, [&](const ScaleRow& row) {
-    const std::string& hash = row.weak && row.threads > 1 ? row.repeats.front().hash : profile.hash;
-    return std::ranges::all_of(row.repeats, [&](const bench::Measurement& run) { return run.hash == hash; });
-  });
+  return do_profiles_agree && std::ranges::all_of(rows, [&](const ScaleRow& row) {
+           const std::string& hash = row.weak && row.threads > 1 ? row.repeats.front().hash : profile.hash;
+           return std::ranges::all_of(row.repeats,
+                                      [&](const bench::Measurement& run) { return run.hash == hash; });
+         });
 }
 
 std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::uint64_t)> keep_going) {
@@ -66,6 +67,7 @@ std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::ui
       const auto profile = run(plan.strong, 1, {cores_to_predict(plan.threads, grain), result.overheads});
       if (!profile) return std::nullopt;
       profiles[static_cast<int>(grain)].push_back(*profile);
+      result.do_profiles_agree &= profile->hash == profiles.front().front().hash;
     }
   }
   result.profile = median_of(profiles.front());

@@ -42,6 +42,7 @@ struct ScaleResult {
   std::vector<ScaleRow> rows;  // Strong, then weak, each by thread count.
   bench::Measurement profile;  // On one thread, with every job timed and replayed.
   bench::Overheads overheads;
+  bool do_profiles_agree = true;  // In their hashes, with either grain.
 
   // Whether all runs of each problem ended in one state.
   bool hashes_agree() const;

@@ -129,11 +129,12 @@ struct Tile {
 
   // All cells that can be within the radius of any point in the cell at its middle.
   static Tile disc(double radius) {
-    const int half = static_cast<int>(radius + 0.5);
+    const auto cells_within = [](double distance) { return static_cast<int>(2 * distance + 1) / 2; };
+    const int half = cells_within(radius);
     Tile disc{2 * half + 1, {}};
     for (int row = 0; row < disc.height; ++row) {
       const double dy = std::max(std::abs(row - half) - 0.5, 0.0);
-      const int across = static_cast<int>(std::sqrt(std::max(radius * radius - dy * dy, 0.0)) + 0.5);
+      const int across = cells_within(std::sqrt(std::max(radius * radius - dy * dy, 0.0)));
       disc.rows[row] = ((2U << 2 * across) - 1) << (half - across);
     }
     return disc;

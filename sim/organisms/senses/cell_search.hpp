@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "core/dice.hpp"
 #include "sim/organisms/coupling/habitat.hpp"
 #include "sim/organisms/stores/paths.hpp"

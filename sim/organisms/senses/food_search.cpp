@@ -162,7 +162,8 @@ HWY_INLINE void search_coarsely(const FoodSearch& food, const Positions& positio
   for (std::size_t i = 0; i < count; ++i) {
     constexpr double coarseness = 2;  // A coarse distance is off by less than the root of 2.
     const std::size_t lane = lanes[i];
-    const double clearance = std::sqrt(hits[i].rival * (step * step) + outside[i]) - coarseness * step;
+    const double clearance =
+        std::sqrt(hits[i].rival * (step * step) + outside[i]) * (1 - 0x1p-40) - coarseness * step;
     targets.clearance[lane] = clearance;
     // Only the nearest can be within the clearance. If the old one is, that saves two cache misses.
     const bool is_inside =

@@ -134,8 +134,8 @@ class Group {
     if (window_ > most_exact / 2 * lattice.step() || index_.strip_height() > limit ||
         (space.wraps && 2.01 * window_ > std::min(space.width, space.height)))
       return false;
-    most_at_once_ = static_cast<std::size_t>(most_exact * lattice.step() /
-                                             std::max(window_, Lattice::steps_per_heading * lattice.step()));
+    most_seen_ = static_cast<std::size_t>(most_exact * lattice.step() /
+                                          std::max(window_, Lattice::steps_per_heading * lattice.step()));
 
     bool fits = true;
     const int wraps = space.wraps ? 1 : 0;
@@ -195,7 +195,7 @@ class Group {
       for (std::size_t first = 0; first < count; first += PlaceIndex::spare_marks) {
 #pragma GCC unroll 8
         for (std::size_t i = first; i < first + PlaceIndex::spare_marks; i += group_size / 4) {
-          const auto marks = hn::Sub(hn::LoadU(whole_tag, &run.data()[i].x), origins);
+          const auto marks = hn::Sub(hn::LoadU(whole_tag, &(run.data() + i)->x), origins);
           hn::StoreU(hn::ConvertTo(real_tag, marks), real_tag, &candidates_[count_ + i].x);
         }
       }
@@ -205,12 +205,17 @@ class Group {
     }
   }
 
+  // Each observer sees about a third of them, so it is worth trying more than could be summed if it saw all.
   HWY_INLINE void look_at_candidates() {
+    std::size_t at_once = most_seen_ * 5 / 2;
     for (std::span<const Candidate> left = std::span(candidates_).first(std::exchange(count_, 0));
          !left.empty();) {
-      const std::size_t count = std::min(left.size(), most_at_once_);
-      look_at(left.first(count));
-      left = left.subspan(count);
+      const std::size_t count = std::min(left.size(), at_once);
+      if (look_at(left.first(count))) {
+        left = left.subspan(count);
+      } else {
+        at_once = most_seen_;
+      }
     }
   }
 
@@ -218,8 +223,9 @@ class Group {
     return hn::MulAdd(one_or_zero, more, sum);  // Exact either way, fused or not.
   }
 
-  // Distances are compared by their bits, which leaves the multipliers to the sums.
-  HWY_INLINE void look_at(std::span<const Candidate> some) {
+  // Fails if one has seen too many. Distances are compared by their bits, which leaves the multipliers to the
+  // sums.
+  HWY_INLINE bool look_at(std::span<const Candidate> some) {
     const Reals x = hn::LoadU(real_tag, x_.data());
     const Reals y = hn::LoadU(real_tag, y_.data());
     const auto unseen =
@@ -246,11 +252,14 @@ class Group {
       ahead_x = add_times(seen, hn::Set(real_tag, other.ahead_x), ahead_x);
       ahead_y = add_times(seen, hn::Set(real_tag, other.ahead_y), ahead_y);
     }
+    if (!hn::AllFalse(real_tag, hn::Gt(others, hn::Set(real_tag, static_cast<float>(most_seen_)))))
+      return false;
     const bool is_first = !std::exchange(has_totals_, true);
     Lanes<double>* total = totals_.data();
 #pragma GCC unroll 7
     for (const Reals sum : {others, center_x, center_y, crowding_x, crowding_y, ahead_x, ahead_y})
       bank(sum, is_first, *total++);
+    return true;
   }
 
   static HWY_INLINE void bank(Reals sum, bool is_first, Lanes<double>& total) {
@@ -270,7 +279,7 @@ class Group {
   std::size_t size_;
   Box box_;
   double window_;
-  std::size_t most_at_once_ = 0;  // Candidates, so that their sums stay exact.
+  std::size_t most_seen_ = 0;  // At once, so that their sums stay exact.
   Lanes<float> x_{}, y_{}, sight_{};
   bool has_totals_ = false;  // Clearing them would wait for the last group's scattered stores.
   std::array<Lanes<double>, sum_count> totals_;

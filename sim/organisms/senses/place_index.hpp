@@ -62,7 +62,7 @@ class PlaceIndex {
   const Space& space() const { return space_; }
   const Lattice& lattice() const { return *lattice_; }
   std::span<const IndexEntry> entries() const { return entries_; }
-  // One for each entry.
+  // One for each entry, and then the spare ones.
   std::span<const Lattice::Mark> marks() const { return marks_; }
   EntityId id_of(const IndexEntry& it) const { return population_.organisms.blocks()[it.block].id[it.lane]; }
 

@@ -4,8 +4,8 @@
 //
 // A cell is one cache line of coarse positions, with a second line for their slots. A cell that overflows
 // links to a few spare buckets, and then to a tree. A window is the 2 x 2 cells around a grid corner; every
-// point is at least half a cell inside the window of its nearest corner, so four cache lines answer most
-// questions.
+// point of its area is at least half a cell inside the window of its nearest corner, so four cache lines
+// answer most questions.
 //
 //   +-----+-----+
 //   |  .  |    .|     o  an organism

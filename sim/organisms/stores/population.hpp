@@ -22,7 +22,6 @@ struct StandingOrders {
 // The organisms of one species. A world without species has one of these.
 class Population {
  public:
-  // A block size of 0 means the usual.
   Population(const Settings& settings, const Species& own, std::size_t place, BlockSizes sizes);
 
   // The traits by which a block acts and pays.

@@ -93,7 +93,7 @@ LaneSet take_free_steps(OrganismBlock& it, const Habitat& habitat, double dt, st
     // Without drag, which can only shorten it.
     const auto ends = [&](Reads places, Reads velocities, double per_cell, double per_chunk) HWY_ATTR {
       const auto offset = [&](Wide place) HWY_ATTR {
-        return floor(place) * per_cell + floor(place * (1.0 / chunk_side)) * per_chunk;
+        return floor(place) * per_cell + floor(floor(place) * (1.0 / chunk_side)) * per_chunk;
       };
       const Wide step = load<Wide>(velocities, lane) * dt;
       return std::array{offset(load<Wide>(places, lane)),

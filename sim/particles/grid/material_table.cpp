@@ -23,7 +23,7 @@ MaterialTable::MaterialTable(const Matter& matter) {
   number(matter.materials);
   derive_motions();
   derive_chemistry(matter.reactions);
-  for (const Roll it : {Roll::each, Roll::reaction_darts, Roll::decay_darts}) derive_filter(it);
+  for (const Roll it : {Roll::each, Roll::reaction_darts}) derive_filter(it);
 }
 
 Cell MaterialTable::find(std::string_view name) const {
@@ -100,6 +100,8 @@ void MaterialTable::derive_chemistry(const std::vector<Reaction>& reactions) {
                                                     true};
     unstable_pairs_.push_back({cell, cell, true});
   }
+  for (const UnstablePair& it : unstable_pairs_)
+    first_inert_ = std::max(first_inert_, static_cast<Cell>(std::max(it.a, it.b) + 1));
 }
 
 void MaterialTable::derive_filter(Roll roll) {
@@ -113,7 +115,6 @@ void MaterialTable::derive_filter(Roll roll) {
   };
   for (const auto& [a, b, is_decay] : unstable_pairs_) {
     if (transformation(a, b, is_decay).roll != roll) continue;
-    first_inert_ = std::max(first_inert_, static_cast<Cell>(std::max(a, b) + 1));
     for (const Cell cell : {a, b}) {
       std::uint8_t& odds = filter.odds[is_decay ? 1 : 0][class_of(cell)];
       odds = std::max(odds, static_cast<std::uint8_t>(transformation(a, b, is_decay).odds >> 24));

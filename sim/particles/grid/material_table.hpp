@@ -118,6 +118,7 @@ class MaterialTable {
   // None from here on reacts or decays.
   Cell first_inert() const { return first_inert_; }
   bool has_one_page_of_ranks() const { return first_solid_ < materials_per_page; }
+  // The darts of decays need none.
   const ReactionFilter& filter(Roll roll) const { return filters_[static_cast<int>(roll)]; }
 
  private:
@@ -143,7 +144,7 @@ class MaterialTable {
   std::size_t stride_ = 0;
   std::vector<Transformation> transformations_;
   std::vector<UnstablePair> unstable_pairs_;
-  std::array<ReactionFilter, 3> filters_;
+  std::array<ReactionFilter, 2> filters_;
 };
 
 }  // namespace loam

@@ -65,7 +65,7 @@ struct ParticleGrid {
 
   void begin_tick() {
     draws = Draws(dice, clock.tick);
-    if (materials.size() < 2 * materials_per_page) return;
+    if (materials.wall() < 2 * materials_per_page) return;
     pages = 0;
     const auto add = [&](Cell material) { pages |= 1U << material / materials_per_page; };
     for (Cell material = 0; material < materials.wall(); ++material) {

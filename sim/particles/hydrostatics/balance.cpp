@@ -116,6 +116,17 @@ std::uint64_t Balance::flatten(CellAccess& cells, const Liquid& liquid, int head
   return moves;
 }
 
+namespace {
+
+// A cover sinks into the cell that the liquid has left.
+void follow_with_cover(CellAccess& cells, const Liquid& liquid, CellCoord left, Offset way) {
+  if (!liquid.bears(cells.at(left + way))) return;
+  cells.swap_cells(left, left + way);
+  lower_column(cells, liquid, left + way);
+}
+
+}  // namespace
+
 // Each move may shift both covers' heads by a cell, as it does in a narrow neck, so it never overshoots.
 std::uint64_t Balance::transfer(CellAccess& cells, const Liquid& liquid, const Interface& from,
                                 const Interface& to) {
@@ -126,11 +137,12 @@ std::uint64_t Balance::transfer(CellAccess& cells, const Liquid& liquid, const I
   const std::int64_t most = rules::flow_rate(liquid.materials[liquid.material].reach,
                                              static_cast<int>(gain_of(sources_[0].cell, targets_[0].cell)));
   std::int64_t moves = 0;
+  const auto can_give = [&](const auto& it) { return is_resting(cells, liquid, it.cell); };
   auto source = sources_.begin();
   for (auto [target, way] : targets_) {
     const int depth = static_cast<int>(std::max(gain_of(sources_[0].cell, target), 0.0));
     for (int jet = way.dx == 0 ? 1 : rules::jet_length(depth); jet > 0; --jet) {
-      while (source != sources_.end() && !is_resting(cells, liquid, source->cell)) ++source;
+      source = std::find_if(source, sources_.end(), can_give);
       if (moves == most || source == sources_.end() ||
           gain_of(source->cell, target) < least_gain + shift * static_cast<double>(moves))
         return moves;
@@ -139,10 +151,7 @@ std::uint64_t Balance::transfer(CellAccess& cells, const Liquid& liquid, const I
       cells.swap_cells(source->cell, filled);
       if (filled == target) target = target + way;
       ++moves;
-      const CellCoord cover = source->cell + source->way;
-      if (!from.cover.id || !liquid.bears(cells.at(cover))) continue;
-      cells.swap_cells(source->cell, cover);
-      lower_column(cells, liquid, cover);
+      if (from.cover.id) follow_with_cover(cells, liquid, source->cell, source->way);
     }
   }
   return moves;

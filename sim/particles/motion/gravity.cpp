@@ -248,6 +248,7 @@ HWY_FLATTEN std::uint64_t rise(ParticleGrid& grid, ChunkCoord chunk, Gravity::Ca
   MotionBits& motions = grid.motions[chunk];
   CellRow& ceiling = grid.cells.chunk(above)[0];
   CellRow roof = ceiling;  // That of the world is shared, and must not be written.
+  CellRow* over_top = grid.cells.contains(above) ? &ceiling : &roof;
   Risen risen;
   RowMasks toggled;
   RowMasks stayed;
@@ -260,7 +261,7 @@ HWY_FLATTEN std::uint64_t rise(ParticleGrid& grid, ChunkCoord chunk, Gravity::Ca
     const int highest = top_row - std::countl_zero(left);
     const int lowest = highest + 1 - run_length(left, highest, -1);
     left &= bit(lowest) - 1;
-    CellRow* target = highest < top_row ? &rows[highest + 1] : grid.cells.contains(above) ? &ceiling : &roof;
+    CellRow* target = highest < top_row ? &rows[highest + 1] : over_top;
     Mask hangs = highest == top_row ? grid.motions[above].resting(0) & wide.thin_columns(ceiling) : 0;
     for (int x = 0; x < chunk_side; x += cells_per_vector)
       rise_in_strip(wide, rows.data(), target, x, highest, lowest, highest == top_row ? has_made_way : 0,

@@ -179,8 +179,8 @@ void ComponentTree::add_uneven(const Tile& tile, Worker& worker) const {
   for (std::uint32_t index = 0; index < tile.pieces.size(); ++index) {
     const Piece& piece = tile.pieces[index];
     const Summary& it = piece.summary;
-    if (!is_uneven(piece) || !(with_droplets || !rules::is_droplet(it.size) || it.is_covered || it.is_cover))
-      continue;
+    const bool must_wait = !with_droplets && rules::is_droplet(it.size) && !it.is_covered && !it.is_cover;
+    if (!is_uneven(piece) || must_wait) continue;
     piece.listed_tick = grid_.clock.tick;
     worker.uneven.emplace_back(grid_, PieceRef{&tile, index});
   }

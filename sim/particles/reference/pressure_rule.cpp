@@ -73,11 +73,28 @@ struct Component : Liquid {
   std::int64_t width() const { return std::ssize(tops) + std::ssize(roofed) + std::ssize(covered); }
 };
 
+bool is_cover(const StepContext& it, int dx, int dy) {
+  return it.gives_way(dx, dy) && it.materials().kind(it.at(dx, dy)) == kinds::liquid && it.rests(dx, dy);
+}
+
+void add_side(const StepContext& it, int side, bool is_inside, bool is_roofed, Component& component) {
+  const int up = component.up;
+  if (is_cover(it, side, 0)) component.contacts.emplace_back(it.place, Offset{side, 0});
+  int dx = side;
+  while (side * dx <= rules::thickest_curtain && it.is_alike(dx, 0) && !it.rests(dx, 0)) dx += side;
+  if (dx != side) component.beside_stream.push_back(it.place);
+  if (!it.gives_way(dx, 0) || is_cover(it, side, 0)) return;
+  const bool is_ledge_near =
+      it.gives_way(side, -up) || (it.gives_way(2 * side, 0) && it.gives_way(2 * side, -up));
+  const bool is_at_ledge = dx == side && !is_roofed && !it.is_alike(0, -up) && is_ledge_near;
+  component.may_be_sucked |=
+      is_roofed && dx == side && !it.rests(dx, -up) && !it.materials().is_solid(it.at(dx, -up));
+  component.ends.push_back({it.place, side, side * dx, component.height(it.place) - (is_at_ledge ? 1 : 0),
+                            is_roofed, is_roofed || (is_inside && !it.gives_way(side, up))});
+}
+
 void add_cell(const StepContext& it, Component& component) {
   const int up = component.up;
-  const auto is_cover = [&](int dx, int dy) {
-    return it.gives_way(dx, dy) && it.materials().kind(it.at(dx, dy)) == kinds::liquid && it.rests(dx, dy);
-  };
   const bool is_inside = it.is_alike(0, up) && it.rests(0, up);
   const bool is_roofed = !it.is_alike(0, up) && !it.gives_way(0, up);
   ++component.size;
@@ -87,27 +104,14 @@ void add_cell(const StepContext& it, Component& component) {
     component.fall_on_left = std::min(component.fall_on_left, it.place.x);
   if (it.motion(1, 0) == MotionState::falling)
     component.fall_on_right = std::max(component.fall_on_right, it.place.x);
-  if (is_cover(0, up)) {
+  if (is_cover(it, 0, up)) {
     component.covered.push_back(it.place);
     component.contacts.emplace_back(it.place, Offset{0, up});
   } else if (!is_inside) {
     (is_roofed ? component.roofed : component.tops).push_back(it.place);
     if (it.gives_way(0, up)) component.open_above.push_back(component.above(it.place));
   }
-  for (const int side : {-1, 1}) {
-    if (is_cover(side, 0)) component.contacts.emplace_back(it.place, Offset{side, 0});
-    int dx = side;
-    while (side * dx <= rules::thickest_curtain && it.is_alike(dx, 0) && !it.rests(dx, 0)) dx += side;
-    if (dx != side) component.beside_stream.push_back(it.place);
-    if (!it.gives_way(dx, 0) || is_cover(side, 0)) continue;
-    const bool is_ledge_near =
-        it.gives_way(side, -up) || (it.gives_way(2 * side, 0) && it.gives_way(2 * side, -up));
-    const bool is_at_ledge = dx == side && !is_roofed && !it.is_alike(0, -up) && is_ledge_near;
-    component.may_be_sucked |=
-        is_roofed && dx == side && !it.rests(dx, -up) && !it.materials().is_solid(it.at(dx, -up));
-    component.ends.push_back({it.place, side, side * dx, component.height(it.place) - (is_at_ledge ? 1 : 0),
-                              is_roofed, is_roofed || (is_inside && !it.gives_way(side, up))});
-  }
+  for (const int side : {-1, 1}) add_side(it, side, is_inside, is_roofed, component);
 }
 
 // By flood fill.
@@ -267,17 +271,26 @@ bool can_give(CellAccess& cells, const Liquid& liquid, CellCoord cell) {
   return is_resting(cells, liquid, cell) && !is_resting(cells, liquid, liquid.above(cell));
 }
 
+// A cell of the surface that moves uncovers the next in its column, which comes after those as high.
+void use(std::vector<CellRun>& runs, std::size_t index, int rise, int layers, int up) {
+  const CellRun run = runs[index];
+  runs[index] = {run.cell + Offset{run.dx, 0}, run.dx, run.count - 1, run.height};
+  if (run.dx != 0 || run.layer + 1 >= layers) return;
+  const CellRun next{run.cell + Offset{0, rise * up}, 0, 1, run.height + rise, run.layer + 1};
+  const auto is_later = [&](const CellRun& it) { return rise * it.height > rise * next.height; };
+  runs.insert(std::find_if(runs.begin() + static_cast<std::ptrdiff_t>(index), runs.end(), is_later), next);
+}
+
+// Returns the cell that it has filled.
+CellCoord pour(CellAccess& cells, const Liquid& liquid, CellCoord source, const CellRun& target) {
+  if (cells.at(target.cell) != cells.at(liquid.above(source))) lift_column(cells, liquid, target.cell);
+  const CellCoord filled = target.dx == 0 ? target.cell : next_in_jet(cells, liquid, target.cell);
+  cells.swap_cells(source, filled);
+  return filled;
+}
+
 // Both ends of each step are checked again, since earlier steps have changed the grid.
 std::uint64_t carry_out(CellAccess& cells, const Component& component, Plan plan) {
-  // A cell of the surface that moves uncovers the next in its column, which comes after those as high.
-  const auto use = [&](std::vector<CellRun>& runs, std::size_t index, int rise, int layers) {
-    const CellRun run = runs[index];
-    runs[index] = {run.cell + Offset{run.dx, 0}, run.dx, run.count - 1, run.height};
-    if (run.dx != 0 || run.layer + 1 >= layers) return;
-    const CellRun next{run.cell + Offset{0, rise * component.up}, 0, 1, run.height + rise, run.layer + 1};
-    const auto is_later = [&](const CellRun& it) { return rise * it.height > rise * next.height; };
-    runs.insert(std::find_if(runs.begin() + static_cast<std::ptrdiff_t>(index), runs.end(), is_later), next);
-  };
   std::int64_t moves = 0;
   for (std::size_t i = 0, j = 0; moves < plan.cells && i < plan.sources.size() && j < plan.targets.size();) {
     const CellRun source = plan.sources[i];
@@ -288,19 +301,16 @@ std::uint64_t carry_out(CellAccess& cells, const Component& component, Plan plan
     if (!gives || (takes && !is_downhill && source.dx != 0)) {
       const bool went_as_end =
           source.dx == 0 && source.count > 0 && cells.at(source.cell) != component.material;
-      if (went_as_end) use(plan.sources, i, -1, rules::sinking_layers);
+      if (went_as_end) use(plan.sources, i, -1, rules::sinking_layers, component.up);
       ++i;
     } else if (!takes || (!is_downhill && target.dx != 0)) {
       ++j;
     } else if (!is_downhill) {
       break;
     } else {
-      if (cells.at(target.cell) != cells.at(component.above(source.cell)))
-        lift_column(cells, component, target.cell);
-      const CellCoord filled = target.dx == 0 ? target.cell : next_in_jet(cells, component, target.cell);
-      cells.swap_cells(source.cell, filled);
-      use(plan.sources, i, -1, rules::sinking_layers);
-      use(plan.targets, j, 1, rules::rising_layers);
+      const CellCoord filled = pour(cells, component, source.cell, target);
+      use(plan.sources, i, -1, rules::sinking_layers, component.up);
+      use(plan.targets, j, 1, rules::rising_layers, component.up);
       if (filled != target.cell) plan.targets[j].cell = target.cell;
       ++moves;
     }

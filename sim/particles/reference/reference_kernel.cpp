@@ -64,32 +64,35 @@ void Kernel::step() {
   eject();
 }
 
+struct Kernel::Fired {
+  std::array<CellCoord, 2> cells;
+  std::array<Cell, 2> after;
+  std::uint64_t priority;
+};
+
+void Kernel::roll_contacts(ChunkCoord chunk, std::vector<Fired>& fired) {
+  const DartBoard board(grid_.draws, chunk);
+  for (int i = 0; i < grid_.cells.columns_in(chunk) * grid_.cells.rows_in(chunk); ++i) {
+    const CellCoord place =
+        cell_of(chunk, i % grid_.cells.columns_in(chunk), i / grid_.cells.columns_in(chunk));
+    for (const Contact::Kind kind : Contact::kinds) {
+      const StepAction action = reaction_rule({grid_, place}, kind, std::cref(board));
+      if (!std::holds_alternative<Stay>(action)) stay_awake(place);
+      if (const auto* change = std::get_if<ReplaceTarget>(&action))
+        fired.push_back(
+            {{place, place + change->target}, change->after, grid_.draws.contact(place, kind).bits()});
+    }
+  }
+}
+
 // A contact that fires happens if its priority is the highest at both of its cells.
 void Kernel::react() {
-  struct Fired {
-    std::array<CellCoord, 2> cells;
-    std::array<Cell, 2> after;
-    std::uint64_t priority;
-  };
   const auto is_at_hand = [&](const auto& pair) {
     return grid_.holds_any(pair.a) && grid_.holds_any(pair.b);
   };
   if (std::ranges::none_of(grid_.materials.unstable_pairs(), is_at_hand)) return;
   std::vector<Fired> fired;
-  grid_.cells.for_each_chunk([&](ChunkCoord chunk) {
-    const DartBoard board(grid_.draws, chunk);
-    for (int i = 0; i < grid_.cells.columns_in(chunk) * grid_.cells.rows_in(chunk); ++i) {
-      const CellCoord place =
-          cell_of(chunk, i % grid_.cells.columns_in(chunk), i / grid_.cells.columns_in(chunk));
-      for (const Contact::Kind kind : Contact::kinds) {
-        const StepAction action = reaction_rule({grid_, place}, kind, std::cref(board));
-        if (!std::holds_alternative<Stay>(action)) stay_awake(place);
-        if (const auto* change = std::get_if<ReplaceTarget>(&action))
-          fired.push_back(
-              {{place, place + change->target}, change->after, grid_.draws.contact(place, kind).bits()});
-      }
-    }
-  });
+  grid_.cells.for_each_chunk([&](ChunkCoord chunk) { roll_contacts(chunk, fired); });
   if (fired.empty()) return;
   std::vector<std::uint64_t> highest(index_of({0, grid_.cells.height()}));
   for (const Fired& it : fired) {

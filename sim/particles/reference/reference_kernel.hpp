@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "sim/particles/grid/particle_grid.hpp"
 
@@ -19,6 +20,9 @@ class Kernel {
   std::uint64_t awake_chunk_ticks() const { return awake_chunk_ticks_; }
 
  private:
+  struct Fired;
+
+  void roll_contacts(ChunkCoord chunk, std::vector<Fired>& fired);
   void react();
   void flow();
   void fall(int x);

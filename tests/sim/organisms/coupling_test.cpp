@@ -34,6 +34,15 @@ TEST(Coupling, NoSpeedPassesAThinWallOrAStaircase) {
   }
 }
 
+TEST(Coupling, NotEvenTheLeastStepLeavesTheWorld) {
+  World world(box(128, 128, "organisms.initial_count = 0"));
+  world.add_organism({0, 5.5}, exact::pi);
+  const std::array turn{0.0};
+  const std::array thrust{1e-322};
+  world.step_with(std::array{Orders{.turn = turn, .thrust = thrust}});
+  for (const OrganismColumns& block : world.organisms()) EXPECT_GE(block.x[0], 0);
+}
+
 TEST(Coupling, FoodBehindAWallIsNeitherSoughtNorEaten) {
   World world(habitat({"organisms.radius=5"}));
   add_wall(world, "stone", 64);
