@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/world_flags.hpp"
+#include "loam/error.hpp"
 #include "sim/settings/built_ins.hpp"
 
 namespace loam::cli {

@@ -14,6 +14,7 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
+#include "sim/simulation.hpp"
 #include "sim/state/fork.hpp"
 #include "studies/study_folder.hpp"
 #include "studies/sweep/sweep.hpp"
