@@ -32,8 +32,9 @@ void ThreadTuner::note(double seconds) {
     warm_up_ -= seconds;
     return;
   }
-  times_[timed_++] = seconds;
-  if (timed_ < times_.size()) return;
+  double& mean = times_[timed_ / 2];
+  mean = timed_++ % 2 == 0 ? seconds : (mean + seconds) / 2;
+  if (timed_ < 2 * times_.size()) return;
   timed_ = 0;
   std::ranges::sort(times_);
   conclude(times_[times_.size() / 2]);

@@ -47,7 +47,7 @@ class ThreadTuner {
   double warm_up_ = 0;  // The seconds that are still to go untimed.
   double spent_ = 0;    // In the trial.
   double ticks_spent_ = 0;
-  std::array<double, 7> times_{};
+  std::array<double, 5> times_{};  // Of pairs of ticks, since every other one has more to do.
   std::size_t timed_ = 0;
 };
 

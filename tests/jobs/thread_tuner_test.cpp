@@ -31,6 +31,22 @@ TEST(ThreadTuner, FindsTheFasterWayWhateverTheLoadSuggests) {
   }
 }
 
+// As in a world with liquid, which is pressed on every other tick.
+TEST(ThreadTuner, IsNotMisledByTicksThatAlternateInLength) {
+  for (const int long_parity : {0, 1}) {
+    for (const double alone : {30e-6, 50e-6, 70e-6, 110e-6, 200e-6}) {
+      ThreadTuner tuner;
+      int ticks_alone = 0;
+      for (int tick = 0; tick < 20'000; ++tick) {
+        const bool is_timed = tuner.wants_time(5000);
+        ticks_alone += tuner.is_shared() ? 0 : 1;
+        if (is_timed) tuner.note(alone * (tuner.is_shared() ? 0.7 : 1) * (tick % 2 == long_parity ? 2 : 1));
+      }
+      EXPECT_LT(ticks_alone, 1000) << long_parity << ' ' << alone;
+    }
+  }
+}
+
 TEST(ThreadTuner, NoticesWhenTheMachineGetsBusyAndWhenItIsFreeAgain) {
   ThreadTuner tuner;
   for (const double shared : {60e-6, 300e-6, 60e-6})
