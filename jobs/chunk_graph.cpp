@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 
 #include "core/bitmap.hpp"
@@ -56,13 +57,14 @@ void ChunkGraph::cut_column(int x, std::size_t height) {
   const auto first = static_cast<std::uint32_t>(segments_.size());
   segments_.push_back({x, 0, awake_.rows()});
   std::size_t awake = 0;
-  std::size_t next_cut = height;
   for (int word = 0; word < awake_.words(); ++word) {
     for_each_bit(awake_.word(x, word), [&](int i) {
-      if (awake++ < next_cut) return;
-      next_cut += height;
-      segments_.back().end = 64 * word + i;
-      segments_.push_back({x, 64 * word + i, awake_.rows()});
+      if (segments_.back().awake == height) {
+        segments_.back().end = 64 * word + i;
+        segments_.push_back({x, 64 * word + i, awake_.rows()});
+      }
+      ++segments_.back().awake;
+      ++awake;
     });
   }
   const Span column{first, static_cast<std::uint32_t>(segments_.size())};
@@ -139,15 +141,25 @@ bool ChunkGraph::try_to_run(Job job, std::size_t worker) {
   return true;
 }
 
-// Each gets columns with an equal share of the awake chunks.
+// Chunks differ in cost, and cores in speed. So each worker gets the share of the awake chunks that it has
+// lately got through, and few need to move to another's cache.
 void ChunkGraph::assign_homes(std::size_t workers) {
+  constexpr double runs_remembered = 32;
+  double paces = 0;
+  for (Home& home : std::span(homes_).first(workers)) {
+    home.pace += (static_cast<double>(std::exchange(home.visits, 0) + 1) - home.pace) / runs_remembered;
+    paces += home.pace;
+  }
+  const auto middle_of = [&](std::uint32_t column) {
+    return static_cast<double>(awake_before_[column] + awake_before_[column + 1]) / 2;
+  };
   std::size_t unfinished = 0;
+  double awake_until = 0;
   Span columns;
   for (std::size_t worker = 0; worker < workers; ++worker) {
-    const std::size_t awake_until = home_start(worker + 1, workers, awake_before_.back());
+    awake_until += homes_[worker].pace / paces * static_cast<double>(awake_before_.back());
     columns.first = columns.end;
-    while (columns.end < columns_.size() &&
-           (awake_before_[columns.end] < awake_until || worker + 1 == workers))
+    while (columns.end < columns_.size() && (middle_of(columns.end) < awake_until || worker + 1 == workers))
       ++columns.end;
     const bool is_empty = columns.first == columns.end;
     homes_[worker].columns = columns;
@@ -161,7 +173,7 @@ void ChunkGraph::assign_homes(std::size_t workers) {
 
 // Neighbors sweep away from each other, so that what they wait for at their common border comes first. A
 // helper comes from the far end. Returns whether it ran a job.
-bool ChunkGraph::sweep(std::size_t owner, std::size_t worker) {
+bool ChunkGraph::sweep(std::size_t owner, std::size_t worker, std::size_t& visits) {
   Home& home = homes_[owner];
   if (home.unfinished_segments.load(std::memory_order_relaxed) == 0) return false;
   bool has_run = false;
@@ -169,6 +181,7 @@ bool ChunkGraph::sweep(std::size_t owner, std::size_t worker) {
   for_each_job(home.columns, (owner % 2 == 0) == (owner == worker), [&](Job job) {
     if (!try_to_run(job, worker)) return;
     has_run = true;
+    visits += segments_[job.segment].awake;
     if (job.stage + 1 == needed_.size()) ++finished;
   });
   if (finished > 0 && home.unfinished_segments.fetch_sub(finished, std::memory_order_relaxed) == finished)
@@ -178,15 +191,18 @@ bool ChunkGraph::sweep(std::size_t owner, std::size_t worker) {
 
 // Any worker can finish all alone, so it does not matter how many threads turn up.
 void ChunkGraph::work(std::size_t worker, std::size_t workers) {
+  std::size_t visits = 0;
   for (Backoff backoff; unfinished_homes_.load(std::memory_order_relaxed) > 0 && !has_failed_;) {
     bool has_run = false;
-    for (std::size_t i = 0; i < workers && !has_run; ++i) has_run = sweep((worker + i) % workers, worker);
+    for (std::size_t i = 0; i < workers && !has_run; ++i)
+      has_run = sweep((worker + i) % workers, worker, visits);
     if (has_run) {
       backoff = {};
     } else {
       backoff.wait();
     }
   }
+  homes_[worker].visits = visits;
 }
 
 void ChunkGraph::run_shuffled() {

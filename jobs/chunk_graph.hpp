@@ -75,6 +75,7 @@ class ChunkGraph {
     int x;
     int bottom;
     int end;                       // The row above its top.
+    std::size_t awake;             // Its chunks that are.
     std::array<Span, 3> touching;  // In the column to the left, its own with itself, and that to the right.
   };
 
@@ -88,6 +89,8 @@ class ChunkGraph {
   struct alignas(128) Home {
     Span columns;
     std::atomic<std::size_t> unfinished_segments = 0;
+    std::size_t visits = 0;  // That its worker paid to awake chunks in the last run, here or elsewhere.
+    double pace = 1;         // Their moving average.
   };
 
   struct Job {
@@ -110,7 +113,7 @@ class ChunkGraph {
   std::uint64_t progress_of(std::uint32_t segment) const;
   bool is_ready(Job job) const;
   bool try_to_run(Job job, std::size_t worker);
-  bool sweep(std::size_t owner, std::size_t worker);
+  bool sweep(std::size_t owner, std::size_t worker, std::size_t& visits);
   void work(std::size_t worker, std::size_t workers);
   void run_shuffled();
   void perform(Job job, std::size_t worker);
