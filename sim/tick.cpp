@@ -116,7 +116,8 @@ Node add_model_phases(TaskGraph& graph, Node last, FairPhases& phases) {
       graph.parallel("decide, move and claim", last, blocks, [&](auto job) { phases.decide_and_move(job); });
   if (phases.has_hunters()) {
     last = graph.parallel(
-        "sort prey", last, [&] { return sensing.plan_sorting_prey(); }, [&](auto job) { sensing.sort(job); });
+        "sort prey", last, [&] { return sensing.plan_sorting_prey(); },
+        [&](auto job, auto worker) { sensing.sort(job, worker); });
     last = graph.parallel(
         "strike", last, [&] { return phases.plan_strikes(); }, [&](auto job) { phases.strike(job); });
   }

@@ -25,7 +25,7 @@ Sensing::Sensing(Life& life, std::span<const SpeciesPlan> plans, KernelChoice ch
     const SpeciesPlan& plan = plans[it.index];
     const auto lattice =
         plan.senses.kin ? std::optional(Lattice(it.rules.space(), it.rules.founder.sight)) : std::nullopt;
-    species_.push_back({PlaceIndex(it, lattice), plan.sees_others()});
+    species_.push_back({PlaceIndex(it, lattice, life.executor.threads()), plan.sees_others()});
     has_observers_ = has_observers_ || plan.sees_others();
   }
   for (const Population& seeker : life.populations) {
@@ -79,7 +79,9 @@ jobs::TaskGraph::Node Sensing::add_phases(jobs::TaskGraph& graph, jobs::TaskGrap
   if (!has_observers_) return last;
   last = graph.parallel(
       "index places", last, [&] { return blocks.size(); }, [&](auto job) { index_block(blocks[job]); });
-  last = graph.parallel("sort by place", last, [&] { return plan_sorting(); }, [&](auto job) { sort(job); });
+  last = graph.parallel(
+      "sort by place", last, [&] { return plan_sorting(); },
+      [&](auto job, auto worker) { sort(job, worker); });
   return graph.parallel(
       "sense others", last, [&] { return plan_looking(); }, [&](auto job) { look_around(job); });
 }
@@ -119,7 +121,9 @@ std::size_t Sensing::plan_sorting_prey() {
   });
 }
 
-void Sensing::sort(std::size_t job) { species_[jobs_[job].species].index.sort_band(jobs_[job].part); }
+void Sensing::sort(std::size_t job, std::size_t worker) {
+  species_[jobs_[job].species].index.sort_band(jobs_[job].part, worker);
+}
 
 std::size_t Sensing::plan_looking() {
   return plan([&](const OfSpecies& it, const SpeciesPlan& plan) {

@@ -35,7 +35,7 @@ class Sensing {
   // Once the hunted have moved, they are indexed and sorted again.
   void index_prey(const SpeciesBlock& block);
   std::size_t plan_sorting_prey();
-  void sort(std::size_t job);
+  void sort(std::size_t job, std::size_t worker);
   const PlaceIndex& index_of(std::size_t species) const { return species_[species].index; }
 
   std::uint64_t held_bytes() const;

@@ -6,6 +6,9 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include <bit>
+#include <tuple>
+
 #include "sim/organisms/coupling/field_of_view.hpp"
 #include "sim/organisms/senses/kin.hpp"
 
@@ -17,21 +20,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using kin::Sums;
 
-// In the order of Sums. Each observer has counted itself too.
+// In the order of Sums.
 constexpr std::size_t sum_count = 7;
 using Totals = std::array<std::int64_t, sum_count>;
-
-HWY_INLINE void report(const auto& totals, const IndexEntry& observer, std::span<Column<Sums>> results) {
-  const auto rounded = [](auto sum) { return static_cast<float>(sum); };
-  results[observer.block][observer.place] = {rounded(totals[0] - 1),
-                                             rounded(totals[1]),
-                                             rounded(totals[2]),
-                                             rounded(totals[3]),
-                                             rounded(totals[4]),
-                                             rounded(totals[5] - observer.ahead_x),
-                                             rounded(totals[6] - observer.ahead_y),
-                                             observer.lane};
-}
 
 // How far to look for candidates. The lattice moves each end of an offset by up to a step.
 HWY_INLINE double window_for(const PlaceIndex& index, double sight) {
@@ -67,9 +58,10 @@ Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const IndexEn
       const float distance =
           static_cast<float>(dx) * static_cast<float>(dx) + static_cast<float>(dy) * static_cast<float>(dy);
       if (distance > sight || !is_shortest(dx, lattice.columns()) || !is_shortest(dy, lattice.rows())) return;
-      if (&other != &observer && !view.sees(other.at)) return;
+      if (&other == &observer || !view.sees(other.at)) return;
       const bool crowds = distance < separation;
-      const Totals more{1, dx, dy, crowds ? dx : 0, crowds ? dy : 0, other.ahead_x, other.ahead_y};
+      const Lattice::Mark& mark = index.marks()[&other - index.entries().data()];
+      const Totals more{1, dx, dy, crowds ? dx : 0, crowds ? dy : 0, mark.ahead_x, mark.ahead_y};
       for (std::size_t i = 0; i < sum_count; ++i) totals[i] += more[i];
     };
     const Box box = Box::around(from, window).within(view.bounds());
@@ -84,8 +76,11 @@ Totals sum_kin_of(const PlaceIndex& index, const Habitat* habitat, const IndexEn
 
 void sense_plainly(const PlaceIndex& index, const Habitat* habitat, std::size_t first, std::size_t end,
                    std::span<Column<Sums>> results) {
-  for (const IndexEntry& observer : index.entries().subspan(first, end - first))
-    report(sum_kin_of(index, habitat, observer), observer, results);
+  for (const IndexEntry& observer : index.entries().subspan(first, end - first)) {
+    results[observer.block][observer.place] =
+        std::apply([&](auto... totals) { return Sums{static_cast<float>(totals)..., observer.lane}; },
+                   sum_kin_of(index, habitat, observer));
+  }
 }
 
 constexpr hn::CappedTag<std::int32_t, 16> whole_tag;
@@ -158,11 +153,27 @@ class Group {
     return fits;
   }
 
-  HWY_INLINE void report_to(std::span<Column<Sums>> results) const {
+  HWY_INLINE void report_to(std::span<Column<Sums>> results) {
+    // Each has counted itself too.
+    for (std::size_t lane = 0; lane < group_size; ++lane) {
+      totals_[0][lane] -= 1;
+      totals_[5][lane] -= index_.marks()[first_ + lane].ahead_x;
+      totals_[6][lane] -= index_.marks()[first_ + lane].ahead_y;
+    }
+    const auto rounded = [&](std::size_t sum) HWY_ATTR {
+      Lanes<float> lanes;
+      std::ranges::transform(totals_[sum], lanes.begin(), [](double it) { return static_cast<float>(it); });
+      return hn::LoadU(real_tag, lanes.data());
+    };
+    // From a vector for each sum to the two halves of each observer's Sums.
+    Lanes<std::array<float, 4>> front;
+    Lanes<std::array<float, 4>> back;
+    hn::StoreInterleaved4(rounded(0), rounded(1), rounded(2), rounded(3), real_tag, front[0].data());
+    hn::StoreInterleaved4(rounded(4), rounded(5), rounded(6), hn::Zero(real_tag), real_tag, back[0].data());
     for (std::size_t lane = 0; lane < size_; ++lane) {
-      std::array<double, sum_count> own;
-      for (std::size_t i = 0; i < sum_count; ++i) own[i] = totals_[i][lane];
-      report(own, index_.entries()[first_ + lane], results);
+      const IndexEntry& it = index_.entries()[first_ + lane];
+      Sums& sums = results[it.block][it.place] = std::bit_cast<Sums>(std::array{front[lane], back[lane]});
+      sums.lane = it.lane;
     }
   }
 

@@ -16,7 +16,6 @@ void PlaceIndex::plan(double strip_height, std::size_t entries_per_band) {
   const std::size_t wanted_bands = std::min(count / entries_per_band + 1, most_bands);
   for (band_shift_ = 0; (strips - 1) >> band_shift_ >= wanted_bands;) ++band_shift_;
   bands_in_use_ = ((strips - 1) >> band_shift_) + 1;
-  make_room_for(bands_, bands_in_use_);
   partition_.prepare(population_.organisms.blocks().size(), bands_in_use_);
   strips_.resize(strips);
   starts_.resize(count + strips);
@@ -30,10 +29,9 @@ void PlaceIndex::add_block(std::size_t block, const Vectors* ahead) {
   Column<std::uint8_t> bands;
   for (std::size_t lane = 0; lane < it.count; ++lane)
     bands[lane] = static_cast<std::uint8_t>(strip_of(it.y[lane]) >> band_shift_);
-  partition_.send(block, it.used(bands), [&](std::size_t lane, std::uint16_t place, IndexEntry& entry) {
+  partition_.send(block, it.used(bands), [&](std::size_t lane, std::uint16_t place, Arrival& entry) {
     entry.at = it.positions()[lane];
     entry.sight = sight[lane];
-    entry.block = static_cast<std::uint32_t>(block);
     entry.lane = static_cast<std::uint16_t>(lane);
     entry.place = place;
     if (ahead == nullptr) return;
@@ -42,21 +40,21 @@ void PlaceIndex::add_block(std::size_t block, const Vectors* ahead) {
   });
 }
 
-void PlaceIndex::measure_strips(std::span<IndexEntry* const> members, std::uint32_t first_entry,
+void PlaceIndex::measure_strips(std::span<const Member> members, std::uint32_t first_entry,
                                 std::span<Strip> strips) {
   constexpr double far = std::numeric_limits<double>::infinity();
   std::ranges::fill(strips, Strip{.left = far, .right = -far});
-  const auto include = [](Strip& strip, const IndexEntry& it) {
+  const auto include = [](Strip& strip, const Arrival& it) {
     ++strip.end;
     strip.left = std::min(strip.left, it.at.x);
     strip.right = std::max(strip.right, it.at.x);
   };
   if (strips.size() == 1) {  // In memory, each step would wait for the last.
     Strip only = strips.front();
-    for (const IndexEntry* it : members) include(only, *it);
+    for (const Member& it : members) include(only, *it.arrival);
     strips.front() = only;
   } else {
-    for (const IndexEntry* it : members) include(strips_[strip_of(it->at.y)], *it);
+    for (const Member& it : members) include(strips_[strip_of(it.arrival->at.y)], *it.arrival);
   }
   for (Strip& strip : strips) {
     const std::uint32_t count = strip.end;
@@ -70,9 +68,14 @@ void PlaceIndex::measure_strips(std::span<IndexEntry* const> members, std::uint3
 }
 
 // A counting sort. It fills each bucket from its end, which leaves the bucket's start behind.
-void PlaceIndex::sort_band(std::size_t band) {
-  auto& [members, buckets] = bands_[band];
-  const auto first_entry = static_cast<std::uint32_t>(partition_.collect(band, members));
+void PlaceIndex::sort_band(std::size_t band, std::size_t worker) {
+  const auto first_entry = static_cast<std::uint32_t>(partition_.count_before(band));
+  std::vector<Member>& members = workers_[worker].members;
+  members.resize(partition_.count_before(band + 1) - first_entry);
+  partition_.for_each_in(band, [next = members.begin()](std::size_t block, const Arrival& it) mutable {
+    prefetch_far(&it);
+    *next++ = {&it, static_cast<std::uint32_t>(block)};
+  });
   const std::size_t first_strip = band << band_shift_;
   const std::size_t strip_count = std::min(std::size_t{1} << band_shift_, strips_.size() - first_strip);
   measure_strips(members, first_entry, std::span(strips_).subspan(first_strip, strip_count));
@@ -80,22 +83,21 @@ void PlaceIndex::sort_band(std::size_t band) {
   const auto starts = std::span(starts_).subspan(first_entry + first_strip, members.size() + strip_count);
   std::ranges::fill(starts, 0);
   starts[0] = first_entry;
-  buckets.resize(members.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
-    const std::size_t number = strip_count == 1 ? first_strip : strip_of(members[i]->at.y);
+    const Point at = members[i].arrival->at;
+    const std::size_t number = strip_count == 1 ? first_strip : strip_of(at.y);
     const Strip& strip = strips_[number];
-    buckets[i] = static_cast<std::uint32_t>(strip.first - first_entry + (number - first_strip) +
-                                            bucket_of(strip, members[i]->at.x));
-    ++starts[buckets[i]];
+    members[i].bucket = static_cast<std::uint32_t>(strip.first - first_entry + (number - first_strip) +
+                                                   bucket_of(strip, at.x));
+    ++starts[members[i].bucket];
     prefetch_far(&entries_[first_entry + i]);
     if (lattice_) prefetch_far(&marks_[first_entry + i]);
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    const IndexEntry& it = *members[i];
-    const std::uint32_t entry = --starts[buckets[i]];
-    entries_[entry] = it;
-    if (lattice_) marks_[entry] = lattice_->mark(it.at, it.ahead_x, it.ahead_y);
+  for (const auto [it, block, bucket] : members) {
+    const std::uint32_t entry = --starts[bucket];
+    entries_[entry] = {it->at, it->sight, block, it->lane, it->place};
+    if (lattice_) marks_[entry] = lattice_->mark(it->at, it->ahead_x, it->ahead_y);
   }
 }
 
@@ -111,8 +113,8 @@ void PlaceIndex::prefetch_around(std::size_t first, std::size_t end) const {
 
 std::uint64_t PlaceIndex::held_bytes() const {
   std::uint64_t bytes =
-      partition_.held_bytes() + resident_bytes_of(bands_, strips_, starts_, entries_, marks_);
-  for (const Band& band : bands_) bytes += resident_bytes_of(band.members, band.buckets);
+      partition_.held_bytes() + resident_bytes_of(workers_, strips_, starts_, entries_, marks_);
+  for (const Worker& it : workers_) bytes += resident_bytes_of(it.members);
   return bytes;
 }
 

@@ -31,9 +31,7 @@ struct IndexEntry {
   double sight;
   std::uint32_t block;
   std::uint16_t lane;
-  std::uint16_t place;   // Among those that its block has added.
-  std::int16_t ahead_x;  // Its unit heading, if the species senses kin.
-  std::int16_t ahead_y;
+  std::uint16_t place;  // Among those that its block has added.
 };
 
 class PlaceIndex {
@@ -48,15 +46,15 @@ class PlaceIndex {
   static constexpr std::size_t spare_marks = 16;  // Vector code may read so many beyond the last.
 
   // With a lattice it also keeps what the sense of kin reads.
-  PlaceIndex(const Population& population, std::optional<Lattice> lattice)
-      : population_(population), space_(population.rules.space()), lattice_(lattice) {}
+  PlaceIndex(const Population& population, std::optional<Lattice> lattice, std::size_t workers)
+      : population_(population), space_(population.rules.space()), lattice_(lattice), workers_(workers) {}
 
   // The steps, in order. The plan is serial, and strips get about this height. The others may be repeated.
   void plan(double strip_height, std::size_t entries_per_band);
   // Only the sense of kin needs the headings.
   void add_block(std::size_t block, const Vectors* ahead);
   std::size_t band_count() const { return bands_in_use_; }
-  void sort_band(std::size_t band);
+  void sort_band(std::size_t band, std::size_t worker);
 
   const Population& population() const { return population_; }
   const Space& space() const { return space_; }
@@ -93,9 +91,22 @@ class PlaceIndex {
   std::uint64_t held_bytes() const;
 
  private:
-  struct alignas(64) Band {
-    List<IndexEntry*, 1024> members;
-    List<std::uint32_t, 1024> buckets;
+  // An entry on its way from its block to its band. Each of the two is half a cache line.
+  struct alignas(32) Arrival {
+    Point at;
+    double sight;
+    std::uint16_t lane, place;
+    std::int16_t ahead_x, ahead_y;  // Its unit heading, if the species senses kin.
+  };
+
+  struct Member {
+    const Arrival* arrival;
+    std::uint32_t block;
+    std::uint32_t bucket;
+  };
+
+  struct alignas(64) Worker {
+    List<Member, 1024> members;
   };
 
   static std::uint32_t bucket_of(const Strip& it, double x) {
@@ -103,8 +114,7 @@ class PlaceIndex {
         static_cast<std::int64_t>((std::min(std::max(x, it.left), it.right) - it.left) * it.buckets_per_unit);
     return static_cast<std::uint32_t>(std::min<std::int64_t>(bucket, it.end - it.first - 1));
   }
-  void measure_strips(std::span<IndexEntry* const> members, std::uint32_t first_entry,
-                      std::span<Strip> strips);
+  void measure_strips(std::span<const Member> members, std::uint32_t first_entry, std::span<Strip> strips);
 
   const Population& population_;
   Space space_;
@@ -113,8 +123,8 @@ class PlaceIndex {
   double last_strip_ = 0;
   int band_shift_ = 0;  // A band has two to this power of strips.
   std::size_t bands_in_use_ = 0;
-  BandPartition<IndexEntry> partition_;
-  std::vector<Band> bands_;
+  BandPartition<Arrival> partition_;
+  std::vector<Worker> workers_;
   HugeVector<Strip> strips_;
   HugeVector<std::uint32_t> starts_;  // For each strip, those of its buckets and then its end.
   HugeVector<IndexEntry> entries_;

@@ -56,6 +56,7 @@ class BandPartition {
     }
   }
 
+  // Calls visit(sender, item).
   void for_each_in(std::size_t band, auto visit) {
     constexpr std::size_t lookahead = 8;  // Each box has its items somewhere else in memory.
     for (std::size_t sender = 0; sender < senders_; ++sender) {
@@ -65,25 +66,15 @@ class BandPartition {
       Outbox& box = boxes_[sender];
       for (Item& item :
            std::span(box.items.data() + box.starts[band], box.items.data() + box.starts[band + 1]))
-        visit(item);
+        visit(sender, item);
     }
   }
 
-  // Lists a band's items, and returns how many the bands before it have.
-  std::size_t collect(std::size_t band, std::vector<Item*>& items) {
-    std::size_t before = 0;
+  // How many items the bands before this one have.
+  std::size_t count_before(std::size_t band) const {
     std::size_t count = 0;
-    for (const Outbox& box : std::span(boxes_).first(senders_)) {
-      before += box.starts[band];
-      count += box.starts[band + 1] - box.starts[band];
-    }
-    items.resize(count);
-    Item** next = items.data();
-    for_each_in(band, [&](Item& item) {
-      prefetch_far(&item);
-      *next++ = &item;
-    });
-    return before;
+    for (const Outbox& box : std::span(boxes_).first(senders_)) count += box.starts[band];
+    return count;
   }
 
   std::uint64_t held_bytes() const {

@@ -48,7 +48,7 @@ void FoodIndexer::fill_stripe(std::size_t job) {
       if (!grid_.try_insert(slot, resources_.position(slot))) overflow_[job].push_back(slot);
     }
   };
-  partition_.for_each_in(job, [&](Slot slot) {
+  partition_.for_each_in(job, [&](std::size_t /*sender*/, Slot slot) {
     resources_.prefetch_position(slots[count++] = slot);
     if (count == slots.size()) flush();
   });

@@ -91,7 +91,8 @@ void Contests::mark_winners(Band& band) const {
 void Contests::settle(std::size_t band) {
   Band& it = bands_[band];
   it.claims.clear();
-  partition_.for_each_in(band, [&](Claim* claim) { prefetch_line(it.claims.emplace_back(claim)); });
+  partition_.for_each_in(
+      band, [&](std::size_t /*sender*/, Claim* claim) { prefetch_line(it.claims.emplace_back(claim)); });
   for (const Claim* claim : it.claims) {
     if (claim->target.kind == ClaimTarget::Kind::food) food_.store.prefetch_row(claim->target.item);
   }
