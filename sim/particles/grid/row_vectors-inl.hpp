@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
 
@@ -192,7 +193,7 @@ HWY_INLINE void clear(Masks&... masks) {
   const hn::CappedTag<Mask, 8> tag;
   for (int y = 0; y < chunk_side; y += static_cast<int>(hn::MaxLanes(tag))) {
     (hn::Store(hn::Zero(tag), tag, &masks[y]), ...);
-    HWY_FENCE;
+    std::atomic_signal_fence(std::memory_order_acq_rel);
   }
 }
 
