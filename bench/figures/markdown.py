@@ -11,7 +11,7 @@ from figures.programs import FigureError
 def number(value: float) -> str:
     """Three significant digits, and no exponent."""
     rounded = float(f"{value:.3g}")
-    decimals = max(0, 2 - math.floor(math.log10(rounded))) if rounded else 0
+    decimals = max(0, 2 - math.floor(math.log10(abs(rounded)))) if rounded else 0
     return f"{rounded:,.{decimals}f}"
 
 
