@@ -22,6 +22,9 @@ Node add_pressure_phases(TaskGraph& graph, Node last, ComponentTree& components,
         [&, tier](auto job, auto worker) { components.join(tier, job, worker); });
   }
   last = graph.parallel(
+      "find loaded components", last, [&] { return pressure.plan_loading(); },
+      [&](auto job, auto worker) { pressure.find_loaded(job, worker); });
+  last = graph.parallel(
       "group components", last, [&] { return pressure.plan_grouping(); },
       [&](auto job) { pressure.group_neighbors(job); });
   last = graph.parallel(

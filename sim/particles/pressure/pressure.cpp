@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t members_per_job = 32;
 
+std::size_t jobs_for(std::size_t members) { return (members + members_per_job - 1) / members_per_job; }
+
 }  // namespace
 
 Pressure::Pressure(ParticleGrid& grid, ComponentTree& tree, unsigned workers)
@@ -20,31 +22,42 @@ Pressure::Pressure(ParticleGrid& grid, ComponentTree& tree, unsigned workers)
   while (workers_.size() < workers) workers_.emplace_back(grid, tree, claims_);
 }
 
-void Pressure::list_members() {
+std::size_t Pressure::plan_loading() {
+  first_number_ += members_.size();
   members_.clear();
-  loaded_.clear();
-  const auto add_those_beneath = [&](PieceRef cover) {
-    workers_.front().covers.for_each_beneath(cover, [&](PieceRef it) {
-      if (std::exchange(piece_of(it).listed_tick, grid_.clock.tick) != grid_.clock.tick)
-        loaded_.emplace_back(grid_, it);
-    });
-  };
+  covers_.clear();
+  for (Worker& worker : workers_) worker.loaded.clear();
   tree_.for_each_uneven([&](const UnevenComponent& component) {
     const Summary& it = piece_of(component.piece).summary;
     if (it.is_covered || it.is_uneven()) members_.push_back({&component, no_index});
-    if (it.is_cover) add_those_beneath(component.piece);
+    if (it.is_cover) covers_.push_back(component.piece);
   });
-  for (std::size_t next = 0; next < loaded_.size();) add_those_beneath(loaded_[next++].piece);
-  for (const UnevenComponent& component : loaded_) members_.push_back({&component, no_index});
+  return jobs_for(covers_.size());
+}
+
+void Pressure::find_loaded(std::size_t job, std::size_t worker) {
+  Worker& own = workers_[worker];
+  const std::uint64_t tick = grid_.clock.tick;
+  const auto add_those_beneath = [&](PieceRef cover) {
+    own.covers.for_each_beneath(cover, [&](PieceRef it) {
+      if (std::atomic_ref(piece_of(it).listed_tick).exchange(tick, std::memory_order_relaxed) != tick)
+        own.loaded.emplace_back(grid_, it);
+    });
+  };
+  std::size_t next = own.loaded.size();
+  const std::size_t end = std::min((job + 1) * members_per_job, covers_.size());
+  for (std::size_t cover = job * members_per_job; cover < end; ++cover) add_those_beneath(covers_[cover]);
+  while (next < own.loaded.size()) add_those_beneath(own.loaded[next++].piece);
 }
 
 std::size_t Pressure::plan_grouping() {
-  first_number_ += members_.size();
-  list_members();
+  for (const Worker& worker : workers_) {
+    for (const UnevenComponent& component : worker.loaded) members_.push_back({&component, no_index});
+  }
   parents_.resize(members_.size());
   std::iota(parents_.begin(), parents_.end(), 0);
   // One component needs no grouping, and an ocean would reach many chunks.
-  return members_.size() <= 1 ? 0 : (members_.size() + members_per_job - 1) / members_per_job;
+  return members_.size() <= 1 ? 0 : jobs_for(members_.size());
 }
 
 // Components that are likely to reach the same chunk belong together.
@@ -96,7 +109,7 @@ void Pressure::gather(const Group& group, Worker& worker) const {
 }
 
 void Pressure::press_gathered(GroupNumber number, std::size_t worker) {
-  auto& [transaction, leveler, covers, components] = workers_[worker];
+  auto& [transaction, leveler, covers, loaded, components] = workers_[worker];
   // No ties: a cell is in one component.
   std::ranges::sort(components, {},
                     [](const UnevenComponent* it) { return std::pair(it->first.y, it->first.x); });
@@ -157,10 +170,10 @@ void Pressure::wake(std::size_t job) const {
 }
 
 std::uint64_t Pressure::held_bytes() const {
-  std::uint64_t bytes =
-      claims_.held_bytes() + last_member_.held_bytes() + resident_bytes_of(members_, parents_, groups_);
+  std::uint64_t bytes = claims_.held_bytes() + last_member_.held_bytes() +
+                        resident_bytes_of(covers_, members_, parents_, groups_);
   for (const Worker& worker : workers_)
-    bytes += worker.transaction.held_bytes() + resident_bytes_of(worker.components);
+    bytes += worker.transaction.held_bytes() + resident_bytes_of(worker.loaded, worker.components);
   return bytes;
 }
 

@@ -22,6 +22,8 @@ class Pressure {
   Pressure(ParticleGrid& grid, ComponentTree& tree, unsigned workers);
 
   // The phases in order, after the tree's. A plan counts the jobs of the next.
+  std::size_t plan_loading();
+  void find_loaded(std::size_t job, std::size_t worker);
   std::size_t plan_grouping();
   void group_neighbors(std::size_t job);
   std::size_t plan_pressing();
@@ -54,10 +56,10 @@ class Pressure {
     Transaction transaction;
     Leveler leveler;
     Covers covers;
+    List<UnevenComponent> loaded;  // Unchanged, but for what lies on them.
     List<const UnevenComponent*, 512> components;
   };
 
-  void list_members();
   void unite_in_job(std::uint32_t one, std::uint32_t other);
   void gather(const Group& group, Worker& worker) const;
   void press_gathered(GroupNumber number, std::size_t worker);
@@ -66,7 +68,7 @@ class Pressure {
   ComponentTree& tree_;
   Transaction::Claims claims_;
   std::deque<Worker> workers_;
-  List<UnevenComponent> loaded_;  // Unchanged, but for what lies on them.
+  List<PieceRef, 512> covers_;  // That have changed.
   List<Member, 512> members_;
   List<std::uint32_t, 512> parents_;  // By member.
   // Members are numbered through from tick to tick, and each chunk has the last that reached it.
