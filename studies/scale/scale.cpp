@@ -13,6 +13,7 @@ std::vector<unsigned> cores_to_predict(std::vector<unsigned> cores, jobs::Grain 
     if (std::ranges::find(cores, count) == cores.end()) cores.push_back(count);
   }
   std::erase_if(cores, [&](unsigned count) { return jobs::grain_for(count) != grain; });
+  if (grain == jobs::Grain::fine) cores.push_back(1);
   return cores;
 }
 
@@ -31,6 +32,21 @@ bench::Measurement median_of(const std::vector<bench::Measurement>& profiles) {
       seconds = median_by([count = cores](const auto& it) { return it.predicted_seconds.at(count); });
   }
   return typical;
+}
+
+// A finer grain is never less work. Where it seems so, the machine ran faster meanwhile, and that would pass
+// for a speed-up of more than the cores.
+void add_fine_predictions(bench::Measurement& coarse, const bench::Measurement& fine) {
+  const auto on_one_core = [](const bench::Measurement& it) {
+    double seconds = 0;
+    for (const bench::PhaseCost& phase : it.phases) seconds += phase.predicted_seconds.at(1);
+    return seconds;
+  };
+  const double drift = on_one_core(coarse) > on_one_core(fine) ? on_one_core(coarse) / on_one_core(fine) : 1;
+  for (std::size_t phase = 0; phase < fine.phases.size(); ++phase) {
+    for (const auto& [cores, seconds] : fine.phases[phase].predicted_seconds)
+      coarse.phases[phase].predicted_seconds.emplace(cores, seconds * drift);
+  }
 }
 
 }  // namespace
@@ -71,9 +87,7 @@ std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::ui
     }
   }
   result.profile = median_of(profiles.front());
-  for (auto phase = result.profile.phases.begin();
-       bench::PhaseCost & fine : median_of(profiles.back()).phases)
-    phase++->predicted_seconds.merge(fine.predicted_seconds);
+  add_fine_predictions(result.profile, median_of(profiles.back()));
   std::vector<const Origin*> origins;
   for (std::size_t i = 0; plan.runs_strong && i < plan.threads.size(); ++i) {
     result.rows.push_back({false, plan.threads[i]});
