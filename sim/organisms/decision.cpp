@@ -65,6 +65,10 @@ void Decision::decide(const SpeciesBlock& block, const SpeciesPlan& plan, std::u
       think_(rules, block.population->genome, {tick, it.count, block.traits(), it.energy, block.genomes()},
              percepts, turn, thrust);
       break;
+    case Policy::ahead:
+      std::ranges::fill(it.used(turn), 0);
+      std::ranges::fill(it.used(thrust), 1);
+      break;
     case Policy::controller:
       with_perception(block, plan.senses, tick, percepts, [&](const Perception& seen) {
         ask(*controller_, rules.seed, seen, {it.used(turn), it.used(thrust)});
@@ -72,6 +76,7 @@ void Decision::decide(const SpeciesBlock& block, const SpeciesPlan& plan, std::u
       break;
     case Policy::orders: obey_orders(block, {it.used(turn), it.used(thrust)}); break;
   }
+  if (block.population->species.exclusive) std::ranges::fill(it.used(thrust), 0);
   clear_padding(turn, it.count);
   clear_padding(thrust, it.count);
 }

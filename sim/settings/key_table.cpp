@@ -24,7 +24,7 @@ constexpr Range any_cell{0, limits::terrain_side};
 constexpr Range some_cells{1, limits::terrain_side};
 
 constexpr auto models = std::to_array<std::string_view>({"fair", "evo"});
-constexpr auto behaviors = std::to_array<std::string_view>({"forage", "flock", "brain"});
+constexpr auto behaviors = std::to_array<std::string_view>({"forage", "flock", "brain", "rules"});
 constexpr auto details = std::to_array<std::string_view>({"essential", "verbose"});
 constexpr auto generators = std::to_array<std::string_view>({"empty", "caverns"});
 

@@ -39,6 +39,13 @@ inline std::string model_name(const Settings& it) { return is_evo(it) ? "evo" : 
 inline bool has_both_layers(const Settings& it) { return it.life && it.terrain; }
 inline bool has_species_in_terrain(const Settings& it) { return has_species(it) && it.terrain; }
 
+inline bool has_code(const Species& it) { return !it.start.empty() || !it.rules.empty(); }
+inline bool has_rules(const Settings& it) {
+  const auto uses_them = [](const Species& species) { return has_code(species) || !species.state.empty(); };
+  return it.life && std::ranges::any_of(it.life->species, uses_them);
+}
+inline bool has_rules_in_terrain(const Settings& it) { return has_rules(it) && it.terrain; }
+
 inline constexpr std::array sections{
     Section{"organisms", 1, has_organisms},
     Section{"events", 1, has_organisms},
@@ -50,6 +57,9 @@ inline constexpr std::array sections{
     Section{"edits", 1, has_organisms},
     Section{.name = "ancestry", .version = 1, .is_on = has_organisms, .is_hashed = false},
     Section{.name = "removals", .version = 1, .is_on = has_organisms, .is_hashed = false},
+    Section{"rules", 1, has_rules},
+    Section{"building", 1, has_rules_in_terrain},
+    Section{.name = "mates", .version = 1, .is_on = has_rules, .is_hashed = false},
 };
 
 // An unknown name does not compile.

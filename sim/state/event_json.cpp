@@ -12,6 +12,12 @@ namespace {
 
 std::string point_json(Point point) { return fmt::format(R"({{"x":{},"y":{}}})", point.x, point.y); }
 
+std::string parents_json(const Event& event) {
+  if (event.parent == no_entity) return "";
+  return event.mate == no_entity ? std::to_string(event.parent)
+                                 : fmt::format("{},{}", event.parent, event.mate);
+}
+
 std::string fields_json(const Event& event) {
   const std::string position = point_json(event.position);
   switch (event.type) {
@@ -33,8 +39,8 @@ std::string fields_json(const Event& event) {
       return fmt::format(R"("organism":{},"previous":{},"current":{},"reason":"{}")", event.organism,
                          event.previous, event.current, facts_of(event.cause).name);
     case EventType::organism_born:
-      return fmt::format(R"("organism":{},"parents":[{}],"position":{})", event.organism,
-                         event.parent == no_entity ? "" : std::to_string(event.parent), position);
+      return fmt::format(R"("organism":{},"parents":[{}],"position":{})", event.organism, parents_json(event),
+                         position);
     case EventType::organism_died:
       return fmt::format(
           R"("organism":{},"cause":"{}",{}"position":{})", event.organism, facts_of(event.cause).name,

@@ -39,7 +39,8 @@ enum class Cause : std::uint8_t {
   hazard,
   burial,
   predation,
-  edit
+  edit,
+  rule
 };
 
 /// Something that happened to an organism or a resource. Members that a type does not name keep their
@@ -60,6 +61,7 @@ struct Event {
   double current = 0;             ///< energy_changed.
   EntityId hunter = no_entity;    ///< organism_died, of predation.
   std::uint8_t species = 0;       ///< That of `organism`: an index into the settings' species.
+  EntityId mate = no_entity;      ///< organism_born, if it has a second parent.
 
   friend bool operator==(const Event&, const Event&) = default;
 };
@@ -88,6 +90,7 @@ struct Metrics {
 
   std::uint64_t deaths_by_edit = 0;     ///< By World::remove_organisms.
   std::uint64_t resources_removed = 0;  ///< By World::remove_resources.
+  std::uint64_t deaths_by_rule = 0;     ///< By die().
 
   friend bool operator==(const Metrics&, const Metrics&) = default;
 };

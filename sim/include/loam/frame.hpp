@@ -45,6 +45,7 @@ class Frame {
   std::span<const Resource> resources() const&;
   /// Of each of its organisms, in their order.
   std::span<const Ancestry> ancestry() const&;
+  std::span<const StateColumn> state() const&;
 
   /// The chunks that touch the region, row by row from the bottom left.
   std::vector<Chunk> chunks() const&;
@@ -59,6 +60,7 @@ class Frame {
   void organisms() const&& = delete;
   void resources() const&& = delete;
   void ancestry() const&& = delete;
+  void state() const&& = delete;
   void chunks() const&& = delete;
   void chunks_changed_since(const Frame&) const&& = delete;
   void awake_chunks() const&& = delete;

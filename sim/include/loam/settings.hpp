@@ -78,7 +78,7 @@ struct ReproductionSettings {
   friend bool operator==(const ReproductionSettings&, const ReproductionSettings&) = default;
 };
 
-enum class Behavior : std::uint8_t { forage, flock, brain };
+enum class Behavior : std::uint8_t { forage, flock, brain, rules };
 
 /// The three weights are per unit of time.
 struct FlockSettings {
@@ -99,6 +99,15 @@ struct BrainSettings {
   friend bool operator==(const BrainSettings&, const BrainSettings&) = default;
 };
 
+/// A value that each organism of a species has for itself. docs/rules.md describes the language that uses it.
+struct StateVariable {
+  std::string name;
+  double initial = 0;
+  bool is_boolean = false;  ///< Outputs then show whether it differs from 0.
+
+  friend bool operator==(const StateVariable&, const StateVariable&) = default;
+};
+
 /// It stands by itself. Only in a scenario do [organisms] and [reproduction] give its defaults.
 struct Species {
   std::string name;  ///< Lower case.
@@ -115,6 +124,12 @@ struct Species {
   BrainSettings brain;
   std::uint32_t genes = 0;    ///< For a controller.
   bool fixed_traits = false;  ///< Only its genes mutate.
+  // NOLINTBEGIN(readability-redundant-member-init): so that leaving them out draws no warning.
+  std::vector<StateVariable> state{};
+  std::string start{};               ///< Statements that each founder runs once.
+  std::vector<std::string> rules{};  ///< A text for each stage.
+  // NOLINTEND(readability-redundant-member-init)
+  bool exclusive = false;  ///< It stands at a cell's center, which it shares with no other exclusive one.
 
   friend bool operator==(const Species&, const Species&) = default;
 };
@@ -209,6 +224,36 @@ struct TerrainSettings {
 /// The rules that organisms follow. `evo` is the model of CodeByBryant/Evo, to the bit.
 enum class Model : std::uint8_t { fair, evo };
 
+/// A number that rules and measures read.
+struct Parameter {
+  std::string name;
+  double value = 0;
+
+  friend bool operator==(const Parameter&, const Parameter&) = default;
+};
+
+struct Measure {
+  std::string name;
+  std::string expression;
+
+  friend bool operator==(const Measure&, const Measure&) = default;
+};
+
+/// Where texts of rules stand in their file, so that a message can name its line. No comparison counts it.
+struct SourceMap {
+  struct Text {
+    std::string key;         ///< Such as "species.bird.rules[0]".
+    std::uint32_t line = 0;  ///< Of its opening quote,
+    std::size_t start = 0;   ///< which is at this byte of `lines`.
+    std::string lines;       ///< Those of the file that it lies on.
+  };
+
+  std::string file;
+  std::vector<Text> texts;
+
+  friend bool operator==(const SourceMap& /*one*/, const SourceMap& /*other*/) { return true; }
+};
+
 /// Everything that decides what a world does. Equal settings give equal bits.
 struct Settings {
   std::uint32_t seed = 1;
@@ -220,6 +265,11 @@ struct Settings {
   std::optional<TerrainSettings> terrain;
   bool wrap = false;  ///< The world is a torus. It needs organisms, and no terrain.
   Model model = Model::fair;
+  // NOLINTBEGIN(readability-redundant-member-init): so that leaving them out draws no warning.
+  std::vector<Parameter> params{};
+  std::vector<Measure> measures{};
+  SourceMap sources{};
+  // NOLINTEND(readability-redundant-member-init)
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };

@@ -41,8 +41,21 @@ struct Ancestry {
   EntityId parent = no_entity;
   EntityId founder = no_entity;  ///< The ancestor of generation 0, which is its own founder.
   std::uint64_t born = 0;        ///< The tick.
+  EntityId mate = no_entity;     ///< Its second parent.
 
   friend bool operator==(const Ancestry&, const Ancestry&) = default;
+};
+
+/// One name of the species' `state`, for some organisms by ascending id.
+struct StateColumn {
+  std::string name;
+  bool is_boolean = false;
+  std::uint64_t owners = 0;    ///< A bit for each species that has it.
+  std::vector<double> values;  ///< 0 for organisms of the others.
+
+  bool is_of(std::size_t species) const { return (owners >> species & 1) != 0; }
+
+  friend bool operator==(const StateColumn&, const StateColumn&) = default;
 };
 
 struct Resource {
@@ -101,6 +114,8 @@ struct Snapshot {
   std::vector<Organism> organisms;  ///< By ascending id.
   std::vector<Resource> resources;  ///< By ascending id.
   std::vector<std::uint8_t> cells;  ///< cells[y * width + x] is an index into the settings' materials.
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that leaving it out draws no warning.
+  std::vector<StateColumn> state{};  ///< Of those organisms.
 
   friend bool operator==(const Snapshot&, const Snapshot&) = default;
 };

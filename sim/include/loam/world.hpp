@@ -63,8 +63,8 @@ class Simulation;
 
 /// A running world. Use each from one thread at a time; different worlds are independent.
 /// Views are valid until the next step or edit. Asking about a layer that is absent gives an empty answer.
-/// If a controller or listener throws, the tick or edit is left half done. From then on, stepping, editing,
-/// saving, hashing, frame() and snapshot() throw SimulationError.
+/// If a rule fails, or a controller or listener throws, the tick or edit is left half done. From then on,
+/// stepping, editing, saving, hashing, frame() and snapshot() throw SimulationError.
 class World {
  public:
   /// Creates it at tick 0. Throws InputError, listing every fault, if the settings are not allowed.
@@ -89,7 +89,7 @@ class World {
   /// docs/forks.md says which keys may change. Throws InputError for any that contradicts the state.
   World fork(const std::vector<std::string>& changes = {}, Options options = {}) const;
 
-  /// Throws SimulationError if validation is due and fails, or if the controller fails.
+  /// Throws SimulationError if validation is due and fails, or if the controller or a rule fails.
   void step();
   /// Steps this many times.
   void run(std::uint64_t ticks);
@@ -112,12 +112,18 @@ class World {
   void paint(const Fill& fill);
   /// A founder of the first species, with `initial_energy`. It ends an extinction.
   EntityId add_organism(Point position, double heading = 0);
-  /// Returns the id of the first. The others get the next ones.
+  /// Returns the id of the first. The others get the next ones. Each then runs its species' `start`.
   EntityId add_organisms(std::span<const Newcomer> newcomers);
   /// They die, of Cause::edit.
   void remove_organisms(std::span<const EntityId> ids);
   /// From 0 to its `max_energy`. With 0 it starves in the next tick, unless it eats.
   void set_energy(EntityId id, double energy);
+  /// One name of a species' `state`, with a finite number for each of its organisms by ascending id. The
+  /// species is named as in Orders.
+  void set_state(std::string_view species, std::string_view name, std::span<const double> values);
+  /// One of the settings' `params`, from the next tick on. settings() and checkpoints then have the new
+  /// value.
+  void set_parameter(std::string_view name, double value);
   /// A resource worth `energy_value`.
   EntityId add_resource(Point position);
   /// Returns the id of the first. The others get the next ones.
@@ -147,6 +153,13 @@ class World {
   std::vector<double> genes_of(EntityId id) const;
   /// Of all organisms, by ascending id.
   std::vector<Ancestry> ancestry() const;
+  /// A copy for all organisms, with each name once, in the order in which the species first list them.
+  std::vector<StateColumn> state() const;
+  /// The same for one species. Throws InputError if the world lacks it.
+  std::vector<StateColumn> state_of(std::string_view species) const;
+  /// Computes the settings' `measures`, in their order. One without a value, such as a mean of nobody, is
+  /// empty.
+  std::vector<std::optional<double>> measures() const;
   /// By ascending id.
   void for_each_resource(const std::function<void(const Resource&)>& visit) const;
   /// A view of the last `events.capacity` events, oldest first, in two parts.

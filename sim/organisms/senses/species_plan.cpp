@@ -32,6 +32,7 @@ std::pair<Policy, Senses> policy_of(const Species& species, bool has_terrain,
   switch (species.behavior) {
     case Behavior::flock: return {Policy::flock, {.meal = false, .threat = flees, .kin = true}};
     case Behavior::brain: return {Policy::brain, GenomeLayout(species, has_terrain).senses};
+    case Behavior::rules: return {Policy::ahead, {.meal = false}};
     case Behavior::forage: break;
   }
   return {Policy::forage, {.meal = true, .threat = flees}};

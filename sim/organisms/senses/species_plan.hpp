@@ -20,7 +20,7 @@ struct Targets {
   std::vector<std::size_t> species;
 };
 
-enum class Policy : std::uint8_t { forage, flock, brain, controller, orders };
+enum class Policy : std::uint8_t { forage, flock, brain, ahead, controller, orders };
 
 // How a species stands to the rest of the world, and so which work it needs.
 struct SpeciesPlan {

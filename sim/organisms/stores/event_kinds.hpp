@@ -42,6 +42,7 @@ constexpr CauseFacts facts_of(Cause cause) {
     case Cause::burial: return {"burial", &Metrics::deaths_by_burial, "buried"};
     case Cause::predation: return {"predation", &Metrics::deaths_by_predation, "caught"};
     case Cause::edit: return {"edit", &Metrics::deaths_by_edit, "removed"};
+    case Cause::rule: return {"rule", &Metrics::deaths_by_rule, "died by rule"};
   }
   return {};
 }

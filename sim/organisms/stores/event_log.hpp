@@ -15,24 +15,25 @@
 namespace loam {
 
 // Event is public, so its header spells the members out.
-#define LOAM_EVENT_FIELDS(FIELD)     \
-  FIELD(events, EventType, type)     \
-  FIELD(events, Cause, cause)        \
-  FIELD(events, std::uint64_t, tick) \
-  FIELD(events, EntityId, organism)  \
-  FIELD(events, EntityId, resource)  \
-  FIELD(events, EntityId, parent)    \
-  FIELD(events, double, position.x)  \
-  FIELD(events, double, position.y)  \
-  FIELD(events, double, from.x)      \
-  FIELD(events, double, from.y)      \
-  FIELD(events, double, amount)      \
-  FIELD(events, double, gained)      \
-  FIELD(events, double, wasted)      \
-  FIELD(events, double, previous)    \
-  FIELD(events, double, current)     \
-  FIELD(species, EntityId, hunter)   \
-  FIELD(species, std::uint8_t, species)
+#define LOAM_EVENT_FIELDS(FIELD)        \
+  FIELD(events, EventType, type)        \
+  FIELD(events, Cause, cause)           \
+  FIELD(events, std::uint64_t, tick)    \
+  FIELD(events, EntityId, organism)     \
+  FIELD(events, EntityId, resource)     \
+  FIELD(events, EntityId, parent)       \
+  FIELD(events, double, position.x)     \
+  FIELD(events, double, position.y)     \
+  FIELD(events, double, from.x)         \
+  FIELD(events, double, from.y)         \
+  FIELD(events, double, amount)         \
+  FIELD(events, double, gained)         \
+  FIELD(events, double, wasted)         \
+  FIELD(events, double, previous)       \
+  FIELD(events, double, current)        \
+  FIELD(species, EntityId, hunter)      \
+  FIELD(species, std::uint8_t, species) \
+  FIELD(mates, EntityId, mate)
 
 struct EventFields {
   LOAM_FOR_EACH_FIELD(LOAM_EVENT_FIELDS)

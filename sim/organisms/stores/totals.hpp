@@ -43,7 +43,8 @@ struct LifeTotals {
   FIELD(species, std::uint64_t, prey_consumed)          \
   FIELD(grazing, std::uint64_t, cells_consumed)         \
   FIELD(edits, std::uint64_t, deaths_by_edit)           \
-  FIELD(removals, std::uint64_t, resources_removed)
+  FIELD(removals, std::uint64_t, resources_removed)     \
+  FIELD(rules, std::uint64_t, deaths_by_rule)
 
 struct MetricsFields {
   LOAM_FOR_EACH_FIELD(LOAM_METRICS_FIELDS)
