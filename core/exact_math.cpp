@@ -95,4 +95,51 @@ double log1p(double x) {
   return exponent * std::numbers::ln2 + 2 * s * series;
 }
 
+// Payne and Hanek's reduction: of the bits of 2 / pi, the earlier ones only add whole turns.
+ReducedAngle reduce_huge_angle(double angle) {
+  __extension__ using Signed = __int128;
+  __extension__ using Unsigned = unsigned __int128;
+  static constexpr std::array<std::uint64_t, 20> digits{0,
+                                                        0xa2f9836e4e441529,
+                                                        0xfc2757d1f534ddc0,
+                                                        0xdb6295993c439041,
+                                                        0xfe5163abdebbc561,
+                                                        0xb7246e3a424dd2e0,
+                                                        0x06492eea09d1921c,
+                                                        0xfe1deb1cb129a73e,
+                                                        0xe88235f52ebb4484,
+                                                        0xe99c7026b45f7e41,
+                                                        0x3991d639835339f4,
+                                                        0x9c845f8bbdf9283b,
+                                                        0x1ff897ffde05980f,
+                                                        0xef2f118b5a0a6d1f,
+                                                        0x6d367ecf27cb09b7,
+                                                        0x4f463f669e5fea2d,
+                                                        0x7527bac7ebe5f17b,
+                                                        0x3d0739f78a5292ea,
+                                                        0x6bfb5fb11f8d5d08,
+                                                        0x56033046fc7b6bab};
+  if (!std::isfinite(angle)) return {0, angle * 0, 0};
+
+  const int exponent = std::ilogb(angle) - 52;
+  const auto mantissa = static_cast<Unsigned>(std::ldexp(std::abs(angle), -exponent));
+  const auto word = [&](int index) {
+    const int first = exponent + 62 + 64 * index;
+    return static_cast<std::uint64_t>(
+        (Unsigned{digits[first / 64]} << 64 | digits[first / 64 + 1]) << first % 64 >> 64);
+  };
+  Unsigned turn = (mantissa * word(0) << 64) + mantissa * word(1) + (mantissa * word(2) >> 64);
+  if (angle < 0) turn = -turn;
+
+  // The leading bits of the rest and of pi / 2 have an exact product.
+  const Signed rest = static_cast<Signed>(turn << 2) / 4;
+  const double head = static_cast<double>(static_cast<float>(rest));
+  const auto tail = static_cast<double>(rest - static_cast<Signed>(head));
+  const double large = head * 0x1.921fb5p+0;
+  const double small = head * 0x1.110b4611a6263p-26 + tail * (pi / 2);
+  const double sum = large + small;
+  return {static_cast<double>((turn + (Unsigned{1} << 125)) >> 126), sum * 0x1p-126,
+          (small - (sum - large)) * 0x1p-126};
+}
+
 }  // namespace loam::exact

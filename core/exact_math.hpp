@@ -33,6 +33,15 @@ double atan2(double y, double x);
 // log(1 + x), for x above -1. It is within a few units in the last place.
 double log1p(double x);
 
+// An angle as whole quarter turns, modulo 4, and a rest in two parts.
+struct ReducedAngle {
+  double quarters, head, tail;
+};
+
+// For one of at least this size. The rest of an infinite one is no number.
+inline constexpr double huge_angle = 0x1p20;
+ReducedAngle reduce_huge_angle(double angle);
+
 // Shared with the vector twins in exact_math-inl.hpp.
 namespace constants {
 

@@ -60,6 +60,7 @@ HWY_INLINE WideMask operator>=(Wide a, Wide b) { return b <= a; }
 HWY_INLINE WideMask operator|(WideMask a, WideMask b) {
   return {hn::Or(a.low, b.low), hn::Or(a.high, b.high)};
 }
+HWY_INLINE bool any(bool condition) { return condition; }
 HWY_INLINE bool any(WideMask condition) {
   return !hn::AllFalse(Doubles(), hn::Or(condition.low, condition.high));
 }

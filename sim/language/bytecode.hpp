@@ -1,0 +1,76 @@
+// Register bytecode whose every register is a column, so that an instruction is dispatched once for a whole
+// batch of organisms. It has no jumps: both sides of a branch are computed, and a condition selects.
+
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "sim/language/program.hpp"
+
+namespace loam::language {
+
+enum class Code : std::uint8_t {
+  operation,
+  constant,
+  global,
+  material_at,
+  fetch,  // A column of the members that its argument names.
+  visit,  // The next `index` instructions run over pairs of a row and a member within the squared reach.
+
+  // For each pair.
+  member,
+  offsets,  // dx, dy and the squared distance.
+  load,     // The two columns of a plane.
+  mark,     // All bits where the pair exists and the condition holds.
+
+  // From pairs to rows. But for the first, they take marks, and then a term.
+  size,
+  count,
+  sum,
+  minimum,
+  maximum,
+  pick,  // The member with the least term. It also takes a draw, and the column of ids.
+};
+
+struct Register {
+  enum class Bank : std::uint8_t { uniform, input, row, pair };
+
+  Bank bank = Bank::uniform;
+  std::uint32_t index = 0;
+};
+
+struct Instruction {
+  Code code;
+  Op op{};
+  std::uint32_t index = 0;
+  double number = 0;
+  SpeciesSet species = 0;
+  std::array<Register, 3> targets{};
+  std::array<Register, 3> arguments{};
+};
+
+struct Bytecode {
+  struct Input {
+    std::uint32_t variable;
+    std::uint32_t column;  // Which holds the same, if the program has groups.
+  };
+
+  std::vector<Input> inputs;
+  std::vector<Instruction> instructions;
+  std::vector<Register> outputs;
+  std::array<std::uint32_t, 4> registers{};  // In each bank.
+  Geometry geometry;
+};
+
+// The programs of one stage. What they read of a member, or compute from that alone, is computed once for
+// each organism and published as a column. The first two are x and y.
+struct CompiledStage {
+  Bytecode publisher;              // It has an output for each column.
+  std::vector<Bytecode> programs;  // Each has one more output than its program: whether the row would fail.
+};
+
+CompiledStage compile(std::span<const Program* const> programs);
+
+}  // namespace loam::language

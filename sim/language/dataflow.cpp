@@ -1,0 +1,99 @@
+#include "sim/language/dataflow.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace loam::language {
+
+Dataflow::Key Dataflow::key_of(const Node& it) {
+  return {it.code,
+          it.op,
+          it.index,
+          it.arguments,
+          std::bit_cast<std::uint64_t>(it.number),
+          it.is_variable() && it.level == of_row};
+}
+
+Dataflow::Id Dataflow::add(Node node) {
+  const auto [entry, is_new] = numbers_.try_emplace(key_of(node), nodes_.size());
+  if (!is_new) return entry->second;
+  for (const Id argument : node.arguments) {
+    if (argument == zero) continue;
+    if (!node.is_reduction()) node.level = static_cast<Level>(node.level | nodes_[argument].level);
+    node.visits_before = std::max(node.visits_before, nodes_[argument].visits_before);
+  }
+  nodes_.push_back(node);
+  return entry->second;
+}
+
+Dataflow::Id Dataflow::constant(double number) {
+  Known known = std::isfinite(number) ? Known::finite : Known::any;
+  if ((number == 0 && !std::signbit(number)) || number == 1) known = Known::truth;
+  return add({.code = Code::constant, .number = number, .known = known});
+}
+
+// Only an organism's own senses can be infinite.
+Dataflow::Id Dataflow::variable(Level whose, std::uint32_t index) {
+  const bool is_finite = whose == of_member || index <= variables::species;
+  return add(
+      {.code = Code::load, .index = index, .level = whose, .known = is_finite ? Known::finite : Known::any});
+}
+
+std::optional<Dataflow::Id> Dataflow::simplified(Op op, Id a, Id b, Id c) {
+  const auto is_constant = [&](Id it) { return nodes_[it].code == Code::constant; };
+  if (is_constant(a) && is_constant(b) && is_constant(c))
+    return constant(apply(op, nodes_[a].number, nodes_[b].number, nodes_[c].number));
+  switch (op) {
+    case Op::copy: return a;
+    case Op::select:
+      if (is_constant(a) || b == c) return nodes_[a].number != 0 ? b : c;
+      break;
+    case Op::both:
+    case Op::either: {
+      const Id neutral = op == Op::both ? one : zero;
+      if (a == neutral || a == b) return b;
+      if (b == neutral) return a;
+      if (is_constant(a) || is_constant(b)) return one - neutral;
+      break;
+    }
+    case Op::is_not_finite:
+      if (nodes_[a].known != Known::any) return zero;
+      break;
+    case Op::less:
+    case Op::less_equal: {  // A distance is compared without its root.
+      const Node root = nodes_[a];
+      if (root.op != Op::root || nodes_[root.arguments[0]].code != Code::offsets ||
+          root.known == Known::any || nodes_[b].level == of_pair)
+        break;
+      return operation(Op::less_equal, root.arguments[0],
+                       operation(Op::squared_reach, b, op == Op::less ? one : zero));
+    }
+    default: break;
+  }
+  return std::nullopt;
+}
+
+Dataflow::Id Dataflow::operation(Op op, Id a, Id b, Id c) {
+  if (const std::optional<Id> simpler = simplified(op, a, b, c)) return *simpler;
+  Known known = op == Op::select ? std::min(nodes_[b].known, nodes_[c].known) : facts_of(op).known;
+  if (op == Op::root && nodes_[a].code == Code::offsets && nodes_[a].index == 2) known = Known::finite;
+  return add({.code = Code::operation, .op = op, .arguments = {a, b, c}, .known = known});
+}
+
+std::vector<Dataflow::Id> Dataflow::twins_among_members() const {
+  std::vector<Id> twins(nodes_.size(), zero);
+  for (Id id = 0; id < nodes_.size(); ++id) {
+    Node twin = nodes_[id];
+    if (twin.level != of_row || (twin.code != Code::operation && !twin.is_variable())) continue;
+    twin.level = of_member;
+    bool has_all = true;
+    for (Id& argument : twin.arguments) {
+      if (nodes_[argument].level != of_world) has_all = (argument = twins[argument]) != zero && has_all;
+    }
+    if (const auto found = numbers_.find(key_of(twin)); has_all && found != numbers_.end())
+      twins[id] = found->second;
+  }
+  return twins;
+}
+
+}  // namespace loam::language

@@ -1,0 +1,322 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/language/interpreter.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/bitmap.hpp"
+#include "core/elementary-inl.hpp"
+#include "sim/language/interpreter.hpp"
+#include "sim/language/order_free_sum.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loam::HWY_NAMESPACE {
+namespace {
+
+using language::Code;
+using language::Instruction;
+using language::Operand;
+using language::OrderFreeSum;
+using language::Register;
+using language::Tile;
+
+constexpr std::size_t tile_rows = lanes<Wide>;
+
+// The entries of a plane for the k-th members of the rows from `row` on, side by side in one vector.
+template <std::size_t Lanes>
+HWY_INLINE auto entries_of(const std::array<double, 2>* plane, const std::uint32_t* const* members,
+                           std::size_t k) {
+  const hn::FixedTag<double, Lanes> tag;
+  if constexpr (Lanes == 2) {
+    return hn::LoadU(tag, plane[members[0][k]].data());
+  } else {
+    return Combine(tag, entries_of<Lanes / 2>(plane, members + Lanes / 2, k),
+                   entries_of<Lanes / 2>(plane, members, k));
+  }
+}
+
+// Both columns of a plane, for the k-th member of each row.
+HWY_INLINE std::array<Wide, 2> columns_of(const std::array<double, 2>* plane, const Tile& tile,
+                                          std::size_t k) {
+  const auto half = [&](std::size_t row) HWY_ATTR {
+#if HWY_TARGET == HWY_SCALAR
+    const auto [first, second] = plane[tile.members[row][k]];
+    return std::array{hn::Set(Doubles(), first), hn::Set(Doubles(), second)};
+#else
+    const auto even = entries_of<half_width>(plane, &tile.members[row], k);
+    const auto odd = entries_of<half_width>(plane, &tile.members[row + 1], k);
+    return std::array{hn::InterleaveLower(Doubles(), even, odd), hn::InterleaveUpper(Doubles(), even, odd)};
+#endif
+  };
+  const auto [low_first, low_second] = half(0);
+  const auto [high_first, high_second] = half(half_width);
+  return {Wide(low_first, high_first), Wide(low_second, high_second)};
+}
+
+HWY_INLINE Wide at(const Operand& it, std::size_t k) {
+  return load<Wide>({it.first + k * it.step * tile_rows, tile_rows}, 0);
+}
+HWY_INLINE void put(double* column, std::size_t k, Wide values) {
+  store({column + k * tile_rows, tile_rows}, 0, values);
+}
+
+class Run {
+ public:
+  Run(const language::Bytecode& code, const language::Batch& batch,
+      language::Interpreter::Registers& registers)
+      : code_(code), batch_(batch), registers_(registers), row_stride_(stride_for(batch.rows)) {
+    uniforms_ = room(registers.uniforms, Register::Bank::uniform, Tile::most_rows);
+    rows_ = room(registers.rows, Register::Bank::row, row_stride_);
+  }
+
+  void all() {
+    const std::span instructions(code_.instructions);
+    for (std::size_t i = 0; i < instructions.size(); ++i) {
+      const Instruction& it = instructions[i];
+      if (it.code == Code::visit) {
+        visit(it, instructions.subspan(i + 1, it.index));
+        i += it.index;
+      } else {
+        execute(it, it.targets[0].bank == Register::Bank::uniform ? tile_rows : batch_.rows);
+      }
+    }
+    registers_.outputs.clear();
+    for (const Register it : code_.outputs) registers_.outputs.push_back(target(it));
+  }
+
+ private:
+  // An odd number of cache lines, so that registers share no cache sets.
+  static std::size_t stride_for(std::size_t count) { return (count + 15) / 16 * 16 + 8; }
+
+  double* room(std::vector<double>& bank, Register::Bank which, std::size_t stride) const {
+    const std::size_t size = code_.registers[static_cast<std::size_t>(which)] * stride + 16;
+    if (size > bank.size()) bank.resize(2 * size);
+    return bank.data() + -reinterpret_cast<std::uintptr_t>(bank.data()) % 64 / sizeof(double);
+  }
+
+  HWY_INLINE double* target(Register it) const {
+    if (it.bank == Register::Bank::pair) return pairs_ + it.index * pair_stride_;
+    if (it.bank == Register::Bank::row) return rows_ + it.index * row_stride_ + first_row_;
+    return uniforms_ + it.index * Tile::most_rows;
+  }
+
+  HWY_INLINE Operand operand(Register it) const {
+    const double* first =
+        it.bank == Register::Bank::input ? batch_.inputs[it.index] + first_row_ : target(it);
+    return {first, it.bank >= moving_bank_ ? std::size_t{1} : 0};
+  }
+
+  void visit(const Instruction& opening, std::span<const Instruction> body) {
+    moving_bank_ = Register::Bank::pair;
+    for (first_row_ = 0; first_row_ < batch_.rows; first_row_ += tile_rows) {
+      const std::size_t rows = std::min(tile_rows, batch_.rows - first_row_);
+      batch_.surroundings.find(opening.species, first_row_, {operand(opening.arguments[0]).first, rows},
+                               tile_);
+      depth_ = *std::max_element(tile_.counts.begin(), tile_.counts.begin() + tile_rows);
+      std::copy_n(tile_.counts.begin(), tile_rows, sizes_.begin());
+      pair_stride_ = stride_for(depth_ * tile_rows);
+      pairs_ = room(registers_.pairs, Register::Bank::pair, pair_stride_);
+      for (const Instruction& it : body) execute(it, depth_ * tile_rows);
+    }
+    moving_bank_ = Register::Bank::input;
+    first_row_ = 0;
+  }
+
+  HWY_INLINE void execute(const Instruction& it, std::size_t count) {
+    double* const results = target(it.targets[0]);
+    const Operand a = operand(it.arguments[0]);
+    const Operand b = operand(it.arguments[1]);
+    switch (it.code) {
+      case Code::operation:
+        registers_.loops[static_cast<std::size_t>(it.op)](results, count, a, b, operand(it.arguments[2]));
+        break;
+      case Code::constant: put(results, 0, it.number); break;
+      case Code::global: put(results, 0, batch_.globals[it.index]); break;
+      case Code::material_at:
+        each(results, count, a, b, [&](double x, double y) { return batch_.surroundings.material_at(x, y); });
+        break;
+      case Code::fetch:
+        each(results, count, a, b, [&](double member, double /*unused*/) { return fetch(member, it.index); });
+        break;
+      case Code::visit: break;
+      case Code::member:
+        for (std::size_t i = 0; i < count; ++i) results[i] = tile_.members[i % tile_rows][i / tile_rows] + 1;
+        break;
+      case Code::offsets: (tile_.crosses_an_edge ? offsets<true>(it) : offsets<false>(it)); break;
+      case Code::load: load_plane(it); break;
+      case Code::mark: mark(results, a); break;
+      case Code::size: put(results, 0, load<Wide>(sizes_, 0)); break;
+      case Code::count: put(results, 0, count_marks(a)); break;
+      case Code::sum: sum(results, a, b); break;
+      case Code::minimum: put(results, 0, checked_least(a, b, 0)); break;
+      case Code::maximum: put(results, 0, 0 - checked_least(a, b, -0.0)); break;
+      case Code::pick: pick(results, a, b, operand(it.arguments[2]), it.index);
+    }
+  }
+
+  static void each(double* results, std::size_t count, Operand a, Operand b, auto function) {
+    for (std::size_t k = 0; k * tile_rows < count; ++k)
+      put(results, k, each_lane(function, at(a, k), at(b, k)));
+  }
+
+  // Lanes that are not in use may name anything.
+  double fetch(double member, std::uint32_t column) const {
+    const language::Plane& plane = batch_.planes[column / 2];
+    const bool exists = member >= 1 && member <= static_cast<double>(plane.size());
+    return exists ? plane[static_cast<std::size_t>(member) - 1][column % 2] : 0;
+  }
+
+  template <bool Wraps>
+  HWY_NOINLINE void offsets(const Instruction& it) const {
+    const auto shortest = [](Wide offset, double side) HWY_ATTR {
+      return Wraps ? offset - only_if(offset > side / 2, side) + only_if(offset < -side / 2, side) : offset;
+    };
+    const Tile tile = tile_;  // A copy, which no store can alias.
+    const language::Geometry world = code_.geometry;
+    const auto* const places = batch_.planes[0].data();
+    const std::array results{target(it.targets[0]), target(it.targets[1]), target(it.targets[2])};
+    for (std::size_t k = 0, depth = depth_; k < depth; ++k) {
+      const auto [x, y] = columns_of(places, tile, k);
+      const Wide dx = shortest(x - load<Wide>(tile.x, 0), world.width);
+      const Wide dy = shortest(y - load<Wide>(tile.y, 0), world.height);
+      put(results[0], k, dx);
+      put(results[1], k, dy);
+      put(results[2], k, dx * dx + dy * dy);
+    }
+  }
+
+  HWY_NOINLINE void load_plane(const Instruction& it) const {
+    const Tile tile = tile_;
+    const auto* const plane = batch_.planes[it.index].data();
+    const std::array results{target(it.targets[0]), target(it.targets[1])};
+    for (std::size_t k = 0, depth = depth_; k < depth; ++k) {
+      const auto [first, second] = columns_of(plane, tile, k);
+      put(results[0], k, first);
+      put(results[1], k, second);
+    }
+  }
+
+  HWY_NOINLINE void mark(double* marks, Operand condition) const {
+    const auto all_bits = std::bit_cast<double>(~std::uint64_t{0});
+    const Wide sizes = load<Wide>(sizes_, 0);
+    Wide place = 0;
+    for (std::size_t k = 0, depth = depth_; k < depth; ++k, place = place + 1)
+      put(marks, k, only_if(place < sizes * at(condition, k), all_bits));
+  }
+
+  HWY_NOINLINE Wide count_marks(Operand marks) const {
+    Wide count = 0;
+    for (std::size_t k = 0; k < depth_; ++k) count = count + (at(marks, k) & 1);
+    return count;
+  }
+
+  // The largest power of two in any term, which is infinite if one is not finite.
+  HWY_INLINE Wide largest_power(Operand marks, Operand terms) const {
+    Wide largest = OrderFreeSum::smallest_power;
+    for (std::size_t k = 0; k < depth_; ++k) largest = max(largest, at(marks, k) & at(terms, k) & infinity);
+    return largest;
+  }
+
+  HWY_NOINLINE void sum(double* results, Operand marks, Operand terms) const {
+    const Wide largest = largest_power(marks, terms);
+    if (HWY_UNLIKELY(depth_ > OrderFreeSum::most_at_full_precision)) {
+      sum_of_many(results, largest, marks, terms);
+      return;
+    }
+    const hn::RebindToUnsigned<Doubles> words;
+    const Wide per_step = OrderFreeSum::steps_in_largest_power / largest;
+    auto low = hn::Set(words, -depth_ * std::bit_cast<std::uint64_t>(OrderFreeSum::rounder));
+    auto high = low;
+    for (std::size_t k = 0; k < depth_; ++k) {
+      const Wide rounded = (at(marks, k) & at(terms, k)) * per_step + OrderFreeSum::rounder;
+      low = hn::Add(low, hn::BitCast(words, rounded.low));
+      high = hn::Add(high, hn::BitCast(words, rounded.high));
+    }
+    const auto as_double = [](auto steps) HWY_ATTR {
+      return hn::ConvertTo(Doubles(), hn::BitCast(hn::RebindToSigned<Doubles>(), steps));
+    };
+    put(results, 0,
+        Wide(as_double(low), as_double(high)) * (largest * (1 / OrderFreeSum::steps_in_largest_power)));
+  }
+
+  void sum_of_many(double* results, Wide largest, Operand marks, Operand terms) const {
+    std::array<double, tile_rows> counts;
+    store(counts, 0, count_marks(marks));
+    put(results, 0, largest);
+    for (std::size_t row = 0; row < tile_rows; ++row) {
+      if (std::isinf(results[row])) continue;
+      OrderFreeSum total(results[row], static_cast<std::uint64_t>(counts[row]));
+      for (std::size_t k = 0; k < depth_; ++k) {
+        if (marks.first[k * tile_rows + row] != 0) total.add(terms.first[k * terms.step * tile_rows + row]);
+      }
+      results[row] = total.value();
+    }
+  }
+
+  // Infinite for nobody. `sign` flips the terms.
+  HWY_INLINE Wide least_of(Operand marks, Operand terms, double sign) const {
+    Wide lowest = infinity;
+    for (std::size_t k = 0; k < depth_; ++k)
+      lowest = least(lowest, choose(at(marks, k) == 0, infinity, at(terms, k) ^ sign));
+    return lowest;
+  }
+
+  HWY_NOINLINE Wide checked_least(Operand marks, Operand terms, double sign) const {
+    return least_of(marks, terms, sign) + only_if(largest_power(marks, terms) == infinity, not_a_number);
+  }
+
+  HWY_NOINLINE void pick(double* results, Operand marks, Operand terms, Operand draws,
+                         std::uint32_t ids) const {
+    const Wide lowest = least_of(marks, terms, 0);
+    std::array<std::uint64_t, tile_rows> priorities{};
+    put(results, 0, 0);
+    for (std::size_t k = 0; k < depth_; ++k) {
+      for_each_bit(bits(at(terms, k) == lowest) & ~bits(at(marks, k) == 0), [&](int row) {
+        const double member = tile_.members[row][k] + 1;
+        const std::uint64_t priority = language::tie_break(draws.first[row], fetch(member, ids));
+        if (priority < priorities[row]) return;
+        priorities[row] = priority;
+        results[row] = member;
+      });
+    }
+  }
+
+  const language::Bytecode& code_;
+  const language::Batch& batch_;
+  language::Interpreter::Registers& registers_;
+  std::size_t row_stride_;
+  std::size_t pair_stride_ = 0;
+  double* uniforms_;
+  double* rows_;
+  double* pairs_ = nullptr;
+  Register::Bank moving_bank_ = Register::Bank::input;  // From this one on, a loop steps through a register.
+
+  // Of the tile that is being visited.
+  std::size_t first_row_ = 0;
+  std::size_t depth_ = 0;
+  Tile tile_{};
+  std::array<double, Tile::most_rows> sizes_{};
+};
+
+void run_bytecode(const language::Bytecode& code, const language::Batch& batch,
+                  language::Interpreter::Registers& registers) {
+  Run(code, batch, registers).all();
+}
+
+}  // namespace
+}  // namespace loam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace loam {
+
+HWY_EXPORT(run_bytecode);
+
+language::Interpreter::Interpreter(Isa isa)
+    : run_(isa.select(HWY_DISPATCH_TABLE(run_bytecode))), registers_{vector_loops(isa)} {}
+
+std::span<const double* const> language::Interpreter::run(const Bytecode& code, const Batch& batch) {
+  run_(code, batch, registers_);
+  return registers_.outputs;
+}
+
+}  // namespace loam
+#endif

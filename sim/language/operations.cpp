@@ -1,0 +1,152 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/language/operations.cpp"
+#include <hwy/foreach_target.h>
+
+#include <utility>
+
+#include "core/dice.hpp"
+#include "core/elementary-inl.hpp"
+#include "sim/language/operations.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loam::HWY_NAMESPACE {
+namespace {
+
+using language::Op;
+using language::Operand;
+
+// As std::fmod, which is exact, but slow for the whole numbers that rules mostly have.
+HWY_INLINE double truncated_remainder(double a, double b) {
+  if (std::abs(a) < 0x1p62 && std::abs(b) < 0x1p62 && b != 0) {
+    const auto [top, bottom] = std::pair(static_cast<std::int64_t>(a), static_cast<std::int64_t>(b));
+    if (static_cast<double>(top) == a && static_cast<double>(bottom) == b)
+      return static_cast<double>(top % bottom);
+  }
+  return std::fmod(a, b);
+}
+
+// It has the sign of the divisor.
+double floor_remainder(double a, double b) {
+  const double rest = truncated_remainder(a, b);
+  if (rest == 0) return std::copysign(0.0, b);
+  return (rest < 0) == (b < 0) ? rest : rest + b;
+}
+
+double floor_quotient(double a, double b) {
+  const double rest = truncated_remainder(a, b);
+  const double nearly = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
+  if (nearly == 0) return std::copysign(0.0, a / b);
+  const double below = whole_below(nearly);
+  return nearly - below > 0.5 ? below + 1 : below;
+}
+
+HWY_INLINE double keyed_draw(double key, double more) {
+  return Dice(std::bit_cast<std::uint64_t>(key)).with(std::bit_cast<std::uint64_t>(more)).unit();
+}
+
+// The largest squared distance whose root is at most the radius, or if `is_strict`, below it. Otherwise -1.
+double squared_reach_of(double radius, double is_strict) {
+  const double most = is_strict != 0 ? std::nextafter(radius, -infinity) : radius;
+  if (!(most >= 0)) return -1;
+  if (most > 0x1p500) return infinity;
+  const auto beside = [](double it, int way) {
+    return std::bit_cast<double>(std::bit_cast<std::int64_t>(it) + way);
+  };
+  double squared = most * most;
+  while (std::sqrt(squared) > most) squared = beside(squared, -1);
+  while (std::sqrt(beside(squared, 1)) <= most) squared = beside(squared, 1);
+  return squared;
+}
+
+template <class Real>
+HWY_INLINE Real wrapped_angle(Real angle) {
+  const auto within_a_turn = [](double it, double turn) {
+    return std::abs(it) > 1e9 ? std::fmod(it, turn) : it;
+  };
+  if (HWY_UNLIKELY(any(abs(angle) > 1e9))) angle = each_lane(within_a_turn, angle, exact::two_pi);
+  const Real turns = whole_below((angle + exact::pi) / exact::two_pi);
+  return choose(abs(angle) <= exact::pi, angle, clamp(angle - exact::two_pi * turns, -exact::pi, exact::pi));
+}
+
+// No number unless the bounds are whole, and in order.
+template <class Real>
+HWY_INLINE Real whole_between(Real draw, Real low, Real high) {
+  const Real fractions = abs(nearest_whole(low) - low) + abs(nearest_whole(high) - high);
+  const Real drawn = least(low + whole_below(draw * (high - low + 1)), high);
+  return choose(fractions == 0, choose(low <= high, drawn, not_a_number), not_a_number);
+}
+
+// Box and Muller's method.
+template <class Real>
+HWY_INLINE Real standard_normal(Real draw) {
+  return sqrt(-2 * logarithm(1 - draw)) * cosine(exact::two_pi * each_lane(keyed_draw, draw, -1));
+}
+
+template <class Real>
+HWY_INLINE Real shortest_offset(Real offset, Real side) {
+  return offset - only_if(offset > side * 0.5, side) + only_if(offset < side * -0.5, side);
+}
+
+template <class Real>
+HWY_INLINE Real bearing_of(Real dx, Real dy, Real heading) {
+  return only_if(abs(dx) + abs(dy) > 0, wrapped_angle(arctangent(dy, dx) - heading));
+}
+
+// Whether numbers gave no number, or finite ones gave an infinity.
+template <class Real>
+HWY_INLINE Real out_of_domain(Real result, Real a, Real b) {
+  const auto is_finite = [](Real it) HWY_ATTR { return Real(only_if(abs(it) < infinity, 1)); };
+  const auto is_number = [](Real it) HWY_ATTR { return Real(only_if(abs(it) <= infinity, 1)); };
+  return choose(is_number(result) == 0, is_number(a) * is_number(b),
+                (1 - is_finite(result)) * is_finite(a) * is_finite(b));
+}
+
+template <Op Which, class Real>
+HWY_INLINE Real value_of([[maybe_unused]] Real a, [[maybe_unused]] Real b, [[maybe_unused]] Real c) {
+#define LOAM_OPERATION_VALUE(name, function, arity, known, fails, ...) \
+  if constexpr (Which == Op::name) return __VA_ARGS__;
+  LOAM_OPERATIONS(LOAM_OPERATION_VALUE)
+}
+
+[[maybe_unused]] double apply_plainly(Op op, double a, double b, double c) {
+#define LOAM_OPERATION_CASE(name, ...) \
+  case Op::name: return value_of<Op::name>(a, b, c);
+  switch (op) { LOAM_OPERATIONS(LOAM_OPERATION_CASE) }
+  return 0;
+}
+
+template <Op Which>
+void vector_loop(double* results, std::size_t count, const Operand& a, const Operand& b, const Operand& c) {
+  const auto next = [](Operand& it) HWY_ATTR {
+    return load<Wide>({std::exchange(it.first, it.first + it.step * lanes<Wide>), lanes<Wide>}, 0);
+  };
+  std::array operands{a, b, c};
+  for (std::size_t i = 0; i < count; i += lanes<Wide>)
+    store({results, count}, i, value_of<Which>(next(operands[0]), next(operands[1]), next(operands[2])));
+}
+
+std::span<language::VectorLoop* const> list_vector_loops() {
+#define LOAM_OPERATION_LOOP(name, ...) &vector_loop<Op::name>,
+  static constexpr std::array loops{LOAM_OPERATIONS(LOAM_OPERATION_LOOP)};
+  return loops;
+}
+
+}  // namespace
+}  // namespace loam::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace loam {
+
+HWY_EXPORT(list_vector_loops);
+
+double language::apply(Op op, double a, double b, double c) {
+  return HWY_STATIC_DISPATCH(apply_plainly)(op, a, b, c);
+}
+
+std::span<language::VectorLoop* const> language::vector_loops(Isa isa) {
+  return isa.select(HWY_DISPATCH_TABLE(list_vector_loops))();
+}
+
+}  // namespace loam
+#endif
