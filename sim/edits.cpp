@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/exact_math.hpp"
 #include "core/float_mode.hpp"
 #include "loam/world.hpp"
-#include "sim/organisms/life.hpp"
+#include "sim/organisms/starter.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/limits.hpp"
@@ -42,12 +43,12 @@ OrganismRow checked_founder(const Newcomer& it, const Population& population, co
   OrganismRow founder = population.founder();
   founder.x = it.position.x;
   founder.y = it.position.y;
-  founder.heading = it.heading;
+  founder.heading = exact::wrap(it.heading);
   founder.energy = it.energy.value_or(founder.energy);
   founder.set_traits(it.traits.value_or(population.rules.founder));
   check_range("energy", founder.energy, 0, population.rules.organisms.max_energy);
-  for_each_trait([](const char* name, double trait,
-                    double founders) { check_range(name, trait, 0, founders * trait_range); },
+  for_each_trait([&](const char* name, double trait,
+                     double founders) { check_range(name, trait, 0, population.rules.most_of(founders)); },
                  founder, population.rules.founder);
   return founder;
 }
@@ -84,18 +85,23 @@ EntityId World::add_organism(Point position, double heading) {
 EntityId World::add_organisms(std::span<const Newcomer> newcomers) {
   Life& life = simulation_->require_life();
   const DefaultFloatMode mode;
-  std::vector<OrganismRow> founders;
+  const EntityId first = life.totals.next_id;
+  Starter starter(life);
+  std::vector<Founder> founders;
   std::array<std::uint64_t, max_species> counts{};
   for (const Newcomer& it : newcomers) {
     const std::size_t species = it.species.empty() ? 0 : species_named(it.species, settings());
-    founders.push_back(checked_founder(it, life.populations[species], life));
+    const Population& population = life.populations[species];
+    OrganismRow row = checked_founder(it, population, life);
+    if (starter.is_taken(population, it.position))
+      throw InputError(fmt::format("the cell at ({}, {}) is taken", it.position.x, it.position.y));
+    row.id = first + founders.size();
+    founders.push_back(starter.ready(population, row, [&] { return it.position; }));
     ++counts[species];
   }
   for (const Population& it : life.populations) check_vacancies(it, counts[it.index]);
-  const EntityId first = life.totals.next_id;
   simulation_->change([&] {
-    for (std::size_t i = 0; i < founders.size(); ++i)
-      life.add_founder(life.populations[founders[i].species], founders[i], newcomers[i].genes);
+    for (std::size_t i = 0; i < founders.size(); ++i) life.add_founder(founders[i], newcomers[i].genes);
   });
   return first;
 }

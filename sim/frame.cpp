@@ -70,7 +70,7 @@ struct Frame::Content {
 
   // The same chunk, if it is the same world's and its cells have not changed.
   const HeldChunk* find_equal(const Content& other, const HeldChunk& chunk) const {
-    const HeldChunk* found = settings == other.settings ? find(chunk.place) : nullptr;
+    const HeldChunk* found = world == other.world ? find(chunk.place) : nullptr;
     return found != nullptr && found->version == chunk.version ? found : nullptr;
   }
 
@@ -101,10 +101,12 @@ struct Frame::Content {
     return views;
   }
 
-  std::shared_ptr<const Settings> settings;  // Its address tells worlds apart.
+  std::shared_ptr<const void> world;  // Its address tells worlds apart.
+  std::shared_ptr<const Settings> settings;
   std::uint64_t tick = 0;
   std::vector<Organism> organisms;
   std::vector<Ancestry> ancestry;
+  std::vector<StateColumn> state;
   std::vector<Resource> resources;
   std::vector<Material> palette;
   std::vector<HeldChunk> chunks;  // A rectangle, row by row.
@@ -114,10 +116,12 @@ Frame World::frame(std::optional<Region> region, const Frame* earlier) const {
   simulation_->require_whole();
   const DefaultFloatMode mode;
   if (region) check_region(*region);
-  auto content = std::make_shared<Frame::Content>(Frame::Content{simulation_->identity, tick()});
+  auto content = std::make_shared<Frame::Content>(
+      Frame::Content{simulation_->identity, simulation_->present_settings, tick()});
   if (const auto& life = simulation_->life) {
     content->organisms = life->published();
     content->ancestry = life->ancestry();
+    content->state = state();
     content->resources = life->food.store.published();
   }
   if (const auto& terrain = simulation_->terrain) {
@@ -142,6 +146,7 @@ std::uint64_t Frame::tick() const { return content_->tick; }
 std::span<const Organism> Frame::organisms() const& { return content_->organisms; }
 std::span<const Resource> Frame::resources() const& { return content_->resources; }
 std::span<const Ancestry> Frame::ancestry() const& { return content_->ancestry; }
+std::span<const StateColumn> Frame::state() const& { return content_->state; }
 
 std::vector<Chunk> Frame::chunks() const& {
   return content_->views_where([](const auto& /*any*/) { return true; });

@@ -17,28 +17,6 @@
 namespace loam {
 namespace {
 
-// A product with 0 is 0 for every finite number, and this sum has no branch.
-bool are_finite(std::span<const double> numbers) {
-  std::array<double, 4> sums{};
-  for (; numbers.size() >= sums.size(); numbers = numbers.subspan(sums.size())) {
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += numbers[i] * 0;
-  }
-  for (const double number : numbers) sums[0] += number * 0;
-  return sums == decltype(sums){};
-}
-
-void check_list(std::string_view name, std::span<const double> numbers, const Population& population) {
-  const std::string& species = population.species.name;
-  if (numbers.size() != population.organisms.size()) {
-    throw InputError(fmt::format("{} has {} numbers, and there are {} organisms{}", name, numbers.size(),
-                                 population.organisms.size(),
-                                 species.empty() ? "" : " of the species " + species));
-  }
-  if (are_finite(numbers)) return;
-  const auto bad = std::ranges::find_if(numbers, [](double it) { return !std::isfinite(it); });
-  throw InputError(fmt::format("{}[{}] is {}, and must be finite", name, bad - numbers.begin(), *bad));
-}
-
 // Orders stand for as long as this lives.
 struct OrdersScope {
   explicit OrdersScope(Life& ordered) : life(ordered) {}
@@ -53,11 +31,7 @@ struct OrdersScope {
 
 std::vector<SpeciesPlan> plans_with_one_observer(const Life& life, const Settings& settings,
                                                  std::size_t species, const Senses& senses) {
-  std::vector<SpeciesPlan> plans = plans_of(settings, life.habitat(), std::nullopt);
-  for (SpeciesPlan& it : plans) {
-    it.take_orders(true);
-    it.is_hunted = false;
-  }
+  std::vector<SpeciesPlan> plans = plans_without_senses(settings, life.habitat());
   plans[species].senses = senses;
   return plans;
 }
@@ -149,9 +123,11 @@ void World::step_with(std::span<const Orders> orders) {
     Population& population = scope.life.populations[index_of(species)];
     if (population.orders)
       throw InputError(fmt::format("the species {} has orders twice", population.species.name));
-    check_list("turn", turn, population);
-    check_list("thrust", thrust, population);
+    check_numbers("turn", turn, population);
+    check_numbers("thrust", thrust, population);
     population.orders = {turn, thrust, population.organisms.first_rows()};
+    if (simulation_->rulebook.stage_count() > 0)
+      population.organisms.for_each([&](const OrganismRow& it) { population.orders->ids.push_back(it.id); });
   }
   step();
 }

@@ -6,6 +6,8 @@
 
 #include "core/float_mode.hpp"
 #include "sim/organisms/phases.hpp"
+#include "sim/organisms/stages/measures.hpp"
+#include "sim/organisms/stages/stage.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/limits.hpp"
@@ -83,8 +85,8 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
   const KernelChoice choice{options.kernel, isa};
   if (settings.terrain) terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep, executor);
   if (settings.life) {
-    life = std::make_unique<Life>(settings, clock, executor, terrain.get(), choice, options.on_event,
-                                  setup.block_size);
+    life = std::make_unique<Life>(settings, rulebook, clock, executor, terrain.get(), choice,
+                                  options.on_event, setup.block_size);
   }
   if (origin.state) {
     restore(*origin.state);
@@ -164,7 +166,7 @@ Origin Simulation::saved() const {
   state.fork = fork;
   state.edits = edits;
   if (controller) state.controller = controller->name;
-  return {settings, std::move(state)};
+  return {*present_settings, std::move(state)};
 }
 
 std::vector<Violation> Simulation::validate() const {
@@ -177,7 +179,9 @@ std::vector<Violation> Simulation::validate() const {
 
 std::uint64_t Simulation::held_bytes() const {
   const auto held_by = [](const auto&... parts) { return ((parts ? parts->held_bytes() : 0) + ...); };
-  return held_by(terrain, life, phases_);
+  std::uint64_t bytes = held_by(terrain, life, phases_, measures_);
+  for (const auto& stage : stages_) bytes += stage->held_bytes();
+  return bytes;
 }
 
 }  // namespace loam

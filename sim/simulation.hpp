@@ -10,12 +10,16 @@
 #include "jobs/task_graph.hpp"
 #include "jobs/thread_tuner.hpp"
 #include "loam/world.hpp"
+#include "sim/settings/rulebook.hpp"
 #include "sim/state/capture.hpp"
 
 namespace loam {
 
+class MeasureQuery;
+class Measures;
 class Phases;
 class SenseQuery;
+class Stage;
 
 // Options, with what only the project's own tools may choose.
 struct Setup {
@@ -57,8 +61,10 @@ class Simulation {
 
   Layers layers() const { return {settings, clock, life.get(), terrain.get()}; }
 
-  const std::shared_ptr<const Settings> identity;  // No other world has this copy. Its frames share it.
+  const std::shared_ptr<const Settings> identity;  // No other world has this copy.
   const Settings& settings = *identity;
+  std::shared_ptr<const Settings> present_settings = identity;  // With the parameters as they are now.
+  Rulebook rulebook{settings};
   const Options options;
   const std::optional<Controller> controller;
   const Isa isa;
@@ -69,6 +75,7 @@ class Simulation {
   jobs::TaskGraph graph{executor};
   std::vector<std::shared_ptr<SenseQuery>>
       sense_queries;  // For each species, that of its last World::observe.
+  std::shared_ptr<MeasureQuery> measure_query;
   std::optional<Fork> fork;
   std::optional<EditProgress> edits;
   std::uint32_t restored_rules = terrain_rules;  // Those of the checkpoint that it started from.
@@ -80,6 +87,8 @@ class Simulation {
   std::size_t load() const;
 
   jobs::ThreadTuner tuner_;
+  std::unique_ptr<Measures> measures_;  // Those that stages read.
+  std::vector<std::unique_ptr<Stage>> stages_;
   std::unique_ptr<Phases> phases_;
   bool is_whole_ = true;
 };

@@ -4,6 +4,8 @@
 
 #include "sim/evo/phases.hpp"
 #include "sim/organisms/fair_phases.hpp"
+#include "sim/organisms/stages/measures.hpp"
+#include "sim/organisms/stages/stage.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
 
@@ -129,6 +131,11 @@ Node add_model_phases(TaskGraph& graph, Node last, FairPhases& phases) {
       [&](auto job) { contests.settle(job); });
   last = graph.serial("book contests", last, [&] { contests.book(); });
   last = graph.parallel("eat and pay", last, blocks, [&](auto job) { phases.eat_and_pay(job); });
+  if (phases.has_nurseries()) {
+    last = graph.parallel(
+        "admit newborn", last, [&] { return phases.plan_admitting(); },
+        [&](auto job) { phases.admit_newborn(job); });
+  }
   if (!phases.has_breeders()) return last;
   return graph.parallel(
       "give birth", last, [&] { return phases.plan_births(); }, [&](auto job) { phases.give_birth(job); });
@@ -147,16 +154,26 @@ Node add_model_phases(TaskGraph& graph, Node last, EvoPhases& phases) {
 }  // namespace
 
 void Simulation::build_tick() {
+  const KernelChoice choice{options.kernel, isa};
   Node last;
+  if (rulebook.stage_count() > 0) {
+    measures_ = std::make_unique<Measures>(settings, rulebook, life.get(), terrain.get(), choice,
+                                           executor.threads(), true);
+    last = measures_->add_phases(graph, last, [&] { return clock.tick - 1; });
+  }
   if (terrain) last = add_terrain_phases(graph, last, *terrain, life ? life->map() : nullptr);
   if (!life) return;
+  for (std::size_t number = 0; number < rulebook.stage_count(); ++number) {
+    stages_.push_back(
+        std::make_unique<Stage>(*life, settings, terrain.get(), number, choice, measures_->values()));
+    last = stages_.back()->add_phases(graph, last);
+  }
   const auto add_organism_phases = [&](auto model) {
     last = add_opening_phases(graph, last, *life, *model);
     last = add_model_phases(graph, last, *model);
     add_closing_phases(graph, last, *model);
     phases_ = std::move(model);
   };
-  const KernelChoice choice{options.kernel, isa};
   if (is_evo(settings)) {
     add_organism_phases(std::make_unique<EvoPhases>(*life, choice, controller));
   } else {

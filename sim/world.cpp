@@ -78,7 +78,7 @@ void World::run(std::uint64_t ticks) {
   for (; ticks > 0; --ticks) step();
 }
 
-const Settings& World::settings() const { return simulation_->settings; }
+const Settings& World::settings() const { return *simulation_->present_settings; }
 std::uint64_t World::tick() const { return simulation_->clock.tick; }
 double World::time() const { return simulation_->clock.time(); }
 
@@ -208,6 +208,7 @@ Snapshot World::snapshot() const {
     snapshot.resources = life->food.store.published();
   }
   snapshot.cells = cells();
+  snapshot.state = state();
   return snapshot;
 }
 

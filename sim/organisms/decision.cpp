@@ -109,8 +109,12 @@ void obey_orders(const SpeciesBlock& block, const Steering& steering) {
   const StandingOrders& orders = *block.population->orders;
   const std::size_t first = orders.first_rows[block.index];
   for (std::size_t lane = 0; lane < steering.turn.size(); ++lane) {
-    steering.turn[lane] = std::clamp(orders.turn[first + lane], -exact::pi, exact::pi);
-    steering.thrust[lane] = std::clamp(orders.thrust[first + lane], 0.0, 1.0);
+    const std::size_t row =
+        orders.ids.empty()
+            ? first + lane
+            : std::ranges::lower_bound(orders.ids, block.organisms().id[lane]) - orders.ids.begin();
+    steering.turn[lane] = std::clamp(orders.turn[row], -exact::pi, exact::pi);
+    steering.thrust[lane] = std::clamp(orders.thrust[row], 0.0, 1.0);
   }
 }
 

@@ -13,6 +13,7 @@ FairPhases::FairPhases(Life& life, const Settings& settings, KernelChoice choice
       plans_(plans_of(settings, life.habitat(), controller)),
       has_breeders_(std::ranges::any_of(life.populations,
                                         [](const Population& it) { return it.rules.reproduction.enabled; })),
+      has_nurseries_(std::ranges::any_of(life.rulebook.species, &SpeciesCode::spawns)),
       sensing_(life, plans_, choice),
       decision_(choice, controller),
       contests_(life.food, life.habitat()),
@@ -94,6 +95,26 @@ void FairPhases::pay_for_digs(std::size_t job) {
   }
 }
 
+// Those that rules have borne join only now, since they first act in the next tick.
+std::size_t FairPhases::plan_admitting() {
+  newborn_.clear();
+  for (Population& population : life().populations) {
+    Population* nursery = life().nursery_of(population.index);
+    if (nursery == nullptr || nursery->organisms.size() == 0) continue;
+    RowRef row = population.organisms.extend(nursery->organisms.size());
+    for (std::size_t index = 0; const OrganismBlock& it : nursery->organisms.blocks())
+      newborn_.emplace_back(SpeciesBlock{nursery, index++},
+                            std::exchange(row, population.organisms.after(row, it.count)));
+  }
+  return newborn_.size();
+}
+
+void FairPhases::admit_newborn(std::size_t job) {
+  const auto [block, row] = newborn_[job];
+  life().populations[block.population->index].organisms.copy_block(block.population->organisms, block.index,
+                                                                   row);
+}
+
 // Children get their ids and rows in the order of their parents.
 std::size_t FairPhases::plan_births() {
   EntityId& next_id = life().totals.next_id;
@@ -126,6 +147,9 @@ void FairPhases::give_birth(std::size_t job) {
 
 void FairPhases::finish_tick() {
   feeding_.add_to_metrics();
+  for (const Population& it : life().populations) {
+    if (Population* nursery = life().nursery_of(it.index)) nursery->organisms.clear();
+  }
   Phases::finish_tick();
 }
 

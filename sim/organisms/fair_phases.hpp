@@ -20,6 +20,7 @@ class FairPhases final : public Phases {
 
   bool has_hunters() const { return std::ranges::any_of(plans_, &SpeciesPlan::hunts); }
   bool has_breeders() const { return has_breeders_; }
+  bool has_nurseries() const { return has_nurseries_; }
   Sensing& sensing() { return sensing_; }
   Contests& contests() { return contests_; }
   std::uint64_t held_bytes() const override;
@@ -29,6 +30,8 @@ class FairPhases final : public Phases {
   std::size_t plan_strikes();
   void strike(std::size_t job);
   void eat_and_pay(std::size_t job);
+  std::size_t plan_admitting();
+  void admit_newborn(std::size_t job);
   std::size_t plan_births();
   void give_birth(std::size_t job);
   void finish_tick() override;
@@ -47,6 +50,7 @@ class FairPhases final : public Phases {
 
   std::vector<SpeciesPlan> plans_;
   bool has_breeders_;
+  bool has_nurseries_;
   Sensing sensing_;
   Decision decision_;
   Contests contests_;
@@ -54,6 +58,7 @@ class FairPhases final : public Phases {
   movement::Move* move_;
   std::vector<Notes> notes_;
   std::vector<reproduction::Candidates> candidates_;
+  List<std::pair<SpeciesBlock, RowRef>> newborn_;  // A block of a nursery, and where it goes.
 };
 
 }  // namespace loam

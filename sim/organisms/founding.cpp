@@ -6,7 +6,7 @@
 
 #include "core/exact_math.hpp"
 #include "loam/error.hpp"
-#include "sim/organisms/life.hpp"
+#include "sim/organisms/starter.hpp"
 #include "sim/organisms/systems/heredity.hpp"
 
 namespace loam {
@@ -27,6 +27,21 @@ std::vector<Region> room_in(const Region& region, const Habitat& habitat) {
   return parts;
 }
 
+// The centers of the cells that touch a region, and that an exclusive founder may take.
+std::vector<Point> free_cells_in(const Region& region, const Population& population, const Life& life,
+                                 const Starter& starter) {
+  std::vector<Point> cells;
+  for (auto y = static_cast<int>(region.y); y < std::min(region.y + region.height, life.rules.height); ++y) {
+    for (auto x = static_cast<int>(region.x); x < std::min(region.x + region.width, life.rules.width); ++x) {
+      const Point center = Habitat::center_of({x, y});
+      if (life.has_room_at(center) && !starter.is_taken(population, center)) cells.push_back(center);
+    }
+  }
+  if (!cells.empty()) return cells;
+  throw InputError(fmt::format("species.{}.initial_count: only {} of its founders find a free cell",
+                               population.species.name, population.organisms.size()));
+}
+
 }  // namespace
 
 void Life::populate() {
@@ -41,7 +56,8 @@ void Life::populate() {
   food.store.reserve(rules.resources.initial_count, executor);
   for (std::uint64_t i = 0; i < rules.resources.initial_count; ++i)
     append_resource(place_anywhere(totals.environment_stream));
-  for (Population& it : populations) place_founders(it);
+  Starter starter(*this);
+  for (Population& it : populations) place_founders(it, starter);
   note_extinction();
   index_food(0);
 }
@@ -51,7 +67,7 @@ Point Life::place_anywhere(RandomStream& stream) {
   return place ? *place : habitat_->pick_place(stream.draw());
 }
 
-void Life::place_founders(Population& population) {
+void Life::place_founders(Population& population, Starter& starter) {
   const std::optional<Region>& region = population.species.region;
   RandomStream& stream = totals.world_stream;
   std::vector<Region> room;  // Only listed once drawing at random has failed.
@@ -70,14 +86,33 @@ void Life::place_founders(Population& population) {
     return Point{part.x + part.width / 2, part.y + part.height / 2};
   };
 
+  std::vector<Point> free_cells;  // Likewise.
+  const auto draw_free_place = [&] {
+    constexpr int tries = 64;
+    for (int attempt = 0; attempt < tries && free_cells.empty(); ++attempt) {
+      if (const Point place = draw_place(); !starter.is_taken(population, place)) return place;
+    }
+    for (;;) {
+      if (free_cells.empty())
+        free_cells = free_cells_in(region.value_or(Region{0, 0, rules.width, rules.height}), population,
+                                   *this, starter);
+      const Point place = std::exchange(
+          free_cells[static_cast<std::size_t>(stream.draw() * static_cast<double>(free_cells.size()))],
+          free_cells.back());
+      free_cells.pop_back();
+      if (!starter.is_taken(population, place)) return place;
+    }
+  };
+
   population.organisms.reserve(population.rules.organisms.initial_count, executor);
   OrganismRow founder = population.founder();
   for (std::uint64_t i = 0; i < population.rules.organisms.initial_count; ++i) {
-    const Point place = draw_place();
+    const Point place = draw_free_place();
+    founder.id = totals.next_id;
     founder.x = place.x;
     founder.y = place.y;
-    founder.heading = stream.draw() * exact::two_pi;
-    add_founder(population, founder);
+    founder.heading = exact::wrap(stream.draw() * exact::two_pi);
+    add_founder(starter.ready(population, founder, draw_free_place));
   }
 }
 
@@ -87,11 +122,14 @@ void Life::record_edit(Population& population, Event event) {
   log.record(event);
 }
 
-void Life::add_founder(Population& population, OrganismRow founder, std::span<const double> genes) {
+void Life::add_founder(const Founder& newcomer, std::span<const double> genes) {
+  const OrganismRow& founder = newcomer.row;
+  Population& population = populations[founder.species];
   ++edits_;
-  founder.id = totals.next_id++;
-  founder.heading = exact::wrap(founder.heading);
+  ++totals.next_id;
   const RowRef ref = population.admit(founder);
+  for (std::size_t i = 0; i < population.code.stored.size(); ++i)
+    population.organisms.states(ref.block)[i][ref.lane] = i < newcomer.state.size() ? newcomer.state[i] : 0;
   population.organisms.set_ancestry(ref, {.founder = founder.id, .born = clock.tick});
   if (genes.empty()) {
     heredity::draw_genes(population, ref);
@@ -153,10 +191,7 @@ void Life::set_energy(Population& population, RowRef ref, double energy) {
   ++edits_;
   OrganismBlock& block = population.organisms.blocks()[ref.block];
   const double previous = std::exchange(block.energy[ref.lane], energy);
-  const std::uint64_t before = rules.quanta.in(previous);
-  const std::uint64_t after = rules.quanta.in(energy);
-  totals.ledger.given += after - std::min(before, after);
-  totals.ledger.taken += before - std::min(before, after);
+  totals.ledger.book_change(rules.quanta, previous, energy);
   if (!rules.verbose()) return;
   record_edit(population, {.type = EventType::energy_changed,
                            .cause = Cause::edit,

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "sim/organisms/life.hpp"
+#include "sim/organisms/stores/occupancy.hpp"
 
 namespace loam {
 namespace {
@@ -22,6 +23,8 @@ class Validator {
     check_totals();
     check_counters();
     if (has_species(settings_)) check_species();
+    check_state();
+    if (has_lattice(settings_)) check_lattice();
     check_ledger();
     check_sections_that_are_off();
     return std::move(broken_);
@@ -76,8 +79,8 @@ class Validator {
     check_amount("organism", it.id, "age", it.age);
     check_amount("organism", it.id, "energy", it.energy);
     const auto check_trait = [&](std::string_view name, double trait, double founders) {
-      require(trait >= 0 && trait <= founders * trait_range, "traits are in range", "organism {} has {} = {}",
-              it.id, name, trait);
+      require(trait >= 0 && trait <= rules.most_of(founders), "traits are in range",
+              "organism {} has {} = {}", it.id, name, trait);
     };
     for_each_trait(check_trait, it, rules.founder);
     require(!(it.energy > rules.organisms.max_energy * (1 + 0x1p-50)), "energy is at most max_energy",
@@ -167,8 +170,37 @@ class Validator {
               "{} is {}, and they have {}", field.name, of_world, of_species);
     };
     MetricsFields::for_each_field(check_sum, sum, totals_.metrics);
-    require(sum.prey_consumed == sum.deaths_by_predation, "each victim has one eater",
-            "{} were caught and {} eaten", sum.deaths_by_predation, sum.prey_consumed);
+    // kill() leaves its victim uneaten.
+    require(has_rules(settings_) ? sum.prey_consumed <= sum.deaths_by_predation
+                                 : sum.prey_consumed == sum.deaths_by_predation,
+            "each victim has one eater", "{} were caught and {} eaten", sum.deaths_by_predation,
+            sum.prey_consumed);
+  }
+
+  void check_state() {
+    if (!has_rules(settings_)) return;
+    life_.for_each_row([&](const Population& it, RowRef ref) {
+      for (std::size_t i = 0; i < it.code.saved; ++i) {
+        const double value = it.state(ref, i);
+        const bool is_own = i < it.species.state.size();
+        require(is_own ? std::isfinite(value) : value >= 0 && value <= 1, "state is in range",
+                "organism {} has {} = {}", it.organisms.blocks()[ref.block].id[ref.lane],
+                is_own ? it.species.state[i].name : "catch_chance", value);
+      }
+    });
+  }
+
+  void check_lattice() {
+    Occupancy lattice(settings_.width, settings_.height);
+    life_.for_each_organism([&](const OrganismRow& it) {
+      const Point place{it.x, it.y};
+      if (!life_.populations[it.species].species.exclusive || !life_.contains(place)) return;
+      const Point center = Occupancy::center_at(place, life_.rules.space());
+      require(place == center && !lattice.is_taken(center),
+              "an exclusive organism has a cell's center to itself", "organism {} is at ({}, {})", it.id,
+              it.x, it.y);
+      lattice.take(center);
+    });
   }
 
   void check_ledger() {

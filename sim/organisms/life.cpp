@@ -17,10 +17,10 @@ BlockSizes block_sizes_for(const Settings& settings, const jobs::Executor& execu
   return executor.cuts_finely() ? BlockSizes{64, block_capacity, 384} : BlockSizes{64, block_capacity, 12};
 }
 
-std::deque<Population> populations_of(const Settings& settings, BlockSizes sizes) {
+std::deque<Population> populations_of(const Settings& settings, const Rulebook& rulebook, BlockSizes sizes) {
   std::deque<Population> all;
   for (const Species& species : inhabitants_of(*settings.life))
-    all.emplace_back(settings, species, all.size(), sizes);
+    all.emplace_back(settings, species, rulebook.species[all.size()], all.size(), sizes);
   return all;
 }
 
@@ -42,17 +42,24 @@ Box fertile_area(const Rules& rules) {
 
 }  // namespace
 
-Life::Life(const Settings& settings, const Clock& world_clock, jobs::Executor& threads, Terrain* terrain,
-           KernelChoice choice, EventListener listener, std::size_t block_size)
-    : clock(world_clock),
+Life::Life(const Settings& settings, const Rulebook& world_rules, const Clock& world_clock,
+           jobs::Executor& threads, Terrain* terrain, KernelChoice choice, EventListener listener,
+           std::size_t block_size)
+    : rulebook(world_rules),
+      sources(settings.sources),
+      clock(world_clock),
       executor(threads),
-      populations(populations_of(settings, block_sizes_for(settings, threads, block_size))),
+      populations(populations_of(settings, rulebook, block_sizes_for(settings, threads, block_size))),
       rules(populations.front().rules),
       food(fertile_area(rules)),
       log(clock, totals, rules.events.capacity, std::move(listener)),
       has_species_(has_species(settings)),
       neighbors_(rules.space()) {
   if (terrain) habitat_.emplace(*terrain, *settings.life, choice);
+  for (const Population& it : populations)
+    nurseries_.push_back(
+        it.code.spawns ? std::make_unique<Population>(settings, it.species, it.code, it.index, BlockSizes{})
+                       : nullptr);
 }
 
 void Life::for_each_row(FunctionRef<void(const Population&, RowRef)> visit) const {
@@ -83,6 +90,11 @@ std::pair<Population*, RowRef> Life::find(EntityId id) {
     if (const auto ref = it.organisms.find(id)) return {&it, *ref};
   }
   throw InputError(fmt::format("no living organism has the id {}", id));
+}
+
+std::pair<const Population*, RowRef> Life::locate(std::size_t species, EntityId id) const {
+  if (const auto ref = populations[species].organisms.find(id)) return {&populations[species], *ref};
+  return {nursery_of(species), nursery_of(species)->organisms.find(id).value()};
 }
 
 std::vector<Organism> Life::published() const {
@@ -178,7 +190,9 @@ std::vector<Organism> Life::organisms_near(Point center, double radius) {
 std::uint64_t Life::held_bytes() const {
   std::uint64_t bytes = food.store.held_bytes() + food.grid.held_bytes() + food.indexer.held_bytes() +
                         log.held_bytes() + (habitat_ ? habitat_->held_bytes() : 0);
-  for (const Population& it : populations) bytes += it.organisms.held_bytes();
+  for (const Population& it : populations)
+    bytes +=
+        it.organisms.held_bytes() + (nursery_of(it.index) ? nursery_of(it.index)->organisms.held_bytes() : 0);
   return bytes;
 }
 

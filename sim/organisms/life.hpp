@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,13 +13,22 @@
 
 namespace loam {
 
+// One that is about to join a world.
+struct Founder {
+  OrganismRow row;
+  std::vector<double> state;
+};
+
+class Starter;
+
 // The organism layer between two ticks: its stores, and what can be asked of them and done to them. No system
 // sees it. The phases hand each the parts that it reads and writes.
 class Life {
  public:
   // It starts empty: populate or restore it next. A block size of 0 means the usual.
-  Life(const Settings& settings, const Clock& world_clock, jobs::Executor& threads, Terrain* terrain,
-       KernelChoice choice, EventListener listener, std::size_t block_size);
+  Life(const Settings& settings, const Rulebook& world_rules, const Clock& world_clock,
+       jobs::Executor& threads, Terrain* terrain, KernelChoice choice, EventListener listener,
+       std::size_t block_size);
   // Throws InputError if the terrain, or a species' region, has no room for them.
   void populate();
 
@@ -42,6 +52,13 @@ class Life {
     return contains(point) && (!habitat_ || habitat_->at(point).is_habitable());
   }
 
+  // Where one that jumps there comes to be. Empty outside the world, and in a wall.
+  std::optional<Point> landing_at(Point point) const {
+    if (rules.wraps) point = {Space::wrapped(point.x, rules.width), Space::wrapped(point.y, rules.height)};
+    if (!contains(point) || (habitat_ && habitat_->at(point).blocks)) return std::nullopt;
+    return Point{point.x + 0.0, point.y + 0.0};
+  }
+
   // A habitable place in the region, or if that is null anywhere. In terrain it gives up after a few tries.
   std::optional<Point> try_places_in(const Region* region, auto& stream) const {
     if (region == nullptr && habitat_) return habitat_->try_places(stream);
@@ -63,14 +80,23 @@ class Life {
     for (const Population& it : populations) count += it.organisms.size();
     return count;
   }
+  // Those that spawn() has borne in this tick, and that join their species when it ends. Null if it never
+  // does.
+  Population* nursery_of(std::size_t species) const { return nurseries_[species].get(); }
+
   // By species, and then by id.
-  void list_blocks(std::vector<SpeciesBlock>& blocks) {
+  void list_blocks(std::vector<SpeciesBlock>& blocks, bool with_nurseries = false) {
     blocks.clear();
-    for (Population& it : populations) {
+    const auto list = [&](Population& it) {
       for (std::size_t index = 0, count = it.organisms.blocks().size(); index < count; ++index)
         blocks.push_back({&it, index});
+    };
+    for (Population& it : populations) {
+      list(it);
+      if (with_nurseries && nursery_of(it.index) != nullptr) list(*nursery_of(it.index));
     }
   }
+
   // Calls visit(population, row) for all species together, by ascending id.
   void for_each_row(FunctionRef<void(const Population&, RowRef)> visit) const;
   template <class Visit>
@@ -84,6 +110,8 @@ class Life {
   }
   // Throws InputError unless it lives.
   std::pair<Population*, RowRef> find(EntityId id);
+  // Of one that lives, or whose death is being announced.
+  std::pair<const Population*, RowRef> locate(std::size_t species, EntityId id) const;
   std::vector<Organism> published() const;
   std::vector<Ancestry> ancestry() const;
   // With several species it is a copy, without genomes, which lasts until the next tick or edit.
@@ -91,8 +119,8 @@ class Life {
 
   // Edits, which must fit the world.
 
-  // It gives the founder its id. Without `genes` they are drawn.
-  void add_founder(Population& population, OrganismRow founder, std::span<const double> genes = {});
+  // The founder has the next id. Without `genes` they are drawn.
+  void add_founder(const Founder& newcomer, std::span<const double> genes = {});
   void add_resources(std::span<const Point> positions);
   void remove_resources(std::span<const Slot> slots);
   // The rows are in the order of their ids.
@@ -121,6 +149,8 @@ class Life {
   // Each broken invariant once, with the first thing that breaks it.
   std::vector<Violation> validate(const Settings& settings) const;
 
+  const Rulebook& rulebook;
+  const SourceMap& sources;
   const Clock& clock;
   jobs::Executor& executor;            // For what is done outside the tick's phases.
   std::deque<Population> populations;  // In the order of the settings' species. There is at least one.
@@ -132,12 +162,13 @@ class Life {
 
  private:
   Point place_anywhere(RandomStream& stream);
-  void place_founders(Population& population);
+  void place_founders(Population& population, Starter& starter);
   void append_resource(Point position);
   void record_edit(Population& population, Event event);
   Moment now() const { return {clock.tick, edits_}; }
 
   bool has_species_;
+  std::vector<std::unique_ptr<Population>> nurseries_;
   std::optional<Habitat> habitat_;
   std::uint64_t edits_ = 0;
   OrganismIndex neighbors_;

@@ -5,8 +5,7 @@
 
 #include "core/list.hpp"
 #include "sim/organisms/food_supply.hpp"
-#include "sim/organisms/life.hpp"
-#include "sim/organisms/stores/block_events.hpp"
+#include "sim/organisms/journals.hpp"
 #include "sim/organisms/systems/metabolism.hpp"
 #include "sim/organisms/systems/movement.hpp"
 
@@ -19,7 +18,8 @@ namespace loam {
 // organism.
 class Phases {
  public:
-  Phases(Life& life, KernelChoice choice) : life_(life), food_(life), burn_(metabolism::burn(choice)) {}
+  Phases(Life& life, KernelChoice choice)
+      : life_(life), food_(life), burn_(metabolism::burn(choice)), journals_(life) {}
   virtual ~Phases() = default;
 
   FoodSupply& food() { return food_; }
@@ -38,16 +38,6 @@ class Phases {
   virtual void finish_tick();
 
  protected:
-  // What befell one block in this tick.
-  struct alignas(64) Journal {
-    EnergyLedger ledger;
-    BlockEvents events;
-    ByEventGroup<std::uint64_t> events_before{};  // Those of earlier blocks.
-    LaneSet dying;
-
-    std::size_t deaths() const { return events.sizes()[static_cast<std::size_t>(EventGroup::deaths)]; }
-  };
-
   Life& life() { return life_; }
   Journal& journal(std::size_t job) { return journals_[job]; }
   // Of each species, and then their count.
@@ -62,16 +52,13 @@ class Phases {
 
  private:
   void record_deaths(std::size_t job, const movement::Outcome* moves, std::span<const EntityId> hunters);
-  void announce() const;
 
   Life& life_;
   FoodSupply food_;
   metabolism::Burn* burn_;
   List<SpeciesBlock> blocks_;
   std::vector<std::size_t> first_jobs_;
-  std::vector<Journal> journals_;
-  ByEventGroup<std::uint64_t> until_end_{};  // The tick's events from the start of each group on.
-  std::size_t block_jobs_ = 0;               // In the phase that records them.
+  Journals journals_;
   List<SpeciesBlock> packed_;
 };
 

@@ -107,6 +107,13 @@ class Terrain {
   const MaterialTable& materials() const { return grid.materials; }
   // Outside the world, as far as a chunk's side, this is the wall.
   Cell at(CellCoord cell) const { return grid.cells[cell]; }
+  // The material of the cell that is nearest to any point, as an index into the settings'.
+  std::uint8_t listed_near(double x, double y) const {
+    const auto within = [](double place, int side) {
+      return place > 0 ? static_cast<int>(std::min<double>(place, side - 1)) : 0;
+    };
+    return materials().listed_at(at({within(x, grid.cells.width()), within(y, grid.cells.height())}));
+  }
   // Rises whenever a cell of the chunk changes, and at no other time.
   std::uint64_t version(ChunkCoord chunk) const { return grid.activity[chunk].version; }
   bool is_awake(ChunkCoord chunk) const { return grid.activity.awake().contains(chunk); }
@@ -119,10 +126,6 @@ class Terrain {
   std::uint64_t awake_chunk_ticks() const {
     return tuned ? tuned->awake_chunk_ticks() : reference->awake_chunk_ticks();
   }
-
-  // Turns a cell inside the world into air, and wakes what it held back. The caller books it. Jobs may clear
-  // cells of different chunks at the same time.
-  void clear(CellCoord cell) { grid.put(cell, materials().air()); }
 
   TerrainSummary summary() const;
   // cells[y * width + x], as indices into the settings' materials.

@@ -15,6 +15,7 @@
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/map.hpp"
+#include "sim/settings/rulebook.hpp"
 #include "sim/settings/sections.hpp"
 #include "sim/settings/species.hpp"
 
@@ -206,9 +207,34 @@ void check_organisms(const std::string& table, const OrganismSettings& organisms
                 static_cast<double>(organisms.max_count.value_or(organisms.initial_count)), faults);
   check_at_most(key("initial_energy"), organisms.initial_energy, key("max_energy"), organisms.max_energy,
                 faults);
-  check_radius(key("radius"), organisms.radius, settings, faults);
+  // The radius of a blank suits even a world of one row.
+  if (organisms.radius != as_a_blank({}).organisms.radius)
+    check_radius(key("radius"), organisms.radius, settings, faults);
   check_turn({key("max_turn_rate"), key("wander_jitter"), "timestep"},
              std::min(organisms.wander_jitter, organisms.max_turn_rate) * settings.timestep, faults);
+}
+
+void check_lattice(const Settings& settings, Faults& faults) {
+  double founders = 0;
+  for (const Species& species : settings.life->species) {
+    if (!species.exclusive) continue;
+    const std::string key = key_of(species, "exclusive");
+    for (const double side : {settings.width, settings.height}) {
+      if (side != std::floor(side) || side > limits::terrain_side)
+        faults.add(key, fmt::format("a lattice needs a world whose sides are whole numbers up to {}, not {}",
+                                    with_commas(static_cast<std::uint64_t>(limits::terrain_side)), side));
+    }
+    if (species.reproduction.enabled)
+      faults.add(key,
+                 "a child that it divides off would share its cell; in place of reproduction.enabled, write "
+                 "spawn(x=..., y=...)");
+    if ((founders += static_cast<double>(species.organisms.initial_count)) >
+        settings.width * settings.height) {
+      faults.add(key_of(species, "initial_count"),
+                 fmt::format("{} exclusive organisms do not fit into {} cells", founders,
+                             settings.width * settings.height));
+    }
+  }
 }
 
 void check_populations(const Settings& settings, Faults& faults) {
@@ -239,7 +265,9 @@ void check_resources(const Settings& settings, Faults& faults) {
   const ResourceSettings& resources = settings.life->resources;
   check_at_most("resources.initial_count", static_cast<double>(resources.initial_count),
                 "resources.max_count", static_cast<double>(resources.max_count), faults);
-  check_radius("resources.radius", resources.radius, settings, faults);
+  const auto eats_food = [](const Species& it) { return is_listed(it.eats, food_name); };
+  if (std::ranges::any_of(inhabitants_of(*settings.life), eats_food))
+    check_radius("resources.radius", resources.radius, settings, faults);
   check_count("resources.patch", resources.patches.size(), limits::patches, faults);
   for (std::size_t i = 0; i < resources.patches.size(); ++i)
     check_fits(patch_table(i), "patch", resources.patches[i].region, settings, faults);
@@ -249,6 +277,7 @@ void check_life(const Settings& settings, Faults& faults) {
   if (has_species(settings)) {
     check_species(settings, faults);
     check_populations(settings, faults);
+    check_lattice(settings, faults);
   } else {
     check_organisms("organisms", settings.life->organisms, settings, faults);
   }
@@ -462,6 +491,7 @@ void check(Settings& settings, Faults& faults) {
   if (settings.wrap && settings.terrain) faults.add("world.wrap", "a world with terrain cannot wrap");
   if (settings.life) check_life(settings, faults);
   if (settings.terrain) check_terrain(settings, faults);
+  const Rulebook rules(settings, faults);
 }
 
 Settings checked(Settings settings) {

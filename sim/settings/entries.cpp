@@ -78,33 +78,68 @@ Value value_of(const toml::node& node) {
   return Unusable{"a date or time"};
 }
 
-void flatten(const std::string& key, const toml::node& node, std::vector<Entry>& entries);
+class Flattener {
+ public:
+  // A change has no file.
+  explicit Flattener(std::string_view file) : file_(file.substr(file.starts_with("\xef\xbb\xbf") ? 3 : 0)) {}
 
-void flatten_members(const std::string& prefix, const toml::table& table, std::vector<Entry>& entries) {
-  std::vector<std::pair<std::string_view, const toml::node*>> members;
-  for (const auto& [name, node] : table) members.emplace_back(name.str(), &node);
-  std::ranges::stable_sort(members, [](const auto& left, const auto& right) {
-    return left.second->source().begin < right.second->source().begin;
-  });
-  for (const auto& [name, node] : members) flatten(prefix + std::string(name), *node, entries);
-}
+  void add_members(const std::string& prefix, const toml::table& table) {
+    std::vector<std::pair<std::string_view, const toml::node*>> members;
+    for (const auto& [name, node] : table) members.emplace_back(name.str(), &node);
+    std::ranges::stable_sort(members, [](const auto& left, const auto& right) {
+      return left.second->source().begin < right.second->source().begin;
+    });
+    for (const auto& [name, node] : members) add(prefix + std::string(name), *node);
+  }
 
-void flatten(const std::string& key, const toml::node& node, std::vector<Entry>& entries) {
-  constexpr std::size_t longer_than_any_table = 256;
-  entries.push_back({key, value_of(node), node.source().begin.line});
-  if (key.size() > longer_than_any_table) return;
-  if (const auto* table = node.as_table()) flatten_members(key + '.', *table, entries);
-  if (!node.is_array_of_tables()) return;
-  std::size_t index = 0;
-  for (const toml::node& item : *node.as_array()) flatten(fmt::format("{}[{}]", key, index++), item, entries);
-}
+  void add(const std::string& key, const toml::node& node) {
+    constexpr std::size_t longer_than_any_table = 256;
+    entries.push_back({key, value_of(node), file_.empty() ? 0 : node.source().begin.line});
+    if (key.starts_with("measures.") || key.ends_with(".start") || key.ends_with(".rules")) add_sources(node);
+    if (key.size() > longer_than_any_table) return;
+    if (const auto* table = node.as_table()) add_members(key + '.', *table);
+    if (!node.is_array_of_tables()) return;
+    std::size_t index = 0;
+    for (const toml::node& item : *node.as_array()) add(fmt::format("{}[{}]", key, index++), item);
+  }
+
+  std::vector<Entry> entries;
+
+ private:
+  std::size_t start_of_line(std::size_t number) {
+    while (line_starts_.size() < number)
+      line_starts_.push_back(std::min(file_.find('\n', line_starts_.back()), file_.size() - 1) + 1);
+    return line_starts_[number - 1];
+  }
+
+  // Many texts could share one vast line, so what is copied has a bound.
+  void add_sources(const toml::node& node) {
+    if (const auto* list = node.as_array()) {
+      for (const toml::node& item : *list) add_sources(item);
+    }
+    if (!node.is_string() || file_.empty() || copied_ > limits::file_bytes) return;
+    const toml::source_position begin = node.source().begin;
+    const std::size_t first = start_of_line(begin.line);
+    const std::string_view lines = file_.substr(first, start_of_line(node.source().end.line + 1) - first);
+    std::size_t start = 0;
+    for (std::size_t column = 1; start < lines.size(); ++start) {
+      if ((static_cast<unsigned char>(lines[start]) & 0xc0U) != 0x80 && column++ == begin.column) break;
+    }
+    entries.back().sources.push_back({"", begin.line, start, std::string(lines)});
+    copied_ += lines.size();
+  }
+
+  std::string_view file_;
+  std::vector<std::size_t> line_starts_{0};
+  std::size_t copied_ = 0;
+};
 
 }  // namespace
 
 std::vector<Entry> entries_of_file(std::string_view text, std::string_view name) {
-  std::vector<Entry> entries;
-  flatten_members("", parse(text, name), entries);
-  return entries;
+  Flattener flattener(text);
+  flattener.add_members("", parse(text, name));
+  return std::move(flattener.entries);
 }
 
 std::vector<Entry> entries_of_change(std::string_view change) {
@@ -116,10 +151,9 @@ std::vector<Entry> entries_of_change(std::string_view change) {
   const std::string text(trimmed(change.substr(equals + 1)));
   if (text.size() < 2 || text.find_first_of("[{\"'") != 0) return {{key, Untyped{text}}};
 
-  std::vector<Entry> entries;
-  flatten(key, *parse("value = " + text, key).get("value"), entries);
-  for (Entry& entry : entries) entry.line = 0;
-  return entries;
+  Flattener flattener("");
+  flattener.add(key, *parse("value = " + text, key).get("value"));
+  return std::move(flattener.entries);
 }
 
 }  // namespace loam

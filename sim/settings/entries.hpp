@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "loam/settings.hpp"
 #include "sim/settings/key.hpp"
 
 namespace loam {
@@ -13,7 +14,8 @@ namespace loam {
 struct Entry {
   std::string key;
   Value value;
-  std::uint32_t line = 0;  // 0 for a change from outside the file.
+  std::uint32_t line = 0;                // 0 for a change from outside the file.
+  std::vector<SourceMap::Text> sources;  // Of each of its texts, if they may be rules. They have no key yet.
 };
 
 // In file order, each table before what it holds. Throws InputError if the text is not TOML.

@@ -10,7 +10,6 @@
 namespace loam {
 
 void Faults::add(const std::string& key, const std::string& message) {
-  if (!faulty_.insert(key).second) return;
   auto written = lines_.find(key);
   if (written == lines_.end()) written = lines_.find(key.substr(0, key.rfind('.')));
   const std::uint32_t line = written == lines_.end() ? 0 : written->second;
@@ -18,7 +17,11 @@ void Faults::add(const std::string& key, const std::string& message) {
   std::string place;
   if (line != 0 && !source_.empty()) place = fmt::format("{}:{}: ", source_, line);
   if (written == lines_.end() && !source_.empty()) place = source_ + ": ";
-  faults_.push_back({line, fmt::format("{}{}: {}", place, excerpt(key), message)});
+  add_report(key, line, fmt::format("{}{}: {}", place, excerpt(key), message));
+}
+
+void Faults::add_report(const std::string& key, std::uint32_t line, const std::string& report) {
+  if (faulty_.insert(key).second) faults_.push_back({line, report});
 }
 
 void Faults::add_conflict(std::initializer_list<std::string> keys, const std::string& message) {

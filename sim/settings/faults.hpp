@@ -26,6 +26,8 @@ class Faults {
 
   // Keeps only the first fault of each key.
   void add(const std::string& key, const std::string& message);
+  // For a message that says its own place.
+  void add_report(const std::string& key, std::uint32_t line, const std::string& report);
   // For keys that do not agree. It is dropped if one of them has a fault already, since it would be an echo.
   void add_conflict(std::initializer_list<std::string> keys, const std::string& message);
   bool has_fault(const std::string& key) const { return faulty_.contains(key); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/settings/sections.hpp"
+#include "sim/settings/species.hpp"
 
 namespace loam {
 
@@ -28,7 +29,7 @@ KeyNames inherited_keys(Settings& settings,
     for (const Key& shared : shared_keys) {
       const Key& own = *std::ranges::find(own_keys, name_in_species(shared.name), &Key::name);
       std::string name = full_name(species_table(species.name), own.name);
-      if (inherits(name, own, shared)) names.insert(std::move(name));
+      if (!is_key_of_a_blank(species, own.name) && inherits(name, own, shared)) names.insert(std::move(name));
     }
   }
   return names;

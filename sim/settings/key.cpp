@@ -51,6 +51,15 @@ struct Getter {
   Result operator()(MaterialPair pair) const { return Words(pair.names->begin(), pair.names->end()); }
   Result operator()(NameList list) const { return *list.names; }
   Result operator()(MapPart part) const { return part.texts->empty() ? Result{} : *part.texts; }
+  Result operator()(CodeText code) const { return unless_empty(*code.text); }
+  Result operator()(Stages stages) const {
+    if (stages.texts->empty()) return {};
+    return stages.texts->size() == 1 ? Value(stages.texts->front()) : Value(*stages.texts);
+  }
+  Result operator()(FirstValue first) const {
+    if (*first.is_boolean) return *first.number != 0;
+    return *first.number;
+  }
   Result operator()(Choice choice) const {
     return *choice.index < choice.names.size() ? std::string(choice.names[*choice.index]) : "";
   }
@@ -138,6 +147,26 @@ class Setter {
     if (words == nullptr && !std::holds_alternative<TableList>(value_)) return "a list of texts";
     *part.texts = words ? *words : Words{};
     return {};
+  }
+
+  Wanted operator()(CodeText code) const {
+    if (!text()) return "a text in quotes";
+    *code.text = *text();
+    return {};
+  }
+
+  Wanted operator()(Stages stages) const {
+    if (!text())
+      return (*this)(MapPart{stages.texts, false}) ? Wanted("a text in quotes, or a list of them") : Wanted();
+    *stages.texts = {*text()};
+    return {};
+  }
+
+  Wanted operator()(FirstValue first) const {
+    bool flag = false;
+    *first.is_boolean = !(*this)(&flag);
+    if (*first.is_boolean) *first.number = flag ? 1 : 0;
+    return *first.is_boolean || !(*this)(first.number) ? Wanted() : "a number, true or false";
   }
 
   Wanted operator()(Choice choice) const {

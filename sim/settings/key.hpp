@@ -63,6 +63,19 @@ struct MapPart {
   bool ignores_case;
 };
 
+// Rules or a measure. Empty stands for none, as it does for the next.
+struct CodeText {
+  std::string* text;
+};
+// One text, or a list of them.
+struct Stages {
+  Words* texts;
+};
+// A number, or true or false.
+struct FirstValue {
+  double* number;
+  bool* is_boolean;
+};
 // An enumeration, with a name for each of its values in order.
 struct Choice {
   template <class Enum>
@@ -82,7 +95,8 @@ struct Range {
 // One setting: its name in a scenario, the member that holds it, and what it may be.
 struct Key {
   using Member = std::variant<double*, int*, std::uint32_t*, std::uint64_t*, std::optional<std::uint64_t>*,
-                              bool*, Color, Glyph, MaterialName, MaterialPair, NameList, MapPart, Choice>;
+                              bool*, Color, Glyph, MaterialName, MaterialPair, NameList, MapPart, CodeText,
+                              Stages, FirstValue, Choice>;
 
   enum class Role : std::uint8_t {
     plain,

@@ -14,6 +14,7 @@ using enum Key::Role;
 
 constexpr Range positive{limits::smallest, limits::largest};
 constexpr Range non_negative{0, limits::largest};
+constexpr Range any_number{-std::numeric_limits<double>::max(), std::numeric_limits<double>::max()};
 constexpr Range share{0, 1};
 constexpr Range below_one{0, 0.9999};
 constexpr Range any_count{0, limits::count};
@@ -161,6 +162,9 @@ Keys keys_of(Species& species) {
       {"flock.match", &species.flock.match, non_negative},
       {"brain.hidden", &species.brain.hidden, {1, max_hidden_units}},
       {"brain.senses", NameList{&species.brain.senses}},
+      {"exclusive", &species.exclusive},
+      {"start", CodeText{&species.start}},
+      {"rules", Stages{&species.rules}},
   };
   return joined({without_table(organism_keys(species.organisms)), own,
                  reproduction_keys(species.reproduction),
@@ -206,19 +210,31 @@ Keys keys_of(Reaction& reaction) {
   };
 }
 
+Key key_for(Parameter& parameter) { return {parameter.name, &parameter.value, any_number}; }
+Key key_for(Measure& measure) { return {measure.name, CodeText{&measure.expression}}; }
+Key key_for(StateVariable& variable) {
+  return {variable.name, FirstValue{&variable.initial, &variable.is_boolean}, any_number};
+}
+
 std::string patch_table(std::size_t index) { return fmt::format("resources.patch[{}]", index); }
 std::string species_table(std::string_view name) { return fmt::format("species.{}", name); }
+std::string state_table(std::string_view species) { return species_table(species) + ".state"; }
 std::string fill_table(std::size_t index) { return fmt::format("terrain.fill[{}]", index); }
 std::string material_table(std::string_view name) { return fmt::format("materials.{}", name); }
 std::string reaction_table(std::size_t index) { return fmt::format("reactions[{}]", index); }
 
 void for_each_table(Settings& settings, FunctionRef<void(const std::string&, const Keys&)> visit) {
   visit("", keys_of(settings));
+  visit("params", keys_of(settings.params));
+  visit("measures", keys_of(settings.measures));
   if (settings.life) {
     visit("", keys_of(*settings.life));
     std::vector<Patch>& patches = settings.life->resources.patches;
     for (std::size_t i = 0; i < patches.size(); ++i) visit(patch_table(i), keys_of(patches[i]));
-    for (Species& species : settings.life->species) visit(species_table(species.name), keys_of(species));
+    for (Species& species : settings.life->species) {
+      visit(species_table(species.name), keys_of(species));
+      visit(state_table(species.name), keys_of(species.state));
+    }
   }
   if (!settings.terrain) return;
   visit("", keys_of(*settings.terrain));
@@ -227,6 +243,10 @@ void for_each_table(Settings& settings, FunctionRef<void(const std::string&, con
   for (std::size_t i = 0; i < fills.size(); ++i) visit(fill_table(i), keys_of(fills[i]));
   for (Material& material : materials) visit(material_table(material.name), keys_of(material));
   for (std::size_t i = 0; i < reactions.size(); ++i) visit(reaction_table(i), keys_of(reactions[i]));
+}
+
+std::string item_key(const std::string& key, std::size_t index, std::size_t count) {
+  return count == 1 ? key : fmt::format("{}[{}]", key, index);
 }
 
 std::string full_name(std::string_view table, std::string_view name) {

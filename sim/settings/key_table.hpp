@@ -26,10 +26,22 @@ Keys keys_of(Species& species);  // With those of its region only if it has one.
 Keys keys_of(Fill& fill);
 Keys keys_of(Material& material);
 Keys keys_of(Reaction& reaction);
+// These three are one key each, of their own name.
+Key key_for(Parameter& parameter);
+Key key_for(Measure& measure);
+Key key_for(StateVariable& variable);
+
+template <class Item>
+Keys keys_of(std::vector<Item>& items) {
+  Keys keys;
+  for (Item& it : items) keys.push_back(key_for(it));
+  return keys;
+}
 
 // How messages and --set name those tables.
 std::string patch_table(std::size_t index);
 std::string species_table(std::string_view name);
+std::string state_table(std::string_view species);
 std::string fill_table(std::size_t index);
 std::string material_table(std::string_view name);
 std::string reaction_table(std::size_t index);
@@ -37,6 +49,8 @@ std::string reaction_table(std::size_t index);
 // Visits all of a world's keys in groups. The table is empty for those that are named in full.
 void for_each_table(Settings& settings, FunctionRef<void(const std::string& table, const Keys&)> visit);
 
+// "key[index]", or for the only item, the key.
+std::string item_key(const std::string& key, std::size_t index, std::size_t count);
 // "table.name".
 std::string full_name(std::string_view table, std::string_view name);
 

@@ -13,6 +13,10 @@ inline constexpr std::size_t fills = 1'000'000;
 inline constexpr std::size_t patches = 100'000;
 inline constexpr std::size_t map_cells = 100'000'000;
 inline constexpr std::size_t palette = 1000;
+inline constexpr std::size_t parameters = 1000;
+inline constexpr std::size_t measures = 256;
+inline constexpr std::size_t state = 256;  // Of one species, as is the next.
+inline constexpr std::size_t stages = 32;
 inline constexpr unsigned threads = 4096;
 
 // The models multiply at most a few settings together, so between these nothing overflows or vanishes.

@@ -13,6 +13,7 @@
 #include "jobs/cores.hpp"
 #include "loam/error.hpp"
 #include "loam/events.hpp"
+#include "sim/settings/sections.hpp"
 #include "sim/settings/species.hpp"
 
 namespace loam {
@@ -50,6 +51,7 @@ double life_bytes(const LifeSettings& life, double timestep, bool has_terrain) {
     founders += count;
     bytes +=
         count * ((meets_others(species, all) ? 400 : 270) + 4 * GenomeLayout(species, has_terrain).size());
+    bytes += count * (16 * species.state.size() + (species.rules.empty() ? 0 : 150));
     if (has_terrain) bytes += std::min(count * 2000, small_blocks);
   }
   // The first tick may bring more food than creation does.
@@ -82,6 +84,7 @@ std::size_t bit_planes(const LifeSettings& life, const Matter& matter) {
 double memory_needed(const Settings& settings) {
   double bytes = 0;
   if (settings.life) bytes += life_bytes(*settings.life, settings.timestep, settings.terrain.has_value());
+  if (has_lattice(settings)) bytes += settings.width * settings.height / 7;
   if (settings.terrain) {
     const std::size_t planes = settings.life ? bit_planes(*settings.life, settings.terrain->matter) : 0;
     const double per_chunk = (1.4 + static_cast<double>(planes) / 8) * chunk_side * chunk_side;

@@ -13,6 +13,7 @@
 #include "loam/error.hpp"
 #include "sim/settings/check.hpp"
 #include "sim/settings/key_table.hpp"
+#include "sim/settings/limits.hpp"
 #include "sim/settings/species.hpp"
 
 namespace loam {
@@ -24,6 +25,8 @@ std::vector<std::string> list_known_keys() {
                                  "materials",
                                  "reactions",
                                  "species",
+                                 "params",
+                                 "measures",
                                  "resources.patch",
                                  std::string(built_in_matter_key),
                                  std::string(ImageKeys::image_key),
@@ -96,7 +99,7 @@ std::vector<Entry> entries_of(const std::vector<std::string>& changes) {
 // Builds settings entry by entry.
 class Reader {
  public:
-  explicit Reader(std::string_view source) : faults_(source) {}
+  explicit Reader(std::string_view source) : faults_(source) { settings_.sources.file = source; }
 
   // Layers come first, since keys of theirs may stand anywhere.
   void add_layers(const std::vector<Entry>& entries) {
@@ -158,6 +161,7 @@ class Reader {
       if (!image_keys_.apply(settings_, images, faults_)) faults_.raise();
     }
     if (settings_.life) {
+      finish_blanks();
       assign_colors(settings_.life->species, [&](const Species& species) {
         return faults_.was_written(full_name(species_table(species.name), "color"));
       });
@@ -182,6 +186,10 @@ class Reader {
     const bool of_matter = is_within(entry.key, "materials") || is_within(entry.key, "reactions");
     if (of_matter && !settings_.terrain) {
       refuse(entry, "needs a [terrain] table");
+    } else if (is_within(entry.key, "params")) {
+      read_entry_of(entry, "params", settings_.params, limits::parameters);
+    } else if (is_within(entry.key, "measures")) {
+      read_entry_of(entry, "measures", settings_.measures, limits::measures);
     } else if (entry.key.starts_with("materials.")) {
       read_material(entry);
     } else if (is_within(entry.key, "reactions")) {
@@ -244,6 +252,10 @@ class Reader {
   }
 
   void read_species(const Entry& entry, Species& species) {
+    if (is_within(entry.key, state_table(species.name))) {
+      read_entry_of(entry, state_table(species.name), species.state, limits::state);
+      return;
+    }
     const std::string table = species_table(species.name);
     const bool had_region = species.region.has_value();
     // Its keys are wanted for suggestions too, so it is there until the entry turns out not to use it.
@@ -251,6 +263,32 @@ class Reader {
     read_named(entry, table, keys_of(species));
     const std::string region = full_name(table, "region");
     if (!had_region && (!is_within(entry.key, region) || faults_.has_fault(region))) species.region.reset();
+  }
+
+  // For a table whose keys are the user's own names. In a change, a new one is likely a slip, unless it comes
+  // in a whole table or is a measure.
+  template <class Item>
+  void read_entry_of(const Entry& entry, const std::string& table, std::vector<Item>& items,
+                     std::size_t limit) {
+    if (entry.key == table) {
+      if (entry.line == 0) reopened_.insert(table);
+      open_table(entry);
+      return;
+    }
+    const std::string name = entry.key.substr(table.size() + 1);
+    auto item = std::ranges::find(items, name, &Item::name);
+    if (item == items.end() && entry.line == 0 && !reopened_.contains(table) && table != "measures") {
+      Words names;
+      std::ranges::transform(items, std::back_inserter(names), &Item::name);
+      const std::string hint = suggestion(name, names);
+      refuse(entry,
+             "unknown name" +
+                 (hint.empty() ? fmt::format("; add one with {}={{{}=...}}", table, excerpt(name)) : hint));
+      return;
+    }
+    if (item == items.end() && items.size() > limit) return;  // One too many is enough for the check.
+    if (item == items.end()) item = items.insert(item, Item{.name = name});
+    assign(entry, key_for(*item));
   }
 
   void read_named(const Entry& entry, const std::string& table, const Keys& keys) {
@@ -304,7 +342,9 @@ class Reader {
     } else if (has_table(keys, name)) {
       open_table(entry);
     } else {
-      refuse(entry, "unknown key" + suggest_key(name, keys));
+      Keys known = keys;
+      if (table.starts_with("species.")) known.push_back({.name = "state"});
+      refuse(entry, "unknown key" + suggest_key(name, known));
     }
   }
 
@@ -318,6 +358,10 @@ class Reader {
   void assign(const Entry& entry, const Key& key) {
     faults_.locate(entry.key, entry.line);
     if (const auto fault = key.set(entry.value)) refuse(entry, *fault);
+    if (settings_.sources.file.empty()) return;
+    for (std::size_t i = 0; i < entry.sources.size(); ++i)
+      settings_.sources.texts.emplace_back(entry.sources[i]).key =
+          item_key(entry.key, i, entry.sources.size());
   }
 
   // What a refused table holds is passed over, since its faults would be echoes.
@@ -325,6 +369,24 @@ class Reader {
     faults_.locate(entry.key, entry.line);
     faults_.add(entry.key, message);
     refused_table_ = entry.key;
+  }
+
+  void finish_blanks() {
+    std::vector<Species>& all = settings_.life->species;
+    for (Species& species : all) {
+      Species blank = as_a_blank(species);
+      const Keys blank_keys = keys_of(blank);
+      for (auto usual = blank_keys.begin(); const Key& key : keys_of(species)) {
+        if (is_key_of_a_blank(species, key.name) &&
+            !faults_.was_written(full_name(species_table(species.name), key.name)))
+          key.set(*usual->get());
+        ++usual;
+      }
+    }
+    if (all.empty() || std::ranges::count(all, Behavior::rules, &Species::behavior) != std::ssize(all))
+      return;
+    if (!faults_.was_written("resources.initial_count")) settings_.life->resources.initial_count = 0;
+    if (!faults_.was_written("resources.spawn_rate")) settings_.life->resources.spawn_rate = 0;
   }
 
   void finish_material(Material& material) {
@@ -352,6 +414,7 @@ class Reader {
   bool uses_built_ins_ = true;
   std::map<std::string, std::size_t> last_appended_;  // For each list, what "list[+].member" means.
   std::set<std::string> complete_;                    // Built-in tables, which need no key written.
+  std::set<std::string> reopened_;                    // Tables of names that a change has given whole.
   std::optional<std::string> refused_table_;
 };
 
@@ -381,12 +444,15 @@ WrittenSettings parse_scenario(std::string_view text, const std::vector<std::str
 
 Settings stored_settings(std::string_view text, const std::vector<std::string>& changes,
                          std::string_view name) {
-  return checked(parse_scenario(text, changes, name, nullptr).settings);
+  Settings settings = parse_scenario(text, changes, name, nullptr).settings;
+  settings.sources = {};  // No user has seen its lines.
+  return checked(std::move(settings));
 }
 
 KeyNames keys_in(const std::vector<std::string>& changes) {
   KeyNames keys;
-  for (const Entry& entry : entries_of(changes)) keys.insert(lower_case(entry.key));
+  for (const Entry& entry : entries_of(changes))
+    keys.insert(is_within(entry.key, "params") ? entry.key : lower_case(entry.key));
   return keys;
 }
 

@@ -22,7 +22,7 @@ WrittenSettings parse_scenario(std::string_view text, const std::vector<std::str
 Settings stored_settings(std::string_view text, const std::vector<std::string>& changes = {},
                          std::string_view name = "");
 
-// The keys that these "key=value" changes set, in lower case.
+// The keys that these "key=value" changes set. But for parameters, they are in lower case.
 KeyNames keys_in(const std::vector<std::string>& changes);
 
 }  // namespace loam

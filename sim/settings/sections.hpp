@@ -44,6 +44,9 @@ inline bool has_rules(const Settings& it) {
   const auto uses_them = [](const Species& species) { return has_code(species) || !species.state.empty(); };
   return it.life && std::ranges::any_of(it.life->species, uses_them);
 }
+inline bool has_lattice(const Settings& it) {
+  return it.life && std::ranges::any_of(it.life->species, &Species::exclusive);
+}
 inline bool has_rules_in_terrain(const Settings& it) { return has_rules(it) && it.terrain; }
 
 inline constexpr std::array sections{

@@ -7,6 +7,8 @@
 
 #include "core/text.hpp"
 #include "loam/error.hpp"
+#include "sim/language/lexer.hpp"
+#include "sim/settings/limits.hpp"
 #include "sim/settings/sections.hpp"
 
 namespace loam {
@@ -53,6 +55,41 @@ std::uint64_t max_count_of(const OrganismSettings& organisms) {
 
 bool senses_kin(const Species& species) {
   return species.behavior == Behavior::flock || GenomeLayout(species, false).senses.kin;
+}
+
+bool can_breed(const Species& species) {
+  const auto spawns = [](const std::string& stage) {
+    return std::ranges::count(language::tokens_of(stage, false), "spawn", &language::Token::text) > 0;
+  };
+  return species.reproduction.enabled || std::ranges::any_of(species.rules, spawns);
+}
+
+std::vector<StateColumn> state_columns(const Settings& settings) {
+  std::vector<StateColumn> columns;
+  for (std::size_t index = 0; settings.life && index < settings.life->species.size(); ++index) {
+    for (const StateVariable& it : settings.life->species[index].state) {
+      auto column = std::ranges::find(columns, it.name, &StateColumn::name);
+      if (column == columns.end()) column = columns.insert(column, {it.name, it.is_boolean});
+      column->owners |= std::uint64_t{1} << index;
+    }
+  }
+  return columns;
+}
+
+Species as_a_blank(Species species) {
+  OrganismSettings& body = species.organisms;
+  ReproductionSettings& prices = species.reproduction;
+  body.max_speed = body.basal_cost = body.movement_cost = 0;
+  prices.speed_cost = prices.sight_cost = prices.turn_rate_cost = prices.wander_cost = 0;
+  body.max_age = limits::largest;
+  body.radius = 0.5;
+  species.eats.clear();
+  return species;
+}
+
+bool is_key_of_a_blank(const Species& species, std::string_view key) {
+  return species.behavior == Behavior::rules && (key.ends_with("_cost") || key == "max_speed" ||
+                                                 key == "max_age" || key == "radius" || key == "eats");
 }
 
 std::size_t species_named(std::string_view name, const Settings& settings) {

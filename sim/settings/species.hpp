@@ -9,6 +9,7 @@
 #include "core/function_ref.hpp"
 #include "loam/controller.hpp"
 #include "loam/settings.hpp"
+#include "loam/snapshot.hpp"
 
 // What follows from the settings of a species.
 namespace loam {
@@ -27,6 +28,14 @@ std::vector<Species> inhabitants_of(const LifeSettings& life);
 std::uint64_t max_count_of(const OrganismSettings& organisms);
 
 bool senses_kin(const Species& species);
+// By dividing, or by spawn(). Its rules must have been checked.
+bool can_breed(const Species& species);
+// Each name of state once, without values.
+std::vector<StateColumn> state_columns(const Settings& settings);
+
+// A species of behavior "rules" has these values unless it gives its own, and inherits none of them.
+Species as_a_blank(Species species);
+bool is_key_of_a_blank(const Species& species, std::string_view key);
 
 // Gives each species that has none a colour that no other has, and that shows on a dark background.
 void assign_colors(std::vector<Species>& all, FunctionRef<bool(const Species&)> has_color);

@@ -11,6 +11,7 @@
 
 #include "core/text.hpp"
 #include "loam/error.hpp"
+#include "sim/settings/rulebook.hpp"
 #include "sim/settings/sections.hpp"
 #include "sim/settings/species.hpp"
 
@@ -54,7 +55,7 @@ Needs needs_of(const Species& it, const Settings& world) {
                                            [](const Material& m) { return blocks(m) && m.dig_cost > 0; });
   const bool has_genes = genome.genes() > 0;
   const auto pays = [&](double cost) { return breeding.enabled && cost > 0; };
-  return {
+  Needs needs{
       {"wander_jitter", forages || pays(breeding.wander_cost),
        "the behavior is forage, or the species breeds and pays wander_cost", to_a_program},
       {"wander_jitter", body.max_turn_rate > 0 || pays(breeding.wander_cost), "max_turn_rate is above 0",
@@ -72,10 +73,10 @@ Needs needs_of(const Species& it, const Settings& world) {
       {"flock.separate", it.flock.separation > 0, "flock.separation is above 0"},
       {"brain.hidden brain.senses", thinks, "the behavior is brain"},
       {"fixed_traits reproduction.threshold reproduction.child_share reproduction.min_age "
-       "reproduction.mutation "
-       "reproduction.speed_cost reproduction.sight_cost reproduction.turn_rate_cost reproduction.wander_cost "
-       "reproduction.neutral",
+       "reproduction.speed_cost reproduction.sight_cost reproduction.turn_rate_cost reproduction.wander_cost",
        breeding.enabled, "reproduction.enabled is true"},
+      {"reproduction.mutation reproduction.neutral", breeding.enabled || (has_genes && can_breed(it)),
+       "reproduction.enabled is true"},
       {"fixed_traits", breeding.mutation > 0, "reproduction.mutation is above 0"},
       {"reproduction.mutation", !it.fixed_traits || (has_genes && !breeding.neutral),
        "fixed_traits is false, or there are genes and reproduction.neutral is false"},
@@ -84,7 +85,17 @@ Needs needs_of(const Species& it, const Settings& world) {
       {"movement_cost reproduction.speed_cost", body.max_speed > 0, "max_speed is above 0", to_a_program},
       {"reproduction.turn_rate_cost", body.max_turn_rate > 0, "max_turn_rate is above 0", to_a_program},
       {"reproduction.wander_cost", body.wander_jitter > 0, "wander_jitter is above 0", to_a_program},
+      {"max_speed movement_cost", !it.exclusive, "exclusive is false", to_a_program},
   };
+  if (!has_code(it)) return needs;
+  // Rules may read or assign these.
+  const Words open = split(
+      "wander_jitter sensor_radius flees catch_chance efficiency flock.separation movement_cost "
+      "reproduction.speed_cost reproduction.turn_rate_cost reproduction.wander_cost",
+      ' ');
+  std::erase_if(needs,
+                [&](const Need& need) { return is_listed(open, need.keys.substr(0, need.keys.find(' '))); });
+  return needs;
 }
 
 // A 0 is how a file says that it wants no food.
@@ -203,8 +214,9 @@ void find_idle_in_organisms(const Settings& world, IdleKeys& idle) {
     species.organisms.max_count = max_count_of(species.organisms);
     const Keys own = keys_of(species);
     const Needs needs = needs_of(species, world);
+    Species usual_heir = species.behavior == Behavior::rules ? as_a_blank(heir) : heir;
     if (!species.name.empty())
-      find_idle(species_table(species.name), own, false, {keys_of(heir)}, needs, idle);
+      find_idle(species_table(species.name), own, false, {keys_of(usual_heir)}, needs, idle);
     for (const Key& key : shared_keys) {
       if (value_in(own, name_in_species(key.name)) != key.text()) continue;
       if (const Need* need = unmet_need(name_in_species(key.name), needs)) {
@@ -283,6 +295,11 @@ void Warnings::add(const WrittenSettings& variant) {
 
 void Warnings::add(const Settings& variant) {
   IdleKeys idle;
+  const Rulebook rules(variant);
+  for (std::uint32_t global = globals::first_parameter; const Parameter& it : variant.params) {
+    if (!rules.reads(global++))
+      idle[full_name("params", it.name)] = idle_for({.unless = "a rule or a measure reads it"}, true);
+  }
   if (variant.life) {
     find_idle_in_organisms(variant, idle);
     find_idle_in_food(variant, idle);

@@ -13,9 +13,43 @@
 namespace loam {
 namespace {
 
+std::string toml_key(std::string_view name) {
+  const bool is_bare =
+      lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+  return is_bare ? std::string(name) : in_quotes(name);
+}
+
+// Rules keep their lines.
+std::string code_in_quotes(std::string_view code) {
+  if (code.find('\n') == std::string_view::npos) return in_quotes(code);
+  std::string text = R"(""")";
+  for (std::size_t start = 0; start <= code.size();) {
+    const std::size_t end = std::min(code.find('\n', start), code.size());
+    const std::string line = in_quotes(code.substr(start, end - start));
+    text += '\n' + line.substr(1, line.size() - 2);
+    start = end + 1;
+  }
+  return text + R"(""")";
+}
+
+std::string value_text(const Key& key) {
+  if (const auto* code = std::get_if<CodeText>(&key.member)) return code_in_quotes(*code->text);
+  const auto* stages = std::get_if<Stages>(&key.member);
+  if (stages == nullptr) return key.text();
+  Words texts;
+  std::ranges::transform(*stages->texts, std::back_inserter(texts), code_in_quotes);
+  return texts.size() == 1 ? texts[0] : fmt::format("[\n{},\n]", fmt::join(texts, ",\n"));
+}
+
 std::string line_of(std::string_view name, const Key& key, bool is_comment = false) {
-  const std::optional<Value> value = key.get();
-  return value ? fmt::format("{}{} = {}\n", is_comment ? "# " : "", name, to_text(*value)) : "";
+  return key.get() ? fmt::format("{}{} = {}\n", is_comment ? "# " : "", name, value_text(key)) : "";
+}
+
+// For keys that are the user's own names.
+std::string lines_of(std::string_view prefix, const Keys& keys) {
+  std::string text;
+  for (const Key& key : keys) text += line_of(fmt::format("{}{}", prefix, toml_key(key.name)), key);
+  return text;
 }
 
 // Keys that are named in full, each run of one table under its heading.
@@ -40,8 +74,7 @@ std::string table_of(std::string_view heading, const Keys& keys) {
 }
 
 std::string heading_of(std::string_view table, const std::string& name) {
-  const bool bare = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-  return fmt::format("[{}.{}]", table, bare ? name : in_quotes(name));
+  return fmt::format("[{}.{}]", table, toml_key(name));
 }
 
 std::string life_text(LifeSettings& life, const KeyNames& comments) {
@@ -53,6 +86,7 @@ std::string life_text(LifeSettings& life, const KeyNames& comments) {
     text += table_of(heading_of("species", species.name), {});
     for (const Key& key : keys_of(species))
       text += line_of(key.name, key, comments.contains(full_name(species_table(species.name), key.name)));
+    text += lines_of("state.", keys_of(species.state));
   }
   return text;
 }
@@ -73,6 +107,8 @@ std::string text_with_comments(const Settings& settings, const KeyNames& comment
   const DefaultFloatMode mode;
   Settings full = checked(settings);
   std::string text = tables_of(keys_of(full));
+  if (!full.params.empty()) text += "\n[params]\n" + lines_of("", keys_of(full.params));
+  if (!full.measures.empty()) text += "\n[measures]\n" + lines_of("", keys_of(full.measures));
   if (full.life) text += life_text(*full.life, comments);
   if (full.terrain) text += terrain_text(*full.terrain);
   return text;

@@ -10,17 +10,21 @@ CellCoord start_of_chunk_row(std::size_t row, const CellGrid& cells) {
           static_cast<int>(row / cells.chunk_columns())};
 }
 
-void restore_genomes(const WorldState& state, Life& life) {
-  const SavedField* field = state.find(StateTable::genomes, "number");
+// For the numbers that lie end to end. columns_of(population, block) gives them, and how many each organism
+// has.
+template <class Number>
+void restore_numbers(const WorldState& state, StateTable table, std::size_t count, Life& life,
+                     auto columns_of) {
+  const SavedField* field = state.find(table, "number");
   if (field == nullptr) return;
-  if (field->size() != gene_count(life)) {
-    throw InputError(fmt::format("the saved world is invalid: its organisms' genomes have {} numbers, not {}",
-                                 gene_count(life), field->size()));
+  if (field->size() != count) {
+    throw InputError(fmt::format("the saved world is invalid: its organisms' {} have {} numbers, not {}",
+                                 name_of(table), count, field->size()));
   }
-  auto next = field->as<std::int16_t>().begin();
+  auto next = field->as<Number>().begin();
   life.for_each_row([&](const Population& it, RowRef ref) {
-    const WritesGenomes genomes = life.populations[it.index].organisms.genomes(ref.block);
-    for (std::size_t i = 0; i < it.genome.size(); ++i) genomes[i][ref.lane] = *next++;
+    const auto [columns, size] = columns_of(life.populations[it.index], ref.block);
+    for (std::size_t i = 0; i < size; ++i) columns[i][ref.lane] = *next++;
   });
 }
 
@@ -34,7 +38,7 @@ WorldState default_state(const Settings& settings) {
   if (settings.life)
     declare(SavedOrganisms{}, SavedAncestry{}, SavedResources{}, SavedTotals{}, SavedEvents{});
   if (row_limits(StateTable::genomes, settings).most > 0) declare(SavedGenes{});
-  if (has_species(settings)) declare(SavedSpecies{});
+  if (has_species(settings)) declare(SavedStates{}, SavedSpecies{});
   if (settings.terrain) declare(SavedCells{}, SavedChunkRows{}, SavedAccounts{}, SavedTerrain{});
   return state;
 }
@@ -80,7 +84,13 @@ void restore(const WorldState& state, Life& life) {
     Population& population = life.populations[it.species];
     population.organisms.set_ancestry(population.admit(it), ancestry[row]);
   });
-  restore_genomes(state, life);
+  restore_numbers<std::int16_t>(state, StateTable::genomes, gene_count(life), life,
+                                [](Population& it, std::size_t block) {
+                                  return std::pair(it.organisms.genomes(block), it.genome.size());
+                                });
+  restore_numbers<double>(
+      state, StateTable::states, state_count(life), life,
+      [](Population& it, std::size_t block) { return std::pair(it.organisms.states(block), it.code.saved); });
   SavedSpecies::read(state,
                      [&](std::size_t row, const SpeciesTotals& it) { life.populations[row].totals = it; });
   life.food.store.reserve(state.rows(StateTable::resources), life.executor);

@@ -9,6 +9,7 @@
 #include "core/chunk_coord.hpp"
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
+#include "sim/settings/rulebook.hpp"
 #include "sim/settings/species.hpp"
 #include "sim/state/capture.hpp"
 #include "sim/state/event_json.hpp"
@@ -165,20 +166,36 @@ class Comparison {
   void compare_species() {
     const std::vector<Species>& all = one_.settings.life->species;
     compare_by_row(StateTable::species, [&](std::size_t row) { return "the totals of " + all[row].name; });
-    // Genomes are only in step while the organisms are.
+    compare_numbers(
+        StateTable::genomes,
+        [&](std::size_t species) { return GenomeLayout(all[species], has_terrain(one_.settings)).size(); },
+        [](std::size_t /*species*/, std::size_t place) {
+          return fmt::format("place {} on the genome", place);
+        });
+    const Rulebook rulebook(one_.settings);
+    compare_numbers(
+        StateTable::states, [&](std::size_t species) { return rulebook.species[species].saved; },
+        [&](std::size_t species, std::size_t place) {
+          return place < all[species].state.size() ? all[species].state[place].name : "catch_chance";
+        });
+  }
+
+  // For those that lie end to end. They are only in step while the organisms are.
+  void compare_numbers(StateTable table, FunctionRef<std::size_t(std::size_t)> size_of,
+                       FunctionRef<std::string(std::size_t, std::size_t)> name_of_place) {
     const auto& ids = one_.state->find(StateTable::organisms, "id")->as<EntityId>();
     const auto& species = one_.state->find(StateTable::organisms, "species")->as<std::uint8_t>();
-    if (kinds_.contains(name_of(StateTable::organisms)) ||
-        one_.state->rows(StateTable::genomes) != other_.state->rows(StateTable::genomes))
+    if (ids != other_.state->find(StateTable::organisms, "id")->as<EntityId>() ||
+        one_.state->rows(table) != other_.state->rows(table))
       return;
     std::vector<std::size_t> starts{0};
     for (const std::uint8_t it : species)
-      starts.push_back(starts.back() +
-                       (it < all.size() ? GenomeLayout(all[it], has_terrain(one_.settings)).size() : 0));
-    if (starts.back() != one_.state->rows(StateTable::genomes)) return;
-    compare_by_row(StateTable::genomes, [&](std::size_t row) {
+      starts.push_back(starts.back() + (it < one_.settings.life->species.size() ? size_of(it) : 0));
+    if (starts.back() != one_.state->rows(table)) return;
+    compare_by_row(table, [&](std::size_t row) {
       const auto start = std::ranges::upper_bound(starts, row) - 1;
-      return fmt::format("place {} on the genome of organism {}", row - *start, ids[start - starts.begin()]);
+      const std::size_t organism = start - starts.begin();
+      return fmt::format("{} of organism {}", name_of_place(species[organism], row - *start), ids[organism]);
     });
   }
 

@@ -17,6 +17,7 @@
 #include "sim/settings/check.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/reader.hpp"
+#include "sim/settings/rulebook.hpp"
 #include "sim/settings/species.hpp"
 #include "sim/settings/warnings.hpp"
 #include "sim/state/capture.hpp"
@@ -75,6 +76,9 @@ class ForkCheck {
     if (old_.life) {
       require(old_.life->species.size() == new_.life->species.size(), "species",
               "a fork cannot add one; the first scenario may list it with initial_count = 0");
+      require(
+          has_rules(old_) == has_rules(new_), "species",
+          R"(a fork may change rules, but neither add the first nor remove the last; rules = "pass" does nothing)");
     }
   }
 
@@ -94,6 +98,8 @@ class ForkCheck {
     }
     const std::vector<Species> before = inhabitants_of(*old_.life);
     const std::vector<Species> after = inhabitants_of(*new_.life);
+    const Rulebook old_rules(old_);
+    const Rulebook new_rules(new_);
     const SavedField* species = state_.find(StateTable::organisms, "species");
     std::array<std::uint64_t, 256> living{};
     std::array<double, 256> most_energy{};
@@ -111,6 +117,11 @@ class ForkCheck {
               full_name(table, "max_energy"),
               fmt::format("{} is below the {:g} that an organism holds", it.max_energy, most_energy[i]));
       require_same(before[i].region, after[i].region, full_name(table, "region"));
+      require_same(before[i].exclusive, after[i].exclusive, full_name(table, "exclusive"));
+      require(std::ranges::equal(before[i].state, after[i].state, {}, &StateVariable::name,
+                                 &StateVariable::name) &&
+                  old_rules.species[i].saved == new_rules.species[i].saved,
+              full_name(table, "state"), "a fork keeps its names, and whether rules assign catch_chance");
       require(GenomeLayout(before[i], has_terrain(old_)) == GenomeLayout(after[i], has_terrain(old_)), table,
               "the genes of the living would not fit: a fork keeps the number of genes, and a brain with its "
               "size and senses");
@@ -173,7 +184,8 @@ void scale_traits(const std::vector<Rules>& before, const std::vector<Rules>& af
       std::vector<double>& traits = state.find(StateTable::organisms, name)->as<double>();
       for (std::size_t row = 0; row < traits.size(); ++row) {
         if (species != nullptr && species->as<std::uint8_t>()[row] != index) continue;
-        traits[row] = founders * (old_founders == 0 ? 1 : std::min(traits[row] / old_founders, trait_range));
+        traits[row] = std::min(founders * (old_founders == 0 ? 1 : traits[row] / old_founders),
+                               after[index].most_of(founders));
       }
     };
     for_each_trait(scale, before[index].founder, after[index].founder);
@@ -250,6 +262,7 @@ WrittenSettings settings_of_fork(const Origin& parent, const std::vector<std::st
   if (chooses_model) base.settings.model = Model::fair;
   auto [changed, inherited] = parse_scenario(scenario_text(base), changes, "", nullptr);
   changed = checked(std::move(changed));
+  changed.sources = parent.settings.sources;
   if (chooses_model && is_evo(parent.settings)) changed = checkpoint::with_model_of_early_releases(changed);
   ForkCheck(parent, changes, changed).run();
   return {checked(std::move(changed)), std::move(inherited)};

@@ -167,9 +167,16 @@ struct GeneRecord {
   LOAM_FIELDS(LOAM_GENE_FIELDS)
 };
 
+// So does their state.
+#define LOAM_STATE_FIELDS(FIELD) FIELD(rules, double, number)
+struct StateRecord {
+  LOAM_FIELDS(LOAM_STATE_FIELDS)
+};
+
 using SavedOrganisms = TableOf<StateTable::organisms, OrganismRow>;
 using SavedAncestry = TableOf<StateTable::organisms, Ancestry, AncestryFields>;
 using SavedGenes = TableOf<StateTable::genomes, GeneRecord>;
+using SavedStates = TableOf<StateTable::states, StateRecord>;
 using SavedResources = TableOf<StateTable::resources, ResourceRow>;
 using SavedTotals = TableOf<StateTable::totals, LifeTotals, TotalsFields>;
 using SavedSpecies = TableOf<StateTable::species, SpeciesTotals>;
@@ -182,6 +189,12 @@ using SavedTerrain = TableOf<StateTable::terrain, TerrainRecord>;
 inline std::size_t gene_count(const Life& life) {
   std::size_t count = 0;
   for (const Population& it : life.populations) count += it.organisms.size() * it.genome.size();
+  return count;
+}
+
+inline std::size_t state_count(const Life& life) {
+  std::size_t count = 0;
+  for (const Population& it : life.populations) count += it.organisms.size() * it.code.saved;
   return count;
 }
 
@@ -200,6 +213,11 @@ void for_each_table_of(const Life& life, const Settings& settings, auto visit) {
     life.for_each_row([&](const Population& it, RowRef ref) {
       const ReadsGenomes genomes = it.organisms.genomes(ref.block);
       for (std::size_t i = 0, size = it.genome.size(); i < size; ++i) add({genomes[i][ref.lane]});
+    });
+  });
+  visit(SavedStates{}, state_count(life), [&](auto add) {
+    life.for_each_row([&](const Population& it, RowRef ref) {
+      for (std::size_t i = 0; i < it.code.saved; ++i) add({it.state(ref, i)});
     });
   });
   visit(SavedSpecies{}, life.populations.size(), [&](auto add) {

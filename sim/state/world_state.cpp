@@ -40,6 +40,13 @@ std::uint64_t most_genes(const Settings& settings) {
   return most;
 }
 
+// Each may have its own catch_chance too.
+std::uint64_t most_states(const LifeSettings& life) {
+  std::uint64_t most = 0;
+  for (const Species& it : life.species) most += *it.organisms.max_count * (it.state.size() + 1);
+  return most;
+}
+
 bool fits(const SavedField& field, std::size_t rows, const Settings& settings) {
   const auto [least, most] = row_limits(field.table, settings);
   return field.size() == rows && rows >= least && rows <= most && is_far_from_overflow(field) &&
@@ -60,6 +67,7 @@ std::string_view name_of(StateTable table) {
     case StateTable::terrain: return "terrain";
     case StateTable::species: return "species";
     case StateTable::genomes: return "genomes";
+    case StateTable::states: return "states";
   }
   return "";
 }
@@ -78,6 +86,7 @@ bool is_of_terrain(StateTable table) {
     case StateTable::totals:
     case StateTable::species:
     case StateTable::genomes:
+    case StateTable::states:
     case StateTable::events: return false;
     case StateTable::cells:
     case StateTable::chunk_rows:
@@ -95,6 +104,7 @@ RowLimits row_limits(StateTable table, const Settings& settings) {
   switch (table) {
     case StateTable::organisms: return {0, most_organisms(*settings.life)};
     case StateTable::genomes: return {0, most_genes(settings)};
+    case StateTable::states: return {0, most_states(*settings.life)};
     case StateTable::species: return exactly(settings.life->species.size());
     case StateTable::resources: return {0, settings.life->resources.max_count};
     case StateTable::events: return {0, settings.life->events.capacity};

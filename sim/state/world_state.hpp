@@ -29,6 +29,7 @@ enum class StateTable : std::uint8_t {
   terrain,     // One row, of the particle layer.
   species,     // As the settings list them.
   genomes,     // Each organism's genes and memory in turn.
+  states,      // Each organism's state in turn.
 };
 
 std::string_view name_of(StateTable table);

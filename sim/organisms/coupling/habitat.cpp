@@ -74,11 +74,13 @@ Point Habitat::pick_place(double draw) {
   return center_of(room_[static_cast<std::uint64_t>(draw * static_cast<double>(room_.size()))]);
 }
 
-void Habitat::clear(CellCoord cell) { terrain_.clear(cell); }
+void Habitat::put(CellCoord cell, Cell material) { terrain_.grid.put(cell, material); }
 
-void Habitat::book(Source source, Cell material, std::int64_t cleared) {
-  terrain_.grid.book(source, material, materials().air(), cleared);
+void Habitat::book(Source source, Cell before, Cell after, std::int64_t count) {
+  terrain_.grid.book(source, before, after, count);
 }
+
+std::uint8_t Habitat::listed_near(Point point) const { return terrain_.listed_near(point.x, point.y); }
 
 const MaterialTable& Habitat::materials() const { return terrain_.materials(); }
 

@@ -50,6 +50,7 @@ class Habitat {
   const Medium& air() const { return media_[materials().air()]; }
   const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
   const Medium& at(Point point) const { return at(cell_at(point)); }
+  std::uint8_t listed_near(Point point) const;
 
   // Null under the reference kernels.
   TerrainMap* map() { return map_ ? &*map_ : nullptr; }
@@ -83,9 +84,9 @@ class Habitat {
 
   std::uint64_t held_bytes() const { return room_.held_bytes() + (map_ ? map_->held_bytes() : 0); }
 
-  // Turns it into air. Jobs may do so in different chunks at the same time, and a serial phase must book it.
-  void clear(CellCoord cell);
-  void book(Source source, Cell material, std::int64_t cleared);
+  // Jobs may do so in different chunks at the same time, and a serial phase must book it.
+  void put(CellCoord cell, Cell material);
+  void book(Source source, Cell before, Cell after, std::int64_t count);
 
  private:
   bool is_clear_but_for(Point from, Point to, CellCoord ignored) const {

@@ -68,7 +68,7 @@ void PlaceIndex::measure_strips(std::span<const Member> members, std::uint32_t f
 }
 
 // A counting sort. It fills each bucket from its end, which leaves the bucket's start behind.
-void PlaceIndex::sort_band(std::size_t band, std::size_t worker) {
+std::span<const IndexEntry> PlaceIndex::sort_band(std::size_t band, std::size_t worker) {
   const auto first_entry = static_cast<std::uint32_t>(partition_.count_before(band));
   std::vector<Member>& members = workers_[worker].members;
   members.resize(partition_.count_before(band + 1) - first_entry);
@@ -99,6 +99,7 @@ void PlaceIndex::sort_band(std::size_t band, std::size_t worker) {
     entries_[entry] = {it->at, it->sight, block, it->lane, it->place};
     if (lattice_) marks_[entry] = lattice_->mark(it->at, it->ahead_x, it->ahead_y);
   }
+  return entries().subspan(first_entry, members.size());
 }
 
 void PlaceIndex::prefetch_around(std::size_t first, std::size_t end) const {

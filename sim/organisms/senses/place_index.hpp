@@ -54,7 +54,8 @@ class PlaceIndex {
   // Only the sense of kin needs the headings.
   void add_block(std::size_t block, const Vectors* ahead);
   std::size_t band_count() const { return bands_in_use_; }
-  void sort_band(std::size_t band, std::size_t worker);
+  // Returns its entries.
+  std::span<const IndexEntry> sort_band(std::size_t band, std::size_t worker);
 
   const Population& population() const { return population_; }
   const Space& space() const { return space_; }

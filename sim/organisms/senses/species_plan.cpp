@@ -53,4 +53,13 @@ std::vector<SpeciesPlan> plans_of(const Settings& settings, const Habitat* habit
   return plans;
 }
 
+std::vector<SpeciesPlan> plans_without_senses(const Settings& settings, const Habitat* habitat) {
+  std::vector<SpeciesPlan> plans = plans_of(settings, habitat, std::nullopt);
+  for (SpeciesPlan& it : plans) {
+    it.take_orders(true);
+    it.is_hunted = false;
+  }
+  return plans;
+}
+
 }  // namespace loam

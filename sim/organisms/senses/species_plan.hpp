@@ -49,5 +49,7 @@ std::pair<Policy, Senses> policy_of(const Species& species, bool has_terrain,
 // One for each species, or one in a world without.
 std::vector<SpeciesPlan> plans_of(const Settings& settings, const Habitat* habitat,
                                   const std::optional<Controller>& controller);
+// The same for a Sensing of its own, in which only those sense that are then given senses.
+std::vector<SpeciesPlan> plans_without_senses(const Settings& settings, const Habitat* habitat);
 
 }  // namespace loam

@@ -58,6 +58,7 @@ class BlockEvents {
       other = std::min({it.resource, it.parent, it.hunter});
       position = it.position;
       numbers = {it.amount, it.gained};
+      if (it.type == EventType::organism_born) numbers.x = std::bit_cast<double>(~it.mate);
       if (it.type == EventType::organism_moved) numbers = it.from;
       if (it.type == EventType::energy_changed) numbers = {it.previous, it.current};
     }
@@ -72,7 +73,10 @@ class BlockEvents {
         case EventType::energy_changed:
           std::tie(it.previous, it.current) = std::pair(numbers.x, numbers.y);
           break;
-        case EventType::organism_born: it.parent = other; break;
+        case EventType::organism_born:
+          it.parent = other;
+          it.mate = ~std::bit_cast<EntityId>(numbers.x);
+          break;
         case EventType::organism_died: it.hunter = other; break;
         case EventType::cell_dug: it.amount = numbers.x; break;
         case EventType::resource_spawned:

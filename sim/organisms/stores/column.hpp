@@ -49,17 +49,17 @@ struct TraitColumns {
   Reads speed, sight, turn_rate, wander;
 };
 
-// A block's genomes, as a column for each of the numbers that GenomeLayout lists.
+// A block's genomes, as a column for each of the numbers that GenomeLayout lists, or its state.
 template <class Number>
-struct GenomeColumns {
+struct StridedColumns {
   Number* first;
   std::size_t stride;  // A whole number of vectors.
 
   Number* operator[](std::size_t index) const { return first + index * stride; }
-  operator GenomeColumns<const Number>() const { return {first, stride}; }
+  operator StridedColumns<const Number>() const { return {first, stride}; }
 };
-using ReadsGenomes = GenomeColumns<const std::int16_t>;
-using WritesGenomes = GenomeColumns<std::int16_t>;
+using ReadsGenomes = StridedColumns<const std::int16_t>;
+using WritesGenomes = StridedColumns<std::int16_t>;
 inline constexpr std::size_t genome_vector = 32;  // The most numbers in a vector.
 
 // Vector code computes on the lanes behind the last, up to a multiple of 16.

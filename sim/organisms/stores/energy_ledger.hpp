@@ -42,7 +42,7 @@ class EnergyQuanta {
   FIELD(organisms, std::uint64_t, passed_on) /* Given by parents. */                                 \
   FIELD(organisms, std::uint64_t, spent)     /* On living, moving, digging and harm. */              \
   FIELD(organisms, std::uint64_t, lost)      /* Still held at death. */                              \
-  FIELD(edits, std::uint64_t, given)         /* By World::set_energy, */                             \
+  FIELD(edits, std::uint64_t, given)         /* By rules and World::set_energy, */                   \
   FIELD(edits, std::uint64_t, taken)         /* up or down. */
 
 struct EnergyLedger {
@@ -50,6 +50,13 @@ struct EnergyLedger {
 
   void operator+=(const EnergyLedger& more) {
     for_each_field([](FieldId /*id*/, std::uint64_t& sum, std::uint64_t gain) { sum += gain; }, *this, more);
+  }
+
+  void book_change(const EnergyQuanta& quanta, double previous, double current) {
+    const std::uint64_t before = quanta.in(previous);
+    const std::uint64_t after = quanta.in(current);
+    given += after - std::min(before, after);
+    taken += before - std::min(before, after);
   }
 
   // What the living must hold between them.

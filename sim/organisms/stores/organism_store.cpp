@@ -19,8 +19,8 @@ OrganismColumns OrganismBlock::published() const {
           used(turn_rate), used(wander), used(generation), used(species)};
 }
 
-OrganismStore::OrganismStore(BlockSizes sizes, std::size_t genome_size)
-    : sizes_(sizes), genome_size_(genome_size) {
+OrganismStore::OrganismStore(BlockSizes sizes, std::size_t genome_size, std::size_t state_size)
+    : sizes_(sizes), genome_size_(genome_size), state_size_(state_size) {
   fit(storage_, 0);
 }
 
@@ -69,6 +69,7 @@ void OrganismStore::reserve(std::size_t organisms, jobs::Executor& executor) {
   resize(storage_, rounded_up(organisms, storage_.block_size) / storage_.block_size);
   executor.touch_first(std::as_writable_bytes(std::span(storage_.blocks)));
   executor.touch_first(std::as_writable_bytes(std::span(storage_.genomes)));
+  executor.touch_first(std::as_writable_bytes(std::span(storage_.states)));
   executor.touch_first(std::as_writable_bytes(std::span(storage_.ancestries)));
   resize(storage_, 0);
 }
@@ -81,6 +82,7 @@ void OrganismStore::clear() {
 void OrganismStore::resize(Storage& storage, std::size_t blocks) const {
   storage.blocks.resize(blocks);
   storage.genomes.resize(genomes_before(storage, blocks));
+  storage.states.resize(blocks * state_size_ * storage.stride);
   if (keeps_ancestry_) storage.ancestries.resize(blocks * storage.block_size);
 }
 
@@ -91,7 +93,7 @@ void OrganismStore::keep_ancestry() {
 
 Ancestry OrganismStore::ancestry(RowRef ref) const {
   const PackedAncestry it = keeps_ancestry_ ? storage_.ancestries[storage_.place_of(ref)] : PackedAncestry{};
-  return {~it.inverse_of_parent, id_at(ref) - it.ids_since_founder, it.born};
+  return {~it.inverse_of_parent, id_at(ref) - it.ids_since_founder, it.born, ~it.inverse_of_mate};
 }
 
 void OrganismStore::set_ancestry(RowRef ref, const Ancestry& ancestry) {
@@ -100,7 +102,7 @@ void OrganismStore::set_ancestry(RowRef ref, const Ancestry& ancestry) {
     keep_ancestry();
   }
   storage_.ancestries[storage_.place_of(ref)] = {~ancestry.parent, id_at(ref) - ancestry.founder,
-                                                 ancestry.born};
+                                                 ancestry.born, ~ancestry.mate};
 }
 
 // Vector code computes on the lanes behind the last, so they must hold harmless numbers.
@@ -146,9 +148,18 @@ void OrganismStore::move_lanes(RowRef from, Storage& target, RowRef to, std::siz
   TargetCache::for_each_column(move, source_block.targets, target_block.targets);
   const WritesGenomes target_genomes{target.genomes.data() + genomes_before(target, to.block), target.stride};
   for (std::size_t i = 0; i < genome_size_; ++i) move(genomes(from.block)[i], target_genomes[i]);
+  for (std::size_t i = 0; i < state_size_; ++i) move(states(from.block)[i], states_in(target, to.block)[i]);
   if (keeps_ancestry_)
     move(&storage_.ancestries[storage_.place_of({from.block, 0})],
          &target.ancestries[target.place_of({to.block, 0})]);
+}
+
+void OrganismStore::copy_block(OrganismStore& other, std::size_t block, RowRef first) {
+  for (std::size_t done = 0, all = other.blocks()[block].count; done < all;) {
+    const RowRef to = after(first, done);
+    const std::size_t count = std::min(all - done, storage_.block_size - to.lane);
+    other.move_lanes({block, std::exchange(done, done + count)}, storage_, to, count);
+  }
 }
 
 void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
@@ -194,6 +205,7 @@ void OrganismStore::finish_packing() {
   std::swap(storage_, spare_);
   spare_.blocks.release();
   spare_.genomes.release();
+  spare_.states.release();
   spare_.ancestries.release();
 }
 

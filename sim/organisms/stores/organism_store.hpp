@@ -58,7 +58,8 @@ struct OrganismRow {
 
 // Ancestry is public, so its header spells the members out.
 #define LOAM_ANCESTRY_FIELDS(FIELD) \
-  FIELD(ancestry, EntityId, parent) FIELD(ancestry, EntityId, founder) FIELD(ancestry, std::uint64_t, born)
+  FIELD(ancestry, EntityId, parent) \
+  FIELD(ancestry, EntityId, founder) FIELD(ancestry, std::uint64_t, born) FIELD(mates, EntityId, mate)
 
 struct AncestryFields {
   LOAM_FOR_EACH_FIELD(LOAM_ANCESTRY_FIELDS)
@@ -125,14 +126,11 @@ struct BlockSizes {
 
 class OrganismStore {
  public:
-  // Each organism has a genome of this size.
-  explicit OrganismStore(BlockSizes sizes = {}, std::size_t genome_size = 0);
+  // Each organism has a genome of this size, and so many numbers for its rules.
+  explicit OrganismStore(BlockSizes sizes = {}, std::size_t genome_size = 0, std::size_t state_size = 0);
 
   std::size_t size() const { return size_; }
-  std::uint64_t held_bytes() const {
-    return resident_bytes_of(storage_.blocks, storage_.genomes, storage_.ancestries, spare_.blocks,
-                             spare_.genomes, spare_.ancestries);
-  }
+  std::uint64_t held_bytes() const { return storage_.held_bytes() + spare_.held_bytes(); }
   std::span<OrganismBlock> blocks() { return storage_.blocks; }
   std::span<const OrganismBlock> blocks() const { return storage_.blocks; }
   WritesGenomes genomes(std::size_t block) {
@@ -140,6 +138,11 @@ class OrganismStore {
   }
   ReadsGenomes genomes(std::size_t block) const {
     return {storage_.genomes.data() + genomes_before(storage_, block), storage_.stride};
+  }
+
+  StridedColumns<double> states(std::size_t block) { return states_in(storage_, block); }
+  StridedColumns<const double> states(std::size_t block) const {
+    return {storage_.states.data() + block * state_size_ * storage_.stride, storage_.stride};
   }
 
   // Until this is called, all are founders of tick 0, and their ancestry takes no memory.
@@ -178,6 +181,9 @@ class OrganismStore {
             (first.lane + later) % storage_.block_size};
   }
 
+  // Fills such rows with a block of another store of this species.
+  void copy_block(OrganismStore& other, std::size_t block, RowRef first);
+
   // The others keep their order. Blocks may do this at the same time, and the total must then be noted.
   void remove(std::size_t block, const LaneSet& lanes);
   void note_removed(std::size_t count) { size_ -= count; }
@@ -194,15 +200,18 @@ class OrganismStore {
     EntityId inverse_of_parent;
     EntityId ids_since_founder;
     std::uint64_t born;
+    EntityId inverse_of_mate;
   };
 
   struct Storage {
     std::size_t block_size = 0;
-    std::size_t stride = 0;  // Of a genome column.
+    std::size_t stride = 0;  // Of a column of genomes or states.
     HugeVector<OrganismBlock> blocks;
     HugeVector<std::int16_t> genomes;
+    HugeVector<double> states;
     HugeVector<PackedAncestry> ancestries;
 
+    std::uint64_t held_bytes() const { return resident_bytes_of(blocks, genomes, states, ancestries); }
     std::size_t place_of(RowRef ref) const { return ref.block * block_size + ref.lane; }
   };
 
@@ -211,6 +220,9 @@ class OrganismStore {
   std::size_t genomes_before(const Storage& storage, std::size_t block) const {
     return block * genome_size_ * storage.stride;
   }
+  StridedColumns<double> states_in(Storage& storage, std::size_t block) const {
+    return {storage.states.data() + block * state_size_ * storage.stride, storage.stride};
+  }
   void fit(Storage& storage, std::size_t organisms) const;
   void resize(Storage& storage, std::size_t blocks) const;
   void move_lanes(RowRef from, Storage& target, RowRef to, std::size_t count);
@@ -218,6 +230,7 @@ class OrganismStore {
 
   BlockSizes sizes_;
   std::size_t genome_size_;
+  std::size_t state_size_;
   bool keeps_ancestry_ = false;
   Storage storage_;
   Storage spare_;             // To pack into.

@@ -9,6 +9,7 @@
 #include "sim/organisms/stores/organism_store.hpp"
 #include "sim/organisms/stores/rules.hpp"
 #include "sim/organisms/stores/totals.hpp"
+#include "sim/settings/rulebook.hpp"
 #include "sim/settings/species.hpp"
 
 namespace loam {
@@ -17,12 +18,14 @@ namespace loam {
 struct StandingOrders {
   std::span<const double> turn, thrust;
   std::vector<std::size_t> first_rows;  // Of each block.
+  std::vector<EntityId> ids;            // Of all, where rules may remove some before they obey.
 };
 
 // The organisms of one species. A world without species has one of these.
 class Population {
  public:
-  Population(const Settings& settings, const Species& own, std::size_t place, BlockSizes sizes);
+  Population(const Settings& settings, const Species& own, const SpeciesCode& own_code, std::size_t place,
+             BlockSizes sizes);
 
   // The traits by which a block acts and pays.
   TraitColumns traits_of(const OrganismBlock& block) const {
@@ -35,10 +38,14 @@ class Population {
 
   // As the settings describe it, without an id, a place or a heading.
   OrganismRow founder() const;
-  // For one that was not born here. Its genome and its ancestry are left to the caller.
+  // What is saved of the variables of `code`, as a founder has them before its `start`.
+  std::vector<double> first_state() const;
+  double state(RowRef ref, std::size_t column) const { return organisms.states(ref.block)[column][ref.lane]; }
+  // For one that was not born here. Its genome, state and ancestry are left to the caller.
   RowRef admit(const OrganismRow& organism);
 
   const Species species;
+  const SpeciesCode& code;
   const std::uint8_t index;  // Among the settings' species.
   const bool eats_food = is_listed(species.eats, food_name);
   const Rules rules;
@@ -54,6 +61,9 @@ class Population {
   } founders_{};
   bool do_traits_matter_;
 };
+
+// Throws InputError unless there is a finite number for each of its organisms.
+void check_numbers(std::string_view name, std::span<const double> numbers, const Population& population);
 
 // One block of one species, as a job knows it.
 struct SpeciesBlock {

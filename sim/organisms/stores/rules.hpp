@@ -5,6 +5,7 @@
 #include "loam/snapshot.hpp"
 #include "sim/organisms/stores/energy_ledger.hpp"
 #include "sim/organisms/stores/space.hpp"
+#include "sim/settings/limits.hpp"
 
 namespace loam {
 
@@ -18,7 +19,11 @@ enum class LifePurpose : std::uint8_t {
   wander,
   vacancy,
   genes,
-  food
+  food,
+  start,
+  stage,
+  action,
+  measure
 };
 
 // A trait stays within this factor of the founders', so that no drift can overflow.
@@ -51,10 +56,15 @@ struct Rules {
         founder{organisms.max_speed, organisms.sensor_radius, organisms.max_turn_rate,
                 organisms.wander_jitter},
         trait_mutation(species.fixed_traits ? 0 : reproduction.mutation),
+        has_code(loam::has_code(species)),
         quanta(largest_energy(*settings.life, species)) {}
 
   bool verbose() const { return events.detail == EventDetail::verbose; }
   bool is_neutral() const { return reproduction.enabled && reproduction.neutral; }
+  // The bound of a trait. Rules may raise one from 0, up to what can still be turned in a tick.
+  double most_of(double founders) const {
+    return std::max(founders * trait_range, has_code ? limits::turn_per_tick / dt : 0);
+  }
   Space space() const { return {width, height, wraps}; }
   Dice dice(LifePurpose purpose, std::uint64_t tick) const { return Dice(seed).with(purpose, tick); }
 
@@ -70,6 +80,7 @@ struct Rules {
   double reach;  // How near food must be to be eaten.
   Traits founder;
   double trait_mutation;
+  bool has_code;
   EnergyQuanta quanta;  // The same for all species.
 
  private:

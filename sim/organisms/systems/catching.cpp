@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/exact_math.hpp"
+#include "sim/organisms/stores/variables.hpp"
 
 namespace loam {
 namespace {
@@ -36,6 +37,7 @@ Catching::Catching(const SpeciesBlock& hunters, std::span<const Waypoint> bent, 
       waits_(hunters.rules().dice(LifePurpose::strike, tick)),
       priorities_(hunters.rules().dice(LifePurpose::contest, tick)),
       kernel_(kernel),
+      own_chances_(variables::column_of(hunters, variables::catch_chance)),
       strikes_per_tick_(strikes_per_tick(hunters.population->species.catch_chance, paths_.dt)) {}
 
 double Catching::reach_to(const Prey& prey) const {
@@ -91,8 +93,9 @@ std::optional<Catch> Catching::sweep(std::size_t lane, const Path& path, std::sp
 std::optional<Catch> Catching::catch_by(std::size_t lane, std::span<const Prey> prey,
                                         Contacts& contacts) const {
   const double draw = waits_.with(paths_.block.id[lane]).unit();
-  if (draw >= strikes_per_tick_) return std::nullopt;  // Which spares most logarithms.
-  const double wait = -exact::log1p(-draw) / strikes_per_tick_;
+  const double strikes = own_chances_ ? strikes_per_tick(own_chances_[lane], paths_.dt) : strikes_per_tick_;
+  if (draw >= strikes) return std::nullopt;  // Which spares most logarithms.
+  const double wait = -exact::log1p(-draw) / strikes;
   if (wait > 1) return std::nullopt;
 
   // The nearest alone mostly decides, and in a crowd it is far cheaper to find than all.

@@ -52,6 +52,7 @@ class Catching {
   Dice waits_;
   Dice priorities_;
   Kernel kernel_;
+  const double* own_chances_;  // Null unless rules assign them.
   double strikes_per_tick_;
 };
 

@@ -1,5 +1,7 @@
 #include "sim/organisms/systems/contests.hpp"
 
+#include "sim/organisms/stores/winners.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -70,24 +72,6 @@ bool Contests::is_outfought(const Claim& claim) const {
          priority_of(id_of(claim.target.group, claim.target.item)) > priority_of(claim.claimant);
 }
 
-// Different ids have different priorities. One who would both eat and dig a cell claims the meal first, and
-// eats it.
-void Contests::mark_winners(Band& band) const {
-  band.leaders.assign(std::bit_ceil(4 * band.claims.size()), nullptr);
-  const std::size_t last = band.leaders.size() - 1;
-  for (Claim* claim : band.claims) {
-    if (is_outfought(*claim)) continue;
-    std::size_t place = Dice(std::uint64_t{claim->target.group} << 32 | claim->target.item).bits() & last;
-    while (band.leaders[place] != nullptr && band.leaders[place]->target != claim->target)
-      place = (place + 1) & last;
-    Claim*& leader = band.leaders[place];
-    if (leader != nullptr && priority_of(leader->claimant) >= priority_of(claim->claimant)) continue;
-    if (leader != nullptr) leader->has_won = false;
-    leader = claim;
-    claim->has_won = true;
-  }
-}
-
 void Contests::settle(std::size_t band) {
   Band& it = bands_[band];
   it.claims.clear();
@@ -96,7 +80,17 @@ void Contests::settle(std::size_t band) {
   for (const Claim* claim : it.claims) {
     if (claim->target.kind == ClaimTarget::Kind::food) food_.store.prefetch_row(claim->target.item);
   }
-  mark_winners(it);
+  std::erase_if(it.claims, [&](const Claim* claim) { return is_outfought(*claim); });
+  // Different ids have different priorities. One who would both eat and dig a cell claims the meal first, and
+  // eats it.
+  mark_winners(
+      it.claims, it.leaders,
+      [](const Claim& claim) {
+        return Dice(std::uint64_t{claim.target.group} << 32 | claim.target.item).bits();
+      },
+      [&](const Claim& claim, const Claim& leader) {
+        return priority_of(claim.claimant) > priority_of(leader.claimant);
+      });
   for (const Claim* claim : it.claims) {
     if (claim->target.kind == ClaimTarget::Kind::food)
       food_.grid.prefetch(food_.store.position(claim->target.item));
@@ -127,7 +121,7 @@ void Contests::award(Claim& claim, Band& band) {
       claim.meal = no_entity;
       ++(claim.is_dig ? band.cells_dug : band.cells_eaten)[habitat_->cells()[cell]];
       band.has_cleared_cells = true;
-      habitat_->clear(cell);
+      habitat_->put(cell, habitat_->materials().air());
     }
   }
 }
@@ -136,10 +130,11 @@ void Contests::book() {
   for (Band& band : std::span(bands_).first(band_count_)) {
     food_.store.note_removed(std::exchange(band.food_eaten, 0));
     if (!std::exchange(band.has_cleared_cells, false)) continue;
+    const Cell air = habitat_->materials().air();
     for (Cell material = 0; material < habitat_->materials().wall(); ++material) {
       if ((band.cells_eaten[material] | band.cells_dug[material]) == 0) continue;
-      habitat_->book(&Account::eaten, material, std::exchange(band.cells_eaten[material], 0));
-      habitat_->book(&Account::dug, material, std::exchange(band.cells_dug[material], 0));
+      habitat_->book(&Account::eaten, material, air, std::exchange(band.cells_eaten[material], 0));
+      habitat_->book(&Account::dug, material, air, std::exchange(band.cells_dug[material], 0));
     }
   }
 }

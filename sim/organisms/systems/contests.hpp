@@ -93,7 +93,6 @@ class Contests {
   EntityId id_of(std::size_t job, std::size_t lane) const { return blocks_[job].organisms().id[lane]; }
   std::uint64_t priority_of(EntityId id) const { return priorities_.with(id).bits(); }
   bool is_outfought(const Claim& claim) const;
-  void mark_winners(Band& band) const;
   void award(Claim& claim, Band& band);
 
   Food& food_;

@@ -37,9 +37,10 @@ Dice dice_for(const Population& population, RowRef ref) {
   return population.rules.dice(LifePurpose::genes, population.organisms.blocks()[ref.block].id[ref.lane]);
 }
 
-double mutated(double trait, double founders, double change) {
+double mutated(const Rules& rules, double trait, double founders, double change) {
   const double changed = change < 0 ? trait / (1 - change) : trait * (1 + change);
-  const bool is_in_range = change < 0 ? changed >= founders / trait_range : changed <= founders * trait_range;
+  const bool is_in_range =
+      change < 0 ? changed >= founders / trait_range : changed <= rules.most_of(founders);
   return is_in_range ? changed : trait;
 }
 
@@ -61,20 +62,34 @@ void inherit(Population& population, RowRef parent, RowRef child) {
   const Dice dice = dice_for(population, child);
   std::int64_t number = 0;  // Below those of the genes.
   const auto mutate = [&](const char* /*name*/, Column<double>& traits, Reads inherited, double founders) {
-    traits[child.lane] = mutated(inherited[parent.lane], founders,
+    traits[child.lane] = mutated(rules, inherited[parent.lane], founders,
                                  (dice.with(--number).unit() * 2 - 1) * rules.trait_mutation);
   };
   const auto blocks = population.organisms.blocks();
   for_each_trait(mutate, blocks[child.block], blocks[parent.block], rules.founder);
 
+  pass_on({population, parent}, {population, parent}, {population, child});
+}
+
+void pass_on(const Individual& parent, const Individual& mate, const Individual& child) {
+  Population& population = child.population;
+  const StridedColumns<double> state = population.organisms.states(child.row.block);
+  for (std::size_t i = 0; i < population.code.stored.size(); ++i)
+    state[i][child.row.lane] = i < population.code.saved ? parent.population.state(parent.row, i) : 0;
+
+  const Rules& rules = population.rules;
+  if (population.genome.size() == 0) return;
   if (rules.is_neutral()) {
-    draw_genes(population, child);
+    draw_genes(population, child.row);
     return;
   }
+  const Dice dice = dice_for(population, child.row);
+  const bool has_two_parents = mate.id() != parent.id();
   // A change is rounded up or down by chance, so that even one below a step has its effect in the mean.
-  write_genome(population, child, [&](std::size_t i, int one) {
+  write_genome(population, child.row, [&](std::size_t i, int one) {
     const double change = (dice.with(i).unit() * 2 - 1) * rules.reproduction.mutation * one;
-    const int inherited = read_gene(population, parent, i);
+    const Individual& source = has_two_parents && dice.with(i, 2).coin() ? mate : parent;
+    const int inherited = read_gene(source.population, source.row, i);
     const int gene = inherited + static_cast<int>(std::floor(change + dice.with(i, 1).unit()));
     return std::abs(gene) < one ? gene : inherited;
   });

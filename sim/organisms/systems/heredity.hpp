@@ -15,7 +15,17 @@ namespace loam::heredity {
 void draw_genes(Population& population, RowRef newcomer);
 // Each is from -1 to 1.
 void give_genes(Population& population, RowRef newcomer, std::span<const double> genes);
-// Traits and genes. In a neutral control, genes are not inherited but drawn.
+struct Individual {
+  Population& population;
+  RowRef row;
+
+  EntityId id() const { return population.organisms.blocks()[row.block].id[row.lane]; }
+};
+
+// State from the parent, and each gene from it or its mate, which may be itself. In a neutral control, genes
+// are not inherited but drawn.
+void pass_on(const Individual& parent, const Individual& mate, const Individual& child);
+// That, and mutated traits, to the child of a division.
 void inherit(Population& population, RowRef parent, RowRef child);
 
 std::vector<double> genes_of(const Population& population, RowRef ref);

@@ -13,7 +13,8 @@ namespace loam {
   FIELD(terrain, std::int64_t, reacted)   \
   FIELD(terrain, std::int64_t, decayed)   \
   FIELD(terrain, std::int64_t, dug)       \
-  FIELD(grazing, std::int64_t, eaten)
+  FIELD(grazing, std::int64_t, eaten)     \
+  FIELD(building, std::int64_t, placed)
 
 // One material's net gain from each source. validate() holds the total against the cells.
 struct Account {

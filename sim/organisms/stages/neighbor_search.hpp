@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "sim/organisms/stages/neighborhood.hpp"
+
+// The tuned twin of Neighborhood::members_near, for a tile of organisms whose places follow each other.
+namespace loam::neighbor_search {
+
+// One for each worker and stage.
+struct Scratch {
+  // The candidates of some observers, from a corner of their box.
+  std::vector<float> x, y;
+  std::vector<std::uint32_t> places;
+  std::array<std::vector<std::uint32_t>, language::Tile::most_rows> members;
+
+  // What suits the next index to the rules.
+  double sum_of_radii = 0;
+  double searches = 0;
+
+  std::uint64_t held_bytes() const {
+    std::uint64_t bytes = resident_bytes_of(x, y, places);
+    for (const auto& it : members) bytes += resident_bytes_of(it);
+    return bytes;
+  }
+};
+
+using Find = void(const Neighborhood& all, language::SpeciesSet species, std::uint32_t first_place,
+                  std::span<const double> squared_reach, Scratch& scratch, language::Tile& tile);
+Find* find(Isa isa);
+
+}  // namespace loam::neighbor_search

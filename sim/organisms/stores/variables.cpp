@@ -1,0 +1,54 @@
+#include "sim/organisms/stores/variables.hpp"
+
+#include "core/exact_math.hpp"
+
+namespace loam::variables {
+
+double* column_of(const SpeciesBlock& block, std::uint32_t variable) {
+  if (Column<double>* column = member_of(block.organisms(), variable)) return column->data();
+  const std::vector<std::uint32_t>& stored = block.population->code.stored;
+  const auto found = std::ranges::find(stored, variable);
+  return found == stored.end() ? nullptr
+                               : block.population->organisms.states(block.index)[found - stored.begin()];
+}
+
+double value_of(const SpeciesBlock& block, std::size_t lane, std::uint32_t variable) {
+  if (const double* column = column_of(block, variable)) return column[lane];
+  switch (variable) {
+    case id: return static_cast<double>(block.organisms().id[lane]);
+    case generation: return static_cast<double>(block.organisms().generation[lane]);
+    case species: return block.population->index;
+    case catch_chance: return block.population->species.catch_chance;
+    default: return 0;
+  }
+}
+
+const double* read(const SpeciesBlock& block, std::uint32_t variable, Column<double>& spare) {
+  if (const double* column = column_of(block, variable)) return column;
+  const OrganismBlock& it = block.organisms();
+  if (variable == id || variable == generation) {
+    std::ranges::transform(
+        it.used(variable == id ? it.id : it.generation), spare.begin(),
+        [](std::uint64_t whole) { return static_cast<double>(static_cast<std::int64_t>(whole)); });
+  } else {
+    std::fill_n(spare.begin(), it.count, value_of(block, 0, variable));
+  }
+  return spare.data();
+}
+
+// Adding 0 turns -0 into 0, which the hash takes it for.
+double held_to_range(const Rules& rules, std::uint32_t variable, double value) {
+  switch (variable) {
+    case heading:
+      return (std::abs(value) <= exact::pi ? value : language::apply(language::Op::wrap_angle, value)) + 0.0;
+    case energy: return std::min(value, rules.organisms.max_energy) + 0.0;
+    case speed: return std::clamp(value, 0.0, rules.most_of(rules.founder.speed)) + 0.0;
+    case sight: return std::clamp(value, 0.0, rules.most_of(rules.founder.sight)) + 0.0;
+    case turn_rate: return std::clamp(value, 0.0, rules.most_of(rules.founder.turn_rate)) + 0.0;
+    case wander: return std::clamp(value, 0.0, rules.most_of(rules.founder.wander)) + 0.0;
+    case catch_chance: return std::clamp(value, 0.0, 1.0) + 0.0;
+    default: return value + 0.0;
+  }
+}
+
+}  // namespace loam::variables
