@@ -30,13 +30,14 @@ enum : std::uint8_t {
   turn_rate,
   wander,
   catch_chance,
-  won,
-  first_sense,
-  first_threat_sense = first_sense + 2,
-  first_kin_sense = first_threat_sense + 2,
-  first_whisker = first_kin_sense + 7,
-  first_state = first_sense + sense_names.size(),  // In the order of state_columns().
+  won
 };
+inline constexpr std::uint32_t first_sense = won + 1;
+inline constexpr std::uint32_t first_threat_sense = first_sense + 2;
+inline constexpr std::uint32_t first_kin_sense = first_threat_sense + 2;
+inline constexpr std::uint32_t first_whisker = first_kin_sense + 7;
+inline constexpr std::uint32_t first_state =
+    first_sense + sense_names.size();  // In the order of state_columns().
 
 constexpr bool is_trait(std::uint32_t it) { return it >= speed && it <= wander; }
 constexpr bool is_sense(std::uint32_t it) { return it >= first_sense && it < first_state; }

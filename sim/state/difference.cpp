@@ -81,8 +81,7 @@ class Comparison {
       compare_by_id(StateTable::organisms, "organism");
       compare_by_id(StateTable::resources, "resource");
       compare_by_row(StateTable::totals, [](std::size_t /*row*/) { return "the totals"; });
-      if (has_species(one_.settings) && one_.settings.life->species == other_.settings.life->species)
-        compare_species();
+      if (has_species(one_.settings) && have_like_species()) compare_species();
       compare_events();
     }
     if (one_.settings.terrain && other_.settings.terrain && one_.settings.width == other_.settings.width &&
@@ -161,6 +160,16 @@ class Comparison {
     for (std::size_t row = 0, rows = one_.state->rows(table); row < rows; ++row) {
       for (const FieldPair& pair : pairs) note(pair, row, row, [&] { return place_of(row); });
     }
+  }
+
+  bool have_like_species() const {
+    const auto are_alike = [&](const Species& one, const Species& other) {
+      return one.name == other.name &&
+             GenomeLayout(one, has_terrain(one_.settings)) ==
+                 GenomeLayout(other, has_terrain(other_.settings)) &&
+             std::ranges::equal(one.state, other.state, {}, &StateVariable::name, &StateVariable::name);
+    };
+    return std::ranges::equal(one_.settings.life->species, other_.settings.life->species, are_alike);
   }
 
   void compare_species() {

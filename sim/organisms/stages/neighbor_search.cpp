@@ -18,6 +18,30 @@ constexpr hn::CappedTag<float, 16> floats;
 constexpr hn::RebindToUnsigned<decltype(floats)> indices;
 constexpr std::size_t sieve_width = hn::MaxLanes(floats);
 
+// As hn::CompressStore, which in Highway 1.0.3 copies a table in each call, unless the processor has the
+// instruction.
+HWY_INLINE std::size_t store_kept(hn::Vec<decltype(indices)> values, hn::Mask<decltype(indices)> is_kept,
+                                  std::uint32_t* to) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_SCALAR
+  return hn::CompressStore(values, is_kept, indices, to);
+#else
+  alignas(64) static constexpr auto kept_lanes = [] {
+    std::array<std::array<std::uint8_t, sieve_width>, 1 << sieve_width> table{};
+    for (std::size_t bits = 0; bits < table.size(); ++bits) {
+      std::size_t count = 0;
+      for_each_bit(bits, [&](int lane) { table[bits][count++] = static_cast<std::uint8_t>(lane); });
+    }
+    return table;
+  }();
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(indices, is_kept, bits.data());
+  const auto order = hn::PromoteTo(
+      indices, hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), kept_lanes[bits[0]].data()));
+  hn::StoreU(hn::TableLookupLanes(values, hn::IndicesFromVec(indices, order)), indices, to);
+  return hwy::PopCount(bits[0]);
+#endif
+}
+
 // How far some observers look along one axis.
 struct Window {
   HWY_INLINE Window(double low_observer, double high_observer, double reach, double world_side, bool wraps)
@@ -101,9 +125,9 @@ class Sieve {
       const auto place = hn::LoadU(indices, places + i);
       const auto is_near = hn::Le(distance, perhaps);
       farthest = hn::Max(farthest, hn::IfThenElseZero(is_near, distance));
-      end += hn::CompressStore(
+      end += store_kept(
           place, hn::AndNot(hn::Eq(place, hn::Set(indices, observer)), hn::RebindMask(indices, is_near)),
-          indices, end);
+          end);
     }
     if (all_.has_walls() || across_.is_whole || up_.is_whole ||
         !hn::AllTrue(floats, hn::Lt(farthest, surely)))

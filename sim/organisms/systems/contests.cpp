@@ -111,7 +111,7 @@ void Contests::award(Claim& claim, Band& band) {
       ++band.food_eaten;
       break;
     case ClaimTarget::Kind::prey:
-      claim.worth = blocks_[group].organisms().energy[item];
+      claim.worth = std::max(blocks_[group].organisms().energy[item], 0.0);  // Rules may leave a debt.
       claim.meal = id_of(group, item);
       claimants_[group].hunters[item] = claim.claimant;
       break;
