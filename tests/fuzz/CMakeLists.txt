@@ -1,3 +1,5 @@
-add_executable(loam_fuzz_checkpoint checkpoint_fuzzer.cpp)
-target_link_libraries(loam_fuzz_checkpoint PRIVATE loam_sim)
-target_link_options(loam_fuzz_checkpoint PRIVATE -fsanitize=fuzzer)
+foreach(name IN ITEMS checkpoint rules)
+  add_executable(loam_fuzz_${name} ${name}_fuzzer.cpp)
+  target_link_libraries(loam_fuzz_${name} PRIVATE loam_sim)
+  target_link_options(loam_fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endforeach()

@@ -145,6 +145,30 @@ void add_species(Settings& settings, Picker& pick) {
   settings.wrap = !settings.terrain && pick.chance(0.6);
 }
 
+// At any scale, so that the search in binary32 meets close calls.
+void add_rules(Settings& settings, Picker& pick) {
+  std::vector<Species>& all = settings.life->species;
+  settings.params = {{"reach", std::min(settings.width, settings.height) * pick.around(0.01, 1.5)}};
+  settings.measures = {{"level", "sum(o.mood for o in s0) / (1 + len(s0))"}};
+  for (Species& it : all) {
+    const std::string seen = fmt::format("near((s{}, {}), reach * uniform(0.5, 1))",
+                                         pick.between(0, static_cast<int>(all.size()) - 1), it.name);
+    const std::vector<std::string> stages{
+        fmt::format("mood = tanh(level + sum(o.dx * o.mood / reach for o in {}))", seen),
+        fmt::format(
+            "one = nearest({})\nif one and chance(0.02): kill(one)\nelif one: move_to(one.x + reach, one.y)",
+            seen),
+        fmt::format("if won or chance(0.05): spawn(mood=len(near({}, reach)), y=y + reach / 2)", it.name),
+        "energy += gauss(0, 5); sight *= uniform(0.9, 1.1); catch_chance = random(); claim()",
+        "mood = min(wall_ahead, kin_count); heading += mood; speed = sight * random()",
+        "if chance(0.01): die()"};
+    it.state = {{"mood"}};
+    it.start = "mood = random()";
+    if (pick.chance(0.3)) it.behavior = Behavior::rules;
+    for (int count = pick.between(0, 3); count > 0; --count) it.rules.push_back(stages[pick.between(0, 5)]);
+  }
+}
+
 void edit(std::span<World> worlds, Picker& pick) {
   const Settings& settings = worlds[0].settings();
   const Point place{settings.width * pick.around(0.01, 1), settings.height * pick.around(0.01, 1)};
@@ -174,7 +198,9 @@ void edit(std::span<World> worlds, Picker& pick) {
 }
 
 std::string name_of_kind(const testing::TestParamInfo<int>& kind) {
-  return std::array{"Organisms", "Terrain", "Both", "Species", "SpeciesInTerrain", "Evo"}.at(kind.index);
+  return std::array{"Organisms",        "Terrain", "Both",  "Species",
+                    "SpeciesInTerrain", "Evo",     "Rules", "RulesInTerrain"}
+      .at(kind.index);
 }
 
 int seed_count() {
@@ -282,7 +308,7 @@ TEST(RandomTerrain, WetSandIsWrungAlikeByBothKernels) {
 class RandomWorlds : public testing::TestWithParam<int> {};
 
 TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
-  for (int seed = GetParam(); seed < seed_count(); seed += 3) {
+  for (int seed = GetParam(); seed < seed_count(); seed += GetParam() >= 6 ? 10 : 3) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     Picker pick(seed);
     Settings settings{.seed = static_cast<std::uint32_t>(seed), .ticks = 120};
@@ -295,6 +321,7 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
     } else if (GetParam() >= 3) {
       add_species(settings, pick);
     }
+    if (GetParam() >= 6) add_rules(settings, pick);
     settings = checked(settings);
     std::vector<studies::Way> ways =
         studies::ways_to_run(settings, std::array{static_cast<unsigned>(pick.between(2, 5))});
@@ -312,7 +339,7 @@ TEST_P(RandomWorlds, AgreeInEveryWayAndStayValid) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, RandomWorlds, testing::Range(0, 6), name_of_kind);
+INSTANTIATE_TEST_SUITE_P(Of, RandomWorlds, testing::Range(0, 8), name_of_kind);
 
 }  // namespace
 }  // namespace loam::test

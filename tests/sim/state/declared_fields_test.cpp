@@ -16,7 +16,8 @@ namespace {
 std::vector<Origin> worlds_with_every_section() {
   std::vector<Origin> worlds;
   for (const Settings& settings : {load_scenario(LOAM_SOURCE_DIR "/tests/data/pond.toml"),
-                                   load_scenario(LOAM_SOURCE_DIR "/tests/data/wildlife.toml")}) {
+                                   load_scenario(LOAM_SOURCE_DIR "/tests/data/wildlife.toml"),
+                                   load_scenario(LOAM_SOURCE_DIR "/tests/data/colony.toml")}) {
     World world(settings);
     world.run(50);
     worlds.push_back(Simulation::of(world).saved());
@@ -32,7 +33,7 @@ struct Revived {
       terrain = std::make_unique<Terrain>(settings, clock, KernelChoice{Kernel::reference, Isa::named("")},
                                           true, executor);
     if (settings.life)
-      life = std::make_unique<Life>(settings, clock, executor, terrain.get(),
+      life = std::make_unique<Life>(settings, rulebook, clock, executor, terrain.get(),
                                     KernelChoice{Kernel::reference, Isa::named("")}, nullptr, 0);
     if (terrain) restore(*origin.state, *terrain);
     if (life) restore(*origin.state, *life);
@@ -41,6 +42,7 @@ struct Revived {
   Layers layers() const { return {settings, clock, life.get(), terrain.get()}; }
 
   Settings settings;
+  Rulebook rulebook{settings};
   jobs::Executor executor{{.threads = 1}};
   Clock clock;
   std::unique_ptr<Terrain> terrain;
