@@ -13,6 +13,7 @@ from figures.measures import (
     plain_organisms,
     plain_rain,
     release,
+    release_on,
     speed_kept,
     steering,
     stepping,
@@ -23,7 +24,7 @@ from figures.measures import (
     whole_runs,
 )
 from figures.programs import ROOT
-from figures.scenes import EVO, FLOCK, MIX, PEGS, WALL, flock, meadow, rain, waterfall
+from figures.scenes import EVO, FLOCK, MIX, PEGS, WALL, flock, meadow, model, rain, waterfall
 from figures.tables import Medians, Row, Scaling, row
 
 TICK = "Loam, ms a tick"
@@ -115,6 +116,14 @@ SPECIES = [
     row("20,000 in one spot who seek the nearest", "ns each", nanoseconds, "species/crowd/nearest-20000"),
 ]
 
+RULES = [
+    row("80,000 birds as rules, 100 ticks", "x the speed of 0.2.0's built-in flock", release_on, FLOCK, model("flock"), ticks=100),
+    row("The same", "x the tick of today's built-in flock", two_worlds, model("flock"), FLOCK, ticks=100),
+    row("The same on two threads, 50 ticks", "x the speed of one", two_threads, model("flock"), ticks=50),
+    row("A million on a lattice, 10 ticks", "x the tick of 100,000", two_worlds, model("lattice", 10), model("lattice"), ticks=10),
+    row("A million who live two ticks on average, 20 ticks", "x the tick of 100,000", two_worlds, model("mayflies", 10), model("mayflies"), ticks=20),
+]
+
 KERNELS = [
     row("`rain`, moves", "x", kernels, "rain", "moves"),
     row("`cascade`, moves", "x", kernels, "cascade", "moves"),
@@ -185,6 +194,7 @@ TABLES: dict[str, Medians | Scaling] = {
     "size": Medians(SIZE),
     "cliffs": Medians(CLIFFS),
     "species": Medians(SPECIES),
+    "rules": Medians(RULES),
     "kernels": Medians(KERNELS, "Tuned, millions a second"),
     "python": Medians(PYTHON),
     "viewer": Medians(VIEWER),

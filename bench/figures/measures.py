@@ -109,6 +109,16 @@ def release(programs: Programs, world: str, ticks: int, work: str = "tick", roun
     )
 
 
+def release_on(programs: Programs, then: str, now: str, ticks: int) -> Reading:
+    old = programs.release()
+    return ratio(
+        lambda: _timing(programs.run(then, ticks, program=old)),
+        lambda: _timing(programs.run(now, ticks)),
+        rounds=3,
+        alike=False,
+    )
+
+
 def two_threads(programs: Programs, scenario: str, ticks: int, rounds: int = 3) -> Reading:
     """The one thread has a twin beside it, so that cores which share resources can still give 2."""
     return ratio(

@@ -2,8 +2,9 @@
 
 import json
 import math
+import re
 
-from figures.programs import RELEASE, from_git
+from figures.programs import RELEASE, ROOT, from_git
 
 SIDE = 1024
 EVO = 'model = "evo"\n'
@@ -97,3 +98,10 @@ movement_cost = 0
 
 
 FLOCK = flock(80_000, SKY_SIDE)
+
+
+def model(name: str, copies: int = 1) -> str:
+    """One of bench/models, with so many times its organisms at the same density."""
+    text = (ROOT / "bench/models" / f"{name}.toml").read_text()
+    text = re.sub(r"(width|height) = (\d+)", lambda it: f"{it[1]} = {round(int(it[2]) * copies**0.5)}", text)
+    return re.sub(r"initial_count = ([\d_]+)", lambda it: f"initial_count = {int(it[1]) * copies}", text)
