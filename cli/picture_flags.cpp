@@ -32,6 +32,14 @@ ColorRange parse_color_range(const std::string& text) {
   return checked_color_range(*parse_number(ends[0]), *parse_number(ends[1]));
 }
 
+ColorChoice choice_of_flag(const std::string& name, const Settings& settings) {
+  try {
+    return color_choice_named(name, settings);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--color-by: {}", error.what()));
+  }
+}
+
 // Nobody should find a PNG in a file called run.gif.
 Flag picture_path_flag(std::string name, const std::string& extension, std::filesystem::path& target,
                        std::string help) {
@@ -57,10 +65,9 @@ Flags PictureFlags::flags() {
       {"--region", "X,Y,W,H", "Draw only this part, given from its bottom left corner",
        [this](const std::string& text) { region_ = parse_region(text); }},
       {"--color-by", "NAME",
-       "Color organisms by species, founder, energy, age, generation, speed, sight, turn_rate or wander, "
-       "with a "
-       "legend",
-       [this](const std::string& text) { style_.color_by = color_by_named(text); }},
+       "Color organisms by a name of their state, or by species, founder, energy, age, generation, speed, "
+       "sight, turn_rate or wander, with a legend",
+       [this](const std::string& text) { color_by_ = text; }},
       switch_flag("--show-awake", style_.show_awake, "Outline the chunks that are awake"),
   };
   const Flags scale{{"--color-range", "LOW,HIGH",
@@ -83,15 +90,16 @@ void PictureFlags::add_recorders(Recorders& recorders, const Settings& settings,
   constexpr std::uint64_t usual_frames = 200;
   const Viewport viewport(settings, region_, size_);
   if (style_.show_awake && !settings.terrain) warn("--show-awake has no effect without terrain");
-  if (style_.color_by && !settings.life) warn("--color-by has no effect without organisms");
-  if (style_.color_range && style_.color_by && !has_scale(*style_.color_by))
-    warn(fmt::format("--color-range has no effect, since --color-by {} has no scale",
-                     name_of(*style_.color_by)));
-  if (!image_.empty()) recorders.push_back(image_recorder(image_, viewport, style_));
+  PictureStyle style = style_;
+  if (color_by_) style.color_by = choice_of_flag(*color_by_, settings);
+  if (style.color_by && !settings.life) warn("--color-by has no effect without organisms");
+  if (style.color_range && style.color_by && !has_scale(style.color_by->by))
+    warn(fmt::format("--color-range has no effect, since --color-by {} has no scale", style.color_by->name));
+  if (!image_.empty()) recorders.push_back(image_recorder(image_, viewport, style));
   if (video_.empty()) return;
   const std::uint64_t ticks = std::max(settings.ticks, start_tick + 1) - start_tick;
   const VideoPace pace{frame_every_.value_or((ticks + usual_frames - 1) / usual_frames), frames_per_second_};
-  recorders.push_back(video_recorder(video_, viewport, style_, pace));
+  recorders.push_back(video_recorder(video_, viewport, style, pace));
 }
 
 }  // namespace loam::cli

@@ -1,6 +1,7 @@
 #include "outputs/pictures/camera.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace loam {
 namespace {
@@ -69,24 +70,62 @@ class Brush {
   double radius_;  // In pixels.
 };
 
-// Food as dots, and over it organisms as drops that point where they head.
+// The pixels whose centers lie in the cell, or else the one that holds it. Large cells get a seam.
+void fill_cell(Image& image, const Viewport& viewport, Point center, Rgb color) {
+  const int seam = viewport.scale() >= 8 ? 1 : 0;
+  const auto span_of = [&](double middle, int side) {
+    const auto edge = [&](double place) {
+      return static_cast<int>(std::clamp<double>(std::floor(place), 0, side));
+    };
+    const double half = std::max(viewport.scale(), 1.0) / 2;
+    return std::pair(edge(middle - half + 0.5), edge(middle + half + 0.5 - seam));
+  };
+  const auto [left, right] = span_of(viewport.column_of(center.x), image.width);
+  const auto [top, bottom] = span_of(viewport.row_of(center.y), image.height);
+  PixelBox{left, top, right, bottom}.for_each([&](int x, int y) { image(x, y) = color; });
+}
+
+// Those of a lattice as cells, food as dots, and over them the others as drops that point where they head.
 void draw_life(const Frame& frame, const Viewport& viewport, const Coloring& coloring, Image& image) {
-  const LifeSettings& life = *frame.settings().life;
-  Brush brush(image, viewport, life.resources.radius);
+  const std::span<const Organism> organisms = frame.organisms();
+  const std::vector<Species>& species = coloring.species();
+  for (std::size_t i = 0; i < organisms.size(); ++i) {
+    const Organism& it = organisms[i];
+    if (species[it.species].exclusive) fill_cell(image, viewport, {it.x, it.y}, coloring.color_of(frame, i));
+  }
+
+  Brush brush(image, viewport, frame.settings().life->resources.radius);
   for (const Resource& resource : frame.resources()) brush.food({resource.x, resource.y});
 
-  for (auto ancestry = frame.ancestry().begin(); const Organism& organism : frame.organisms()) {
-    Brush(image, viewport, coloring.species()[organism.species].organisms.radius)
-        .drop({organism.x, organism.y}, organism.heading, coloring.color_of(organism, *ancestry++));
+  std::vector<Brush> brushes;
+  brushes.reserve(species.size());
+  for (const Species& it : species) brushes.emplace_back(image, viewport, drawn_radius(it, frame.settings()));
+  for (std::size_t i = 0; i < organisms.size(); ++i) {
+    const Organism& it = organisms[i];
+    if (!species[it.species].exclusive)
+      brushes[it.species].drop({it.x, it.y}, it.heading, coloring.color_of(frame, i));
   }
 }
 
 }  // namespace
 
-Camera::Camera(const Settings& settings, const Viewport& viewport, PictureStyle style)
-    : viewport_(viewport), style_(style) {
+double drawn_radius(const Species& species, const Settings& settings) {
+  constexpr double radius_of_a_blank = 0.5;
+  const double radius = species.organisms.radius;
+  if (species.behavior != Behavior::rules || species.exclusive || radius != radius_of_a_blank) return radius;
+  double founders = 1;
+  for (const Species& it : settings.life->species)
+    founders += it.exclusive ? 0 : static_cast<double>(it.organisms.initial_count);
+  const double spacing = std::sqrt(settings.width * settings.height / founders);
+  return std::min({radius, spacing / 5, std::max(settings.width, settings.height) / 80});
+}
+
+Camera::Camera(const Settings& settings, const Viewport& viewport, const PictureStyle& style)
+    : viewport_(viewport), show_awake_(style.show_awake) {
   if (settings.terrain) terrain_.emplace(settings, viewport);
-  if (settings.life) coloring_.emplace(settings, style.color_by, style.color_range);
+  if (settings.life)
+    coloring_.emplace(settings, style.color_by ? style.color_by : default_color_choice(settings),
+                      style.color_range);
 }
 
 Frame Camera::frame_of(const World& world) const {
@@ -104,8 +143,8 @@ const Image& Camera::draw(const Frame& frame) {
     coloring_->fit(frame);
     draw_life(frame, viewport_, *coloring_, image_);
   }
-  if (terrain_ && style_.show_awake) terrain_->mark_awake(image_);
-  if (coloring_ && style_.color_by) draw_legend(*coloring_, image_);
+  if (terrain_ && show_awake_) terrain_->mark_awake(image_);
+  if (coloring_ && coloring_->choice()) draw_legend(*coloring_, image_);
   return image_;
 }
 

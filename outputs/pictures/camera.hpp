@@ -10,7 +10,7 @@
 namespace loam {
 
 struct PictureStyle {
-  std::optional<ColorBy> color_by;  // It brings a legend.
+  std::optional<ColorChoice> color_by;  // It brings a legend. Without one, the default_color_choice().
   std::optional<ColorRange> color_range;
   bool show_awake = false;
 };
@@ -18,7 +18,7 @@ struct PictureStyle {
 // Draws the frames of one world.
 class Camera {
  public:
-  Camera(const Settings& settings, const Viewport& viewport, PictureStyle style);
+  Camera(const Settings& settings, const Viewport& viewport, const PictureStyle& style);
 
   // The least frame that the next picture needs.
   Frame frame_of(const World& world) const;
@@ -27,11 +27,15 @@ class Camera {
 
  private:
   Viewport viewport_;
-  PictureStyle style_;
+  bool show_awake_;
   std::optional<TerrainPicture> terrain_;
   std::optional<Coloring> coloring_;
   Image image_;
 };
+
+// In world units. A blank that keeps its default radius is a point, and is drawn small enough to leave room
+// between neighbors. An exclusive one fills its cell instead.
+double drawn_radius(const Species& species, const Settings& settings);
 
 Picture published(const Image& image);
 

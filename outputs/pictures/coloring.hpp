@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,9 +22,12 @@ enum class ColorBy : std::uint8_t {
   turn_rate,
   wander,
   species,
-  founder
+  founder,
+  state_number,
+  state_boolean
 };
 
+// Of all but state, whose names are its world's.
 inline constexpr auto color_by_names = std::to_array<std::string_view>(
     {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander", "species", "founder"});
 
@@ -31,8 +35,11 @@ std::string_view name_of(ColorBy color_by);
 // Ignores letter case. Throws InputError for any other.
 ColorBy color_by_named(std::string_view name);
 
-// The others tell kinds apart, and have no value.
-constexpr bool has_scale(ColorBy color_by) { return color_by < ColorBy::species; }
+// The others tell kinds apart.
+constexpr bool has_scale(ColorBy color_by) {
+  return color_by < ColorBy::species || color_by == ColorBy::state_number;
+}
+constexpr bool is_state(ColorBy color_by) { return color_by >= ColorBy::state_number; }
 // Empty for what needs none.
 constexpr std::string_view unit_of(ColorBy color_by) { return color_by == ColorBy::age ? "time units" : ""; }
 
@@ -46,10 +53,28 @@ inline double value_of(const Organism& it, ColorBy color_by) {
     case ColorBy::turn_rate: return it.traits.turn_rate;
     case ColorBy::wander: return it.traits.wander;
     case ColorBy::species:
-    case ColorBy::founder: break;
+    case ColorBy::founder:
+    case ColorBy::state_number:
+    case ColorBy::state_boolean: break;
   }
   return 0;
 }
+
+// Something that the organisms of one world can be colored by.
+struct ColorChoice {
+  ColorBy by = ColorBy::species;
+  std::string name;
+  std::size_t column = 0;  // Of state: its place in Frame::state().
+
+  friend bool operator==(const ColorChoice&, const ColorChoice&) = default;
+};
+
+// The names of its state first.
+std::vector<ColorChoice> color_choices(const Settings& settings);
+// Letter case counts only for state. Throws InputError for any other.
+ColorChoice color_choice_named(std::string_view name, const Settings& settings);
+// Where all are of one blank species, only state tells them apart, so this is the first name of that.
+std::optional<ColorChoice> default_color_choice(const Settings& settings);
 
 // The values at the two ends of a scale.
 struct ColorRange {
@@ -93,20 +118,27 @@ std::vector<Family> largest_families(std::vector<EntityId> founders);
 class Coloring {
  public:
   // Without a choice: by species where there are any, and else by the share of `max_energy`.
-  Coloring(const Settings& settings, std::optional<ColorBy> choice, std::optional<ColorRange> range);
+  Coloring(const Settings& settings, std::optional<ColorChoice> choice, std::optional<ColorRange> range);
 
   // Before each frame is drawn. A range that was given stays.
   void fit(const Frame& frame);
-  Rgb color_of(const Organism& organism, const Ancestry& ancestry) const;
+  // Of the organism at this place in that frame.
+  Rgb color_of(const Frame& frame, std::size_t index) const;
 
-  const std::optional<ColorBy>& choice() const { return choice_; }
+  const std::optional<ColorChoice>& choice() const { return choice_; }
   const std::optional<ColorRange>& range() const { return range_; }
   const std::vector<Species>& species() const { return species_; }
   const std::vector<Family>& families() const { return families_; }
+  // Whether some species lacks the chosen state.
+  bool has_neutrals() const { return has_neutrals_; }
 
  private:
+  // Empty for one that lacks the chosen state.
+  std::optional<double> value_at(const Frame& frame, std::size_t index) const;
+
   std::vector<Species> species_;
-  std::optional<ColorBy> choice_;
+  std::optional<ColorChoice> choice_;
+  bool has_neutrals_ = false;
   bool is_fixed_;
   std::optional<ColorRange> range_;
   ColorScale scale_;

@@ -11,11 +11,11 @@
 namespace loam {
 namespace {
 
-// A bitmap font. It has lower case, digits and a few signs, and shows a box for anything else.
+// A bitmap font. It has ASCII's letters, digits and a few signs. The `?` is a box, which stands for all else.
 constexpr int letter_height = 9;
 constexpr int advance = 6;
 constexpr std::size_t letters_per_band = 14;
-constexpr std::string_view alphabet = "abcdefghijklmnopqrstuvwxyz0123456789.-+_ ";  // And then the box.
+constexpr std::string_view alphabet = "abcdefghijklmnopqrstuvwxyz0123456789.-+_ ?ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 constexpr auto shapes = std::to_array<std::string_view>({
     "..... #.... ..... ....# ..... ..##. ..... #.... ..#.. ...#. #.... .##.. ..... .....",
@@ -47,6 +47,26 @@ constexpr auto shapes = std::to_array<std::string_view>({
     "##### ####. ...#. ####. .###. ..#.. .###. .###. .##.. ..... ..#.. ..... ..... #####",
     "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ##### ..... .....",
     "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+
+    ".###. ####. .###. ####. ##### ##### .###. #...# .###. ..### #...# #.... #...# #...#",
+    "#...# #...# #...# #...# #.... #.... #...# #...# ..#.. ...#. #..#. #.... ##.## #...#",
+    "#...# #...# #.... #...# #.... #.... #.... #...# ..#.. ...#. #.#.. #.... #.#.# ##..#",
+    "##### ####. #.... #...# ####. ####. #.### ##### ..#.. ...#. ##... #.... #.#.# #.#.#",
+    "#...# #...# #.... #...# #.... #.... #...# #...# ..#.. ...#. #.#.. #.... #...# #..##",
+    "#...# #...# #...# #...# #.... #.... #...# #...# ..#.. #..#. #..#. #.... #...# #...#",
+    "#...# ####. .###. ####. ##### #.... .#### #...# .###. .##.. #...# ##### #...# #...#",
+    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+
+    ".###. ####. .###. ####. .#### ##### #...# #...# #...# #...# #...# #####",
+    "#...# #...# #...# #...# #.... ..#.. #...# #...# #...# #...# #...# ....#",
+    "#...# #...# #...# #...# #.... ..#.. #...# #...# #...# .#.#. .#.#. ...#.",
+    "#...# ####. #...# ####. .###. ..#.. #...# #...# #.#.# ..#.. ..#.. ..#..",
+    "#...# #.... #.#.# #.#.. ....# ..#.. #...# #...# #.#.# .#.#. ..#.. .#...",
+    "#...# #.... #..#. #..#. ....# ..#.. #...# .#.#. ##.## #...# ..#.. #....",
+    ".###. #.... .##.# #...# ####. ..#.. .###. ..#.. #...# #...# ..#.. #####",
+    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
 });
 
 bool starts_a_letter(char byte) { return (byte & 0xc0) != 0x80; }
@@ -60,7 +80,7 @@ void for_each_dot(std::string_view text, FunctionRef<void(int, int)> dot) {
   int left = 0;
   for (const char byte : text) {
     if (!starts_a_letter(byte)) continue;
-    const std::size_t letter = std::min(alphabet.find(byte), alphabet.size());
+    const std::size_t letter = alphabet.find(alphabet.find(byte) == std::string_view::npos ? '?' : byte);
     for (int y = 0; y < letter_height; ++y) {
       const std::string_view row =
           shapes[letter / letters_per_band * letter_height + y].substr(letter % letters_per_band * advance);
@@ -101,7 +121,11 @@ struct Swatch {
 
 std::vector<Swatch> swatches_of(const Coloring& coloring) {
   std::vector<Swatch> all;
-  if (coloring.choice() == ColorBy::species) {
+  const ColorChoice& choice = *coloring.choice();
+  if (choice.by == ColorBy::state_boolean)
+    all = {{choice.name, palette::boolean(true)}, {"not " + choice.name, palette::boolean(false)}};
+  if (coloring.has_neutrals()) all.push_back({"other species", palette::neutral});
+  if (choice.by == ColorBy::species) {
     for (const Species& it : coloring.species())
       all.push_back({it.name.empty() ? "organisms" : it.name, Rgb::from_hex(it.color)});
   }
@@ -113,44 +137,60 @@ std::vector<Swatch> swatches_of(const Coloring& coloring) {
   return all;
 }
 
-Image legend_of_swatches(const std::vector<Swatch>& all) {
+// A title, a ramp and the values of its ends and middle.
+struct Scale {
+  static constexpr int lines = 3;
+
+  Scale(const ColorChoice& choice, const ColorRange& range)
+      : title(unit_of(choice.by).empty() ? choice.name
+                                         : fmt::format("{} in {}", choice.name, unit_of(choice.by))),
+        low(fmt::format("{:.5g}", range.low)),
+        middle(
+            fmt::format("{:.{}g}", range.middle(), range.is_logarithmic() && range.middle() < 999 ? 3 : 5)),
+        high(fmt::format("{:.5g}", range.high)) {}
+
+  int least_width() const {
+    const int ends = std::max(width_of(low), width_of(high));
+    return std::max({90, width_of(title), 2 * (ends + 8) + width_of(middle)});
+  }
+
+  void draw_on(Image& sheet, int width) const {
+    write_on(sheet, 0, 0, title);
+    fill_on(sheet, 1, width, [&](int x) { return palette::along(palette::scale, x / (width - 1.0)); });
+    write_on(sheet, 0, 2, low);
+    write_on(sheet, (width - width_of(middle)) / 2, 2, middle);
+    write_on(sheet, width - width_of(high), 2, high);
+  }
+
+  std::string title;
+  std::string low;
+  std::string middle;
+  std::string high;
+};
+
+Image legend_of(const std::optional<Scale>& scale, const std::vector<Swatch>& swatches) {
   constexpr int indent = swatch_side + 4;
-  int width = 0;
-  for (const Swatch& it : all) width = std::max(width, width_of(it.label));
-  Image sheet = sheet_for(indent + width, static_cast<int>(all.size()));
-  for (int line = 0; const Swatch& it : all) {
+  int width = scale ? scale->least_width() : 0;
+  for (const Swatch& it : swatches) width = std::max(width, indent + width_of(it.label));
+  int line = scale ? Scale::lines : 0;
+  Image sheet = sheet_for(width, line + static_cast<int>(swatches.size()));
+  if (scale) scale->draw_on(sheet, width);
+  for (const Swatch& it : swatches) {
     fill_on(sheet, line, swatch_side, [&](int /*x*/) { return it.color; });
     write_on(sheet, indent, line++, it.label);
   }
   return sheet;
 }
 
-Image legend_of_scale(ColorBy color_by, const ColorRange& range) {
-  const std::string_view unit = unit_of(color_by);
-  const std::string title = fmt::format("{}{}{}", name_of(color_by), unit.empty() ? "" : " in ", unit);
-  const std::string low = fmt::format("{:.5g}", range.low);
-  const std::string middle =
-      fmt::format("{:.{}g}", range.middle(), range.is_logarithmic() && range.middle() < 999 ? 3 : 5);
-  const std::string high = fmt::format("{:.5g}", range.high);
-  const int ends = std::max(width_of(low), width_of(high));
-  const int width = std::max({90, width_of(title), 2 * (ends + 8) + width_of(middle)});
-  Image sheet = sheet_for(width, 3);
-  write_on(sheet, 0, 0, title);
-  fill_on(sheet, 1, width, [&](int x) { return palette::along(palette::scale, x / (width - 1.0)); });
-  write_on(sheet, 0, 2, low);
-  write_on(sheet, (width - width_of(middle)) / 2, 2, middle);
-  write_on(sheet, width - width_of(high), 2, high);
-  return sheet;
-}
-
 }  // namespace
 
 void draw_legend(const Coloring& coloring, Image& image) {
-  const ColorBy choice = *coloring.choice();
+  const ColorChoice& choice = *coloring.choice();
+  std::optional<Scale> scale;
+  if (has_scale(choice.by) && coloring.range()) scale.emplace(choice, *coloring.range());
   const std::vector<Swatch> swatches = swatches_of(coloring);
-  if (has_scale(choice) ? !coloring.range() : swatches.empty()) return;
-  const Image sheet =
-      has_scale(choice) ? legend_of_scale(choice, *coloring.range()) : legend_of_swatches(swatches);
+  if (!scale && swatches.empty()) return;
+  const Image sheet = legend_of(scale, swatches);
   for (int dot = 1 + std::max(image.width, image.height) / 700; dot > 0; --dot) {
     const PixelBox box{padding * dot, padding * dot, (padding + sheet.width) * dot,
                        (padding + sheet.height) * dot};

@@ -40,6 +40,11 @@ inline constexpr auto scale =
 // For the share of `max_energy`, in a world without species where the user has chosen nothing.
 inline constexpr auto energy = std::to_array<std::uint32_t>({0xc23a9c, 0xff8f66, 0xfff3c4});
 
+// For state that is true or false. Orange and blue stay apart for the color-blind.
+constexpr Rgb boolean(bool value) { return Rgb::from_hex(value ? 0xffa51f : 0x4a7dff); }
+// For a species that lacks the chosen state.
+inline constexpr Rgb neutral = Rgb::from_hex(0x6b7280);
+
 // From the first of the stops at 0 to the last at 1.
 constexpr Rgb along(std::span<const std::uint32_t> stops, double share) {
   const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);

@@ -139,7 +139,7 @@ void Animation::append(const std::string& chunk) {
 class ImageRecorder : public Recorder {
  public:
   ImageRecorder(std::filesystem::path path, const Viewport& viewport, PictureStyle style)
-      : path_(std::move(path)), viewport_(viewport), style_(style) {}
+      : path_(std::move(path)), viewport_(viewport), style_(std::move(style)) {}
 
   void finish(const World& world, const Stretch& /*stretch*/) override {
     Camera camera(world.settings(), viewport_, style_);
@@ -161,7 +161,7 @@ class VideoRecorder : public Recorder {
       : Recorder(pace.ticks_per_frame),
         path_(std::move(path)),
         viewport_(viewport),
-        style_(style),
+        style_(std::move(style)),
         frames_per_second_(pace.frames_per_second) {}
 
   void start(const World& world) override {
@@ -196,12 +196,12 @@ class VideoRecorder : public Recorder {
 
 std::unique_ptr<Recorder> image_recorder(std::filesystem::path path, const Viewport& viewport,
                                          PictureStyle style) {
-  return std::make_unique<ImageRecorder>(std::move(path), viewport, style);
+  return std::make_unique<ImageRecorder>(std::move(path), viewport, std::move(style));
 }
 
 std::unique_ptr<Recorder> video_recorder(std::filesystem::path path, const Viewport& viewport,
                                          PictureStyle style, VideoPace pace) {
-  return std::make_unique<VideoRecorder>(std::move(path), viewport, style, pace);
+  return std::make_unique<VideoRecorder>(std::move(path), viewport, std::move(style), pace);
 }
 
 }  // namespace loam

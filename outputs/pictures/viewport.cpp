@@ -21,11 +21,16 @@ Region inside_world(const Region& region, const Settings& settings) {
                   region.x, region.y, region.width, region.height, settings.width, settings.height));
 }
 
-double scale_for(const Region& region, std::optional<PixelSize> size, bool has_cells) {
+bool has_cells(const Settings& settings) {
+  return settings.terrain ||
+         (settings.life && std::ranges::any_of(settings.life->species, &Species::exclusive));
+}
+
+double scale_for(const Region& region, std::optional<PixelSize> size, bool keeps_cells_even) {
   constexpr double usual_side = 1024;
   if (size) return std::min(size->width / region.width, size->height / region.height);
   const double scale = usual_side / std::max(region.width, region.height);
-  return has_cells && scale >= 0.5 ? std::round(scale) : scale;
+  return keeps_cells_even && scale >= 0.5 ? std::round(scale) : scale;
 }
 
 int whole_pixels(double length) { return std::max(1, static_cast<int>(std::lround(length))); }
@@ -34,7 +39,7 @@ int whole_pixels(double length) { return std::max(1, static_cast<int>(std::lroun
 
 Viewport::Viewport(const Settings& settings, std::optional<Region> region, std::optional<PixelSize> size)
     : region_(inside_world(region.value_or(Region{0, 0, settings.width, settings.height}), settings)),
-      scale_(scale_for(region_, size, settings.terrain.has_value())),
+      scale_(scale_for(region_, size, has_cells(settings))),
       size_{whole_pixels(region_.width * scale_), whole_pixels(region_.height * scale_)} {}
 
 PixelBox Viewport::pixels_of(const Region& part) const {

@@ -46,7 +46,7 @@ TEST(Picture, EachOptionChangesIt) {
   };
   const Image plain = take({}, {});
   EXPECT_TRUE(plain == take({}, {}));
-  EXPECT_FALSE(plain == take({}, {.color_by = ColorBy::sight}));
+  EXPECT_FALSE(plain == take({}, {.color_by = color_choice_named("sight", world.settings())}));
   EXPECT_FALSE(plain == take({}, {.show_awake = true}));
   EXPECT_FALSE(plain == take(Region{0, 0, 512, 256}, {}));
 }
@@ -94,15 +94,14 @@ TEST(Picture, ColorsEachFamilyAndListsTheLargest) {
   while (world.census().max_generation < 2) world.run(100);
   const Frame frame = world.frame();
   EXPECT_THAT(world.ancestry(), testing::ElementsAreArray(frame.ancestry()));
-  Coloring coloring(world.settings(), ColorBy::founder, {});
+  Coloring coloring(world.settings(), color_choice_named("founder", world.settings()), {});
   coloring.fit(frame);
   const Family largest = coloring.families().at(0);
   EXPECT_EQ(std::ranges::count(frame.ancestry(), largest.founder, &Ancestry::founder), largest.size);
   for (const Ancestry& it : frame.ancestry())
     EXPECT_LE(std::ranges::count(frame.ancestry(), it.founder, &Ancestry::founder), largest.size);
-  const Organism& youngest = frame.organisms().back();
-  EXPECT_EQ(coloring.color_of(youngest, frame.ancestry().back()),
-            coloring.color_of({}, {.founder = frame.ancestry().back().founder}));
+  EXPECT_EQ(coloring.color_of(frame, frame.organisms().size() - 1),
+            palette::family(palette::family_index(frame.ancestry().back().founder)));
 
   const loam::Picture two = picture_of_two(60, 60, {.color_by = "founder"});
   EXPECT_EQ(color_in_quarter(two, 0), palette::family(0));
