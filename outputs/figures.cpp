@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <iterator>
+#include <limits>
 #include <set>
 
 #include "sim/organisms/stores/event_kinds.hpp"
@@ -38,7 +40,7 @@ Figures figures_of_each_species(const World& world) {
     const Species& species = world.settings().life->species[index++];
     Figures own = species_figures(summary);
     own.push_back({"energy_consumed", summary.metrics.energy_consumed});
-    if (species.reproduction.enabled) append(own, inherited_figures(world.census_of(species.name)));
+    if (can_breed(species)) append(own, inherited_figures(world.census_of(species.name)));
     for (Figure& figure : own) figure.name += "_of_" + species.name;
     append(figures, std::move(own));
   }
@@ -64,8 +66,23 @@ bool looks_like_formula(std::string_view text) {
 
 }  // namespace
 
+double Figure::number() const {
+  return std::visit([](auto it) { return static_cast<double>(it); }, value);
+}
+
+bool Figure::has_value() const { return !std::isnan(number()); }
+
 std::string Figure::text() const {
-  return std::visit([](auto number) { return fmt::format("{}", number); }, value);
+  return has_value() ? std::visit([](auto it) { return fmt::format("{}", it); }, value) : "";
+}
+
+Figures measure_figures(const World& world) {
+  Figures figures;
+  for (const std::optional<double> value : world.measures()) {
+    figures.push_back({world.settings().measures[figures.size()].name,
+                       value.value_or(std::numeric_limits<double>::quiet_NaN())});
+  }
+  return figures;
 }
 
 Figures metrics_figures(const Metrics& metrics, const Settings& settings) {
@@ -110,7 +127,7 @@ Traits median_traits(std::span<const OrganismColumns> blocks) {
 
 Figures median_figures(const World& world, const std::string& species) {
   const Settings& settings = world.settings();
-  const auto breeds = [&](const Species& it) { return it.reproduction.enabled && it.name == species; };
+  const auto breeds = [&](const Species& it) { return can_breed(it) && it.name == species; };
   if (!settings.life || std::ranges::none_of(inhabitants_of(*settings.life), breeds)) return {};
   const std::vector<OrganismColumns> blocks =
       species.empty() ? world.organisms() : world.organisms_of(species);
@@ -119,6 +136,7 @@ Figures median_figures(const World& world, const std::string& species) {
 
 Figures final_figures(const World& world) {
   Figures figures = all_figures(world);
+  std::erase_if(figures, [](const Figure& it) { return !it.has_value(); });
   if (!world.life()) return figures;
   for (const Species& it : inhabitants_of(*world.settings().life)) {
     for (Figure& figure : median_figures(world, it.name)) {
@@ -148,9 +166,9 @@ void drop_censuses_of_nobody(Figures& figures) {
 }
 
 Figures all_figures(const World& world) {
-  Figures figures;
+  Figures figures = measure_figures(world);
   if (const auto life = world.life()) {
-    figures = {{"population", life->population}, {"resources", life->resources}};
+    append(figures, {{"population", life->population}, {"resources", life->resources}});
     append(figures, metrics_figures(life->metrics, world.settings()));
   }
   append(figures, census_figures(world));

@@ -13,13 +13,18 @@ namespace loam {
 
 struct Figure {
   std::string name;
-  std::variant<std::uint64_t, double> value;
+  std::variant<std::uint64_t, double> value;  // NaN for a measure that has none, which is null in JSON.
 
-  // The shortest that reads back exactly.
+  double number() const;
+  bool has_value() const;
+  // The shortest that reads back exactly. Empty without a value.
   std::string text() const;
 };
 
 using Figures = std::vector<Figure>;
+
+// It computes them.
+Figures measure_figures(const World& world);
 
 // Those that apply to a world of these settings.
 Figures metrics_figures(const Metrics& metrics, const Settings& settings);
@@ -33,7 +38,7 @@ Figures species_figures(const SpeciesSummary& it);
 Traits median_traits(std::span<const OrganismColumns> blocks);
 // Of a species that lives and breeds, or nothing. A world without species has one with no name.
 Figures median_figures(const World& world, const std::string& species);
-// all_figures() and those medians, which cost too much for every tick.
+// Those of all_figures() that have a value, and those medians, which cost too much for every tick.
 Figures final_figures(const World& world);
 
 // From all_figures(). The census of nobody reads 0, which a mean over runs would take for selection.

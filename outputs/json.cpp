@@ -76,6 +76,7 @@ Json json_of(const World& world, const Stretch& stretch) {
     json["forked_from"] = simulation.fork->parent_hash;
     json["forked_at"] = simulation.fork->tick;
   }
+  if (!world.settings().measures.empty()) json["measures"] = json_of(measure_figures(world));
   if (const auto life = world.life()) add_life(json, world, *life);
   if (const auto terrain = world.terrain()) add_terrain(json, world, *terrain);
   return json;

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/text.hpp"
 #include "loam/version.hpp"
 #include "outputs/figures.hpp"
 #include "sim/organisms/stores/event_kinds.hpp"
+#include "sim/settings/species.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam {
@@ -19,9 +21,8 @@ std::string labelled(std::string_view label, std::string_view text) {
 }
 
 // The metric counts founders as born, and people do not.
-std::string arrivals(const ReproductionSettings& reproduction, std::uint64_t founders,
-                     const Metrics& metrics) {
-  if (!reproduction.enabled) return counted(metrics.organisms_born, "founder");
+std::string arrivals(bool breeds, std::uint64_t founders, const Metrics& metrics) {
+  if (!breeds) return counted(metrics.organisms_born, "founder");
   return fmt::format("{}, {} born", counted(founders, "founder"),
                      with_commas(metrics.organisms_born - founders));
 }
@@ -46,8 +47,8 @@ std::string species_lines(const World& world) {
   for (std::size_t index = 0; const auto& [population, founders, metrics] : world.species()) {
     const Species& it = world.settings().life->species[index++];
     text += labelled(it.name, fmt::format("{} alive; {}{}", with_commas(population),
-                                          arrivals(it.reproduction, founders, metrics), deaths(metrics)));
-    if (it.reproduction.enabled && population > 0)
+                                          arrivals(can_breed(it), founders, metrics), deaths(metrics)));
+    if (can_breed(it) && population > 0)
       text += labelled("", evolution(world.census_of(it.name), median_traits(world.organisms_of(it.name))));
   }
   return text;
@@ -61,8 +62,8 @@ std::string organism_lines(const World& world, const LifeSummary& life) {
   if (has_species(world.settings())) return labelled("organisms", state) + species_lines(world);
   const std::uint64_t founders = std::min(settings.organisms.initial_count, metrics.organisms_born);
   std::string text = labelled(
-      "organisms",
-      fmt::format("{}; {}{}", state, arrivals(settings.reproduction, founders, metrics), deaths(metrics)));
+      "organisms", fmt::format("{}; {}{}", state, arrivals(settings.reproduction.enabled, founders, metrics),
+                               deaths(metrics)));
   if (settings.reproduction.enabled && life.population > 0)
     text += labelled("evolution", evolution(world.census(), median_traits(world.organisms())));
   return text;
@@ -98,6 +99,17 @@ std::string terrain_lines(const World& world, const TerrainSummary& terrain) {
          labelled("cells", commonest_matter(world.settings().terrain->matter.materials, terrain.counts));
 }
 
+std::string measure_lines(const World& world) {
+  std::string text;
+  for (const Figure& it : measure_figures(world)) {
+    const bool is_whole = it.number() == std::round(it.number());
+    const std::string value =
+        it.has_value() ? fmt::format("{:.{}g}", it.number(), is_whole ? 15 : 6) : "none";
+    text += labelled(text.empty() ? "measures" : "", fmt::format("{} = {}", it.name, value));
+  }
+  return text;
+}
+
 std::string speed(const World& world, const Stretch& stretch) {
   const std::uint64_t ticks = world.tick() - stretch.start_tick;
   if (ticks == 0) return "no tick was run";
@@ -128,7 +140,8 @@ std::string run_summary(std::string_view name, const World& world, const Stretch
         labelled("forked", fmt::format("at tick {}, from {}", with_commas(fork->tick), fork->parent_hash));
   if (const auto life = world.life()) text += organism_lines(world, *life) + food_line(settings, *life);
   if (const auto terrain = world.terrain()) text += terrain_lines(world, *terrain);
-  return text + labelled("speed", speed(world, stretch)) + labelled("used", machine(Simulation::of(world))) +
+  return text + measure_lines(world) + labelled("speed", speed(world, stretch)) +
+         labelled("used", machine(Simulation::of(world))) +
          labelled("rules", fmt::format("{}{}", terrain_rules,
                                        settings.life ? ", model " + model_name(settings) : "")) +
          labelled("hash", world.state_hash());

@@ -20,7 +20,7 @@ std::size_t small_blocks(const Settings& settings) {
   if (!settings.life) return 0;
   std::uint64_t likely = 0;
   for (const Species& it : inhabitants_of(*settings.life)) {
-    const std::uint64_t bred = it.reproduction.enabled ? it.organisms.max_count.value_or(1000) / 4 : 0;
+    const std::uint64_t bred = can_breed(it) ? it.organisms.max_count.value_or(1000) / 4 : 0;
     likely += std::max(it.organisms.initial_count, bred);
   }
   return std::clamp<std::uint64_t>(likely / 16, 1, 1000);

@@ -21,23 +21,30 @@ const Figure* find_figure(const std::optional<RunResult>& result, const std::str
   return found == result->figures.end() ? nullptr : &*found;
 }
 
-double number_of(const Figure& figure) {
-  return std::visit([](auto number) { return static_cast<double>(number); }, figure.value);
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
 }
 
-// Variants may differ in what they have to tell.
-std::vector<std::string> figure_names(const SweepPlan& plan, const Results& results) {
-  std::vector<std::string> names{"tick"};
-  if (plan.variants().front().life) names.emplace_back("extinction_tick");
-  for (const auto& result : results) {
-    for (const Figure& figure : result ? result->figures : Figures{}) {
-      if (std::ranges::find(names, figure.name) == names.end()) names.push_back(figure.name);
-    }
+std::vector<std::string> measure_names(const SweepPlan& plan) {
+  std::vector<std::string> names;
+  for (const Settings& variant : plan.variants()) {
+    for (const Measure& it : variant.measures) add_once(names, it.name);
   }
   return names;
 }
 
-// The most telling of the figures that differ between runs.
+// Variants may differ in what they have to tell.
+std::vector<std::string> figure_names(const SweepPlan& plan, const Results& results) {
+  std::vector<std::string> names = measure_names(plan);
+  names.emplace_back("tick");
+  if (plan.variants().front().life) names.emplace_back("extinction_tick");
+  for (const auto& result : results) {
+    for (const Figure& figure : result ? result->figures : Figures{}) add_once(names, figure.name);
+  }
+  return names;
+}
+
+// Every measure, and the most telling of the figures that differ between runs.
 std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& results) {
   constexpr std::size_t most = 6;
   std::vector<std::string> names{"population", "extinction_tick", "resources_consumed", "settled_tick"};
@@ -47,21 +54,19 @@ std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& 
   std::ranges::copy_if(all, std::back_inserter(names), [](const std::string& name) {
     return name.starts_with("speed_median") || name.starts_with("sight_median");
   });
-  for (const std::string& name : all) {
-    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
-  }
-  std::vector<std::string> varying;
+  for (const std::string& name : all) add_once(names, name);
+  std::vector<std::string> chosen = measure_names(plan);
   for (const std::string& name : names) {
     std::optional<double> first;
     const bool varies = std::ranges::any_of(results, [&](const auto& result) {
       const Figure* figure = find_figure(result, name);
-      if (figure && !first) first = number_of(*figure);
-      return figure && number_of(*figure) != first;
+      if (figure && !first) first = figure->number();
+      return figure && figure->number() != first;
     });
-    if (varies && varying.size() < most) varying.push_back(name);
+    if (varies && chosen.size() < most) add_once(chosen, name);
   }
-  if (varying.empty()) varying.emplace_back(plan.variants().front().life ? "population" : "settled_tick");
-  return varying;
+  if (chosen.empty()) chosen.emplace_back(plan.variants().front().life ? "population" : "settled_tick");
+  return chosen;
 }
 
 // What made a run. No mean is taken over two of these.
@@ -85,7 +90,7 @@ class Group {
   void add(std::uint32_t seed, const Figure* outcome) {
     ++runs_;
     if (!outcome) return;
-    by_seed_[seed].push_back(number_of(*outcome));
+    by_seed_[seed].push_back(outcome->number());
     ++counted_;
   }
 
@@ -169,8 +174,7 @@ Plot plot_against_seed(const SweepPlan& plan, const Results& results, const std:
     const Engine engine = engine_of(plan, *result);
     const Figure* figure = find_figure(result, outcome);
     all.try_emplace(engine, 1).first->second[0].add(plan.seed_of(result->run), figure);
-    if (figure)
-      points[engine].push_back({static_cast<double>(plan.seed_of(result->run)), number_of(*figure)});
+    if (figure) points[engine].push_back({static_cast<double>(plan.seed_of(result->run)), figure->number()});
   }
   Plot plot{"", title_of(outcome, all), {"seed"}, {outcome}};
   for (const auto& [engine, groups] : all) {
