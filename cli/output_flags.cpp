@@ -32,6 +32,8 @@ Flags OutputFlags::flags() {
       output_flag(organisms_.flag, ".csv", organisms_.path, "Write a row for each living organism and tick"),
       count_flag(organisms_.every_flag, organisms_.every, "Write those rows only every N ticks", 1),
       output_flag("--lineage", ".csv", lineage_, "Write a row for each organism that ever lived"),
+      output_flag("--phylogeny", ".csv", phylogeny_,
+                  "Write who descends from whom, as the ALife Data Standards define it"),
       output_flag("--events", ".jsonl", events_, "Write every event"),
       output_flag(hashes_.flag, ".csv", hashes_.path,
                   "Write the hash of the world and of each layer for each tick"),
@@ -44,9 +46,11 @@ Flags OutputFlags::flags() {
 }
 
 void OutputFlags::add_destinations(std::vector<Destination>& destinations) const {
-  destinations.insert(
-      destinations.end(),
-      {{"--snapshot", snapshot_}, {"--events", events_}, {"--lineage", lineage_}, {"--trace", trace_}});
+  destinations.insert(destinations.end(), {{"--snapshot", snapshot_},
+                                           {"--events", events_},
+                                           {"--lineage", lineage_},
+                                           {"--phylogeny", phylogeny_},
+                                           {"--trace", trace_}});
   for (const Periodic* file : {&metrics_, &organisms_, &hashes_, &checkpoint_}) {
     if (file->every != 0 && file->path.empty())
       throw InputError(fmt::format("{} needs {}", file->every_flag, file->flag));
@@ -64,7 +68,9 @@ void OutputFlags::add_recorders(Recorders& recorders, const Settings& settings) 
   add_table(hashes_table, hashes_);
   if (!events_.empty()) recorders.push_back(event_recorder(events_));
   if (!lineage_.empty()) recorders.push_back(lineage_recorder(lineage_));
-  if (!settings.life && !(organisms_.path.empty() && lineage_.empty())) warn_of_empty_tables();
+  if (!phylogeny_.empty()) recorders.push_back(phylogeny_recorder(phylogeny_));
+  if (!settings.life && !(organisms_.path.empty() && lineage_.empty() && phylogeny_.empty()))
+    warn_of_empty_tables();
   if (!checkpoint_.path.empty())
     recorders.push_back(checkpoint_recorder(checkpoint_.path, checkpoint_.every, recorders));
   if (!snapshot_.empty()) recorders.push_back(snapshot_recorder(snapshot_));

@@ -41,6 +41,7 @@ class OutputFlags {
   std::filesystem::path snapshot_;
   std::filesystem::path events_;
   std::filesystem::path lineage_;
+  std::filesystem::path phylogeny_;
   std::filesystem::path trace_;
   Periodic metrics_{"--metrics", "--metrics-every"};
   Periodic organisms_{"--organisms", "--organisms-every"};

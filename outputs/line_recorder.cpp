@@ -23,11 +23,6 @@ std::optional<std::uint64_t> tick_of(std::string_view line) {
   return tick;
 }
 
-std::string_view from_field(std::size_t field, std::string_view row) {
-  for (; field > 0; --field) row.remove_prefix(std::min(row.find(','), row.size() - 1) + 1);
-  return row;
-}
-
 // Zeros may stand in place of the last bytes, after a power cut.
 bool could_be_cut_short(std::string_view rest, std::string_view header, bool is_first) {
   rest = rest.substr(0, rest.find('\0'));
@@ -62,9 +57,18 @@ Digest digest_of_start(const std::filesystem::path& path, std::uint64_t length) 
 
 }  // namespace
 
+std::string_view from_field(std::size_t field, std::string_view row) {
+  for (bool is_quoted = false; field > 0 && !row.empty(); row.remove_prefix(1)) {
+    if (row.front() == '"') is_quoted = !is_quoted;
+    if (row.front() == ',' && !is_quoted) --field;
+  }
+  return row;
+}
+
 bool EarlierLines::add(const std::string& line, std::size_t tick_field, std::uint64_t checkpoint_tick) {
   constexpr std::size_t most_remembered = 1000;
-  const std::string_view rest = from_field(tick_field, line);
+  const std::string ended = line + ',';  // The tick's field may be the last.
+  const std::string_view rest = from_field(tick_field, ended);
   if (tick_field > 0 && rest.starts_with(',')) return ++undated > 0;
   const std::optional<std::uint64_t> tick = tick_of(rest);
   if (undated > 0 || !tick || *tick < std::max(kept.last_tick, later.last_tick)) return false;
@@ -184,6 +188,7 @@ void LineRecorder::scan(const World& world) {
       earlier.start_of_now = earlier.end_of_kept = line.size() + 1;
     } else {
       require(earlier.add(line, tick_field_, world.tick()));
+      if (earlier.later.count + earlier.undated == 0) note_kept(line);
     }
   }
   if (!file.eof())

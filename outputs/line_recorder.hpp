@@ -21,6 +21,9 @@
 
 namespace loam {
 
+// The rest of a CSV row, or nothing if it has fewer fields.
+std::string_view from_field(std::size_t field, std::string_view row);
+
 // What an earlier run left in a file whose lines each have a tick. Only its last lines may have none.
 struct EarlierLines {
   struct Part {
@@ -53,6 +56,8 @@ class LineRecorder : public Recorder {
 
  protected:
   virtual std::string header(const World& /*world*/) const { return ""; }
+  // For each line of an earlier run up to the checkpoint.
+  virtual void note_kept(std::string_view /*line*/) {}
   // For a file without a proof. Refuses it if it disagrees with the world.
   virtual std::uint64_t checked_seam(const World& world, const Resumption& run) = 0;
   // Writes the lines of the first tick. The file may have some of that tick already.

@@ -55,12 +55,13 @@ class Recorder {
 
 using Recorders = std::vector<std::unique_ptr<Recorder>>;
 
-// A resumed run continues the files of these three. A table has the rows of each sampled tick, and of the
+// A resumed run continues the files of these four. A table has the rows of each sampled tick, and of the
 // last.
 std::unique_ptr<Recorder> table_recorder(const SampledTable& table, std::filesystem::path path,
                                          std::uint64_t every);
 std::unique_ptr<Recorder> event_recorder(std::filesystem::path path);
 std::unique_ptr<Recorder> lineage_recorder(std::filesystem::path path);
+std::unique_ptr<Recorder> phylogeny_recorder(std::filesystem::path path);
 
 // Saves the world every so many ticks, unless that is 0, and at the end. It first syncs the others, so that
 // no checkpoint is ever ahead of a file that a resumed run continues. Add it after those.

@@ -26,11 +26,16 @@ Json fields_of(const Row& row, const Settings& settings) {
   return object;
 }
 
-Json organism_json(const OrganismRow& organism, const World& world) {
+Json organism_json(const Population& population, RowRef ref, const World& world) {
+  const OrganismRow organism = population.organisms.blocks()[ref.block].at(ref.lane);
   Json object = fields_of(organism, world.settings());
   if (!has_species(world.settings())) return object;
-  object["species"] = world.settings().life->species[organism.species].name;
+  object["species"] = population.species.name;
   if (const std::vector<double> genes = world.genes_of(organism.id); !genes.empty()) object["genes"] = genes;
+  for (std::size_t i = 0; const StateVariable& it : population.species.state) {
+    const double value = population.state(ref, i++);
+    object[it.name] = it.is_boolean ? Json(value != 0) : Json(value);
+  }
   return object;
 }
 
@@ -49,7 +54,8 @@ class SnapshotRecorder : public Recorder {
     const Layers layers = Simulation::of(world).layers();
     if (layers.life) {
       write_list(file, "organisms", [&](auto add) {
-        layers.life->for_each_organism([&](const OrganismRow& it) { add(organism_json(it, world)); });
+        layers.life->for_each_row(
+            [&](const Population& it, RowRef ref) { add(organism_json(it, ref, world)); });
       });
       write_list(file, "food", [&](auto add) {
         layers.life->food.store.for_each(

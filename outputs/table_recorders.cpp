@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "outputs/lifetimes.hpp"
 #include "outputs/line_recorder.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/stores/event_kinds.hpp"
@@ -121,28 +121,27 @@ class EventRecorder : public LineRecorder {
   std::vector<Event> waiting_;
 };
 
-bool is_row_of(const std::string& line, const Event& death) {
-  const std::vector<std::string> fields = split(line + ',', ',');
-  return fields[0] == std::to_string(death.organism) &&
-         fields[Lineage::field_of_death] == std::to_string(death.tick) &&
-         fields[Lineage::field_of_death + 1] == facts_of(death.cause).name;
-}
-
-class LineageRecorder : public LineRecorder {
+class LifetimeRecorder : public LineRecorder {
  public:
-  explicit LineageRecorder(std::filesystem::path path)
-      : LineRecorder("lineage", std::move(path), 1, Lineage::field_of_death) {}
+  LifetimeRecorder(std::string_view kind, std::unique_ptr<LifetimeTable> table, std::filesystem::path path)
+      : LineRecorder(kind, std::move(path), 1, table->field_of_death()), table_(std::move(table)) {}
 
-  EventListener listener() override { return lineage_.listener(); }
-  void watch(const World& world) override { lineage_.watch(world); }
+  EventListener listener() override { return table_->listener(); }
+  void watch(const World& world) override { table_->watch(world); }
   void record(const World& /*world*/) override {
-    lineage_.take_dead([&](std::string_view row) { write(row); });
+    table_->take_dead([&](std::string_view row) { write(row); });
   }
 
  private:
-  std::string header(const World& /*world*/) const override { return std::string(Lineage::header); }
+  std::string header(const World& /*world*/) const override { return table_->header(); }
+  void note_kept(std::string_view line) override { table_->note_earlier_row(line); }
   void begin(const World& world, bool /*has_lines_of_now*/) override { record(world); }
-  void ending(const World& /*world*/, AddRow add) const override { lineage_.list_living(add); }
+  void ending(const World& /*world*/, AddRow add) const override { table_->list_living(add); }
+
+  bool is_row_of(const std::string& line, const Event& death) const {
+    return line.starts_with(std::to_string(death.organism) + ',') &&
+           from_field(table_->field_of_death(), line + ',').starts_with(table_->text_of_death(death) + ',');
+  }
 
   std::uint64_t checked_seam(const World& world, const Resumption& /*run*/) override {
     const std::uint64_t dead = earlier.kept.count;
@@ -152,7 +151,8 @@ class LineageRecorder : public LineRecorder {
     require(dead <= deaths_in(life.metrics));  // It has fewer if a fork or a resumed run began it.
     std::vector<Event> deaths = retained_events(world);
     std::erase_if(deaths, [](const Event& it) { return it.type != EventType::organism_died; });
-    require(end_alike(earlier.last_kept, deaths, is_row_of));
+    require(end_alike(earlier.last_kept, deaths,
+                      [&](const std::string& line, const Event& death) { return is_row_of(line, death); }));
     const bool ends_with_the_living = earlier.later.count == 0 && earlier.undated > 0;
     if (std::uint64_t length = 0; ends_with_the_living) {
       // A run that ended later may have listed more of them.
@@ -161,11 +161,11 @@ class LineageRecorder : public LineRecorder {
     }
     is_unchecked = dead > 0 && deaths.empty() && !ends_with_the_living;
     if (dead > 0)
-      lineage_.take_dead([](std::string_view /*row*/) {});  // The file has those of this tick's edits.
+      table_->take_dead([](std::string_view /*row*/) {});  // The file has those of this tick's edits.
     return earlier.end_of_kept;
   }
 
-  Lineage lineage_;
+  std::unique_ptr<LifetimeTable> table_;
 };
 
 }  // namespace
@@ -180,7 +180,11 @@ std::unique_ptr<Recorder> event_recorder(std::filesystem::path path) {
 }
 
 std::unique_ptr<Recorder> lineage_recorder(std::filesystem::path path) {
-  return std::make_unique<LineageRecorder>(std::move(path));
+  return std::make_unique<LifetimeRecorder>("lineage", std::make_unique<Lineage>(), std::move(path));
+}
+
+std::unique_ptr<Recorder> phylogeny_recorder(std::filesystem::path path) {
+  return std::make_unique<LifetimeRecorder>("phylogeny", std::make_unique<Phylogeny>(), std::move(path));
 }
 
 }  // namespace loam

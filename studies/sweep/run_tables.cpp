@@ -36,7 +36,7 @@ EventListener RunTables::listener() { return lineage_buffer_ ? lineage_.listener
 void RunTables::start(const World& world) {
   lineage_.watch(world);
   for (Samples& it : samples_) it.buffer.add(it.table->header(world));
-  if (lineage_buffer_) lineage_buffer_->add(Lineage::header);
+  if (lineage_buffer_) lineage_buffer_->add(lineage_.header());
   record(world);
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "outputs/lifetimes.hpp"
 #include "outputs/tables.hpp"
 
 namespace loam::studies {

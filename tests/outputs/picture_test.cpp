@@ -59,9 +59,13 @@ loam::Picture picture_of_two(double one_sight, double other_sight, const Picture
   return draw(world, options);
 }
 
-Rgb color_in_quarter(const loam::Picture& picture, int quarter) {
-  const std::uint8_t* pixel = &picture.rgb[std::size_t{3} * (768 * 1024 + 256 + 512 * quarter)];
+Rgb color_at(const loam::Picture& picture, int x, int y) {
+  const std::uint8_t* pixel = &picture.rgb[std::size_t{3} * (y * picture.width + x)];
   return {pixel[0], pixel[1], pixel[2]};
+}
+
+Rgb color_in_quarter(const loam::Picture& picture, int quarter) {
+  return color_at(picture, 256 + 512 * quarter, 768);
 }
 
 TEST(Picture, TwoPopulationsThatDifferALittleTakeTheTwoEndsOfTheScale) {
@@ -125,6 +129,53 @@ TEST(ColorScale, FollowsItsValuesWithoutFlicker) {
   EXPECT_EQ(ends(40, 100), std::pair(40.0, 100.0)) << "by ratios they take a fifth of it";
   EXPECT_FALSE(scale.follow({}, ColorBy::sight));
   EXPECT_EQ(ends(0, 3, ColorBy::generation), std::pair(0.0, 4.0));
+}
+
+// Four cells of 100 pixels in a row, at the bottom of the picture. The third holds one without state.
+TEST(Picture, FillsTheCellsOfALatticeByState) {
+  World world(parse_scenario(R"(
+    world = { width = 4, height = 4 }
+    species.ant = { initial_count = 0, behavior = "rules", exclusive = true, state = { on = false, level = 0 } }
+    species.bee = { initial_count = 0, behavior = "rules", exclusive = true })"));
+  world.add_organisms(
+      std::array{Newcomer{"ant", {0.5, 0.5}}, Newcomer{"ant", {1.5, 0.5}}, Newcomer{"bee", {2.5, 0.5}}});
+  world.set_state("ant", "on", std::array{1.0, 0.0});
+  world.set_state("ant", "level", std::array{-8.0, -2.0});
+  const auto cells_by = [&](const char* name) {
+    const loam::Picture picture = draw(world, {.pixels = {{400, 400}}, .color_by = name});
+    std::vector<Rgb> colors;
+    for (int left = 0; left < 400; left += 100) {
+      colors.push_back(color_at(picture, left, 300));
+      EXPECT_EQ(color_at(picture, left + 98, 398), colors.back());
+    }
+    return colors;
+  };
+  EXPECT_THAT(cells_by("on"), testing::ElementsAre(palette::boolean(true), palette::boolean(false),
+                                                   palette::neutral, palette::background));
+  EXPECT_THAT(cells_by("level"),
+              testing::ElementsAre(palette::along(palette::scale, 0), palette::along(palette::scale, 1),
+                                   palette::neutral, palette::background));
+}
+
+TEST(Picture, OfALoneBlankSpeciesShowsItsFirstStateAndLeavesRoom) {
+  const World world(parse_scenario(R"(
+    world = { width = 10, height = 10 }
+    species.bird = { initial_count = 400, behavior = "rules", state = { mood = 0, on = true } })"));
+  const loam::Picture picture = draw(world);
+  EXPECT_TRUE(picture.rgb == draw(world, {.color_by = "mood"}).rgb);
+  int free = 0;
+  for (int x = 0; x < picture.width; ++x) free += color_at(picture, x, 500) == palette::background ? 1 : 0;
+  EXPECT_GT(free, picture.width / 2);
+}
+
+TEST(ColorScale, HoldsAnyFiniteState) {
+  for (const ColorRange values :
+       {ColorRange{-3, -3}, {0, 0}, {-1.7e308, 1.7e308}, {0, 5e-324}, {1e308, 1e308}}) {
+    const ColorRange range = ColorScale().follow(values, ColorBy::state_number).value();
+    EXPECT_LT(range.low, range.high);
+    for (const double value : {values.low, values.high})
+      EXPECT_THAT(range.share_of(value), testing::AllOf(testing::Ge(0), testing::Le(1))) << value;
+  }
 }
 
 TEST(Picture, OfNobodyHasNoLegend) {
