@@ -79,7 +79,9 @@ class Soak : public Command {
     fmt::print("Tick time: p50 {:.3g} ms, p99 {:.3g} ms, p99.9 {:.3g} ms, worst {:.3g} ms\n",
                times.quantile(0.5) * 1e3, times.quantile(0.99) * 1e3, times.quantile(0.999) * 1e3,
                times.worst * 1e3);
-    if (!result.replay.empty()) fmt::print("Bad state: {}\nReplay it: {}\n", result.bad_state, result.replay);
+    if (!result.failed_rule.empty()) fmt::print("{}\n", result.failed_rule);
+    if (!result.bad_state.empty()) fmt::print("Bad state: {}\n", result.bad_state);
+    if (!result.replay.empty()) fmt::print("Replay it: {}\n", result.replay);
     fmt::print("Report: {}\n", (plan_.folder / "report.html").string());
   }
 

@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "jobs/timing.hpp"
+#include "outputs/figures.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
@@ -53,7 +54,7 @@ class Soak {
     if (is_unfinished()) log_.processes.push_back({machine_name()});
     for (bool wanted = true; wanted && is_unfinished();) {
       const jobs::Stopwatch watch;
-      world_.step();
+      if (!step()) break;
       wanted = after_tick(world_);
       note_tick(watch.seconds());
       const bool samples = world_.tick() % sample_every_ == 0 || world_.tick() == end_;
@@ -91,6 +92,17 @@ class Soak {
                        counted(simulation.executor.threads(), "thread"), version);
   }
 
+  bool step() {
+    const std::uint64_t tick = world_.tick() + 1;
+    try {
+      world_.step();
+      return true;
+    } catch (const SimulationError& error) {
+      files_.note_failed_rule(tick, error.what());
+      return false;
+    }
+  }
+
   void note_tick(double seconds) {
     log_.tick_times.add(seconds);
     Interval& recent = log_.interval;
@@ -124,6 +136,7 @@ class Soak {
     log_.samples.back().bands = recent.bands;
     for (const SpeciesSummary& it : world_.species())
       log_.samples.back().populations.push_back(it.population);
+    for (const Figure& it : measure_figures(world_)) log_.samples.back().measures.push_back(it.number());
     is_idle_ = has_gone_idle();
   }
 
@@ -138,17 +151,24 @@ class Soak {
       result.rules = log_.samples.back().rules;
     } else if (log_.breakage.empty()) {
       result.hash = world_.state_hash();
+    } else if (log_.broken_file.empty()) {
+      result.failed_rule = log_.breakage;
     } else {
       invariants = {
           "invariants", Finding::failed,
           fmt::format("broken at tick {}: {}", with_commas(log_.broken_tick), in_one_line(log_.breakage))};
-      result.tick = log_.broken_tick;
       result.bad_state = files_.broken();
+    }
+    if (!log_.breakage.empty()) {
+      result.tick = log_.broken_tick;
       result.replay = fmt::format("loam run {} --ticks {} --validate-every 1", shell_word(files_.newest()),
                                   log_.broken_tick);
     }
     result.checks = {invariants, check_activity(world_, log_.samples, plan_.thresholds),
                      check_memory(log_, plan_.thresholds), check_speed(log_, plan_.thresholds)};
+    if (!result.failed_rule.empty())
+      result.checks.insert(result.checks.begin(),
+                           {"rules", Finding::failed, split(result.failed_rule, '\n').front()});
     const Finding worst = std::ranges::max(result.checks, {}, &Check::finding).finding;
     constexpr std::array verdicts{Verdict::pass, Verdict::inconclusive, Verdict::fail};
     if (!is_unfinished()) result.verdict = verdicts[static_cast<std::size_t>(worst)];

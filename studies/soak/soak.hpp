@@ -34,8 +34,9 @@ struct SoakResult {
   std::uint64_t rules = terrain_rules;  // Those of that hash.
   unsigned threads = 0;
   std::vector<Check> checks;
-  std::string bad_state;  // After a broken invariant: the file that holds it,
-  std::string replay;     // and the command that comes to it again.
+  std::string bad_state;    // After a broken invariant: the file that holds it,
+  std::string replay;       // and the command that comes to it again.
+  std::string failed_rule;  // Its message. It has a replay too, but no state.
   SoakLog log;
 };
 

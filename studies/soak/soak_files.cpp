@@ -23,6 +23,7 @@ std::vector<std::string> files_of(const Settings& settings) {
   std::vector<std::string> names{"log.json", "tick-time.svg", "unit-cost.svg", "memory.svg"};
   if (settings.life) names.emplace_back("population.svg");
   if (settings.terrain) names.emplace_back("awake-chunks.svg");
+  for (const Measure& it : settings.measures) names.push_back(fmt::format("measure-{}.svg", it.name));
   return names;
 }
 
@@ -84,6 +85,13 @@ void SoakFiles::save_broken(const World& world, const std::string& breakage) {
   log_.broken_file = free_path(folder_ / "failed", ".loam").filename();
   write_log();
   world.save(broken());
+}
+
+void SoakFiles::note_failed_rule(std::uint64_t tick, const std::string& message) {
+  log_.breakage = message;
+  log_.broken_tick = tick;
+  log_.broken_file.clear();
+  write_log();
 }
 
 void SoakFiles::forget(std::size_t checkpoint) {

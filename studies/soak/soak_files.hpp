@@ -22,6 +22,7 @@ class SoakFiles {
   // Keeps this one and the one before.
   void save(const World& world);
   void save_broken(const World& world, const std::string& breakage);
+  void note_failed_rule(std::uint64_t tick, const std::string& message);
 
   std::filesystem::path newest() const { return folder_ / log_.checkpoint_files.back(); }
   std::filesystem::path broken() const { return folder_ / log_.broken_file; }

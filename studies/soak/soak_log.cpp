@@ -15,7 +15,8 @@ namespace loam::studies {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Band, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bands, population, awake_chunks, species)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes,
-                                   held_bytes, population, awake_chunks, hash, rules, populations, bands)
+                                   held_bytes, population, awake_chunks, hash, rules, populations, bands,
+                                   measures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DurationHistogram, counts, worst)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interval, last_tick, ticks, seconds, units, times, bands)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trend, parts)
@@ -69,6 +70,16 @@ nlohmann::json from_second_release(nlohmann::json log) {
   return log;
 }
 
+// Earlier releases had no measures, and JSON has no NaN.
+nlohmann::json with_measures(nlohmann::json log) {
+  for (auto& sample : log.at("samples")) {
+    for (auto& value : *sample.emplace("measures", nlohmann::json::array()).first) {
+      if (value.is_null()) value = std::numeric_limits<double>::quiet_NaN();
+    }
+  }
+  return log;
+}
+
 bool names_only_checkpoints(const SoakLog& log) {
   const auto is_checkpoint = [](const std::string& name) {
     return name.starts_with("checkpoint-") && name.find('/') == std::string::npos;
@@ -83,8 +94,8 @@ bool names_only_checkpoints(const SoakLog& log) {
 SoakLog SoakLog::read(const std::filesystem::path& path) {
   if (!exists(path)) return {};
   try {
-    const nlohmann::json stored =
-        from_second_release(from_first_release(nlohmann::json::parse(read_file(path, 1 << 28))));
+    const nlohmann::json stored = from_second_release(
+        from_first_release(with_measures(nlohmann::json::parse(read_file(path, 1 << 28)))));
     SoakLog log = stored;
     stored.at("samples").get_to(log.samples);
     const auto has_no_process = [&](const Sample& it) { return it.stretch - 1 >= log.processes.size(); };

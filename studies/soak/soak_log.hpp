@@ -46,6 +46,7 @@ struct Sample {
   std::uint64_t rules = terrain_rules;
   std::vector<std::uint64_t> populations;  // Of each species.
   Bands bands;                             // Over those ticks.
+  std::vector<double> measures;            // NaN for one without a value.
 };
 
 // The ticks since the last sample, whichever processes ran them.
@@ -83,9 +84,9 @@ struct SoakLog {
   std::vector<Sample> samples;
   Interval interval;
   DurationHistogram tick_times;
-  std::string breakage;           // The broken invariants, if there are any,
-  std::uint64_t broken_tick = 0;  // when they were found,
-  std::string broken_file;        // and the name of that state.
+  std::string breakage;           // The broken invariants or the failed rule, if there is any,
+  std::uint64_t broken_tick = 0;  // when that was found,
+  std::string broken_file;        // and the name of that state. A failed rule leaves none.
 };
 
 }  // namespace loam::studies

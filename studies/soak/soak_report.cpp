@@ -86,6 +86,11 @@ std::uint64_t population_of(std::size_t species, const Sample& sample) {
   return species < sample.populations.size() ? sample.populations[species] : 0;
 }
 
+double measure_of(std::size_t measure, const Sample& sample) {
+  return measure < sample.measures.size() ? sample.measures[measure]
+                                          : std::numeric_limits<double>::quiet_NaN();
+}
+
 std::vector<Series> population_series(const Settings& settings, const std::vector<Sample>& samples) {
   if (!has_species(settings)) return {band_of(samples, "", &Bands::population)};
   std::vector<Series> all;
@@ -100,6 +105,11 @@ void add_plots(Report& report, const Settings& settings, const std::vector<Sampl
   const auto add = [&](const char* key, const char* title, const char* unit, std::vector<Series> series) {
     report.blocks.emplace_back(Plot{key, title, {"Tick"}, {unit, Scale::from_zero}, std::move(series)});
   };
+  for (std::size_t i = 0; i < settings.measures.size(); ++i) {
+    const std::string& name = settings.measures[i].name;
+    const Series series = series_of(samples, "", [&](const Sample& it) { return measure_of(i, it); });
+    report.blocks.emplace_back(Plot{"measure-" + name, name, {"Tick"}, {name}, {series}});
+  }
   add("tick-time", "Tick time", "Milliseconds",
       {series_of(samples, "p50", &Sample::p50, 1e3), series_of(samples, "p99", &Sample::p99, 1e3)});
   add("unit-cost", "Cost of a unit of work", "Nanoseconds",
@@ -131,12 +141,15 @@ Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
               true};
   for (const Species& it : species_of(settings))
     table.columns.push_back({"population_of_" + it.name, it.name});
+  for (const Measure& it : settings.measures) table.columns.push_back({it.name, it.name});
   for (const Sample& it : samples) {
     table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9,
                           it.resident_bytes, it.population, it.awake_chunks, it.hash, it.rules,
                           it.bands.population.low, it.bands.population.high});
     for (std::size_t i = 0; i < species_of(settings).size(); ++i)
       table.rows.back().emplace_back(population_of(i, it));
+    for (std::size_t i = 0; i < settings.measures.size(); ++i)
+      table.rows.back().emplace_back(measure_of(i, it));
   }
   return table;
 }
@@ -158,6 +171,8 @@ Report soak_report(const SoakPlan& plan, const SoakResult& result) {
                 tones[static_cast<std::size_t>(result.verdict)],
                 headline_of(plan, result),
                 {outcome_of(plan, result), table_of(result.checks), tick_times_of(result.log.tick_times)}};
+  if (!result.failed_rule.empty())
+    report.blocks.emplace_back(Listing{"failed_rule", "The rule that failed", result.failed_rule});
   add_plots(report, plan.origin.settings, result.log.samples);
   report.blocks.insert(report.blocks.end(),
                        {machine_facts(), trail_of(plan.origin.settings, result.log.samples),
