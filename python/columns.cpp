@@ -32,6 +32,16 @@ class Table {
     std::ranges::transform(items, add<Value>(name), member);
   }
 
+  void add(const std::vector<StateColumn>& state) {
+    for (const StateColumn& it : state) {
+      if (it.is_boolean) {
+        std::ranges::transform(it.values, add<bool>(it.name), [](double value) { return value != 0; });
+      } else {
+        std::ranges::copy(it.values, add<double>(it.name));
+      }
+    }
+  }
+
   nb::dict columns;
 
  private:
@@ -77,6 +87,12 @@ std::size_t count_of(const std::vector<OrganismColumns>& blocks) {
   return count;
 }
 
+bool has_rules(const Settings& settings) {
+  return settings.life && std::ranges::any_of(settings.life->species, [](const Species& it) {
+           return !it.state.empty() || !it.start.empty() || !it.rules.empty();
+         });
+}
+
 }  // namespace
 
 nb::dict organism_columns(const World& world) {
@@ -104,6 +120,14 @@ nb::dict organism_columns(const World& world) {
   table.add("parent", ancestry, &Ancestry::parent);
   table.add("founder", ancestry, &Ancestry::founder);
   table.add("born", ancestry, &Ancestry::born);
+  if (has_rules(world.settings())) table.add("mate", ancestry, &Ancestry::mate);
+  table.add(world.state());
+  return table.columns;
+}
+
+nb::dict state_columns_of(const World& world, const std::string& species) {
+  Table table(population_of(world, species));
+  table.add(world.state_of(species));
   return table.columns;
 }
 

@@ -10,6 +10,7 @@
 namespace loam::python {
 
 nanobind::dict organism_columns(const World& world);
+nanobind::dict state_columns_of(const World& world, const std::string& species);
 nanobind::dict food_columns(const World& world);
 // The rows of an observation, and of orders.
 std::uint64_t population_of(const World& world, const std::string& species);

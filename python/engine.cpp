@@ -169,6 +169,13 @@ nb::dict observe(Engine& it, const std::string& species, std::optional<std::arra
                           wanted ? Senses{meal, threat, kin, whiskers} : it.world.senses_of(species));
 }
 
+nb::dict measures(Engine& it) {
+  nb::dict named;
+  for (std::size_t i = 0; const std::optional<double>& value : unlocked([&] { return it.world.measures(); }))
+    named[it.world.settings().measures[i++].name.c_str()] = value;
+  return named;
+}
+
 template <class Item>
 std::vector<std::string> names_of(const std::vector<Item>& items) {
   std::vector<std::string> names;
@@ -272,10 +279,19 @@ void bind_changes(nb::class_<Engine>& type) {
              it.world.remove_organisms({ids.data(), ids.size()});
            }))
       .def("set_energy",
-           visiting(+[](Engine& it, EntityId id, double energy) { it.world.set_energy(id, energy); }));
+           visiting(+[](Engine& it, EntityId id, double energy) { it.world.set_energy(id, energy); }))
+      .def("set_state", visiting(+[](Engine& it, const std::string& species, const std::string& name,
+                                     const AnyColumn& column) {
+             std::vector<double> values;
+             copy_into(values, column);
+             it.world.set_state(species, name, values);
+           }))
+      .def("set_parameter", visiting(+[](Engine& it, const std::string& name, double value) {
+             it.world.set_parameter(name, value);
+           }));
 }
 
-// Settings never change, so any thread may read them.
+// Of the settings only `params` change, and only under the GIL, so any thread may read them.
 void bind_settings(nb::class_<Engine>& type) {
   type.def("scenario", [](Engine& it) { return scenario_text(it.world.settings()); })
       .def("outline",
@@ -287,6 +303,20 @@ void bind_settings(nb::class_<Engine>& type) {
            [](Engine& it) {
              const auto& life = it.world.settings().life;
              return names_of(life ? life->species : std::vector<Species>{});
+           })
+      .def("state_names",
+           [](Engine& it) {
+             std::vector<std::vector<std::string>> names;
+             if (const auto& life = it.world.settings().life) {
+               for (const Species& species : life->species) names.push_back(names_of(species.state));
+             }
+             return names;
+           })
+      .def("params",
+           [](Engine& it) {
+             nb::dict values;
+             for (const auto& [name, value] : it.world.settings().params) values[name.c_str()] = value;
+             return values;
            })
       .def("materials", [](Engine& it) {
         const auto& terrain = it.world.settings().terrain;
@@ -307,6 +337,10 @@ void bind_questions(nb::class_<Engine>& type) {
            visiting(+[](Engine& it, const std::string& species) { return it.world.index_of(species); }))
       .def("founder_of", visiting(founder_of))
       .def("organisms", visiting(+[](Engine& it) { return organism_columns(it.world); }))
+      .def("state_of", visiting(+[](Engine& it, const std::string& species) {
+             return state_columns_of(it.world, species);
+           }))
+      .def("measures", visiting(measures))
       .def("food", visiting(+[](Engine& it) { return food_columns(it.world); }))
       .def("cells", visiting(+[](Engine& it) { return byte_array(it.world.cells()); }))
       .def("genes_of", visiting(+[](Engine& it, EntityId id) { return it.world.genes_of(id); }))

@@ -19,6 +19,13 @@ def floats(name: str, given: ArrayLike) -> Floats:
     raise InputError(f"{name} must be real numbers, not {given!r:.80}")
 
 
+def finite(name: str, given: ArrayLike) -> Floats:
+    array = floats(name, given)
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} must be finite, and holds {array[~np.isfinite(array)].flat[0]}")
+    return array
+
+
 def column(name: str, given: ArrayLike, rows: int) -> Floats:
     """One number does for all rows."""
     array = floats(name, given)
@@ -31,11 +38,8 @@ def column(name: str, given: ArrayLike, rows: int) -> Floats:
 
 def table(columns: dict[str, ArrayLike]) -> Floats:
     """A row for each column. The first that is a list gives their length."""
-    arrays = {name: floats(name, given) for name, given in columns.items()}
+    arrays = {name: finite(name, given) for name, given in columns.items()}
     rows = next((len(it) for it in arrays.values() if it.ndim > 0), 1)
-    for name, array in arrays.items():
-        if not np.isfinite(array).all():
-            raise InputError(f"{name} must be finite, and holds {array[~np.isfinite(array)].flat[0]}")
     return np.array([column(name, it, rows) for name, it in arrays.items()], order="C")
 
 
@@ -46,7 +50,7 @@ def vector(name: str, given: ArrayLike, length: int) -> list[float]:
     return [float(it) for it in array]
 
 
-def number(name: str, given: float) -> float:
+def number(name: str, given: ArrayLike) -> float:
     array = floats(name, given)
     if array.ndim > 0:
         raise InputError(f"{name} must be one number, not a list")

@@ -18,8 +18,12 @@ def _plain(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def _escaped(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1].replace("\x7f", r"\u007f")
+
+
 def _pairs(table: Mapping[Any, Any], within: str = "") -> list[str]:
-    return [f"{_toml(str(key), '')} = {_toml(value, f'{within}{key}')}" for key, value in table.items()]
+    return [f'"{_escaped(str(key))}" = {_toml(value, f"{within}{key}")}' for key, value in table.items()]
 
 
 def _toml(value: object, key: str) -> str:
@@ -27,8 +31,13 @@ def _toml(value: object, key: str) -> str:
     match _plain(value):
         case Mapping() as table:
             return "{" + ", ".join(_pairs(table, f"{key}.")) + "}"
-        case str() | bool() as simple:
-            return json.dumps(simple, ensure_ascii=False).replace("\x7f", r"\u007f")
+        case bool() as flag:
+            return json.dumps(flag)
+        case str() as text if "\n" in text:
+            # Its lines stay lines, so that a mistake in a rule is shown in its own.
+            return '"""\n' + "\n".join(map(_escaped, text.split("\n"))) + '"""'
+        case str() as text:
+            return f'"{_escaped(text)}"'
         case int() as whole if abs(whole) < 2**63:
             return str(int(whole))
         case int() | float() as number:

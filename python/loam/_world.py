@@ -3,8 +3,9 @@
 import json
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
@@ -42,6 +43,12 @@ def _name(what: str, given: str | None) -> str:
     if not isinstance(given, str | None):
         raise TypeError(f"{what} must be a name, not {given!r:.80}")
     return given or ""
+
+
+def _refuse_unknown(what: str, given: Iterable[str], owner: str, known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f"unknown {what} {name!r:.80}; {owner} has {', '.join(known) or 'none'}")
 
 
 class World:
@@ -259,6 +266,37 @@ class World:
         """Gives one organism this much energy, from 0 to its `max_energy`."""
         self._engine.set_energy(_numbers.whole("organism", organism), _numbers.number("energy", energy))
 
+    def set_state(self, /, species: str | None = None, **state: ArrayLike) -> None:
+        """Sets names of a species' `state`, as in `set_state("person", sick=mask, group=0)`.
+
+        Each is one value for all, or has one for each row of `state_of`. A lone species needs no name.
+        """
+        name = _name("species", species)
+        index = self._engine.index_of(name)
+        known = (self._engine.state_names() or [[]])[index]
+        _refuse_unknown("state", state, (self.species or ["this world"])[index], known)
+        rows = self._engine.population_of(name)
+        checked = {key: _numbers.column(key, _numbers.finite(key, it), rows) for key, it in state.items()}
+        for key, values in checked.items():
+            self._engine.set_state(name, key, values)
+
+    def set_params(self, /, **params: float) -> None:
+        """Changes `[params]` from the next tick on, as in `set_params(noise=2)`."""
+        _refuse_unknown("parameter", params, "this world", self.params)
+        checked = {name: _numbers.number(name, _numbers.finite(name, it)) for name, it in params.items()}
+        for name, value in checked.items():
+            self._engine.set_parameter(name, value)
+
+    @property
+    def params(self) -> Mapping[str, float]:
+        """A copy of its `[params]`, which `set_params` changes."""
+        return MappingProxyType(self._engine.params())
+
+    @property
+    def measures(self) -> dict[str, float | None]:
+        """Computes its `[measures]`. One without a value, such as the mean of nobody, is None."""
+        return self._engine.measures()
+
     @property
     def tick(self) -> int:
         """How many ticks it has run since it was created."""
@@ -281,10 +319,22 @@ class World:
 
     @property
     def organisms(self) -> Columns:
-        """The columns of `--organisms` but the tick, by ascending id. A founder's `parent` is -1."""
+        """The columns of `--organisms` but the tick, by ascending id. A founder's `parent` is -1.
+
+        State that only some species have is a masked array, which pandas shows as NaN for the others.
+        """
         columns = self._engine.organisms()
+        of_species = self._engine.state_names()
+        for name in {it for own in of_species for it in own}:
+            lacks = np.array([name not in own for own in of_species])
+            if lacks.any():
+                columns[name] = np.ma.masked_array(columns[name], lacks[columns["species"]])
         columns["species"] = np.array(self.species or [""])[columns["species"]]
         return columns
+
+    def state_of(self, species: str | None = None) -> Columns:
+        """A column for each name of a species' `state`, by ascending id, as the rows of `observe` are."""
+        return self._engine.state_of(_name("species", species))
 
     @property
     def food(self) -> Columns:
@@ -345,7 +395,8 @@ class World:
         Args:
             pixels: The width and height to fit it into, or one number for both.
             region: The part to draw: x, y, width and height.
-            color_by: "species", "founder", "energy", "age", "generation" or a trait. It brings a legend.
+            color_by: A name of state, a trait, "species", "founder", "energy", "age" or "generation". It
+                brings a legend.
             color_range: The ends of that scale, so that pictures can be compared.
             show_awake: Outlines the chunks that are awake.
         """

@@ -22,11 +22,13 @@ Infos: TypeAlias = dict[str, dict[str, Any]]
 class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
     """Each founder of a species is an agent, and the other species keep their own behavior.
 
-    PettingZoo wants all agents known at the start, so this species does not breed.
+    PettingZoo wants all agents known at the start, so this species does not breed. Children that its rules
+    bear are no agents, and go straight ahead.
 
     An observation holds the numbers that `features` names: the columns of `World.observe` but the id, with
-    twice the sight in place of an infinite distance. An action is a turn from -1 to 1, in shares of the
-    greatest, and a thrust from 0 to 1. The reward is the change in energy; in death an agent loses all.
+    twice the sight in place of an infinite distance, and then its state. An action is a turn from -1 to 1, in
+    shares of the greatest, and a thrust from 0 to 1. The reward is the change in energy; in death an agent
+    loses all.
 
     Args:
         scenario, set, threads: As for `World`. Of a World that has grown, each episode is a fork.
@@ -59,7 +61,7 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
             if isinstance(scenario, World)
             else World(scenario, set=set, threads=threads)
         )
-        seen = first.observe(species, self._senses)
+        seen = first.observe(species, self._senses) | first.state_of(species)
         self._species = (species or next(iter(first.species), "")).lower()
         self._threads = threads
         self._first_seed = first.seed if "seed" in (set or {}) else None
@@ -104,7 +106,7 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
                 self.world = self._first.fork(seed=seed, set=barren)
             else:
                 self.world = World(self._scenario, seed=seed, threads=self._threads, set=barren)
-        seen = self.world.observe(self._species, self._senses)
+        seen = self._observe()
         self._names = dict(zip(seen["id"].tolist(), self.possible_agents, strict=True))
         self._take_in(seen)
         return dict(self._observations), {it: {} for it in self.agents}
@@ -132,10 +134,12 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
         table = _numbers.floats("actions", [actions[it] for it in self.agents])
         if table.shape != (len(self.agents), 2):
             raise InputError(f"an action is a turn and a thrust, and not of the shape {table.shape[1:]}")
-        self.world.step(turn=table[:, 0] * self._greatest_turn, thrust=table[:, 1], species=self._species)
+        orders = np.tile([0.0, 1.0], (len(self._is_agent), 1))
+        orders[self._is_agent] = table
+        self.world.step(turn=orders[:, 0] * self._greatest_turn, thrust=orders[:, 1], species=self._species)
 
         before, last_seen = self._energies, self._observations
-        self._take_in(self.world.observe(self._species, self._senses))
+        self._take_in(self._observe())
         after = self._energies
         is_over = self.world.tick - self._first.tick >= self.max_cycles
         if is_over:
@@ -148,7 +152,12 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Vector, Vector]):
             {it: {} for it in before},
         )
 
-    def _take_in(self, seen: Columns) -> None:
+    def _observe(self) -> Columns:
+        return self.world.observe(self._species, self._senses) | self.world.state_of(self._species)
+
+    def _take_in(self, everybody: Columns) -> None:
+        self._is_agent = np.array([it in self._names for it in everybody["id"].tolist()], bool)
+        seen = {name: column[self._is_agent] for name, column in everybody.items()}
         self.agents = [self._names[it] for it in seen["id"].tolist()]
         rows = np.nan_to_num(np.stack([seen[it] for it in self.features], axis=1), posinf=self._out_of_sight)
         self._observations: dict[str, Vector] = dict(zip(self.agents, rows.astype(np.float32), strict=True))
