@@ -14,17 +14,17 @@ namespace {
 
 using language::Name;
 
-// State and measures become columns beside these.
-constexpr std::string_view columns_of_organisms = "parent mate founder born died cause traits";
+// State and measures become columns beside these. A sweep's tables open with its seed and its varied keys.
+constexpr std::string_view columns_of_organisms =
+    "parent mate founder born died cause traits genes seed ticks timestep model";
 constexpr std::string_view columns_of_runs =
     "population resources organisms_born deaths_by_starvation deaths_by_age deaths_by_hazard "
-    "deaths_by_burial "
-    "deaths_by_predation deaths_by_rule resources_spawned resources_consumed resources_lost energy_consumed "
-    "energy_wasted cells_dug cells_consumed prey_consumed generation_mean generation_max swimmers "
-    "settled_tick "
-    "speed_mean sight_mean turn_rate_mean wander_mean speed_spread sight_spread turn_rate_spread "
-    "wander_spread "
-    "speed_median sight_median turn_rate_median wander_median run seed ticks seconds hash extinction_tick";
+    "deaths_by_burial deaths_by_predation deaths_by_rule resources_spawned resources_consumed "
+    "resources_lost energy_consumed energy_wasted cells_dug cells_consumed prey_consumed generation_mean "
+    "generation_max swimmers settled_tick speed_mean sight_mean turn_rate_mean wander_mean speed_spread "
+    "sight_spread turn_rate_spread wander_spread speed_median sight_median turn_rate_median wander_median "
+    "run seed ticks timestep model rules seconds hash outcome error extinction_tick stretch p50_ms p99_ms "
+    "unit_cost_ns resident_bytes awake_chunks population_low population_high";
 constexpr std::string_view offsets_of_members = "dx dy distance bearing";
 
 class ScopeBuilder {
@@ -44,7 +44,7 @@ class ScopeBuilder {
     add_state();
     for (const Measure& it : settings_.measures) {
       const std::string key = full_name("measures", it.name);
-      if (is_column_of_runs(it.name)) refuse(key, "a column of --metrics or of a sweep");
+      if (is_column_of_runs(it.name)) refuse(key, "a column of --metrics, a sweep or a soak");
       declare(key, it.name, {Name::Kind::measure, "a measure", scope_.globals++});
     }
     return std::move(scope_);
@@ -143,7 +143,7 @@ class ScopeBuilder {
         return full_name(state_table(species.name), column.name);
       };
       const std::string key = key_in(settings_.life->species[std::countr_zero(column.owners)]);
-      if (is_among(columns_of_organisms, column.name)) refuse(key, "a column of --organisms or --lineage");
+      if (is_among(columns_of_organisms, column.name)) refuse(key, "a column of the tables of organisms");
       if (is_among(offsets_of_members, column.name)) refuse(key, "a value of each member of a group");
       declare(key, column.name,
               {Name::Kind::variable, "state", index++, 0, Name::Access::assigned, column.owners});
