@@ -159,6 +159,7 @@ class Life {
   LifeTotals totals;
   EventLog log;
   std::uint64_t organism_ticks = 0;  // Since this object was made.
+  std::uint64_t members_found = 0;   // Likewise: those of the groups of rules, by the tuned search.
 
  private:
   Point place_anywhere(RandomStream& stream);

@@ -216,6 +216,7 @@ void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::
             sieve.sift(first_place + row, radii[row], squared_reach[row], scratch.members[row]);
     }
   }
+  for (const std::uint32_t count : tile.counts) scratch.found += count;
   // A list goes on with earlier places, for which the planes keep their room.
   const std::uint32_t depth = std::ranges::max(tile.counts);
   for (std::size_t row = 0; row < lanes<Wide>; ++row) {

@@ -18,6 +18,7 @@ struct Scratch {
   // What suits the next index to the rules.
   double sum_of_radii = 0;
   double searches = 0;
+  std::uint64_t found = 0;  // Members of groups, as a measure of work.
 
   std::uint64_t held_bytes() const {
     std::uint64_t bytes = resident_bytes_of(x, y, places);

@@ -195,6 +195,7 @@ void Stage::run_among_neighbors(const Run& run, Runner& runner) {
 
 // After a failure, the others only run to find one with a lower id.
 std::size_t Stage::plan_applying() {
+  for (Runner& it : runners_) life_.members_found += std::exchange(it.search.found, 0);
   has_failed_ = std::ranges::any_of(runners_, [](const Runner& it) { return it.failure.has_value(); });
   return blocks_.size();
 }
