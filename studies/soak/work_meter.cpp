@@ -15,6 +15,7 @@ constexpr double chunk_visit = 20;
 constexpr double cell_move = 0.25;
 constexpr double search_for_organisms = 4;
 constexpr double kin_in_sight = 1.0 / 64;
+constexpr double member_of_a_group = 0.25;
 
 // Estimated from a few of them, and as if the world did not wrap.
 double pairs_in_sight(const OrganismStore& organisms) {
@@ -43,19 +44,20 @@ WorkMeter::WorkMeter(const Settings& settings) {
     const bool watches_others = std::ranges::any_of(settings.life->species, [&](const Species& other) {
       return is_listed(it.eats, other.name) || is_listed(it.flees, other.name);
     });
-    surcharges_.push_back(watches_others || senses_kin(it) ? search_for_organisms : 0);
+    surcharges_.push_back(watches_others || senses_kin(it) || !it.rules.empty() ? search_for_organisms : 0);
   }
 }
 
 double WorkMeter::units_of_tick(const World& world) {
   const Work work = world.work();
+  const Life* life = Simulation::of(world).life.get();
   const double total = static_cast<double>(work.organism_ticks) +
+                       member_of_a_group * static_cast<double>(life ? life->members_found : 0) +
                        chunk_visit * static_cast<double>(work.awake_chunk_ticks) +
                        cell_move * static_cast<double>(work.cell_moves);
   double units = empty_tick + total - std::exchange(counted_, total);
   for (std::size_t i = 0; i < surcharges_.size(); ++i)
-    units +=
-        surcharges_[i] * static_cast<double>(Simulation::of(world).life->populations[i].organisms.size());
+    units += surcharges_[i] * static_cast<double>(life->populations[i].organisms.size());
   return units;
 }
 
