@@ -7,6 +7,7 @@
 #include <charconv>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "core/hash.hpp"
 #include "core/text.hpp"
@@ -25,6 +26,16 @@ std::optional<std::size_t> place_among(const std::vector<std::uint32_t>& seeds, 
   const auto found = std::ranges::lower_bound(seeds, seed);
   return found != seeds.end() && *found == seed ? std::optional<std::size_t>(found - seeds.begin())
                                                 : std::nullopt;
+}
+
+// Each with its line end. Indented lines, such as a rule's with its caret, belong to the one before.
+std::vector<std::string> faults_in(const std::string& report) {
+  std::vector<std::string> faults;
+  std::istringstream lines(report);
+  for (std::string line; std::getline(lines, line); faults.back() += line + '\n') {
+    if (faults.empty() || !line.starts_with(' ')) faults.emplace_back();
+  }
+  return faults;
 }
 
 std::size_t count_variants(const std::vector<VariedKey>& keys, std::size_t seeds) {
@@ -57,9 +68,9 @@ SweepPlan::SweepPlan(std::vector<std::uint32_t> seeds, std::vector<VariedKey> ke
     try {
       variants_.push_back(fitting_in_memory(load(changes)));
     } catch (const InputError& faults) {
-      for (const std::string& fault : split(faults.what(), '\n')) {
+      for (std::string& fault : faults_in(faults.what())) {
         if (seen.insert(fault).second)
-          report += fmt::format("{} (with {})\n", fault, fmt::join(changes, ", "));
+          report += fault.insert(fault.find('\n'), fmt::format(" (with {})", fmt::join(changes, ", ")));
       }
       if (changes.empty()) throw;
     }

@@ -273,7 +273,8 @@ Report sweep_report(const std::string& name, const SweepPlan& plan, const RunQue
         Paragraph{"A point is a mean over seeds at the last tick, and its bar Student's 95% interval, which "
                   "one seed does not have. Each seed is first averaged over the other varied keys."});
   }
-  if (plan.variants().front().life) {
+  if (std::ranges::any_of(results,
+                          [](const auto& result) { return result && result->outcome == "extinct"; })) {
     report.blocks.emplace_back(Paragraph{
         "Only runs that died out have an extinction_tick, and only the others have traits. The table "
         "of means says how many runs each is taken over."});
