@@ -127,7 +127,8 @@ nb::dict organism_columns(const World& world) {
 
 nb::dict state_columns_of(const World& world, const std::string& species) {
   Table table(population_of(world, species));
-  table.add(world.state_of(species));
+  const std::vector<Species>& all = world.settings().life->species;
+  if (!all.empty()) table.add(world.state_of(all[world.index_of(species)].name));
   return table.columns;
 }
 

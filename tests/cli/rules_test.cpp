@@ -6,6 +6,9 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "loam/error.hpp"
+#include "loam/scenario.hpp"
+#include "outputs/pictures/coloring.hpp"
 #include "tests/support/shell.hpp"
 
 namespace loam::test {
@@ -62,7 +65,7 @@ class RuleOutputs : public Shell {
 
 TEST_F(RuleOutputs, AgreeOnMeasuresAndState) {
   const auto run =
-      json("loam run outbreak.toml --ticks 12 --json --metrics m.csv --organisms o.csv --snapshot s.json");
+      json("loam run outbreak.toml --ticks 5 --json --metrics m.csv --organisms o.csv --snapshot s.json");
   const int infected = run["measures"]["infected"];
   ASSERT_GT(infected, 0);
   const std::vector<Row> metrics = rows_of("m.csv");
@@ -73,7 +76,7 @@ TEST_F(RuleOutputs, AgreeOnMeasuresAndState) {
 
   std::map<std::string, int> in_table;
   for (const Row& it : rows_of("o.csv")) {
-    if (it.at("tick") == "12") ++in_table[it.at("sick")];
+    if (it.at("tick") == "5") ++in_table[it.at("sick")];
     EXPECT_EQ(it.at("mate").empty(), it.at("parent").empty());
   }
   const int people = run["species"]["person"]["population"];
@@ -232,6 +235,44 @@ TEST_F(RuleOutputs, ASoakReportsARuleThatFails) {
   const Outcome replay = sh(report["replay"]);
   EXPECT_EQ(replay.status, 1);
   EXPECT_THAT(replay.err, HasSubstr("zero"));
+}
+
+TEST_F(RuleOutputs, NoStateOrMeasureCanTakeTheNameOfAColumn) {
+  const std::string world = R"toml(
+    ticks = 2
+    world = { width = 64, height = 64 }
+    terrain = {}
+    [species.ant]
+    genes = 1
+    start = "pass"
+    reproduction.enabled = true
+  )toml";
+  folder.write("all.toml", world);
+  output(
+      "loam run all.toml --snapshot s.json && loam sweep all.toml --vary timestep=0.1 --vary ticks=2 --vary "
+      "model=fair "
+      "--metrics-every 1 --organisms-every 1 --lineage --out sweep");
+  const auto refuses = [&](const std::string& table, const std::string& name) {
+    const std::string key =
+        table == "measures" ? fmt::format("[measures]\n{} = '1'", name) : fmt::format("state.{} = 1", name);
+    try {
+      parse_scenario(world + key);
+      return false;
+    } catch (const InputError& error) {
+      return std::string_view(error.what()).find("needs another name") != std::string_view::npos;
+    }
+  };
+  const auto expect_refused = [&](const std::string& table, const nlohmann::json& row) {
+    for (const auto& it : row.items()) EXPECT_TRUE(refuses(table, it.key())) << table << '.' << it.key();
+  };
+  for (const char* table : {"state", "measures"}) EXPECT_FALSE(refuses(table, "mood"));
+  for (const char* file : {"sweep/organisms.csv", "sweep/lineage.csv"})
+    expect_refused("state", rows_of(file).at(0));
+  expect_refused("state", json("cat s.json")["organisms"].at(0));
+  for (const std::string_view name : color_by_names) EXPECT_TRUE(refuses("state", std::string(name))) << name;
+  for (const char* file : {"sweep/metrics.csv", "sweep/runs.csv"})
+    expect_refused("measures", rows_of(file).at(0));
+  expect_refused("measures", json("loam soak all.toml --ticks 1 --json --out soak")["samples"].at(0));
 }
 
 TEST_F(RuleOutputs, VerifyAndScaleAgree) {

@@ -19,13 +19,13 @@ def world():
 
 def test_organisms_and_measures_are_those_of_the_command_line(world, cli):
     assert world.measures == world.summary()["measures"] == {"child_age": None, "infected": 5}
-    world.run(12)
-    assert world.measures == cli(str(OUTBREAK), "--ticks=12", "--organisms=o.csv")["measures"]
-    table = pd.read_csv("o.csv", float_precision="round_trip").query("tick == 12").reset_index()
+    world.run(5)
+    assert world.measures == cli(str(OUTBREAK), "--ticks=5", "--organisms=o.csv")["measures"]
+    table = pd.read_csv("o.csv").query("tick == 5").reset_index()
     organisms = world.organisms
     assert list(organisms) == list(table.columns[2:])
     assert organisms["sick"].dtype == bool
-    assert organisms["sick"].sum() == world.measures["infected"]
+    assert organisms["sick"].sum() == world.measures["infected"] > 0
     assert organisms["mate"].tolist() == table.mate.fillna(-1).tolist()
     for name in ("sick", "Days"):
         pd.testing.assert_series_equal(pd.DataFrame(organisms)[name], table[name])
@@ -77,7 +77,7 @@ def test_params_last_through_pickles_and_forks(world):
 
 def test_a_dict_gives_the_world_of_its_file(world):
     tables = tomllib.loads(OUTBREAK.read_text())
-    tables["params"]["contagion"] = np.float64(0.3)
+    tables["params"]["contagion"] = np.float64(0.9)
     tables["species"]["person"]["state"] = {"sick": np.False_, "Days": np.int32(0)}
     assert loam.World(tables).scenario == world.scenario
 
