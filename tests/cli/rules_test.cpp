@@ -279,7 +279,7 @@ TEST_F(RuleOutputs, VerifyAndScaleAgree) {
   const auto verified = json("loam verify outbreak.toml --ticks 10 --threads 2 --json");
   EXPECT_EQ(verified["agree"], true);
   output("loam scale outbreak.toml --ticks 10 --threads 1,2 --repeats 1 --out scale");
-  EXPECT_EQ(rows_of("scale/scaling.csv").at(0).at("hash"), verified["hash"]);
+  EXPECT_EQ(verified["hash"], rows_of("scale/scaling.csv").at(0).at("hash"));
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ TEST(Picture, RedrawingWhatChangedEqualsDrawingAll) {
 TEST(Picture, EachOptionChangesIt) {
   World world(load_scenario("terrarium"));
   world.run(300);
-  const auto take = [&](std::optional<Region> region, PictureStyle style) {
+  const auto take = [&](std::optional<Region> region, const PictureStyle& style) {
     Camera camera(world.settings(), Viewport(world.settings(), region, PixelSize{512, 256}), style);
     return Image(camera.draw(camera.frame_of(world)));
   };
