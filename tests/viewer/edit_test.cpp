@@ -112,5 +112,32 @@ TEST(Eraser, TakesMatterOrganismsAndFoodAlongItsStroke) {
   EXPECT_THAT(world.validate(), testing::IsEmpty());
 }
 
+World lattice() {
+  return World(parse_scenario(R"(
+    world = { width = 4, height = 4 }
+    species.oak = { initial_count = 3, behavior = "rules", exclusive = true }
+    species.elm = { initial_count = 0, behavior = "rules", exclusive = true })"));
+}
+
+TEST(Drop, OnALatticePassesOverTakenCells) {
+  World world = lattice();
+  EXPECT_THAT(make_edit({.tool = Tool::organisms, .name = "elm", .at = {4, 4}}, world),
+              HasSubstr("no free place"));
+  const Edit drop{.tool = Tool::organisms, .name = "elm", .at = {2, 2}, .radius = 3, .count = 100};
+  EXPECT_EQ(make_edit(drop, world), "");
+  EXPECT_EQ(world.life()->population, 16U);
+  EXPECT_THAT(make_edit(drop, world), HasSubstr("no free place"));
+  EXPECT_THAT(world.validate(), testing::IsEmpty());
+}
+
+TEST(Eraser, TakesAnExclusiveOrganismFromAnyCornerOfItsCell) {
+  World world = lattice();
+  const Organism first = world.snapshot().organisms[0];
+  const Point corner{first.x + 0.45, first.y - 0.45};
+  make_edit({Tool::erase, "", corner, corner, 0.01}, world);
+  ASSERT_EQ(world.life()->population, 2U);
+  EXPECT_NE(world.snapshot().organisms[0].id, first.id);
+}
+
 }  // namespace
 }  // namespace loam::viewer

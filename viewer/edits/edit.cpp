@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/dice.hpp"
 #include "core/exact_math.hpp"
@@ -17,10 +18,12 @@
 namespace loam::viewer {
 namespace {
 
-constexpr auto tool_names = std::to_array<std::string_view>({"paint", "erase", "food", "organisms"});
+constexpr auto tool_names =
+    std::to_array<std::string_view>({"paint", "erase", "food", "organisms", "parameter"});
 constexpr std::uint64_t most_in_a_drop = 1000;
 
 bool is_stroke(Tool tool) { return tool == Tool::paint || tool == Tool::erase; }
+bool is_drop(Tool tool) { return tool == Tool::food || tool == Tool::organisms; }
 
 // All that lies within the radius of a line.
 struct Capsule {
@@ -51,13 +54,23 @@ struct Capsule {
     }
     return {left, right};
   }
+
+  bool holds(Point place) const {
+    const auto [left, right] = ends_at(place.y);
+    return place.x >= left && place.x <= right;
+  }
 };
 
+Point cell_of(Point place) { return {std::floor(place.x), std::floor(place.y)}; }
+
 // The thinnest brush takes one cell, and its line has no corner for a liquid to slip through.
-void paint_stroke(const Edit& edit, const std::string& material, World& world) {
+Capsule stroke_of_cells(const Edit& edit) {
   constexpr double thinnest = 0.75;
-  const auto cell_of = [](Point it) { return Point{std::floor(it.x), std::floor(it.y)}; };
-  const Capsule stroke{cell_of(edit.from), cell_of(edit.at), std::max(edit.radius, thinnest)};
+  return {cell_of(edit.from), cell_of(edit.at), std::max(edit.radius, thinnest)};
+}
+
+void paint_stroke(const Edit& edit, const std::string& material, World& world) {
+  const Capsule stroke = stroke_of_cells(edit);
   const auto cells_between = [](double low, double high, double side) {
     return std::pair(static_cast<int>(std::clamp(std::ceil(low), 0.0, side)),
                      static_cast<int>(std::clamp(std::floor(high) + 1, 0.0, side)));
@@ -72,29 +85,55 @@ void paint_stroke(const Edit& edit, const std::string& material, World& world) {
   }
 }
 
-std::vector<EntityId> ids_under(const Capsule& stroke, auto for_each) {
-  std::vector<EntityId> ids;
-  for_each([&](const auto& it) {
-    const auto [left, right] = stroke.ends_at(it.y);
-    if (it.x >= left && it.x <= right) ids.push_back(it.id);
-  });
-  return ids;
-}
-
+// An exclusive organism fills its cell, and so goes where that would.
 void erase_life(const Edit& edit, const Life& life, World& world) {
   const Capsule stroke{edit.from, edit.at, edit.radius};
-  const std::vector<EntityId> organisms = ids_under(stroke, [&](auto visit) {
-    for (const Population& it : life.populations) it.organisms.for_each(visit);
-  });
+  const Capsule cells = stroke_of_cells(edit);
+  std::vector<EntityId> organisms;
+  for (const Population& population : life.populations) {
+    population.organisms.for_each([&](const OrganismRow& it) {
+      if (population.species.exclusive ? cells.holds(cell_of({it.x, it.y})) : stroke.holds({it.x, it.y}))
+        organisms.push_back(it.id);
+    });
+  }
   if (!organisms.empty()) world.remove_organisms(organisms);
-  if (!edit.spares_food)
-    world.remove_resources(ids_under(stroke, [&](auto visit) { life.food.store.for_each(visit); }));
+  if (edit.spares_food) return;
+  std::vector<EntityId> food;
+  life.food.store.for_each([&](const ResourceRow& it) {
+    if (stroke.holds({it.x, it.y})) food.push_back(it.id);
+  });
+  world.remove_resources(food);
 }
 
 Dice dice_for(const Life& life) { return Dice(life.rules.seed).with(life.clock.tick, life.totals.next_id); }
 
+// The cells about a brush in which exclusive organisms stand.
+class TakenCells {
+ public:
+  TakenCells(const Edit& edit, const Life& life) : size_{life.rules.width, life.rules.height} {
+    for (const Population& population : life.populations) {
+      if (!population.species.exclusive) continue;
+      population.organisms.for_each([&](const OrganismRow& it) {
+        if (std::max(std::abs(it.x - edit.at.x), std::abs(it.y - edit.at.y)) <= edit.radius + 1)
+          take({it.x, it.y});
+      });
+    }
+  }
+
+  // Whether it was free. The world's far edges lie in no cell.
+  bool take(Point place) {
+    return place.x < size_.x && place.y < size_.y &&
+           cells_.emplace(cell_of(place).x, cell_of(place).y).second;
+  }
+
+ private:
+  Point size_;
+  std::set<std::pair<double, double>> cells_;
+};
+
 // The first that it tries is the brush's center.
-std::vector<Point> free_places(const Edit& edit, std::uint64_t vacancies, const Life& life) {
+std::vector<Point> free_places(const Edit& edit, std::uint64_t vacancies, const Life& life,
+                               std::optional<TakenCells> taken = {}) {
   constexpr std::uint64_t tries_for_each = 32;
   const std::uint64_t wanted = std::min<std::uint64_t>(edit.count, vacancies);
   std::vector<Point> places;
@@ -103,7 +142,8 @@ std::vector<Point> free_places(const Edit& edit, std::uint64_t vacancies, const 
       return tried == 0 ? 0 : 2 * dice_for(life).with(tried, axis).unit() - 1;
     };
     const Point place{edit.at.x + offset(0) * edit.radius, edit.at.y + offset(1) * edit.radius};
-    if (offset(0) * offset(0) + offset(1) * offset(1) <= 1 && life.has_room_at(place))
+    if (offset(0) * offset(0) + offset(1) * offset(1) <= 1 && life.has_room_at(place) &&
+        (!taken || taken->take(place)))
       places.push_back(place);
   }
   return places;
@@ -125,8 +165,10 @@ std::string drop_food(const Edit& edit, const Life& life, World& world) {
 
 std::string drop_organisms(const Edit& edit, const Life& life, World& world) {
   const Population& population = life.populations[world.index_of(edit.name)];
+  std::optional<TakenCells> taken;
+  if (population.species.exclusive) taken.emplace(edit, life);
   std::vector<Newcomer> newcomers;
-  for (const Point place : free_places(edit, population.vacancies(), life))
+  for (const Point place : free_places(edit, population.vacancies(), life, std::move(taken)))
     newcomers.push_back({edit.name, place, dice_for(life).with(newcomers.size()).unit() * exact::two_pi});
   if (newcomers.empty()) {
     return why_no_room(population.vacancies(), edit.name.empty() ? "organisms" : "species." + edit.name,
@@ -136,8 +178,7 @@ std::string drop_organisms(const Edit& edit, const Life& life, World& world) {
   return "";
 }
 
-std::string name_among(const auto& candidates, const JsonFields& fields) {
-  const std::string name = lower_case(fields.text("name"));
+std::string name_among(const auto& candidates, const std::string& name, const JsonFields& fields) {
   std::vector<std::string> names;
   names.reserve(candidates.size());
   for (const auto& it : candidates) names.push_back(it.name);
@@ -151,35 +192,48 @@ Tool tool_for(const JsonFields& fields, const Settings& settings) {
   if (found == tool_names.end()) fields.refuse("tool", "must be " + one_of(tool_names));
   const auto tool = static_cast<Tool>(found - tool_names.begin());
   if (tool == Tool::paint && !settings.terrain) fields.refuse("tool", "needs a world with terrain");
-  if (!is_stroke(tool) && !settings.life) fields.refuse("tool", "needs a world with organisms");
+  if (is_drop(tool) && !settings.life) fields.refuse("tool", "needs a world with organisms");
+  if (tool == Tool::parameter && settings.params.empty())
+    fields.refuse("tool", "needs a world with [params]");
   return tool;
+}
+
+Edit read_parameter(const JsonFields& fields, const Settings& settings) {
+  fields.allow_only({"tick", "tool", "name", "value"});
+  return {.tool = Tool::parameter,
+          .name = name_among(settings.params, fields.text("name"), fields),
+          .value = fields.number("value") + 0.0};  // -0 would come back from the file as 0.
 }
 
 }  // namespace
 
 Edit read_edit(const JsonFields& fields, const Settings& settings) {
+  const Tool tool = tool_for(fields, settings);
+  if (tool == Tool::parameter) return read_parameter(fields, settings);
   fields.allow_only({"tick", "tool", "name", "from", "at", "radius", "count"});
-  Edit edit{.tool = tool_for(fields, settings),
-            .at = fields.point("at"),
-            .radius = fields.number("radius", 0, JsonFields::farthest)};
-  edit.from = is_stroke(edit.tool) && fields.has("from") ? fields.point("from") : edit.at;
-  if (!is_stroke(edit.tool) && fields.has("count"))
+  Edit edit{
+      .tool = tool, .at = fields.point("at"), .radius = fields.number("radius", 0, JsonFields::farthest)};
+  edit.from = is_stroke(tool) && fields.has("from") ? fields.point("from") : edit.at;
+  if (is_drop(tool) && fields.has("count"))
     edit.count = static_cast<std::uint32_t>(fields.count("count", 1, most_in_a_drop));
-  if (edit.tool == Tool::paint) edit.name = name_among(settings.terrain->matter.materials, fields);
-  if (edit.tool == Tool::organisms && has_species(settings))
-    edit.name = name_among(settings.life->species, fields);
+  if (tool == Tool::paint)
+    edit.name = name_among(settings.terrain->matter.materials, lower_case(fields.text("name")), fields);
+  if (tool == Tool::organisms && has_species(settings))
+    edit.name = name_among(settings.life->species, lower_case(fields.text("name")), fields);
   return edit;
 }
 
 std::string json_members_of(const Edit& edit) {
   std::string text = fmt::format(R"("tool": "{}")", tool_names[static_cast<std::size_t>(edit.tool)]);
   if (!edit.name.empty()) text += R"(, "name": )" + text_of(edit.name);
+  if (edit.tool == Tool::parameter) return fmt::format(R"({}, "value": {})", text, edit.value);
   if (edit.from != edit.at) text += fmt::format(R"(, "from": [{}, {}])", edit.from.x, edit.from.y);
   text += fmt::format(R"(, "at": [{}, {}], "radius": {})", edit.at.x, edit.at.y, edit.radius);
   return is_stroke(edit.tool) ? text : fmt::format(R"({}, "count": {})", text, edit.count);
 }
 
 bool touches(const Edit& edit, const Settings& settings) {
+  if (edit.tool == Tool::parameter) return true;
   const double reach = edit.radius + 2;  // A stroke is thickened, and moved to whole cells.
   const auto overlaps = [&](double from, double to, double side) {
     return std::max(from, to) + reach >= 0 && std::min(from, to) - reach <= side;
@@ -198,6 +252,7 @@ std::string make_edit(const Edit& edit, World& world) {
       break;
     case Tool::food: return drop_food(edit, *life, world);
     case Tool::organisms: return drop_organisms(edit, *life, world);
+    case Tool::parameter: world.set_parameter(edit.name, edit.value); break;
   }
   return "";
 }

@@ -24,6 +24,7 @@ constexpr std::size_t largest_edits_file = 100'000'000;
 std::string digest_of(Settings settings) {
   settings.seed = 0;
   settings.ticks = 0;
+  for (Parameter& it : settings.params) it.value = 0;
   return hash_fields([&](FieldWriter& out) { out.text(scenario_text(settings)); });
 }
 
@@ -39,6 +40,22 @@ std::uint64_t tick_in(const JsonFields& fields, std::uint64_t earliest) {
   return tick;
 }
 
+// Those of the settings that the file gives a value.
+std::vector<Parameter> params_in(const JsonFields& world, const Settings& settings) {
+  std::vector<Parameter> params;
+  for (const Parameter& it : settings.params) {
+    if (world.has("params") && world.object("params").has(it.name.c_str()))
+      params.push_back({it.name, world.object("params").number(it.name.c_str())});
+  }
+  return params;
+}
+
+std::string params_member(const std::vector<Parameter>& params) {
+  Json values;
+  for (const Parameter& it : params) values[it.name] = it.value;
+  return params.empty() ? "" : R"(, "params": )" + text_of(values);
+}
+
 }  // namespace
 
 Origin with_seed(Origin origin, std::uint32_t seed) {
@@ -50,8 +67,8 @@ Origin with_seed(Origin origin, std::uint32_t seed) {
 }
 
 EditLog::EditLog(const World& world, std::string words)
-    : beginning_(
-          {std::move(words), digest_of(world.settings()), world.settings().seed, Milestone::of(world)}),
+    : beginning_({std::move(words), digest_of(world.settings()), world.settings().seed,
+                  world.settings().params, Milestone::of(world)}),
       digest_(digest_of_first(0)) {}
 
 EditLog::EditLog(const std::filesystem::path& path, const Origin& origin) {
@@ -76,9 +93,10 @@ void EditLog::read(const JsonFields& file, const Origin& origin) {
     beginning_ = {world.text("words"),
                   world.text("settings"),
                   static_cast<std::uint32_t>(seed),
+                  params_in(world, origin.settings),
                   {tick, world.text("hash")}};
     release_ = world.has("release") ? world.text("release") : first_release;
-    require_to_lead_through(origin);
+    if (!leads_through(origin)) refuse_the_world();
   }
   file.for_each_object("edits", [&](const JsonFields& it) {
     if (size() == most_edits) file.refuse("edits", "has more than the limit of " + with_commas(most_edits));
@@ -87,17 +105,36 @@ void EditLog::read(const JsonFields& file, const Origin& origin) {
     entries_.back().edit.spares_food = file.count("loam_edits") == 1;
   });
   if (file.has("end")) end_ = {tick_in(file.object("end"), 0), file.object("end").text("hash")};
+  if (beginning_ && !explains_params_of(origin)) refuse_the_world();
 }
 
-void EditLog::require_to_lead_through(const Origin& origin) const {
-  const auto& [words, settings, seed, start] = *beginning_;
-  const bool is_past_start = origin.tick() > start.tick;
-  if ((is_of_another_release() || settings == digest_of(origin.settings)) &&
-      (!is_past_start || origin.settings.seed == seed) && origin.tick() >= start.tick)
-    return;
+bool EditLog::leads_through(const Origin& origin) const {
+  const std::uint64_t start = beginning_->start.tick;
+  return (is_of_another_release() || beginning_->settings == digest_of(origin.settings)) &&
+         (origin.tick() == start || (origin.tick() > start && origin.settings.seed == beginning_->seed));
+}
+
+// A checkpoint has the values that the edits in it have set.
+bool EditLog::explains_params_of(const Origin& origin) const {
+  const auto held = std::span(entries_).first(has_led_to(origin) ? origin.state->edits->done : 0);
+  return std::ranges::all_of(first_params(), [&](Parameter expected) {
+    for (const auto& [tick, edit] : held) {
+      if (edit.tool == Tool::parameter && edit.name == expected.name) expected.value = edit.value;
+    }
+    return std::ranges::find(origin.settings.params, expected) != origin.settings.params.end();
+  });
+}
+
+void EditLog::refuse_the_world() const {
   throw InputError(
       fmt::format("these edits were made in another world; run them with: loam run {} --edits ...",
-                  excerpt(words, 2000)));
+                  excerpt(beginning_->words, 2000)));
+}
+
+bool EditLog::replaces_the_last(const Edit& edit, std::uint64_t tick) const {
+  if (edit.tool != Tool::parameter || !digest_before_unsealed_) return false;
+  const Entry& last = entries_.back();
+  return last.tick == tick && last.edit.tool == edit.tool && last.edit.name == edit.name;
 }
 
 std::string EditLog::add(const Edit& edit, World& world) {
@@ -105,21 +142,27 @@ std::string EditLog::add(const Edit& edit, World& world) {
     return fmt::format("a run holds at most {} edits; go on from a checkpoint", with_commas(most_edits));
   std::string why_not = make_edit(edit, world);
   if (!why_not.empty() || !touches(edit, world.settings())) return why_not;
+  if (replaces_the_last(edit, world.tick())) {
+    entries_.pop_back();
+    --next_;
+    digest_ = *digest_before_unsealed_;
+  }
+  digest_before_unsealed_ = digest_;
   entries_.push_back({world.tick(), edit});
   pass(1);
   note_progress(world);
   return "";
 }
 
-std::string EditLog::file_text(const Milestone& end) const {
-  const auto& [words, settings, seed, start] = *beginning_;
+std::string EditLog::file_text(const std::optional<Milestone>& end) const {
+  const auto& [words, settings, seed, params, start] = *beginning_;
   std::string text = fmt::format(R"({{
   "loam_edits": {},
-  "world": {{"release": "{}", "words": {}, "settings": "{}", "seed": {}, "tick": {}, "hash": "{}"}},
-  "end": {{"tick": {}, "hash": "{}"}},
-  "edits": [)",
-                                 edits_version, version, text_of(words), settings, seed, start.tick,
-                                 start.hash, end.tick, end.hash);
+  "world": {{"release": "{}", "words": {}, "settings": "{}", "seed": {}{}, "tick": {}, "hash": "{}"}},)",
+                                 edits_version, version, text_of(words), settings, seed,
+                                 params_member(params), start.tick, start.hash);
+  if (end) text += fmt::format("\n  \"end\": {{\"tick\": {}, \"hash\": \"{}\"}},", end->tick, end->hash);
+  text += "\n  \"edits\": [";
   for (const char* comma = ""; const auto& [tick, edit] : entries_)
     text +=
         fmt::format("{}\n    {{\"tick\": {}, {}}}", std::exchange(comma, ","), tick, json_members_of(edit));

@@ -32,10 +32,15 @@ class EditLog {
   EditLog(const std::filesystem::path& path, const Origin& origin);
 
   // Makes the edit and notes it, unless it misses the world. If it has no room, it does neither, and returns
-  // why.
+  // why. No tick sees a parameter's value that the next edit replaces, so the log drops it.
   std::string add(const Edit& edit, World& world);
+  // A file is about to hold the edits so far, so none of them may be dropped.
+  void seal() { digest_before_unsealed_.reset(); }
   std::size_t size() const { return entries_.size(); }
-  std::string file_text(const Milestone& end) const;
+  // A world that has failed has no end to name.
+  std::string file_text(const std::optional<Milestone>& end) const;
+  // As they were before the edits.
+  const std::vector<Parameter>& first_params() const { return beginning_->params; }
 
   // Passes over those that the world holds or has left behind. Returns what to warn of in a run up to that
   // tick.
@@ -62,8 +67,9 @@ class EditLog {
 
   struct Beginning {
     std::string words;
-    std::string settings;  // A digest of all but the seed and the ticks.
+    std::string settings;  // A digest of all but the seed, the ticks and the parameters' values.
     std::uint32_t seed;
+    std::vector<Parameter> params;
     Milestone start;
   };
   struct Entry {
@@ -72,7 +78,10 @@ class EditLog {
   };
 
   void read(const JsonFields& file, const Origin& origin);
-  void require_to_lead_through(const Origin& origin) const;
+  bool leads_through(const Origin& origin) const;
+  bool explains_params_of(const Origin& origin) const;
+  [[noreturn]] void refuse_the_world() const;
+  bool replaces_the_last(const Edit& edit, std::uint64_t tick) const;
   std::uint64_t digest_of_first(std::size_t count) const;
   void pass(std::size_t count);
   void note_progress(World& world) const;
@@ -83,7 +92,8 @@ class EditLog {
   std::vector<Entry> entries_;
 
   std::size_t next_ = 0;
-  std::uint64_t digest_ = 0;  // Of those before it.
+  std::uint64_t digest_ = 0;                             // Of those before it.
+  std::optional<std::uint64_t> digest_before_unsealed_;  // Of all but the last, while that may be dropped.
   std::size_t fruitless_ = 0;
   std::string first_fruitless_;
 };

@@ -61,6 +61,11 @@ bool JsonFields::flag(const char* key) const {
   return at(key);
 }
 
+double JsonFields::number(const char* key) const {
+  if (!at(key).is_number()) refuse(key, "must be a number");
+  return at(key);
+}
+
 double JsonFields::number(const char* key, double low, double high) const {
   if (!is_within(at(key), low, high))
     refuse(key, fmt::format("must be a number from {:g} to {:g}", low, high));

@@ -29,6 +29,7 @@ class JsonFields {
   bool has(const char* key) const;
 
   bool flag(const char* key) const;
+  double number(const char* key) const;
   double number(const char* key, double low, double high) const;
   std::uint64_t count(const char* key, std::uint64_t low = 0, std::uint64_t high = largest_whole) const;
   std::string text(const char* key) const;
