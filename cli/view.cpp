@@ -87,10 +87,11 @@ Browser::~Browser() {
 // Ctrl-C cannot ask whether to discard them. Most are only play, so they stay out of the user's folder.
 void keep_unsaved_edits(const viewer::Run& run) {
   if (run.unsaved_edits() == 0) return;
-  const auto file = private_file(".json", run.edits.file_text(viewer::Milestone::of(run.world)));
+  const auto end = run.failure ? std::nullopt : std::optional(viewer::Milestone::of(run.world));
+  const auto file = private_file(".json", run.edits.file_text(end));
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot save the edits");
-  tell(fmt::format("the edits were not all downloaded; replay them with: loam run {} --edits {}", run.words,
-                   shell_word(*file)));
+  tell(fmt::format("the edits were not all downloaded; replay them with: loam run {} --edits {}{}", run.words,
+                   shell_word(*file), end ? "" : fmt::format(" --ticks {}", run.failure->last_whole_tick)));
 }
 
 class View : public Command {
@@ -176,6 +177,12 @@ class View : public Command {
 
   // The checkpoint that was opened is replaced only by its own continuation, and not if edits replay from it.
   void leave(const viewer::Player& player) const {
+    if (const auto& failure = player.run().failure) {
+      tell(fmt::format("the world has failed{}: {}", checkpoint_.empty() ? "" : ", and so is not saved",
+                       failure->message));
+      keep_unsaved_edits(player.run());
+      return;
+    }
     const World& world = player.run().world;
     tell(fmt::format("stopped at tick {}, with the hash {}", with_commas(world.tick()), world.state_hash()));
     if (checkpoint_.empty()) {

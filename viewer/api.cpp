@@ -7,115 +7,16 @@
 #include <thread>
 #include <utility>
 
-#include "jobs/cores.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
-#include "sim/settings/key_table.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
 #include "viewer/catalogue.hpp"
+#include "viewer/description.hpp"
 
 namespace loam::viewer {
 namespace {
-
-Json tint_json(palette::Tint tint) { return {{"color", tint.color.hex()}, {"opacity", tint.opacity}}; }
-
-Json steps_along(std::span<const std::uint32_t> stops) {
-  Json colors;
-  for (int step = 0; step < color_steps; ++step)
-    colors.push_back(palette::along(stops, step / (color_steps - 1.0)).hex());
-  return colors;
-}
-
-Json family_colors() {
-  Json colors;
-  for (int index = 0; index <= palette::family_colors; ++index)
-    colors.push_back(palette::family(index).hex());
-  return colors;
-}
-
-Json shadings() {
-  Json by_phase;
-  for (int phase = 0; const std::string_view name : phase_names) {
-    const palette::Shading it = palette::shading_of(static_cast<Phase>(phase++));
-    Json by_texture;
-    for (int value = 0; value < palette::texture_values; ++value) by_texture.push_back(it.by_texture(value));
-    by_phase[std::string(name)] = {{"opacity", it.opacity},
-                                   {"byDepth", it.by_depth},
-                                   {"byTexture", by_texture},
-                                   {"overhang", it.overhang}};
-  }
-  return by_phase;
-}
-
-// Row by row from the bottom, with "a" for 0.
-std::string texture() {
-  std::string letters;
-  for (int y = 0; y < palette::texture_side; ++y) {
-    for (int x = 0; x < palette::texture_side; ++x)
-      letters += static_cast<char>('a' + palette::texture_at(x, y));
-  }
-  return letters;
-}
-
-const Json& palette_json() {
-  static const Json all{{"background", palette::background.hex()},
-                        {"food", tint_json(palette::food)},
-                        {"foodSpeck", tint_json(palette::food_speck)},
-                        {"outline", tint_json(palette::outline)},
-                        {"awake", tint_json(palette::awake)},
-                        {"awakeEdge", tint_json(palette::awake_edge)},
-                        {"scale", steps_along(palette::scale)},
-                        {"energy", steps_along(palette::energy)},
-                        {"families", family_colors()},
-                        {"highlight", palette::highlight.hex()},
-                        {"shadings", shadings()},
-                        {"texture", texture()}};
-  return all;
-}
-
-Json materials_of(const Terrain& terrain) {
-  Json list;
-  for (const Material& it : terrain.materials().all())
-    list.push_back(
-        {{"name", it.name}, {"color", it.color}, {"phase", phase_names[static_cast<std::size_t>(it.phase)]}});
-  return list;
-}
-
-Json life_of(const Life& life) {
-  Json species;
-  for (const Population& it : life.populations) {
-    species.push_back({{"name", it.species.name},
-                       {"color", it.species.color},
-                       {"radius", it.rules.organisms.radius},
-                       {"maxEnergy", it.rules.organisms.max_energy},
-                       {"maxAge", it.rules.organisms.max_age},
-                       {"eats", it.species.eats},
-                       {"flees", it.species.flees}});
-  }
-  return {{"species", species}, {"foodRadius", life.rules.resources.radius}, {"colorings", color_by_names}};
-}
-
-// What stays the same during a run: its materials and species, and what else could be opened.
-Json description_of(const Player& player) {
-  const Run& run = player.run();
-  const Simulation& simulation = Simulation::of(run.world);
-  return {{"name", run.name},
-          {"words", run.words},
-          {"builtIn", player.built_in()},
-          {"seed", simulation.settings.seed},
-          {"width", simulation.settings.width},
-          {"height", simulation.settings.height},
-          {"timestep", simulation.settings.timestep},
-          {"wraps", simulation.settings.wrap},
-          {"cores", jobs::usable_cores()},
-          {"mostThreads", player.most_threads()},
-          {"materials", simulation.terrain ? materials_of(*simulation.terrain) : Json::array()},
-          {"life", simulation.life ? life_of(*simulation.life) : Json()},
-          {"palette", palette_json()},
-          {"catalogue", catalogue_of(player.own())}};
-}
 
 // The clock, the counts and the controls.
 Json status_of(const Player& player) {
@@ -125,6 +26,8 @@ Json status_of(const Player& player) {
       {"run", player.run_number()},       {"revision", player.revision()}, {"tick", run.world.tick()},
       {"isPlaying", player.is_playing()}, {"pace", player.pace()},         {"threads", player.threads()},
       {"isShared", simulation.shares()},  {"edits", run.edits.size()},     {"hash", run.hash.reading()}};
+  for (const Parameter& it : run.world.settings().params) status["params"].push_back(it.value);
+  if (run.failure) status["failure"] = run.failure->message;
   if (const auto& terrain = simulation.terrain) {
     const CellGrid& cells = terrain->grid.cells;
     status["chunks"] = {{"awake", terrain->awake_chunks()},
@@ -133,9 +36,10 @@ Json status_of(const Player& player) {
   return status;
 }
 
-// The history and the speed, which a page needs only a few times a second.
+// The histories and the speed, which a page needs only a few times a second.
 Json details_of(const Run& run, std::uint64_t recent_ticks) {
-  return {{"history", recent_ticks == 0 ? run.history.whole() : run.history.recent(recent_ticks)},
+  return {{"populations", run.populations.history().plot(recent_ticks)},
+          {"measures", run.measures.history().plot(recent_ticks)},
           {"speed", run.timer.reading(Simulation::of(run.world).graph.times())}};
 }
 
@@ -162,7 +66,7 @@ Json status_for(const JsonFields& request, Player& player) {
   if (!knows_the_run || !player.is_playing() || (request.has("details") && request.flag("details")))
     status["details"] = details_of(run, count_or_zero(request, "recentTicks"));
   if (request.has("hover")) status["cell"] = cell_at(request.point("hover"), run.world);
-  if (knows_the_run && request.has("follow"))
+  if (knows_the_run && !run.failure && request.has("follow"))
     status["followed"] = run.tracker.report(request.count("follow"), run.world);
   return status;
 }
@@ -173,14 +77,13 @@ Window window_of(const JsonFields& request) {
   const Point corner = request.point("corner");
   return {.region = {corner.x, corner.y, length("width"), length("height")},
           .pixel = length("pixel"),
-          .color_by =
-              request.has("colorBy") ? std::optional(color_by_named(request.text("colorBy"))) : std::nullopt,
+          .color_by = request.has("colorBy") ? request.text("colorBy") : "",
           .shows_awake = request.has("showsAwake") && request.flag("showsAwake")};
 }
 
 // A page names a file by the hash that it was told, and another page may have played on since.
 void require_hash(const JsonFields& request, Run& run) {
-  if (request.has("hash") && request.text("hash") != run.hash.take(run.world).hash)
+  if (request.has("hash") && (run.failure || request.text("hash") != run.hash.take(run.world).hash))
     throw InputError("the world has changed meanwhile; try again");
 }
 
@@ -205,7 +108,7 @@ const std::map<std::string_view, Api::Handler>& Api::handlers() {
       {"frame", &Api::frame},         {"control", &Api::control},       {"step", &Api::step},
       {"open", &Api::open},           {"preview", &Api::preview},       {"edit", &Api::edit},
       {"nearest", &Api::nearest},     {"checkpoint", &Api::checkpoint}, {"edits", &Api::edits},
-      {"milestone", &Api::milestone}, {"downloaded", &Api::downloaded}};
+      {"milestone", &Api::milestone}, {"downloaded", &Api::downloaded}, {"parameter", &Api::parameter}};
   return all;
 }
 
@@ -255,7 +158,7 @@ std::string Api::frame(const JsonFields& request) {
   Json status;
   std::optional<Scene> scene;
   mailbox_.call([&] {
-    player_.refresh_hash();
+    player_.refresh();
     if (count_or_zero(request, "revision") == player_.revision()) return;
     const Time start = now();
     status = status_for(request, player_);
@@ -267,7 +170,7 @@ std::string Api::frame(const JsonFields& request) {
   FrameWriter writer = writer_after(last_frame);
   if (status.contains("world")) writer = {};
   status["frame"] = number;
-  std::string bytes = writer.write(std::move(*scene), window.color_by, std::move(status));
+  std::string bytes = writer.write(std::move(*scene), std::move(status));
   keep(number, std::move(writer));
   return bytes;
 }
@@ -332,26 +235,40 @@ std::string Api::edit(const JsonFields& request) {
   return remark;
 }
 
+// It answers as `control` does.
+std::string Api::parameter(const JsonFields& request) {
+  return text_of(in_run(request, [&](const Run& run) {
+    const std::string why_not = player_.edit(read_edit(request.object("edit"), run.world.settings()));
+    if (!why_not.empty()) throw InputError(why_not);
+    return status_of(player_);
+  }));
+}
+
 std::string Api::nearest(const JsonFields& request) {
   const Point place = request.point("at");
   const double radius = request.number("radius", 0, JsonFields::farthest);
-  const auto id =
-      in_run(request, [&](const Run& run) { return OrganismTracker::nearest(run.world, place, radius); });
+  const auto id = in_run(request, [&](const Run& run) {
+    run.require_whole();
+    return OrganismTracker::nearest(run.world, place, radius);
+  });
   return id ? std::to_string(*id) : "";
 }
 
 // It pauses, and tells where.
 std::string Api::milestone(const JsonFields& request) {
   return text_of(in_run(request, [&](const Run& run) {
-    const Milestone& it = player_.pause_with_hash();
-    return Json{{"tick", it.tick}, {"hash", it.hash}, {"edits", run.edits.size()}};
+    const std::optional<Milestone> it = player_.pause_with_hash();
+    if (!it) return Json{{"tick", run.failure->last_whole_tick}, {"edits", run.edits.size()}};
+    return Json{{"tick", it->tick}, {"hash", it->hash}, {"edits", run.edits.size()}};
   }));
 }
 
 std::string Api::checkpoint(const JsonFields& request) {
   return checkpoint::packed(in_run(request, [&](Run& run) {
+    run.require_whole();
     require_hash(request, run);
     require_memory_for_a_copy(run.world.settings());
+    run.edits.seal();
     return Simulation::of(run.world).saved();
   }));
 }
@@ -361,6 +278,7 @@ std::string Api::edits(const JsonFields& request) {
   return in_run(request, [&](Run& run) {
     require_hash(request, run);
     run.has_given_out_edits = true;
+    run.edits.seal();
     return run.edits.file_text(player_.pause_with_hash());
   });
 }

@@ -113,6 +113,7 @@ class Api {
   std::string open(const JsonFields& request);
   std::string preview(const JsonFields& request);
   std::string edit(const JsonFields& request);
+  std::string parameter(const JsonFields& request);
   std::string nearest(const JsonFields& request);
   std::string milestone(const JsonFields& request);
   std::string checkpoint(const JsonFields& request);

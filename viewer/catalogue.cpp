@@ -24,7 +24,12 @@ constexpr auto featured = std::to_array<Featured>({{"biosphere", 500},
                                                    {"wildfire", 600},
                                                    {"waterworks", 400},
                                                    {"cascade", 700},
-                                                   {"wolf-sheep", 200}});
+                                                   {"wolf-sheep", 200},
+                                                   {"vicsek", 200},
+                                                   {"epidemic", 100},
+                                                   {"schelling", 20},
+                                                   {"termites", 1000},
+                                                   {"swarm", 100}});
 
 const Featured* find_featured(std::string_view name) {
   const auto* found = std::ranges::find(featured, name, &Featured::name);

@@ -42,6 +42,12 @@ void write_spot(Scene::Spot spot, std::string& out) {
   for (const float place : {spot.column, spot.row}) write_varint(std::lround(place * spots_per_square), out);
 }
 
+std::uint8_t& square_at(Scene::Spot spot, Raster& raster) {
+  const Grid& grid = raster.grid;
+  const std::size_t row = std::min(static_cast<int>(spot.row), grid.rows - 1);
+  return raster.values[row * grid.columns + std::min(static_cast<int>(spot.column), grid.columns - 1)];
+}
+
 }  // namespace
 
 void write_runs(const Raster& raster, const Raster& earlier, std::string& out) {
@@ -60,37 +66,52 @@ void write_runs(const Raster& raster, const Raster& earlier, std::string& out) {
 }
 
 std::uint8_t FrameWriter::color_of(const Scene::Sprite& sprite) const {
-  if (color_by_ == ColorBy::founder) return static_cast<std::uint8_t>(sprite.value);
-  if (!range_) return sprite.species;
-  return static_cast<std::uint8_t>(std::lround(range_->share_of(sprite.value) * (color_steps - 1)));
+  if (std::isnan(sprite.value)) return neutral_color;
+  if (range_)
+    return static_cast<std::uint8_t>(std::lround(range_->share_of(sprite.value) * (color_steps - 1)));
+  if (!color_by_ || color_by_->by == ColorBy::species) return sprite.species;
+  if (color_by_->by == ColorBy::founder) return static_cast<std::uint8_t>(sprite.value);
+  return sprite.value != 0 ? 1 : 0;
+}
+
+// The list of the page's palette that those colors index.
+const char* FrameWriter::name_of_colors() const {
+  if (range_) return color_by_ ? "scale" : "energy";
+  if (!color_by_ || color_by_->by == ColorBy::species) return "species";
+  if (color_by_->by == ColorBy::founder) return "families";
+  return color_by_->by == ColorBy::state_boolean ? "booleans" : "scale";
+}
+
+void FrameWriter::mark(std::span<const Scene::Sprite> sprites, Raster& raster) const {
+  for (const Scene::Sprite& it : sprites) square_at(it.spot, raster) = 2 + color_of(it);
 }
 
 // Takes whatever is too numerous out of the scene.
 Raster FrameWriter::specks_from(Scene& scene) const {
   if (std::max(scene.food.size(), scene.sprites.size()) <= most_drawn_singly) return {};
   Raster specks(scene.life);
-  const auto square_of = [&, grid = scene.life](Scene::Spot it) -> std::uint8_t& {
-    const std::size_t row = std::min(static_cast<int>(it.row), grid.rows - 1);
-    return specks.values[row * grid.columns + std::min(static_cast<int>(it.column), grid.columns - 1)];
-  };
-  for (const Scene::Spot spot : std::exchange(scene.food, {})) square_of(spot) = 1;
-  if (scene.sprites.size() <= most_drawn_singly) return specks;
-  for (const Scene::Sprite& it : std::exchange(scene.sprites, {})) square_of(it.spot) = 2 + color_of(it);
+  for (const Scene::Spot spot : std::exchange(scene.food, {})) square_at(spot, specks) = 1;
+  if (scene.sprites.size() > most_drawn_singly) mark(std::exchange(scene.sprites, {}), specks);
   return specks;
 }
 
-std::string FrameWriter::write(Scene scene, std::optional<ColorBy> color_by, Json status) {
-  if (std::exchange(color_by_, color_by) != color_by) scale_ = {};
-  range_ = color_by ? scale_.follow(scene.values, *color_by) : scene.values;
+std::string FrameWriter::write(Scene scene, Json status) {
+  if (std::exchange(color_by_, scene.color_by) != color_by_) scale_ = {};
+  range_ = color_by_ ? scale_.follow(scene.values, color_by_->by) : scene.values;
+  Raster lattice(scene.lattice);
+  mark(scene.exclusives, lattice);
   Raster specks = specks_from(scene);
   status["grids"] = {{"cells", json_of(scene.cells.grid)},
                      {"awake", json_of(scene.awake.grid)},
+                     {"lattice", json_of(lattice.grid)},
                      {"specks", json_of(specks.grid)},
                      {"life", json_of(scene.life)}};
-  if (color_by) status["colorBy"] = name_of(*color_by);
+  status["colors"] = name_of_colors();
+  status["hasNeutrals"] = scene.has_neutrals;
+  if (color_by_) status["colorBy"] = color_by_->name;
   if (range_) {
     status["scale"] = {{"marks", {range_->low, range_->middle(), range_->high}},
-                       {"unit", color_by ? unit_of(*color_by) : ""}};
+                       {"unit", color_by_ ? unit_of(color_by_->by) : ""}};
   }
   for (const Family& it : largest_families(std::move(scene.founders))) {
     status["families"].push_back(
@@ -101,8 +122,8 @@ std::string FrameWriter::write(Scene scene, std::optional<ColorBy> color_by, Jso
   const std::string json = text_of(status);
   write_varint(json.size(), out);
   out += json;
-  for (const auto& [raster, sent] :
-       {std::pair(&scene.cells, &cells_), std::pair(&scene.awake, &awake_), std::pair(&specks, &specks_)}) {
+  for (const auto& [raster, sent] : {std::pair(&scene.cells, &cells_), std::pair(&scene.awake, &awake_),
+                                     std::pair(&lattice, &lattice_), std::pair(&specks, &specks_)}) {
     write_runs(*raster, *sent, out);
     *sent = std::move(*raster);
   }

@@ -38,8 +38,16 @@ Json report_of_living(const Population& population, RowRef ref, World& world) {
   Json report{{"species", population.index}, {"at", {it.x, it.y}}, {"heading", it.heading},
               {"energy", it.energy},         {"age", it.age},      {"generation", it.generation},
               {"senses", Json::array()}};
-  if (const EntityId founder = population.organisms.ancestry(ref).founder; founder != no_entity)
-    report["founder"] = founder;
+  const Ancestry ancestry = population.organisms.ancestry(ref);
+  if (ancestry.founder != no_entity) report["founder"] = ancestry.founder;
+  for (const EntityId parent : {ancestry.parent, ancestry.mate}) {
+    if (parent != no_entity) report["parents"].push_back(parent);
+  }
+  for (std::size_t i = 0; const StateVariable& variable : population.species.state) {
+    const double value = population.state(ref, i++);
+    report["state"].push_back(
+        {{"name", variable.name}, {"value", variable.is_boolean ? Json(value != 0) : Json(value)}});
+  }
   for_each_trait([&](const char* name, double value) { report["traits"].push_back({name, value}); }, it);
   const Senses senses = world.senses_of(population.species.name);
   world.observe(population.species.name, senses, [&](const Perception& seen, std::size_t /*first_row*/) {

@@ -14,8 +14,13 @@ Run::Run(const Source& source, std::uint32_t seed, unsigned threads)
       words(source.words),
       world(Simulation::start(with_seed(source.origin, seed), {{.threads = threads}})),
       edits(world, words),
-      history(world) {
+      populations(world),
+      measures(world) {
   hash.take(world);
+}
+
+void Run::require_whole() const {
+  if (failure) throw InputError("this world has failed, and cannot go on; restart it");
 }
 
 Player::Player(Source own, unsigned threads, std::optional<std::uint64_t> pause_at)
@@ -47,6 +52,7 @@ void Player::restart_the_clock() {
 }
 
 void Player::set_playing(bool is_playing) {
+  if (is_playing) run_->require_whole();
   if (std::exchange(is_playing_, is_playing) == is_playing) return;
   run_->timer.conclude();
   restart_the_clock();
@@ -59,6 +65,7 @@ void Player::set_pace(double pace) {
 
 void Player::set_threads(unsigned threads) {
   if (threads == threads_) return;
+  run_->require_whole();
   World& world = run_->world;
   require_memory(3 * memory_needed(world.settings()), "the world, its checkpoint and its successor");
   world = Simulation::start(Simulation::of(world).saved(), {{.threads = threads}});
@@ -68,28 +75,50 @@ void Player::set_threads(unsigned threads) {
   restart_the_clock();
 }
 
-std::string Player::edit(const Edit& edit) {
+void Player::change(FunctionRef<void()> work) {
+  run_->require_whole();
+  try {
+    work();
+  } catch (const SimulationError& error) {
+    run_->failure = {error.what(), run_->populations.history().last_tick()};
+    set_playing(false);
+  }
   run_->hash.note_change();
   ++revision_;
-  std::string why_not = run_->edits.add(edit, run_->world);
-  run_->history.sample(run_->world);
+}
+
+void Player::sample() {
+  run_->populations.sample(run_->world);
+  run_->measures.sample_if_due(run_->world);
+}
+
+std::string Player::edit(const Edit& edit) {
+  std::string why_not;
+  change([&] {
+    why_not = run_->edits.add(edit, run_->world);
+    sample();
+  });
   return why_not;
 }
 
 void Player::step() {
+  run_->require_whole();
   set_playing(false);
   run_->timer.restart();
   take_ticks(1, [] { return true; });
   run_->timer.conclude();
 }
 
-void Player::refresh_hash() {
+void Player::refresh() {
+  if (run_->failure) return;
   if (run_->hash.refresh(run_->world, is_playing_)) ++revision_;
+  if (!is_playing_ && run_->measures.catch_up(run_->world)) ++revision_;
 }
 
-const Milestone& Player::pause_with_hash() {
+std::optional<Milestone> Player::pause_with_hash() {
   set_playing(false);
   ++revision_;
+  if (run_->failure) return std::nullopt;
   return run_->hash.take(run_->world);
 }
 
@@ -119,18 +148,19 @@ std::uint64_t Player::take_ticks(std::uint64_t most, FunctionRef<bool()> is_want
   if (pause_at_ > world.tick()) most = std::min(most, *pause_at_ - world.tick());
   const Time start = now();
   std::uint64_t taken = 0;
-  do {
-    graph.set_timing(taken == 0 ? jobs::Timing::phases : jobs::Timing::off);
-    world.step();
-    run_->history.sample(world);
-  } while (++taken < most && !is_wanted_elsewhere());
+  change([&] {
+    do {
+      graph.set_timing(taken == 0 ? jobs::Timing::phases : jobs::Timing::off);
+      world.step();
+      sample();
+    } while (++taken < most && !is_wanted_elsewhere());
+  });
+  if (run_->failure) return taken;
   const double seconds = seconds_since(start);
   batch_ = std::min(2 * batch_,
                     1 + static_cast<std::uint64_t>(batch_seconds * static_cast<double>(taken) / seconds));
   run_->timer.count(taken, seconds, graph.times());
-  run_->hash.note_change();
   run_->tracker.listen_to(world);
-  ++revision_;
   if (pause_at_ == world.tick()) set_playing(false);
   return taken;
 }

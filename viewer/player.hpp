@@ -6,8 +6,8 @@
 #include <string>
 
 #include "jobs/cores.hpp"
+#include "viewer/history.hpp"
 #include "viewer/organism_tracker.hpp"
-#include "viewer/statistics.hpp"
 
 namespace loam::viewer {
 
@@ -18,11 +18,19 @@ struct Source {
   Origin origin;
 };
 
+// Why a world cannot go on. It is left half changed, and has no hash.
+struct Failure {
+  std::string message;
+  std::uint64_t last_whole_tick;
+};
+
 // One world from its start, with all that is kept about it.
 struct Run {
   Run(const Source& source, std::uint32_t seed, unsigned threads);
 
   std::size_t unsaved_edits() const { return edits.size() - downloaded_edits; }
+  // Throws InputError if it has failed.
+  void require_whole() const;
 
   std::string name;
   std::string words;
@@ -30,14 +38,16 @@ struct Run {
   EditLog edits;
   std::size_t downloaded_edits = 0;  // How many of them a page has saved.
   bool has_given_out_edits = false;  // Whether or not they arrived.
-  PopulationHistory history;
+  PopulationHistory populations;
+  MeasureHistory measures;
   TickTimer timer;
   HashCache hash;
   OrganismTracker tracker;
+  std::optional<Failure> failure;
 };
 
 // Plays one run at a time, at a pace. Only one thread uses it. All that is refused throws InputError, and
-// leaves the run as it was.
+// leaves the run as it was. A rule that fails pauses the run for good, and throws nothing.
 class Player {
  public:
   static constexpr double flat_out = 0;
@@ -56,8 +66,10 @@ class Player {
   std::string edit(const Edit& edit);
   // Pauses, and takes one tick.
   void step();
-  void refresh_hash();
-  const Milestone& pause_with_hash();
+  // Takes the hash and the measures anew, if they are due.
+  void refresh();
+  // Empty if the run has failed.
+  std::optional<Milestone> pause_with_hash();
 
   // Empty while it is paused.
   std::optional<Time> next_tick_at() const;
@@ -82,6 +94,9 @@ class Player {
  private:
   // Takes at least one, and returns how many.
   std::uint64_t take_ticks(std::uint64_t most, FunctionRef<bool()> is_wanted_elsewhere);
+  // Makes ticks or an edit, and notes a failure.
+  void change(FunctionRef<void()> work);
+  void sample();
   void restart_the_clock();
 
   Source own_;

@@ -72,39 +72,60 @@ double reach_of_drawings(const Life& life) {
   return tail_length * radius;
 }
 
-void look_at_life(const Life& life, const Settings& settings, const Window& window, Scene& scene) {
-  const Grid grid = scene.life =
-      Grid::over(widened(window.region, reach_of_drawings(life)), window.pixel, settings);
-  const auto spot_of = [&](double x, double y) -> std::optional<Scene::Spot> {
-    const double column = grid.column_of(x);
-    const double row = grid.row_of(y);
-    if (column < 0 || row < 0 || column > grid.columns || row > grid.rows || grid.size() == 0)
-      return std::nullopt;
-    return Scene::Spot{static_cast<float>(column), static_cast<float>(row)};
+// A page may still name a choice of the last world.
+std::optional<ColorChoice> choice_for(const std::string& name, const Settings& settings) {
+  const std::vector<ColorChoice> all = color_choices(settings);
+  const auto found = std::ranges::find(all, name, &ColorChoice::name);
+  return found == all.end() ? default_color_choice(settings) : *found;
+}
+
+std::optional<Scene::Spot> spot_in(const Grid& grid, double x, double y) {
+  const double column = grid.column_of(x);
+  const double row = grid.row_of(y);
+  if (column < 0 || row < 0 || column > grid.columns || row > grid.rows || grid.size() == 0)
+    return std::nullopt;
+  return Scene::Spot{static_cast<float>(column), static_cast<float>(row)};
+}
+
+void look_at_species(const Population& population, Scene& scene) {
+  const Species& species = population.species;
+  const ColorChoice choice = scene.color_by.value_or(ColorChoice{ColorBy::energy});
+  const std::size_t variable =
+      std::ranges::find(species.state, choice.name, &StateVariable::name) - species.state.begin();
+  const bool is_neutral = is_state(choice.by) && variable == species.state.size();
+  const OrganismStore& store = population.organisms;
+  const auto value_at = [&](RowRef ref, const OrganismRow& it) -> double {
+    if (is_state(choice.by)) return is_neutral ? std::nan("") : population.state(ref, variable);
+    if (choice.by != ColorBy::founder) return value_of(it.published(), choice.by);
+    return palette::family_index(scene.founders.emplace_back(store.ancestry(ref).founder));
   };
-  life.food.store.for_each([&](const ResourceRow& it) {
-    if (const auto spot = spot_of(it.x, it.y)) scene.food.push_back(*spot);
-  });
-  const ColorBy color_by = window.color_by.value_or(ColorBy::energy);
-  std::optional<ColorRange> values;
-  for (const Population& population : life.populations) {
-    const OrganismStore& store = population.organisms;
-    for (RowRef ref{}; ref.block < store.blocks().size(); ++ref.block) {
-      const OrganismBlock& block = store.blocks()[ref.block];
-      for (ref.lane = 0; ref.lane < block.count; ++ref.lane) {
-        const OrganismRow it = block.at(ref.lane);
-        const double value =
-            color_by == ColorBy::founder
-                ? palette::family_index(scene.founders.emplace_back(store.ancestry(ref).founder))
-                : value_of(it.published(), color_by);
-        values = spanning(values, {value, value});
-        if (const auto spot = spot_of(it.x, it.y))
-          scene.sprites.push_back({it.id, *spot, value, static_cast<float>(it.heading), population.index});
-      }
+  const Grid grid = species.exclusive ? scene.lattice : scene.life;
+  std::vector<Scene::Sprite>& sprites = species.exclusive ? scene.exclusives : scene.sprites;
+  std::optional<ColorRange> values = scene.values;
+  for (RowRef ref{}; ref.block < store.blocks().size(); ++ref.block) {
+    const OrganismBlock& block = store.blocks()[ref.block];
+    for (ref.lane = 0; ref.lane < block.count; ++ref.lane) {
+      const OrganismRow it = block.at(ref.lane);
+      const double value = value_at(ref, it);
+      values = spanning(values, {value, value});
+      if (const auto spot = spot_in(grid, it.x, it.y))
+        sprites.push_back({it.id, *spot, value, static_cast<float>(it.heading), population.index});
     }
   }
-  if (window.color_by && has_scale(color_by)) scene.values = values;
-  if (!window.color_by && settings.life->species.empty())
+  scene.has_neutrals |= is_neutral;
+  if (scene.color_by && has_scale(choice.by) && !is_neutral) scene.values = values;
+}
+
+void look_at_life(const Life& life, const Settings& settings, const Window& window, Scene& scene) {
+  scene.life = Grid::over(widened(window.region, reach_of_drawings(life)), window.pixel, settings);
+  if (std::ranges::any_of(settings.life->species, &Species::exclusive))
+    scene.lattice = Grid::over(window.region, std::max(window.pixel, 1.0), settings);
+  scene.color_by = choice_for(window.color_by, settings);
+  life.food.store.for_each([&, grid = scene.life](const ResourceRow& it) {
+    if (const auto spot = spot_in(grid, it.x, it.y)) scene.food.push_back(*spot);
+  });
+  for (const Population& it : life.populations) look_at_species(it, scene);
+  if (!scene.color_by && settings.life->species.empty())
     scene.values = {0, settings.life->organisms.max_energy};
 }
 

@@ -47,13 +47,13 @@ struct Raster {
 // What a page asks to see.
 struct Window {
   Region region;
-  double pixel = 1;                 // Its side, in world units.
-  std::optional<ColorBy> color_by;  // Without one, as Coloring does.
+  double pixel = 1;      // Its side, in world units.
+  std::string color_by;  // If the world lacks it, as a picture does without a choice.
   bool shows_awake = false;
 };
 
 struct Scene {
-  // In squares of `life`.
+  // In squares of `life`, or for an exclusive organism of `lattice`.
   struct Spot {
     float column;
     float row;
@@ -61,7 +61,7 @@ struct Scene {
   struct Sprite {
     EntityId id;
     Spot spot;
-    double value;  // Of what it is colored by. For a family, the index of its color.
+    double value;  // Of what it is colored by, or NaN if it lacks that. For a family, the index of its color.
     float heading;
     std::uint8_t species;
   };
@@ -72,8 +72,12 @@ struct Scene {
   Raster cells;  // Indices into the terrain's own table of materials. A square shows the cell at its center.
   Raster awake;  // 1 where that cell's chunk is. Empty unless it was asked for.
   Grid life;
+  Grid lattice;  // No finer than cells. Empty without an exclusive species.
+  std::optional<ColorChoice> color_by;
+  bool has_neutrals = false;  // Whether some species lacks that.
   std::vector<Spot> food;
-  std::vector<Sprite> sprites;       // By species, and then by id.
+  std::vector<Sprite> sprites;  // By species, and then by id.
+  std::vector<Sprite> exclusives;
   std::optional<ColorRange> values;  // Of all who live, in view or not. Without a choice, the whole scale.
   std::vector<EntityId> founders;    // Of all who live, if they are colored by that.
 };

@@ -34,12 +34,27 @@ TEST(Scene, HoldsThoseInViewAndTheRangeOfAll) {
   World world(test::barren({"world.width=1e6", "world.height=1e6"}));
   world.add_organisms(std::array{Newcomer{.position = {1000, 2000}, .energy = 10},
                                  Newcomer{.position = {9e5, 9e5}, .energy = 70}});
-  const Scene scene(world, {{900, 1900, 200, 200}, 0.5, ColorBy::energy});
+  const Scene scene(world, {{900, 1900, 200, 200}, 0.5, "energy"});
   ASSERT_EQ(scene.sprites.size(), 1U);
   EXPECT_EQ(scene.life.left + scene.sprites[0].spot.column * scene.life.step, 1000);
   EXPECT_EQ(scene.life.bottom + scene.sprites[0].spot.row * scene.life.step, 2000);
   EXPECT_EQ(std::pair(scene.values->low, scene.values->high), std::pair(10.0, 70.0));
   EXPECT_EQ(Scene(world, {{-9e9, 0, 1, 1}, 1}).sprites.size(), 0U);
+}
+
+TEST(Scene, HasTheChosenStateOfThoseWhoHaveItAndKeepsALatticeApart) {
+  const World world(parse_scenario(R"(
+    world = { width = 10, height = 10 }
+    species.ant = { initial_count = 1, behavior = "rules" }
+    species.tree = { initial_count = 2, behavior = "rules", exclusive = true, state = { old = false, Rings = -3 } })"));
+  const Scene scene(world, {{0, 0, 10, 10}, 0.01, "Rings"});
+  ASSERT_EQ(scene.sprites.size(), 1U);
+  ASSERT_EQ(scene.exclusives.size(), 2U);
+  EXPECT_TRUE(std::isnan(scene.sprites[0].value));
+  EXPECT_TRUE(scene.has_neutrals);
+  EXPECT_EQ(std::pair(scene.values->low, scene.values->high), std::pair(-3.0, -3.0));
+  EXPECT_EQ(scene.lattice, (Grid{.columns = 10, .rows = 10}));
+  EXPECT_FALSE(Scene(world, {{0, 0, 10, 10}, 1, "of another world"}).color_by);
 }
 
 TEST(Grid, IsBoundedWhateverIsAskedFor) {
@@ -66,7 +81,7 @@ TEST(Runs, SayOnlyWhatHasChanged) {
 
 TEST(FrameWriter, NeedsNoMoreBytesForACrowdThanThePageHasPixelsFor) {
   const World world(load_scenario("flock"));
-  const std::string frame = FrameWriter().write(Scene(world, {{0, 0, 400, 400}, 4}), ColorBy::species, {});
+  const std::string frame = FrameWriter().write(Scene(world, {{0, 0, 400, 400}, 4}), {});
   EXPECT_LT(frame.size(), 2U * 100 * 100 + 500);
 }
 
