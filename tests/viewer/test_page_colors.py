@@ -36,7 +36,7 @@ def test_colors_follow_the_choice_and_have_a_legend(view, visit):
     wait_for(lambda: count_like(pixels_on_screen(page), (138, 99, 255)) > 200)
     expect(page.locator("#scale-unit")).to_have_text("time units")
     page.get_by_label("Colour by").select_option("founder")
-    expect(page.locator("#families")).to_have_text("founder #01 alive")
+    expect(page.locator("#swatches")).to_have_text("founder #01 alive")
     expect(page.locator("#scale")).to_be_hidden()
     page.get_by_label("Colour by").select_option("sight")
     expect(page.locator("#scale")).to_be_visible()

@@ -86,7 +86,7 @@ def test_the_plot_has_a_band_for_the_food_and_offers_the_recent_ticks(view, visi
     expect(page.locator("#chart-last")).to_have_text("60,000")
     expect(page.locator("#chart-first")).to_have_text("tick 0")
     expect(page.locator("#bands polygon")).to_have_count(2)
-    food = viewer.status()["details"]["history"]["series"][-1]
+    food = viewer.status()["details"]["populations"]["series"][-1]
     top = int(page.inner_text("#chart-food-top").removeprefix("food ").replace(",", ""))
     points = page.locator("#bands polygon").first.get_attribute("points").split()
     drawn = [round(top * (1 - float(it.split(",")[1]) / 100)) for it in points]

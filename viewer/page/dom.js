@@ -74,7 +74,18 @@ export function entry(name, value, color) {
 export const cssColor = (color) => `#${color.toString(16).padStart(6, "0")}`;
 
 export const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
+const fourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
 export const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
+
+/**
+ * For a number of the user's, which may have any size.
+ * @param {number} number
+ */
+export function figure(number) {
+  const size = Math.abs(number);
+  if (size >= 1e12 || (size > 0 && size < 1e-5)) return number.toExponential(2).replace(/\.?0*e/, "e");
+  return size >= 1000 ? whole(number) : fourDigits(number || 0);
+}
 
 /**
  * @param {number} count
@@ -90,5 +101,6 @@ export function duration(seconds) {
     : `${(seconds * 1e6).toFixed(seconds < 1e-4 ? 1 : 0)} µs`;
 }
 
-/** @param {string} text Of the server, which writes as the command line does. */
-export const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+/** @param {string} text Of the server, which writes as the command line does. One that quotes a rule stays as it is. */
+export const sentence = (text) =>
+  text.includes("\n") ? text : `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;

@@ -5,7 +5,7 @@
 import { byId, counted, make, whole, write } from "./dom.js";
 import { askForFile, command, report } from "./api.js";
 
-/** @typedef {{tick: number, hash: string, edits: number}} Milestone */
+/** @typedef {{tick: number, hash?: string, edits: number}} Milestone A world that has failed has no hash. */
 
 /**
  * @param {Blob | null} content
@@ -71,7 +71,7 @@ export class Downloads {
     const fetched = await this.#fetch("checkpoint");
     if (!fetched) return;
     const { file, end, stem } = fetched;
-    const name = `${stem}-tick${end.tick}-${end.hash.slice(0, 8)}.loam`;
+    const name = `${stem}-tick${end.tick}-${end.hash?.slice(0, 8)}.loam`;
     save(file, name);
     this.#note(end, "This goes on from", `loam view ${name}`);
   }
@@ -80,10 +80,14 @@ export class Downloads {
     const fetched = await this.#fetch("edits");
     if (!fetched) return;
     const { file, end, run, stem, words } = fetched;
-    const name = `${stem}-${end.hash.slice(0, 8)}.json`;
+    const name = `${stem}-${end.hash?.slice(0, 8) ?? `tick${end.tick}`}.json`;
     save(file, name);
     void command("downloaded", { run, edits: end.edits });
-    this.#note(end, "This ends at", `loam run ${words} --edits ${name}`);
+    this.#note(
+      end,
+      "This ends at",
+      `loam run ${words} --edits ${name}${end.hash ? "" : ` --ticks ${end.tick}`}`,
+    );
   }
 
   /**
@@ -93,7 +97,10 @@ export class Downloads {
    */
   #note({ tick, hash, edits }, opening, commandLine) {
     this.#notedEdits = edits;
-    write("replay-note", `${opening} tick ${whole(tick)}, with the hash ${hash}:`);
+    write(
+      "replay-note",
+      `${opening} tick ${whole(tick)}, ${hash ? `with the hash ${hash}` : "just before the failure"}:`,
+    );
     write("replay-command", commandLine);
     byId("replay").hidden = false;
     byId("replay").scrollIntoView({ block: "nearest" });

@@ -36,7 +36,10 @@ export class EnginePanel {
     byId("chunks").hidden = !chunks;
     if (chunks) write("awake", `${whole(chunks.awake)} of ${whole(chunks.all)}`);
     write("hash", hash.value);
-    write("hash-tick", hash.isCurrent || isPlaying ? `at tick ${whole(hash.tick)}` : "is being taken…");
+    write(
+      "hash-tick",
+      hash.isCurrent || isPlaying || status.failure ? `at tick ${whole(hash.tick)}` : "is being taken…",
+    );
     byId("hash").classList.toggle("is-old", !hash.isCurrent && !isPlaying);
     const frames = this.#arrivals.length - 1;
     write(

@@ -1,19 +1,34 @@
-// Reads the frames that viewer/frame_writer.hpp lays out. The shapes of the status are those of viewer/api.cpp.
+// Reads the frames that viewer/frame_writer.hpp lays out. The shapes of the status are those of viewer/api.cpp
+// and viewer/description.cpp.
 
 /**
  * @typedef {[x: number, y: number]} Point
  * @typedef {{left: number, bottom: number, step: number, columns: number, rows: number}} Grid
  * @typedef {{name: string, color: number, phase: "empty" | "gas" | "liquid" | "powder" | "solid"}} Material
- * @typedef {{name: string, color: number, radius: number, maxEnergy: number, maxAge: number, eats: string[], flees: string[]}} Species
  * @typedef {{name: string, distance: number | null, bearing: number, count?: number}} Sense
  * @typedef {{name: string, isParallel: boolean, seconds: number}} Phase
+ */
+
+/**
+ * @typedef {object} Species
+ * @property {string} name
+ * @property {number} color
+ * @property {number} radius As it is drawn.
+ * @property {boolean} isExclusive
+ * @property {number} maxEnergy
+ * @property {number} maxAge
+ * @property {string[]} eats
+ * @property {string[]} flees
+ * @property {string[]} unused Such as "energy", if that means nothing for it.
  */
 
 /**
  * @typedef {object} Life
  * @property {Species[]} species A world without any has one, with no name.
  * @property {number} foodRadius
- * @property {string[]} colorings
+ * @property {boolean} offersFood
+ * @property {{name: string, isState: boolean}[]} colorings
+ * @property {string | null} firstColoring What it is coloured by without a choice, if that is one of them.
  */
 
 /**
@@ -32,6 +47,8 @@
  * @property {number[]} scale
  * @property {number[]} energy
  * @property {number[]} families
+ * @property {number[]} booleans
+ * @property {number} neutral
  * @property {number} highlight
  * @property {Record<Material["phase"], Shading>} shadings
  * @property {string} texture A square of letters, with "a" for 0.
@@ -51,6 +68,8 @@
  * @property {number} mostThreads
  * @property {Material[]} materials
  * @property {Life | null} life
+ * @property {{name: string, first: number}[]} params
+ * @property {{name: string, expression: string}[]} measures
  * @property {Palette} palette
  * @property {{builtIn: string, name: string, summary: string, hasPreview?: boolean}[]} catalogue
  */
@@ -64,6 +83,8 @@
  * @property {number} age
  * @property {number} generation
  * @property {number} [founder]
+ * @property {number[]} [parents]
+ * @property {{name: string, value: number | boolean}[]} [state]
  * @property {number} sight
  * @property {[string, number][]} traits
  * @property {Sense[]} senses
@@ -77,15 +98,16 @@
  */
 
 /**
- * @typedef {{now: number, lows: number[], highs: number[]}} Series With a low and a high for each `stride` ticks.
- * @typedef {{first: number, last: number, stride: number, series: Series[]}} History Of each species, and the food.
+ * @typedef {{now: number | null, lows: (number | null)[], highs: (number | null)[]}} Series
+ * @typedef {{first: number, last: number, ticks: number[], series: Series[]}} History With a low and a high from each of `ticks` on.
  * @typedef {{marks: [low: number, middle: number, high: number], unit: string}} Scale
  * @typedef {{founder: number | null, size: number, color: number}} Family
  */
 
 /**
  * @typedef {object} Details
- * @property {History} history
+ * @property {History} populations Of each species, and the food.
+ * @property {History} measures
  * @property {{rate: number, tickSeconds: number, phases: Phase[]} | null} speed
  */
 
@@ -101,7 +123,11 @@
  * @property {boolean} isShared
  * @property {number} edits
  * @property {{tick: number, value: string, isCurrent: boolean}} hash
- * @property {Record<"cells" | "awake" | "specks" | "life", Grid>} grids
+ * @property {Record<"cells" | "awake" | "lattice" | "specks" | "life", Grid>} grids
+ * @property {number[]} [params]
+ * @property {string} [failure] Why the world cannot go on.
+ * @property {"species" | "scale" | "energy" | "families" | "booleans"} colors
+ * @property {boolean} hasNeutrals Whether some species lacks the chosen state.
  * @property {string} [colorBy]
  * @property {Scale} [scale]
  * @property {Family[]} [families] The largest.
@@ -184,7 +210,7 @@ export class Raster {
   }
 }
 
-/** @typedef {Record<"cells" | "awake" | "specks", Raster>} Rasters */
+/** @typedef {Record<"cells" | "awake" | "lattice" | "specks", Raster>} Rasters */
 
 /**
  * @param {ArrayBuffer} buffer
@@ -198,6 +224,7 @@ export function readFrame(buffer, rasters) {
   const { grids } = status;
   rasters.cells.read(grids.cells, reader);
   rasters.awake.read(grids.awake, reader);
+  rasters.lattice.read(grids.lattice, reader);
   rasters.specks.read(grids.specks, reader);
   const food = Array.from({ length: reader.varint() }, () => reader.spot(grids.life));
   const sprites = Array.from({ length: reader.varint() }, () => ({
@@ -211,11 +238,15 @@ export function readFrame(buffer, rasters) {
 }
 
 /**
- * The colours of the scale that a frame has, from its low end.
- * @param {Pick<Status, "colorBy">} status
- * @param {Palette} palette
+ * The colours of organisms in a frame. A scale's begin at its low end.
+ * @param {Status["colors"]} colors
+ * @param {World} world
  */
-export const scaleColors = ({ colorBy }, palette) => (colorBy ? palette.scale : palette.energy);
+export const colorsOf = (colors, { life, palette }) =>
+  colors === "species" ? (life?.species ?? []).map((it) => it.color) : palette[colors];
+
+/** @param {World} world */
+export const hasLattice = ({ life }) => life?.species.some((it) => it.isExclusive) ?? false;
 
 /** @param {Species} species */
 export const nameOf = (species) => species.name || "organism";

@@ -1,19 +1,21 @@
 // The choice of the organisms' colours, and what they mean.
 
-/** @import {Family, Palette, Scale, Status, World} from "./frame.js" */
+/** @import {Scale, Status, World} from "./frame.js" */
 import { byId, cssColor, entry, make, whole, write } from "./dom.js";
-import { scaleColors } from "./frame.js";
+import { colorsOf } from "./frame.js";
 import { noteChange } from "./api.js";
 
 /** @param {number[]} marks The narrower a scale is, the more digits tell them apart. */
 function labelsOf(marks) {
-  const closeness = Math.floor(Math.log10(marks[2] / (marks[2] - marks[0])));
-  return marks.map((it) => it.toLocaleString("en", { maximumSignificantDigits: 3 + closeness }));
+  const size = Math.max(...marks.map(Math.abs));
+  const closeness = Math.max(Math.floor(Math.log10(size / (marks[2] - marks[0]))), 0);
+  const notation = size >= 1e9 || size < 1e-5 ? "scientific" : "standard";
+  return marks.map((it) => it.toLocaleString("en", { maximumSignificantDigits: 3 + closeness, notation }));
 }
 
 export class Legend {
-  /** @type {Palette | undefined} */
-  #palette;
+  /** @type {World | undefined} */
+  #world;
   #choice = byId("color-by", HTMLSelectElement);
   #chosen = "";
   #shown = "";
@@ -25,29 +27,49 @@ export class Legend {
     };
   }
 
+  /** Until the user chooses, the server does. */
   get colorBy() {
-    return this.#choice.value || undefined;
+    return this.#chosen || undefined;
   }
 
   /** @param {Status} status */
-  show({ world, colorBy, scale, families = [] }) {
+  show({ world, colorBy, colors, hasNeutrals, scale, families = [] }) {
     if (world) this.#enter(world);
-    if (!this.#palette || this.#shown === (this.#shown = JSON.stringify([colorBy, scale, families]))) return;
+    const shown = JSON.stringify([colorBy, colors, hasNeutrals, scale, families]);
+    if (!this.#world || this.#shown === (this.#shown = shown)) return;
+    const { palette } = this.#world;
     byId("scale").hidden = !scale;
-    if (scale) this.#showScale(scale, scaleColors({ colorBy }, this.#palette));
-    this.#showFamilies(families, this.#palette.families);
+    if (scale) this.#showScale(scale, colorsOf(colors, this.#world));
+    const swatches = families.flatMap(({ founder, size, color }) =>
+      entry(
+        `founder ${founder === null ? "unknown" : `#${founder}`}`,
+        `${whole(size)} alive`,
+        cssColor(palette.families[color]),
+      ),
+    );
+    if (colors === "booleans") {
+      const [no, yes] = palette.booleans.map(cssColor);
+      swatches.push(...entry(`${colorBy}`, "", yes), ...entry(`not ${colorBy}`, "", no));
+    }
+    if (hasNeutrals) swatches.push(...entry("other species", "", cssColor(palette.neutral)));
+    byId("swatches").hidden = swatches.length === 0;
+    byId("swatches").replaceChildren(...swatches);
   }
 
-  /** @param {World} world */
-  #enter({ life, palette }) {
-    this.#palette = palette;
+  /** @param {World} world The user's choice stays, if this one offers it. */
+  #enter(world) {
+    const { life } = (this.#world = world);
     byId("organism").hidden = !life;
     if (!life) return;
     const hasSpecies = life.species[0].name !== "";
-    const choice = this.#chosen || (hasSpecies ? "species" : "");
+    if (!life.colorings.some((it) => it.name === this.#chosen)) this.#chosen = "";
+    const choice = this.#chosen || (life.firstColoring ?? (hasSpecies ? "species" : ""));
     this.#choice.replaceChildren(
       ...(hasSpecies ? [] : [new Option("energy, 0 to full", "")]),
-      ...life.colorings.map((it) => new Option(it.replace("_", " "), it, false, it === choice)),
+      ...life.colorings.map(
+        ({ name, isState }) =>
+          new Option(isState ? name : name.replace("_", " "), name, false, name === choice),
+      ),
     );
   }
 
@@ -59,22 +81,5 @@ export class Legend {
     byId("scale-colors").style.background = `linear-gradient(90deg, ${colors.map(cssColor).join()})`;
     byId("scale-values").replaceChildren(...labelsOf(marks).map((it) => make("span", {}, it)));
     write("scale-unit", unit);
-  }
-
-  /**
-   * @param {Family[]} families
-   * @param {number[]} colors
-   */
-  #showFamilies(families, colors) {
-    byId("families").hidden = families.length === 0;
-    byId("families").replaceChildren(
-      ...families.flatMap(({ founder, size, color }) =>
-        entry(
-          `founder ${founder === null ? "unknown" : `#${founder}`}`,
-          `${whole(size)} alive`,
-          cssColor(colors[color]),
-        ),
-      ),
-    );
   }
 }

@@ -7,7 +7,9 @@ import { EnginePanel } from "./engine-panel.js";
 import { FrameLoop } from "./frame-loop.js";
 import { Input } from "./input.js";
 import { Legend } from "./legend.js";
+import { Measures } from "./measures.js";
 import { OrganismCard } from "./organism-card.js";
+import { Parameters } from "./parameters.js";
 import { Renderer } from "./renderer.js";
 import { listenFor } from "./shortcuts.js";
 import { Toolbox } from "./toolbox.js";
@@ -30,6 +32,8 @@ const parts = [
   legend,
   populations,
   engine,
+  new Measures(),
+  new Parameters(),
   new Worlds(),
   new Downloads(renderer),
 ];

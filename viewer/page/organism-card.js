@@ -2,8 +2,8 @@
 
 /** @import {Followed, Living, Status, Point, Sense, Species} from "./frame.js" */
 /** @import {Renderer} from "./renderer.js" */
-import { brief, byId, counted, cssColor, dot, entry, whole, write } from "./dom.js";
-import { nameOf } from "./frame.js";
+import { brief, byId, counted, cssColor, dot, entry, figure, whole, write } from "./dom.js";
+import { hasLattice, nameOf } from "./frame.js";
 import { command, noteChange } from "./api.js";
 import { colorOfSense } from "./renderer.js";
 
@@ -15,6 +15,7 @@ const fates = {
   burial: "Buried",
   predation: "Caught",
   edit: "Erased",
+  rule: "Died by its rules",
 };
 
 /** @param {Sense} sense */
@@ -38,6 +39,7 @@ export class OrganismCard {
   #keptAt;
   #run = 0;
   #timestep = 1;
+  #hasLattice = false;
   #choices = 0; // An answer from the server counts only if the user has chosen nothing since.
   #keepsInView = byId("keep-in-view", HTMLInputElement);
   #renderer;
@@ -67,7 +69,7 @@ export class OrganismCard {
   }
 
   /**
-   * In a crowd the page has only specks, and asks the server.
+   * Of a crowd or a lattice the page has only a picture, and asks the server.
    * @param {Point} pixel
    * @param {number} reach In pixels.
    */
@@ -80,7 +82,7 @@ export class OrganismCard {
     const answer = await command("nearest", {
       run: this.#run,
       at: camera.placeOf(pixel),
-      radius: reach / camera.scale,
+      radius: Math.max(reach / camera.scale, this.#hasLattice ? Math.SQRT1_2 : 0), // To a cell's corner.
     });
     const id = answer ? Number(answer) : undefined;
     if (choice === this.#choices) this.follow(id);
@@ -109,6 +111,7 @@ export class OrganismCard {
     if (world) {
       this.#run = run;
       this.#timestep = world.timestep;
+      this.#hasLattice = hasLattice(world);
       this.#species = world.life?.species ?? [];
       this.follow(undefined);
     }
@@ -124,7 +127,8 @@ export class OrganismCard {
     const living = this.#last?.living;
     if (!living) return;
     const { camera } = this.#renderer;
-    const reach = Math.max(living.sight, 4 * this.#species[living.species].radius);
+    const { radius, unused } = this.#species[living.species];
+    const reach = Math.max(unused.includes("sight") ? 0 : living.sight, 4 * radius);
     this.#keepsInView.checked = true;
     camera.moveTo(living.at, Math.min(camera.width, camera.height) / (8 * reach));
   }
@@ -141,7 +145,8 @@ export class OrganismCard {
       species ? dot(cssColor(species.color)) : "",
       `${species ? nameOf(species) : "organism"} #${id}`,
     );
-    byId("tracking").hidden = byId("energy").hidden = !living;
+    byId("tracking").hidden = !living;
+    byId("energy").hidden = !living || Boolean(species?.unused.includes("energy"));
     byId("follow-hunter").hidden = death?.hunter === undefined;
     const killer = death?.hunter === undefined ? "" : ` by #${death.hunter}`;
     const fate = death
@@ -151,18 +156,26 @@ export class OrganismCard {
   }
 
   /** @param {Living} living */
-  #list({ species, energy, age, generation, founder, traits, senses }) {
-    const { maxEnergy, maxAge, eats, flees } = this.#species[species];
+  #list({ species, energy, age, generation, founder, parents = [], state = [], traits, senses }) {
+    const { maxEnergy, maxAge, eats, flees, unused } = this.#species[species];
+    /** @type {(name: string, value: string) => HTMLElement[]} */
+    const ifUsed = (name, value) => (unused.includes(name) ? [] : entry(name.replace("_", " "), value));
     Object.assign(byId("energy", HTMLMeterElement), { max: maxEnergy, value: energy });
     this.#lastingFacts = [
-      ...entry("generation", whole(generation)),
-      ...(founder === undefined ? [] : entry("founder", `#${founder}`)),
-      ...traits.flatMap(([name, value]) => entry(name.replace("_", " "), brief(value))),
+      ...ifUsed("generation", whole(generation)),
+      ...(parents.length === 0
+        ? []
+        : entry(parents.length === 1 ? "parent" : "parents", parents.map((it) => `#${it}`).join(" and "))),
+      ...(founder === undefined ? [] : ifUsed("founder", `#${founder}`)),
+      ...traits.flatMap(([name, value]) => ifUsed(name, brief(value))),
       ...(eats.length > 0 ? entry("eats", eats.join(", ")) : []),
       ...(flees.length > 0 ? entry("flees", flees.join(", ")) : []),
     ];
     byId("facts").replaceChildren(
-      ...entry("energy", `${brief(energy)} of ${brief(maxEnergy)}`),
+      ...state.flatMap(({ name, value }) =>
+        entry(name, typeof value === "number" ? figure(value) : String(value)),
+      ),
+      ...ifUsed("energy", `${brief(energy)} of ${brief(maxEnergy)}`),
       ...entry("age", `${brief(age)}${maxAge < 1e6 ? ` of ${brief(maxAge)}` : ""} time units`),
       ...entry("has lived", counted(Math.round(age / this.#timestep), "tick")),
       ...this.#lastingFacts,

@@ -1,4 +1,4 @@
-// Play, pause, step, pace and threads. They belong to the server, so every tab shows the same.
+// Play, pause, step, pace and threads, and why a world cannot go on. They belong to the server, so every tab shows the same.
 
 /** @import {Status, World} from "./frame.js" */
 import { byId, counted, whole, write } from "./dom.js";
@@ -40,6 +40,10 @@ export class Playback {
   /** @param {Status} status */
   show(status) {
     write("tick", whole(status.tick));
+    byId("failure").hidden = !status.failure;
+    write("failure-message", status.failure ?? "");
+    for (const id of ["play", "step", "threads", "save-checkpoint"])
+      byId(id).toggleAttribute("disabled", Boolean(status.failure));
     if (status.world) this.#offerThreads(status.world);
     this.#learn(status);
   }

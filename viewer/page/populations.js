@@ -1,36 +1,17 @@
-// The populations and the food, now and over time.
+// The populations and the food, now and over time, and the axis of time that the measures share.
 
-/** @import {History, Series, Status, World} from "./frame.js" */
-import { byId, cssColor, entry, makeSvg, tinted, whole, write } from "./dom.js";
+/** @import {Series, Status, World} from "./frame.js" */
+import { byId, cssColor, entry, tinted, whole, write } from "./dom.js";
 import { nameOf } from "./frame.js";
 import { noteChange } from "./api.js";
+import { bandsOf, roundedUp } from "./plot.js";
 
 /** @param {string} color */
 const dimmed = (color) => `color-mix(in srgb, ${color} 55%, var(--panel))`;
 
 /** @param {Series[]} series Gives a round number that none of them exceeds. */
-function topOf(series) {
-  const count = Math.max(1, ...series.map((it) => Math.max(...it.highs)));
-  const unit = 10 ** Math.floor(Math.log10(count));
-  return Math.ceil(Math.ceil((2 * count) / unit) * (unit / 2));
-}
-
-/**
- * Along the highs and back along the lows. Where they are equal, it is a line.
- * @param {History} history
- * @param {Series} series
- * @param {number} top
- * @param {string} color
- */
-function bandOf({ first, last, stride }, { lows, highs }, top, color) {
-  /** @type {(count: number, span: number) => string} */
-  const point = (count, span) => {
-    const x = span === lows.length - 1 ? 1 : (span * stride) / (last - first);
-    return `${(1000 * x).toFixed(1)},${(100 - (100 * count) / top).toFixed(1)}`;
-  };
-  const points = [...highs.map(point), ...lows.map(point).reverse()].join(" ");
-  return tinted(makeSvg("polygon", { points }), color);
-}
+const topOf = (series) =>
+  Math.ceil(roundedUp(Math.max(1, ...series.map((it) => Math.max(...it.highs.map(Number))))));
 
 export class Populations {
   /** @type {World | undefined} */
@@ -51,35 +32,37 @@ export class Populations {
     if (world) {
       this.#world = world;
       byId("life").hidden = !world.life;
+      byId("plots").hidden = !world.life && world.measures.length === 0;
     }
-    if (!this.#world?.life || !details) return;
+    if (!details) return;
+    const history = details.populations;
+    write("chart-first", `tick ${whole(history.first)}`);
+    write("chart-last", whole(history.last));
+    if (!this.#world?.life) return;
     const { life, palette } = this.#world;
-    const { history } = details;
     const [living, food] = [history.series.slice(0, -1), history.series[life.species.length]];
     const colors = life.species.map((it) => cssColor(it.color));
     const foodColor = cssColor(palette.food.color);
-    const hasFood = food.highs.some((it) => it > 0);
+    const hasFood = food.highs.some(Boolean);
     byId("populations").replaceChildren(
-      ...life.species.flatMap((it, i) => entry(nameOf(it), whole(living[i].now), colors[i])),
-      ...(hasFood ? entry("food", whole(food.now), foodColor) : []),
+      ...life.species.flatMap((it, i) => entry(nameOf(it), whole(living[i].now ?? 0), colors[i])),
+      ...(hasFood ? entry("food", whole(food.now ?? 0), foodColor) : []),
     );
     write(
       "nobody",
       living.every((it) => it.now === 0)
         ? "Nobody lives here now. You can drop some."
-        : "With Look, click one to see what it senses, and follow it to its end.",
+        : "With Look, click one to see what it holds and senses, and follow it to its end.",
     );
 
     // Food has an axis of its own, since there may be far more of it.
     const [top, foodTop] = [topOf(living), topOf([food])];
     byId("bands", SVGSVGElement).replaceChildren(
-      ...(hasFood ? [bandOf(history, food, foodTop, dimmed(foodColor))] : []),
-      ...living.map((it, i) => bandOf(history, it, top, colors[i])),
+      ...(hasFood ? bandsOf(history, food, [0, foodTop], dimmed(foodColor)) : []),
+      ...living.flatMap((it, i) => bandsOf(history, it, [0, top], colors[i])),
     );
     write("chart-top", whole(top));
     write("chart-food-top", hasFood ? `food ${whole(foodTop)}` : "");
     tinted(byId("chart-food-top"), foodColor);
-    write("chart-first", `tick ${whole(history.first)}`);
-    write("chart-last", whole(history.last));
   }
 }

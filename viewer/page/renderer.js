@@ -3,7 +3,7 @@
 /** @import {Followed, Frame, Life, Palette, Point, Sprite, Tint, World} from "./frame.js" */
 import { Camera } from "./camera.js";
 import { byId, cssColor } from "./dom.js";
-import { Raster, readFrame, scaleColors } from "./frame.js";
+import { Raster, colorsOf, readFrame } from "./frame.js";
 import { Layer, flatPainter, pixelOf, terrainPainter } from "./layers.js";
 import { noteChange } from "./api.js";
 
@@ -42,9 +42,10 @@ export class Renderer {
   canvas = byId("world", HTMLCanvasElement);
   camera = new Camera(() => this.#noteMove());
   #context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { alpha: false }));
-  #rasters = { cells: new Raster(), awake: new Raster(), specks: new Raster() };
+  #rasters = { cells: new Raster(), awake: new Raster(), lattice: new Raster(), specks: new Raster() };
   #cells = new Layer(this.#rasters.cells);
   #awake = new Layer(this.#rasters.awake);
+  #lattice = new Layer(this.#rasters.lattice);
   #specks = new Layer(this.#rasters.specks);
   /** @type {World | undefined} */
   #world;
@@ -71,13 +72,15 @@ export class Renderer {
       this.#awake.painter = flatPainter([0, pixelOf(status.world.palette.awake)]);
       this.camera.enter(status.world);
     }
-    const hasSameColors =
-      !status.world && status.colorBy === before?.colorBy && !status.scale === !before?.scale;
-    if (this.#world?.life && !hasSameColors) {
-      const { life, palette } = this.#world;
-      const kinds = status.colorBy === "founder" ? palette.families : life.species.map((it) => it.color);
-      this.#spriteColors = status.scale ? scaleColors(status, palette) : kinds;
-      this.#specks.painter = flatPainter([
+    if (this.#world && (status.world || status.colors !== before?.colors)) {
+      const { palette } = this.#world;
+      // The neutral one comes after the longest list.
+      const colors = colorsOf(status.colors, this.#world);
+      this.#spriteColors = Array.from(
+        { length: palette.scale.length + 1 },
+        (_, i) => colors[i] ?? palette.neutral,
+      );
+      this.#lattice.painter = this.#specks.painter = flatPainter([
         0,
         pixelOf(palette.foodSpeck),
         ...this.#spriteColors.map((color) => pixelOf({ color, opacity: 1 })),
@@ -161,10 +164,12 @@ export class Renderer {
       context.strokeStyle = edge;
       context.strokeRect(box[0] - 0.5, box[1] - 0.5, box[2] + 1, box[3] + 1);
       this.#drawLayer(this.#cells);
+      this.#drawLayer(this.#lattice);
+      this.#inWorld(() => this.#outline(this.#rasters.lattice, { ...palette.outline, opacity: 0.3 }));
       this.#drawLayer(this.#specks);
       if (life) this.#drawLife(life, palette, this.#frame);
       this.#drawLayer(this.#awake);
-      this.#inWorld(() => this.#outlineAwake(palette.awakeEdge));
+      this.#inWorld(() => this.#outline(this.#rasters.awake, palette.awakeEdge));
       const { followed } = this.#frame.status;
       if (hasMarks && followed) this.#acrossEdges(this.#world, () => this.#mark(followed));
     }
@@ -210,16 +215,19 @@ export class Renderer {
     }
   }
 
-  /** @param {Tint} tint */
-  #outlineAwake(tint) {
-    const { grid, values } = this.#rasters.awake;
+  /**
+   * Each square that holds something, once they are large.
+   * @param {Raster} raster
+   * @param {Tint} tint
+   */
+  #outline({ grid, values }, tint) {
     const side = grid.step * this.camera.scale;
     if (side < 12) return;
     const [left, bottom] = this.camera.pixelOf([grid.left, grid.bottom]);
     this.#context.strokeStyle = cssTint(tint);
-    values.forEach((isAwake, i) => {
+    values.forEach((value, i) => {
       const [column, row] = [i % grid.columns, Math.floor(i / grid.columns)];
-      if (isAwake)
+      if (value)
         this.#context.strokeRect(
           left + column * side + 0.5,
           bottom - (row + 1) * side + 0.5,
@@ -275,12 +283,13 @@ export class Renderer {
     const known = living ?? death;
     if (!known) return;
     const [x, y] = camera.pixelOf(known.at);
-    const ring = 1.5 * (this.#world?.life?.species[known.species].radius ?? 0) * camera.scale + 5;
+    const species = this.#world?.life?.species[known.species];
+    const ring = 1.5 * (species?.radius ?? 0) * camera.scale + 5;
     context.lineWidth = 2;
     context.strokeStyle = living ? "#fff" : "#f0b95a";
     circle(context, [x, y], ring);
     context.stroke();
-    if (!living) return;
+    if (!living || species?.unused.includes("sight")) return;
 
     context.lineWidth = 1;
     context.strokeStyle = "#ffffff70";

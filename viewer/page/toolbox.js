@@ -3,7 +3,7 @@
 /** @import {Camera} from "./camera.js" */
 /** @import {Status, Point, World} from "./frame.js" */
 import { brief, byId, cssColor, dot, make, makeSvg, sentence, tinted, whole, write } from "./dom.js";
-import { nameOf } from "./frame.js";
+import { hasLattice, nameOf } from "./frame.js";
 import { command, notify } from "./api.js";
 
 /** @typedef {{tool: "look" | "paint" | "erase" | "food" | "organisms", name?: string}} Tool */
@@ -62,7 +62,7 @@ export class Toolbox {
       this.#run = status.run;
       this.#unsent = undefined;
       this.#worldSize = [status.world.width, status.world.height];
-      this.#unit = status.world.materials.length > 0 ? "cells" : "units";
+      this.#unit = status.world.materials.length > 0 || hasLattice(status.world) ? "cells" : "units";
       this.#offerToolsOf(status.world);
     }
     this.#showSize();
@@ -144,8 +144,8 @@ export class Toolbox {
         ...life.species.map((it) =>
           offer({ tool: "organisms", name: it.name }, nameOf(it), dot(cssColor(it.color))),
         ),
-        offer({ tool: "food" }, "food", dot(cssColor(palette.food.color))),
       );
+      if (life.offersFood) parts.push(offer({ tool: "food" }, "food", dot(cssColor(palette.food.color))));
     }
     byId("tools").replaceChildren(...parts);
   }
