@@ -91,7 +91,7 @@ void keep_unsaved_edits(const viewer::Run& run) {
   const auto file = private_file(".json", run.edits.file_text(end));
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot save the edits");
   tell(fmt::format("the edits were not all downloaded; replay them with: loam run {} --edits {}{}", run.words,
-                   shell_word(*file), end ? "" : fmt::format(" --ticks {}", run.failure->last_whole_tick)));
+                   shell_word(*file), end ? "" : fmt::format(" --ticks {}", run.last_whole_tick())));
 }
 
 class View : public Command {
@@ -179,7 +179,7 @@ class View : public Command {
   void leave(const viewer::Player& player) const {
     if (const auto& failure = player.run().failure) {
       tell(fmt::format("the world has failed{}: {}", checkpoint_.empty() ? "" : ", and so is not saved",
-                       failure->message));
+                       *failure));
       keep_unsaved_edits(player.run());
       return;
     }

@@ -27,7 +27,7 @@ Json status_of(const Player& player) {
       {"isPlaying", player.is_playing()}, {"pace", player.pace()},         {"threads", player.threads()},
       {"isShared", simulation.shares()},  {"edits", run.edits.size()},     {"hash", run.hash.reading()}};
   for (const Parameter& it : run.world.settings().params) status["params"].push_back(it.value);
-  if (run.failure) status["failure"] = run.failure->message;
+  if (run.failure) status["failure"] = *run.failure;
   if (const auto& terrain = simulation.terrain) {
     const CellGrid& cells = terrain->grid.cells;
     status["chunks"] = {{"awake", terrain->awake_chunks()},
@@ -258,7 +258,7 @@ std::string Api::nearest(const JsonFields& request) {
 std::string Api::milestone(const JsonFields& request) {
   return text_of(in_run(request, [&](const Run& run) {
     const std::optional<Milestone> it = player_.pause_with_hash();
-    if (!it) return Json{{"tick", run.failure->last_whole_tick}, {"edits", run.edits.size()}};
+    if (!it) return Json{{"tick", run.last_whole_tick()}, {"edits", run.edits.size()}};
     return Json{{"tick", it->tick}, {"hash", it->hash}, {"edits", run.edits.size()}};
   }));
 }

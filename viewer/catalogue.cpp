@@ -26,9 +26,9 @@ constexpr auto featured = std::to_array<Featured>({{"biosphere", 500},
                                                    {"cascade", 700},
                                                    {"wolf-sheep", 200},
                                                    {"vicsek", 200},
-                                                   {"epidemic", 100},
+                                                   {"epidemic", 60},
                                                    {"schelling", 20},
-                                                   {"termites", 1000},
+                                                   {"termites", 3000},
                                                    {"swarm", 100}});
 
 const Featured* find_featured(std::string_view name) {

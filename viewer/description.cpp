@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "outputs/pictures/camera.hpp"
+#include "sim/language/lexer.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/settings/key_table.hpp"
@@ -80,8 +81,12 @@ Json materials_of(const Terrain& terrain) {
   return list;
 }
 
+// Whether a name in its rules begins so.
 bool mentions(const Species& species, std::string_view name) {
-  const auto is_in = [&](const std::string& text) { return text.find(name) != std::string::npos; };
+  const auto is_in = [&](const std::string& text) {
+    return std::ranges::any_of(language::tokens_of(text, false),
+                               [&](const language::Token& it) { return it.text.starts_with(name); });
+  };
   return is_in(species.start) || std::ranges::any_of(species.rules, is_in);
 }
 

@@ -81,7 +81,7 @@ Json History::plot(std::uint64_t recent_ticks) const {
                    {"highs", std::move(highs)}});
   }
   return {{"first", start_ + first},
-          {"last", last_tick()},
+          {"last", start_ + elapsed_},
           {"ticks", std::move(ticks)},
           {"series", std::move(all)}};
 }
@@ -121,7 +121,10 @@ void MeasureHistory::sample(const World& world) {
   constexpr double share_of_time = 0.04;
   const Time start = now();
   history_.note(world.tick(), world.measures());
-  due_at_ = after(seconds_since(start) / share_of_time, start);
+  const double cost = seconds_since(start);
+  // A single slow one was most likely interrupted, and must not leave a hole in the plot.
+  due_at_ = after(std::min(cost, last_cost_) / share_of_time, start);
+  last_cost_ = cost;
   is_current_ = true;
 }
 

@@ -27,7 +27,6 @@ class History {
   // Of about so many ticks before the last that was noted, or with 0 of all. Spans in which nothing was noted
   // are left out, and those in which a series had no value are null.
   Json plot(std::uint64_t recent_ticks) const;
-  std::uint64_t last_tick() const { return start_ + elapsed_; }
 
  private:
   static constexpr std::uint64_t most_spans = 512;
@@ -86,6 +85,7 @@ class MeasureHistory {
 
   History history_;
   Time due_at_;
+  double last_cost_ = 0;
   bool is_current_ = true;
 };
 

@@ -75,30 +75,22 @@ void Player::set_threads(unsigned threads) {
   restart_the_clock();
 }
 
-void Player::change(FunctionRef<void()> work) {
-  run_->require_whole();
-  try {
-    work();
-  } catch (const SimulationError& error) {
-    run_->failure = {error.what(), run_->populations.history().last_tick()};
-    set_playing(false);
-  }
-  run_->hash.note_change();
-  ++revision_;
-}
-
 void Player::sample() {
   run_->populations.sample(run_->world);
   run_->measures.sample_if_due(run_->world);
 }
 
 std::string Player::edit(const Edit& edit) {
-  std::string why_not;
-  change([&] {
-    why_not = run_->edits.add(edit, run_->world);
+  run_->require_whole();
+  run_->hash.note_change();
+  ++revision_;
+  try {
+    std::string why_not = run_->edits.add(edit, run_->world);
     sample();
-  });
-  return why_not;
+    return why_not;
+  } catch (const SimulationError& error) {
+    return error.what();
+  }
 }
 
 void Player::step() {
@@ -148,14 +140,19 @@ std::uint64_t Player::take_ticks(std::uint64_t most, FunctionRef<bool()> is_want
   if (pause_at_ > world.tick()) most = std::min(most, *pause_at_ - world.tick());
   const Time start = now();
   std::uint64_t taken = 0;
-  change([&] {
+  run_->hash.note_change();
+  ++revision_;
+  try {
     do {
       graph.set_timing(taken == 0 ? jobs::Timing::phases : jobs::Timing::off);
       world.step();
       sample();
     } while (++taken < most && !is_wanted_elsewhere());
-  });
-  if (run_->failure) return taken;
+  } catch (const SimulationError& error) {
+    run_->failure = error.what();
+    set_playing(false);
+    return taken;
+  }
   const double seconds = seconds_since(start);
   batch_ = std::min(2 * batch_,
                     1 + static_cast<std::uint64_t>(batch_seconds * static_cast<double>(taken) / seconds));

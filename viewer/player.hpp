@@ -18,12 +18,6 @@ struct Source {
   Origin origin;
 };
 
-// Why a world cannot go on. It is left half changed, and has no hash.
-struct Failure {
-  std::string message;
-  std::uint64_t last_whole_tick;
-};
-
 // One world from its start, with all that is kept about it.
 struct Run {
   Run(const Source& source, std::uint32_t seed, unsigned threads);
@@ -31,6 +25,7 @@ struct Run {
   std::size_t unsaved_edits() const { return edits.size() - downloaded_edits; }
   // Throws InputError if it has failed.
   void require_whole() const;
+  std::uint64_t last_whole_tick() const { return world.tick() - (failure ? 1 : 0); }
 
   std::string name;
   std::string words;
@@ -43,11 +38,11 @@ struct Run {
   TickTimer timer;
   HashCache hash;
   OrganismTracker tracker;
-  std::optional<Failure> failure;
+  std::optional<std::string> failure;  // Of a rule. The tick is then half done, and has no hash.
 };
 
 // Plays one run at a time, at a pace. Only one thread uses it. All that is refused throws InputError, and
-// leaves the run as it was. A rule that fails pauses the run for good, and throws nothing.
+// leaves the run as it was. A rule that fails in a tick pauses the run for good, and throws nothing.
 class Player {
  public:
   static constexpr double flat_out = 0;
@@ -62,7 +57,7 @@ class Player {
   void set_pace(double pace);
   // The world goes on from a checkpoint of itself.
   void set_threads(unsigned threads);
-  // As EditLog::add.
+  // As EditLog::add. If a newcomer's `start` fails, that is why nothing was dropped.
   std::string edit(const Edit& edit);
   // Pauses, and takes one tick.
   void step();
@@ -94,8 +89,6 @@ class Player {
  private:
   // Takes at least one, and returns how many.
   std::uint64_t take_ticks(std::uint64_t most, FunctionRef<bool()> is_wanted_elsewhere);
-  // Makes ticks or an edit, and notes a failure.
-  void change(FunctionRef<void()> work);
   void sample();
   void restart_the_clock();
 

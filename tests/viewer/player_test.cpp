@@ -116,27 +116,34 @@ TEST(MeasureHistory, PassesOverTicksFlatOutAndIsCurrentOncePaused) {
       EXPECT_EQ(plot["series"][0]["lows"][i++], 500 * tick);
   }
 
-  TEST(Player, StopsForGoodWhenARuleFailsInATickOrAnEdit) {
-    for (const std::string key : {"rules", "start"}) {
-      Player player(counting(key + R"( = "count = 1 / step")"), 2, 10);
-      player.step();
-      player.edit({.tool = Tool::parameter, .name = "step", .value = 0});
-      player.edit({.tool = Tool::organisms, .name = "it", .at = {1, 1}});
-      if (key == "rules") play_until_paused(player);
-      player.refresh();
-      ASSERT_TRUE(player.run().failure) << key;
-      EXPECT_THAT(player.run().failure->message, testing::HasSubstr("1 / step"));
-      EXPECT_EQ(player.run().failure->last_whole_tick, 1U);
-      EXPECT_EQ(player.run().edits.size(), key == "rules" ? 2U : 1U);
-      EXPECT_FALSE(player.pause_with_hash());
-      EXPECT_THAT([&] { player.step(); }, test::throws_with("has failed"));
-      EXPECT_THAT([&] { player.set_playing(true); }, test::throws_with("has failed"));
-      EXPECT_THAT([&] { player.set_threads(1); }, test::throws_with("has failed"));
-      EXPECT_THAT([&] { player.edit({.tool = Tool::erase}); }, test::throws_with("has failed"));
-      player.open("", {});
-      player.step();
-      EXPECT_FALSE(player.run().failure);
-    }
+  TEST(Player, StopsForGoodWhenARuleFailsInATick) {
+    Player player(counting(R"(rules = "count = 1 / step")"), 2, 10);
+    player.step();
+    player.edit({.tool = Tool::parameter, .name = "step", .value = 0});
+    play_until_paused(player);
+    player.refresh();
+    EXPECT_THAT(player.run().failure, testing::Optional(testing::HasSubstr("1 / step")));
+    EXPECT_EQ(player.run().last_whole_tick(), 1U);
+    EXPECT_FALSE(player.pause_with_hash());
+    EXPECT_THAT([&] { player.step(); }, test::throws_with("has failed"));
+    EXPECT_THAT([&] { player.set_playing(true); }, test::throws_with("has failed"));
+    EXPECT_THAT([&] { player.set_threads(1); }, test::throws_with("has failed"));
+    EXPECT_THAT([&] { player.edit({.tool = Tool::erase}); }, test::throws_with("has failed"));
+    player.open("", {});
+    player.step();
+    EXPECT_FALSE(player.run().failure);
+  }
+
+  TEST(Player, DropsNobodyWhoseStartFailsAndGoesOn) {
+    Player player(counting(R"(start = "count = 1 / step")"), 1);
+    player.edit({.tool = Tool::parameter, .name = "step", .value = 0});
+    const std::string hash = player.run().world.state_hash();
+    EXPECT_THAT(player.edit({.tool = Tool::organisms, .name = "it", .at = {1, 1}}),
+                testing::HasSubstr("1 / step"));
+    EXPECT_EQ(player.run().world.state_hash(), hash);
+    EXPECT_EQ(player.run().edits.size(), 1U);
+    player.step();
+    EXPECT_FALSE(player.run().failure);
   }
 
   TEST(TickTimer, KeepsItsReadingThroughAPauseButNotThroughAChangeOfThreads) {

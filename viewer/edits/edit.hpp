@@ -31,7 +31,7 @@ std::string json_members_of(const Edit& edit);
 // False if all of its brush lies outside the world, so that it can do nothing.
 bool touches(const Edit& edit, const Settings& settings);
 // Returns why nothing could be dropped, or else nothing. Throws SimulationError if a newcomer's `start`
-// fails.
+// fails, and then changes nothing.
 std::string make_edit(const Edit& edit, World& world);
 
 }  // namespace loam::viewer

@@ -1,7 +1,7 @@
 // Requests to the server, and word of how they went. Addresses are relative, so each carries the page's token.
 
 import { clamp } from "./camera.js";
-import { byId, sentence, write } from "./dom.js";
+import { sentence, writeMessage } from "./dom.js";
 
 export class Refusal extends Error {
   /**
@@ -69,10 +69,9 @@ let noticeTimer = 0;
 
 /** @param {string} text */
 export function notify(text) {
-  const quotesARule = byId("notice").classList.toggle("source", text.includes("\n"));
-  write("notice", text);
+  writeMessage("notice", text);
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => write("notice", ""), quotesARule ? 20_000 : 5000);
+  noticeTimer = setTimeout(() => writeMessage("notice", ""), text.includes("\n") ? 20_000 : 5000);
 }
 
 /** @param {unknown} failure Of something that the user asked. */

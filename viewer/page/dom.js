@@ -48,6 +48,17 @@ export function write(id, text) {
 }
 
 /**
+ * Lines after the first quote a rule, and keep their columns for the caret's sake.
+ * @param {string} id
+ * @param {string} message
+ */
+export function writeMessage(id, message) {
+  if (byId(id).textContent === message) return;
+  const [first, ...source] = message.split(/(?<=\n)/);
+  byId(id).replaceChildren(first, ...(source.length > 0 ? [make("pre", {}, ...source)] : []));
+}
+
+/**
  * @template {HTMLElement | SVGElement} Kind
  * @param {Kind} element
  * @param {string} color

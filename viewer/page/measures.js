@@ -5,7 +5,8 @@
 import { byId, entry, figure, make, makeSvg } from "./dom.js";
 import { bandsOf, roundedUp } from "./plot.js";
 
-const colors = ["#6cc4ff", "#f0b95a", "#ff7a93", "#b79cff", "#5fd9c4"];
+// None is a boolean's, which would seem to belong to it.
+const colors = ["#ff7ab8", "#5fd9c4", "#b79cff", "#d6e35f"];
 
 /**
  * @param {Series} series

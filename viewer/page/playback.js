@@ -1,7 +1,7 @@
 // Play, pause, step, pace and threads, and why a world cannot go on. They belong to the server, so every tab shows the same.
 
 /** @import {Status, World} from "./frame.js" */
-import { byId, counted, whole, write } from "./dom.js";
+import { byId, counted, whole, write, writeMessage } from "./dom.js";
 import { command } from "./api.js";
 
 /** @typedef {Pick<Status, "isPlaying" | "pace" | "threads">} Controls */
@@ -41,7 +41,7 @@ export class Playback {
   show(status) {
     write("tick", whole(status.tick));
     byId("failure").hidden = !status.failure;
-    write("failure-message", status.failure ?? "");
+    writeMessage("failure-message", status.failure ?? "");
     for (const id of ["play", "step", "threads", "save-checkpoint"])
       byId(id).toggleAttribute("disabled", Boolean(status.failure));
     if (status.world) this.#offerThreads(status.world);
