@@ -95,99 +95,100 @@ TEST(History, LeavesOutTicksThatWerePassedOverAndHasNullWhereThereWasNoValue) {
 }
 
 Source counting(const std::string& rules) {
-  return {"", "", {parse_scenario(R"(
+  const std::string text = R"toml(
     params = { step = 1 }
     measures = { total = "sum(o.count for o in it)" }
     [species.it]
     initial_count = 500
     behavior = "rules"
     state = { count = 0 }
-    )" + rules)}};
+  )toml";
+  return {"", "", {parse_scenario(text + rules)}};
 }
 
 TEST(MeasureHistory, PassesOverTicksFlatOutAndIsCurrentOncePaused) {
-    Player player(counting(R"(rules = "count += step")"), 1, 500);
-    play_until_paused(player);
-    player.refresh();
-    const Json plot = player.run().measures.history().plot(0);
-    EXPECT_LT(plot["ticks"].size(), 250U);
-    EXPECT_EQ(plot["series"][0]["now"], 500 * 500);
-    for (std::size_t i = 0; const int tick : plot["ticks"])
-      EXPECT_EQ(plot["series"][0]["lows"][i++], 500 * tick);
-  }
+  Player player(counting(R"(rules = "count += step")"), 1, 500);
+  play_until_paused(player);
+  player.refresh();
+  const Json plot = player.run().measures.history().plot(0);
+  EXPECT_LT(plot["ticks"].size(), 250U);
+  EXPECT_EQ(plot["series"][0]["now"], 500 * 500);
+  for (std::size_t i = 0; const int tick : plot["ticks"])
+    EXPECT_EQ(plot["series"][0]["lows"][i++], 500 * tick);
+}
 
-  TEST(Player, StopsForGoodWhenARuleFailsInATick) {
-    Player player(counting(R"(rules = "count = 1 / step")"), 2, 10);
-    player.step();
-    player.edit({.tool = Tool::parameter, .name = "step", .value = 0});
-    play_until_paused(player);
-    player.refresh();
-    EXPECT_THAT(player.run().failure, testing::Optional(testing::HasSubstr("1 / step")));
-    EXPECT_EQ(player.run().last_whole_tick(), 1U);
-    EXPECT_FALSE(player.pause_with_hash());
-    EXPECT_THAT([&] { player.step(); }, test::throws_with("has failed"));
-    EXPECT_THAT([&] { player.set_playing(true); }, test::throws_with("has failed"));
-    EXPECT_THAT([&] { player.set_threads(1); }, test::throws_with("has failed"));
-    EXPECT_THAT([&] { player.edit({.tool = Tool::erase}); }, test::throws_with("has failed"));
-    player.open("", {});
-    player.step();
-    EXPECT_FALSE(player.run().failure);
-  }
+TEST(Player, StopsForGoodWhenARuleFailsInATick) {
+  Player player(counting(R"(rules = "count = 1 / step")"), 2, 10);
+  player.step();
+  player.edit({.tool = Tool::parameter, .name = "step", .value = 0});
+  play_until_paused(player);
+  player.refresh();
+  EXPECT_THAT(player.run().failure, testing::Optional(testing::HasSubstr("1 / step")));
+  EXPECT_EQ(player.run().last_whole_tick(), 1U);
+  EXPECT_FALSE(player.pause_with_hash());
+  EXPECT_THAT([&] { player.step(); }, test::throws_with("has failed"));
+  EXPECT_THAT([&] { player.set_playing(true); }, test::throws_with("has failed"));
+  EXPECT_THAT([&] { player.set_threads(1); }, test::throws_with("has failed"));
+  EXPECT_THAT([&] { player.edit({.tool = Tool::erase}); }, test::throws_with("has failed"));
+  player.open("", {});
+  player.step();
+  EXPECT_FALSE(player.run().failure);
+}
 
-  TEST(Player, DropsNobodyWhoseStartFailsAndGoesOn) {
-    Player player(counting(R"(start = "count = 1 / step")"), 1);
-    player.edit({.tool = Tool::parameter, .name = "step", .value = 0});
-    const std::string hash = player.run().world.state_hash();
-    EXPECT_THAT(player.edit({.tool = Tool::organisms, .name = "it", .at = {1, 1}}),
-                testing::HasSubstr("1 / step"));
-    EXPECT_EQ(player.run().world.state_hash(), hash);
-    EXPECT_EQ(player.run().edits.size(), 1U);
-    player.step();
-    EXPECT_FALSE(player.run().failure);
-  }
+TEST(Player, DropsNobodyWhoseStartFailsAndGoesOn) {
+  Player player(counting(R"(start = "count = 1 / step")"), 1);
+  player.edit({.tool = Tool::parameter, .name = "step", .value = 0});
+  const std::string hash = player.run().world.state_hash();
+  EXPECT_THAT(player.edit({.tool = Tool::organisms, .name = "it", .at = {1, 1}}),
+              testing::HasSubstr("1 / step"));
+  EXPECT_EQ(player.run().world.state_hash(), hash);
+  EXPECT_EQ(player.run().edits.size(), 1U);
+  player.step();
+  EXPECT_FALSE(player.run().failure);
+}
 
-  TEST(TickTimer, KeepsItsReadingThroughAPauseButNotThroughAChangeOfThreads) {
-    Player player(source_of("default"), 1, 10);
-    const auto has_reading = [&] { return !player.run().timer.reading({}).is_null(); };
-    play_until_paused(player);
-    EXPECT_TRUE(has_reading());
+TEST(TickTimer, KeepsItsReadingThroughAPauseButNotThroughAChangeOfThreads) {
+  Player player(source_of("default"), 1, 10);
+  const auto has_reading = [&] { return !player.run().timer.reading({}).is_null(); };
+  play_until_paused(player);
+  EXPECT_TRUE(has_reading());
+  player.set_threads(2);
+  EXPECT_FALSE(has_reading());
+  player.step();
+  EXPECT_TRUE(has_reading());
+  player.set_playing(true);
+  EXPECT_FALSE(has_reading()) << "the rate of one step is not that of play";
+}
+
+TEST(OrganismTracker, MissesNoDeathThoughTheWorldKeepsNoEventsAndChangesItsThreads) {
+  for (const char* name : {"famine", "wolf-sheep"}) {
+    test::Recording recording;
+    World(load_scenario(name), recording.options()).run(900);
+    const Event death = recording.of(EventType::organism_died).at(0);
+
+    Player player(source_of(name, {"events.capacity=0"}), 1, 900);
+    const auto report = [&](EntityId id) { return player.run().tracker.report(id, player.run().world); };
+    EXPECT_TRUE(report(death.organism).contains("living"));
     player.set_threads(2);
-    EXPECT_FALSE(has_reading());
-    player.step();
-    EXPECT_TRUE(has_reading());
-    player.set_playing(true);
-    EXPECT_FALSE(has_reading()) << "the rate of one step is not that of play";
+    play_until_paused(player);
+    const Json told = report(death.organism)["death"];
+    EXPECT_EQ(told["tick"], death.tick);
+    EXPECT_EQ(told["cause"], death.cause == Cause::predation ? "predation" : "starvation");
+    EXPECT_EQ(told.value("hunter", no_entity), death.hunter);
+    EXPECT_EQ(report(recording.of(EventType::organism_died).at(1).organism).size(), 1U);
   }
+}
 
-  TEST(OrganismTracker, MissesNoDeathThoughTheWorldKeepsNoEventsAndChangesItsThreads) {
-    for (const char* name : {"famine", "wolf-sheep"}) {
-      test::Recording recording;
-      World(load_scenario(name), recording.options()).run(900);
-      const Event death = recording.of(EventType::organism_died).at(0);
-
-      Player player(source_of(name, {"events.capacity=0"}), 1, 900);
-      const auto report = [&](EntityId id) { return player.run().tracker.report(id, player.run().world); };
-      EXPECT_TRUE(report(death.organism).contains("living"));
-      player.set_threads(2);
-      play_until_paused(player);
-      const Json told = report(death.organism)["death"];
-      EXPECT_EQ(told["tick"], death.tick);
-      EXPECT_EQ(told["cause"], death.cause == Cause::predation ? "predation" : "starvation");
-      EXPECT_EQ(told.value("hunter", no_entity), death.hunter);
-      EXPECT_EQ(report(recording.of(EventType::organism_died).at(1).organism).size(), 1U);
-    }
-  }
-
-  TEST(OrganismTracker, TellsWhatAnOrganismSenses) {
-    World world(test::barren());
-    const EntityId id = world.add_organism({100, 100}, 0);
-    OrganismTracker tracker;
-    EXPECT_EQ(text_of(tracker.report(id, world)["living"]["senses"][0]["distance"]), "null");
-    world.add_resource({100, 130});
-    const Json meal = tracker.report(id, world)["living"]["senses"][0];
-    EXPECT_EQ(meal["distance"], 30);
-    EXPECT_NEAR(meal["bearing"], 1.5708, 1e-3);
-  }
+TEST(OrganismTracker, TellsWhatAnOrganismSenses) {
+  World world(test::barren());
+  const EntityId id = world.add_organism({100, 100}, 0);
+  OrganismTracker tracker;
+  EXPECT_EQ(text_of(tracker.report(id, world)["living"]["senses"][0]["distance"]), "null");
+  world.add_resource({100, 130});
+  const Json meal = tracker.report(id, world)["living"]["senses"][0];
+  EXPECT_EQ(meal["distance"], 30);
+  EXPECT_NEAR(meal["bearing"], 1.5708, 1e-3);
+}
 
 }  // namespace
 }  // namespace loam::viewer

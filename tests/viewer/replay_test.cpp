@@ -162,14 +162,16 @@ TEST_F(Edits, GoOnFromACheckpointThatTheViewerSavedAmidThoseOfOneTick) {
   EXPECT_EQ(hash_after("amid.loam --edits e.json"), hash);
 }
 
-class ParameterEdits : public Edits{protected : static Edit setting(const std::string& name, double value){
-                           return {.tool = Tool::parameter, .name = name, .value = value};
-}
+class ParameterEdits : public Edits {
+ protected:
+  static Edit setting(const std::string& name, double value) {
+    return {.tool = Tool::parameter, .name = name, .value = value};
+  }
 
   void SetUp() override {
-    folder.write("drift.toml", R"(
+    folder.write("drift.toml", R"toml(
       params = { Turn = 0.1, "σ" = 1 }
-      species.it = { behavior = "rules", rules = "heading += Turn + gauss(0, σ)" })");
+      species.it = { behavior = "rules", rules = "heading += Turn + gauss(0, σ)" })toml");
   }
 
   std::string save_edits(Player& player) const {
@@ -177,124 +179,122 @@ class ParameterEdits : public Edits{protected : static Edit setting(const std::s
     folder.write("e.json", player.run().edits.file_text(end));
     return end.hash;
   }
-  }
-  ;
+};
 
-  TEST_F(ParameterEdits, ReplayFromTheStartAndFromEveryCheckpointOnTheirWay) {
-    Player player(source("drift.toml"), 1);
-    for (int tick = 0; tick < 4; ++tick) {
-      player.edit(setting(tick == 2 ? "σ" : "Turn", 1.0 / (3 + tick)));
-      player.set_threads(1 + tick % 2);
-      player.step();
-    }
-    const std::string hash = save_edits(player);
-    EXPECT_EQ(hash_after("drift.toml --edits e.json"), hash);
-    EXPECT_NE(hash_after("drift.toml --ticks 4"), hash);
-    for (const int tick : {0, 2}) {
-      output(fmt::format("loam run drift.toml --edits e.json --ticks {0} --checkpoint {0}.loam", tick));
-      EXPECT_EQ(hash_after(fmt::format("{}.loam --edits e.json", tick)), hash);
-    }
-    for (const char* world : {"drift.toml --set params.Turn=2", "2.loam --fork --set params.Turn=0.1"})
-      EXPECT_THAT(refusal_of(folder.read("e.json"), world), HasSubstr("made in another world"));
-  }
-
-  TEST_F(ParameterEdits, BetweenTwoTicksAreOneUnlessAFileHoldsTheEarlier) {
-    Player player(source("drift.toml"), 1);
-    for (const double value : {1, 2, 3}) player.edit(setting("Turn", value));
-    EXPECT_EQ(player.run().edits.size(), 1U);
-    player.run().edits.seal();
-    player.run().world.save(folder / "amid.loam");
-    for (const double value : {4, 5}) player.edit(setting("Turn", value));
-    player.edit(setting("σ", 0));
-    EXPECT_EQ(player.run().edits.size(), 3U);
-    player.run().world.save(folder / "after.loam");
+TEST_F(ParameterEdits, ReplayFromTheStartAndFromEveryCheckpointOnTheirWay) {
+  Player player(source("drift.toml"), 1);
+  for (int tick = 0; tick < 4; ++tick) {
+    player.edit(setting(tick == 2 ? "σ" : "Turn", 1.0 / (3 + tick)));
+    player.set_threads(1 + tick % 2);
     player.step();
-    const std::string hash = save_edits(player);
-    for (const std::string world : {"drift.toml", "amid.loam", "after.loam"})
-      EXPECT_EQ(hash_after(world + " --edits e.json"), hash);
   }
-
-  TEST_F(ParameterEdits, NeedTheExactNameAndANumber) {
-    const auto refusal = [&](const std::string& members) {
-      return refusal_of(R"({"loam_edits": 2, "edits": [{"tick": 0, "tool": "parameter", )" + members + "}]}",
-                        "drift.toml");
-    };
-    EXPECT_THAT(refusal(R"("name": "turn", "value": 1)"), HasSubstr("Turn"));
-    EXPECT_THAT(refusal(R"("name": "Turn", "value": "1")"), HasSubstr("edits[0].value must be a number"));
-    EXPECT_THAT(refusal(R"("name": "Turn", "value": 1, "radius": 1)"), HasSubstr("radius is not one of"));
+  const std::string hash = save_edits(player);
+  EXPECT_EQ(hash_after("drift.toml --edits e.json"), hash);
+  EXPECT_NE(hash_after("drift.toml --ticks 4"), hash);
+  for (const int tick : {0, 2}) {
+    output(fmt::format("loam run drift.toml --edits e.json --ticks {0} --checkpoint {0}.loam", tick));
+    EXPECT_EQ(hash_after(fmt::format("{}.loam --edits e.json", tick)), hash);
   }
+  for (const char* world : {"drift.toml --set params.Turn=2", "2.loam --fork --set params.Turn=0.1"})
+    EXPECT_THAT(refusal_of(folder.read("e.json"), world), HasSubstr("made in another world"));
+}
 
-  TEST_F(Edits, NeverLoseTheCheckpointThatTheyBeganWith) {
-    output("loam run pond.toml --ticks 30 --checkpoint grown.loam");
-    Player player(source("grown.loam"), 1);
-    const std::string hash = poke(player, 1, 5);
-    EXPECT_THAT(refusal_of(folder.read("e.json"), "grown.loam --checkpoint grown.loam"),
-                HasSubstr("would overwrite"));
-    output("loam run grown.loam --edits e.json --ticks 30 --checkpoint own.loam");
-    EXPECT_EQ(hash_after("own.loam --edits e.json --checkpoint own.loam"), hash);
-  }
+TEST_F(ParameterEdits, BetweenTwoTicksAreOneUnlessAFileHoldsTheEarlier) {
+  Player player(source("drift.toml"), 1);
+  for (const double value : {1, 2, 3}) player.edit(setting("Turn", value));
+  EXPECT_EQ(player.run().edits.size(), 1U);
+  player.run().edits.seal();
+  player.run().world.save(folder / "amid.loam");
+  for (const double value : {4, 5}) player.edit(setting("Turn", value));
+  player.edit(setting("σ", 0));
+  EXPECT_EQ(player.run().edits.size(), 3U);
+  player.run().world.save(folder / "after.loam");
+  player.step();
+  const std::string hash = save_edits(player);
+  for (const std::string world : {"drift.toml", "amid.loam", "after.loam"})
+    EXPECT_EQ(hash_after(world + " --edits e.json"), hash);
+}
 
-  TEST_F(Edits, ThatDoNothingGetAWarning) {
-    folder.write("e.json", R"({"loam_edits": 1, "edits": [
+TEST_F(ParameterEdits, NeedTheExactNameAndANumber) {
+  const auto refusal = [&](const std::string& members) {
+    return refusal_of(R"({"loam_edits": 2, "edits": [{"tick": 0, "tool": "parameter", )" + members + "}]}",
+                      "drift.toml");
+  };
+  EXPECT_THAT(refusal(R"("name": "turn", "value": 1)"), HasSubstr("Turn"));
+  EXPECT_THAT(refusal(R"("name": "Turn", "value": "1")"), HasSubstr("edits[0].value must be a number"));
+  EXPECT_THAT(refusal(R"("name": "Turn", "value": 1, "radius": 1)"), HasSubstr("radius is not one of"));
+}
+
+TEST_F(Edits, NeverLoseTheCheckpointThatTheyBeganWith) {
+  output("loam run pond.toml --ticks 30 --checkpoint grown.loam");
+  Player player(source("grown.loam"), 1);
+  const std::string hash = poke(player, 1, 5);
+  EXPECT_THAT(refusal_of(folder.read("e.json"), "grown.loam --checkpoint grown.loam"),
+              HasSubstr("would overwrite"));
+  output("loam run grown.loam --edits e.json --ticks 30 --checkpoint own.loam");
+  EXPECT_EQ(hash_after("own.loam --edits e.json --checkpoint own.loam"), hash);
+}
+
+TEST_F(Edits, ThatDoNothingGetAWarning) {
+  folder.write("e.json", R"({"loam_edits": 1, "edits": [
     {"tick": 1, "tool": "erase", "from": [-50, 9], "at": [900, 9], "radius": 1},
     {"tick": 1, "tool": "erase", "at": [900, 9], "radius": 1},
     {"tick": 2, "tool": "food", "at": [9, 9], "radius": 1},
     {"tick": 6, "tool": "food", "at": [9, 9], "radius": 1}]})");
-    EXPECT_THAT(
-        sh("loam run default --set resources.initial_count=0 --set resources.max_count=0 --ticks 5 --edits "
-           "e.json")
-            .err,
-        testing::AllOf(
-            HasSubstr("1 edit outside the world of 500 x 500 can do nothing; the first is edits[1]"),
-            HasSubstr("ends at tick 5, and so leaves out 1 edit up to tick 6"),
-            HasSubstr("1 edit dropped nothing; the first is edits[2], where there is no room")));
-  }
+  EXPECT_THAT(
+      sh("loam run default --set resources.initial_count=0 --set resources.max_count=0 --ticks 5 --edits "
+         "e.json")
+          .err,
+      testing::AllOf(HasSubstr("1 edit outside the world of 500 x 500 can do nothing; the first is edits[1]"),
+                     HasSubstr("ends at tick 5, and so leaves out 1 edit up to tick 6"),
+                     HasSubstr("1 edit dropped nothing; the first is edits[2], where there is no room")));
+}
 
-  TEST_F(Edits, MayBeWrittenByHandAndSavedOnWindows) {
-    folder.write("e.json",
-                 "\xef\xbb\xbf{\"loam_edits\": 1,\r\n\"edits\": [\r\n"
-                 R"({"tick": 2.0, "tool": "Paint", "name": "Gold", "at": [5, 5], "radius": 1}]})");
-    const std::string run = "loam run dam-break --edits e.json --json --ticks ";
-    EXPECT_EQ(json(run + "1")["terrain"]["counts"]["gold"], 0);
-    EXPECT_EQ(json(run + "2")["terrain"]["counts"]["gold"], 5);
-  }
+TEST_F(Edits, MayBeWrittenByHandAndSavedOnWindows) {
+  folder.write("e.json",
+               "\xef\xbb\xbf{\"loam_edits\": 1,\r\n\"edits\": [\r\n"
+               R"({"tick": 2.0, "tool": "Paint", "name": "Gold", "at": [5, 5], "radius": 1}]})");
+  const std::string run = "loam run dam-break --edits e.json --json --ticks ";
+  EXPECT_EQ(json(run + "1")["terrain"]["counts"]["gold"], 0);
+  EXPECT_EQ(json(run + "2")["terrain"]["counts"]["gold"], 5);
+}
 
-  TEST_F(Edits, EraseFoodFromVersion2On) {
-    const auto food_left = [&](int format) {
-      folder.write("e.json", fmt::format(R"({{"loam_edits": {}, "edits": [{}]}})", format,
-                                         R"({"tick": 0, "tool": "erase", "at": [0, 0], "radius": 9999})"));
-      return json(
-          "loam run default --set resources.initial_count=7 --edits e.json --ticks 0 --json")["resources"];
-    };
-    EXPECT_EQ(food_left(1), 7);
-    EXPECT_EQ(food_left(2), 0);
-  }
+TEST_F(Edits, EraseFoodFromVersion2On) {
+  const auto food_left = [&](int format) {
+    folder.write("e.json", fmt::format(R"({{"loam_edits": {}, "edits": [{}]}})", format,
+                                       R"({"tick": 0, "tool": "erase", "at": [0, 0], "radius": 9999})"));
+    return json(
+        "loam run default --set resources.initial_count=7 --edits e.json --ticks 0 --json")["resources"];
+  };
+  EXPECT_EQ(food_left(1), 7);
+  EXPECT_EQ(food_left(2), 0);
+}
 
-  TEST_F(Edits, FaultsAreNamedBeforeTheRun) {
-    const auto with = [](const std::string& edit) {
-      return R"({"loam_edits": 1, "edits": [{"tick": 5, "tool": "erase", "at": [1, 1], "radius": 1}, {)" +
-             edit + "}]}";
-    };
-    const std::vector<std::pair<std::string, std::string>> cases{
-        {"", "bad.json: this is not JSON"},
-        {std::string("\xff\xfe{\0", 4), "not JSON in UTF-8"},
-        {std::string(100'000, '[') + std::string(100'000, ']'), "must be an object"},
-        {R"({"tick": 3})", "no file of edits"},
-        {R"({"loam_edits": 3})", "a newer Loam"},
-        {with(R"("tick": 4, "tool": "erase", "at": [1, 1], "radius": 1)"), "edits[1].tick is 4"},
-        {with(R"("tick": 5, "tool": "paint", "name": "watr", "at": [1, 1], "radius": 1)"),
-         "did you mean water?"},
-        {with(R"("tick": 5, "tool": "smudge")"), "must be paint, erase, food, organisms or parameter"},
-        {with(R"("tick": 5, "tool": "parameter", "name": "a", "value": 1)"), "needs a world with [params]"},
-        {with(R"("tick": 5, "tool": "food", "at": [1], "radius": 1)"), "edits[1].at must be [x, y]"},
-        {with(R"("tick": 5, "tool": "food", "at": [1, 1], "radius": -1)"), "radius must be a number from 0"},
-        {with(R"("tick": 5, "tool": "food", "at": [1, 1], "radius": 1, "count": 1e9)"), "from 1 to 1,000"},
-        {with(R"("tick": 5, "tool": "food", "at": [1, 1], "raduis": 1)"), "raduis is not one of"},
-    };
-    for (const auto& [edits, words] : cases) EXPECT_THAT(refusal_of(edits), HasSubstr(words));
-    EXPECT_THAT(refusal_of(with(R"("tick": 5, "tool": "food")"), "rain"),
-                HasSubstr("needs a world with organisms"));
-  }
+TEST_F(Edits, FaultsAreNamedBeforeTheRun) {
+  const auto with = [](const std::string& edit) {
+    return R"({"loam_edits": 1, "edits": [{"tick": 5, "tool": "erase", "at": [1, 1], "radius": 1}, {)" +
+           edit + "}]}";
+  };
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "bad.json: this is not JSON"},
+      {std::string("\xff\xfe{\0", 4), "not JSON in UTF-8"},
+      {std::string(100'000, '[') + std::string(100'000, ']'), "must be an object"},
+      {R"({"tick": 3})", "no file of edits"},
+      {R"({"loam_edits": 3})", "a newer Loam"},
+      {with(R"("tick": 4, "tool": "erase", "at": [1, 1], "radius": 1)"), "edits[1].tick is 4"},
+      {with(R"("tick": 5, "tool": "paint", "name": "watr", "at": [1, 1], "radius": 1)"),
+       "did you mean water?"},
+      {with(R"("tick": 5, "tool": "smudge")"), "must be paint, erase, food, organisms or parameter"},
+      {with(R"("tick": 5, "tool": "parameter", "name": "a", "value": 1)"), "needs a world with [params]"},
+      {with(R"("tick": 5, "tool": "food", "at": [1], "radius": 1)"), "edits[1].at must be [x, y]"},
+      {with(R"("tick": 5, "tool": "food", "at": [1, 1], "radius": -1)"), "radius must be a number from 0"},
+      {with(R"("tick": 5, "tool": "food", "at": [1, 1], "radius": 1, "count": 1e9)"), "from 1 to 1,000"},
+      {with(R"("tick": 5, "tool": "food", "at": [1, 1], "raduis": 1)"), "raduis is not one of"},
+  };
+  for (const auto& [edits, words] : cases) EXPECT_THAT(refusal_of(edits), HasSubstr(words));
+  EXPECT_THAT(refusal_of(with(R"("tick": 5, "tool": "food")"), "rain"),
+              HasSubstr("needs a world with organisms"));
+}
 
-  }  // namespace
-  }  // namespace loam::viewer
+}  // namespace
+}  // namespace loam::viewer

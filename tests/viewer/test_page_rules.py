@@ -17,7 +17,7 @@ behavior = "rules"
 state = { count = 0 }
 rules = "count += 1 / Δ"
 [measures]
-total = "sum(o.count for o in it)"
+total = "sum(4 * share * o.count for o in it)"
 patchy = "mean(-o.count for o in it if o.count != 1)"
 """
 GROVE = """
@@ -71,6 +71,7 @@ def test_a_parameter_is_dragged_or_typed_in_few_edits_that_other_pages_follow_an
     expect(box(other, "Δ")).to_have_value("-1000000")
     enter(page, "Δ", "")
     expect(box(page, "Δ")).to_have_value("-1000000")
+    button(page, "Step").click()
     button(page, "Play").click()
     slider.evaluate(
         """async (it) => {
