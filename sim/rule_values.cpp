@@ -71,7 +71,7 @@ std::vector<StateColumn> World::state() const {
 }
 
 std::vector<StateColumn> World::state_of(std::string_view species) const {
-  const std::size_t index = species_named(species, settings());
+  const std::size_t index = index_of(species);
   const Population& population = simulation_->life->populations[index];
   std::vector<StateColumn> columns;
   for (const StateVariable& variable : population.species.state) {

@@ -36,15 +36,6 @@ ColorRange scale_around(ColorRange seen, ColorBy color_by) {
 
 }  // namespace
 
-std::string_view name_of(ColorBy color_by) { return color_by_names[static_cast<std::size_t>(color_by)]; }
-
-ColorBy color_by_named(std::string_view name) {
-  const auto* found = std::ranges::find(color_by_names, lower_case(name));
-  if (found != color_by_names.end()) return static_cast<ColorBy>(found - color_by_names.begin());
-  throw InputError(
-      fmt::format("the colors must be by {}, not {}", one_of(color_by_names), in_quotes(excerpt(name))));
-}
-
 std::vector<ColorChoice> color_choices(const Settings& settings) {
   std::vector<ColorChoice> all;
   for (const StateColumn& it : state_columns(settings))

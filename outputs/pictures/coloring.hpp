@@ -31,10 +31,6 @@ enum class ColorBy : std::uint8_t {
 inline constexpr auto color_by_names = std::to_array<std::string_view>(
     {"energy", "age", "generation", "speed", "sight", "turn_rate", "wander", "species", "founder"});
 
-std::string_view name_of(ColorBy color_by);
-// Ignores letter case. Throws InputError for any other.
-ColorBy color_by_named(std::string_view name);
-
 // The others tell kinds apart.
 constexpr bool has_scale(ColorBy color_by) {
   return color_by < ColorBy::species || color_by == ColorBy::state_number;

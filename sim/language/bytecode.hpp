@@ -23,11 +23,11 @@ enum class Code : std::uint8_t {
   member,
   offsets,  // dx, dy and the squared distance.
   load,     // The two columns of a plane.
-  mark,     // All bits where the pair exists and the condition holds.
 
-  // From pairs to rows. But for the first, they take marks, and then a term.
+  // From pairs to rows. But for the first, they take a term and a filter.
   size,
-  count,
+  count,  // For these two, the term is in a register of pairs, and is 0 where the filter fails. For the first
+          // it is 0 or 1.
   sum,
   minimum,
   maximum,

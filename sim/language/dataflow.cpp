@@ -73,8 +73,34 @@ std::optional<Dataflow::Id> Dataflow::simplified(Op op, Id a, Id b, Id c) {
   return std::nullopt;
 }
 
+// Where all that differs between pairs is one condition, both results are computed ahead, and a pair only
+// chooses.
+std::optional<Dataflow::Id> Dataflow::as_a_choice(Op op, std::array<Id, 3> arguments) {
+  const auto is_ahead = [&](Id it) { return (nodes_[it].level & of_member) == 0; };
+  Id* const varying = std::ranges::find_if_not(arguments, is_ahead);
+  if (op == Op::select || facts_of(op).known == Known::truth ||
+      std::ranges::count_if(arguments, is_ahead) != 2 || nodes_[*varying].level != of_pair)
+    return std::nullopt;
+  const Node node = nodes_[*varying];
+  const bool is_choice = node.op == Op::select && is_ahead(node.arguments[1]) && is_ahead(node.arguments[2]);
+  if (!is_choice && node.known != Known::truth) return std::nullopt;
+  const auto [condition, yes, no] = is_choice ? node.arguments : std::array{*varying, one, zero};
+  const auto result_with = [&](Id value) {
+    *varying = value;
+    return operation(op, arguments[0], arguments[1], arguments[2]);
+  };
+  const Id first = result_with(yes);
+  return operation(Op::select, condition, first, result_with(no));
+}
+
 Dataflow::Id Dataflow::operation(Op op, Id a, Id b, Id c) {
   if (const std::optional<Id> simpler = simplified(op, a, b, c)) return *simpler;
+  if (const std::optional<Id> choice = as_a_choice(op, {a, b, c})) return *choice;
+  for (const auto& [product, other] : {std::pair(a, b), std::pair(b, a)}) {
+    const Node& it = nodes_[product];  // One pass over pairs in place of two. It still rounds twice.
+    if (op == Op::add && it.op == Op::multiply && it.level == of_pair)
+      return operation(Op::multiply_add, it.arguments[0], it.arguments[1], other);
+  }
   Known known = op == Op::select ? std::min(nodes_[b].known, nodes_[c].known) : facts_of(op).known;
   if (op == Op::root && nodes_[a].code == Code::offsets && nodes_[a].index == 2) known = Known::finite;
   return add({.code = Code::operation, .op = op, .arguments = {a, b, c}, .known = known});

@@ -66,6 +66,7 @@ class Dataflow {
 
   static Key key_of(const Node& it);
   std::optional<Id> simplified(Op op, Id a, Id b, Id c);
+  std::optional<Id> as_a_choice(Op op, std::array<Id, 3> arguments);
 
   std::vector<Node> nodes_;
   std::map<Key, Id> numbers_;

@@ -22,11 +22,10 @@ constexpr std::size_t tile_rows = lanes<Wide>;
 
 // The entries of a plane for the k-th members of the rows from `row` on, side by side in one vector.
 template <std::size_t Lanes>
-HWY_INLINE auto entries_of(const std::array<double, 2>* plane, const std::uint32_t* const* members,
-                           std::size_t k) {
+HWY_INLINE auto entries_of(const double* plane, const std::uint32_t* const* members, std::size_t k) {
   const hn::FixedTag<double, Lanes> tag;
   if constexpr (Lanes == 2) {
-    return hn::LoadU(tag, plane[members[0][k]].data());
+    return hn::LoadU(tag, plane + members[0][k]);
   } else {
     return Combine(tag, entries_of<Lanes / 2>(plane, members + Lanes / 2, k),
                    entries_of<Lanes / 2>(plane, members, k));
@@ -34,12 +33,11 @@ HWY_INLINE auto entries_of(const std::array<double, 2>* plane, const std::uint32
 }
 
 // Both columns of a plane, for the k-th member of each row.
-HWY_INLINE std::array<Wide, 2> columns_of(const std::array<double, 2>* plane, const Tile& tile,
-                                          std::size_t k) {
+HWY_INLINE std::array<Wide, 2> columns_of(const double* plane, const Tile& tile, std::size_t k) {
   const auto half = [&](std::size_t row) HWY_ATTR {
 #if HWY_TARGET == HWY_SCALAR
-    const auto [first, second] = plane[tile.members[row][k]];
-    return std::array{hn::Set(Doubles(), first), hn::Set(Doubles(), second)};
+    const double* const entry = plane + tile.members[row][k];
+    return std::array{hn::Set(Doubles(), entry[0]), hn::Set(Doubles(), entry[1])};
 #else
     const auto even = entries_of<half_width>(plane, &tile.members[row], k);
     const auto odd = entries_of<half_width>(plane, &tile.members[row + 1], k);
@@ -62,9 +60,9 @@ class Run {
  public:
   Run(const language::Bytecode& code, const language::Batch& batch,
       language::Interpreter::Registers& registers)
-      : code_(code), batch_(batch), registers_(registers), row_stride_(stride_for(batch.rows)) {
-    uniforms_ = room(registers.uniforms, Register::Bank::uniform, Tile::most_rows);
-    rows_ = room(registers.rows, Register::Bank::row, row_stride_);
+      : code_(code), batch_(batch), registers_(registers) {
+    lay_out(Register::Bank::uniform, registers.uniforms, Tile::most_rows);
+    lay_out(Register::Bank::row, registers.rows, stride_for(batch.rows));
   }
 
   void all() {
@@ -86,16 +84,22 @@ class Run {
   // An odd number of cache lines, so that registers share no cache sets.
   static std::size_t stride_for(std::size_t count) { return (count + 15) / 16 * 16 + 8; }
 
-  double* room(std::vector<double>& bank, Register::Bank which, std::size_t stride) const {
-    const std::size_t size = code_.registers[static_cast<std::size_t>(which)] * stride + 16;
-    if (size > bank.size()) bank.resize(2 * size);
-    return bank.data() + -reinterpret_cast<std::uintptr_t>(bank.data()) % 64 / sizeof(double);
+  HWY_INLINE void lay_out(Register::Bank which, std::vector<double>& memory, std::size_t stride) {
+    const std::size_t size = code_.registers[static_cast<std::size_t>(which)] * stride + 32;
+    if (size > memory.size()) memory.resize(2 * size);
+    banks_[static_cast<std::size_t>(which)] = {
+        memory.data() + -reinterpret_cast<std::uintptr_t>(memory.data()) % 64 / sizeof(double), stride};
+  }
+
+  // The registers of rows then start at this one.
+  void go_to(std::size_t row) {
+    double*& rows = banks_[static_cast<std::size_t>(Register::Bank::row)].first;
+    rows = rows - std::exchange(first_row_, row) + row;
   }
 
   HWY_INLINE double* target(Register it) const {
-    if (it.bank == Register::Bank::pair) return pairs_ + it.index * pair_stride_;
-    if (it.bank == Register::Bank::row) return rows_ + it.index * row_stride_ + first_row_;
-    return uniforms_ + it.index * Tile::most_rows;
+    const auto [first, stride] = banks_[static_cast<std::size_t>(it.bank)];
+    return first + it.index * stride;
   }
 
   HWY_INLINE Operand operand(Register it) const {
@@ -106,18 +110,18 @@ class Run {
 
   void visit(const Instruction& opening, std::span<const Instruction> body) {
     moving_bank_ = Register::Bank::pair;
-    for (first_row_ = 0; first_row_ < batch_.rows; first_row_ += tile_rows) {
+    for (; first_row_ < batch_.rows; go_to(first_row_ + tile_rows)) {
       const std::size_t rows = std::min(tile_rows, batch_.rows - first_row_);
       batch_.surroundings.find(opening.species, first_row_, {operand(opening.arguments[0]).first, rows},
                                tile_);
       depth_ = *std::max_element(tile_.counts.begin(), tile_.counts.begin() + tile_rows);
+      full_depth_ = *std::min_element(tile_.counts.begin(), tile_.counts.begin() + tile_rows);
       std::copy_n(tile_.counts.begin(), tile_rows, sizes_.begin());
-      pair_stride_ = stride_for(depth_ * tile_rows);
-      pairs_ = room(registers_.pairs, Register::Bank::pair, pair_stride_);
+      lay_out(Register::Bank::pair, registers_.pairs, stride_for(depth_ * tile_rows));
       for (const Instruction& it : body) execute(it, depth_ * tile_rows);
     }
     moving_bank_ = Register::Bank::input;
-    first_row_ = 0;
+    go_to(0);
   }
 
   HWY_INLINE void execute(const Instruction& it, std::size_t count) {
@@ -138,16 +142,15 @@ class Run {
         break;
       case Code::visit: break;
       case Code::member:
-        for (std::size_t i = 0; i < count; ++i) results[i] = tile_.members[i % tile_rows][i / tile_rows] + 1;
+        for (std::size_t i = 0; i < count; ++i) results[i] = member_at(i % tile_rows, i / tile_rows);
         break;
       case Code::offsets: (tile_.crosses_an_edge ? offsets<true>(it) : offsets<false>(it)); break;
       case Code::load: load_plane(it); break;
-      case Code::mark: mark(results, a); break;
       case Code::size: put(results, 0, load<Wide>(sizes_, 0)); break;
-      case Code::count: put(results, 0, count_marks(a)); break;
-      case Code::sum: sum(results, a, b); break;
-      case Code::minimum: put(results, 0, checked_least(a, b, 0)); break;
-      case Code::maximum: put(results, 0, 0 - checked_least(a, b, -0.0)); break;
+      case Code::count: put(results, 0, count_of(without_padding(it.arguments[0]))); break;
+      case Code::sum: sum(results, without_padding(it.arguments[0]), b); break;
+      case Code::minimum: put(results, 0, least_of(a, b, 0)); break;
+      case Code::maximum: put(results, 0, 0 - least_of(a, b, -0.0)); break;
       case Code::pick: pick(results, a, b, operand(it.arguments[2]), it.index);
     }
   }
@@ -171,7 +174,7 @@ class Run {
     };
     const Tile tile = tile_;  // A copy, which no store can alias.
     const language::Geometry world = code_.geometry;
-    const auto* const places = batch_.planes[0].data();
+    const double* const places = batch_.planes[0][0].data();
     const std::array results{target(it.targets[0]), target(it.targets[1]), target(it.targets[2])};
     for (std::size_t k = 0, depth = depth_; k < depth; ++k) {
       const auto [x, y] = columns_of(places, tile, k);
@@ -185,7 +188,7 @@ class Run {
 
   HWY_NOINLINE void load_plane(const Instruction& it) const {
     const Tile tile = tile_;
-    const auto* const plane = batch_.planes[it.index].data();
+    const double* const plane = batch_.planes[it.index][0].data();
     const std::array results{target(it.targets[0]), target(it.targets[1])};
     for (std::size_t k = 0, depth = depth_; k < depth; ++k) {
       const auto [first, second] = columns_of(plane, tile, k);
@@ -194,87 +197,94 @@ class Run {
     }
   }
 
-  HWY_NOINLINE void mark(double* marks, Operand condition) const {
-    const auto all_bits = std::bit_cast<double>(~std::uint64_t{0});
-    const Wide sizes = load<Wide>(sizes_, 0);
-    Wide place = 0;
-    for (std::size_t k = 0, depth = depth_; k < depth; ++k, place = place + 1)
-      put(marks, k, only_if(place < sizes * at(condition, k), all_bits));
+  double member_at(std::size_t row, std::size_t k) const { return tile_.members[row][k] * 0.5 + 1; }
+
+  HWY_INLINE WideMask is_member(std::size_t k, Wide filter = 1) const {
+    return static_cast<double>(static_cast<std::int64_t>(k)) < load<Wide>(sizes_, 0) * filter;
   }
 
-  HWY_NOINLINE Wide count_marks(Operand marks) const {
+  // Nobody needs what lies past a row's last member, so that becomes 0 in place.
+  HWY_INLINE Operand without_padding(Register pairs) const {
+    const Operand terms{target(pairs), 1};
+    for (std::size_t k = full_depth_, depth = depth_; k < depth; ++k)
+      put(target(pairs), k, only_if(is_member(k), at(terms, k)));
+    return terms;
+  }
+
+  HWY_INLINE Wide count_of(Operand truths) const {
     Wide count = 0;
-    for (std::size_t k = 0; k < depth_; ++k) count = count + (at(marks, k) & 1);
+    for (std::size_t k = 0; k < depth_; ++k) count = count + at(truths, k);
     return count;
   }
 
-  // The largest power of two in any term, which is infinite if one is not finite.
-  HWY_INLINE Wide largest_power(Operand marks, Operand terms) const {
+  // As OrderFreeSum. The largest power of two in any term is infinite if one is not finite, and so is the
+  // sum.
+  HWY_INLINE void sum(double* results, Operand terms, Operand filter) const {
     Wide largest = OrderFreeSum::smallest_power;
-    for (std::size_t k = 0; k < depth_; ++k) largest = max(largest, at(marks, k) & at(terms, k) & infinity);
-    return largest;
-  }
-
-  HWY_NOINLINE void sum(double* results, Operand marks, Operand terms) const {
-    const Wide largest = largest_power(marks, terms);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < depth_; ++k) largest = max(largest, at(terms, k) & infinity);
     if (HWY_UNLIKELY(depth_ > OrderFreeSum::most_at_full_precision)) {
-      sum_of_many(results, largest, marks, terms);
+      put(results, 0, largest);
+      sum_of_many(results, terms, filter);
       return;
     }
     const hn::RebindToUnsigned<Doubles> words;
     const Wide per_step = OrderFreeSum::steps_in_largest_power / largest;
+    const auto steps = [&](hn::Vec<Doubles> it, hn::Vec<Doubles> scale) HWY_ATTR {
+      // Exact either way, since the scale is a power of two.
+      return hn::BitCast(words, hn::MulAdd(it, scale, hn::Set(Doubles(), OrderFreeSum::rounder)));
+    };
     auto low = hn::Set(words, -depth_ * std::bit_cast<std::uint64_t>(OrderFreeSum::rounder));
     auto high = low;
+#pragma GCC unroll 4
     for (std::size_t k = 0; k < depth_; ++k) {
-      const Wide rounded = (at(marks, k) & at(terms, k)) * per_step + OrderFreeSum::rounder;
-      low = hn::Add(low, hn::BitCast(words, rounded.low));
-      high = hn::Add(high, hn::BitCast(words, rounded.high));
+      low = hn::Add(low, steps(at(terms, k).low, per_step.low));
+      high = hn::Add(high, steps(at(terms, k).high, per_step.high));
     }
-    const auto as_double = [](auto steps) HWY_ATTR {
-      return hn::ConvertTo(Doubles(), hn::BitCast(hn::RebindToSigned<Doubles>(), steps));
+    const auto as_double = [](auto whole) HWY_ATTR {
+      return hn::ConvertTo(Doubles(), hn::BitCast(hn::RebindToSigned<Doubles>(), whole));
     };
     put(results, 0,
         Wide(as_double(low), as_double(high)) * (largest * (1 / OrderFreeSum::steps_in_largest_power)));
   }
 
-  void sum_of_many(double* results, Wide largest, Operand marks, Operand terms) const {
+  // Each result holds its largest power at first.
+  HWY_NOINLINE void sum_of_many(double* results, Operand terms, Operand filter) const {
+    Wide members = 0;
+    for (std::size_t k = 0; k < depth_; ++k) members = members + only_if(is_member(k, at(filter, k)), 1);
     std::array<double, tile_rows> counts;
-    store(counts, 0, count_marks(marks));
-    put(results, 0, largest);
+    store(counts, 0, members);
     for (std::size_t row = 0; row < tile_rows; ++row) {
       if (std::isinf(results[row])) continue;
       OrderFreeSum total(results[row], static_cast<std::uint64_t>(counts[row]));
-      for (std::size_t k = 0; k < depth_; ++k) {
-        if (marks.first[k * tile_rows + row] != 0) total.add(terms.first[k * terms.step * tile_rows + row]);
-      }
+      for (std::size_t k = 0; k < depth_; ++k) total.add(terms.first[k * tile_rows + row]);
       results[row] = total.value();
     }
   }
 
-  // Infinite for nobody. `sign` flips the terms.
-  HWY_INLINE Wide least_of(Operand marks, Operand terms, double sign) const {
+  // Infinite for nobody, and no number if a term is not finite. `sign` flips the terms.
+  HWY_NOINLINE Wide least_of(Operand terms, Operand filter, double sign) const {
     Wide lowest = infinity;
-    for (std::size_t k = 0; k < depth_; ++k)
-      lowest = least(lowest, choose(at(marks, k) == 0, infinity, at(terms, k) ^ sign));
-    return lowest;
+    Wide nothing = 0;
+    for (std::size_t k = 0; k < depth_; ++k) {
+      const WideMask counts = is_member(k, at(filter, k));
+      lowest = least(lowest, choose(counts, at(terms, k) ^ sign, infinity));
+      nothing = nothing + only_if(counts, at(terms, k) * 0);
+    }
+    return lowest + nothing;
   }
 
-  HWY_NOINLINE Wide checked_least(Operand marks, Operand terms, double sign) const {
-    return least_of(marks, terms, sign) + only_if(largest_power(marks, terms) == infinity, not_a_number);
-  }
-
-  HWY_NOINLINE void pick(double* results, Operand marks, Operand terms, Operand draws,
+  HWY_NOINLINE void pick(double* results, Operand terms, Operand filter, Operand draws,
                          std::uint32_t ids) const {
-    const Wide lowest = least_of(marks, terms, 0);
+    const Wide lowest = least_of(terms, filter, 0);
     std::array<std::uint64_t, tile_rows> priorities{};
     put(results, 0, 0);
     for (std::size_t k = 0; k < depth_; ++k) {
-      for_each_bit(bits(at(terms, k) == lowest) & ~bits(at(marks, k) == 0), [&](int row) {
-        const double member = tile_.members[row][k] + 1;
-        const std::uint64_t priority = language::tie_break(draws.first[row], fetch(member, ids));
+      for_each_bit(bits(at(terms, k) == lowest) & bits(is_member(k, at(filter, k))), [&](int row) {
+        const std::uint64_t priority = language::tie_break(draws.first[row], fetch(member_at(row, k), ids));
         if (priority < priorities[row]) return;
         priorities[row] = priority;
-        results[row] = member;
+        results[row] = member_at(row, k);
       });
     }
   }
@@ -282,16 +292,13 @@ class Run {
   const language::Bytecode& code_;
   const language::Batch& batch_;
   language::Interpreter::Registers& registers_;
-  std::size_t row_stride_;
-  std::size_t pair_stride_ = 0;
-  double* uniforms_;
-  double* rows_;
-  double* pairs_ = nullptr;
+  std::array<std::pair<double*, std::size_t>, 4> banks_{};  // Where each starts, and its stride.
   Register::Bank moving_bank_ = Register::Bank::input;  // From this one on, a loop steps through a register.
 
   // Of the tile that is being visited.
   std::size_t first_row_ = 0;
-  std::size_t depth_ = 0;
+  std::size_t depth_ = 0;       // How many members its rows have at most,
+  std::size_t full_depth_ = 0;  // and at least.
   Tile tile_{};
   std::array<double, Tile::most_rows> sizes_{};
 };

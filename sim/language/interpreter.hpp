@@ -18,7 +18,7 @@
 
 namespace loam::language {
 
-// The members that some rows see, as places in the published columns.
+// The members that some rows see, as where they start among the numbers of a plane: twice their places.
 struct Tile {
   static constexpr std::size_t most_rows = 16;
 

@@ -274,9 +274,9 @@ class Lowering {
     guards_ = std::move(guards);
     const Id term_fails = std::exchange(fails_, fails);
     if ((graph_[term_fails].level & Dataflow::of_member) != 0) {
-      fail_if(graph_.truth(count_of(members, term_fails)));
+      fail_if(graph_.truth(total_of(members, term_fails)));
     } else if (term_fails != zero) {
-      fail_if(op(Op::both, term_fails, graph_.truth(count_of(members))));
+      fail_if(op(Op::both, term_fails, graph_.truth(total_of(members, one))));
     }
     return result;
   }
@@ -303,37 +303,38 @@ class Lowering {
                        .visits_before = ordinal + 1});
   }
 
-  Id marks(Id condition) {
-    return graph_.add({.code = Code::mark, .arguments = {condition}, .level = Dataflow::of_pair});
-  }
-
-  Id count_of(const Group& members, Id condition = one) {
-    const Id counts = op(Op::both, members.filter, condition);
-    return counts == one ? reduce(Code::size, members, {}) : reduce(Code::count, members, {marks(counts)});
+  Id total_of(const Group& members, Id term) {
+    const bool is_count = graph_[term].known == Known::truth;
+    Id kept = is_count ? op(Op::both, members.filter, term) : op(Op::select, members.filter, term, zero);
+    if (kept == one) return reduce(Code::size, members, {});
+    if ((graph_[kept].level & Dataflow::of_member) == 0)
+      kept = graph_.add(
+          {.code = Code::operation, .op = Op::copy, .arguments = {kept}, .level = Dataflow::of_pair});
+    return is_count ? reduce(Code::count, members, {kept})
+                    : reduce(Code::sum, members, {kept, members.filter});
   }
 
   Id aggregate(const Term& it) {
     const Group members = group(it.arguments[0]);
     const Term& element = it.arguments[1];
     switch (it.reduction) {
-      case Reduction::count: return count_of(members);
+      case Reduction::count: return total_of(members, one);
       case Reduction::any:
-        return graph_.truth(count_of(members, for_each_of(members, [&] { return holds(element); })));
+        return graph_.truth(total_of(members, for_each_of(members, [&] { return holds(element); })));
       case Reduction::all:
         return graph_.negation(
-            count_of(members, graph_.negation(for_each_of(members, [&] { return holds(element); }))));
+            total_of(members, graph_.negation(for_each_of(members, [&] { return holds(element); }))));
       case Reduction::nearest:
-        return reduce(Code::pick, members, {marks(members.filter), offset_of_pair(2), value(element)});
-      case Reduction::choice:
-        return reduce(Code::pick, members, {marks(members.filter), zero, value(element)});
+        return reduce(Code::pick, members, {offset_of_pair(2), members.filter, value(element)});
+      case Reduction::choice: return reduce(Code::pick, members, {zero, members.filter, value(element)});
       default: break;
     }
     // A term that is not finite shows in the result, and so does the least or the most of nobody.
     const Id term = for_each_of(members, [&] { return value(element); });
-    Code code = it.reduction == Reduction::minimum ? Code::minimum : Code::sum;
-    if (it.reduction == Reduction::maximum) code = Code::maximum;
-    Id result = reduce(code, members, {marks(members.filter), term});
-    if (it.reduction == Reduction::mean) result = op(Op::divide, result, count_of(members));
+    const bool is_extreme = it.reduction == Reduction::minimum || it.reduction == Reduction::maximum;
+    const Code extreme = it.reduction == Reduction::minimum ? Code::minimum : Code::maximum;
+    Id result = is_extreme ? reduce(extreme, members, {term, members.filter}) : total_of(members, term);
+    if (it.reduction == Reduction::mean) result = op(Op::divide, result, total_of(members, one));
     fail_if(op(Op::is_not_finite, result));
     return result;
   }

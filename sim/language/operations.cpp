@@ -115,14 +115,50 @@ HWY_INLINE Real value_of([[maybe_unused]] Real a, [[maybe_unused]] Real b, [[may
   return 0;
 }
 
+HWY_INLINE Wide vector_at(const double* numbers) { return load<Wide>({numbers, lanes<Wide>}, 0); }
+
+// Calls use(read), for a read(i) that keeps a fixed operand in registers.
+template <bool IsUsed>
+HWY_INLINE void with_reader(const Operand& it, auto use) {
+  if constexpr (!IsUsed) {
+    use([](std::size_t /*i*/) HWY_ATTR { return Wide(0); });
+  } else if (it.step == 0) {
+    use([fixed = vector_at(it.first)](std::size_t /*i*/) HWY_ATTR { return fixed; });
+  } else {
+    use([first = it.first](std::size_t i) HWY_ATTR { return vector_at(first + i); });
+  }
+}
+
+// The loop is most of what these cost, so they have one for each kind of operands.
+constexpr bool is_light(Op op) {
+  return op <= Op::maximum && op != Op::floor_divide && op != Op::modulo && op != Op::power &&
+         lanes<Wide> >= 8;
+}
+
 template <Op Which>
-void vector_loop(double* results, std::size_t count, const Operand& a, const Operand& b, const Operand& c) {
-  const auto next = [](Operand& it) HWY_ATTR {
-    return load<Wide>({std::exchange(it.first, it.first + it.step * lanes<Wide>), lanes<Wide>}, 0);
+HWY_FLATTEN void vector_loop(double* results, std::size_t count, const Operand& a, const Operand& b,
+                             const Operand& c) {
+  constexpr std::size_t arity = facts_of(Which).arity;
+  constexpr std::size_t at_once = is_light(Which) ? 16 : lanes<Wide>;
+  const auto run = [results, count](auto read_a, auto read_b, auto read_c) HWY_ATTR {
+    for (std::size_t first = 0; first < count; first += at_once) {
+      for (std::size_t i = 0; i < at_once; i += lanes<Wide>)
+        store({results, count}, first + i,
+              value_of<Which>(read_a(first + i), read_b(first + i), read_c(first + i)));
+    }
   };
-  std::array operands{a, b, c};
-  for (std::size_t i = 0; i < count; i += lanes<Wide>)
-    store({results, count}, i, value_of<Which>(next(operands[0]), next(operands[1]), next(operands[2])));
+  if constexpr (is_light(Which)) {
+    with_reader<true>(a, [&](auto read_a) HWY_ATTR {
+      with_reader<(arity > 1)>(b, [&](auto read_b) HWY_ATTR {
+        with_reader<(arity > 2)>(c, [&](auto read_c) HWY_ATTR { run(read_a, read_b, read_c); });
+      });
+    });
+  } else {
+    const auto reader = [](Operand it) {
+      return [it](std::size_t i) HWY_ATTR { return vector_at(it.first + i * it.step); };
+    };
+    run(reader(a), reader(b), reader(c));
+  }
 }
 
 std::span<language::VectorLoop* const> list_vector_loops() {

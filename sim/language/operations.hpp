@@ -20,6 +20,7 @@ namespace loam::language {
   OP(add,             "",           2, any,    never,     a + b)                                            \
   OP(subtract,        "",           2, any,    never,     a - b)                                            \
   OP(multiply,        "",           2, any,    never,     a * b)                                            \
+  OP(multiply_add,    "",           3, any,    never,     a * b + c)                                        \
   OP(divide,          "",           2, any,    by_zero,   a / b)                                            \
   OP(floor_divide,    "",           2, any,    by_zero,   each_lane(floor_quotient, a, b))                  \
   OP(modulo,          "",           2, any,    by_zero,   each_lane(floor_remainder, a, b))                 \
@@ -101,7 +102,7 @@ struct Operand {
   std::size_t step;  // 0 or 1.
 };
 
-// Applies an operation to so many numbers, rounded up to whole vectors.
+// Applies an operation to so many numbers, rounded up to a multiple of 16.
 using VectorLoop = void(double* results, std::size_t count, const Operand& a, const Operand& b,
                         const Operand& c);
 

@@ -64,8 +64,8 @@ void Starter::run_start(const Population& population, Founder& founder, int atte
         failure_of(fault, start_of(population.species), life_.sources, life_.clock.tick, founder.row.id));
   }
   for (std::size_t i = 0; const std::uint32_t variable : start.assigned)
-    *value_in(founder, population, variable) =
-        variables::held_to_range(population.rules, variable, outputs_[i++]);
+    variables::assign(population.rules, variable, {&outputs_[i++], 1},
+                      value_in(founder, population, variable));
   founder.row.energy = std::max(founder.row.energy, 0.0);
 }
 

@@ -155,7 +155,7 @@ class World {
   std::vector<Ancestry> ancestry() const;
   /// A copy for all organisms, with each name once, in the order in which the species first list them.
   std::vector<StateColumn> state() const;
-  /// The same for one species. Throws InputError if the world lacks it.
+  /// The same for one species, which is named as in Orders.
   std::vector<StateColumn> state_of(std::string_view species) const;
   /// Computes the settings' `measures`, in their order. One without a value, such as a mean of nobody, is
   /// empty.

@@ -53,6 +53,8 @@ class PlaceIndex {
   void plan(double strip_height, std::size_t entries_per_band);
   // Only the sense of kin needs the headings.
   void add_block(std::size_t block, const Vectors* ahead);
+  // What a block has added, by place. Each has its `lane`.
+  auto added_by(std::size_t block) const { return partition_.sent_by(block); }
   std::size_t band_count() const { return bands_in_use_; }
   // Returns its entries.
   std::span<const IndexEntry> sort_band(std::size_t band, std::size_t worker);

@@ -168,8 +168,8 @@ void Actions::bear(std::size_t job, const Request& request, RowRef row, EntityId
   for (std::size_t i = 0; i < spawn.named.size(); ++i) {
     const std::uint32_t variable = spawn.named[i];
     if (variable != variables::x && variable != variables::y)
-      variables::column_of(cradle, variable)[row.lane] =
-          variables::held_to_range(rules, variable, arguments[i]);
+      variables::assign(rules, variable, arguments.subspan(i, 1),
+                        variables::column_of(cradle, variable) + row.lane);
   }
   double& energy = cradle.organisms().energy[row.lane];
   energy = std::max(energy, 0.0);

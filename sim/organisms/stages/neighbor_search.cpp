@@ -5,6 +5,8 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/stages/neighbor_search.cpp"
 #include <hwy/foreach_target.h>
 
+#include <cstring>
+
 #include "core/wide-inl.hpp"
 #include "sim/organisms/stages/neighbor_search.hpp"
 
@@ -14,33 +16,20 @@ namespace {
 
 using language::Tile;
 
-constexpr hn::CappedTag<float, 16> floats;
+constexpr hn::CappedTag<float, 8> floats;
 constexpr hn::RebindToUnsigned<decltype(floats)> indices;
+constexpr hn::RebindToSigned<decltype(floats)> wholes;
 constexpr std::size_t sieve_width = hn::MaxLanes(floats);
 
-// As hn::CompressStore, which in Highway 1.0.3 copies a table in each call, unless the processor has the
-// instruction.
-HWY_INLINE std::size_t store_kept(hn::Vec<decltype(indices)> values, hn::Mask<decltype(indices)> is_kept,
-                                  std::uint32_t* to) {
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_SCALAR
-  return hn::CompressStore(values, is_kept, indices, to);
-#else
-  alignas(64) static constexpr auto kept_lanes = [] {
-    std::array<std::array<std::uint8_t, sieve_width>, 1 << sieve_width> table{};
-    for (std::size_t bits = 0; bits < table.size(); ++bits) {
-      std::size_t count = 0;
-      for_each_bit(bits, [&](int lane) { table[bits][count++] = static_cast<std::uint8_t>(lane); });
-    }
-    return table;
-  }();
-  std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(indices, is_kept, bits.data());
-  const auto order = hn::PromoteTo(
-      indices, hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), kept_lanes[bits[0]].data()));
-  hn::StoreU(hn::TableLookupLanes(values, hn::IndicesFromVec(indices, order)), indices, to);
-  return hwy::PopCount(bits[0]);
-#endif
-}
+// For the bits of a vector's comparison, twice each lane that is set. Adding these is faster than a shuffle.
+alignas(64) constexpr auto doubled_lanes = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (std::size_t bits = 0; bits < table.size(); ++bits) {
+    std::size_t count = 0;
+    for_each_bit(bits, [&](int lane) { table[bits][count++] = static_cast<std::uint8_t>(2 * lane); });
+  }
+  return table;
+}();
 
 // How far some observers look along one axis.
 struct Window {
@@ -66,17 +55,29 @@ struct Window {
   int last_copy = 0;
 };
 
+// The rows of a tile from `first` up to `end`.
+struct Observers {
+  std::size_t first, end;
+  Box box;
+  double radius;  // The largest.
+};
+
 class Sieve {
  public:
-  HWY_INLINE Sieve(const Neighborhood& all, const Box& observers, double radius,
+  HWY_INLINE Sieve(const Neighborhood& all, std::uint32_t first_place, const Observers& observers,
                    neighbor_search::Scratch& scratch)
       : all_(all),
+        first_place_(first_place),
+        rows_(observers),
         scratch_(scratch),
-        slack_((radius + observers.size().x + observers.size().y) * 0x1p-21 + all.space().padded(0) * 4),
-        across_(observers.low.x, observers.high.x, (radius + slack_) * 1.001, all.space().width,
+        slack_((rows_.radius + rows_.box.size().x + rows_.box.size().y) * 0x1p-21 +
+               all.space().padded(0) * 4),
+        across_(rows_.box.low.x, rows_.box.high.x, (rows_.radius + slack_) * 1.001, all.space().width,
                 all.space().wraps),
-        up_(observers.low.y, observers.high.y, (radius + slack_) * 1.001, all.space().height,
-            all.space().wraps) {}
+        up_(rows_.box.low.y, rows_.box.high.y, (rows_.radius + slack_) * 1.001, all.space().height,
+            all.space().wraps) {
+    own_candidates_.fill(none);
+  }
 
   bool crosses_an_edge() const { return across_.crosses_an_edge() || up_.crosses_an_edge(); }
 
@@ -89,138 +90,190 @@ class Sieve {
           source.index.for_each_run(
               along({across_.low, up_.low}, shift, 1), along({across_.high, up_.high}, shift, 1),
               [&](const auto& /*strip*/, std::uint32_t first, std::uint32_t end) HWY_ATTR {
+                if (columns == 0 && rows == 0) find_themselves(source.first_place + first, end - first);
                 add_run(source.first_place + first, end - first,
                         along({across_.origin, up_.origin}, shift, 1));
               });
         }
       }
     }
-    make_room(0);
-    hn::StoreU(hn::Set(floats, std::numeric_limits<float>::infinity()), floats, &scratch_.x[count_]);
   }
 
-  // Returns how many it has listed.
-  HWY_INLINE std::uint32_t sift(std::uint32_t observer, double radius, double squared_reach,
-                                std::vector<std::uint32_t>& members) const {
-    if (members.size() < scratch_.places.size()) members.resize(scratch_.places.size());
-    const Point own = all_.position(observer);
-    const auto x = hn::Set(floats, static_cast<float>((own.x - across_.origin) * across_.scale()));
-    const auto y = hn::Set(floats, static_cast<float>((own.y - up_.origin) * up_.scale()));
-    const auto squared = [](double it, double more) HWY_ATTR {
-      return hn::Set(floats,
-                     static_cast<float>(it * std::abs(it) + more * std::numeric_limits<float>::min()));
+  // Marks the candidates that each may see. Returns whether it surely does.
+  HWY_INLINE bool mark(const Tile& tile, std::span<const double> radii) {
+    const auto squared = [&](double radius, double side) {
+      const double it = radius + side * slack_;
+      return static_cast<float>(it * std::abs(it) + side * std::numeric_limits<float>::min());
     };
-    const auto surely = squared(radius - slack_, -1);
-    const auto perhaps = squared(radius + slack_, 1);
+    const std::size_t vectors = count_ / sieve_width;
+    marks_per_row_ = vectors / 8 * 8 + 8;
+    if (scratch_.marks.size() < Tile::most_rows * marks_per_row_)
+      scratch_.marks.resize(2 * Tile::most_rows * marks_per_row_);
     const float* const xs = scratch_.x.data();
     const float* const ys = scratch_.y.data();
-    const std::uint32_t* const places = scratch_.places.data();
-    std::uint32_t* const first = members.data();
-    std::uint32_t* end = first;
-    auto farthest = hn::Zero(floats);
-    for (std::size_t i = 0, count = count_; i < count; i += sieve_width) {
-      const auto dx = hn::Sub(hn::LoadU(floats, xs + i), x);
-      const auto dy = hn::Sub(hn::LoadU(floats, ys + i), y);
-      const auto distance = hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy));
-      const auto place = hn::LoadU(indices, places + i);
-      const auto is_near = hn::Le(distance, perhaps);
-      farthest = hn::Max(farthest, hn::IfThenElseZero(is_near, distance));
-      end += store_kept(
-          place, hn::AndNot(hn::Eq(place, hn::Set(indices, observer)), hn::RebindMask(indices, is_near)),
-          end);
+    auto closest_call =
+        hn::Zero(wholes);  // As integers, the least of some floats is the negative one nearest to 0.
+    for (std::size_t row = rows_.first; row < rows_.end; ++row) {
+      if (radii[row] < 0) continue;
+      const auto x = hn::Set(floats, static_cast<float>((tile.x[row] - across_.origin) * across_.scale()));
+      const auto y = hn::Set(floats, static_cast<float>((tile.y[row] - up_.origin) * up_.scale()));
+      const auto reach = hn::Set(floats, -squared(radii[row], 1));
+      std::uint8_t* const marks = &scratch_.marks[row * marks_per_row_];
+#pragma GCC unroll 2
+      for (std::size_t i = 0; i < vectors; ++i) {
+        const auto dx = hn::Sub(x, hn::LoadU(floats, xs + i * sieve_width));
+        const auto dy = hn::Sub(y, hn::LoadU(floats, ys + i * sieve_width));
+        const auto excess = hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, reach));  // Exact either way, by the slack.
+        closest_call = hn::Min(closest_call, hn::BitCast(wholes, excess));
+        hn::StoreMaskBits(floats, hn::Lt(excess, hn::Zero(floats)), marks + i);
+      }
+      if (const std::size_t own = own_candidates_[row]; own != none)
+        marks[own / sieve_width] &= static_cast<std::uint8_t>(~(1U << own % sieve_width));
     }
-    if (all_.has_walls() || across_.is_whole || up_.is_whole ||
-        !hn::AllTrue(floats, hn::Lt(farthest, surely)))
-      end = std::remove_if(
-          first, end, [&](std::uint32_t it) { return !all_.sees(own, all_.position(it), squared_reach); });
-    return static_cast<std::uint32_t>(end - first);
+    const auto margin =
+        hn::BitCast(wholes, hn::Set(floats, 2 * (squared(rows_.radius, -1) - squared(rows_.radius, 1))));
+    return !across_.is_whole && !up_.is_whole && hn::AllTrue(wholes, hn::Gt(closest_call, margin));
+  }
+
+  // Returns how many it has listed. Each store waits for the count before it, so this loop does nothing else.
+  HWY_INLINE std::uint32_t list(std::size_t row) const {
+    std::vector<std::uint32_t>& members = scratch_.members[row];
+    if (members.size() < scratch_.x.size()) members.resize(scratch_.x.size());
+    const std::uint8_t* const marks = &scratch_.marks[row * marks_per_row_];
+    const std::uint32_t* const starts = scratch_.starts.data();
+    std::uint32_t* const first = members.data();
+    std::size_t count = 0;
+    for (std::size_t word = 0, vectors = count_ / sieve_width; word < vectors; word += 8) {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, marks + word, sizeof bits);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i, bits >>= 8) {
+        if (word + i == vectors) break;
+        const auto lanes =
+            hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), doubled_lanes[bits & 255].data());
+        hn::StoreU(hn::Add(hn::PromoteTo(indices, lanes), hn::Set(indices, starts[word + i])), indices,
+                   first + count);
+        count += hwy::PopCount(bits & 255);
+      }
+    }
+    return static_cast<std::uint32_t>(count);
   }
 
  private:
-  HWY_INLINE void make_room(std::size_t more) const {
-    const std::size_t size = count_ + more + Neighborhood::spare_places;
-    if (HWY_LIKELY(size <= scratch_.places.size())) return;
-    scratch_.x.resize(2 * size);
-    scratch_.y.resize(2 * size);
-    scratch_.places.resize(2 * size);
+  static constexpr std::size_t none = ~std::size_t{0};
+
+  HWY_INLINE void find_themselves(std::size_t first, std::size_t count) {
+    for (std::size_t place = std::max(first, first_place_ + rows_.first);
+         place < std::min(first + count, first_place_ + rows_.end); ++place)
+      own_candidates_[place - first_place_] = count_ + (place - first);
   }
 
+  // Each run fills whole vectors.
   HWY_INLINE void add_run(std::uint32_t first, std::uint32_t count, Point origin) {
-    make_room(count);
+    if (const std::size_t size = count_ + count + Neighborhood::spare_places;
+        HWY_UNLIKELY(size > scratch_.x.size())) {
+      scratch_.x.resize(2 * size);
+      scratch_.y.resize(2 * size);
+      scratch_.starts.resize(2 * size / sieve_width);
+    }
     const hn::Rebind<float, Doubles> narrow;
     const double* const positions = all_.planes()[0][first].data();
     float* const xs = &scratch_.x[count_];
     float* const ys = &scratch_.y[count_];
-    std::uint32_t* const places = &scratch_.places[count_];
+    std::uint32_t* const starts = &scratch_.starts[count_ / sieve_width];
     const auto from_origin = [&](hn::Vec<Doubles> it, double start, double scale) HWY_ATTR {
       return hn::DemoteTo(narrow, hn::Mul(hn::Sub(it, hn::Set(Doubles(), start)), hn::Set(Doubles(), scale)));
     };
     const Point scale{across_.scale(), up_.scale()};
     for (std::uint32_t run = 0; run < count; run += sieve_width) {
-      hn::StoreU(hn::Add(hn::Iota(indices, 0), hn::Set(indices, first + run)), indices, places + run);
-      for (std::size_t i = run; i < run + sieve_width; i += half_width) {
+      starts[run / sieve_width] = 2 * (first + run);
+      for (std::size_t i = 0; i < sieve_width; i += half_width) {
         hn::Vec<Doubles> x;
         hn::Vec<Doubles> y;
-        hn::LoadInterleaved2(Doubles(), positions + 2 * i, x, y);
-        hn::StoreU(from_origin(x, origin.x, scale.x), narrow, xs + i);
-        hn::StoreU(from_origin(y, origin.y, scale.y), narrow, ys + i);
+        hn::LoadInterleaved2(Doubles(), positions + 2 * (run + i), x, y);
+        hn::StoreU(from_origin(x, origin.x, scale.x), narrow, xs + run + i);
+        hn::StoreU(from_origin(y, origin.y, scale.y), narrow, ys + run + i);
       }
     }
-    count_ += count;
+    hn::StoreU(hn::Set(floats, std::numeric_limits<float>::infinity()), floats, xs + count);
+    count_ += (count + sieve_width - 1) / sieve_width * sieve_width;
   }
 
   const Neighborhood& all_;
+  std::size_t first_place_;
+  Observers rows_;
   neighbor_search::Scratch& scratch_;
   double slack_;  // More than any error of a distance in binary32.
   Window across_;
   Window up_;
   std::size_t count_ = 0;
+  std::size_t marks_per_row_ = 0;
+  std::array<std::size_t, Tile::most_rows> own_candidates_;
 };
+
+// Sharing pays while a step to the next observer adds fewer candidates than a search of its own costs.
+HWY_INLINE Observers observers_from(std::size_t first, const Tile& tile, std::span<const double> radii,
+                                    double near_enough) {
+  Observers it{first, first + 1, Box::around({tile.x[first], tile.y[first]}, 0), radii[first]};
+  for (; it.end < radii.size(); ++it.end) {
+    const Point next{tile.x[it.end], tile.y[it.end]};
+    if (std::abs(next.x - tile.x[it.end - 1]) + std::abs(next.y - tile.y[first]) > near_enough + it.radius)
+      break;
+    if (radii[it.end] >= 0) it.box.widen(next);
+    it.radius = std::max(it.radius, radii[it.end]);
+  }
+  return it;
+}
 
 void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::uint32_t first_place,
                     std::span<const double> squared_reach, neighbor_search::Scratch& scratch, Tile& tile) {
   const Space& space = all.space();
   const std::size_t rows = squared_reach.size();
-  std::array<double, Tile::most_rows> radii;
+  std::array<double, Tile::most_rows> all_radii;
   for (std::uint32_t row = 0; row < rows; ++row) {
     const Point at = all.position(first_place + row);
     tile.x[row] = at.x;
     tile.y[row] = at.y;
-    radii[row] = std::min(std::sqrt(std::abs(squared_reach[row])), 2 * (space.width + space.height));
+    if (row > 0 && squared_reach[row] == squared_reach[row - 1]) {
+      all_radii[row] = all_radii[row - 1];
+    } else {
+      all_radii[row] = squared_reach[row] < 0
+                           ? -1
+                           : std::min(std::sqrt(squared_reach[row]), 2 * (space.width + space.height));
+    }
   }
+  const auto radii = std::span(all_radii).first(rows);
   tile.counts = {};
   tile.crosses_an_edge = false;
 
-  // Sharing pays while a step to the next observer adds fewer candidates than a search of its own costs.
-  const double near_enough = 2 * all.sources().front().index.strip_height();
-  for (std::size_t first = 0, end = 1; first < rows; first = end++) {
-    if (squared_reach[first] < 0) continue;
-    Box box = Box::around({tile.x[first], tile.y[first]}, 0);
-    double radius = radii[first];
-    for (; end < rows; ++end) {
-      if (squared_reach[end] < 0) continue;
-      if (std::abs(tile.x[end] - tile.x[end - 1]) + std::abs(tile.y[end] - tile.y[first]) >
-          near_enough + radius)
-        break;
-      box.widen({tile.x[end], tile.y[end]});
-      radius = std::max(radius, radii[end]);
+  for (std::size_t row = 0; row < rows;) {
+    if (radii[row] < 0) {
+      ++row;
+      continue;
     }
-    scratch.sum_of_radii += radius;
+    const Observers observers =
+        observers_from(row, tile, radii, 2 * all.sources().front().index.strip_height());
+    scratch.sum_of_radii += observers.radius;
     ++scratch.searches;
-    Sieve sieve(all, box, radius, scratch);
+    Sieve sieve(all, first_place, observers, scratch);
     sieve.gather(species);
     tile.crosses_an_edge = tile.crosses_an_edge || sieve.crosses_an_edge();
-    for (auto row = static_cast<std::uint32_t>(first); row < end; ++row) {
-      if (squared_reach[row] >= 0)
-        tile.counts[row] =
-            sieve.sift(first_place + row, radii[row], squared_reach[row], scratch.members[row]);
+    const bool is_sure = sieve.mark(tile, radii) && !all.has_walls();
+    for (; row < observers.end; ++row) {
+      if (radii[row] >= 0) tile.counts[row] = sieve.list(row);
+      if (is_sure) continue;
+      const auto members = std::span(scratch.members[row]).first(tile.counts[row]);
+      const auto is_unseen = [&](std::uint32_t it) {
+        return !all.sees({tile.x[row], tile.y[row]}, all.position(it / 2), squared_reach[row]);
+      };
+      tile.counts[row] -= static_cast<std::uint32_t>(std::ranges::remove_if(members, is_unseen).size());
     }
   }
   for (const std::uint32_t count : tile.counts) scratch.found += count;
   // A list goes on with earlier places, for which the planes keep their room.
   const std::uint32_t depth = std::ranges::max(tile.counts);
   for (std::size_t row = 0; row < lanes<Wide>; ++row) {
-    if (scratch.members[row].size() < depth) scratch.members[row].resize(scratch.places.size());
+    if (scratch.members[row].size() < depth) scratch.members[row].resize(scratch.x.size());
     tile.members[row] = scratch.members[row].data();
   }
 }

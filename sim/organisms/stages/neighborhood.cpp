@@ -30,13 +30,14 @@ void Neighborhood::plan(std::span<const SpeciesBlock> blocks, double usual_radiu
 
 void Neighborhood::publish(std::size_t job, std::span<const double* const> columns) {
   const SpeciesBlock& block = blocks_[job];
-  source_of(*block.population)->index.add_block(block.index, nullptr);
+  PlaceIndex& index = source_of(*block.population)->index;
+  index.add_block(block.index, nullptr);
   const std::size_t width = planes_.size() - 1;
   auto* const records = records_.data() + first_rows_[job] * width;
   for (std::size_t column = 2; column < columns.size(); ++column) {
     const double* const values = columns[column];
-    for (std::size_t lane = 0, count = block.organisms().count; lane < count; ++lane)
-      records[lane * width + column / 2 - 1][column % 2] = values[lane];
+    for (std::size_t place = 0; const auto& it : index.added_by(block.index))
+      records[place++ * width + column / 2 - 1][column % 2] = values[it.lane];
   }
 }
 
@@ -45,11 +46,21 @@ void Neighborhood::sort(std::size_t band, std::size_t worker) {
   const std::span<const IndexEntry> sorted = source.index.sort_band(bands_[band].number, worker);
   const std::size_t first = source.first_place + (sorted.data() - source.index.entries().data());
   const std::size_t* const first_rows = first_rows_.data() + source.first_job;
-  for (auto* place = planes_[0].data() + first; const IndexEntry& it : sorted) *place++ = {it.at.x, it.at.y};
-  for (std::size_t width = planes_.size() - 1, plane = 0; plane < width; ++plane) {
-    const auto* const records = records_.data() + plane;
+  const std::size_t width = planes_.size() - 1;
+  const auto record_of = [&](const IndexEntry& it) {
+    return records_.data() + (first_rows[it.block] + it.place) * width;
+  };
+  for (std::size_t plane = 0; plane <= width; ++plane) {
+    auto* const places = planes_[plane].data() + first;
+    for (std::size_t i = 0; i < sorted.size(); i += 4) prefetch_far(places + i);
+  }
+  for (auto* place = planes_[0].data() + first; const IndexEntry& it : sorted) {
+    prefetch_far(record_of(it));
+    *place++ = {it.at.x, it.at.y};
+  }
+  for (std::size_t plane = 0; plane < width; ++plane) {
     for (auto* place = planes_[plane + 1].data() + first; const IndexEntry& it : sorted)
-      *place++ = records[(first_rows[it.block] + it.lane) * width];
+      *place++ = record_of(it)[plane];
   }
 }
 

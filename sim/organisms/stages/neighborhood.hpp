@@ -80,7 +80,7 @@ class Neighborhood {
   std::span<const SpeciesBlock> blocks_;
   List<std::size_t> first_rows_;
   List<Band> bands_;
-  language::Plane records_;  // For each organism by block and lane, its part of all planes but the first.
+  language::Plane records_;  // For each organism by block and place, its part of all planes but the first.
   std::vector<language::Plane> planes_;
 };
 

@@ -184,6 +184,7 @@ void Stage::run_among_neighbors(const Run& run, Runner& runner) {
   const auto result_of = [&](const IndexEntry& it) {
     return &results_[(neighborhood_.first_row(source.first_job + it.block) + it.place) * result_size_];
   };
+  for (const IndexEntry& it : entries) prefetch_far(result_of(it));
   const Runner::Outputs outputs =
       runner.run(*routine_of(source.population), context(), source.first_place + run.first, run.count);
   for (std::size_t row = 0; row < entries.size(); ++row) {
@@ -224,7 +225,7 @@ void Stage::store(std::size_t job, const language::Program& program, Runner::Out
   Journal& journal = journals_[job];
   const auto book = [&](std::size_t lane, double before, double after) {
     journal.ledger.book_change(rules.quanta, before, after);
-    if (!rules.verbose() || after == before) return;
+    if (!rules.verbose()) return;
     journal.events.record(EventGroup::upkeep, {.type = EventType::energy_changed,
                                                .cause = Cause::rule,
                                                .organism = it.id[lane],
@@ -234,11 +235,14 @@ void Stage::store(std::size_t job, const language::Program& program, Runner::Out
   for (std::size_t output = program.first_assigned; const std::uint32_t variable : program.assigned) {
     const double* const values = outputs[output++];
     double* const column = variables::column_of(block, variable);
-    for (std::size_t lane = 0; lane < it.count; ++lane) {
-      const double value = variables::held_to_range(rules, variable, values[lane]);
-      if (variable == variables::energy) book(lane, column[lane], value);
-      if (variable == variables::sight && value != column[lane]) it.targets.forget(lane, lane + 1);
-      column[lane] = value;
+    Column<double> before;
+    const bool is_watched = variable == variables::energy || variable == variables::sight;
+    if (is_watched) std::copy_n(column, it.count, before.begin());
+    variables::assign(rules, variable, {values, it.count}, column);
+    for (std::size_t lane = 0; is_watched && lane < it.count; ++lane) {
+      if (column[lane] == before[lane]) continue;
+      if (variable == variables::energy) book(lane, before[lane], column[lane]);
+      if (variable == variables::sight) it.targets.forget(lane, lane + 1);
     }
   }
   if (double* won = variables::column_of(block, variables::won)) std::fill_n(won, it.count, 0);

@@ -56,6 +56,10 @@ class BandPartition {
     }
   }
 
+  std::span<const Item> sent_by(std::size_t sender) const {
+    return std::span(boxes_[sender].items).first(boxes_[sender].starts[bands_]);
+  }
+
   // Calls visit(sender, item).
   void for_each_in(std::size_t band, auto visit) {
     constexpr std::size_t lookahead = 8;  // Each box has its items somewhere else in memory.

@@ -136,22 +136,25 @@ RowRef OrganismStore::extend(std::size_t count) {
   return first;
 }
 
+void OrganismStore::for_each_column(std::size_t from, Storage& target, std::size_t to, auto visit) {
+  const auto visit_arrays = [&](const auto& source, auto& column) { visit(source.data(), column.data()); };
+  const OrganismBlock& source_block = blocks()[from];
+  OrganismBlock& target_block = target.blocks[to];
+  OrganismBlock::for_each_field([&](FieldId /*id*/, auto&... columns) { visit_arrays(columns...); },
+                                source_block, target_block);
+  TargetCache::for_each_column(visit_arrays, source_block.targets, target_block.targets);
+  const WritesGenomes target_genomes{target.genomes.data() + genomes_before(target, to), target.stride};
+  for (std::size_t i = 0; i < genome_size_; ++i) visit(genomes(from)[i], target_genomes[i]);
+  for (std::size_t i = 0; i < state_size_; ++i) visit(states(from)[i], states_in(target, to)[i]);
+  if (keeps_ancestry_)
+    visit(&storage_.ancestries[storage_.place_of({from, 0})], &target.ancestries[target.place_of({to, 0})]);
+}
+
 // The ranges may overlap.
 void OrganismStore::move_lanes(RowRef from, Storage& target, RowRef to, std::size_t count) {
-  const auto move = [&](const auto& source_column, auto&& target_column) {
-    std::memmove(&target_column[to.lane], &source_column[from.lane], count * sizeof source_column[0]);
-  };
-  const OrganismBlock& source_block = blocks()[from.block];
-  OrganismBlock& target_block = target.blocks[to.block];
-  OrganismBlock::for_each_field([&](FieldId /*id*/, auto&... columns) { move(columns...); }, source_block,
-                                target_block);
-  TargetCache::for_each_column(move, source_block.targets, target_block.targets);
-  const WritesGenomes target_genomes{target.genomes.data() + genomes_before(target, to.block), target.stride};
-  for (std::size_t i = 0; i < genome_size_; ++i) move(genomes(from.block)[i], target_genomes[i]);
-  for (std::size_t i = 0; i < state_size_; ++i) move(states(from.block)[i], states_in(target, to.block)[i]);
-  if (keeps_ancestry_)
-    move(&storage_.ancestries[storage_.place_of({from.block, 0})],
-         &target.ancestries[target.place_of({to.block, 0})]);
+  for_each_column(from.block, target, to.block, [&](const auto* source, auto* column) {
+    std::memmove(column + to.lane, source + from.lane, count * sizeof *source);
+  });
 }
 
 void OrganismStore::copy_block(OrganismStore& other, std::size_t block, RowRef first) {
@@ -165,14 +168,22 @@ void OrganismStore::copy_block(OrganismStore& other, std::size_t block, RowRef f
 void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
   OrganismBlock& it = blocks()[block];
   std::size_t kept = 0;
-  std::size_t next = 0;
-  const auto keep_until = [&](std::size_t end) {
-    if (kept != next && end != next) move_lanes({block, next}, storage_, {block, kept}, end - next);
-    kept += end - next;
-    next = end + 1;
-  };
-  lanes.for_each(keep_until);
-  keep_until(it.count);
+  if (8 * lanes.size() > it.count) {  // The runs between them are too short to move one by one.
+    const LaneList survivors(lanes.others(it.count));
+    for_each_column(block, storage_, block, [&](const auto* source, auto* column) {
+      for (const std::size_t lane : survivors) *column++ = source[lane];
+    });
+    kept = survivors.size();
+  } else {
+    std::size_t next = 0;
+    const auto keep_until = [&](std::size_t end) {
+      if (kept != next && end != next) move_lanes({block, next}, storage_, {block, kept}, end - next);
+      kept += end - next;
+      next = end + 1;
+    };
+    lanes.for_each(keep_until);
+    keep_until(it.count);
+  }
   it.targets.forget(kept, it.count);
   it.count = kept;
 }

@@ -225,6 +225,8 @@ class OrganismStore {
   }
   void fit(Storage& storage, std::size_t organisms) const;
   void resize(Storage& storage, std::size_t blocks) const;
+  // Calls visit(source, target) with the start of each column of two blocks.
+  void for_each_column(std::size_t from, Storage& target, std::size_t to, auto visit);
   void move_lanes(RowRef from, Storage& target, RowRef to, std::size_t count);
   void pad(Storage& storage, std::size_t block) const;
 

@@ -36,18 +36,23 @@ const double* read(const SpeciesBlock& block, std::uint32_t variable, Column<dou
   return spare.data();
 }
 
-// Adding 0 turns -0 into 0, which the hash takes it for.
-double held_to_range(const Rules& rules, std::uint32_t variable, double value) {
-  switch (variable) {
-    case heading:
-      return (std::abs(value) <= exact::pi ? value : language::apply(language::Op::wrap_angle, value)) + 0.0;
-    case energy: return std::min(value, rules.organisms.max_energy) + 0.0;
-    case speed: return std::clamp(value, 0.0, rules.most_of(rules.founder.speed)) + 0.0;
-    case sight: return std::clamp(value, 0.0, rules.most_of(rules.founder.sight)) + 0.0;
-    case turn_rate: return std::clamp(value, 0.0, rules.most_of(rules.founder.turn_rate)) + 0.0;
-    case wander: return std::clamp(value, 0.0, rules.most_of(rules.founder.wander)) + 0.0;
-    case catch_chance: return std::clamp(value, 0.0, 1.0) + 0.0;
-    default: return value + 0.0;
+void assign(const Rules& rules, std::uint32_t variable, std::span<const double> values, double* to) {
+  constexpr double endless = std::numeric_limits<double>::infinity();
+  const auto [low, high] = [&]() -> std::pair<double, double> {
+    switch (variable) {
+      case energy: return {-endless, rules.organisms.max_energy};
+      case speed: return {0, rules.most_of(rules.founder.speed)};
+      case sight: return {0, rules.most_of(rules.founder.sight)};
+      case turn_rate: return {0, rules.most_of(rules.founder.turn_rate)};
+      case wander: return {0, rules.most_of(rules.founder.wander)};
+      case catch_chance: return {0, 1};
+      default: return {-endless, endless};
+    }
+  }();
+  // Adding 0 turns -0 into 0, which the hash takes it for.
+  for (std::size_t i = 0; i < values.size(); ++i) to[i] = std::min(std::max(values[i], low), high) + 0.0;
+  for (std::size_t i = 0; variable == heading && i < values.size(); ++i) {
+    if (std::abs(to[i]) > exact::pi) to[i] = language::apply(language::Op::wrap_angle, to[i]) + 0.0;
   }
 }
 

@@ -14,8 +14,8 @@ double value_of(const SpeciesBlock& block, std::size_t lane, std::uint32_t varia
 // The same for all lanes. One that is not stored as doubles is converted into `spare`.
 const double* read(const SpeciesBlock& block, std::uint32_t variable, Column<double>& spare);
 
-// What becomes of a finite value that is assigned. Energy may stay negative until the tick ends.
-double held_to_range(const Rules& rules, std::uint32_t variable, double value);
+// Stores finite values, each held to the variable's range. Energy may stay negative until the tick ends.
+void assign(const Rules& rules, std::uint32_t variable, std::span<const double> values, double* to);
 
 // Of an OrganismRow or an OrganismBlock. Null for any other variable.
 template <class Record>
