@@ -80,6 +80,13 @@ HWY_INLINE Twofold<Real> two_sum(Real a, std::type_identity_t<Real> b) {
   return {sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
+// Dekker's shorter one, for an `a` that is a multiple of the last place of `b`.
+template <class Real>
+HWY_INLINE Twofold<Real> fast_two_sum(Real a, Real b) {
+  const Real sum = a + b;
+  return {sum, b - (sum - a)};
+}
+
 // Dekker's error-free product.
 template <class Real>
 HWY_INLINE Twofold<Real> two_product(Real a, std::type_identity_t<Real> b) {
@@ -149,8 +156,8 @@ HWY_INLINE Real of_angle(Real x, auto finish) {
     }
   }
   const Real n = (x * exact::constants::two_over_pi + 0x1.8p52) - 0x1.8p52;
-  const Twofold<Real> second = two_sum(x - n * 0x1.921fb544p+0, n * -0x1.0b4611a6p-34);
-  const Twofold<Real> third = two_sum(second.head, n * -0x1.3198a2ep-69);
+  const Twofold<Real> second = fast_two_sum(x - n * 0x1.921fb544p+0, n * -0x1.0b4611a6p-34);
+  const Twofold<Real> third = fast_two_sum(second.head, n * -0x1.3198a2ep-69);
   return finish(Quartered(n, third.head, (second.tail + third.tail) - n * 0x1.b839a252049c1p-104));
 }
 
@@ -278,6 +285,12 @@ HWY_INLINE Real hypotenuse(Real x, Real y) {
   const Real a = x * two_to(shift);
   const Real b = y * two_to(shift);
   return sqrt(a * a + b * b) * two_to(-shift);
+}
+
+// On a ring of this length.
+template <class Real>
+HWY_INLINE Real shortest_offset(Real offset, Real side) {
+  return offset - only_if(offset > side * 0.5, side) + only_if(offset < side * -0.5, side);
 }
 
 }  // namespace loam::HWY_NAMESPACE

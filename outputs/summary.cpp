@@ -46,7 +46,9 @@ std::string species_lines(const World& world) {
   std::string text;
   for (std::size_t index = 0; const auto& [population, founders, metrics] : world.species()) {
     const Species& it = world.settings().life->species[index++];
-    text += labelled(it.name, fmt::format("{} alive; {}{}", with_commas(population),
+    const bool is_capped = can_breed(it) && population == it.organisms.max_count;
+    text += labelled(it.name, fmt::format("{} alive{}; {}{}", with_commas(population),
+                                          is_capped ? ", which is its max_count" : "",
                                           arrivals(can_breed(it), founders, metrics), deaths(metrics)));
     if (can_breed(it) && population > 0)
       text += labelled("", evolution(world.census_of(it.name), median_traits(world.organisms_of(it.name))));

@@ -59,7 +59,7 @@ void share_registers(Bytecode& code, Bank bank) {
       ending[i].clear();
     };
     for_each_in(all[i].arguments, [&](std::uint32_t& value) { value = given[value]; });
-    if (all[i].code == Code::operation) release();
+    if (all[i].code == Code::operation || all[i].code == Code::step) release();
     for_each_in(all[i].targets, [&](std::uint32_t& value) {
       if (spare.empty()) spare.push_back(count++);
       ending[last_use[value]].push_back(given[value] = spare.back());
@@ -177,6 +177,17 @@ class Emitter {
     return entry->second[is_column ? column % 2 : node.index];
   }
 
+  // The interpreter takes the offsets and a plane that follows them in one loop.
+  void load_ahead(const std::vector<Id>& body) {
+    std::vector<Id> read;
+    for (const Id id : body) std::ranges::copy(graph_[id].arguments, std::back_inserter(read));
+    const auto offset = std::ranges::find(read, Code::offsets, [&](Id it) { return graph_[it].code; });
+    const auto column = std::ranges::find(read, Dataflow::of_member, [&](Id it) { return graph_[it].level; });
+    if (offset == read.end() || column == read.end()) return;
+    register_of(*offset);
+    register_of(*column);
+  }
+
   void add_visit(std::size_t visit, const std::vector<Id>& needed) {
     std::vector<Id> results;
     std::ranges::copy_if(needed, std::back_inserter(results),
@@ -192,8 +203,9 @@ class Emitter {
         return graph_[it].level == Dataflow::of_pair && graph_[it].code != Code::offsets;
       });
     };
-    for (const Id id : closure(results, add_arguments))
-      compute(id, graph_[id].is_reduction() ? Bank::row : Bank::pair);
+    const std::vector<Id> body = closure(results, add_arguments);
+    load_ahead(body);
+    for (const Id id : body) compute(id, graph_[id].is_reduction() ? Bank::row : Bank::pair);
     code_.instructions[start].index = static_cast<std::uint32_t>(code_.instructions.size() - start - 1);
   }
 

@@ -22,7 +22,8 @@ enum class Code : std::uint8_t {
   // For each pair.
   member,
   offsets,  // dx, dy and the squared distance.
-  load,     // The two columns of a plane.
+  step,  // Op::select of Op::less_equal, as `c if a <= b else d`. Only a differs between the pairs of a row.
+  load,  // The two columns of a plane.
 
   // From pairs to rows. But for the first, they take a term and a filter.
   size,
@@ -48,7 +49,7 @@ struct Instruction {
   double number = 0;
   SpeciesSet species = 0;
   std::array<Register, 3> targets{};
-  std::array<Register, 3> arguments{};
+  std::array<Register, 4> arguments{};
 };
 
 struct Bytecode {

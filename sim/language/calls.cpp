@@ -175,6 +175,9 @@ Term Checker::aggregate(const Syntax& it, Reduction reduction) {
     throw Fault(it.parts[1].span, fmt::format("write `{}(...) if GROUP else VALUE`", it.token.text));
   require_arguments(it, 1);
   const Syntax& argument = it.parts[0];
+  if (reduction == Reduction::choice && argument.kind == Syntax::Kind::tuple)
+    throw Fault(argument.span,
+                "choice() takes a group; for a number, write randint(A, B) or `A if chance(P) else B`");
   if (reduction == Reduction::count) return reduced(reduction, it.span, group(argument));
   if (reduction == Reduction::nearest || reduction == Reduction::choice) {
     if (!author_)

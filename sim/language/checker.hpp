@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "sim/language/parser.hpp"
 #include "sim/language/scope.hpp"
@@ -40,7 +41,7 @@ class Checker {
   Term number(const Syntax& it) { return value_of(Type::Kind::number, it); }
   Term condition(const Syntax& it);
   Term name(const Token& it);
-  Term local(const Token& it, std::uint32_t index) const;
+  Term local(const Token& it, std::uint32_t index);
   Term variable(const Token& it, const Name& meaning, SpeciesSet whose);
   Term unary(const Syntax& it);
   Term arithmetic(const Syntax& it);
@@ -72,6 +73,7 @@ class Checker {
   void add_assignment(const Syntax& it, std::vector<Statement>& statements);
   Statement update(const Syntax& it);
   Statement assign(const Syntax& target, Term value);
+  void warn_of_unread_locals();
   const Name& assignable(const Token& it, bool may_place) const;
   Program reporting(std::vector<Term> conditions, Term value) const;
 
@@ -81,6 +83,7 @@ class Checker {
   std::vector<MeasureProgram::Aggregate> aggregates_;
   std::map<std::string_view, std::uint32_t> local_numbers_;
   Locals locals_;
+  std::set<std::string_view> locals_read_;
   std::optional<Binding> binding_;
   std::uint32_t draws_ = 0;
 };

@@ -83,14 +83,19 @@ std::optional<Dataflow::Id> Dataflow::as_a_choice(Op op, std::array<Id, 3> argum
     return std::nullopt;
   const Node node = nodes_[*varying];
   const bool is_choice = node.op == Op::select && is_ahead(node.arguments[1]) && is_ahead(node.arguments[2]);
-  if (!is_choice && node.known != Known::truth) return std::nullopt;
-  const auto [condition, yes, no] = is_choice ? node.arguments : std::array{*varying, one, zero};
+  if (!is_choice && node.code != Code::step && node.known != Known::truth) return std::nullopt;
+  Arguments choice = is_choice ? node.arguments : Arguments{*varying, one, zero};
+  const bool is_step = node.code == Code::step || (node.op == Op::less_equal && is_ahead(node.arguments[1]));
+  if (is_step)
+    choice =
+        node.code == Code::step ? node.arguments : Arguments{node.arguments[0], node.arguments[1], one, zero};
   const auto result_with = [&](Id value) {
     *varying = value;
     return operation(op, arguments[0], arguments[1], arguments[2]);
   };
-  const Id first = result_with(yes);
-  return operation(Op::select, condition, first, result_with(no));
+  for (Id& value : std::span(choice).subspan(is_step ? 2 : 1, 2)) value = result_with(value);
+  return is_step ? add({.code = Code::step, .arguments = choice, .level = of_pair})
+                 : operation(Op::select, choice[0], choice[1], choice[2]);
 }
 
 Dataflow::Id Dataflow::operation(Op op, Id a, Id b, Id c) {

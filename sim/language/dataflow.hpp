@@ -14,6 +14,7 @@ namespace loam::language {
 class Dataflow {
  public:
   using Id = std::uint32_t;  // A node's arguments come before it.
+  using Arguments = std::array<Id, 4>;
   static constexpr Id zero = 0;
   static constexpr Id one = 1;
 
@@ -24,7 +25,7 @@ class Dataflow {
     Op op{};
     std::uint32_t index =
         0;  // A global, an offset's target, a reduction's visit, a fetched node or a variable.
-    std::array<Id, 3> arguments{};
+    Arguments arguments{};
     double number = 0;
     Level level = of_world;
     Known known = Known::any;
@@ -62,7 +63,7 @@ class Dataflow {
   std::vector<Visit> visits;
 
  private:
-  using Key = std::tuple<Code, Op, std::uint32_t, std::array<Id, 3>, std::uint64_t, bool>;
+  using Key = std::tuple<Code, Op, std::uint32_t, Arguments, std::uint64_t, bool>;
 
   static Key key_of(const Node& it);
   std::optional<Id> simplified(Op op, Id a, Id b, Id c);

@@ -29,6 +29,9 @@ std::string_view advice_for(std::string_view name) {
       {"bool", "write VALUE != 0"},
       {"pow", "write A ** B"},
       {"atan", "write atan2(Y, X)"},
+      {"sign", "write (A > 0) - (A < 0)"},
+      {"food", "food is no group, but food_distance and food_bearing lead to the nearest"},
+      {"o", "a member has a name only inside an aggregate, such as sum(o.x for o in GROUP)"},
       {"range", "rules have no loops"},
       {"print", "keep the value in `state`, and read it with --organisms"},
   };
@@ -133,8 +136,14 @@ void Checker::refuse_unknown(const Token& it) const {
   for (const auto& [name, meaning] : scope_.names) known.push_back(name);
   const std::string_view advice = advice_for(it.text);
   std::string hint = advice.empty() ? suggestion(it.text, known) : fmt::format("; {}", advice);
-  if (hint.empty() && author_)
-    hint = "; a local lasts for one stage, and what lasts longer is listed in `state`";
+  const auto is_cut_short = [&](const std::string& species) {
+    return species.starts_with(it.text) && !is_name(species);
+  };
+  if (const auto species = std::ranges::find_if(scope_.species, is_cut_short);
+      species != scope_.species.end())
+    hint = fmt::format("; to name the species {}, rename it with _ in place of other signs",
+                       in_quotes(*species));
+  if (hint.empty() && author_) hint = "; to keep a value of your own beyond a stage, list it in `state`";
   throw Fault(it.span, fmt::format("unknown name `{}`{}", excerpt(it.text), hint));
 }
 
@@ -173,7 +182,8 @@ Term Checker::name(const Token& it) {
   return term;
 }
 
-Term Checker::local(const Token& it, std::uint32_t index) const {
+Term Checker::local(const Token& it, std::uint32_t index) {
+  locals_read_.insert(it.text);
   const Local known = index < locals_.size() ? locals_[index] : Local{};
   if (known.state == Local::State::assigned) return {Term::Kind::local, known.type, it.span, {}, index};
   if (known.state == Local::State::mixed)

@@ -20,34 +20,43 @@ using language::Tile;
 
 constexpr std::size_t tile_rows = lanes<Wide>;
 
-// The entries of a plane for the k-th members of the rows from `row` on, side by side in one vector.
-template <std::size_t Lanes>
-HWY_INLINE auto entries_of(const double* plane, const std::uint32_t* const* members, std::size_t k) {
-  const hn::FixedTag<double, Lanes> tag;
-  if constexpr (Lanes == 2) {
-    return hn::LoadU(tag, plane + members[0][k]);
-  } else {
-    return Combine(tag, entries_of<Lanes / 2>(plane, members + Lanes / 2, k),
-                   entries_of<Lanes / 2>(plane, members, k));
+// The members of as many rows as one register holds. Any more would not leave the processor's own for them.
+class Lists {
+ public:
+  HWY_INLINE Lists(const Tile& tile, std::size_t first_row) {
+    std::copy_n(&tile.members[first_row], half_width, lists_.begin());
   }
-}
 
-// Both columns of a plane, for the k-th member of each row.
-HWY_INLINE std::array<Wide, 2> columns_of(const double* plane, const Tile& tile, std::size_t k) {
-  const auto half = [&](std::size_t row) HWY_ATTR {
+  HWY_INLINE void go_to(std::size_t k) {
+    for (std::size_t row = 0; row < half_width; ++row) members_[row] = lists_[row][k];
+  }
+
+  // Both columns of a plane.
+  HWY_INLINE std::array<hn::Vec<Doubles>, 2> columns_of(const double* plane) const {
 #if HWY_TARGET == HWY_SCALAR
-    const double* const entry = plane + tile.members[row][k];
-    return std::array{hn::Set(Doubles(), entry[0]), hn::Set(Doubles(), entry[1])};
+    return {hn::Set(Doubles(), plane[members_[0]]), hn::Set(Doubles(), plane[members_[0] + 1])};
 #else
-    const auto even = entries_of<half_width>(plane, &tile.members[row], k);
-    const auto odd = entries_of<half_width>(plane, &tile.members[row + 1], k);
-    return std::array{hn::InterleaveLower(Doubles(), even, odd), hn::InterleaveUpper(Doubles(), even, odd)};
+    const auto even = every_other<half_width>(plane, 0);
+    const auto odd = every_other<half_width>(plane, 1);
+    return {hn::InterleaveLower(Doubles(), even, odd), hn::InterleaveUpper(Doubles(), even, odd)};
 #endif
-  };
-  const auto [low_first, low_second] = half(0);
-  const auto [high_first, high_second] = half(half_width);
-  return {Wide(low_first, high_first), Wide(low_second, high_second)};
-}
+  }
+
+ private:
+  // The entries of a plane for every other row from this one on, side by side.
+  template <std::size_t Lanes>
+  HWY_INLINE hn::Vec<hn::CappedTag<double, Lanes>> every_other(const double* plane, std::size_t row) const {
+    const hn::FixedTag<double, Lanes> tag;
+    if constexpr (Lanes == 2) {
+      return hn::LoadU(tag, plane + members_[row]);
+    } else {
+      return Combine(tag, every_other<Lanes / 2>(plane, row + Lanes / 2), every_other<Lanes / 2>(plane, row));
+    }
+  }
+
+  std::array<const std::uint32_t*, half_width> lists_;
+  std::array<std::size_t, half_width> members_;
+};
 
 HWY_INLINE Wide at(const Operand& it, std::size_t k) {
   return load<Wide>({it.first + k * it.step * tile_rows, tile_rows}, 0);
@@ -118,7 +127,12 @@ class Run {
       full_depth_ = *std::min_element(tile_.counts.begin(), tile_.counts.begin() + tile_rows);
       std::copy_n(tile_.counts.begin(), tile_rows, sizes_.begin());
       lay_out(Register::Bank::pair, registers_.pairs, stride_for(depth_ * tile_rows));
-      for (const Instruction& it : body) execute(it, depth_ * tile_rows);
+      std::span<const Instruction> rest = body;
+      if (body[0].code == Code::offsets && body[1].code == Code::load) {
+        gather<true, true>(body[0], body[1]);
+        rest = body.subspan(2);
+      }
+      for (const Instruction& it : rest) execute(it, depth_ * tile_rows);
     }
     moving_bank_ = Register::Bank::input;
     go_to(0);
@@ -144,8 +158,11 @@ class Run {
       case Code::member:
         for (std::size_t i = 0; i < count; ++i) results[i] = member_at(i % tile_rows, i / tile_rows);
         break;
-      case Code::offsets: (tile_.crosses_an_edge ? offsets<true>(it) : offsets<false>(it)); break;
-      case Code::load: load_plane(it); break;
+      case Code::offsets: gather<true, false>(it, it); break;
+      case Code::load: gather<false, true>(it, it); break;
+      case Code::step:
+        step(results, a, at(b, 0), at(operand(it.arguments[2]), 0), at(operand(it.arguments[3]), 0));
+        break;
       case Code::size: put(results, 0, load<Wide>(sizes_, 0)); break;
       case Code::count: put(results, 0, count_of(without_padding(it.arguments[0]))); break;
       case Code::sum: sum(results, without_padding(it.arguments[0]), b); break;
@@ -167,47 +184,69 @@ class Run {
     return exists ? plane[static_cast<std::size_t>(member) - 1][column % 2] : 0;
   }
 
-  template <bool Wraps>
-  HWY_NOINLINE void offsets(const Instruction& it) const {
-    const auto shortest = [](Wide offset, double side) HWY_ATTR {
-      return Wraps ? offset - only_if(offset > side / 2, side) + only_if(offset < -side / 2, side) : offset;
-    };
-    const Tile tile = tile_;  // A copy, which no store can alias.
-    const language::Geometry world = code_.geometry;
+  // For `offsets`, `load`, or both in one loop.
+  template <bool Measures, bool Loads>
+  HWY_NOINLINE void gather(const Instruction& offsets, const Instruction& loading) const {
     const double* const places = batch_.planes[0][0].data();
-    const std::array results{target(it.targets[0]), target(it.targets[1]), target(it.targets[2])};
-    for (std::size_t k = 0, depth = depth_; k < depth; ++k) {
-      const auto [x, y] = columns_of(places, tile, k);
-      const Wide dx = shortest(x - load<Wide>(tile.x, 0), world.width);
-      const Wide dy = shortest(y - load<Wide>(tile.y, 0), world.height);
-      put(results[0], k, dx);
-      put(results[1], k, dy);
-      put(results[2], k, dx * dx + dy * dy);
+    const double* const plane = batch_.planes[Loads ? loading.index : 0][0].data();
+    const std::array results{target(offsets.targets[0]), target(offsets.targets[1]),
+                             target(offsets.targets[2]), target(loading.targets[0]),
+                             target(loading.targets[1])};
+    for (std::size_t row = 0; row < tile_rows; row += half_width) {
+      Lists lists(tile_, row);
+      const auto own_x = hn::LoadU(Doubles(), &tile_.x[row]);
+      const auto own_y = hn::LoadU(Doubles(), &tile_.y[row]);
+      for (std::size_t k = 0, pair = row, depth = depth_; k < depth; ++k, pair += tile_rows) {
+        const auto write = [&](std::size_t result, hn::Vec<Doubles> it)
+                               HWY_ATTR { hn::StoreU(it, Doubles(), results[result] + pair); };
+        lists.go_to(k);
+        if constexpr (Measures) {
+          const auto [x, y] = lists.columns_of(places);
+          const auto dx = hn::Sub(x, own_x);
+          const auto dy = hn::Sub(y, own_y);
+          write(0, dx);
+          write(1, dy);
+          write(2, hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)));
+        }
+        if constexpr (Loads) {
+          const auto [first, second] = lists.columns_of(plane);
+          write(3, first);
+          write(4, second);
+        }
+      }
+    }
+    if (Measures && tile_.crosses_an_edge) take_shortest_ways(results[0], results[1], results[2]);
+  }
+
+  void take_shortest_ways(double* across, double* up, double* squared) const {
+    for (std::size_t k = 0; k < depth_; ++k) {
+      const Wide dx = shortest_offset<Wide>(at({across, 1}, k), code_.geometry.width);
+      const Wide dy = shortest_offset<Wide>(at({up, 1}, k), code_.geometry.height);
+      put(across, k, dx);
+      put(up, k, dy);
+      put(squared, k, dx * dx + dy * dy);
     }
   }
 
-  HWY_NOINLINE void load_plane(const Instruction& it) const {
-    const Tile tile = tile_;
-    const double* const plane = batch_.planes[it.index][0].data();
-    const std::array results{target(it.targets[0]), target(it.targets[1])};
-    for (std::size_t k = 0, depth = depth_; k < depth; ++k) {
-      const auto [first, second] = columns_of(plane, tile, k);
-      put(results[0], k, first);
-      put(results[1], k, second);
-    }
+  HWY_INLINE void step(double* results, Operand values, Wide bound, Wide below, Wide above) const {
+#pragma GCC unroll 2
+    for (std::size_t k = 0, depth = depth_; k < depth; ++k)
+      put(results, k, choose(at(values, k) <= bound, below, above));
   }
 
   double member_at(std::size_t row, std::size_t k) const { return tile_.members[row][k] * 0.5 + 1; }
 
-  HWY_INLINE WideMask is_member(std::size_t k, Wide filter = 1) const {
+  HWY_INLINE WideMask is_member(std::size_t k, Wide filter) const {
     return static_cast<double>(static_cast<std::int64_t>(k)) < load<Wide>(sizes_, 0) * filter;
   }
 
   // Nobody needs what lies past a row's last member, so that becomes 0 in place.
   HWY_INLINE Operand without_padding(Register pairs) const {
-    const Operand terms{target(pairs), 1};
-    for (std::size_t k = full_depth_, depth = depth_; k < depth; ++k)
-      put(target(pairs), k, only_if(is_member(k), at(terms, k)));
+    double* const values = target(pairs);
+    const Operand terms{values, 1};
+    Wide left = load<Wide>(sizes_, 0) - static_cast<double>(full_depth_);
+    for (std::size_t k = full_depth_, depth = depth_; k < depth; ++k, left = left - 1)
+      put(values, k, only_if(left > 0, at(terms, k)));
     return terms;
   }
 
@@ -231,8 +270,7 @@ class Run {
     const hn::RebindToUnsigned<Doubles> words;
     const Wide per_step = OrderFreeSum::steps_in_largest_power / largest;
     const auto steps = [&](hn::Vec<Doubles> it, hn::Vec<Doubles> scale) HWY_ATTR {
-      // Exact either way, since the scale is a power of two.
-      return hn::BitCast(words, hn::MulAdd(it, scale, hn::Set(Doubles(), OrderFreeSum::rounder)));
+      return hn::BitCast(words, hn::Add(hn::Mul(it, scale), hn::Set(Doubles(), OrderFreeSum::rounder)));
     };
     auto low = hn::Set(words, -depth_ * std::bit_cast<std::uint64_t>(OrderFreeSum::rounder));
     auto high = low;

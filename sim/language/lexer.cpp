@@ -24,7 +24,9 @@ constexpr std::string_view symbols =
 
 constexpr auto refused_keywords = std::to_array<Refusal>({
     {"while break continue", "rules have no loops; they run again in each tick, and `state` remembers"},
-    {"def lambda class return yield async await", "rules define no functions; assign the value to a name"},
+    {"return", "a stage runs to its end, so put the rest under `else`"},
+    {"lambda", "write an expression of each member, as in min(o.energy for o in GROUP), or nearest(GROUP)"},
+    {"def class yield async await", "rules define no functions; assign the value to a name"},
     {"import from as", "rules import nothing; sin, sqrt, random and the others are there already"},
     {"global nonlocal del", "a name is either a local or listed in the species' `state`"},
     {"try except finally raise assert with", "rules have no exceptions; test with `if`"},

@@ -282,7 +282,7 @@ class Lowering {
   }
 
   // It joins an earlier visit, if that covers its rows and it needs no result of that one or a later.
-  Id reduce(Code code, const Group& members, std::array<Id, 3> arguments) {
+  Id reduce(Code code, const Group& members, Dataflow::Arguments arguments) {
     std::uint32_t ordinal = 0;
     for (const Id argument : arguments) ordinal = std::max(ordinal, graph_[argument].visits_before);
     const auto suits = [&](std::size_t i) {

@@ -83,11 +83,6 @@ HWY_INLINE Real standard_normal(Real draw) {
 }
 
 template <class Real>
-HWY_INLINE Real shortest_offset(Real offset, Real side) {
-  return offset - only_if(offset > side * 0.5, side) + only_if(offset < side * -0.5, side);
-}
-
-template <class Real>
 HWY_INLINE Real bearing_of(Real dx, Real dy, Real heading) {
   return only_if(abs(dx) + abs(dy) > 0, wrapped_angle(arctangent(dy, dx) - heading));
 }

@@ -116,6 +116,7 @@ struct Program {
   std::vector<std::uint32_t> variables_read, globals_read;
   SpeciesSet sought = 0;  // By near().
   Geometry geometry;
+  std::vector<std::string> warnings;  // Of what is allowed but hardly meant.
 
   std::size_t outputs() const { return first_assigned + assigned.size(); }
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text.hpp"
 #include "sim/language/checker.hpp"
 
 namespace loam::language {
@@ -29,7 +30,23 @@ void refuse_children_without_room(const Program& program) {
 Program Checker::check_statements(const Syntax& text) {
   program_.statements = block(text);
   if (author_->is_exclusive) refuse_children_without_room(program_);
+  warn_of_unread_locals();
   return std::move(program_);
+}
+
+// Such a one is mostly a slip, or was meant to be state.
+void Checker::warn_of_unread_locals() {
+  std::vector<std::string> assignable_names;
+  for (const auto& [name, meaning] : scope_.names) {
+    if (meaning.kind == Name::Kind::variable && meaning.access >= Name::Access::placed)
+      assignable_names.push_back(name);
+  }
+  for (const auto& [name, number] : local_numbers_) {
+    if (locals_read_.contains(name) || name.starts_with('_')) continue;
+    const std::string hint = suggestion(name, assignable_names);
+    program_.warnings.push_back(fmt::format("the local `{}` is never read{}", excerpt(name),
+                                            hint.empty() ? "; to keep it, list it in `state`" : hint));
+  }
 }
 
 MeasureProgram Checker::check_measure(const Syntax& text) {

@@ -38,8 +38,10 @@ std::vector<Point> free_cells_in(const Region& region, const Population& populat
     }
   }
   if (!cells.empty()) return cells;
-  throw InputError(fmt::format("species.{}.initial_count: only {} of its founders find a free cell",
-                               population.species.name, population.organisms.size()));
+  throw InputError(
+      fmt::format("species.{}.initial_count: only {} of its founders find a free cell; species take theirs "
+                  "in the order of the file",
+                  population.species.name, population.organisms.size()));
 }
 
 }  // namespace

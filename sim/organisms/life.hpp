@@ -52,9 +52,15 @@ class Life {
     return contains(point) && (!habitat_ || habitat_->at(point).is_habitable());
   }
 
-  // Where one that jumps there comes to be. Empty outside the world, and in a wall.
-  std::optional<Point> landing_at(Point point) const {
-    if (rules.wraps) point = {Space::wrapped(point.x, rules.width), Space::wrapped(point.y, rules.height)};
+  // Where one that jumps there comes to be. Empty outside the world, which on a lattice ends with its last
+  // cell, and in a wall.
+  std::optional<Point> landing_at(Point point, const Species& species) const {
+    const auto on_ring = [](double place, double side) {
+      const double wrapped = Space::wrapped(place, side);
+      return wrapped < side ? wrapped : 0;
+    };
+    if (rules.wraps) point = {on_ring(point.x, rules.width), on_ring(point.y, rules.height)};
+    if (species.exclusive && (point.x == rules.width || point.y == rules.height)) return std::nullopt;
     if (!contains(point) || (habitat_ && habitat_->at(point).blocks)) return std::nullopt;
     return Point{point.x + 0.0, point.y + 0.0};
   }

@@ -82,7 +82,8 @@ Founder Starter::ready(const Population& population, OrganismRow row, FunctionRe
     if (!population.code.start.statements.empty()) run_start(population, founder, attempt);
 
     const Point wanted{founder.row.x, founder.row.y};
-    const std::optional<Point> place = wanted == Point{row.x, row.y} ? wanted : life_.landing_at(wanted);
+    const std::optional<Point> place =
+        wanted == Point{row.x, row.y} ? wanted : life_.landing_at(wanted, population.species);
     if (place && !is_taken(population, *place)) {
       stand(founder.row, *place);
       if (population.species.exclusive) lattice_->take({founder.row.x, founder.row.y});

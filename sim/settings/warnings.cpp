@@ -11,6 +11,7 @@
 
 #include "core/text.hpp"
 #include "loam/error.hpp"
+#include "sim/settings/rule_sources.hpp"
 #include "sim/settings/rulebook.hpp"
 #include "sim/settings/sections.hpp"
 #include "sim/settings/species.hpp"
@@ -279,6 +280,22 @@ std::map<std::string, std::string> overridden_keys(const WrittenSettings& writte
   return overridden;
 }
 
+std::vector<std::string> warnings_of_code(const Species& species, const SpeciesCode& code) {
+  std::vector<std::string> lines;
+  const auto add = [&](const RuleText& text, const std::string& warning) {
+    lines.push_back(fmt::format("{}: {}", text.key, warning));
+  };
+  for (const std::string& it : code.start.warnings) add(start_of(species), it);
+  for (std::size_t stage = 0; stage < code.stages.size(); ++stage) {
+    for (const std::string& it : code.stages[stage].warnings) add(stage_of(species, stage), it);
+    if (std::ranges::count(code.stages[stage].variables_read, variables::won) > 0 &&
+        (stage == 0 || code.stages[stage - 1].actions.empty()))
+      add(stage_of(species, stage),
+          "`won` is always false here; it tells of an action in the stage before, in a list of `rules`");
+  }
+  return lines;
+}
+
 // Leaves in the first map the keys that both have.
 template <class Map>
 void intersect(std::optional<Map>& so_far, const Map& next) {
@@ -299,6 +316,10 @@ void Warnings::add(const Settings& variant) {
   for (std::uint32_t global = globals::first_parameter; const Parameter& it : variant.params) {
     if (!rules.reads(global++))
       idle[full_name("params", it.name)] = idle_for({.unless = "a rule or a measure reads it"}, true);
+  }
+  for (std::size_t i = 0; has_species(variant) && i < rules.species.size(); ++i) {
+    for (const std::string& line : warnings_of_code(variant.life->species[i], rules.species[i]))
+      add_line(line);
   }
   if (variant.life) {
     find_idle_in_organisms(variant, idle);

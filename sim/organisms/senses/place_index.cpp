@@ -102,14 +102,19 @@ std::span<const IndexEntry> PlaceIndex::sort_band(std::size_t band, std::size_t 
   return entries().subspan(first_entry, members.size());
 }
 
-void PlaceIndex::prefetch_around(std::size_t first, std::size_t end) const {
+std::size_t PlaceIndex::prefetch_above(std::size_t first, std::size_t end) const {
   const int number = strip_of(entries_[first].at.y);
   const std::size_t above = strips_[number].end - strips_[number].first;
-  for (std::size_t i = first; i < end; ++i) prefetch_far(&entries_[i]);
-  for (std::size_t i = first + above; i < std::min(end + above, entries_.size()); i += 4) {
-    prefetch_far(&marks_[i]);
+  for (std::size_t i = first + above; i < std::min(end + above, entries_.size()); i += 16)
     prefetch_far(&starts_[i + number]);
-  }
+  return above;
+}
+
+void PlaceIndex::prefetch_around(std::size_t first, std::size_t end) const {
+  for (std::size_t i = first; i < end; ++i) prefetch_far(&entries_[i]);
+  const std::size_t above = prefetch_above(first, end);
+  for (std::size_t i = first + above; i < std::min(end + above, entries_.size()); i += 4)
+    prefetch_far(&marks_[i]);
 }
 
 std::uint64_t PlaceIndex::held_bytes() const {

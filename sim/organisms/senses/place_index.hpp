@@ -88,6 +88,9 @@ class PlaceIndex {
     }
   }
 
+  // Asks for the buckets of the strip above these entries. Returns how many entries later that part of it
+  // lies, roughly.
+  std::size_t prefetch_above(std::size_t first, std::size_t end) const;
   // These entries, and the marks above them. Those of the strips below have just been read.
   void prefetch_around(std::size_t first, std::size_t end) const;
 

@@ -5,8 +5,6 @@
 #define HWY_TARGET_INCLUDE "sim/organisms/stages/neighbor_search.cpp"
 #include <hwy/foreach_target.h>
 
-#include <cstring>
-
 #include "core/wide-inl.hpp"
 #include "sim/organisms/stages/neighbor_search.hpp"
 
@@ -38,7 +36,7 @@ struct Window {
     if (!wraps) return;
     is_whole = 2 * reach >= side;
     if (is_whole) {
-      low = 0;
+      scale = low = 0;
       high = side;
     } else {
       first_copy = high >= side ? -1 : 0;
@@ -47,10 +45,10 @@ struct Window {
   }
 
   bool crosses_an_edge() const { return is_whole || first_copy != last_copy; }
-  double scale() const { return is_whole ? 0 : 1; }
 
   double origin, low, high, side;
   bool is_whole = false;  // It goes all around a torus, so this axis rules nobody out.
+  double scale = 1;
   int first_copy = 0;
   int last_copy = 0;
 };
@@ -106,20 +104,28 @@ class Sieve {
       return static_cast<float>(it * std::abs(it) + side * std::numeric_limits<float>::min());
     };
     const std::size_t vectors = count_ / sieve_width;
-    marks_per_row_ = vectors / 8 * 8 + 8;
+    marks_per_row_ = vectors + 8;  // A store of bits may take a word.
     if (scratch_.marks.size() < Tile::most_rows * marks_per_row_)
       scratch_.marks.resize(2 * Tile::most_rows * marks_per_row_);
+    std::uint8_t* const all_marks = scratch_.marks.data();
     const float* const xs = scratch_.x.data();
     const float* const ys = scratch_.y.data();
     auto closest_call =
         hn::Zero(wholes);  // As integers, the least of some floats is the negative one nearest to 0.
-    for (std::size_t row = rows_.first; row < rows_.end; ++row) {
+    std::array<std::array<float, lanes<Wide>>, 3>
+        own;  // For whole vectors, which the compiler makes of this loop.
+    for (std::size_t row = 0; row < lanes<Wide>; ++row) {
+      own[0][row] = static_cast<float>((tile.x[row] - across_.origin) * across_.scale);
+      own[1][row] = static_cast<float>((tile.y[row] - up_.origin) * up_.scale);
+      own[2][row] = -squared(radii[row], 1);
+    }
+    for (std::size_t row = rows_.first, end = rows_.end, stride = marks_per_row_; row < end; ++row) {
       if (radii[row] < 0) continue;
-      const auto x = hn::Set(floats, static_cast<float>((tile.x[row] - across_.origin) * across_.scale()));
-      const auto y = hn::Set(floats, static_cast<float>((tile.y[row] - up_.origin) * up_.scale()));
-      const auto reach = hn::Set(floats, -squared(radii[row], 1));
-      std::uint8_t* const marks = &scratch_.marks[row * marks_per_row_];
-#pragma GCC unroll 2
+      const auto x = hn::Set(floats, own[0][row]);
+      const auto y = hn::Set(floats, own[1][row]);
+      const auto reach = hn::Set(floats, own[2][row]);
+      std::uint8_t* const marks = all_marks + row * stride;
+#pragma GCC unroll 4
       for (std::size_t i = 0; i < vectors; ++i) {
         const auto dx = hn::Sub(x, hn::LoadU(floats, xs + i * sieve_width));
         const auto dy = hn::Sub(y, hn::LoadU(floats, ys + i * sieve_width));
@@ -127,8 +133,8 @@ class Sieve {
         closest_call = hn::Min(closest_call, hn::BitCast(wholes, excess));
         hn::StoreMaskBits(floats, hn::Lt(excess, hn::Zero(floats)), marks + i);
       }
-      if (const std::size_t own = own_candidates_[row]; own != none)
-        marks[own / sieve_width] &= static_cast<std::uint8_t>(~(1U << own % sieve_width));
+      if (const std::size_t itself = own_candidates_[row]; itself != none)
+        marks[itself / sieve_width] &= static_cast<std::uint8_t>(~(1U << itself % sieve_width));
     }
     const auto margin =
         hn::BitCast(wholes, hn::Set(floats, 2 * (squared(rows_.radius, -1) - squared(rows_.radius, 1))));
@@ -137,24 +143,16 @@ class Sieve {
 
   // Returns how many it has listed. Each store waits for the count before it, so this loop does nothing else.
   HWY_INLINE std::uint32_t list(std::size_t row) const {
-    std::vector<std::uint32_t>& members = scratch_.members[row];
-    if (members.size() < scratch_.x.size()) members.resize(scratch_.x.size());
     const std::uint8_t* const marks = &scratch_.marks[row * marks_per_row_];
     const std::uint32_t* const starts = scratch_.starts.data();
-    std::uint32_t* const first = members.data();
+    std::uint32_t* const first = scratch_.members[row].data();
     std::size_t count = 0;
-    for (std::size_t word = 0, vectors = count_ / sieve_width; word < vectors; word += 8) {
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, marks + word, sizeof bits);
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < 8; ++i, bits >>= 8) {
-        if (word + i == vectors) break;
-        const auto lanes =
-            hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), doubled_lanes[bits & 255].data());
-        hn::StoreU(hn::Add(hn::PromoteTo(indices, lanes), hn::Set(indices, starts[word + i])), indices,
-                   first + count);
-        count += hwy::PopCount(bits & 255);
-      }
+#pragma GCC unroll 4
+    for (std::size_t i = 0, vectors = count_ / sieve_width; i < vectors; ++i) {
+      const std::size_t bits = marks[i];
+      const auto lanes = hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), doubled_lanes[bits].data());
+      hn::StoreU(hn::Add(hn::PromoteTo(indices, lanes), hn::Set(indices, starts[i])), indices, first + count);
+      count += hwy::PopCount(bits);
     }
     return static_cast<std::uint32_t>(count);
   }
@@ -175,6 +173,8 @@ class Sieve {
       scratch_.x.resize(2 * size);
       scratch_.y.resize(2 * size);
       scratch_.starts.resize(2 * size / sieve_width);
+      for (std::vector<std::uint32_t>& it : std::span(scratch_.members).first(lanes<Wide>))
+        it.resize(2 * size);
     }
     const hn::Rebind<float, Doubles> narrow;
     const double* const positions = all_.planes()[0][first].data();
@@ -184,9 +184,9 @@ class Sieve {
     const auto from_origin = [&](hn::Vec<Doubles> it, double start, double scale) HWY_ATTR {
       return hn::DemoteTo(narrow, hn::Mul(hn::Sub(it, hn::Set(Doubles(), start)), hn::Set(Doubles(), scale)));
     };
-    const Point scale{across_.scale(), up_.scale()};
-    for (std::uint32_t run = 0; run < count; run += sieve_width) {
-      starts[run / sieve_width] = 2 * (first + run);
+    const Point scale{across_.scale, up_.scale};
+    for (std::size_t run = 0; run < count; run += sieve_width) {
+      starts[run / sieve_width] = static_cast<std::uint32_t>(2 * (first + run));
       for (std::size_t i = 0; i < sieve_width; i += half_width) {
         hn::Vec<Doubles> x;
         hn::Vec<Doubles> y;
@@ -229,18 +229,16 @@ void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::
                     std::span<const double> squared_reach, neighbor_search::Scratch& scratch, Tile& tile) {
   const Space& space = all.space();
   const std::size_t rows = squared_reach.size();
-  std::array<double, Tile::most_rows> all_radii;
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    const Point at = all.position(first_place + row);
-    tile.x[row] = at.x;
-    tile.y[row] = at.y;
-    if (row > 0 && squared_reach[row] == squared_reach[row - 1]) {
-      all_radii[row] = all_radii[row - 1];
-    } else {
-      all_radii[row] = squared_reach[row] < 0
-                           ? -1
-                           : std::min(std::sqrt(squared_reach[row]), 2 * (space.width + space.height));
-    }
+  // Both run past the last row, where there is room.
+  std::array<double, lanes<Wide>> all_radii;
+  const Wide reach = load<Wide>(squared_reach, 0);
+  store(all_radii, 0, choose(reach >= 0, least(sqrt(abs(reach)), 2 * (space.width + space.height)), -1));
+  for (std::uint32_t row = 0; row < lanes<Wide>; row += half_width) {
+    hn::Vec<Doubles> x;
+    hn::Vec<Doubles> y;
+    hn::LoadInterleaved2(Doubles(), all.planes()[0][first_place + row].data(), x, y);
+    hn::StoreU(x, Doubles(), &tile.x[row]);
+    hn::StoreU(y, Doubles(), &tile.y[row]);
   }
   const auto radii = std::span(all_radii).first(rows);
   tile.counts = {};
@@ -258,7 +256,7 @@ void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::
     Sieve sieve(all, first_place, observers, scratch);
     sieve.gather(species);
     tile.crosses_an_edge = tile.crosses_an_edge || sieve.crosses_an_edge();
-    const bool is_sure = sieve.mark(tile, radii) && !all.has_walls();
+    const bool is_sure = sieve.mark(tile, all_radii) && !all.has_walls();
     for (; row < observers.end; ++row) {
       if (radii[row] >= 0) tile.counts[row] = sieve.list(row);
       if (is_sure) continue;
@@ -271,11 +269,7 @@ void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::
   }
   for (const std::uint32_t count : tile.counts) scratch.found += count;
   // A list goes on with earlier places, for which the planes keep their room.
-  const std::uint32_t depth = std::ranges::max(tile.counts);
-  for (std::size_t row = 0; row < lanes<Wide>; ++row) {
-    if (scratch.members[row].size() < depth) scratch.members[row].resize(scratch.x.size());
-    tile.members[row] = scratch.members[row].data();
-  }
+  for (std::size_t row = 0; row < lanes<Wide>; ++row) tile.members[row] = scratch.members[row].data();
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ void Actions::take_cells(std::size_t job) {
 }
 
 void Actions::ask_for_room(Request& request, const SpeciesBlock& block, Point wanted) const {
-  const std::optional<Point> place = life_.landing_at(wanted);
+  const std::optional<Point> place = life_.landing_at(wanted, block.population->species);
   if (!place) return;
   if (!block.population->species.exclusive) {
     request.place = *place;

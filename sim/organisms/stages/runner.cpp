@@ -137,9 +137,9 @@ Runner::Outputs Runner::evaluate_all(const language::Program& program, const Con
 
 Runner::Outputs Runner::by_lane(std::span<const double> records, std::size_t size, std::size_t outputs) {
   const std::span<Column<double>> columns = spare_columns(outputs);
-  for (std::size_t first = 0; first < records.size(); first += size) {
-    const auto lane = static_cast<std::int64_t>(records[first]);
-    for (std::size_t i = 0; i < outputs; ++i) columns[i][lane] = records[first + 1 + i];
+  for (std::size_t i = 0; i < outputs; ++i) {
+    for (std::size_t first = 0; first < records.size(); first += size)
+      columns[i][static_cast<std::int64_t>(records[first])] = records[first + 1 + i];
   }
   return pointers_to(columns);
 }
@@ -148,7 +148,8 @@ Runner::Outputs Runner::by_lane(std::span<const double> records, std::size_t siz
 Runner::Outputs Runner::without_failures(Outputs outputs, const language::Program& program,
                                          const Context& context, std::size_t count, RowAt row_at) {
   const double* const fails = outputs.back();
-  for (std::size_t row = 0; row < count; ++row) {
+  const bool has_any = std::count(fails, fails + count, 1.0) > 0;
+  for (std::size_t row = 0; has_any && row < count; ++row) {
     if (fails[row] != 0 && evaluate_one(program, context, row_at(row)))
       throw std::logic_error("the twins of a rule disagree");
   }

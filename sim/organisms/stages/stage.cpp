@@ -9,6 +9,8 @@
 namespace loam {
 namespace {
 
+constexpr std::size_t longest_run = 256;
+
 language::CompiledStage compile_stage(const Rulebook& rulebook, std::size_t number) {
   static const language::Program nothing;
   std::vector<const language::Program*> programs;
@@ -170,8 +172,8 @@ std::size_t Stage::plan_runs() {
     const auto routine = routine_of(source.population);
     if (!routine || routine->program.sought == 0) continue;
     const auto count = static_cast<std::uint32_t>(source.index.entries().size());
-    const auto size = static_cast<std::uint32_t>(
-        std::clamp<std::size_t>(padded_count(count / 128), life_.executor.cuts_finely() ? 16 : 64, 256));
+    const auto size = static_cast<std::uint32_t>(std::clamp<std::size_t>(
+        padded_count(count / 128), life_.executor.cuts_finely() ? 16 : 64, longest_run));
     for (std::uint32_t first = 0; first < count; first += size)
       runs_.push_back({&source, first, std::min(size, count - first)});
   }
@@ -181,16 +183,24 @@ std::size_t Stage::plan_runs() {
 void Stage::run_among_neighbors(const Run& run, Runner& runner) {
   const Neighborhood::Source& source = *run.source;
   const auto entries = source.index.entries().subspan(run.first, run.count);
-  const auto result_of = [&](const IndexEntry& it) {
-    return &results_[(neighborhood_.first_row(source.first_job + it.block) + it.place) * result_size_];
-  };
-  for (const IndexEntry& it : entries) prefetch_far(result_of(it));
+  const std::size_t above =
+      source.first_place + run.first + source.index.prefetch_above(run.first, run.first + run.count);
+  for (const language::Plane& plane : neighborhood_.planes()) {
+    for (std::size_t place = above; place < std::min(above + run.count, plane.size()); place += 4)
+      prefetch_far(&plane[place]);
+  }
+  std::array<double*, longest_run> results;
+  for (std::size_t row = 0; row < entries.size(); ++row) {
+    results[row] =
+        &results_[(neighborhood_.first_row(source.first_job + entries[row].block) + entries[row].place) *
+                  result_size_];
+    prefetch_far(results[row]);
+  }
   const Runner::Outputs outputs =
       runner.run(*routine_of(source.population), context(), source.first_place + run.first, run.count);
-  for (std::size_t row = 0; row < entries.size(); ++row) {
-    double* result = result_of(entries[row]);
-    *result = entries[row].lane;
-    for (const double* column : outputs) *++result = column[row];
+  for (std::size_t row = 0; row < entries.size(); ++row) *results[row] = entries[row].lane;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    for (std::size_t row = 0; row < entries.size(); ++row) results[row][1 + i] = outputs[i][row];
   }
 }
 

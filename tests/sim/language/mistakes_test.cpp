@@ -86,6 +86,7 @@ TEST(MistakesInRules, AreNamedWithWhatToWrite) {
       {"a = (1 + 2", "never closed"},
       {"for o in near(ant, 1): pass", "no loops"},
       {"while a: pass", "no loops"},
+      {"a = choice([-1, 1])", "write randint"},
       {"import math", "import nothing"},
       {"a == 1", "to assign, write one ="},
       {"if a: c = 1\nb = c", "may not have been assigned"},
@@ -142,6 +143,17 @@ TEST(MistakesInRules, IncludeTwoThingsWithOneName) {
         << it.first;
   EXPECT_THAT([] { ants(1, "rules = 'a = rate'\n[params]\nrate = 1", {"params.rates=2"}); },
               throws_with("did you mean rate?"));
+}
+
+TEST(MistakesInRules, ThatPythonAllowsGetAWarning) {
+  const auto warnings = [](const std::string& rules) {
+    return parse_with_warnings(ants_text(1, rules)).warnings;
+  };
+  EXPECT_THAT(warnings("rules = 'sped = 2'"),
+              ElementsAre("species.ant.rules: the local `sped` is never read; did you mean speed?"));
+  EXPECT_THAT(warnings("rules = 'claim(); a = won'"), ElementsAre(HasSubstr("`won` is always false")));
+  EXPECT_THAT(warnings("[params]\nrate = 1"), ElementsAre(HasSubstr("params.rate has no effect")));
+  EXPECT_THAT(warnings("rules = ['claim()', 'c = won; a = c']"), testing::IsEmpty());
 }
 
 TEST(FailingRules, NameTheLowestIdInEveryWayAndSpareABranchThatIsNotTaken) {

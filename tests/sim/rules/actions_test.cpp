@@ -110,6 +110,13 @@ TEST(Actions, AJumpWrapsOnATorusAndFailsOutsideOrInAWall) {
   EXPECT_THAT(state_in(after(1, ants(3, jumps + one_wall)), "a"), ElementsAre(0, 0, 0));
 }
 
+TEST(Actions, AJumpNeverEndsInACellBeyondTheLast) {
+  EXPECT_EQ(after(1, ants(1, "rules = 'move_to(-1e-17, 1)'", {"world.wrap=true"})).snapshot().organisms[0].x,
+            0);
+  EXPECT_THAT(state_in(after(1, ants(1, "exclusive = true\nrules = ['move_to(10, 5)', 'a = won']")), "a"),
+              ElementsAre(0));
+}
+
 TEST(Actions, PutChangesACellThatTouchesAndTheNextStageSeesIt) {
   const World world = after(
       1,
