@@ -97,64 +97,53 @@ class Sieve {
     }
   }
 
-  // Marks the candidates that each may see. Returns whether it surely does.
-  HWY_INLINE bool mark(const Tile& tile, std::span<const double> radii) {
+  // Lists the candidates that each may see. Returns whether it surely does.
+  HWY_INLINE bool sift(std::span<const double> radii, Tile& tile) const {
     const auto squared = [&](double radius, double side) {
       const double it = radius + side * slack_;
       return static_cast<float>(it * std::abs(it) + side * std::numeric_limits<float>::min());
     };
-    const std::size_t vectors = count_ / sieve_width;
-    marks_per_row_ = vectors + 8;  // A store of bits may take a word.
-    if (scratch_.marks.size() < Tile::most_rows * marks_per_row_)
-      scratch_.marks.resize(2 * Tile::most_rows * marks_per_row_);
-    std::uint8_t* const all_marks = scratch_.marks.data();
-    const float* const xs = scratch_.x.data();
-    const float* const ys = scratch_.y.data();
-    auto closest_call =
-        hn::Zero(wholes);  // As integers, the least of some floats is the negative one nearest to 0.
-    std::array<std::array<float, lanes<Wide>>, 3>
-        own;  // For whole vectors, which the compiler makes of this loop.
+    std::array<std::array<float, lanes<Wide>>, 3> own;  // For all rows, so that this loop is vector code.
     for (std::size_t row = 0; row < lanes<Wide>; ++row) {
       own[0][row] = static_cast<float>((tile.x[row] - across_.origin) * across_.scale);
       own[1][row] = static_cast<float>((tile.y[row] - up_.origin) * up_.scale);
       own[2][row] = -squared(radii[row], 1);
     }
-    for (std::size_t row = rows_.first, end = rows_.end, stride = marks_per_row_; row < end; ++row) {
-      if (radii[row] < 0) continue;
+    float* const xs = scratch_.x.data();
+    const float* const ys = scratch_.y.data();
+    const std::uint32_t* const starts = scratch_.starts.data();
+    auto closest_call =
+        hn::Zero(wholes);  // As integers, the least of some floats is the negative one nearest to 0.
+    for (std::size_t row = rows_.first, end = rows_.end, candidates = count_; row < end; ++row) {
+      if (radii[row] < 0 || candidates == 0) continue;
       const auto x = hn::Set(floats, own[0][row]);
       const auto y = hn::Set(floats, own[1][row]);
       const auto reach = hn::Set(floats, own[2][row]);
-      std::uint8_t* const marks = all_marks + row * stride;
-#pragma GCC unroll 4
-      for (std::size_t i = 0; i < vectors; ++i) {
+      std::uint32_t* const members = scratch_.members[row].data();
+      float& itself = xs[std::min(own_candidates_[row], candidates)];
+      const float own_x = std::exchange(itself, std::numeric_limits<float>::infinity());
+      std::size_t count = 0;
+#pragma GCC unroll 2
+      for (std::size_t i = 0; i < candidates / sieve_width; ++i) {
         const auto dx = hn::Sub(x, hn::LoadU(floats, xs + i * sieve_width));
         const auto dy = hn::Sub(y, hn::LoadU(floats, ys + i * sieve_width));
-        const auto excess = hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, reach));  // Exact either way, by the slack.
+        // Exact either way, by the slack.
+        const auto excess = hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, reach));
         closest_call = hn::Min(closest_call, hn::BitCast(wholes, excess));
-        hn::StoreMaskBits(floats, hn::Lt(excess, hn::Zero(floats)), marks + i);
+        std::array<std::uint8_t, 8> bits{};
+        hn::StoreMaskBits(floats, hn::Lt(excess, hn::Zero(floats)), bits.data());
+        const auto kept =
+            hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), doubled_lanes[bits[0]].data());
+        hn::StoreU(hn::Add(hn::PromoteTo(indices, kept), hn::Set(indices, starts[i])), indices,
+                   members + count);
+        count += hwy::PopCount(bits[0]);
       }
-      if (const std::size_t itself = own_candidates_[row]; itself != none)
-        marks[itself / sieve_width] &= static_cast<std::uint8_t>(~(1U << itself % sieve_width));
+      itself = own_x;
+      tile.counts[row] = static_cast<std::uint32_t>(count);
     }
     const auto margin =
         hn::BitCast(wholes, hn::Set(floats, 2 * (squared(rows_.radius, -1) - squared(rows_.radius, 1))));
     return !across_.is_whole && !up_.is_whole && hn::AllTrue(wholes, hn::Gt(closest_call, margin));
-  }
-
-  // Returns how many it has listed. Each store waits for the count before it, so this loop does nothing else.
-  HWY_INLINE std::uint32_t list(std::size_t row) const {
-    const std::uint8_t* const marks = &scratch_.marks[row * marks_per_row_];
-    const std::uint32_t* const starts = scratch_.starts.data();
-    std::uint32_t* const first = scratch_.members[row].data();
-    std::size_t count = 0;
-#pragma GCC unroll 4
-    for (std::size_t i = 0, vectors = count_ / sieve_width; i < vectors; ++i) {
-      const std::size_t bits = marks[i];
-      const auto lanes = hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), doubled_lanes[bits].data());
-      hn::StoreU(hn::Add(hn::PromoteTo(indices, lanes), hn::Set(indices, starts[i])), indices, first + count);
-      count += hwy::PopCount(bits);
-    }
-    return static_cast<std::uint32_t>(count);
   }
 
  private:
@@ -207,7 +196,6 @@ class Sieve {
   Window across_;
   Window up_;
   std::size_t count_ = 0;
-  std::size_t marks_per_row_ = 0;
   std::array<std::size_t, Tile::most_rows> own_candidates_;
 };
 
@@ -256,10 +244,8 @@ void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::
     Sieve sieve(all, first_place, observers, scratch);
     sieve.gather(species);
     tile.crosses_an_edge = tile.crosses_an_edge || sieve.crosses_an_edge();
-    const bool is_sure = sieve.mark(tile, all_radii) && !all.has_walls();
-    for (; row < observers.end; ++row) {
-      if (radii[row] >= 0) tile.counts[row] = sieve.list(row);
-      if (is_sure) continue;
+    const bool is_sure = sieve.sift(all_radii, tile) && !all.has_walls();
+    for (row = is_sure ? observers.end : row; row < observers.end; ++row) {
       const auto members = std::span(scratch.members[row]).first(tile.counts[row]);
       const auto is_unseen = [&](std::uint32_t it) {
         return !all.sees({tile.x[row], tile.y[row]}, all.position(it / 2), squared_reach[row]);

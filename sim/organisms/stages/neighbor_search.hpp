@@ -13,7 +13,6 @@ struct Scratch {
   // The candidates of some observers, from a corner of their box.
   std::vector<float> x, y;
   std::vector<std::uint32_t> starts;  // For each vector of them, the first as a Tile names it.
-  std::vector<std::uint8_t> marks;    // For each observer and vector, a bit for each candidate.
   std::array<std::vector<std::uint32_t>, language::Tile::most_rows> members;
 
   // What suits the next index to the rules.
@@ -22,7 +21,7 @@ struct Scratch {
   std::uint64_t found = 0;  // Members of groups, as a measure of work.
 
   std::uint64_t held_bytes() const {
-    std::uint64_t bytes = resident_bytes_of(x, y, starts, marks);
+    std::uint64_t bytes = resident_bytes_of(x, y, starts);
     for (const auto& it : members) bytes += resident_bytes_of(it);
     return bytes;
   }
