@@ -188,6 +188,7 @@ HWY_INLINE Wide arctangent(Wide y, Wide x) {
   return each_lane([](double up, double across) HWY_ATTR { return arctangent(up, across); }, y, x);
 }
 
+// NOLINTNEXTLINE(modernize-use-std-numbers): its head is short, so that a product with an exponent is exact.
 inline constexpr Twofold<double> log_of_two{0x1.62e42fefa2p-1, 0x1.9ef35793c7673p-41};
 
 // e^x as 2^k (1 + gain), by Taylor's series.

@@ -133,7 +133,7 @@ ReducedAngle reduce_huge_angle(double angle) {
 
   // The leading bits of the rest and of pi / 2 have an exact product.
   const Signed rest = static_cast<Signed>(turn << 2) / 4;
-  const double head = static_cast<double>(static_cast<float>(rest));
+  const auto head = static_cast<double>(static_cast<float>(rest));
   const auto tail = static_cast<double>(rest - static_cast<Signed>(head));
   const double large = head * 0x1.921fb5p+0;
   const double small = head * 0x1.110b4611a6263p-26 + tail * (pi / 2);

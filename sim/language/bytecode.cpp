@@ -34,7 +34,7 @@ void share_registers(Bytecode& code, Bank bank) {
   std::vector<Instruction>& all = code.instructions;
   std::vector<std::size_t> last_use(code.registers[static_cast<std::size_t>(bank)]);
   const auto for_each_in = [&](auto& registers, auto visit) {
-    for (Register& it : registers) {
+    for (auto&& it : registers) {
       if (it.bank == bank) visit(it.index);
     }
   };

@@ -60,17 +60,18 @@ std::optional<Dataflow::Id> Dataflow::simplified(Op op, Id a, Id b, Id c) {
       if (nodes_[a].known != Known::any) return zero;
       break;
     case Op::less:
-    case Op::less_equal: {  // A distance is compared without its root.
-      const Node root = nodes_[a];
-      if (root.op != Op::root || nodes_[root.arguments[0]].code != Code::offsets ||
-          root.known == Known::any || nodes_[b].level == of_pair)
-        break;
-      return operation(Op::less_equal, root.arguments[0],
-                       operation(Op::squared_reach, b, op == Op::less ? one : zero));
-    }
+    case Op::less_equal: return without_root(op, a, b);
     default: break;
   }
   return std::nullopt;
+}
+
+// A distance is compared by its square.
+std::optional<Dataflow::Id> Dataflow::without_root(Op comparison, Id a, Id b) {
+  const Node root = nodes_[a];
+  if (root.op != Op::root || root.known == Known::any || nodes_[b].level == of_pair) return std::nullopt;
+  return operation(Op::less_equal, root.arguments[0],
+                   operation(Op::squared_reach, b, comparison == Op::less ? one : zero));
 }
 
 // Where all that differs between pairs is one condition, both results are computed ahead, and a pair only

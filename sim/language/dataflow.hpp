@@ -67,6 +67,7 @@ class Dataflow {
 
   static Key key_of(const Node& it);
   std::optional<Id> simplified(Op op, Id a, Id b, Id c);
+  std::optional<Id> without_root(Op comparison, Id a, Id b);
   std::optional<Id> as_a_choice(Op op, std::array<Id, 3> arguments);
 
   std::vector<Node> nodes_;

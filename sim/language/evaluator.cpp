@@ -218,7 +218,8 @@ class Evaluator {
     for_each_of(members,
                 [&] { terms.push_back(counts_truths ? value(it.arguments[1]) : usable(it.arguments[1])); });
     const auto falsehoods = static_cast<double>(std::ranges::count(terms, 0));
-    if (counts_truths) return (it.reduction == Reduction::any ? falsehoods < count : falsehoods == 0) ? 1 : 0;
+    if (it.reduction == Reduction::any) return falsehoods < count ? 1 : 0;
+    if (it.reduction == Reduction::all) return falsehoods == 0 ? 1 : 0;
     if (terms.empty() && it.reduction == Reduction::sum) return 0;
     if (terms.empty()) throw Fault(it.span, "the group is empty; test it first, with `if GROUP:`");
 

@@ -96,8 +96,8 @@ class Run {
   HWY_INLINE void lay_out(Register::Bank which, std::vector<double>& memory, std::size_t stride) {
     const std::size_t size = code_.registers[static_cast<std::size_t>(which)] * stride + 32;
     if (size > memory.size()) memory.resize(2 * size);
-    banks_[static_cast<std::size_t>(which)] = {
-        memory.data() + -reinterpret_cast<std::uintptr_t>(memory.data()) % 64 / sizeof(double), stride};
+    const std::size_t to_a_line = -reinterpret_cast<std::uintptr_t>(memory.data()) / 8 % 8;
+    banks_[static_cast<std::size_t>(which)] = {memory.data() + to_a_line, stride};
   }
 
   // The registers of rows then start at this one.
@@ -128,7 +128,8 @@ class Run {
       std::copy_n(tile_.counts.begin(), tile_rows, sizes_.begin());
       lay_out(Register::Bank::pair, registers_.pairs, stride_for(depth_ * tile_rows));
       std::span<const Instruction> rest = body;
-      if (body[0].code == Code::offsets && body[1].code == Code::load) {
+      // At an edge the offsets are read again, and the load may have been given their registers.
+      if (body[0].code == Code::offsets && body[1].code == Code::load && !tile_.crosses_an_edge) {
         gather<true, true>(body[0], body[1]);
         rest = body.subspan(2);
       }

@@ -61,6 +61,8 @@ std::string_view find_among(std::string_view words, std::string_view text, bool 
   return {};
 }
 
+bool is_keyword(std::string_view text) { return !find_among(keywords, text, true).empty(); }
+
 bool is_digit(char it) { return it >= '0' && it <= '9'; }
 
 // The bytes of the Latin, Greek or Cyrillic letter that a text starts with, or 0.
@@ -150,7 +152,7 @@ class Lexer {
       read_number();
     } else if (const std::string_view word = word_at(rest()); !word.empty()) {
       refuse_among(refused_keywords, word, true);
-      add(find_among(keywords, word, true).empty() ? Token::Kind::name : Token::Kind::symbol, word.size());
+      add(is_keyword(word) ? Token::Kind::symbol : Token::Kind::name, word.size());
     } else {
       read_symbol();
     }
@@ -224,7 +226,7 @@ std::vector<Token> tokens_of(std::string_view text, bool is_expression) {
 
 bool is_name(std::string_view text) {
   const auto has = [&](const Refusal& it) { return !find_among(it.texts, text, true).empty(); };
-  return letter_size(text) > 0 && word_at(text) == text && !has({keywords}) &&
+  return letter_size(text) > 0 && word_at(text) == text && !is_keyword(text) &&
          std::ranges::none_of(refused_keywords, has);
 }
 

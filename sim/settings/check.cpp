@@ -228,8 +228,8 @@ void check_lattice(const Settings& settings, Faults& faults) {
       faults.add(key,
                  "a child that it divides off would share its cell; in place of reproduction.enabled, write "
                  "spawn(x=..., y=...)");
-    if ((founders += static_cast<double>(species.organisms.initial_count)) >
-        settings.width * settings.height) {
+    founders += static_cast<double>(species.organisms.initial_count);
+    if (founders > settings.width * settings.height) {
       faults.add(key_of(species, "initial_count"),
                  fmt::format("{} exclusive organisms do not fit into {} cells", founders,
                              settings.width * settings.height));

@@ -12,6 +12,8 @@ namespace {
 
 bool continues_a_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
 
+std::size_t size_of_escape(char letter) { return 2 + (letter == 'u' ? 4 : 0) + (letter == 'U' ? 8 : 0); }
+
 // Where each byte of the text stands among its lines, and then where it ends. Empty if it has been replaced.
 std::vector<std::size_t> places_in(const SourceMap::Text& source, std::string_view text) {
   const std::string_view lines = source.lines;
@@ -31,7 +33,7 @@ std::vector<std::size_t> places_in(const SourceMap::Text& source, std::string_vi
     } else if (is_escape) {
       do places.push_back(at);
       while (places.size() < text.size() && continues_a_character(text[places.size()]));
-      at += 2 + (lines[at + 1] == 'u' ? 4 : 0) + (lines[at + 1] == 'U' ? 8 : 0);
+      at += size_of_escape(lines[at + 1]);
     } else if (lines[at] == text[places.size()]) {
       places.push_back(at++);
     } else if (lines[at++] != '\r') {

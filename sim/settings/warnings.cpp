@@ -208,7 +208,7 @@ void find_idle_in_organisms(const Settings& world, IdleKeys& idle) {
   life.organisms.max_count = max_count_of(life.organisms);
   const Keys usual_keys = keys_of(usual);
   const Keys shared_keys = shared_keys_of(life);
-  Species heir{.organisms = life.organisms, .reproduction = life.reproduction};
+  const Species heir{.organisms = life.organisms, .reproduction = life.reproduction};
 
   std::map<std::string_view, std::optional<Need>> needs_of_heirs;  // Empty once one has its needs met.
   for (Species& species : inhabitants_of(*world.life)) {

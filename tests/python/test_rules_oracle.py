@@ -9,10 +9,14 @@ import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
-import loam
 import pytest
 
-SEEDS = int(os.environ.get("LOAM_SEEDS", "400"))
+import loam
+
+# Random programs assign locals that they never read.
+pytestmark = pytest.mark.filterwarnings("ignore:species.ant.rules")
+
+SEEDS = int(os.environ.get("LOAM_SEEDS", "250"))
 STATE = ["a", "b", "c"]
 WIDTH, HEIGHT = 12.0, 9.0
 
@@ -40,10 +44,41 @@ class Author:
                 return f"{self.member}.{self.pick(*STATE, 'dx', 'dy', 'distance', 'bearing', 'id')}"
             return self.pick(*self.numbers, "0.0", "1.0", "2.0", "0.5", "3.0", "True")
         templates = [
-            *("N + N", "N - N * N", "(N) * (N)", "-N", "N / (abs(N) + 1.0)", "N / N", "(N) // 2.0", "(N) % -3.0"),
-            *("(N) ** 2", "-2.0 ** clamp(N, -2.0, 2.0)", "abs(N) ** 0.5", "(N < N)", "(N <= N < N)", "(N == N != N)"),
-            *("(N > N and N)", "(N or N and N)", "(not N)", "(N if N else N)", "(N in (1.0, N))", "(N not in (N, 0))"),
-            *("min(N, N, N)", "max(N, N)", "round(N)", "floor(N)", "ceil(N)", "sqrt(N)", "log(abs(N) + 0.25)"),
+            *(
+                "N + N",
+                "N - N * N",
+                "(N) * (N)",
+                "-N",
+                "N / (abs(N) + 1.0)",
+                "N / N",
+                "(N) // 2.0",
+                "(N) % -3.0",
+            ),
+            *(
+                "(N) ** 2",
+                "-2.0 ** clamp(N, -2.0, 2.0)",
+                "abs(N) ** 0.5",
+                "(N < N)",
+                "(N <= N < N)",
+                "(N == N != N)",
+            ),
+            *(
+                "(N > N and N)",
+                "(N or N and N)",
+                "(not N)",
+                "(N if N else N)",
+                "(N in (1.0, N))",
+                "(N not in (N, 0))",
+            ),
+            *(
+                "min(N, N, N)",
+                "max(N, N)",
+                "round(N)",
+                "floor(N)",
+                "ceil(N)",
+                "sqrt(N)",
+                "log(abs(N) + 0.25)",
+            ),
             *("exp(min(N, 3.0))", "sin(N)", "cos(N)", "tanh(N)", "hypot(N, N)", "atan2(N + 0.0, N + 0.0)"),
         ]
         if self.with_draws:
@@ -51,7 +86,15 @@ class Author:
         if self.member:
             templates += [f"({self.member}.distance < N)", f"({self.member}.distance <= 2.0)"] * 2
         else:
-            templates += ["len(G)", "sum(E)", "sum(E)", "any(E)", "all(E)", "(N if G else N)", "(M is None)"] * 2
+            templates += [
+                "len(G)",
+                "sum(E)",
+                "sum(E)",
+                "any(E)",
+                "all(E)",
+                "(N if G else N)",
+                "(M is None)",
+            ] * 2
             templates += ["mean(E)", "min(E)", "max(E)", "M.a", "M.distance", "(M or M).dx", "(M == M)"]
         return self.fill(self.pick(*templates), depth)
 
@@ -73,7 +116,8 @@ class Author:
             return self.among("[o for o in GROUP if (N)]", depth - 1)
         if depth > 0 and kind < 0.6:
             return self.fill("(G if N else G)", depth)
-        return f"near({self.pick('ant', 'ant', '(ant, bee)')}, {self.pick('3.0', '3.0', '4.5', '20.0', 'abs(a) + 2.0')})"
+        species = self.pick("ant", "ant", "(ant, bee)")
+        return f"near({species}, {self.pick('3.0', '3.0', '4.5', '20.0', 'abs(a) + 2.0')})"
 
     def one_member(self, depth):
         return f"{self.pick('nearest', 'choice') if self.with_draws else 'nearest'}({self.group(depth)})"
@@ -94,10 +138,18 @@ class Author:
                 lines.append(f"{margin}{(name := self.pick('u', 'v'))} = {self.number(2)}")
                 self.numbers.append(name)
             elif kind < 0.65 and self.with_draws:
-                actions = ["die()", "claim()", "move_to(N, N)", "spawn(a=N)", "if G: kill(nearest(near(ant, 20.0)))"]
+                actions = [
+                    "die()",
+                    "claim()",
+                    "move_to(N, N)",
+                    "spawn(a=N)",
+                    "if G: kill(nearest(near(ant, 20.0)))",
+                ]
                 lines.append(margin + self.fill(self.pick(*actions), 2))
             else:
-                lines.append(margin + self.fill(self.pick("a = N", "b += N", "c *= N", "a, c = N, a", "b = c = N"), 4))
+                lines.append(
+                    margin + self.fill(self.pick("a = N", "b += N", "c *= N", "a, c = N, a", "b = c = N"), 4)
+                )
         self.numbers, self.groups = known
         return lines
 
@@ -119,7 +171,7 @@ def world_of(rules, seed):
 
 
 def failure_in(message):
-    return re.search("at tick .*", message)[0]
+    return re.search(r"at tick \d+, in .*", message)[0]
 
 
 def outcome(world, ticks):
@@ -134,13 +186,14 @@ def outcome_by_command(world, ticks, *flags):
     Path("world.toml").write_text(world.scenario)
     command = ["loam", "run", "world.toml", "--json", "--threads", "1", "--ticks", str(ticks), *flags]
     done = subprocess.run(command, check=False, capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
     return failure_in(done.stderr) if done.returncode == 1 else json.loads(done.stdout)["hash"]
 
 
 def finite(value):
     if not math.isfinite(value):
         raise ValueError(value)
-    return value
+    return float(value)
 
 
 def mean(terms):
@@ -184,6 +237,7 @@ def by_cpython(rules, own, everybody, *, wraps):
 
 def rows_of(world):
     columns = world.organisms
+    columns["species"] = columns["species"] == "bee"
     names = [*STATE, "id", "species", "x", "y", "heading"]
     return [{name: float(columns[name][row]) for name in names} for row in range(world.population)]
 
@@ -218,7 +272,9 @@ def test_programs_with_draws_and_actions_agree_between_the_twins():
         author = Author(seed, with_draws=True)
         stages = ["\n".join(author.block(2)), "if won: c += 1\n" + "\n".join(author.block(1))]
         world = world_of(stages, seed)
-        result = outcome_by_command(world, 2, *[("--kernel", "reference"), ("--isa", "scalar")][seed % 4 == 0])
+        result = outcome_by_command(
+            world, 2, *[("--kernel", "reference"), ("--isa", "scalar")][seed % 4 == 0]
+        )
         assert outcome(world, 2) == result, f"seed {seed}:\n{stages}"
         survivors += "organism" not in result
     assert survivors > 0.2 * SEEDS

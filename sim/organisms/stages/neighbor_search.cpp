@@ -12,8 +12,6 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-using language::Tile;
-
 constexpr hn::CappedTag<float, 8> floats;
 constexpr hn::RebindToUnsigned<decltype(floats)> indices;
 constexpr hn::RebindToSigned<decltype(floats)> wholes;
@@ -30,8 +28,8 @@ alignas(64) constexpr auto doubled_lanes = [] {
 }();
 
 // How far some observers look along one axis.
-struct Window {
-  HWY_INLINE Window(double low_observer, double high_observer, double reach, double world_side, bool wraps)
+struct Stretch {
+  HWY_INLINE Stretch(double low_observer, double high_observer, double reach, double world_side, bool wraps)
       : origin(low_observer), low(low_observer - reach), high(high_observer + reach), side(world_side) {
     if (!wraps) return;
     is_whole = 2 * reach >= side;
@@ -98,7 +96,7 @@ class Sieve {
   }
 
   // Lists the candidates that each may see. Returns whether it surely does.
-  HWY_INLINE bool sift(std::span<const double> radii, Tile& tile) const {
+  HWY_INLINE bool sift(std::span<const double> radii, language::Tile& tile) const {
     const auto squared = [&](double radius, double side) {
       const double it = radius + side * slack_;
       return static_cast<float>(it * std::abs(it) + side * std::numeric_limits<float>::min());
@@ -193,15 +191,15 @@ class Sieve {
   Observers rows_;
   neighbor_search::Scratch& scratch_;
   double slack_;  // More than any error of a distance in binary32.
-  Window across_;
-  Window up_;
+  Stretch across_;
+  Stretch up_;
   std::size_t count_ = 0;
-  std::array<std::size_t, Tile::most_rows> own_candidates_;
+  std::array<std::size_t, language::Tile::most_rows> own_candidates_;
 };
 
 // Sharing pays while a step to the next observer adds fewer candidates than a search of its own costs.
-HWY_INLINE Observers observers_from(std::size_t first, const Tile& tile, std::span<const double> radii,
-                                    double near_enough) {
+HWY_INLINE Observers observers_from(std::size_t first, const language::Tile& tile,
+                                    std::span<const double> radii, double near_enough) {
   Observers it{first, first + 1, Box::around({tile.x[first], tile.y[first]}, 0), radii[first]};
   for (; it.end < radii.size(); ++it.end) {
     const Point next{tile.x[it.end], tile.y[it.end]};
@@ -214,7 +212,8 @@ HWY_INLINE Observers observers_from(std::size_t first, const Tile& tile, std::sp
 }
 
 void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::uint32_t first_place,
-                    std::span<const double> squared_reach, neighbor_search::Scratch& scratch, Tile& tile) {
+                    std::span<const double> squared_reach, neighbor_search::Scratch& scratch,
+                    language::Tile& tile) {
   const Space& space = all.space();
   const std::size_t rows = squared_reach.size();
   // Both run past the last row, where there is room.

@@ -33,8 +33,7 @@ TEST(RulesAsTyped, GiveTheSameBits) {
        {"\n    if chance(0.5):\n        a = min(random(), b + 1)\n    else:\n        b += 1\n    ",
         "\tif chance(0.5):\n\t\ta = min(random(), b + 1)\n\telse:\n\t\tb += 1",
         "if chance(0.5):\r\n  a = min(random(), b + 1)\r\n\r\nelse:\r\n  b += 1\r\n",
-        "# It's \"random\".\nif chance(.5):  # é\n      # Deeper.\n  a = min(random(),  # Goes on.\nb + 1,\n "
-        " )\nelse: b += 1;",
+        "# It's \"odd\".\nif chance(.5): # é\n   # In.\n  a = min(random(), # On.\nb + 1,)\nelse: b += 1;",
         "if (chance(5e-1)): a = min(random(), b \\\n + 1); pass\nelse:\n b = b + 1_0 / 10"})
     EXPECT_EQ(after(3, with_rules(typed, 20)).state_hash(), clean) << typed;
 }
@@ -52,10 +51,11 @@ TEST(RulesAsTyped, MayBeLongAndFlatOrNestedToTheLimit) {
     return with_rules("a = " + std::string(depth, '(') + "7" + std::string(depth, ')'));
   };
   EXPECT_THAT(state_in(after(1, nested(100)), "a"), ElementsAre(7));
-  EXPECT_THAT([&] { World world(nested(101)); }, throws_with("deeper than the limit of 100"));
-  EXPECT_THAT([&] { World world(with_rules("a = " + std::string(60'000, '-') + "1")); },
+  EXPECT_THAT([&] { const World world(nested(101)); }, throws_with("deeper than the limit of 100"));
+  EXPECT_THAT([&] { const World world(with_rules("a = " + std::string(60'000, '-') + "1")); },
               throws_with("deeper than the limit"));
-  EXPECT_THAT([&] { World world(with_rules(std::string(70'000, ' '))); }, throws_with("limit of 64 kB"));
+  EXPECT_THAT([&] { const World world(with_rules(std::string(70'000, ' '))); },
+              throws_with("limit of 64 kB"));
 }
 
 TEST(MistakesInRules, AreNamedWithWhatToWrite) {
@@ -107,7 +107,7 @@ TEST(MistakesInRules, AreNamedWithWhatToWrite) {
       {"a = food_distance", "`eats` is empty"},
       {"a = min((o.a for o in near(ant, 1)), default=0)", "if GROUP else VALUE"}};
   for (const auto& it : cases)
-    EXPECT_THAT([&] { World world(with_rules(it.first)); }, throws_with(it.second)) << it.first;
+    EXPECT_THAT([&] { const World world(with_rules(it.first)); }, throws_with(it.second)) << it.first;
 }
 
 TEST(MistakesInRules, ShowTheFilesOwnLineAndColumn) {

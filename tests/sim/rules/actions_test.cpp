@@ -81,12 +81,12 @@ TEST(Actions, AChildOfTwoHasGenesOfEither) {
 }
 
 TEST(Actions, EachContestHasOneWinnerAndFavorsNoId) {
-  const std::string count = "'a += won']\n";
-  for (const std::string& contest :
-       {"start = 'x, y = 3.1 + id / 5, 3'\nrules = ['claim()', " + count,
-        "start = 'x, y = 3.5, 3.5'\nrules = ['put(air, 2, 2)', " + count + one_wall,
-        "exclusive = true\nstart = 'x, y = id, 0'\nrules = ['move_to(id, 0)', 'move_to(5, 5)', " + count,
-        "rules = ['if id == 0: spawn()', 'kill(choice([o for o in near(ant, 20) if o.id > 2]))', " + count}) {
+  const std::vector<std::string> contests{
+      "start = 'x, y = 3.1 + id / 5, 3'\nrules = ['claim()', 'a += won']",
+      "start = 'x, y = 3.5, 3.5'\nrules = ['put(air, 2, 2)', 'a += won']\n" + one_wall,
+      "exclusive = true\nstart = 'x, y = id, 0'\nrules = ['move_to(id, 0)', 'move_to(5, 5)', 'a += won']",
+      "rules = ['if id == 0: spawn()', 'kill(choice(o for o in near(ant, 20) if o.id > 2))', 'a += won']"};
+  for (const std::string& contest : contests) {
     const World world = after(600, ants(3, contest));
     EXPECT_EQ(total_of(world, "a"), 600) << contest;
     EXPECT_THAT(state_in(world, "a"), Each(DoubleNear(200, 40))) << contest;
@@ -135,7 +135,7 @@ TEST(Lattices, CanBeFullAndThenNobodyMoves) {
                                     "won; move_to_vacancy()', 'a += won']"));
   EXPECT_EQ(total_of(world, "a"), 0);
   EXPECT_THAT([] { ants(101, "exclusive = true"); }, throws_with("do not fit into 100 cells"));
-  EXPECT_THAT([] { World full(ants(91, "exclusive = true\n" + one_wall)); },
+  EXPECT_THAT([] { const World full(ants(91, "exclusive = true\n" + one_wall)); },
               throws_with("only 90 of its founders"));
   EXPECT_THAT([&] { world.fork().add_organism({3.2, 3.2}); }, throws_with("is taken"));
 }

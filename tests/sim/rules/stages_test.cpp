@@ -103,7 +103,7 @@ TEST(Start, RunsForFoundersThatAnEditAddsButNotForChildren) {
 TEST(Start, IsTriedAgainUntilItFindsAPlace) {
   for (const Organism& it : World(ants(100, "start = 'x = gauss(0, 1)'")).snapshot().organisms)
     EXPECT_GE(it.x, 0);
-  EXPECT_THAT([] { World world(ants(1, "start = 'x = -1'")); },
+  EXPECT_THAT([] { const World world(ants(1, "start = 'x = -1'")); },
               throws_with<SimulationError>("outside the world"));
 }
 

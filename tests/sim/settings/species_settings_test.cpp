@@ -160,7 +160,7 @@ TEST(SpeciesSettings, EachFaultIsNamedOnceWithItsFileLineAndKey) {
       {a + "region = 1", "2: species.a.region: must be a table, not 1"},
       {a + "catch_chance = 2", "2: species.a.catch_chance: must be a number from 0 to 1, not 2"},
       {a + "efficiency = -1", "2: species.a.efficiency: must be a number from 0 to 1"},
-      {a + "behavior = 'swarm'", "2: species.a.behavior: must be forage, flock or brain"},
+      {a + "behavior = 'swarm'", "2: species.a.behavior: must be forage, flock, brain or rules"},
       {a + "flock.match = -1", "2: species.a.flock.match: must be a number from 0 to 1e+30"},
       {a + "brain.hidden = 0", "2: species.a.brain.hidden: must be a whole number from 1 to 32"},
       {a + "genes = 1025", "2: species.a.genes: must be a whole number from 0 to 1,024"},
