@@ -47,7 +47,12 @@ inline bool has_rules(const Settings& it) {
 inline bool has_lattice(const Settings& it) {
   return it.life && std::ranges::any_of(it.life->species, &Species::exclusive);
 }
-inline bool has_rules_in_terrain(const Settings& it) { return has_rules(it) && it.terrain; }
+inline bool has_fields(const Settings& it) { return !it.fields.empty(); }
+inline bool has_cell_code(const Settings& it) { return !it.cells.start.empty() || !it.cells.rules.empty(); }
+inline bool has_cells(const Settings& it) { return it.terrain || has_fields(it); }
+inline bool has_rules_in_terrain(const Settings& it) {
+  return (has_rules(it) || has_cell_code(it)) && it.terrain;
+}
 
 inline constexpr std::array sections{
     Section{"organisms", 1, has_organisms},
@@ -63,6 +68,7 @@ inline constexpr std::array sections{
     Section{"rules", 1, has_rules},
     Section{"building", 1, has_rules_in_terrain},
     Section{.name = "mates", .version = 1, .is_on = has_rules, .is_hashed = false},
+    Section{"fields", 1, has_fields},
 };
 
 // An unknown name does not compile.

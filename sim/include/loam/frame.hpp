@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "loam/settings.hpp"
@@ -26,9 +27,20 @@ struct Chunk {
   const Material& at(int column, int row) const { return palette[cells[row * side + column]]; }
 };
 
-/// What a picture of a world at one tick needs: every organism and resource, and the cells of a region.
-/// World::frame gives one. It owns its data and never changes, so it may outlive its world, and any thread
-/// may read it. Copies share the data. Views are valid while a copy lives.
+/// A view of one field in up to 64 x 64 cells.
+struct FieldChunk {
+  int x = 0;  ///< These four are as in Chunk.
+  int y = 0;
+  int width = 0;
+  int height = 0;
+  std::span<const float> values;
+
+  float at(int column, int row) const { return values[row * Chunk::side + column]; }
+};
+
+/// What a picture of a world at one tick needs: every organism and resource, and the cells and fields of a
+/// region. World::frame gives one. It owns its data and never changes, so it may outlive its world, and any
+/// thread may read it. Copies share the data. Views are valid while a copy lives.
 class Frame {
  public:
   /// The whole world of a checkpoint, even of one that needs a controller to go on. Throws as World::load.
@@ -54,6 +66,9 @@ class Frame {
   std::vector<Chunk> awake_chunks() const&;
   /// Throws InputError for a cell that is in none of its chunks.
   const Material& material_at(int x, int y) const&;
+  /// The chunks of a field that touch the region, in the same order. It is 0 in those that are left out.
+  /// Throws InputError unless the world has it.
+  std::vector<FieldChunk> field_chunks(std::string_view name) const&;
 
   // A view of a temporary would dangle: give the frame a name first.
   void settings() const&& = delete;
@@ -65,6 +80,7 @@ class Frame {
   void chunks_changed_since(const Frame&) const&& = delete;
   void awake_chunks() const&& = delete;
   void material_at(int, int) const&& = delete;
+  void field_chunks(std::string_view) const&& = delete;
 
  private:
   friend class World;

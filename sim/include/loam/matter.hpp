@@ -14,6 +14,14 @@ inline constexpr int max_reach = 64;
 /// Only `air` is empty.
 enum class Phase : std::uint8_t { empty, gas, liquid, powder, solid };
 
+/// How much of a field's diffusion passes through a material. Between two cells, the lower share counts.
+struct Conductance {
+  std::string field;
+  double share = 1;
+
+  friend bool operator==(const Conductance&, const Conductance&) = default;
+};
+
 struct Material {
   std::string name;  ///< Lower case.
   Phase phase = Phase::solid;
@@ -27,6 +35,8 @@ struct Material {
   double harm = 0;                 ///< The energy that an organism loses in it per unit of time.
   double dig_cost = 0;             ///< The energy to dig a cell of a powder or solid. With 0, nobody can.
   double nutrition = 0;            ///< The energy in a cell, for a species that eats it.
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that leaving it out draws no warning.
+  std::vector<Conductance> conducts{};  ///< A field that is not listed passes freely.
 
   friend bool operator==(const Material&, const Material&) = default;
 };

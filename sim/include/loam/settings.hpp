@@ -12,6 +12,8 @@
 namespace loam {
 
 inline constexpr std::size_t max_species = 64;
+inline constexpr std::size_t max_fields = 32;
+inline constexpr double max_field_value = 0x1p122;  ///< In magnitude, so that diffusion cannot overflow.
 inline constexpr std::uint32_t max_genes = 1024;
 inline constexpr std::uint32_t max_hidden_units = 32;
 
@@ -221,6 +223,25 @@ struct TerrainSettings {
   friend bool operator==(const TerrainSettings&, const TerrainSettings&) = default;
 };
 
+/// A binary32 number in each cell. docs/fields.md describes it, and the rules of cells.
+struct Field {
+  std::string name;
+  double start = 0;
+  double diffusion = 0;  ///< Cells squared per unit of time.
+  double decay = 0;      ///< Per unit of time.
+
+  friend bool operator==(const Field&, const Field&) = default;
+};
+
+struct CellSettings {
+  std::string start;               ///< Statements that each cell runs once.
+  std::vector<std::string> rules;  ///< A text for each stage.
+  /// If set, `start` takes each tile of this size for the whole world.
+  std::optional<std::uint64_t> tile_width, tile_height;
+
+  friend bool operator==(const CellSettings&, const CellSettings&) = default;
+};
+
 /// The rules that organisms follow. `evo` is the model of CodeByBryant/Evo, to the bit.
 enum class Model : std::uint8_t { fair, evo };
 
@@ -259,16 +280,18 @@ struct Settings {
   std::uint32_t seed = 1;
   std::uint64_t ticks = 1000;  ///< How long the command line runs it. World does not read this.
   double timestep = 0.1;
-  double width = 500;  ///< A whole number of cells if there is terrain.
+  double width = 500;  ///< A whole number of cells if there is terrain or a field.
   double height = 500;
   std::optional<LifeSettings> life;
   std::optional<TerrainSettings> terrain;
-  bool wrap = false;  ///< The world is a torus. It needs organisms, and no terrain.
+  bool wrap = false;  ///< The world is a torus. It cannot have terrain.
   Model model = Model::fair;
   // NOLINTBEGIN(readability-redundant-member-init): so that leaving them out draws no warning.
   std::vector<Parameter> params{};
   std::vector<Measure> measures{};
   SourceMap sources{};
+  std::vector<Field> fields{};
+  CellSettings cells{};
   // NOLINTEND(readability-redundant-member-init)
 
   friend bool operator==(const Settings&, const Settings&) = default;

@@ -101,11 +101,20 @@ struct TerrainSummary {
   std::uint64_t settled_tick = 0;  ///< The last tick that changed a cell.
 };
 
+/// One field in figures.
+struct FieldSummary {
+  double least = 0;
+  double mean = 0;
+  double most = 0;
+};
+
 /// What this World object has done since it was made.
 struct Work {
   std::uint64_t organism_ticks = 0;  ///< The population at the start of each tick, summed.
   std::uint64_t cell_moves = 0;
   std::uint64_t awake_chunk_ticks = 0;
+  std::uint64_t cell_updates =
+      0;  ///< The cells of the chunks that each pass of fields and cell rules visited.
 };
 
 /// A copy of everything in a world.
@@ -114,8 +123,11 @@ struct Snapshot {
   std::vector<Organism> organisms;  ///< By ascending id.
   std::vector<Resource> resources;  ///< By ascending id.
   std::vector<std::uint8_t> cells;  ///< cells[y * width + x] is an index into the settings' materials.
-  // NOLINTNEXTLINE(readability-redundant-member-init): so that leaving it out draws no warning.
+  // NOLINTBEGIN(readability-redundant-member-init): so that leaving them out draws no warning.
   std::vector<StateColumn> state{};  ///< Of those organisms.
+  std::vector<std::vector<float>>
+      fields{};  ///< In the order of the settings' fields, and laid out as `cells`.
+  // NOLINTEND(readability-redundant-member-init)
 
   friend bool operator==(const Snapshot&, const Snapshot&) = default;
 };

@@ -50,6 +50,16 @@ struct Newcomer {
   std::vector<double> genes;     ///< All of them, as World::genes_of gives them. If empty, they are random.
 };
 
+/// Gives a field one value in a rectangle of cells.
+struct FieldFill {
+  std::string field;
+  int x = 0;
+  int y = 0;
+  int width = 1;
+  int height = 1;
+  double value = 0;  ///< Up to max_field_value in magnitude.
+};
+
 /// What the organisms of a species do in one tick. Each list has a number for each of them, by ascending id.
 struct Orders {
   std::string species;                   ///< Its name. It may be empty in a world with no other.
@@ -110,6 +120,12 @@ class World {
   /// Paints cells now, whatever the fill's `at` and `every`. Which cells a `fraction` takes depends on the
   /// tick, so painting it twice between two ticks adds nothing.
   void paint(const Fill& fill);
+  /// All cells, as cells() gives them.
+  void set_cells(std::span<const std::uint8_t> cells);
+  /// The rectangle lies within the world.
+  void paint_field(const FieldFill& fill);
+  /// A whole field, as field() gives it. Each value is up to max_field_value in magnitude.
+  void set_field(std::string_view name, std::span<const float> values);
   /// A founder of the first species, with `initial_energy`. It ends an extinction.
   EntityId add_organism(Point position, double heading = 0);
   /// Returns the id of the first. The others get the next ones. Each then runs its species' `start`.
@@ -176,6 +192,15 @@ class World {
   /// Views of the chunks whose cells have changed since the last call with this `seen`. One that is new, or
   /// was last used with another world, gives every chunk.
   std::vector<Chunk> changed_chunks(SeenChunks& seen) const;
+
+  /// In the order of the settings' fields. It visits every chunk.
+  std::vector<FieldSummary> fields() const;
+  /// A copy, as in Snapshot. Throws InputError unless the world has it, and the copy fits in memory.
+  std::vector<float> field(std::string_view name) const;
+  /// Throws InputError for a field or a cell that is not in the world.
+  float field_at(std::string_view name, int x, int y) const;
+  /// How many chunks the next tick visits for fields and cell rules, unless something wakes more.
+  std::uint64_t awake_field_chunks() const;
 
   /// A copy to draw from, with the cells of the region or of the whole world. It shares the chunks that have
   /// not changed with an `earlier` frame, and copies only the others. Throws InputError unless the region's
