@@ -25,6 +25,14 @@ class AtomicBitmap {
     if (set(words_, index)) set(used_words_, index / 64);
   }
 
+  // For a serial phase.
+  std::size_t count() const {
+    std::size_t sum = 0;
+    for (std::size_t group = 0; group < used_words_.size(); ++group)
+      for_each_bit(used_words_[group], [&](int i) { sum += std::popcount(words_[group * 64 + i]); });
+    return sum;
+  }
+
   // In ascending order. None is left.
   void take(auto visit) {
     for (std::size_t group = 0; group < used_words_.size(); ++group) {

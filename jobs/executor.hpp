@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -50,6 +51,8 @@ class Executor {
   unsigned threads_used() const;
   // Within a job, which of the executor's threads runs it.
   static unsigned this_thread();
+  // The same, but below threads() also in a shuffled run inside another executor's job.
+  unsigned this_worker() const { return std::min(this_thread(), threads_ - 1); }
 
   // Runs job(0) to job(count - 1) in any order and on any threads, and returns when all are done.
   void for_each(std::size_t count, Job job);

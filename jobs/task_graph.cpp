@@ -95,10 +95,7 @@ void TaskGraph::run_in_order() {
 
 void TaskGraph::run_jobs(std::size_t count, const auto& job, bool shared) {
   if (shared) {
-    // A shuffled run may be inside another executor's job.
-    executor_.for_each(count, [&](std::size_t index) {
-      job(index, std::min(Executor::this_thread(), executor_.threads() - 1));
-    });
+    executor_.for_each(count, [&](std::size_t index) { job(index, executor_.this_worker()); });
   } else {
     for (std::size_t index = 0; index < count; ++index) job(index, 0);
   }

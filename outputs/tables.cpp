@@ -27,13 +27,15 @@ void metrics_row(const World& world, AddRow add) {
 
 std::string hashes_header(const World& world) {
   return fmt::format("tick,hash{}{}", world.settings().life ? ",organisms" : "",
-                     world.settings().terrain ? ",terrain" : "");
+                     world.settings().terrain ? ",terrain" : "") +
+         (has_fields(world.settings()) ? ",fields" : "");
 }
 
 void hashes_row(const World& world, AddRow add) {
-  const auto [whole, life, terrain] = hashes_of(Simulation::of(world).layers());
-  add(fmt::format("{},{},{}{}{}", world.tick(), whole, life, life.empty() || terrain.empty() ? "" : ",",
-                  terrain));
+  const auto [whole, life, terrain, fields] = hashes_of(Simulation::of(world).layers());
+  std::string row = fmt::format("{},{}", world.tick(), whole);
+  for (const std::string& part : {life, terrain, fields}) row += part.empty() ? "" : ',' + part;
+  add(row);
 }
 
 std::string organisms_header(const World& world) {

@@ -78,6 +78,18 @@ void World::paint(const Fill& fill) {
   simulation_->terrain->painter.paint_now(allowed, simulation_->executor);
 }
 
+void World::set_cells(std::span<const std::uint8_t> cells) {
+  if (!settings().terrain) throw InputError("this world has no terrain");
+  if (static_cast<double>(cells.size()) != settings().width * settings().height)
+    throw InputError(fmt::format("this world has {} x {} cells, not {}", settings().width, settings().height,
+                                 cells.size()));
+  const std::size_t materials = settings().terrain->matter.materials.size();
+  if (const std::uint8_t highest = std::ranges::max(cells); highest >= materials)
+    throw InputError(
+        fmt::format("this world has {} materials, so no cell can be number {}", materials, highest));
+  simulation_->change([&] { simulation_->terrain->set_cells(cells); });
+}
+
 EntityId World::add_organism(Point position, double heading) {
   return add_organisms(std::array{Newcomer{.position = position, .heading = heading}});
 }

@@ -6,8 +6,10 @@
 #include <cstring>
 
 #include "core/float_mode.hpp"
+#include "sim/fields/fields.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
+#include "sim/settings/named.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/checkpoint.hpp"
 
@@ -58,6 +60,11 @@ struct Frame::Content {
     std::shared_ptr<const ChunkCells> cells;
   };
 
+  struct HeldPage {
+    CellBox box;
+    std::vector<float> values;
+  };
+
   // Null if it lies outside the region.
   const HeldChunk* find(ChunkCoord place) const {
     if (chunks.empty()) return nullptr;
@@ -90,6 +97,21 @@ struct Frame::Content {
     }
   }
 
+  void copy_fields(const FieldStore& store, const Region& region) {
+    const auto [left, right] = chunks_along(region.x, region.width, store.shape.width);
+    const auto [bottom, top] = chunks_along(region.y, region.height, store.shape.height);
+    fields.resize(store.field_count);
+    for (std::size_t field = 0; field < fields.size(); ++field) {
+      for (int y = bottom; y < top; ++y) {
+        for (int x = left; x < right; ++x) {
+          const float* const values = store.values(field, {x, y});
+          if (!store.is_blank(field, ChunkCoord{x, y}))
+            fields[field].push_back({store.shape.box_of({x, y}), {values, values + Page::size}});
+        }
+      }
+    }
+  }
+
   std::vector<Chunk> views_where(FunctionRef<bool(const HeldChunk&)> is_wanted) const {
     std::vector<Chunk> views;
     for (const HeldChunk& chunk : chunks) {
@@ -110,6 +132,7 @@ struct Frame::Content {
   std::vector<Resource> resources;
   std::vector<Material> palette;
   std::vector<HeldChunk> chunks;  // A rectangle, row by row.
+  std::vector<std::vector<HeldPage>> fields;
 };
 
 Frame World::frame(std::optional<Region> region, const Frame* earlier) const {
@@ -124,10 +147,10 @@ Frame World::frame(std::optional<Region> region, const Frame* earlier) const {
     content->state = state();
     content->resources = life->food.store.published();
   }
-  if (const auto& terrain = simulation_->terrain) {
-    content->copy_chunks(*terrain, region.value_or(Region{0, 0, settings().width, settings().height}),
-                         earlier ? earlier->content_.get() : nullptr);
-  }
+  const Region wanted = region.value_or(Region{0, 0, settings().width, settings().height});
+  if (const auto& terrain = simulation_->terrain)
+    content->copy_chunks(*terrain, wanted, earlier ? earlier->content_.get() : nullptr);
+  if (const auto& layer = simulation_->fields) content->copy_fields(layer->store, wanted);
   return Frame(std::move(content));
 }
 
@@ -159,6 +182,13 @@ std::vector<Chunk> Frame::chunks_changed_since(const Frame& earlier) const& {
 
 std::vector<Chunk> Frame::awake_chunks() const& {
   return content_->views_where([](const auto& it) { return it.is_awake; });
+}
+
+std::vector<FieldChunk> Frame::field_chunks(std::string_view name) const& {
+  std::vector<FieldChunk> views;
+  for (const auto& [box, values] : content_->fields[field_named(name, settings())])
+    views.push_back({box.left, box.bottom, box.width(), box.height(), values});
+  return views;
 }
 
 const Material& Frame::material_at(int x, int y) const& {

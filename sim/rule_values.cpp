@@ -3,32 +3,17 @@
 #include <fmt/format.h>
 
 #include "core/float_mode.hpp"
-#include "core/text.hpp"
 #include "loam/world.hpp"
 #include "sim/organisms/stages/measures.hpp"
+#include "sim/settings/named.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam {
-namespace {
-
-template <class Item>
-std::size_t index_named(std::string_view name, const std::vector<Item>& items, std::string_view owner,
-                        std::string_view kind) {
-  std::vector<std::string> names;
-  std::ranges::transform(items, std::back_inserter(names), &Item::name);
-  const auto found = std::ranges::find(names, name);
-  if (found != names.end()) return found - names.begin();
-  throw InputError(fmt::format("{} has no {} {}{}", owner, kind, in_quotes(excerpt(name)),
-                               suggestion_or_list(name, names, "it has")));
-}
-
-}  // namespace
-
 // Computes all measures between two ticks.
 class MeasureQuery {
  public:
   explicit MeasureQuery(Simulation& it)
-      : measures_(it.settings, it.rulebook, it.life.get(), it.terrain.get(), {it.options.kernel, it.isa},
+      : measures_(it.settings, it.rulebook, it.life.get(), *it.grid, {it.options.kernel, it.isa},
                   it.executor.threads(), false),
         graph_(it.executor) {
     measures_.add_phases(graph_, {}, [&] { return it.clock.tick; });

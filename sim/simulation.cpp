@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/float_mode.hpp"
+#include "sim/fields/fields.hpp"
 #include "sim/organisms/phases.hpp"
 #include "sim/organisms/stages/measures.hpp"
 #include "sim/organisms/stages/stage.hpp"
@@ -84,8 +85,12 @@ Simulation::Simulation(const Origin& origin, const Setup& setup)
   check_controller(origin, setup.controller);
   const KernelChoice choice{options.kernel, isa};
   if (settings.terrain) terrain = std::make_unique<Terrain>(settings, clock, choice, options.sleep, executor);
+  if (has_fields(settings) || has_cell_code(settings))
+    fields =
+        std::make_unique<Fields>(settings, rulebook, clock, terrain.get(), choice, options.sleep, executor);
+  grid = std::make_unique<GridView>(settings, terrain.get(), layers().fields);
   if (settings.life) {
-    life = std::make_unique<Life>(settings, rulebook, clock, executor, terrain.get(), choice,
+    life = std::make_unique<Life>(settings, rulebook, clock, executor, terrain.get(), *grid, choice,
                                   options.on_event, setup.block_size);
   }
   if (origin.state) {
@@ -106,6 +111,7 @@ World Simulation::start(const Origin& origin, const Setup& setup) {
 
 void Simulation::create() {
   if (terrain) terrain->create(*settings.terrain, executor);
+  if (fields) fields->create();
   if (life) life->populate();
 }
 
@@ -115,10 +121,15 @@ void Simulation::restore(const WorldState& state) {
   fork = state.fork;
   edits = state.edits;
   if (terrain) loam::restore(state, *terrain);
+  if (fields) loam::restore(state, fields->store);
   if (life) loam::restore(state, *life);
   if (const auto broken = validate(); !broken.empty())
     throw InputError("the saved world is invalid:" + describe(broken));
   if (life) life->index_food(0);
+}
+
+Layers Simulation::layers() const {
+  return {settings, clock, life.get(), terrain.get(), fields ? &fields->store : nullptr};
 }
 
 void Simulation::require_whole() const {
@@ -142,7 +153,8 @@ void Simulation::change(FunctionRef<void()> work) {
 
 std::size_t Simulation::load() const {
   constexpr std::size_t organisms_per_chunk = 32;
-  return (life ? life->population() : 0) + (terrain ? organisms_per_chunk * terrain->awake_chunks() : 0);
+  const std::size_t chunks = (terrain ? terrain->awake_chunks() : 0) + (fields ? fields->awake_chunks() : 0);
+  return (life ? life->population() : 0) + organisms_per_chunk * chunks;
 }
 
 void Simulation::step() {
@@ -174,12 +186,13 @@ std::vector<Violation> Simulation::validate() const {
   std::vector<Violation> broken;
   if (life) broken = life->validate(settings);
   if (terrain) std::ranges::move(terrain->validate(settings), std::back_inserter(broken));
+  if (fields) std::ranges::move(fields->store.validate(settings), std::back_inserter(broken));
   return broken;
 }
 
 std::uint64_t Simulation::held_bytes() const {
   const auto held_by = [](const auto&... parts) { return ((parts ? parts->held_bytes() : 0) + ...); };
-  std::uint64_t bytes = held_by(terrain, life, phases_, measures_);
+  std::uint64_t bytes = held_by(terrain, fields, life, phases_, measures_);
   for (const auto& stage : stages_) bytes += stage->held_bytes();
   return bytes;
 }

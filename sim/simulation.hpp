@@ -15,6 +15,8 @@
 
 namespace loam {
 
+class Fields;
+struct GridView;
 class MeasureQuery;
 class Measures;
 class Phases;
@@ -59,7 +61,7 @@ class Simulation {
   // The resident memory of the stores and lists that grow with what the world holds and does.
   std::uint64_t held_bytes() const;
 
-  Layers layers() const { return {settings, clock, life.get(), terrain.get()}; }
+  Layers layers() const;
 
   const std::shared_ptr<const Settings> identity;  // No other world has this copy.
   const Settings& settings = *identity;
@@ -71,6 +73,8 @@ class Simulation {
   Clock clock;
   jobs::Executor executor;
   std::unique_ptr<Terrain> terrain;  // Each is null without that layer.
+  std::unique_ptr<Fields> fields;    // Also where there are only cell rules.
+  std::unique_ptr<GridView> grid;    // Never null.
   std::unique_ptr<Life> life;
   jobs::TaskGraph graph{executor};
   std::vector<std::shared_ptr<SenseQuery>>

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/evo/phases.hpp"
+#include "sim/fields/fields.hpp"
 #include "sim/organisms/fair_phases.hpp"
 #include "sim/organisms/stages/measures.hpp"
 #include "sim/organisms/stages/stage.hpp"
@@ -156,16 +157,20 @@ Node add_model_phases(TaskGraph& graph, Node last, EvoPhases& phases) {
 void Simulation::build_tick() {
   const KernelChoice choice{options.kernel, isa};
   Node last;
-  if (rulebook.stage_count() > 0) {
-    measures_ = std::make_unique<Measures>(settings, rulebook, life.get(), terrain.get(), choice,
-                                           executor.threads(), true);
+  if (rulebook.stage_count() > 0 || fields) {
+    measures_ =
+        std::make_unique<Measures>(settings, rulebook, life.get(), *grid, choice, executor.threads(), true);
     last = measures_->add_phases(graph, last, [&] { return clock.tick - 1; });
   }
-  if (terrain) last = add_terrain_phases(graph, last, *terrain, life ? life->map() : nullptr);
+  TerrainMap* const map = life ? life->map() : nullptr;
+  if (terrain) last = add_terrain_phases(graph, last, *terrain, map);
+  if (fields) last = fields->add_phases(graph, last, measures_->values());
+  if (map && fields && fields->may_transmute())
+    last = map->add_phase(graph, last, [&] { return fields->has_transmuted(); });
   if (!life) return;
   for (std::size_t number = 0; number < rulebook.stage_count(); ++number) {
     stages_.push_back(
-        std::make_unique<Stage>(*life, settings, terrain.get(), number, choice, measures_->values()));
+        std::make_unique<Stage>(*life, settings, fields.get(), number, choice, measures_->values()));
     last = stages_.back()->add_phases(graph, last);
   }
   const auto add_organism_phases = [&](auto model) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/float_mode.hpp"
+#include "sim/fields/fields.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/systems/heredity.hpp"
 #include "sim/particles/terrain.hpp"
@@ -89,6 +90,7 @@ Work World::work() const {
     work.cell_moves = terrain->cell_moves();
     work.awake_chunk_ticks = terrain->awake_chunk_ticks();
   }
+  if (const auto& fields = simulation_->fields) work.cell_updates = fields->cell_updates();
   return work;
 }
 
@@ -209,6 +211,7 @@ Snapshot World::snapshot() const {
   }
   snapshot.cells = cells();
   snapshot.state = state();
+  for (const Field& it : settings().fields) snapshot.fields.push_back(field(it.name));
   return snapshot;
 }
 

@@ -6,6 +6,7 @@
 
 #include "loam/error.hpp"
 #include "sim/settings/limits.hpp"
+#include "sim/settings/sections.hpp"
 
 namespace loam {
 namespace {
@@ -21,11 +22,6 @@ Region inside_world(const Region& region, const Settings& settings) {
                   region.x, region.y, region.width, region.height, settings.width, settings.height));
 }
 
-bool has_cells(const Settings& settings) {
-  return settings.terrain ||
-         (settings.life && std::ranges::any_of(settings.life->species, &Species::exclusive));
-}
-
 double scale_for(const Region& region, std::optional<PixelSize> size, bool keeps_cells_even) {
   constexpr double usual_side = 1024;
   if (size) return std::min(size->width / region.width, size->height / region.height);
@@ -39,7 +35,7 @@ int whole_pixels(double length) { return std::max(1, static_cast<int>(std::lroun
 
 Viewport::Viewport(const Settings& settings, std::optional<Region> region, std::optional<PixelSize> size)
     : region_(inside_world(region.value_or(Region{0, 0, settings.width, settings.height}), settings)),
-      scale_(scale_for(region_, size, has_cells(settings))),
+      scale_(scale_for(region_, size, has_cells(settings) || has_lattice(settings))),
       size_{whole_pixels(region_.width * scale_), whole_pixels(region_.height * scale_)} {}
 
 PixelBox Viewport::pixels_of(const Region& part) const {

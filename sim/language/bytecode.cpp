@@ -75,8 +75,8 @@ void share_registers(Bytecode& code, Bank bank) {
 class Emitter {
  public:
   // The publisher's rows are the members.
-  Emitter(Dataflow& graph, Columns& columns, Dataflow::Level rows)
-      : graph_(graph), columns_(columns), rows_(rows) {}
+  Emitter(Dataflow& graph, Columns& columns, Dataflow::Level rows, Bank lowest_output = Bank::row)
+      : graph_(graph), columns_(columns), rows_(rows), lowest_output_(lowest_output) {}
 
   Bytecode emit(const Lowered& program, bool is_among_members) {
     is_among_members_ = is_among_members;
@@ -93,7 +93,7 @@ class Emitter {
       if (visit == program.end_visit) break;
       add_visit(visit, needed);
     }
-    for (const Id id : program.outputs) code_.outputs.push_back(in_a_row(registers_.at(id)));
+    for (const Id id : program.outputs) code_.outputs.push_back(as_an_output(registers_.at(id)));
     share_registers(code_, Bank::row);
     share_registers(code_, Bank::pair);
     return std::move(code_);
@@ -135,8 +135,8 @@ class Emitter {
 
   Register fresh(Bank bank) { return {bank, code_.registers[static_cast<std::size_t>(bank)]++}; }
 
-  Register in_a_row(Register it) {
-    if (it.bank == Bank::row) return it;
+  Register as_an_output(Register it) {
+    if (it.bank >= lowest_output_) return it;
     return code_.instructions
         .emplace_back(Instruction{
             .code = Code::operation, .op = Op::copy, .targets = {fresh(Bank::row)}, .arguments = {it}})
@@ -212,6 +212,7 @@ class Emitter {
   Dataflow& graph_;
   Columns& columns_;
   Dataflow::Level rows_;
+  Bank lowest_output_;
   bool is_among_members_ = false;
   std::vector<Id> twins_;
   std::map<Id, Register> registers_;
@@ -229,11 +230,18 @@ CompiledStage compile(std::span<const Program* const> programs) {
   CompiledStage stage;
   for (const Program* it : programs) {
     stage.programs.push_back(
-        Emitter(graph, columns, Dataflow::of_row).emit(lower(*it, graph), it->sought != 0));
+        Emitter(graph, columns, Dataflow::of_row).emit(lower_for_organisms(*it, graph), it->sought != 0));
     stage.programs.back().geometry = it->geometry;
   }
   stage.publisher = Emitter(graph, columns, Dataflow::of_member).emit({columns.nodes, 0, 0}, false);
   return stage;
+}
+
+Bytecode compile_for_cells(const Program& program, bool is_at_edge) {
+  Dataflow graph;
+  Columns none;
+  return Emitter(graph, none, Dataflow::of_row, Bank::uniform)
+      .emit(lower_for_cells(program, graph, is_at_edge), false);
 }
 
 }  // namespace loam::language

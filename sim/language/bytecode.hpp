@@ -15,9 +15,10 @@ enum class Code : std::uint8_t {
   operation,
   constant,
   global,
-  material_at,
-  fetch,  // A column of the members that its argument names.
-  visit,  // The next `index` instructions run over pairs of a row and a member within the squared reach.
+  grid_at,
+  cell_draw,  // Of a key that stays in binary64.
+  fetch,      // A column of the members that its argument names.
+  visit,      // The next `index` instructions run over pairs of a row and a member within the squared reach.
 
   // For each pair.
   member,
@@ -73,5 +74,18 @@ struct CompiledStage {
 };
 
 CompiledStage compile(std::span<const Program* const> programs);
+
+// What the variable of an input means to a cell.
+struct CellInput {
+  static CellInput of(std::uint32_t variable) { return {variable % 256, variable / 256}; }
+  std::uint32_t variable() const { return layer + 256 * static_cast<std::uint32_t>(neighbor); }
+
+  std::uint32_t layer;
+  std::size_t neighbor;
+};
+
+// Its outputs may be in any bank. The last two say whether the cell would fail, and whether it is restless:
+// whether anything but its neighbors, the parameters and the measures could change an output.
+Bytecode compile_for_cells(const Program& program, bool is_at_edge);
 
 }  // namespace loam::language

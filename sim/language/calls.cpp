@@ -33,7 +33,8 @@ constexpr auto actions =
                                         {"move_to", Action::Kind::move_to},
                                         {"move_to_vacancy", Action::Kind::move_to_vacancy},
                                         {"claim", Action::Kind::claim},
-                                        {"put", Action::Kind::put}});
+                                        {"put", Action::Kind::put},
+                                        {"emit", Action::Kind::emit}});
 
 template <class Meaning, std::size_t Count>
 std::optional<Meaning> meaning_of(std::string_view name, const std::array<Named<Meaning>, Count>& all) {
@@ -51,7 +52,7 @@ void require_arguments(const Syntax& call, std::size_t count) {
 
 const std::vector<std::string>& function_names() {
   static const std::vector<std::string> names = [] {
-    std::vector<std::string> all{"random", "near", "material_at"};
+    std::vector<std::string> all{"random", "near", "around", "beside", "material_at"};
     for (const Operation& it : operations) {
       if (!it.function.empty()) all.emplace_back(it.function);
     }
@@ -71,16 +72,19 @@ Term Checker::call(const Syntax& it) {
     return aggregate(it, *reduction);
   if (operation != operations.end()) return function(it, *operation);
   if (called == "near") return near(it);
+  if (called == "around" || called == "beside") {
+    require_arguments(it, called == "around" ? 1 : 0);
+    return neighborhood(it);
+  }
   if (called == "random") {
     require_arguments(it, 0);
     return draw(it.span);
   }
-  if (called == "material_at") {
-    require_terrain(it.token);
+  if (called == "material_at") require_terrain(it.token);
+  if (const Name* layer = find(called == "material_at" ? "material" : called);
+      layer != nullptr && layer->kind == Name::Kind::layer) {
     require_arguments(it, 2);
-    Term x = number(it.parts[0]);
-    return term_of(Term::Kind::material_at, {Type::Kind::material}, it.span, std::move(x),
-                   number(it.parts[1]));
+    return layer_at(it, layer->index);
   }
   if (meaning_of(called, actions))
     throw Fault(
@@ -107,7 +111,10 @@ Term Checker::function(const Syntax& it, const Operation& operation) {
 }
 
 // Draws are counted in the order of the text, so a comment or a space changes none.
-Term Checker::draw(Span span) { return {Term::Kind::draw, {}, span, {}, draws_++}; }
+Term Checker::draw(Span span) {
+  program_.draws = true;
+  return {Term::Kind::draw, {}, span, {}, draws_++};
+}
 
 void Checker::require_groups(Span span) const {
   if (author_ && author_->is_start)
@@ -127,6 +134,8 @@ Term Checker::near(const Syntax& it) {
   if (!author_)
     throw Fault(it.span,
                 "a measure has no place to look from; a species' name is the group of all its members");
+  if (is_cell())
+    throw Fault(it.span, "a cell's groups are around(R) and beside(); an organism shows itself by emit()");
   require_groups(it.span);
   require_arguments(it, 2);
   Type type{Type::Kind::group};
@@ -147,13 +156,15 @@ Term Checker::group(const Syntax& it) {
   const Name* meaning = it.kind == Syntax::Kind::name ? find(it.token.text) : nullptr;
   if (!author_ && meaning != nullptr && meaning->kind == Name::Kind::species)
     return {Term::Kind::everybody, {Type::Kind::group, SpeciesSet{1} << meaning->index}, it.span};
+  if (!author_ && meaning != nullptr && meaning->kind == Name::Kind::cells)
+    return {Term::Kind::everybody, {Type::Kind::group, 0, true}, it.span};
   return value_of(Type::Kind::group, it);
 }
 
 // The members that a generator visits. Unless its element is asked for, that must be the member itself.
 Term Checker::filtered(const Syntax& generator, Term* element, bool is_condition) {
   Term members = group(generator.parts[1]);
-  binding_ = Binding{generator.token.text, members.type.species};
+  binding_ = Binding{generator.token.text, members.type.member()};
   const Syntax& first = generator.parts[0];
   if (element != nullptr) {
     *element = is_condition ? condition(first) : number(first);
@@ -196,7 +207,7 @@ Term Checker::reduced(Reduction reduction, Span span, Term members, Term term) {
   require_groups(span);
   if (author_) {
     const bool picks = reduction == Reduction::nearest || reduction == Reduction::choice;
-    const Type type = picks ? Type{Type::Kind::member, members.type.species} : Type{};
+    const Type type = picks ? members.type.member() : Type{};
     Term it = term_of(Term::Kind::aggregate, type, span, std::move(members), std::move(term));
     it.reduction = reduction;
     return it;
@@ -207,6 +218,9 @@ Term Checker::reduced(Reduction reduction, Span span, Term members, Term term) {
   if (reduction == Reduction::any || reduction == Reduction::all)
     term = operation_of(Op::unequal, span, std::move(term), Term{});
   aggregates_.push_back({reduction, members.type.species, reporting(std::move(tests), std::move(term))});
+  Program& added = aggregates_.back().term;
+  added.is_of_cells = members.type.is_of_cells;
+  if (added.is_of_cells) choose_precision(added);
   return {
       Term::Kind::measure, {}, span, {}, static_cast<std::uint32_t>(scope_.globals + aggregates_.size() - 1)};
 }
@@ -219,6 +233,7 @@ Statement Checker::action(const Syntax& it) {
                              ? "this comparison does nothing; to assign, write one ="
                              : "this value is not used; assign it to a name");
   }
+  if (is_cell()) throw Fault(it.span, "a cell has no actions; it assigns its fields and its material");
   if (author_->is_start) throw Fault(it.span, "`start` has no actions; it may assign x and y");
   if (program_.actions.size() == most_actions)
     throw Fault(it.span, fmt::format("a stage has more actions than the limit of {}", most_actions));
@@ -235,6 +250,10 @@ Statement Checker::action(const Syntax& it) {
     take({Type::Kind::member});
   } else if (kind == Action::Kind::move_to) {
     take({Type::Kind::number, Type::Kind::number});
+  } else if (kind == Action::Kind::emit) {
+    require_arguments(it, 2);
+    made.named = {field_named(it.parts[0])};
+    arguments.push_back(number(it.parts[1]));
   } else if (kind == Action::Kind::put && it.parts.size() < 2) {
     require_terrain(it.token);
     take({Type::Kind::material});

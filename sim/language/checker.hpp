@@ -1,4 +1,4 @@
-// From syntax to a program. Expressions, calls and statements have a file each.
+// From syntax to a program. Expressions, calls, statements and the grid have a file each.
 
 #pragma once
 
@@ -15,6 +15,7 @@ class Checker {
   // A measure has no author.
   Checker(const Scope& scope, std::optional<Author> author) : scope_(scope), author_(author) {
     program_.geometry = scope.geometry;
+    program_.is_of_cells = is_cell();
   }
 
   Program check_statements(const Syntax& text);
@@ -32,8 +33,12 @@ class Checker {
   // The generator that is being checked.
   struct Binding {
     std::string_view name;
-    SpeciesSet species;
+    Type member;
   };
+
+  bool is_cell() const { return author_ && author_->is_cell; }
+
+  std::string_view how_to_keep() const { return is_cell() ? "make it a field" : "list it in `state`"; }
 
   // expressions.cpp
   Term value(const Syntax& it);
@@ -66,6 +71,16 @@ class Checker {
   void require_terrain(const Token& it) const;
   Statement action(const Syntax& it);
   void add_child_values(const Syntax& it, Action& spawn, std::vector<Term>& arguments);
+
+  // grid.cpp
+  Term own_layer(const Token& it, std::uint32_t layer);
+  Term layer_at(const Syntax& call, std::uint32_t layer);
+  Term layer_of_organism(const Syntax& it, std::uint32_t layer, Term member, bool is_subject);
+  Term value_of_cell(const Syntax& it, Term member, bool is_subject);
+  Term neighborhood(const Syntax& call);
+  std::uint32_t field_named(const Syntax& it) const;
+  Statement assign_layer(const Token& it, std::uint32_t layer, Term value);
+  void note_layer(std::uint32_t layer) { program_.layers_read |= only_layer(layer); }
 
   // statements.cpp
   std::vector<Statement> block(const Syntax& it);
@@ -102,6 +117,9 @@ Term operation_of(Op op, Span span, std::same_as<Term> auto... arguments) {
   it.steps = {{op, span}};
   return it;
 }
+
+// For a program of cells: marks what is rounded to binary32. Throws Fault if its groups make it too long.
+void choose_precision(Program& program);
 
 // For +, <, ** and so on.
 Op operation_for(std::string_view symbol);

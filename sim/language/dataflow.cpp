@@ -40,11 +40,14 @@ Dataflow::Id Dataflow::variable(Level whose, std::uint32_t index) {
 }
 
 std::optional<Dataflow::Id> Dataflow::simplified(Op op, Id a, Id b, Id c) {
+  if (op == Op::copy) return a;
   const auto is_constant = [&](Id it) { return nodes_[it].code == Code::constant; };
   if (is_constant(a) && is_constant(b) && is_constant(c))
     return constant(apply(op, nodes_[a].number, nodes_[b].number, nodes_[c].number));
   switch (op) {
-    case Op::copy: return a;
+    case Op::single:  // The rows of cells are in binary32 already.
+      if (nodes_[a].level != of_world || nodes_[a].known == Known::truth) return a;
+      break;
     case Op::select:
       if (is_constant(a) || b == c) return nodes_[a].number != 0 ? b : c;
       break;

@@ -80,6 +80,10 @@ struct Lowered {
   std::size_t first_visit, end_visit;
 };
 
-Lowered lower(const Program& program, Dataflow& graph);
+Lowered lower_for_organisms(const Program& program, Dataflow& graph);
+// It has one more output, which is the next. Only at an edge may a neighbor be outside the world.
+Lowered lower_for_cells(const Program& program, Dataflow& graph, bool is_at_edge);
+// Whether another draw, another tick or a change in a far cell could change any of these.
+Dataflow::Id restlessness_of(std::span<const Dataflow::Id> outputs, Dataflow& graph);
 
 }  // namespace loam::language

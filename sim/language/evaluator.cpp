@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "loam/settings.hpp"
+#include "sim/language/neighbors.hpp"
 #include "sim/language/order_free_sum.hpp"
 
 namespace loam::language {
@@ -18,9 +20,11 @@ std::string text_of_failure(const Operation& it, std::span<const double> argumen
   return fmt::format("({}) ** {} has no finite value", arguments[0], it.op == Op::square ? 2 : arguments[1]);
 }
 
+double rounded_if(bool is_single, double it) { return is_single ? static_cast<float>(it) : it; }
+
 double checked_result(const Term::Step& step, std::array<double, 3> arguments) {
   const Operation& it = facts_of(step.op);
-  const double result = apply(step.op, arguments[0], arguments[1], arguments[2]);
+  const double result = rounded_if(step.is_single, apply(step.op, arguments[0], arguments[1], arguments[2]));
   const bool fails =
       (it.fails == Fails::by_zero && arguments[1] == 0) ||
       (it.fails == Fails::infinite && !std::isfinite(arguments[0])) ||
@@ -43,6 +47,18 @@ class Evaluator {
     for (const Statement& it : statements) run(it);
   }
 
+  // What a cell assigns is checked when its stage ends.
+  void check_fields() const {
+    for (const std::uint32_t layer : program_.assigned) {
+      if (const double it = own(layer); !(std::abs(it) <= max_field_value)) {
+        throw Fault(last_assignments_[layer],
+                    std::isnan(it)
+                        ? "this is not a number"
+                        : fmt::format("this is {:g}, and a field holds up to {:.2g}", it, max_field_value));
+      }
+    }
+  }
+
  private:
   using Group = std::vector<double>;
 
@@ -60,7 +76,10 @@ class Evaluator {
           locals_[it.index].number = value(it.terms[0]);
         }
         break;
-      case Statement::Kind::set_variable: *assigned(it.index) = usable(it.terms[0]); break;
+      case Statement::Kind::set_variable:
+        *assigned(it.index) = program_.is_of_cells ? value(it.terms[0]) : usable(it.terms[0]);
+        if (program_.is_of_cells) last_assignments_[it.index] = it.terms[0].span;
+        break;
       case Statement::Kind::branches: {
         const std::size_t taken =
             std::ranges::find_if(it.terms, [&](const Term& test) { return holds(test); }) - it.terms.begin();
@@ -99,7 +118,9 @@ class Evaluator {
     return result;
   }
 
-  double value(const Term& it) {
+  double value(const Term& it) { return rounded_if(it.is_single, unrounded(it)); }
+
+  double unrounded(const Term& it) {
     const std::vector<Term>& parts = it.arguments;
     switch (it.kind) {
       case Term::Kind::constant: return it.number;
@@ -126,9 +147,9 @@ class Evaluator {
       case Term::Kind::conjunction: return first_that_is(false, parts);
       case Term::Kind::disjunction: return first_that_is(true, parts);
       case Term::Kind::conditional: return value(parts[holds(parts[0]) ? 1 : 2]);
-      case Term::Kind::material_at: {
+      case Term::Kind::grid_at: {
         const double x = usable(parts[0]);
-        return subject_.material_at(x, usable(parts[1]));
+        return subject_.grid_at(it.index, x, usable(parts[1]));
       }
       case Term::Kind::member: return member_;
       case Term::Kind::attribute: return subject_.of(usable(parts[0]), it.index);
@@ -138,8 +159,9 @@ class Evaluator {
   }
 
   double draw(std::uint32_t place) const {
-    const double own_draw =
-        apply(Op::draw, apply(Op::draw, globals_[key_of_draws], place), subject_.own(variables::id));
+    const double key = apply(Op::draw, globals_[globals::key_of_draws], place);
+    if (member_ != 0 && program_.is_of_cells) return subject_.draw(apply(Op::draw, key, member_));
+    const double own_draw = subject_.draw(key);
     return member_ == 0 ? own_draw : apply(Op::draw, own_draw, subject_.of(member_, variables::id));
   }
 
@@ -168,6 +190,7 @@ class Evaluator {
   }
 
   std::pair<double, double> offset_to(double member) const {
+    if (program_.is_of_cells) return {neighbors[neighbor_of(member)].dx, neighbors[neighbor_of(member)].dy};
     const auto along = [&](std::uint32_t axis, double side) {
       const double offset = subject_.of(member, axis) - subject_.own(axis);
       return program_.geometry.wraps ? apply(Op::shortest, offset, side) : offset;
@@ -193,6 +216,12 @@ class Evaluator {
       return found;
     }
     Group kept;
+    if (it.kind == Term::Kind::around) {
+      for (std::size_t i = 0; i < it.index; ++i) {
+        if (subject_.of(member_of(i), layers::inside) != 0) kept.push_back(member_of(i));
+      }
+      return kept;
+    }
     for_each_of(group(it.arguments[0]), [&] {
       if (holds(it.arguments[1])) kept.push_back(member_);
     });
@@ -215,13 +244,16 @@ class Evaluator {
 
     const bool counts_truths = it.reduction == Reduction::any || it.reduction == Reduction::all;
     std::vector<double> terms;
-    for_each_of(members,
-                [&] { terms.push_back(counts_truths ? value(it.arguments[1]) : usable(it.arguments[1])); });
+    for_each_of(members, [&] {
+      terms.push_back(counts_truths || program_.is_of_cells ? value(it.arguments[1])
+                                                            : usable(it.arguments[1]));
+    });
     const auto falsehoods = static_cast<double>(std::ranges::count(terms, 0));
     if (it.reduction == Reduction::any) return falsehoods < count ? 1 : 0;
     if (it.reduction == Reduction::all) return falsehoods == 0 ? 1 : 0;
     if (terms.empty() && it.reduction == Reduction::sum) return 0;
     if (terms.empty()) throw Fault(it.span, "the group is empty; test it first, with `if GROUP:`");
+    if (program_.is_of_cells) return of_neighbors(it.reduction, members, terms);
 
     const auto [least, most] = std::ranges::minmax(terms);
     if (it.reduction == Reduction::minimum) return least + 0.0;
@@ -232,7 +264,35 @@ class Evaluator {
     return it.reduction == Reduction::mean ? sum.value() / count : sum.value();
   }
 
+  static double of_neighbors(Reduction reduction, const Group& members, std::span<const double> terms) {
+    if (reduction == Reduction::minimum || reduction == Reduction::maximum) {
+      const Op op = reduction == Reduction::minimum ? Op::minimum : Op::maximum;
+      double best = op == Op::minimum ? HUGE_VAL : -HUGE_VAL;
+      for (const double term : terms) best = apply(op, best, term);
+      return best;
+    }
+    const auto term_of = [&](std::size_t neighbor) {
+      const auto found = std::ranges::lower_bound(members, member_of(neighbor));
+      const bool is_member = found != members.end() && *found == member_of(neighbor);
+      return is_member ? static_cast<float>(terms[found - members.begin()]) : 0;
+    };
+    const float sum = symmetric_sum(neighbor_of(members.back()) + 1, 0.0F, term_of, std::plus());
+    return reduction == Reduction::mean ? sum / static_cast<float>(terms.size()) : sum;
+  }
+
+  // One draw chooses among the neighbors that are equally good.
+  static double pick_neighbor(Group members, Reduction reduction, double own_draw) {
+    if (members.empty()) return 0;
+    const auto squared = [](double member) { return squared_distance(neighbor_of(member)); };
+    const int least = squared(std::ranges::min(members, {}, squared));
+    std::erase_if(members,
+                  [&](double it) { return reduction == Reduction::nearest && squared(it) != least; });
+    return members[static_cast<std::size_t>(static_cast<float>(own_draw) *
+                                            static_cast<float>(members.size()))];
+  }
+
   double pick(const Group& members, Reduction reduction, double own_draw) const {
+    if (program_.is_of_cells) return pick_neighbor(members, reduction, own_draw);
     const auto rank = [&](double member) {
       const auto [dx, dy] = offset_to(member);
       return std::pair(reduction == Reduction::nearest ? -(dx * dx + dy * dy) : 0,
@@ -246,6 +306,7 @@ class Evaluator {
   const Subject& subject_;
   std::span<double> outputs_;
   std::vector<Local> locals_;
+  std::array<Span, layers::first_field + max_fields> last_assignments_;
   double member_ = 0;  // That which a generator is at.
 };
 
@@ -253,7 +314,9 @@ class Evaluator {
 
 void evaluate(const Program& program, std::span<const double> globals, const Subject& subject,
               std::span<double> outputs) {
-  Evaluator(program, globals, subject, outputs).run(program.statements);
+  Evaluator evaluator(program, globals, subject, outputs);
+  evaluator.run(program.statements);
+  if (program.is_of_cells) evaluator.check_fields();
 }
 
 }  // namespace loam::language

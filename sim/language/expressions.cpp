@@ -41,7 +41,7 @@ std::string_view advice_for(std::string_view name) {
 
 // Of a value that is one or the other.
 Type joined(const Term& one, const Term& other, std::string_view advice = "") {
-  if (one.type.kind == other.type.kind) return {one.type.kind, one.type.species | other.type.species};
+  if (one.type.kind == other.type.kind) return one.type | other.type;
   throw Fault(other.span, fmt::format("this is {}, but the other is {}{}", in_words(other.type),
                                       in_words(one.type), advice));
 }
@@ -51,7 +51,9 @@ Type joined(const Term& one, const Term& other, std::string_view advice = "") {
 std::string_view in_words(Type type) {
   switch (type.kind) {
     case Type::Kind::number: return "a number";
-    case Type::Kind::member: return type.species == 0 ? "None" : "an organism";
+    case Type::Kind::member:
+      if (type.is_of_cells) return "a cell";
+      return type.is_none() ? "None" : "an organism";
     case Type::Kind::group: return "a group";
     case Type::Kind::material: return "a material";
     case Type::Kind::species: break;
@@ -109,8 +111,8 @@ Term Checker::value_of(Type::Kind kind, const Syntax& it) {
     advice = "; nearest(...) or choice(...) gives one";
   if (kind == Type::Kind::group && term.type.kind == Type::Kind::species)
     advice = "; write near(SPECIES, RADIUS), or read one of [measures]";
-  throw Fault(it.span,
-              fmt::format("expected {}, but this is {}{}", in_words({kind, 1}), in_words(term.type), advice));
+  throw Fault(it.span, fmt::format("expected {}, but this is {}{}", in_words({kind, 1, is_cell()}),
+                                   in_words(term.type), advice));
 }
 
 // It only says whether it is true, so `and` and `or` may mix types here.
@@ -143,7 +145,10 @@ void Checker::refuse_unknown(const Token& it) const {
       species != scope_.species.end())
     hint = fmt::format("; to name the species {}, rename it with _ in place of other signs",
                        in_quotes(*species));
-  if (hint.empty() && author_) hint = "; to keep a value of your own beyond a stage, list it in `state`";
+  if (it.text == "cells" || it.text == "material") hint = "; it needs a world with [terrain]";
+  if (it.text == "cells") hint += " or a field";
+  if (hint.empty() && author_)
+    hint = fmt::format("; to keep a value of your own beyond a stage, {}", how_to_keep());
   throw Fault(it.span, fmt::format("unknown name `{}`{}", excerpt(it.text), hint));
 }
 
@@ -151,7 +156,7 @@ Term Checker::name(const Token& it) {
   if (binding_ && binding_->name == it.text) {
     if (!author_)
       throw Fault(it.span, fmt::format("a measure reads a member's values, such as {}.energy", it.text));
-    return {Term::Kind::member, {Type::Kind::member, binding_->species}, it.span};
+    return {Term::Kind::member, binding_->member, it.span};
   }
   if (const auto found = local_numbers_.find(it.text); found != local_numbers_.end())
     return local(it, found->second);
@@ -171,7 +176,13 @@ Term Checker::name(const Token& it) {
       term.kind = meaning->kind == Name::Kind::global ? Term::Kind::global : Term::Kind::measure;
       note(program_.globals_read, meaning->index);
       break;
+    case Name::Kind::layer: return own_layer(it, meaning->index);
+    case Name::Kind::cells:
+      throw Fault(it.span, author_
+                               ? "`cells` is a group only in a measure; a cell sees around(R) and beside()"
+                               : "`cells` is a group; write len(cells), or sum(VALUE for o in cells)");
     case Name::Kind::variable:
+      if (is_cell()) note_layer(meaning->index);
       if (!author_)
         throw Fault(it.span, fmt::format("each organism has its own {0}; write mean(o.{0} for o in SPECIES)",
                                          it.text));
@@ -284,15 +295,18 @@ Term Checker::attribute(const Syntax& it) {
   // In a measure's aggregate, each member is the subject of the program.
   const bool is_subject =
       !author_ && binding_ && owner.kind == Syntax::Kind::name && owner.token.text == binding_->name;
-  Term member = is_subject ? Term{.type = {Type::Kind::member, binding_->species}}
-                           : value_of(Type::Kind::member, owner);
-  if (member.type.species == 0) throw Fault(it.span, "None has no values");
+  Term member = is_subject ? Term{.type = binding_->member} : value_of(Type::Kind::member, owner);
+  if (member.type.is_none()) throw Fault(it.span, "None has no values");
 
-  if (const auto offset = offsets.find(it.token.text); offset != offsets.end()) {
+  if (const auto offset = offsets.find(it.token.text);
+      offset != offsets.end() && !(member.type.is_of_cells && offset->second == Term::Kind::bearing)) {
     if (is_subject) throw Fault(it.token.span, "a measure has no place to measure from");
     return term_of(offset->second, {}, it.span, std::move(member));
   }
+  if (member.type.is_of_cells) return value_of_cell(it, std::move(member), is_subject);
   const Name* meaning = find(it.token.text);
+  if (meaning != nullptr && meaning->kind == Name::Kind::layer)
+    return layer_of_organism(it, meaning->index, std::move(member), is_subject);
   if (meaning == nullptr || meaning->kind != Name::Kind::variable || meaning->access == Name::Access::own) {
     std::vector<std::string> known{"dx", "dy", "distance", "bearing"};
     for (const auto& [name, other] : scope_.names) {

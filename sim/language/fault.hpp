@@ -9,6 +9,7 @@ namespace loam::language {
 inline constexpr std::size_t longest_text = 65'536;
 inline constexpr int deepest_nesting = 100;
 inline constexpr std::size_t most_actions = 64;  // In one text.
+inline constexpr std::size_t most_terms_of_cells = 100'000;
 
 // Bytes of a text of rules.
 struct Span {

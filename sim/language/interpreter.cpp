@@ -149,12 +149,14 @@ class Run {
         break;
       case Code::constant: put(results, 0, it.number); break;
       case Code::global: put(results, 0, batch_.globals[it.index]); break;
-      case Code::material_at:
-        each(results, count, a, b, [&](double x, double y) { return batch_.surroundings.material_at(x, y); });
+      case Code::grid_at:
+        each(results, count, a, b,
+             [&](double x, double y) { return batch_.surroundings.grid_at(it.index, x, y); });
         break;
       case Code::fetch:
         each(results, count, a, b, [&](double member, double /*unused*/) { return fetch(member, it.index); });
         break;
+      case Code::cell_draw:
       case Code::visit: break;
       case Code::member:
         for (std::size_t i = 0; i < count; ++i) results[i] = member_at(i % tile_rows, i / tile_rows);
@@ -357,7 +359,7 @@ namespace loam {
 HWY_EXPORT(run_bytecode);
 
 language::Interpreter::Interpreter(Isa isa)
-    : run_(isa.select(HWY_DISPATCH_TABLE(run_bytecode))), registers_{vector_loops(isa)} {}
+    : run_(isa.select(HWY_DISPATCH_TABLE(run_bytecode))), registers_{vector_loops(isa).doubles} {}
 
 std::span<const double* const> language::Interpreter::run(const Bytecode& code, const Batch& batch) {
   run_(code, batch, registers_);

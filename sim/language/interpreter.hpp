@@ -34,7 +34,7 @@ class Surroundings {
  public:
   virtual ~Surroundings() = default;
 
-  virtual double material_at(double x, double y) const = 0;
+  virtual double grid_at(std::uint32_t layer, double x, double y) const = 0;
 
   // For the rows from `first` on. One with a negative reach sees nobody. Only programs with groups ask.
   virtual void find(SpeciesSet /*species*/, std::size_t /*first*/, std::span<const double> /*squared_reach*/,
@@ -65,7 +65,7 @@ class Interpreter {
   }
 
   struct Registers {
-    std::span<VectorLoop* const> loops;
+    std::span<LoopOf<double>* const> loops;
     std::vector<double> uniforms, rows, pairs;
     std::vector<const double*> outputs;
   };

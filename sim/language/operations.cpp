@@ -6,6 +6,7 @@
 
 #include "core/dice.hpp"
 #include "core/elementary-inl.hpp"
+#include "core/singles-inl.hpp"
 #include "sim/language/operations.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -13,7 +14,7 @@ namespace loam::HWY_NAMESPACE {
 namespace {
 
 using language::Op;
-using language::Operand;
+using language::OperandOf;
 
 // As std::fmod, which is exact, but slow for the whole numbers that rules mostly have.
 HWY_INLINE double truncated_remainder(double a, double b) {
@@ -43,6 +44,8 @@ double floor_quotient(double a, double b) {
 HWY_INLINE double keyed_draw(double key, double more) {
   return Dice(std::bit_cast<std::uint64_t>(key)).with(std::bit_cast<std::uint64_t>(more)).unit();
 }
+
+HWY_INLINE double as_single(double it, double /*unused*/) { return static_cast<float>(it); }
 
 // The largest squared distance whose root is at most the radius, or if `is_strict`, below it. Otherwise -1.
 double squared_reach_of(double radius, double is_strict) {
@@ -111,12 +114,15 @@ HWY_INLINE Real value_of([[maybe_unused]] Real a, [[maybe_unused]] Real b, [[may
 }
 
 HWY_INLINE Wide vector_at(const double* numbers) { return load<Wide>({numbers, lanes<Wide>}, 0); }
+HWY_INLINE Singles vector_at(const float* numbers) { return Singles::at(numbers); }
+HWY_INLINE void store_at(double* numbers, Wide values) { store({numbers, lanes<Wide>}, 0, values); }
+HWY_INLINE void store_at(float* numbers, Singles values) { values.store(numbers); }
 
 // Calls use(read), for a read(i) that keeps a fixed operand in registers.
-template <bool IsUsed>
-HWY_INLINE void with_reader(const Operand& it, auto use) {
+template <bool IsUsed, class Number>
+HWY_INLINE void with_reader(const OperandOf<Number>& it, auto use) {
   if constexpr (!IsUsed) {
-    use([](std::size_t /*i*/) HWY_ATTR { return Wide(0); });
+    use([](std::size_t /*i*/) HWY_ATTR { return decltype(vector_at(it.first))(0); });
   } else if (it.step == 0) {
     use([fixed = vector_at(it.first)](std::size_t /*i*/) HWY_ATTR { return fixed; });
   } else {
@@ -124,42 +130,76 @@ HWY_INLINE void with_reader(const Operand& it, auto use) {
   }
 }
 
-// The loop is most of what these cost, so they have one for each kind of operands.
-constexpr bool is_light(Op op) {
-  return op <= Op::maximum && op != Op::floor_divide && op != Op::modulo && op != Op::power &&
-         lanes<Wide> >= 8;
+// Each of these takes an instruction or two, in either precision.
+constexpr bool is_basic(Op op) {
+  return op <= Op::maximum && op != Op::floor_divide && op != Op::modulo && op != Op::power;
 }
 
-template <Op Which>
-HWY_FLATTEN void vector_loop(double* results, std::size_t count, const Operand& a, const Operand& b,
-                             const Operand& c) {
+template <Op Which, class Number>
+HWY_FLATTEN void vector_loop(Number* results, std::size_t count, const OperandOf<Number>& a,
+                             const OperandOf<Number>& b, const OperandOf<Number>& c) {
   constexpr std::size_t arity = facts_of(Which).arity;
-  constexpr std::size_t at_once = is_light(Which) ? 16 : lanes<Wide>;
+  constexpr std::size_t width = std::is_same_v<Number, float> ? Singles::count : lanes<Wide>;
+  // The loop is then most of the cost, so there is one for each kind of operands.
+  constexpr bool is_light = is_basic(Which) && width >= 8;
+  constexpr std::size_t at_once = is_light ? language::numbers_at_once<Number> : width;
   const auto run = [results, count](auto read_a, auto read_b, auto read_c) HWY_ATTR {
     for (std::size_t first = 0; first < count; first += at_once) {
-      for (std::size_t i = 0; i < at_once; i += lanes<Wide>)
-        store({results, count}, first + i,
-              value_of<Which>(read_a(first + i), read_b(first + i), read_c(first + i)));
+      for (std::size_t i = 0; i < at_once; i += width)
+        store_at(results + first + i,
+                 value_of<Which>(read_a(first + i), read_b(first + i), read_c(first + i)));
     }
   };
-  if constexpr (is_light(Which)) {
+  if constexpr (is_light) {
     with_reader<true>(a, [&](auto read_a) HWY_ATTR {
       with_reader<(arity > 1)>(b, [&](auto read_b) HWY_ATTR {
         with_reader<(arity > 2)>(c, [&](auto read_c) HWY_ATTR { run(read_a, read_b, read_c); });
       });
     });
   } else {
-    const auto reader = [](Operand it) {
+    const auto reader = [](OperandOf<Number> it) {
       return [it](std::size_t i) HWY_ATTR { return vector_at(it.first + i * it.step); };
     };
     run(reader(a), reader(b), reader(c));
   }
 }
 
-std::span<language::VectorLoop* const> list_vector_loops() {
-#define LOAM_OPERATION_LOOP(name, ...) &vector_loop<Op::name>,
-  static constexpr std::array loops{LOAM_OPERATIONS(LOAM_OPERATION_LOOP)};
-  return loops;
+HWY_NOINLINE void through_doubles(language::LoopOf<double>* loop, float* results, std::size_t count,
+                                  std::span<const OperandOf<float>> operands) {
+  constexpr std::size_t at_once = language::numbers_at_once<float>;
+  std::array<std::array<double, at_once>, 3> widened{};
+  for (std::size_t first = 0; first < count; first += at_once) {
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].step == 0) {
+        widened[i].fill(*operands[i].first);
+      } else {
+        std::copy_n(operands[i].first + first, at_once, widened[i].begin());
+      }
+    }
+    loop(widened[0].data(), at_once, {widened[0].data(), 1}, {widened[1].data(), 1}, {widened[2].data(), 1});
+    for (std::size_t i = 0; i < at_once; ++i) results[first + i] = static_cast<float>(widened[0][i]);
+  }
+}
+
+// Where the processor's own result is the rounded one, it needs no doubles.
+template <Op Which>
+void single_loop(float* results, std::size_t count, const OperandOf<float>& a, const OperandOf<float>& b,
+                 const OperandOf<float>& c) {
+  if constexpr (is_basic(Which) || Which == Op::clamp || Which == Op::root || Which == Op::chance ||
+                Which == Op::is_not_finite) {
+    vector_loop<Which>(results, count, a, b, c);
+  } else {
+    const std::array operands{a, b, c};
+    through_doubles(&vector_loop<Which, double>, results, count, {operands.data(), facts_of(Which).arity});
+  }
+}
+
+language::VectorLoops list_vector_loops() {
+#define LOAM_OPERATION_LOOP(name, ...) &vector_loop<Op::name, double>,
+#define LOAM_OPERATION_SINGLE_LOOP(name, ...) &single_loop<Op::name>,
+  static constexpr std::array doubles{LOAM_OPERATIONS(LOAM_OPERATION_LOOP)};
+  static constexpr std::array singles{LOAM_OPERATIONS(LOAM_OPERATION_SINGLE_LOOP)};
+  return {doubles, singles};
 }
 
 }  // namespace
@@ -175,7 +215,7 @@ double language::apply(Op op, double a, double b, double c) {
   return HWY_STATIC_DISPATCH(apply_plainly)(op, a, b, c);
 }
 
-std::span<language::VectorLoop* const> language::vector_loops(Isa isa) {
+language::VectorLoops language::vector_loops(Isa isa) {
   return isa.select(HWY_DISPATCH_TABLE(list_vector_loops))();
 }
 

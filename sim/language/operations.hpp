@@ -60,6 +60,7 @@ namespace loam::language {
   OP(shortest,        "",           2, finite, never,     shortest_offset(a, b))                            \
   OP(bearing,         "",           3, finite, never,     bearing_of(a, b, c))                              \
   OP(squared_reach,   "",           2, any,    never,     each_lane(squared_reach_of, a, b))                \
+  OP(single,          "",           1, any,    never,     each_lane(as_single, a, b))                       \
   OP(is_not_finite,   "",           1, truth,  never,     choose(abs(a) < infinity, 0, 1))                  \
   OP(is_out_of_domain, "",          3, truth,  never,     out_of_domain(a, b, c))
 // clang-format on
@@ -97,16 +98,28 @@ constexpr const Operation& facts_of(Op op) { return operations[static_cast<std::
 double apply(Op op, double a, double b = 0, double c = 0);
 
 // Where a vector loop reads. With a step of 0 it reads the same numbers again and again.
-struct Operand {
-  const double* first;
+template <class Number>
+struct OperandOf {
+  const Number* first;
   std::size_t step;  // 0 or 1.
 };
+using Operand = OperandOf<double>;
 
-// Applies an operation to so many numbers, rounded up to a multiple of 16.
-using VectorLoop = void(double* results, std::size_t count, const Operand& a, const Operand& b,
-                        const Operand& c);
+// So many numbers make two cache lines.
+template <class Number>
+constexpr std::size_t numbers_at_once = 128 / sizeof(Number);
 
-// One for each operation.
-std::span<VectorLoop* const> vector_loops(Isa isa);
+// Applies an operation to so many numbers, rounded up to a multiple of those.
+template <class Number>
+using LoopOf = void(Number* results, std::size_t count, const OperandOf<Number>& a,
+                    const OperandOf<Number>& b, const OperandOf<Number>& c);
+
+// Each has one for each operation. A result in binary32 is that in binary64, rounded.
+struct VectorLoops {
+  std::span<LoopOf<double>* const> doubles;
+  std::span<LoopOf<float>* const> singles;
+};
+
+VectorLoops vector_loops(Isa isa);
 
 }  // namespace loam::language

@@ -23,13 +23,32 @@ using SpeciesSet = std::uint64_t;  // A bit for each.
 namespace variables {
 enum : std::uint8_t { id, x, y, heading, species };
 }
-inline constexpr std::uint32_t key_of_draws = 0;
+namespace globals {
+enum : std::uint8_t { key_of_draws, tick, time };
+}
+
+// A layer has a number in each cell, and is what a variable is to a cell. `inside` is 0 beyond the world's
+// edge.
+namespace layers {
+enum : std::uint8_t { inside, x = variables::x, y = variables::y, material, first_field };
+}
+using LayerSet = std::uint64_t;  // A bit for each.
+
+constexpr LayerSet only_layer(std::uint32_t layer) { return LayerSet{1} << layer; }
 
 struct Type {
   enum class Kind : std::uint8_t { number, member, group, material, species };
 
   Kind kind = Kind::number;
   SpeciesSet species = 0;  // Those that a member may be of.
+  bool is_of_cells = false;
+
+  // Of a value that is of one or the other.
+  Type operator|(Type other) const {
+    return {kind, species | other.species, is_of_cells || other.is_of_cells};
+  }
+  Type member() const { return {Kind::member, species, is_of_cells}; }
+  bool is_none() const { return kind == Kind::member && species == 0 && !is_of_cells; }
 };
 
 enum class Reduction : std::uint8_t { count, sum, mean, minimum, maximum, any, all, nearest, choice };
@@ -49,14 +68,15 @@ struct Term {
     conjunction,  // As `and`.
     disjunction,
     conditional,  // The condition and the two values.
-    material_at,
-    member,     // That which a generator is at.
-    attribute,  // Of its argument, as are the next four.
+    grid_at,      // A layer at any place.
+    member,       // That which a generator is at.
+    attribute,    // Of its argument, as are the next four.
     dx,
     dy,
     distance,
     bearing,
     near,       // Its argument is the radius.
+    around,     // The first `index` of a cell's neighbors.
     everybody,  // Only while a measure is checked.
     filter,     // A group and a condition.
     aggregate,  // A group, and a term for each member or the draw that breaks ties.
@@ -65,16 +85,18 @@ struct Term {
   struct Step {
     Op op;
     Span span;
+    bool is_single = false;
   };
 
   Kind kind = Kind::constant;
   Type type{};
   Span span{};
   std::vector<Term> arguments;
-  std::uint32_t index = 0;  // Of a global, a variable, a local or a draw.
+  std::uint32_t index = 0;  // Of a global, a variable, a layer, a local or a draw.
   double number = 0;
   std::vector<Step> steps;
   Reduction reduction{};
+  bool is_single = false;  // Its value is rounded to binary32, as is the result of such a step.
 };
 
 struct Statement {
@@ -88,14 +110,14 @@ struct Statement {
 
 // One call in the text. Its outputs are whether it was made, and then its arguments.
 struct Action {
-  enum class Kind : std::uint8_t { die, spawn, kill, move_to, move_to_vacancy, claim, put, report };
+  enum class Kind : std::uint8_t { die, spawn, kill, move_to, move_to_vacancy, claim, put, emit, report };
 
   Kind kind;
   Span span;
   std::size_t first_output = 0;
   std::size_t arguments = 0;
-  std::vector<std::uint32_t>
-      named;  // Of spawn: the variable of each argument. One more argument is the mate.
+  // Of spawn: the variable of each argument. One more argument is the mate. Of emit: the field's layer.
+  std::vector<std::uint32_t> named;
 };
 
 // The plane, or torus, on which offsets are taken.
@@ -105,8 +127,8 @@ struct Geometry {
   bool wraps = false;
 };
 
-// Running it for an organism changes nothing. It gives a row of outputs: those of each action, and then the
-// variables that it assigns.
+// Running it for an organism or a cell changes nothing. It gives a row of outputs: those of each action, and
+// then the variables that it assigns.
 struct Program {
   std::vector<Statement> statements;
   std::vector<Action> actions;
@@ -118,6 +140,12 @@ struct Program {
   Geometry geometry;
   std::vector<std::string> warnings;  // Of what is allowed but hardly meant.
 
+  bool is_of_cells = false;
+  LayerSet layers_read = 0;
+  int reach = 0;           // Of a cell's farthest neighbor.
+  bool reads_far = false;  // At a place that is computed.
+  bool draws = false;
+
   std::size_t outputs() const { return first_assigned + assigned.size(); }
 };
 
@@ -126,7 +154,7 @@ struct Program {
 struct MeasureProgram {
   struct Aggregate {
     Reduction reduction;
-    SpeciesSet species;
+    SpeciesSet species;  // None for cells.
     Program term;
   };
 

@@ -11,7 +11,7 @@
 namespace loam::language {
 
 struct Name {
-  enum class Kind : std::uint8_t { constant, global, measure, variable, material, species };
+  enum class Kind : std::uint8_t { constant, global, measure, variable, material, species, layer, cells };
 
   Kind kind;
   std::string_view what;    // For messages, such as "a parameter".
@@ -31,14 +31,16 @@ struct Scope {
   std::vector<std::string> species;
   Geometry geometry;
   bool has_terrain = false;
+  std::vector<std::string> fields;
   std::uint32_t globals = 0;
 };
 
 // Whose text it is, and when it runs.
 struct Author {
-  std::size_t species;
-  bool is_exclusive;
-  bool is_start;
+  std::size_t species = 0;
+  bool is_exclusive = false;
+  bool is_start = false;
+  bool is_cell = false;
 };
 
 // Each throws Fault for the first mistake.

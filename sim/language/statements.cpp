@@ -30,6 +30,7 @@ void refuse_children_without_room(const Program& program) {
 Program Checker::check_statements(const Syntax& text) {
   program_.statements = block(text);
   if (author_->is_exclusive) refuse_children_without_room(program_);
+  if (is_cell()) choose_precision(program_);
   warn_of_unread_locals();
   return std::move(program_);
 }
@@ -38,14 +39,15 @@ Program Checker::check_statements(const Syntax& text) {
 void Checker::warn_of_unread_locals() {
   std::vector<std::string> assignable_names;
   for (const auto& [name, meaning] : scope_.names) {
-    if (meaning.kind == Name::Kind::variable && meaning.access >= Name::Access::placed)
+    if (is_cell() ? meaning.kind == Name::Kind::layer : meaning.access >= Name::Access::placed)
       assignable_names.push_back(name);
   }
   for (const auto& [name, number] : local_numbers_) {
     if (locals_read_.contains(name) || name.starts_with('_')) continue;
     const std::string hint = suggestion(name, assignable_names);
-    program_.warnings.push_back(fmt::format("the local `{}` is never read{}", excerpt(name),
-                                            hint.empty() ? "; to keep it, list it in `state`" : hint));
+    program_.warnings.push_back(
+        fmt::format("the local `{}` is never read{}", excerpt(name),
+                    hint.empty() ? fmt::format("; to keep it, {}", how_to_keep()) : hint));
   }
 }
 
@@ -86,7 +88,7 @@ Statement Checker::branches(const Syntax& it) {
     using enum Local::State;
     if (one.state != other.state) return Local{std::min(one.state, other.state) == mixed ? mixed : uncertain};
     if (one.type.kind != other.type.kind) return Local{mixed};
-    one.type.species |= other.type.species;
+    one.type = one.type | other.type;
     return one;
   };
   Statement statement{Statement::Kind::branches};
@@ -144,7 +146,8 @@ Statement Checker::update(const Syntax& it) {
 Statement Checker::assign(const Syntax& target, Term value) {
   if (target.kind == Syntax::Kind::attribute) {
     this->value(target);
-    throw Fault(target.span, "an organism assigns only its own values; let the other read what it needs");
+    throw Fault(target.span, fmt::format("{} assigns only its own values; let the other read what it needs",
+                                         is_cell() ? "a cell" : "an organism"));
   }
   if (target.kind != Syntax::Kind::name)
     throw Fault(target.span, "only a name can be assigned; to compare, write ==");
@@ -152,7 +155,8 @@ Statement Checker::assign(const Syntax& target, Term value) {
   if (std::ranges::count(function_names(), named.text) > 0)
     throw Fault(named.span, fmt::format("{} is a function, so a local needs another name", named.text));
 
-  if (find(named.text) != nullptr) {
+  if (const Name* meaning = find(named.text)) {
+    if (meaning->kind == Name::Kind::layer) return assign_layer(named, meaning->index, std::move(value));
     const std::uint32_t index = assignable(named, author_->is_start).index;
     if (value.type.kind != Type::Kind::number)
       throw Fault(value.span,

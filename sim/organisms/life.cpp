@@ -43,11 +43,12 @@ Box fertile_area(const Rules& rules) {
 }  // namespace
 
 Life::Life(const Settings& settings, const Rulebook& world_rules, const Clock& world_clock,
-           jobs::Executor& threads, Terrain* terrain, KernelChoice choice, EventListener listener,
-           std::size_t block_size)
+           jobs::Executor& threads, Terrain* terrain, const GridView& world_grid, KernelChoice choice,
+           EventListener listener, std::size_t block_size)
     : rulebook(world_rules),
       sources(settings.sources),
       clock(world_clock),
+      grid(world_grid),
       executor(threads),
       populations(populations_of(settings, rulebook, block_sizes_for(settings, threads, block_size))),
       rules(populations.front().rules),

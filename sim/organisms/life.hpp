@@ -20,6 +20,7 @@ struct Founder {
 };
 
 class Starter;
+struct GridView;
 
 // The organism layer between two ticks: its stores, and what can be asked of them and done to them. No system
 // sees it. The phases hand each the parts that it reads and writes.
@@ -27,8 +28,8 @@ class Life {
  public:
   // It starts empty: populate or restore it next. A block size of 0 means the usual.
   Life(const Settings& settings, const Rulebook& world_rules, const Clock& world_clock,
-       jobs::Executor& threads, Terrain* terrain, KernelChoice choice, EventListener listener,
-       std::size_t block_size);
+       jobs::Executor& threads, Terrain* terrain, const GridView& world_grid, KernelChoice choice,
+       EventListener listener, std::size_t block_size);
   // Throws InputError if the terrain, or a species' region, has no room for them.
   void populate();
 
@@ -158,6 +159,7 @@ class Life {
   const Rulebook& rulebook;
   const SourceMap& sources;
   const Clock& clock;
+  const GridView& grid;
   jobs::Executor& executor;            // For what is done outside the tick's phases.
   std::deque<Population> populations;  // In the order of the settings' species. There is at least one.
   const Rules& rules;                  // Of the first, for what is the same in all.

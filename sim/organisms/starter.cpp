@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "loam/error.hpp"
+#include "sim/fields/grid_view.hpp"
 #include "sim/language/evaluator.hpp"
 #include "sim/organisms/stores/variables.hpp"
 #include "sim/settings/rule_sources.hpp"
@@ -20,8 +21,8 @@ double* value_in(Founder& founder, const Population& population, std::uint32_t v
 
 class FounderAsSubject final : public language::Subject {
  public:
-  FounderAsSubject(Founder& founder, const Population& population, const Habitat* habitat)
-      : founder_(founder), population_(population), habitat_(habitat) {}
+  FounderAsSubject(Founder& founder, const Population& population, const GridView& grid)
+      : founder_(founder), population_(population), grid_(grid) {}
 
   double own(std::uint32_t variable) const override {
     if (const double* value = value_in(founder_, population_, variable)) return *value;
@@ -30,12 +31,12 @@ class FounderAsSubject final : public language::Subject {
     return variable == variables::catch_chance ? population_.species.catch_chance : 0;
   }
 
-  double material_at(double x, double y) const override { return habitat_->listed_near({x, y}); }
+  double grid_at(std::uint32_t layer, double x, double y) const override { return grid_.at(layer, x, y); }
 
  private:
   Founder& founder_;
   const Population& population_;
-  const Habitat* habitat_;
+  const GridView& grid_;
 };
 
 }  // namespace
@@ -58,10 +59,10 @@ void Starter::run_start(const Population& population, Founder& founder, int atte
                              life_.rules.dice(LifePurpose::start, life_.clock.tick).with(attempt));
   outputs_.resize(start.outputs());
   try {
-    evaluate(start, globals_, FounderAsSubject(founder, population, life_.habitat()), outputs_);
+    evaluate(start, globals_, FounderAsSubject(founder, population, life_.grid), outputs_);
   } catch (const language::Fault& fault) {
-    throw SimulationError(
-        failure_of(fault, start_of(population.species), life_.sources, life_.clock.tick, founder.row.id));
+    throw SimulationError(failure_of(fault, start_of(population.species), life_.sources, life_.clock.tick,
+                                     fmt::format("organism {}", founder.row.id)));
   }
   for (std::size_t i = 0; const std::uint32_t variable : start.assigned)
     variables::assign(population.rules, variable, {&outputs_[i++], 1},

@@ -103,6 +103,17 @@ void Terrain::restore_cells(std::span<const std::uint8_t> listed) {
   });
 }
 
+void Terrain::set_cells(std::span<const std::uint8_t> listed) {
+  for_each_row(grid.cells, [&](CellCoord start, std::span<const Cell> row) {
+    for (int x = 0; std::cmp_less(x, row.size()); ++x) {
+      const Cell material = materials().number_of(listed[offset_of(start, grid.cells) + x]);
+      if (material == row[x]) continue;
+      grid.book(&Account::filled, row[x], material);
+      grid.put(start + Offset{x, 0}, material);
+    }
+  });
+}
+
 std::vector<Violation> Terrain::validate(const Settings& settings) const {
   std::vector<Violation> broken;
   PerCell<std::uint64_t> counts{};

@@ -107,13 +107,6 @@ class Terrain {
   const MaterialTable& materials() const { return grid.materials; }
   // Outside the world, as far as a chunk's side, this is the wall.
   Cell at(CellCoord cell) const { return grid.cells[cell]; }
-  // The material of the cell that is nearest to any point, as an index into the settings'.
-  std::uint8_t listed_near(double x, double y) const {
-    const auto within = [](double place, int side) {
-      return place > 0 ? static_cast<int>(std::min<double>(place, side - 1)) : 0;
-    };
-    return materials().listed_at(at({within(x, grid.cells.width()), within(y, grid.cells.height())}));
-  }
   // Rises whenever a cell of the chunk changes, and at no other time.
   std::uint64_t version(ChunkCoord chunk) const { return grid.activity[chunk].version; }
   bool is_awake(ChunkCoord chunk) const { return grid.activity.awake().contains(chunk); }
@@ -132,6 +125,8 @@ class Terrain {
   std::vector<std::uint8_t> listed_cells() const;
   // The reverse. It wakes every chunk, so the clock must be set.
   void restore_cells(std::span<const std::uint8_t> listed);
+  // The same as an edit, which the ledger counts as a fill.
+  void set_cells(std::span<const std::uint8_t> listed);
   std::vector<Violation> validate(const Settings& settings) const;
 
   ParticleGrid grid;

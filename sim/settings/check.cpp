@@ -6,15 +6,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "core/text.hpp"
 #include "loam/error.hpp"
-#include "sim/settings/built_ins.hpp"
+#include "sim/settings/check_fields.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/limits.hpp"
-#include "sim/settings/map.hpp"
 #include "sim/settings/rulebook.hpp"
 #include "sim/settings/sections.hpp"
 #include "sim/settings/species.hpp"
@@ -33,12 +31,6 @@ void check_keys(const std::string& table, const Keys& keys, const MaterialNames&
   }
 }
 
-void check_at_most(const std::string& key, double value, const std::string& cap_key, double cap,
-                   Faults& faults) {
-  if (value <= cap) return;
-  faults.add_conflict({key, cap_key}, fmt::format("{} = {} is more than {} = {}", key, value, cap_key, cap));
-}
-
 void check_radius(const std::string& key, double radius, const Settings& settings, Faults& faults) {
   const bool narrow = settings.width <= settings.height;
   const double side = narrow ? settings.width : settings.height;
@@ -47,37 +39,6 @@ void check_radius(const std::string& key, double radius, const Settings& setting
       {key, narrow ? "world.width" : "world.height"},
       fmt::format("{} = {} must be below half the world's shorter side, {}", key, radius, side));
 }
-
-// For anything with x, y, width and height. Decimals that add up to the side may round to a little more.
-void check_fits(const std::string& table, std::string_view what, const auto& rectangle,
-                const Settings& settings, Faults& faults) {
-  const auto check_axis = [&](const char* start_key, double start, const char* size_key, double size,
-                              double side) {
-    if (start < side && start + size <= side * (1 + 1e-12)) return;
-    const std::string start_name = full_name(table, start_key);
-    const std::string size_name = full_name(table, size_key);
-    faults.add_conflict(
-        {start < side ? size_name : start_name, start_name, size_name, full_name("world", size_key)},
-        fmt::format("the {} reaches outside the world: {} + {} is {}, and world.{} is {}", what, start_key,
-                    size_key, start + size, size_key, side));
-  };
-  check_axis("x", rectangle.x, "width", rectangle.width, settings.width);
-  check_axis("y", rectangle.y, "height", rectangle.height, settings.height);
-}
-
-// The name of a material or a species has to fit into a dotted key and a list typed on a command line.
-void check_name(const std::string& table, const std::string& name, Faults& faults) {
-  const std::size_t length = printable_length(name).value_or(0);
-  if (length > 0 && length <= limits::name_length && name == trimmed(name) &&
-      name.find_first_of(".,=[]") == std::string::npos) {
-    return;
-  }
-  faults.add(table, fmt::format("a name has 1 to {} printable characters, none of . , = [ ] and "
-                                "no space at either end",
-                                limits::name_length));
-}
-
-// Organisms and food.
 
 std::string key_of(const Species& species, std::string_view name) {
   return full_name(species_table(species.name), name);
@@ -200,15 +161,15 @@ void check_turn(std::initializer_list<std::string> keys, double turn, Faults& fa
 }
 
 // For [organisms], or for a species.
-void check_organisms(const std::string& table, const OrganismSettings& organisms, const Settings& settings,
-                     Faults& faults) {
+void check_organisms(const std::string& table, const OrganismSettings& organisms, bool is_blank,
+                     const Settings& settings, Faults& faults) {
   const auto key = [&](std::string_view name) { return source_of(table, name, faults); };
   check_at_most(key("initial_count"), static_cast<double>(organisms.initial_count), key("max_count"),
                 static_cast<double>(organisms.max_count.value_or(organisms.initial_count)), faults);
   check_at_most(key("initial_energy"), organisms.initial_energy, key("max_energy"), organisms.max_energy,
                 faults);
   // The radius of a blank suits even a world of one row.
-  if (organisms.radius != as_a_blank({}).organisms.radius)
+  if (!is_blank || organisms.radius != as_a_blank({}).organisms.radius)
     check_radius(key("radius"), organisms.radius, settings, faults);
   check_turn({key("max_turn_rate"), key("wander_jitter"), "timestep"},
              std::min(organisms.wander_jitter, organisms.max_turn_rate) * settings.timestep, faults);
@@ -219,11 +180,7 @@ void check_lattice(const Settings& settings, Faults& faults) {
   for (const Species& species : settings.life->species) {
     if (!species.exclusive) continue;
     const std::string key = key_of(species, "exclusive");
-    for (const double side : {settings.width, settings.height}) {
-      if (side != std::floor(side) || side > limits::terrain_side)
-        faults.add(key, fmt::format("a lattice needs a world whose sides are whole numbers up to {}, not {}",
-                                    with_commas(static_cast<std::uint64_t>(limits::terrain_side)), side));
-    }
+    check_whole_sides("a lattice", settings, faults);
     if (species.reproduction.enabled)
       faults.add(key,
                  "a child that it divides off would share its cell; in place of reproduction.enabled, write "
@@ -243,7 +200,7 @@ void check_populations(const Settings& settings, Faults& faults) {
   for (const Species& species : all) {
     const std::string table = species_table(species.name);
     all_caps += max_count_of(species.organisms);
-    check_organisms(table, species.organisms, settings, faults);
+    check_organisms(table, species.organisms, species.behavior == Behavior::rules, settings, faults);
     if (species.region) check_fits(full_name(table, "region"), "region", *species.region, settings, faults);
     // A brain may use its whole turn rate, however little it would wander.
     if (species.behavior == Behavior::brain) {
@@ -279,7 +236,7 @@ void check_life(const Settings& settings, Faults& faults) {
     check_populations(settings, faults);
     check_lattice(settings, faults);
   } else {
-    check_organisms("organisms", settings.life->organisms, settings, faults);
+    check_organisms("organisms", settings.life->organisms, false, settings, faults);
   }
   check_resources(settings, faults);
 }
@@ -291,148 +248,50 @@ void check_evo(const Settings& settings, Faults& faults) {
   }
 }
 
-// Terrain.
-
-std::string key_of(const Material& material, std::string_view name) {
-  return full_name(material_table(material.name), name);
-}
-
-void check_against_air(const Material& material, const Material& air, Faults& faults) {
-  if ((material.phase == Phase::empty) != (&material == &air)) {
-    faults.add(key_of(material, "phase"), "air is empty, and no other material is");
-  }
-  const bool falls = material.phase == Phase::liquid || material.phase == Phase::powder;
-  if (falls && material.density <= air.density) {
-    faults.add_conflict({key_of(material, "density"), key_of(air, "density")},
-                        fmt::format("{} ({}) must be denser than air ({}), or be a gas", material.name,
-                                    material.density, air.density));
-  }
-}
-
-void check_decay(const Material& material, Faults& faults) {
-  if (material.decay_chance > 0 && material.decays_to.empty()) {
-    faults.add_conflict({key_of(material, "decay_chance"), key_of(material, "decays_to")},
-                        "needs decays_to, the material that it becomes");
-  }
-  if (material.decays_to == material.name) {
-    faults.add(key_of(material, "decays_to"), "must be another material");
-  }
-}
-
-void check_distinct(const std::vector<Material>& materials, Faults& faults) {
-  std::set<std::string> names;
-  std::map<std::string, const Material*> glyphs;
-  for (const Material& material : materials) {
-    if (!names.insert(material.name).second) faults.add(material_table(material.name), "is defined twice");
-    const Material& owner = *glyphs.emplace(material.glyph, &material).first->second;
-    if (material.glyph.empty() || &owner == &material) continue;
-    faults.add_conflict({key_of(material, "glyph"), key_of(owner, "glyph")},
-                        fmt::format("{} and {} both have the glyph {}", owner.name, material.name,
-                                    in_quotes(material.glyph)));
-  }
-}
-
-void check_distinct(const std::vector<Reaction>& reactions, Faults& faults) {
-  std::map<std::pair<std::string, std::string>, std::size_t> pairs;
-  for (std::size_t i = 0; i < reactions.size(); ++i) {
-    const auto& [one, other] = reactions[i].between;
-    const std::size_t first = pairs.emplace(std::minmax(one, other), i).first->second;
-    if (first == i) continue;
-    faults.add(full_name(reaction_table(i), "between"),
-               fmt::format("{} and {} already react in {}", one, other, reaction_table(first)));
-  }
-}
-
-void check_matter(const Matter& matter, Faults& faults) {
-  check_count("materials", matter.materials.size(), max_materials, faults);
-  const auto air = std::ranges::find(matter.materials, "air", &Material::name);
-  if (air == matter.materials.end()) faults.add("materials.air", "is missing");
-  for (const Material& material : matter.materials) {
-    check_name(material_table(material.name), material.name, faults);
-    check_decay(material, faults);
-    if (air != matter.materials.end()) check_against_air(material, *air, faults);
-  }
-  check_distinct(matter.materials, faults);
-  check_distinct(matter.reactions, faults);
-}
-
-// Best first. There are more than max_materials of them.
-std::vector<std::string> glyph_candidates(std::string_view name) {
-  std::vector<std::string> candidates;
-  for (const char letter : name) {
-    if (letter < 'a' || letter > 'z') continue;
-    candidates.emplace_back(1, letter);
-    candidates.emplace_back(1, static_cast<char>(letter - 'a' + 'A'));
-  }
-  for (const char letter : std::string_view("0123456789%&*+=?@^")) candidates.emplace_back(1, letter);
-  for (int latin = 0x100; latin < 0x200; ++latin) {
-    candidates.push_back({static_cast<char>(0xc0 | latin >> 6), static_cast<char>(0x80 | (latin & 0x3f))});
-  }
-  return candidates;
-}
-
-// Gives each material that has none a glyph of its own, from its name where it can.
-void assign_glyphs(std::vector<Material>& materials) {
-  std::set<std::string> taken;
-  for (const Material& material : materials) taken.insert(material.glyph);
-  for (Material& material : materials) {
-    if (!material.glyph.empty()) continue;
-    const std::vector<std::string> candidates = glyph_candidates(material.name);
-    material.glyph =
-        *std::ranges::find_if(candidates, [&](const auto& glyph) { return !taken.contains(glyph); });
-    taken.insert(material.glyph);
-  }
-}
-
-void check_terrain_side(const std::string& key, double side, Faults& faults) {
-  if (side == std::floor(side) && side <= limits::terrain_side) return;
-  faults.add(key, fmt::format("with terrain it must be a whole number up to {}, not {}",
-                              with_commas(static_cast<std::uint64_t>(limits::terrain_side)), side));
-}
-
-void check_caverns(const TerrainSettings& terrain, Faults& faults) {
-  const CavernSettings& caverns = terrain.caverns;
-  check_at_most("terrain.caverns.vein_min_tries", caverns.vein_min_tries, "terrain.caverns.vein_max_tries",
-                caverns.vein_max_tries, faults);
-  check_at_most("terrain.caverns.ruby_from", caverns.ruby_from, "terrain.caverns.ruby_until",
-                caverns.ruby_until, faults);
-  if (const double filled = caverns.lakes + caverns.sand_beds + caverns.oil_pockets + caverns.acid_pockets;
-      filled > 1 + 1e-9) {
-    faults.add_conflict(
-        {"terrain.caverns.lakes", "terrain.caverns.sand_beds", "terrain.caverns.oil_pockets",
-         "terrain.caverns.acid_pockets"},
-        fmt::format("lakes, sand_beds, oil_pockets and acid_pockets add up to {:g}, which is more than 1",
-                    filled));
-  }
-  if (terrain.generator != Generator::caverns) return;
-  const std::vector<Material>& materials = terrain.matter.materials;
-  const auto require = [&](const char* name) {
-    if (std::ranges::find(materials, name, &Material::name) != materials.end()) return;
-    faults.add("terrain.generator", fmt::format("caverns need a material named {}", name));
-  };
-  std::ranges::for_each(rock_materials, require);
-  if (caverns.caves) std::ranges::for_each(cave_materials, require);
-}
-
-void check_terrain(const Settings& settings, Faults& faults) {
-  check_terrain_side("world.width", settings.width, faults);
-  check_terrain_side("world.height", settings.height, faults);
-  const std::vector<Fill>& fills = settings.terrain->fills;
-  check_count("terrain.fill", fills.size(), limits::fills, faults);
-  for (std::size_t i = 0; i < fills.size(); ++i) {
-    const std::string table = fill_table(i);
-    check_fits(table, "fill", fills[i], settings, faults);
-    if (fills[i].until) {
-      check_at_most(full_name(table, "at"), static_cast<double>(fills[i].at), full_name(table, "until"),
-                    static_cast<double>(*fills[i].until), faults);
-    }
-  }
-  check_map(settings, faults);
-  check_caverns(*settings.terrain, faults);
-  check_matter(settings.terrain->matter, faults);
-}
-
 }  // namespace
+
+void check_at_most(const std::string& key, double value, const std::string& cap_key, double cap,
+                   Faults& faults) {
+  if (value <= cap) return;
+  faults.add_conflict({key, cap_key}, fmt::format("{} = {} is more than {} = {}", key, value, cap_key, cap));
+}
+
+// Decimals that add up to the side may round to a little more.
+void check_fits(const std::string& table, std::string_view what, const Region& rectangle,
+                const Settings& settings, Faults& faults) {
+  const auto check_axis = [&](const char* start_key, double start, const char* size_key, double size,
+                              double side) {
+    if (start < side && start + size <= side * (1 + 1e-12)) return;
+    const std::string start_name = full_name(table, start_key);
+    const std::string size_name = full_name(table, size_key);
+    faults.add_conflict(
+        {start < side ? size_name : start_name, start_name, size_name, full_name("world", size_key)},
+        fmt::format("the {} reaches outside the world: {} + {} is {}, and world.{} is {}", what, start_key,
+                    size_key, start + size, size_key, side));
+  };
+  check_axis("x", rectangle.x, "width", rectangle.width, settings.width);
+  check_axis("y", rectangle.y, "height", rectangle.height, settings.height);
+}
+
+void check_name(const std::string& table, const std::string& name, Faults& faults) {
+  const std::size_t length = printable_length(name).value_or(0);
+  if (length > 0 && length <= limits::name_length && name == trimmed(name) &&
+      name.find_first_of(".,=[]") == std::string::npos) {
+    return;
+  }
+  faults.add(table, fmt::format("a name has 1 to {} printable characters, none of . , = [ ] and "
+                                "no space at either end",
+                                limits::name_length));
+}
+
+void check_whole_sides(std::string_view what, const Settings& settings, Faults& faults) {
+  for (const auto& [key, side] :
+       {std::pair("world.width", settings.width), {"world.height", settings.height}}) {
+    if (side == std::floor(side) && side <= limits::terrain_side) continue;
+    faults.add(key, fmt::format("with {} it must be a whole number up to {}, not {}", what,
+                                with_commas(static_cast<std::uint64_t>(limits::terrain_side)), side));
+  }
+}
 
 MaterialNames::MaterialNames(const Settings& settings) {
   if (!settings.terrain) return;
@@ -464,6 +323,7 @@ bool same_pair(const Reaction& one, const Reaction& other) {
 std::vector<std::string_view> keys_beyond_evo(const Settings& settings) {
   std::vector<std::string_view> keys;
   if (settings.terrain) keys.emplace_back("terrain");
+  if (has_fields(settings)) keys.emplace_back("fields");
   if (settings.wrap) keys.emplace_back("world.wrap");
   if (!settings.life) return keys;
   if (settings.life->reproduction.enabled) keys.emplace_back("reproduction.enabled");
@@ -491,12 +351,13 @@ void check(Settings& settings, Faults& faults) {
   if (settings.wrap && settings.terrain) faults.add("world.wrap", "a world with terrain cannot wrap");
   if (settings.life) check_life(settings, faults);
   if (settings.terrain) check_terrain(settings, faults);
+  check_fields(settings, faults);
   const Rulebook rules(settings, faults);
 }
 
 Settings checked(Settings settings) {
-  if (!settings.life && !settings.terrain)
-    throw InputError("the world is empty; it needs life, terrain or both");
+  if (!settings.life && !has_cells(settings))
+    throw InputError("the world is empty; it needs life, terrain or a field");
   Faults faults;
   check(settings, faults);
   faults.raise();
@@ -513,7 +374,7 @@ Fill checked(Fill fill, const Settings& settings) {
   if (!settings.terrain) throw InputError("this world has no terrain to paint");
   Faults faults;
   check_keys("fill", keys_of(fill), MaterialNames(settings), faults);
-  check_fits("fill", "fill", fill, settings, faults);
+  check_fits("fill", "fill", region_of(fill), settings, faults);
   faults.raise();
   return fill;
 }

@@ -140,6 +140,23 @@ Keys keys_of(TerrainSettings& terrain) {
   };
 }
 
+Keys keys_of(CellSettings& cells) {
+  return {
+      {"cells.start", CodeText{&cells.start}},
+      {"cells.rules", Stages{&cells.rules}},
+      {"cells.tile_width", &cells.tile_width, some_cells},
+      {"cells.tile_height", &cells.tile_height, some_cells},
+  };
+}
+
+Keys keys_of(Field& field) {
+  return {
+      {"start", &field.start, {-max_field_value, max_field_value}},
+      {"diffusion", &field.diffusion, non_negative},
+      {"decay", &field.decay, non_negative},
+  };
+}
+
 Keys keys_of(Patch& patch) {
   Keys keys = without_table(region_keys(patch.region));
   keys.push_back({"spawn_rate", &patch.spawn_rate, non_negative, required});
@@ -211,6 +228,7 @@ Keys keys_of(Reaction& reaction) {
 }
 
 Key key_for(Parameter& parameter) { return {parameter.name, &parameter.value, any_number}; }
+Key key_for(Conductance& conductance) { return {conductance.field, &conductance.share, share}; }
 Key key_for(Measure& measure) { return {measure.name, CodeText{&measure.expression}}; }
 Key key_for(StateVariable& variable) {
   return {variable.name, FirstValue{&variable.initial, &variable.is_boolean}, any_number};
@@ -221,12 +239,16 @@ std::string species_table(std::string_view name) { return fmt::format("species.{
 std::string state_table(std::string_view species) { return species_table(species) + ".state"; }
 std::string fill_table(std::size_t index) { return fmt::format("terrain.fill[{}]", index); }
 std::string material_table(std::string_view name) { return fmt::format("materials.{}", name); }
+std::string conducts_table(std::string_view material) { return material_table(material) + ".conducts"; }
+std::string field_table(std::string_view name) { return fmt::format("fields.{}", name); }
 std::string reaction_table(std::size_t index) { return fmt::format("reactions[{}]", index); }
 
 void for_each_table(Settings& settings, FunctionRef<void(const std::string&, const Keys&)> visit) {
   visit("", keys_of(settings));
   visit("params", keys_of(settings.params));
   visit("measures", keys_of(settings.measures));
+  for (Field& field : settings.fields) visit(field_table(field.name), keys_of(field));
+  visit("", keys_of(settings.cells));
   if (settings.life) {
     visit("", keys_of(*settings.life));
     std::vector<Patch>& patches = settings.life->resources.patches;
@@ -241,7 +263,10 @@ void for_each_table(Settings& settings, FunctionRef<void(const std::string&, con
   std::vector<Fill>& fills = settings.terrain->fills;
   auto& [materials, reactions] = settings.terrain->matter;
   for (std::size_t i = 0; i < fills.size(); ++i) visit(fill_table(i), keys_of(fills[i]));
-  for (Material& material : materials) visit(material_table(material.name), keys_of(material));
+  for (Material& material : materials) {
+    visit(material_table(material.name), keys_of(material));
+    visit(conducts_table(material.name), keys_of(material.conducts));
+  }
   for (std::size_t i = 0; i < reactions.size(); ++i) visit(reaction_table(i), keys_of(reactions[i]));
 }
 

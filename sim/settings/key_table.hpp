@@ -20,13 +20,16 @@ inline constexpr auto phase_names =
 Keys keys_of(Settings& settings);
 Keys keys_of(LifeSettings& life);
 Keys keys_of(TerrainSettings& terrain);
+Keys keys_of(CellSettings& cells);
 // and these within their table.
+Keys keys_of(Field& field);
 Keys keys_of(Patch& patch);
 Keys keys_of(Species& species);  // With those of its region only if it has one.
 Keys keys_of(Fill& fill);
 Keys keys_of(Material& material);
 Keys keys_of(Reaction& reaction);
-// These three are one key each, of their own name.
+// These are one key each, of their own name.
+Key key_for(Conductance& conductance);
 Key key_for(Parameter& parameter);
 Key key_for(Measure& measure);
 Key key_for(StateVariable& variable);
@@ -44,6 +47,8 @@ std::string species_table(std::string_view name);
 std::string state_table(std::string_view species);
 std::string fill_table(std::size_t index);
 std::string material_table(std::string_view name);
+std::string conducts_table(std::string_view material);
+std::string field_table(std::string_view name);
 std::string reaction_table(std::size_t index);
 
 // Visits all of a world's keys in groups. The table is empty for those that are named in full.

@@ -17,6 +17,7 @@ inline constexpr std::size_t parameters = 1000;
 inline constexpr std::size_t measures = 256;
 inline constexpr std::size_t state = 256;  // Of one species, as is the next.
 inline constexpr std::size_t stages = 32;
+inline constexpr std::size_t substeps = 1000;
 inline constexpr unsigned threads = 4096;
 
 // The models multiply at most a few settings together, so between these nothing overflows or vanishes.

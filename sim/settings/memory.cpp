@@ -79,11 +79,23 @@ std::size_t bit_planes(const LifeSettings& life, const Matter& matter) {
   return 2 * lists.size() - 1;
 }
 
+// A page and its draft.
+double bytes_of_a_full_field(const Settings& settings) {
+  return 2 * 4.05 * chunk_side * chunk_side * chunks_to_cover(static_cast<int>(settings.width)) *
+         chunks_to_cover(static_cast<int>(settings.height));
+}
+
 }  // namespace
+
+double bytes_of_full_fields(const Settings& settings) {
+  return static_cast<double>(settings.fields.size()) * bytes_of_a_full_field(settings);
+}
 
 double memory_needed(const Settings& settings) {
   double bytes = 0;
   if (settings.life) bytes += life_bytes(*settings.life, settings.timestep, settings.terrain.has_value());
+  // One that starts at 0 has memory only where it has spread, but needs some room to.
+  for (const Field& it : settings.fields) bytes += bytes_of_a_full_field(settings) / (it.start == 0 ? 64 : 1);
   if (has_lattice(settings)) bytes += settings.width * settings.height / 7;
   if (settings.terrain) {
     const std::size_t planes = settings.life ? bit_planes(*settings.life, settings.terrain->matter) : 0;

@@ -8,6 +8,9 @@
 // Whether a world fits in memory.
 namespace loam {
 
+// Once all have a value in every cell, and change there.
+double bytes_of_full_fields(const Settings& settings);
+
 // An estimate of the bytes that the world takes once created.
 double memory_needed(const Settings& settings);
 

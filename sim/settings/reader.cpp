@@ -14,6 +14,7 @@
 #include "sim/settings/check.hpp"
 #include "sim/settings/key_table.hpp"
 #include "sim/settings/limits.hpp"
+#include "sim/settings/sections.hpp"
 #include "sim/settings/species.hpp"
 
 namespace loam {
@@ -27,6 +28,7 @@ std::vector<std::string> list_known_keys() {
                                  "species",
                                  "params",
                                  "measures",
+                                 "fields",
                                  "resources.patch",
                                  std::string(built_in_matter_key),
                                  std::string(ImageKeys::image_key),
@@ -81,11 +83,16 @@ bool has_table(const Keys& keys, std::string_view table) {
   return std::ranges::any_of(keys, [&](const Key& key) { return is_within(key.name, table); });
 }
 
-// Puts the NAME of "table.NAME.key" in lower case, and returns it.
-std::string fold_name(std::string& key) {
+// The NAME of "table.NAME.key".
+std::string name_in(const std::string& key) {
   const std::size_t start = key.find('.') + 1;
-  const std::string name = lower_case(key.substr(start, key.find('.', start) - start));
-  key.replace(start, name.size(), name);
+  return key.substr(start, key.find('.', start) - start);
+}
+
+// Puts that in lower case, and returns it.
+std::string fold_name(std::string& key) {
+  const std::string name = lower_case(name_in(key));
+  key.replace(key.find('.') + 1, name.size(), name);
   return name;
 }
 
@@ -190,6 +197,8 @@ class Reader {
       read_entry_of(entry, "params", settings_.params, limits::parameters);
     } else if (is_within(entry.key, "measures")) {
       read_entry_of(entry, "measures", settings_.measures, limits::measures);
+    } else if (entry.key.starts_with("fields.")) {
+      read_field(entry);
     } else if (entry.key.starts_with("materials.")) {
       read_material(entry);
     } else if (is_within(entry.key, "reactions")) {
@@ -208,12 +217,14 @@ class Reader {
 
   void read_plain(const Entry& entry) {
     Keys keys = keys_of(settings_);
+    std::ranges::copy(keys_of(settings_.cells), std::back_inserter(keys));
     if (settings_.life) std::ranges::copy(keys_of(*settings_.life), std::back_inserter(keys));
     if (settings_.terrain) std::ranges::copy(keys_of(*settings_.terrain), std::back_inserter(keys));
     const auto key = std::ranges::find(keys, entry.key, &Key::name);
     if (key != keys.end()) {
       assign(entry, *key);
-    } else if (entry.key == "materials" || entry.key == "terrain" || has_table(keys, entry.key)) {
+    } else if (entry.key == "materials" || entry.key == "fields" || entry.key == "terrain" ||
+               has_table(keys, entry.key)) {
       open_table(entry);
     } else if (is_known_key(entry.key)) {
       refuse(entry, "needs an [organisms] or [resources] table");
@@ -230,7 +241,38 @@ class Reader {
       if (materials.size() > max_materials) return;  // One too many is enough for the check.
       material = materials.insert(material, Material{.name = name});
     }
-    read_named(entry, material_table(name), keys_of(*material));
+    if (entry.key.starts_with(conducts_table(name) + '.')) reopened_.insert(conducts_table(name));
+    if (is_within(entry.key, conducts_table(name))) {
+      read_entry_of(entry, conducts_table(name), material->conducts, max_fields, &Conductance::field);
+    } else {
+      read_named(entry, material_table(name), keys_of(*material));
+    }
+  }
+
+  // In a change, a new name is likely a slip, so it takes a whole table.
+  void read_field(const Entry& entry) {
+    const std::string name = name_in(entry.key);
+    std::vector<Field>& fields = settings_.fields;
+    auto field = std::ranges::find(fields, name, &Field::name);
+    if (field == fields.end() && entry.line == 0 && entry.key != field_table(name)) {
+      refuse_unknown(entry, "field", field_table(name), fields);
+      return;
+    }
+    if (field == fields.end() && fields.size() > max_fields) return;  // One too many is enough for the check.
+    if (field == fields.end()) field = fields.insert(field, Field{.name = name});
+    read_member(entry, field_table(name), keys_of(*field));
+  }
+
+  template <class Item>
+  void refuse_unknown(const Entry& entry, std::string_view noun, const std::string& table,
+                      const std::vector<Item>& known) {
+    Words names;
+    std::ranges::transform(known, std::back_inserter(names), &Item::name);
+    const std::string name = name_in(table);
+    const std::string adding = fmt::format("add it with {}={{...}}", excerpt(table));
+    refuse(entry,
+           fmt::format("unknown {} {}{}", noun, in_quotes(excerpt(name)),
+                       names.empty() ? "; " + adding : suggestion_or_list(name, names, adding + ", or use")));
   }
 
   // Finds or adds it. Once the list is closed, a new name is likely a slip, so it takes a whole table.
@@ -240,11 +282,7 @@ class Reader {
     if (found != life.species.end()) return &*found;
     if (life.species.size() > max_species) return nullptr;  // One too many is enough for the check.
     if (is_closed && entry.key != species_table(name)) {
-      std::vector<std::string> names;
-      std::ranges::transform(life.species, std::back_inserter(names), &Species::name);
-      const std::string opening = fmt::format("add it with {}={{...}}, or use", excerpt(species_table(name)));
-      refuse(entry, fmt::format("unknown species {}{}", in_quotes(excerpt(name)),
-                                suggestion_or_list(name, names, opening)));
+      refuse_unknown(entry, "species", species_table(name), life.species);
       return nullptr;
     }
     life.species.push_back({.name = name, .organisms = life.organisms, .reproduction = life.reproduction});
@@ -269,17 +307,17 @@ class Reader {
   // in a whole table or is a measure.
   template <class Item>
   void read_entry_of(const Entry& entry, const std::string& table, std::vector<Item>& items,
-                     std::size_t limit) {
+                     std::size_t limit, std::string Item::* its_name = &Item::name) {
     if (entry.key == table) {
       if (entry.line == 0) reopened_.insert(table);
       open_table(entry);
       return;
     }
     const std::string name = entry.key.substr(table.size() + 1);
-    auto item = std::ranges::find(items, name, &Item::name);
+    auto item = std::ranges::find(items, name, its_name);
     if (item == items.end() && entry.line == 0 && !reopened_.contains(table) && table != "measures") {
       Words names;
-      std::ranges::transform(items, std::back_inserter(names), &Item::name);
+      std::ranges::transform(items, std::back_inserter(names), its_name);
       const std::string hint = suggestion(name, names);
       refuse(entry,
              "unknown name" +
@@ -287,7 +325,7 @@ class Reader {
       return;
     }
     if (item == items.end() && items.size() > limit) return;  // One too many is enough for the check.
-    if (item == items.end()) item = items.insert(item, Item{.name = name});
+    if (item == items.end()) item = items.insert(item, Item{name});
     assign(entry, key_for(*item));
   }
 
@@ -344,6 +382,7 @@ class Reader {
     } else {
       Keys known = keys;
       if (table.starts_with("species.")) known.push_back({.name = "state"});
+      if (table.starts_with("materials.")) known.push_back({.name = "conducts"});
       refuse(entry, "unknown key" + suggest_key(name, known));
     }
   }
@@ -435,9 +474,10 @@ WrittenSettings parse_scenario(std::string_view text, const std::vector<std::str
   reader.read_species(entries);
   reader.read_species(changed);
   WrittenSettings written = reader.finish(images);
-  if (!written.settings.life && !written.settings.terrain) {
-    throw InputError(fmt::format("{}{}the world is empty; add an [organisms] or a [terrain] table", name,
-                                 name.empty() ? "" : ": "));
+  if (!written.settings.life && !has_cells(written.settings)) {
+    throw InputError(
+        fmt::format("{}{}the world is empty; add an [organisms], a [terrain] or a [fields.NAME] table", name,
+                    name.empty() ? "" : ": "));
   }
   return written;
 }
@@ -452,7 +492,8 @@ Settings stored_settings(std::string_view text, const std::vector<std::string>& 
 KeyNames keys_in(const std::vector<std::string>& changes) {
   KeyNames keys;
   for (const Entry& entry : entries_of(changes))
-    keys.insert(is_within(entry.key, "params") ? entry.key : lower_case(entry.key));
+    keys.insert(is_within(entry.key, "params") || is_within(entry.key, "fields") ? entry.key
+                                                                                 : lower_case(entry.key));
   return keys;
 }
 

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "sim/language/lexer.hpp"
 #include "sim/settings/key_table.hpp"
+#include "sim/settings/sections.hpp"
 #include "sim/settings/species.hpp"
 
 namespace loam {
@@ -35,6 +36,7 @@ class ScopeBuilder {
     scope_.geometry = {settings_.width, settings_.height, settings_.wrap};
     scope_.has_terrain = settings_.terrain.has_value();
     add_built_ins();
+    if (has_cells(settings_)) add_layers();
     if (settings_.terrain) add_materials();
     if (settings_.life) add_species();
 
@@ -97,6 +99,11 @@ class ScopeBuilder {
         scope_.names[name] = {Name::Kind::variable, what, index++, 0, access};
     };
     constexpr std::string_view kept = "a value that the engine keeps for each organism";
+    if (!settings_.life) {
+      index = variables::x;
+      variables("x y", "a cell's place", shared);
+      return;
+    }
     variables("id", kept, shared);
     variables("x y", kept, placed);
     variables("heading", kept, assigned);
@@ -104,6 +111,17 @@ class ScopeBuilder {
     variables("energy speed sight turn_rate wander catch_chance", kept, assigned);
     variables("won", "the outcome of an action", own);
     for (const std::string_view name : sense_names) variables(name, "a sense", own);
+  }
+
+  void add_layers() {
+    scope_.names["cells"] = {Name::Kind::cells, "the group of all cells"};
+    if (settings_.terrain)
+      scope_.names["material"] = {Name::Kind::layer, "a cell's material", language::layers::material};
+    for (std::uint32_t layer = language::layers::first_field; const Field& it : settings_.fields) {
+      const std::string key = field_table(scope_.fields.emplace_back(it.name));
+      if (is_among(offsets_of_members, it.name)) refuse(key, "a value of each member of a group");
+      declare(key, it.name, {Name::Kind::layer, "a field", layer++});
+    }
   }
 
   // One that is no name just cannot be named.
@@ -167,6 +185,13 @@ class ScopeBuilder {
 
 language::Scope scope_of(const Settings& settings, Faults& faults) {
   return ScopeBuilder(settings, faults).build();
+}
+
+language::Scope scope_of_cells(language::Scope world) {
+  std::erase_if(world.names, [](const auto& it) { return it.second.kind == Name::Kind::variable; });
+  for (const auto& [name, layer] : {std::pair("x", language::layers::x), {"y", language::layers::y}})
+    world.names[name] = {Name::Kind::variable, "a cell's place", layer, 0, Name::Access::shared};
+  return world;
 }
 
 }  // namespace loam

@@ -45,10 +45,13 @@ constexpr bool is_sense(std::uint32_t it) { return it >= first_sense && it < fir
 
 // The measures follow the parameters.
 namespace globals {
-enum : std::uint8_t { key_of_draws = language::key_of_draws, tick, time, first_parameter };
-}
+using namespace language::globals;
+inline constexpr std::uint32_t first_parameter = language::globals::time + 1;
+}  // namespace globals
 
 // Adds a fault for what is no name, and for two things with one name.
 language::Scope scope_of(const Settings& settings, Faults& faults);
+// What of that a cell knows.
+language::Scope scope_of_cells(language::Scope world);
 
 }  // namespace loam

@@ -78,6 +78,12 @@ RuleText stage_of(const Species& species, std::size_t stage) {
           species.rules[stage]};
 }
 
+RuleText start_of(const CellSettings& cells) { return {"cells.start", cells.start}; }
+
+RuleText stage_of(const CellSettings& cells, std::size_t stage) {
+  return {item_key("cells.rules", stage, cells.rules.size()), cells.rules[stage]};
+}
+
 RuleText text_of(const Measure& measure) { return {full_name("measures", measure.name), measure.expression}; }
 
 FaultReport report_of(const language::Fault& fault, const RuleText& text, const SourceMap& sources) {
@@ -104,9 +110,8 @@ FaultReport report_of(const language::Fault& fault, const RuleText& text, const 
 }
 
 std::string failure_of(const language::Fault& fault, const RuleText& text, const SourceMap& sources,
-                       std::uint64_t tick, std::uint64_t organism) {
-  const language::Fault dated(fault.span,
-                              fmt::format("at tick {}, in organism {}: {}", tick, organism, fault.what()));
+                       std::uint64_t tick, std::string_view subject) {
+  const language::Fault dated(fault.span, fmt::format("at tick {}, in {}: {}", tick, subject, fault.what()));
   return report_of(dated, text, sources).message;
 }
 

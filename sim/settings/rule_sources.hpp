@@ -17,6 +17,8 @@ struct RuleText {
 
 RuleText start_of(const Species& species);
 RuleText stage_of(const Species& species, std::size_t stage);
+RuleText start_of(const CellSettings& cells);
+RuleText stage_of(const CellSettings& cells, std::size_t stage);
 RuleText text_of(const Measure& measure);
 
 struct FaultReport {
@@ -27,8 +29,8 @@ struct FaultReport {
 // The place, the fault, and its line with a caret. Without a file, lines count from the start of the text.
 FaultReport report_of(const language::Fault& fault, const RuleText& text, const SourceMap& sources);
 
-// The same for one that arose while an organism ran.
+// The same for one that arose while an organism or a cell ran.
 std::string failure_of(const language::Fault& fault, const RuleText& text, const SourceMap& sources,
-                       std::uint64_t tick, std::uint64_t organism);
+                       std::uint64_t tick, std::string_view subject);
 
 }  // namespace loam

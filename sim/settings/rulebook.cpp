@@ -26,6 +26,8 @@ bool is_within_limits(const Settings& settings, Faults& faults) {
   };
   check("params", settings.params.size(), limits::parameters);
   check("measures", settings.measures.size(), limits::measures);
+  check("fields", settings.fields.size(), max_fields);
+  check("cells.rules", settings.cells.rules.size(), limits::stages);
   if (!settings.life) return holds;
   check("species", settings.life->species.size(), max_species);
   for (const Species& it : settings.life->species) {
@@ -71,9 +73,9 @@ Rulebook::Rulebook(const Settings& settings) {
 void Rulebook::check_texts(const Settings& settings, Faults& faults) {
   if (settings.life) species.resize(std::max<std::size_t>(settings.life->species.size(), 1));
   for (const Parameter& it : settings.params) parameters.push_back(it.value);
-  if ((!has_rules(settings) && settings.params.empty() && settings.measures.empty()) ||
-      !is_within_limits(settings, faults))
-    return;
+  const bool has_names = has_rules(settings) || has_cell_code(settings) || has_fields(settings) ||
+                         !settings.params.empty() || !settings.measures.empty();
+  if (!has_names || !is_within_limits(settings, faults)) return;
 
   const language::Scope scope = scope_of(settings, faults);
   const auto checked_text = [&](const RuleText& text, auto check) {
@@ -96,6 +98,19 @@ void Rulebook::check_texts(const Settings& settings, Faults& faults) {
     for (std::size_t stage = 0; stage < own.rules.size(); ++stage)
       species[index].stages.push_back(statements(stage_of(own, stage), false));
     lay_out(species[index], own, scope);
+  }
+  if (const CellSettings& cells = settings.cells; has_cell_code(settings) && has_cells(settings)) {
+    language::Scope own = scope_of_cells(scope);
+    const auto statements = [&](const RuleText& text, bool is_start) {
+      return checked_text(text, [&](std::string_view it) {
+        return check_rules(it, own, {.is_start = is_start, .is_cell = true});
+      });
+    };
+    for (std::size_t stage = 0; stage < cells.rules.size(); ++stage)
+      cell_stages.push_back(statements(stage_of(cells, stage), false));
+    if (cells.tile_width) own.names["width"].number = static_cast<double>(*cells.tile_width);
+    if (cells.tile_height) own.names["height"].number = static_cast<double>(*cells.tile_height);
+    cell_start = statements(start_of(cells), true);
   }
   for (const Measure& it : settings.measures)
     measures.push_back(
@@ -131,14 +146,17 @@ bool Rulebook::reads(std::uint32_t global, bool in_a_tick) const {
   const auto is_read_in = [&](const SpeciesCode& it) {
     return std::ranges::any_of(it.stages, is_read_by) || (!in_a_tick && is_read_by(it.start));
   };
-  return std::ranges::any_of(species, is_read_in) ||
-         (!in_a_tick && std::ranges::any_of(measures, is_read_by, &language::MeasureProgram::result));
+  if (std::ranges::any_of(species, is_read_in) || std::ranges::any_of(cell_stages, is_read_by)) return true;
+  return !in_a_tick && (is_read_by(cell_start) ||
+                        std::ranges::any_of(measures, is_read_by, &language::MeasureProgram::result));
 }
 
-void Rulebook::set_globals(std::vector<double>& values, std::uint64_t tick, double dt, Dice draws) const {
+void Rulebook::set_globals(std::vector<double>& values, std::uint64_t tick, double dt, Dice draws,
+                           std::span<const double> measured) const {
   values.assign({draws.unit(), static_cast<double>(tick), static_cast<double>(tick) * dt});
   values.insert(values.end(), parameters.begin(), parameters.end());
-  values.resize(values.size() + measures.size(), std::numeric_limits<double>::quiet_NaN());
+  values.insert(values.end(), measured.begin(), measured.end());
+  values.resize(first_measure() + measures.size(), std::numeric_limits<double>::quiet_NaN());
 }
 
 Senses senses_in(const language::Program& program) {

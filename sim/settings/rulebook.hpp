@@ -29,16 +29,19 @@ struct Rulebook {
   // For checked settings.
   explicit Rulebook(const Settings& settings);
 
-  std::size_t stage_count() const;
+  std::size_t stage_count() const;  // Of organisms.
   std::uint32_t first_measure() const {
     return static_cast<std::uint32_t>(globals::first_parameter + parameters.size());
   }
   // Whether any text reads it. With `in_a_tick`, only stages count.
   bool reads(std::uint32_t global, bool in_a_tick = false) const;
-  // All but the measures, which have no value yet.
-  void set_globals(std::vector<double>& values, std::uint64_t tick, double dt, Dice draws) const;
+  // Measures that are not given have no value.
+  void set_globals(std::vector<double>& values, std::uint64_t tick, double dt, Dice draws,
+                   std::span<const double> measured = {}) const;
 
   std::vector<SpeciesCode> species;  // One for each, or one in a world of organisms without.
+  language::Program cell_start;
+  std::vector<language::Program> cell_stages;
   std::vector<language::MeasureProgram> measures;
   std::vector<double> parameters;  // As they are now.
 

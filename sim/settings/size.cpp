@@ -82,6 +82,11 @@ Settings tiled(Settings settings, std::uint64_t copies) {
   const double tile_width = std::exchange(settings.width, settings.width * columns);
   const double tile_height = std::exchange(settings.height, settings.height * rows);
 
+  if (CellSettings& cells = settings.cells; !cells.start.empty()) {
+    cells.tile_width = cells.tile_width.value_or(static_cast<std::uint64_t>(tile_width));
+    cells.tile_height = cells.tile_height.value_or(static_cast<std::uint64_t>(tile_height));
+  }
+
   Faults faults(fmt::format("at size {} ({} x {})", copies, columns, rows));
   grow_keys(settings, static_cast<double>(copies), faults);
   if (settings.life) {

@@ -253,6 +253,11 @@ void find_idle_in_terrain(const Settings& world, IdleKeys& idle) {
     find_idle(material_table(it.name), keys_of(it), false,
               {keys_of(blank), keys_of(built_in == usual.matter.materials.end() ? blank : *built_in)},
               needs_of(it, world), idle);
+    for (const auto& [field, passing] : it.conducts) {
+      if (std::ranges::find(world.fields, field, &Field::name)->diffusion > 0) continue;
+      idle[full_name(conducts_table(it.name), field)] = {field_table(field) + ".diffusion is above 0",
+                                                         passing != 1};
+    }
   }
   for (std::size_t i = 0; Reaction & it : terrain.matter.reactions) {
     Reaction blank;
@@ -321,6 +326,16 @@ void Warnings::add(const Settings& variant) {
     for (const std::string& line : warnings_of_code(variant.life->species[i], rules.species[i]))
       add_line(line);
   }
+  const auto warn_of = [&](const RuleText& text, const language::Program& code) {
+    for (const std::string& it : code.warnings) add_line(fmt::format("{}: {}", text.key, it));
+  };
+  warn_of(start_of(variant.cells), rules.cell_start);
+  for (std::size_t i = 0; i < rules.cell_stages.size(); ++i)
+    warn_of(stage_of(variant.cells, i), rules.cell_stages[i]);
+  CellSettings cells = variant.cells;
+  CellSettings usual_cells;
+  find_idle("cells", keys_of(cells), true, {keys_of(usual_cells)},
+            {{"tile_width tile_height", !cells.start.empty(), "cells.start is given"}}, idle);
   if (variant.life) {
     find_idle_in_organisms(variant, idle);
     find_idle_in_food(variant, idle);

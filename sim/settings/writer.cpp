@@ -97,8 +97,10 @@ std::string terrain_text(TerrainSettings& terrain) {
   own.insert(own.begin(), Key{built_in_matter_key, &uses_built_ins});
   std::string text = tables_of(own);
   for (Fill& fill : terrain.fills) text += table_of("[[terrain.fill]]", keys_of(fill));
-  for (Material& material : terrain.matter.materials)
+  for (Material& material : terrain.matter.materials) {
     text += table_of(heading_of("materials", material.name), keys_of(material));
+    text += lines_of("conducts.", keys_of(material.conducts));
+  }
   for (Reaction& reaction : terrain.matter.reactions) text += table_of("[[reactions]]", keys_of(reaction));
   return text;
 }
@@ -109,6 +111,8 @@ std::string text_with_comments(const Settings& settings, const KeyNames& comment
   std::string text = tables_of(keys_of(full));
   if (!full.params.empty()) text += "\n[params]\n" + lines_of("", keys_of(full.params));
   if (!full.measures.empty()) text += "\n[measures]\n" + lines_of("", keys_of(full.measures));
+  for (Field& field : full.fields) text += table_of(heading_of("fields", field.name), keys_of(field));
+  text += tables_of(keys_of(full.cells));
   if (full.life) text += life_text(*full.life, comments);
   if (full.terrain) text += terrain_text(*full.terrain);
   return text;

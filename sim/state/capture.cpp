@@ -40,6 +40,7 @@ WorldState default_state(const Settings& settings) {
   if (row_limits(StateTable::genomes, settings).most > 0) declare(SavedGenes{});
   if (has_species(settings)) declare(SavedStates{}, SavedSpecies{});
   if (settings.terrain) declare(SavedCells{}, SavedChunkRows{}, SavedAccounts{}, SavedTerrain{});
+  if (has_fields(settings)) declare(SavedPages{}, SavedPageValues{});
   return state;
 }
 
@@ -56,6 +57,7 @@ WorldState capture(const Layers& layers) {
       for (const auto part : events) std::ranges::for_each(part, add);
     });
   }
+  if (has_fields(layers.settings)) for_each_table_of(*layers.fields, write);
   if (layers.terrain) {
     const ParticleGrid& grid = layers.terrain->grid;
     for_each_table_of(grid, write);
@@ -114,6 +116,20 @@ void restore(const WorldState& state, Terrain& terrain) {
   });
   SavedTerrain::read(state, [&](std::size_t /*row*/, const TerrainRecord& it) {
     grid.activity.set_settled_tick(it.settled_tick);
+  });
+}
+
+void restore(const WorldState& state, FieldStore& fields) {
+  std::size_t lowest = 0;
+  SavedPages::read(state, [&](std::size_t row, const PageRecord& it) {
+    const std::size_t number = it.chunk * fields.field_count + it.field;
+    if (it.field >= fields.field_count || it.chunk >= fields.shape.chunk_count() || number < lowest)
+      throw InputError(
+          fmt::format("the saved world is invalid: page {} is out of order, or outside the world", row));
+    lowest = number + 1;
+    const auto values = std::span(state.find(StateTable::page_values, "number")->as<float>());
+    std::ranges::copy(values.subspan(row * Page::size, Page::size),
+                      fields.values_to_change(it.field, fields.shape.chunk_at(it.chunk)));
   });
 }
 

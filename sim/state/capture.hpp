@@ -9,6 +9,7 @@
 // From a running world to a WorldState and back, by the declarations of its fields.
 namespace loam {
 
+class FieldStore;
 class Life;
 class Terrain;
 struct LifeTotals;
@@ -19,6 +20,7 @@ struct Layers {
   const Clock& clock;
   const Life* life;
   const Terrain* terrain;
+  const FieldStore* fields;
 };
 
 // Every field that such a world has, with one row that holds its default.
@@ -31,6 +33,7 @@ WorldState capture(const Layers& layers);
 // values that do not exist, but checks no other invariant, and leaves the food to be indexed.
 void restore(const WorldState& state, Life& life);
 void restore(const WorldState& state, Terrain& terrain);
+void restore(const WorldState& state, FieldStore& fields);
 
 // Of a state with organisms.
 LifeTotals totals_of(const WorldState& state);

@@ -19,6 +19,7 @@ namespace {
 
 // Equal texts mean equal bits, since a number is written so that it reads back exactly.
 std::string text_of(double number) { return fmt::format("{}", number + 0.0); }
+std::string text_of(float number) { return fmt::format("{}", number); }
 std::string text_of(std::integral auto number) { return std::to_string(number); }
 std::string text_of(std::uint64_t number) { return number == no_number ? "none" : std::to_string(number); }
 std::string text_of(const RandomStream& stream) {
@@ -84,9 +85,10 @@ class Comparison {
       if (has_species(one_.settings) && have_like_species()) compare_species();
       compare_events();
     }
-    if (one_.settings.terrain && other_.settings.terrain && one_.settings.width == other_.settings.width &&
-        one_.settings.height == other_.settings.height) {
-      compare_terrain(static_cast<int>(one_.settings.width));
+    if (one_.settings.width == other_.settings.width && one_.settings.height == other_.settings.height) {
+      if (one_.settings.terrain && other_.settings.terrain)
+        compare_terrain(static_cast<int>(one_.settings.width));
+      compare_fields();
     }
     return std::move(found_);
   }
@@ -231,6 +233,33 @@ class Comparison {
       return fmt::format("the row at cell ({}, {})", row % columns * chunk_side, row / columns);
     });
     compare_by_row(StateTable::terrain, [](std::size_t /*row*/) { return "the terrain"; });
+  }
+
+  // By name. A page that one lacks is all 0 there.
+  void compare_fields() {
+    constexpr std::size_t page_size = std::size_t{chunk_side} * chunk_side;
+    std::map<std::pair<std::uint32_t, std::string_view>, std::array<const float*, 2>> pages;
+    for (const std::size_t side : {0, 1}) {
+      const Origin& it = side == 0 ? one_ : other_;
+      for (std::size_t row = 0; row < it.state->rows(StateTable::pages); ++row) {
+        const std::string& name =
+            it.settings.fields.at(it.state->find(StateTable::pages, "field")->as<std::uint8_t>()[row]).name;
+        pages[{it.state->find(StateTable::pages, "chunk")->as<std::uint32_t>()[row], name}][side] =
+            &it.state->find(StateTable::page_values, "number")->as<float>()[row * page_size];
+      }
+    }
+    for (const auto& [place, values] : pages) {
+      const std::size_t columns = chunks_to_cover(static_cast<int>(one_.settings.width));
+      for (std::size_t i = 0; i < page_size; ++i) {
+        const float one = values[0] ? values[0][i] : 0;
+        const float other = values[1] ? values[1][i] : 0;
+        if (one == other) continue;
+        note("fields",
+             fmt::format("cell ({}, {})", place.first % columns * chunk_side + i % chunk_side,
+                         place.first / columns * chunk_side + i / chunk_side),
+             place.second, text_of(one), text_of(other));
+      }
+    }
   }
 
   void compare_materials() {

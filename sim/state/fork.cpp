@@ -49,6 +49,7 @@ class ForkCheck {
       check_organisms();
       check_food();
     }
+    check_cells();
     if (new_.terrain) {
       check_creation();
       check_fills();
@@ -73,6 +74,12 @@ class ForkCheck {
             "a fork cannot add them to a world that has none");
     require(has_terrain(old_) == has_terrain(new_), "terrain",
             "a fork cannot add it to a world that has none");
+    require(std::ranges::equal(old_.fields, new_.fields, {}, &Field::name, &Field::name), "fields",
+            "a fork cannot add one; the first scenario may list it, which costs nothing while it is 0");
+    require(
+        has_rules_in_terrain(old_) == has_rules_in_terrain(new_) || has_rules(old_) != has_rules(new_),
+        "cells",
+        R"(in terrain, a fork may change rules, but neither add the first nor remove the last; rules = "pass" does nothing)");
     if (old_.life) {
       require(old_.life->species.size() == new_.life->species.size(), "species",
               "a fork cannot add one; the first scenario may list it with initial_count = 0");
@@ -132,6 +139,15 @@ class ForkCheck {
     ResourceSettings& it = new_.life->resources;
     check_counts("resources", old_.life->resources.initial_count, it.initial_count, it.max_count,
                  state_.rows(StateTable::resources));
+  }
+
+  void check_cells() {
+    for (std::size_t i = 0; i < new_.fields.size(); ++i)
+      require_same(old_.fields[i].start, new_.fields[i].start,
+                   full_name(field_table(new_.fields[i].name), "start"));
+    require_same(old_.cells.start, new_.cells.start, "cells.start");
+    require_same(old_.cells.tile_width, new_.cells.tile_width, "cells.tile_width");
+    require_same(old_.cells.tile_height, new_.cells.tile_height, "cells.tile_height");
   }
 
   void check_creation() {

@@ -108,17 +108,27 @@ std::string terrain_hash(const Layers& layers) {
   });
 }
 
+std::string fields_hash(const Layers& layers) {
+  return hash_fields([&](FieldWriter& out) {
+    write_low_halves(out, layers.fields->shape.width, layers.fields->shape.height,
+                     layers.fields->field_count);
+    for_each_table_of(*layers.fields, table_writer(layers.settings, out));
+  });
+}
+
 }  // namespace
 
 StateHashes hashes_of(const Layers& layers) {
   StateHashes hashes{.life = layers.life ? life_hash(layers) : "",
-                     .terrain = layers.terrain ? terrain_hash(layers) : ""};
+                     .terrain = layers.terrain ? terrain_hash(layers) : "",
+                     .fields = has_fields(layers.settings) ? fields_hash(layers) : ""};
   hashes.whole = hash_fields([&](FieldWriter& out) {
     out.u32(layers.settings.seed);
     out.u64(layers.clock.tick);
     out.f64(layers.clock.dt);
     out.text(hashes.life);
     out.text(hashes.terrain);
+    if (!hashes.fields.empty()) out.text(hashes.fields);
   });
   return hashes;
 }

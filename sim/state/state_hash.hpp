@@ -10,8 +10,9 @@ namespace loam {
 
 struct StateHashes {
   std::string whole;
-  std::string life;  // Empty without that layer, as is the next.
+  std::string life;  // Empty without that layer, as are the next.
   std::string terrain;
+  std::string fields;
 };
 
 StateHashes hashes_of(const Layers& layers);

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "loam/error.hpp"
+#include "sim/fields/field_store.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/state/world_state.hpp"
@@ -173,6 +174,19 @@ struct StateRecord {
   LOAM_FIELDS(LOAM_STATE_FIELDS)
 };
 
+// The chunk is a number, row by row from the bottom left.
+#define LOAM_PAGE_FIELDS(FIELD) FIELD(fields, std::uint32_t, chunk) FIELD(fields, std::uint8_t, field)
+
+struct PageRecord {
+  LOAM_FIELDS(LOAM_PAGE_FIELDS)
+};
+
+#define LOAM_PAGE_VALUE_FIELDS(FIELD) FIELD(fields, float, number)
+
+struct PageValueRecord {
+  LOAM_FIELDS(LOAM_PAGE_VALUE_FIELDS)
+};
+
 using SavedOrganisms = TableOf<StateTable::organisms, OrganismRow>;
 using SavedAncestry = TableOf<StateTable::organisms, Ancestry, AncestryFields>;
 using SavedGenes = TableOf<StateTable::genomes, GeneRecord>;
@@ -185,6 +199,8 @@ using SavedCells = TableOf<StateTable::cells, CellRecord>;  // Too many to go re
 using SavedChunkRows = TableOf<StateTable::chunk_rows, ChunkRowRecord>;
 using SavedAccounts = TableOf<StateTable::materials, Account>;
 using SavedTerrain = TableOf<StateTable::terrain, TerrainRecord>;
+using SavedPages = TableOf<StateTable::pages, PageRecord>;
+using SavedPageValues = TableOf<StateTable::page_values, PageValueRecord>;
 
 inline std::size_t gene_count(const Life& life) {
   std::size_t count = 0;
@@ -236,6 +252,21 @@ void for_each_table_of(const ParticleGrid& grid, auto visit) {
     }
   });
   visit(SavedTerrain{}, 1, [&](auto add) { add({grid.activity.settled_tick()}); });
+}
+
+void for_each_table_of(const FieldStore& store, auto visit) {
+  std::size_t pages = 0;
+  store.for_each_page([&](auto... /*any*/) { ++pages; });
+  visit(SavedPages{}, pages, [&](auto add) {
+    store.for_each_page([&](std::size_t field, ChunkCoord chunk, std::span<const float> /*values*/) {
+      add({static_cast<std::uint32_t>(store.shape.index_of(chunk)), static_cast<std::uint8_t>(field)});
+    });
+  });
+  visit(SavedPageValues{}, pages * Page::size, [&](auto add) {
+    store.for_each_page([&](std::size_t /*field*/, ChunkCoord /*chunk*/, std::span<const float> values) {
+      for (const float it : values) add({it});
+    });
+  });
 }
 
 }  // namespace loam

@@ -47,6 +47,11 @@ std::uint64_t most_states(const LifeSettings& life) {
   return most;
 }
 
+std::uint64_t most_pages(const Settings& settings) {
+  return settings.fields.size() * chunks_to_cover(static_cast<int>(settings.width)) *
+         chunks_to_cover(static_cast<int>(settings.height));
+}
+
 bool fits(const SavedField& field, std::size_t rows, const Settings& settings) {
   const auto [least, most] = row_limits(field.table, settings);
   return field.size() == rows && rows >= least && rows <= most && is_far_from_overflow(field) &&
@@ -68,6 +73,8 @@ std::string_view name_of(StateTable table) {
     case StateTable::species: return "species";
     case StateTable::genomes: return "genomes";
     case StateTable::states: return "states";
+    case StateTable::pages: return "pages";
+    case StateTable::page_values: return "page_values";
   }
   return "";
 }
@@ -87,6 +94,8 @@ bool is_of_terrain(StateTable table) {
     case StateTable::species:
     case StateTable::genomes:
     case StateTable::states:
+    case StateTable::pages:
+    case StateTable::page_values:
     case StateTable::events: return false;
     case StateTable::cells:
     case StateTable::chunk_rows:
@@ -97,7 +106,9 @@ bool is_of_terrain(StateTable table) {
 }
 
 RowLimits row_limits(StateTable table, const Settings& settings) {
-  if (is_of_terrain(table) ? !settings.terrain : !settings.life) return {0, 0};
+  const bool is_of_fields = table == StateTable::pages || table == StateTable::page_values;
+  if (!(is_of_fields ? has_fields : is_of_terrain(table) ? has_terrain : has_organisms)(settings))
+    return {0, 0};
   const auto exactly = [](auto rows) {
     return RowLimits{static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(rows)};
   };
@@ -105,6 +116,8 @@ RowLimits row_limits(StateTable table, const Settings& settings) {
     case StateTable::organisms: return {0, most_organisms(*settings.life)};
     case StateTable::genomes: return {0, most_genes(settings)};
     case StateTable::states: return {0, most_states(*settings.life)};
+    case StateTable::pages: return {0, most_pages(settings)};
+    case StateTable::page_values: return {0, most_pages(settings) * chunk_side * chunk_side};
     case StateTable::species: return exactly(settings.life->species.size());
     case StateTable::resources: return {0, settings.life->resources.max_count};
     case StateTable::events: return {0, settings.life->events.capacity};
@@ -152,6 +165,8 @@ std::string misfit_of(const WorldState& state, const Settings& settings) {
     if (!fits(field, state.rows(field.table), settings))
       return fmt::format("the field {} does not fit its scenario", field.full_name());
   }
+  if (state.rows(StateTable::page_values) != state.rows(StateTable::pages) * chunk_side * chunk_side)
+    return "its pages and their values differ in number";
   return "";
 }
 

@@ -19,23 +19,24 @@ namespace loam {
 
 // What the rows stand for.
 enum class StateTable : std::uint8_t {
-  organisms,   // By ascending id.
-  resources,   // By ascending id.
-  totals,      // One row, of the organism layer.
-  events,      // Oldest first.
-  cells,       // Row by row from the bottom left.
-  chunk_rows,  // Each row of cells has one for each chunk that it crosses, and they follow the same order.
-  materials,   // As the settings list them.
-  terrain,     // One row, of the particle layer.
-  species,     // As the settings list them.
-  genomes,     // Each organism's genes and memory in turn.
-  states,      // Each organism's state in turn.
+  organisms,    // By ascending id.
+  resources,    // By ascending id.
+  totals,       // One row, of the organism layer.
+  events,       // Oldest first.
+  cells,        // Row by row from the bottom left.
+  chunk_rows,   // Each row of cells has one for each chunk that it crosses, and they follow the same order.
+  materials,    // As the settings list them.
+  terrain,      // One row, of the particle layer.
+  species,      // As the settings list them.
+  genomes,      // Each organism's genes and memory in turn.
+  states,       // Each organism's state in turn.
+  pages,        // Where a field is not all 0: by chunk, row by row from the bottom left, and then by field.
+  page_values,  // The 64 x 64 of each in turn.
 };
 
 std::string_view name_of(StateTable table);
 // Throws FieldError if there is none.
 StateTable table_named(std::string_view name);
-// As opposed to the organism layer.
 bool is_of_terrain(StateTable table);
 // Retained events influence no later tick.
 constexpr bool is_hashed(StateTable table) { return table != StateTable::events; }
@@ -50,13 +51,14 @@ RowLimits row_limits(StateTable table, const Settings& settings);
 // A checkpoint names a type by its index here, so new ones go at the end.
 using FieldValues = std::variant<std::vector<std::uint8_t>, std::vector<std::uint32_t>,
                                  std::vector<std::uint64_t>, std::vector<std::int64_t>, std::vector<double>,
-                                 std::vector<RandomStream>, std::vector<std::int16_t>>;
+                                 std::vector<RandomStream>, std::vector<std::int16_t>, std::vector<float>>;
 
 inline void write_stored(FieldWriter& out, std::uint8_t value) { out.u8(value); }
 inline void write_stored(FieldWriter& out, std::int16_t value) { out.u16(value); }
 inline void write_stored(FieldWriter& out, std::uint32_t value) { out.u32(value); }
 inline void write_stored(FieldWriter& out, std::uint64_t value) { out.u64(value); }
 inline void write_stored(FieldWriter& out, std::int64_t value) { out.u64(value); }
+inline void write_stored(FieldWriter& out, float value) { out.u32(std::bit_cast<std::uint32_t>(value)); }
 inline void write_stored(FieldWriter& out, double value) { out.f64(value); }
 inline void write_stored(FieldWriter& out, const RandomStream& value) {
   for (const std::uint32_t word : value.words) out.u32(word);
@@ -67,6 +69,7 @@ inline void read_stored(FieldReader& in, std::int16_t& value) { value = static_c
 inline void read_stored(FieldReader& in, std::uint32_t& value) { value = in.u32(); }
 inline void read_stored(FieldReader& in, std::uint64_t& value) { value = in.u64(); }
 inline void read_stored(FieldReader& in, std::int64_t& value) { value = static_cast<std::int64_t>(in.u64()); }
+inline void read_stored(FieldReader& in, float& value) { value = std::bit_cast<float>(in.u32()); }
 inline void read_stored(FieldReader& in, double& value) { value = in.f64(); }
 inline void read_stored(FieldReader& in, RandomStream& value) {
   for (std::uint32_t& word : value.words) word = in.u32();

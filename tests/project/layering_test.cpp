@@ -32,6 +32,7 @@ constexpr auto layers = std::to_array<std::string_view>({
     "sim/particles/motion",
     "sim/particles/chemistry",
     "sim/particles",
+    "sim/fields",
     "sim/organisms/stores",
     "sim/organisms/coupling",
     "sim/organisms/senses",

@@ -80,8 +80,6 @@ void Habitat::book(Source source, Cell before, Cell after, std::int64_t count) {
   terrain_.grid.book(source, before, after, count);
 }
 
-std::uint8_t Habitat::listed_near(Point point) const { return terrain_.listed_near(point.x, point.y); }
-
 const MaterialTable& Habitat::materials() const { return terrain_.materials(); }
 
 }  // namespace loam

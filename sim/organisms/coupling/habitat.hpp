@@ -50,7 +50,6 @@ class Habitat {
   const Medium& air() const { return media_[materials().air()]; }
   const Medium& at(CellCoord cell) const { return media_[cells_[cell]]; }
   const Medium& at(Point point) const { return at(cell_at(point)); }
-  std::uint8_t listed_near(Point point) const;
 
   // Null under the reference kernels.
   TerrainMap* map() { return map_ ? &*map_ : nullptr; }

@@ -95,6 +95,7 @@ class Actions {
   // requests.cpp
   Request request_for(const SpeciesBlock& block, std::size_t lane, const language::Action& action,
                       Runner::Outputs arguments) const;
+  Target cell_at(Target::What what, Point point) const;
   void ask_for_room(Request& request, const SpeciesBlock& block, Point wanted) const;
   std::size_t band_of(const Target& target) const;
   std::uint64_t priority_of(const Request& request) const;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "jobs/task_graph.hpp"
+#include "sim/fields/cell_totals.hpp"
 #include "sim/language/order_free_sum.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/organisms/stages/runner.hpp"
@@ -11,11 +12,11 @@
 namespace loam {
 
 // Computes measures from the state between two ticks. An aggregate takes two passes over its species: one for
-// the terms and their range, and one for their sum.
+// the terms and their range, and one for their sum. One over cells takes only the first.
 class Measures {
  public:
-  // Of all measures, or of those that stages read. The layers may be null.
-  Measures(const Settings& settings, const Rulebook& rulebook, Life* life, const Terrain* terrain,
+  // Of all measures, or of those that stages read. There may be no life.
+  Measures(const Settings& settings, const Rulebook& rulebook, Life* life, const GridView& grid,
            KernelChoice choice, std::size_t workers, bool only_for_stages);
 
   // `tick` says which has ended last.
@@ -28,28 +29,20 @@ class Measures {
   std::uint64_t held_bytes() const;
 
  private:
-  // Of the terms of one block, or of all.
-  struct Range {
-    std::uint64_t count = 0;
-    std::uint64_t truths = 0;
-    double least = std::numeric_limits<double>::infinity();
-    double most = -std::numeric_limits<double>::infinity();
-    bool has_failed = false;
-  };
-
   struct Aggregate {
     const language::MeasureProgram::Aggregate& source;
-    language::Bytecode bytecode;
+    language::Bytecode bytecode;  // It has this for organisms, or the next for cells.
+    std::optional<CellTotals> cells;
     std::size_t first_job = 0;
     std::size_t end_job = 0;
-    Range range;
+    Totals totals;
   };
 
   struct alignas(64) Job {
     Aggregate* aggregate;
     SpeciesBlock block;
-    std::size_t first_term;
-    Range range;
+    std::size_t first_term;  // For cells, the job's number among its aggregate's.
+    Totals totals;
     std::optional<language::OrderFreeSum> sum;
   };
 
@@ -63,7 +56,7 @@ class Measures {
 
   std::size_t place(std::size_t measure, std::vector<std::optional<std::size_t>>& rounds);
   std::size_t plan_terms(Round& round);
-  void find_terms(Job& job, Runner& runner);
+  void find_terms(Job& job, std::size_t worker);
   std::size_t plan_sums(Round& round);
   void add_up(Job& job) const;
   double value_of(const Aggregate& aggregate) const;
@@ -72,9 +65,10 @@ class Measures {
   const Settings& settings_;
   const Rulebook& rulebook_;
   Life* life_;
-  const Terrain* terrain_;
+  const GridView& grid_;
   std::vector<Round> rounds_;
   std::vector<Runner> runners_;
+  std::vector<CellRunner> cell_runners_;
   std::vector<double> globals_;
   std::vector<double> values_;
   List<Job> jobs_;

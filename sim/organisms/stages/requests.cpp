@@ -48,6 +48,11 @@ void Actions::take_cells(std::size_t job) {
   for (std::size_t lane = 0; lane < positions.count; ++lane) lattice_->take(positions[lane]);
 }
 
+Actions::Target Actions::cell_at(Target::What what, Point point) const {
+  const Point center = Occupancy::center_at(point, life_.rules.space());
+  return {what, static_cast<std::int64_t>(center.y), static_cast<std::int64_t>(center.x)};
+}
+
 void Actions::ask_for_room(Request& request, const SpeciesBlock& block, Point wanted) const {
   const std::optional<Point> place = life_.landing_at(wanted, block.population->species);
   if (!place) return;
@@ -59,9 +64,7 @@ void Actions::ask_for_room(Request& request, const SpeciesBlock& block, Point wa
   const Point center = Occupancy::center_at(*place, life_.rules.space());
   request.needs_parents_cell = request.kind == Kind::spawn && center == request.place;
   request.place = center;
-  if (!lattice_->is_taken(center))
-    request.target = {Target::What::room, static_cast<std::int64_t>(center.y),
-                      static_cast<std::int64_t>(center.x)};
+  if (!lattice_->is_taken(center)) request.target = cell_at(Target::What::room, center);
 }
 
 Actions::Request Actions::request_for(const SpeciesBlock& block, std::size_t lane,
@@ -71,10 +74,6 @@ Actions::Request Actions::request_for(const SpeciesBlock& block, std::size_t lan
              .place = own,
              .lane = static_cast<std::uint16_t>(lane),
              .kind = action.kind};
-  const auto cell_at = [&](Target::What what, Point point) {
-    const Point center = Occupancy::center_at(point, life_.rules.space());
-    return Target{what, static_cast<std::int64_t>(center.y), static_cast<std::int64_t>(center.x)};
-  };
   const auto named_or = [&](std::uint32_t variable, double otherwise) {
     const auto found = std::ranges::find(action.named, variable);
     return found == action.named.end() ? otherwise : arguments[found - action.named.begin()][lane];
@@ -101,6 +100,7 @@ Actions::Request Actions::request_for(const SpeciesBlock& block, std::size_t lan
     case Kind::spawn:
       ask_for_room(it, block, {named_or(variables::x, own.x), named_or(variables::y, own.y)});
       break;
+    case Kind::emit:
     case Kind::die: it.has_won = true; break;
     case Kind::move_to_vacancy:
     case Kind::report: break;

@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
+#include "sim/fields/grid_view.hpp"
 #include "sim/language/evaluator.hpp"
 #include "sim/organisms/stores/variables.hpp"
-#include "sim/particles/terrain.hpp"
 
 namespace loam {
 namespace {
@@ -15,7 +15,9 @@ class StoredSubject final : public language::Subject {
       : context_(context), block_(block), lane_(lane), place_(place) {}
 
   double own(std::uint32_t variable) const override { return variables::value_of(block_, lane_, variable); }
-  double material_at(double x, double y) const override { return context_.terrain->listed_near(x, y); }
+  double grid_at(std::uint32_t layer, double x, double y) const override {
+    return context_.grid.at(layer, x, y);
+  }
 
   std::vector<double> near(language::SpeciesSet species, double squared_reach) const override {
     return context_.neighborhood->members_near(place_, species, squared_reach);
@@ -39,7 +41,9 @@ class BatchSurroundings final : public language::Surroundings {
                     neighbor_search::Scratch& scratch)
       : context_(context), first_place_(first_place), find_(finder), scratch_(scratch) {}
 
-  double material_at(double x, double y) const override { return context_.terrain->listed_near(x, y); }
+  double grid_at(std::uint32_t layer, double x, double y) const override {
+    return context_.grid.at(layer, x, y);
+  }
 
   void find(language::SpeciesSet species, std::size_t first, std::span<const double> squared_reach,
             language::Tile& tile) override {
@@ -75,21 +79,22 @@ Runner::Outputs Runner::interpret(const language::Bytecode& bytecode, const Cont
   return interpreter_.run(bytecode, {count, context.globals, pointers_, surroundings, planes});
 }
 
-Runner::Outputs Runner::publish(const language::Bytecode& publisher, const Context& context,
-                                const SpeciesBlock& block) {
+Runner::Outputs Runner::interpret(const language::Bytecode& bytecode, const Context& context,
+                                  const SpeciesBlock& block) {
   if (kernel_ == Kernel::reference) return {};
   pointers_.clear();
-  for (auto spare = spare_columns(publisher.inputs.size()).begin();
-       const language::Bytecode::Input& it : publisher.inputs)
+  for (auto spare = spare_columns(bytecode.inputs.size()).begin();
+       const language::Bytecode::Input& it : bytecode.inputs)
     pointers_.push_back(variables::read(block, it.variable, *spare++));
-  return interpret(publisher, context, block.organisms().count, 0);
+  return interpret(bytecode, context, block.organisms().count, 0);
 }
 
 Runner::Outputs Runner::run(const Routine& routine, const Context& context, const SpeciesBlock& block) {
   const std::size_t count = block.organisms().count;
   const auto row_at = [&](std::size_t lane) { return Row{block, lane, 0}; };
   if (kernel_ == Kernel::reference) return evaluate_all(routine.program, context, count, row_at);
-  return without_failures(publish(routine.bytecode, context, block), routine.program, context, count, row_at);
+  return without_failures(interpret(routine.bytecode, context, block), routine.program, context, count,
+                          row_at);
 }
 
 Runner::Outputs Runner::run(const Routine& routine, const Context& context, std::uint32_t first_place,

@@ -9,12 +9,12 @@
 
 namespace loam {
 
-class Terrain;
+struct GridView;
 
 // What a stage or a measure runs in.
 struct Context {
   std::span<const double> globals;
-  const Terrain* terrain;
+  const GridView& grid;
   const Neighborhood* neighborhood;
 };
 
@@ -43,8 +43,8 @@ class alignas(128) Runner {
   Outputs run(const Routine& routine, const Context& context, const SpeciesBlock& block);
   // For one with groups, and the organisms from this place on.
   Outputs run(const Routine& routine, const Context& context, std::uint32_t first_place, std::size_t count);
-  // The columns of a block's members. The evaluator reads the stores, and needs none.
-  Outputs publish(const language::Bytecode& publisher, const Context& context, const SpeciesBlock& block);
+  // For bytecode that cannot fail. The evaluator reads the stores, so under it this gives nothing.
+  Outputs interpret(const language::Bytecode& bytecode, const Context& context, const SpeciesBlock& block);
 
   // From records of `size` numbers, each a lane and its outputs.
   Outputs by_lane(std::span<const double> records, std::size_t size, std::size_t outputs);

@@ -22,10 +22,9 @@ language::CompiledStage compile_stage(const Rulebook& rulebook, std::size_t numb
 
 }  // namespace
 
-Stage::Stage(Life& life, const Settings& settings, const Terrain* terrain, std::size_t number,
-             KernelChoice choice, const std::vector<double>& measures)
+Stage::Stage(Life& life, const Settings& settings, Fields* fields, std::size_t number, KernelChoice choice,
+             const std::vector<double>& measures)
     : life_(life),
-      terrain_(terrain),
       number_(number),
       measures_(measures),
       compiled_(compile_stage(life.rulebook, number)),
@@ -52,6 +51,7 @@ Stage::Stage(Life& life, const Settings& settings, const Terrain* terrain, std::
   }
   if (std::ranges::any_of(plans_, [](const SpeciesPlan& it) { return it.senses != Senses{.meal = false}; }))
     sensing_.emplace(life, plans_, choice);
+  if (actions_.has(Actions::Kind::emit)) emissions_.emplace(*fields, settings, life.clock);
 }
 
 jobs::TaskGraph::Node Stage::add_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last) {
@@ -83,6 +83,12 @@ jobs::TaskGraph::Node Stage::add_phases(jobs::TaskGraph& graph, jobs::TaskGraph:
       named("apply"), last, [&] { return plan_applying(); },
       [&](auto job, auto worker) { apply(job, runners_[worker]); });
   last = graph.serial(named("check"), last, [&] { raise_failure(); });
+  if (emissions_) {
+    last = graph.parallel(
+        named("emit"), last, [&] { return emissions_->band_count(); },
+        [&](auto job) { emissions_->add(job); });
+    last = graph.serial(named("check emissions"), last, [&] { emissions_->raise_overflow(); });
+  }
   if (actions_.has_any()) last = add_action_phases(graph, last);
   last = graph.parallel(
       named("record and remove dead"), last, [&] { return plan_records(); },
@@ -127,8 +133,7 @@ double Stage::usual_radius() {
 void Stage::begin() {
   const Clock& clock = life_.clock;
   life_.rulebook.set_globals(globals_, clock.tick, clock.dt,
-                             life_.rules.dice(LifePurpose::stage, clock.tick).with(number_));
-  std::ranges::copy(measures_, globals_.begin() + life_.rulebook.first_measure());
+                             life_.rules.dice(LifePurpose::stage, clock.tick).with(number_), measures_);
   life_.list_blocks(blocks_, true);
   if (sensing_) {
     life_.list_blocks(adults_);
@@ -137,6 +142,7 @@ void Stage::begin() {
   neighborhood_.plan(blocks_, usual_radius(), life_.executor.cuts_finely());
   journals_.prepare(blocks_);
   actions_.begin(blocks_);
+  if (emissions_) emissions_->begin(blocks_.size());
 }
 
 void Stage::sense(std::size_t job) {
@@ -162,7 +168,7 @@ void Stage::sense(std::size_t job) {
 void Stage::publish(std::size_t job, Runner& runner) {
   actions_.take_cells(job);
   if (neighborhood_.source_of(*blocks_[job].population) != nullptr)
-    neighborhood_.publish(job, runner.publish(compiled_.publisher, context(), blocks_[job]));
+    neighborhood_.publish(job, runner.interpret(compiled_.publisher, context(), blocks_[job]));
 }
 
 std::size_t Stage::plan_runs() {
@@ -225,6 +231,8 @@ void Stage::apply(std::size_t job, Runner& runner) {
   }
   if (has_failed_ || runner.failure) return;
   if (routine) store(job, routine->program, outputs);
+  if (emissions_)
+    emissions_->ask(job, block.organisms().positions(), routine ? &routine->program : nullptr, outputs);
   if (actions_.has_any()) actions_.ask(job, routine ? &routine->program : nullptr, outputs);
 }
 
@@ -262,8 +270,8 @@ void Stage::raise_failure() const {
   const auto lowest_id = [](const Runner& it) { return it.failure ? it.failure->organism : no_entity; };
   if (const auto& failure = std::ranges::min_element(runners_, {}, lowest_id)->failure) {
     const RuleText text = stage_of(life_.populations[failure->species].species, number_);
-    throw SimulationError(
-        failure_of(failure->fault, text, life_.sources, life_.clock.tick, failure->organism));
+    throw SimulationError(failure_of(failure->fault, text, life_.sources, life_.clock.tick,
+                                     fmt::format("organism {}", failure->organism)));
   }
 }
 
@@ -277,6 +285,7 @@ std::size_t Stage::plan_records() {
 std::uint64_t Stage::held_bytes() const {
   std::uint64_t bytes = neighborhood_.held_bytes() + journals_.held_bytes() + actions_.held_bytes() +
                         (sensing_ ? sensing_->held_bytes() : 0) +
+                        (emissions_ ? emissions_->held_bytes() : 0) +
                         resident_bytes_of(blocks_, adults_, runs_, results_);
   for (const Runner& it : runners_) bytes += it.held_bytes();
   return bytes;

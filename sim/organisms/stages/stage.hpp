@@ -13,13 +13,14 @@
 #include "sim/organisms/decision.hpp"
 #include "sim/organisms/sensing.hpp"
 #include "sim/organisms/stages/actions.hpp"
+#include "sim/organisms/stages/emissions.hpp"
 
 namespace loam {
 
 class Stage {
  public:
-  // `measures` has those that rules read, as the tick began.
-  Stage(Life& life, const Settings& settings, const Terrain* terrain, std::size_t number, KernelChoice choice,
+  // `measures` has those that rules read, as the tick began. The fields may be null.
+  Stage(Life& life, const Settings& settings, Fields* fields, std::size_t number, KernelChoice choice,
         const std::vector<double>& measures);
 
   jobs::TaskGraph::Node add_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last);
@@ -36,7 +37,7 @@ class Stage {
 
   // Of a block that acts in this stage.
   std::optional<Routine> routine_of(const Population& population) const;
-  Context context() const { return {globals_, terrain_, &neighborhood_}; }
+  Context context() const { return {globals_, life_.grid, &neighborhood_}; }
   double usual_radius();
 
   void begin();
@@ -52,7 +53,6 @@ class Stage {
   jobs::TaskGraph::Node add_action_phases(jobs::TaskGraph& graph, jobs::TaskGraph::Node last);
 
   Life& life_;
-  const Terrain* terrain_;
   std::size_t number_;
   const std::vector<double>& measures_;
   language::CompiledStage compiled_;
@@ -74,6 +74,7 @@ class Stage {
   bool has_failed_ = false;
   Journals journals_;
   Actions actions_;
+  std::optional<Emissions> emissions_;
 };
 
 }  // namespace loam

@@ -18,7 +18,8 @@ enum class Purpose : std::uint8_t {
   fill,
   caverns,
   depth,
-  pressure
+  pressure,
+  cells
 };
 
 // Every draw that the rules make in one tick. Each is a pure function of the seed, the tick and the place.

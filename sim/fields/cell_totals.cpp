@@ -1,0 +1,87 @@
+#include "sim/fields/cell_totals.hpp"
+
+#include "sim/language/evaluator.hpp"
+
+namespace loam {
+namespace {
+
+constexpr CellRunner::Fresh no_fresh_rows{};
+
+class BlankCell final : public language::Subject {
+  double own(std::uint32_t /*layer*/) const override { return 0; }
+  double grid_at(std::uint32_t /*layer*/, double /*x*/, double /*y*/) const override { return 0; }
+};
+
+}  // namespace
+
+CellTotals::CellTotals(const GridView& grid, const language::Program& term)
+    : grid_(grid),
+      routine_(term, {grid.shape.width, grid.shape.height}),
+      chunks_per_job_(grid.shape.chunk_count() / 512 + 1) {}
+
+std::size_t CellTotals::plan(std::span<const double> globals) {
+  const language::Program& term = routine_.program;
+  routine_.set_globals(globals);
+  of_a_blank_cell_.reset();
+  if (!term.draws && !term.reads_far) {
+    try {
+      std::array<double, 2> report{};
+      evaluate(term, globals, BlankCell(), report);
+      of_a_blank_cell_ = report[0] == 0 ? Totals{} : Totals{1, report[1], report[1], report[1]};
+    } catch (const language::Fault&) {
+      of_a_blank_cell_ = {.has_failed = true};
+    }
+  }
+  return (grid_.shape.chunk_count() - 1) / chunks_per_job_ + 1;
+}
+
+Totals CellTotals::of_job(std::size_t job, CellRunner& runner) const {
+  Totals all;
+  const std::size_t end = std::min((job + 1) * chunks_per_job_, grid_.shape.chunk_count());
+  for (std::size_t chunk = job * chunks_per_job_; chunk < end && !all.has_failed; ++chunk) {
+    const CellBox box = grid_.shape.box_of(grid_.shape.chunk_at(chunk));
+    if (of_a_blank_cell_ && grid_.is_blank(routine_.program.layers_read, box)) {
+      Totals alike = *of_a_blank_cell_;
+      alike.count *= static_cast<std::uint64_t>(box.width()) * box.height();
+      alike.sum *= static_cast<double>(alike.count);
+      all += alike;
+    } else {
+      all += of_chunk(box, runner);
+    }
+  }
+  return all;
+}
+
+// Each column of the chunk has totals of its own, so that the loop becomes vector code.
+Totals CellTotals::of_chunk(const CellBox& box, CellRunner& runner) const {
+  constexpr float endless = std::numeric_limits<float>::infinity();
+  std::array<double, chunk_side> sums{};
+  std::array<float, chunk_side> counts{};
+  std::array<float, chunk_side> least;
+  std::array<float, chunk_side> most;
+  least.fill(endless);
+  most.fill(-endless);
+  for (int y = box.bottom; y < box.top; y += language::Strip::most_rows) {
+    const CellBox rows{box.left, y, box.right, std::min(y + language::Strip::most_rows, box.top)};
+    runner.failure.reset();
+    if (!runner.run(routine_, rows, no_fresh_rows)) return {.has_failed = true};
+    for (int row = 0; row < rows.height(); ++row) {
+      const float* const are_members = runner.output(0, row);
+      const float* const terms = runner.output(1, row);
+      for (std::size_t x = 0; x < chunk_side; ++x) {
+        const float term = terms[x];
+        const bool is_member = are_members[x] != 0;
+        counts[x] += are_members[x];
+        sums[x] += is_member ? term : 0;
+        least[x] = std::min(least[x], is_member ? term : endless);
+        most[x] = std::max(most[x], is_member ? term : -endless);
+      }
+    }
+  }
+  Totals all;
+  for (int x = 0; x < box.width(); ++x)
+    all += {static_cast<std::uint64_t>(counts[x]), sums[x], least[x], most[x]};
+  return all;
+}
+
+}  // namespace loam

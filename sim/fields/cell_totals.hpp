@@ -1,0 +1,42 @@
+#pragma once
+
+#include <limits>
+
+#include "sim/fields/cell_runner.hpp"
+
+namespace loam {
+
+// Of the terms of a measure's aggregate, or some of them.
+struct Totals {
+  Totals& operator+=(const Totals& more) {
+    return *this = {count + more.count, sum + more.sum, std::min(least, more.least),
+                    std::max(most, more.most), has_failed || more.has_failed};
+  }
+
+  std::uint64_t count = 0;
+  double sum = 0;
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+  bool has_failed = false;
+};
+
+// Takes a measure's term over all cells. How that is cut into jobs follows from the world's size alone, and
+// each adds in a fixed order.
+class CellTotals {
+ public:
+  CellTotals(const GridView& grid, const language::Program& term);
+
+  // Serial. Returns how many jobs there are.
+  std::size_t plan(std::span<const double> globals);
+  Totals of_job(std::size_t job, CellRunner& runner) const;
+
+ private:
+  Totals of_chunk(const CellBox& box, CellRunner& runner) const;
+
+  const GridView& grid_;
+  CellRoutine routine_;
+  std::size_t chunks_per_job_;
+  std::optional<Totals> of_a_blank_cell_;  // If all of those are alike.
+};
+
+}  // namespace loam
