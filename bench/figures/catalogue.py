@@ -3,11 +3,13 @@
 from figures import cliffs
 from figures.measures import (
     benchmarks,
+    copies_of_a_field,
     frame_rate,
     kernels,
     mesa,
     nanoseconds,
     peak_bytes,
+    plain_fields,
     plain_flock,
     plain_matter,
     plain_organisms,
@@ -24,7 +26,7 @@ from figures.measures import (
     whole_runs,
 )
 from figures.programs import ROOT
-from figures.scenes import EVO, FLOCK, MIX, PEGS, WALL, flock, meadow, model, rain, waterfall
+from figures.scenes import EVO, FLOCK, MIX, PEGS, WALL, built_in, flock, meadow, model, rain, waterfall
 from figures.tables import Medians, Row, Scaling, row
 
 TICK = "Loam, ms a tick"
@@ -124,6 +126,13 @@ RULES = [
     row("A million who live two ticks on average, 20 ticks", "x the tick of 100,000", two_worlds, model("mayflies", 10), model("mayflies"), ticks=20),
 ]
 
+FIELDS = [
+    row("`gray-scott` in 1024 x 1024, 200 ticks", "x the speed of the plain loop", plain_fields, ticks=200),
+    row("The same on two threads, 500 ticks", "x the speed of one", two_threads, built_in("gray-scott", 1024), ticks=500),
+    row("Diffusion with decay in 1024 x 1024, 1,000 ticks", "x the time of copying the field", copies_of_a_field, ticks=1000),
+    row("`life` in 8192 x 8192, 1,103 ticks", "x the tick in 1024 x 1024", two_worlds, built_in("life", 8192), built_in("life", 1024), ticks=1103),
+]
+
 KERNELS = [
     row("`rain`, moves", "x", kernels, "rain", "moves"),
     row("`cascade`, moves", "x", kernels, "cascade", "moves"),
@@ -195,6 +204,7 @@ TABLES: dict[str, Medians | Scaling] = {
     "cliffs": Medians(CLIFFS),
     "species": Medians(SPECIES),
     "rules": Medians(RULES),
+    "fields": Medians(FIELDS),
     "kernels": Medians(KERNELS, "Tuned, millions a second"),
     "python": Medians(PYTHON),
     "viewer": Medians(VIEWER),

@@ -98,6 +98,29 @@ def plain_flock(programs: Programs, ticks: int, rounds: int) -> Reading:
     )
 
 
+def plain_fields(programs: Programs, ticks: int, rounds: int = 5) -> Reading:
+    """The plain loop's seeds have no noise, and the two round differently."""
+    scenario = scenes.built_in("gray-scott", scenes.SIDE).replace("noise = 0.02", "noise = 0")
+    mean, _ = programs.plain("fields", "react", scenes.SIDE, ticks)
+    measured = programs.run(scenario, ticks)["measures"]["mean_v"]
+    require(math.isclose(measured, float(mean), rel_tol=1e-3), "The plain Gray-Scott and Loam's differ.")
+    return ratio(
+        lambda: _plain_fields(programs, "react", ticks), lambda: _timing(programs.run(scenario, ticks)), rounds, alike=False
+    )
+
+
+def copies_of_a_field(programs: Programs, ticks: int, rounds: int = 5) -> Reading:
+    def loam() -> Timing:
+        return _timing(programs.run(scenes.model("diffusion"), ticks))
+
+    return ratio(loam, lambda: _plain_fields(programs, "copy", ticks), rounds, alike=False)
+
+
+def _plain_fields(programs: Programs, task: str, ticks: int) -> Timing:
+    mean, milliseconds = programs.plain("fields", task, scenes.SIDE, ticks)
+    return Timing(float(milliseconds) / 1e3, mean)
+
+
 def release(programs: Programs, world: str, ticks: int, work: str = "tick", rounds: int = 3) -> Reading:
     """The rules differ between versions, and with them the hashes and the populations."""
     scenario, old = scenes.released(world), programs.release()

@@ -100,6 +100,12 @@ movement_cost = 0
 FLOCK = flock(80_000, SKY_SIDE)
 
 
+def built_in(name: str, side: int) -> str:
+    """One of the square ones, at another size."""
+    text = (ROOT / f"scenarios/{name}.toml").read_text()
+    return re.sub(r"width = \d+, height = \d+", f"width = {side}, height = {side}", text, count=1)
+
+
 def model(name: str, copies: int = 1) -> str:
     """One of bench/models, with so many times its organisms at the same density."""
     text = (ROOT / "bench/models" / f"{name}.toml").read_text()

@@ -2,7 +2,7 @@
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 add_custom_target(plain_loops)
-foreach(loop sand matter organisms flock)
+foreach(loop sand matter organisms flock fields)
   add_executable(plain_${loop} ${loop}.cpp)
   set_target_properties(plain_${loop} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(plain_loops plain_${loop})

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "core/prefetch.hpp"
 #include "core/singles-inl.hpp"
 #include "sim/fields/cell_runner.hpp"
 #include "sim/language/evaluator.hpp"
@@ -19,6 +20,7 @@ HWY_INLINE bool store_rows(language::CellColumn from, const language::Strip& str
        --left, from.first += from.step, to += chunk_side) {
 #pragma GCC unroll 8
     for (int x = 0; x < chunk_side; x += Singles::count) {
+      if (x % 16 == 0) prefetch_far(to + language::Strip::most_rows * chunk_side + x);
       Singles value = Singles::at(from.first + x);
       if constexpr (IsNarrow) value = only_if(SinglesMask::first(std::max(columns - x, 0)), value);
       fits = fits & (abs(value) <= max_field_value);
@@ -109,7 +111,8 @@ CellRunner::CellRunner(const GridView& grid, KernelChoice choice)
       interpreter_(choice.isa),
       store_(kernel_ == Kernel::tuned ? choice.isa.select(HWY_DISPATCH_TABLE(store_strip)) : store_plainly) {}
 
-bool CellRunner::run(const CellRoutine& routine, const CellBox& rows, const Fresh& fresh) {
+bool CellRunner::run(const CellRoutine& routine, const CellBox& rows, const Fresh& fresh,
+                     bool asks_if_restless) {
   const language::Program& program = routine.program;
   routine_ = &routine;
   fresh_ = &fresh;
@@ -119,7 +122,7 @@ bool CellRunner::run(const CellRoutine& routine, const CellBox& rows, const Fres
             static_cast<std::size_t>(chunk_side + 2 * program.reach)};
   outputs_.resize(program.outputs());
   columns_.resize(program.outputs() * Strip::most_cells);
-  if (kernel_ == Kernel::tuned) return interpret() || explain_failure();
+  if (kernel_ == Kernel::tuned) return interpret(asks_if_restless) || explain_failure();
 
   // It cannot tell which cells a draw or the clock matters to.
   const auto is_the_clock = [](std::uint32_t it) {
@@ -155,7 +158,7 @@ const float* CellRunner::window_of(std::uint32_t layer) {
   return window + reach * (strip_.stride + 1);
 }
 
-bool CellRunner::interpret() {
+bool CellRunner::interpret(bool asks_if_restless) {
   const language::Program& program = routine_->program;
   const auto [x, y] = strip_.first;
   const language::CellCode& code = routine_->code(
@@ -171,13 +174,14 @@ bool CellRunner::interpret() {
   }
   const std::span<const CellColumn> results = interpreter_.run(
       code, strip_, inputs_,
-      [&](std::uint32_t layer, double at_x, double at_y) { return grid_.at(layer, at_x, at_y); });
+      [&](std::uint32_t layer, double at_x, double at_y) { return grid_.at(layer, at_x, at_y); },
+      asks_if_restless);
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     float* const row = &columns_[i * Strip::most_cells];
     if (results[i].step == 0) std::fill_n(row, chunk_side, *results[i].first);
     outputs_[i] = results[i].step == 0 ? CellColumn{row, 0} : CellColumn{results[i].first, strip_.stride};
   }
-  is_restless_ = holds_anywhere(results.back());
+  is_restless_ = asks_if_restless && holds_anywhere(results.back());
   return !holds_anywhere(results[outputs_.size()]);
 }
 

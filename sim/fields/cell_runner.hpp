@@ -50,12 +50,14 @@ class alignas(128) CellRunner {
   CellRunner(const GridView& grid, KernelChoice choice);
 
   // The rest asks about this run. It returns false if a cell fails.
-  bool run(const CellRoutine& routine, const CellBox& rows, const Fresh& fresh);
+  bool run(const CellRoutine& routine, const CellBox& rows, const Fresh& fresh,
+           bool asks_if_restless = false);
   // A whole row of a chunk is readable.
   const float* output(std::size_t number, int row) const {
     return outputs_[number].first + row * outputs_[number].step;
   }
-  // Whether anything but a change nearby, or of a global, could give any cell another output.
+  // Whether anything but a change nearby, or of a global, could give any cell another output. The run must
+  // have asked.
   bool is_restless() const { return is_restless_; }
   // Writes an output as a field holds it, laid out as in a page. Returns false if a cell fails by that.
   bool store(std::size_t number, float* to);
@@ -67,7 +69,7 @@ class alignas(128) CellRunner {
   std::optional<Failure> failure;  // That of the first cell, since it was last reset.
 
  private:
-  bool interpret();
+  bool interpret(bool asks_if_restless);
   const float* window_of(std::uint32_t layer);
   bool holds_anywhere(language::CellColumn truths) const;
   bool evaluate_all();

@@ -21,6 +21,7 @@ struct Stencil {
   float east;
 };
 
+constexpr std::size_t lookahead = std::size_t{8} * chunk_side;
 constexpr std::size_t stride_of_shares = chunk_side + 16;
 
 template <bool Conducts>
@@ -68,6 +69,12 @@ HWY_INLINE void diffuse(const Diffusion& it, const CellBox& rows, const float* s
       std::copy_n(own, width, &narrow[1]);
       row.own = &narrow[1];
     }
+    // The chunk to the east is likely the next job.
+    for (int x = 0; x < chunk_side; x += 16) {
+      prefetch_far(east + lookahead + x);
+      prefetch_line(own + lookahead + x);
+      prefetch_line(results + lookahead + x);
+    }
     diffuse_row<Conducts>(row, shares, rate, survival, results);
     if (width < chunk_side) std::fill(results + width, results + chunk_side, 0);
     below = std::exchange(own, own + chunk_side);
@@ -78,13 +85,13 @@ HWY_INLINE void diffuse(const Diffusion& it, const CellBox& rows, const float* s
   }
 }
 
-void diffuse_rows(const Diffusion& it, const CellBox& rows, float* results) {
+HWY_FLATTEN void diffuse_rows(const Diffusion& it, const CellBox& rows, float* results) {
   if (!it.shares) {
     diffuse<false>(it, rows, nullptr, results);
     return;
   }
-  alignas(64) std::array<float, (Diffusion::most_rows + 3) * stride_of_shares> shares;
-  if (rows.width() < chunk_side) shares.fill(0);
+  alignas(64) std::array<float, (chunk_side + 3) * stride_of_shares> shares;
+  if (rows.width() < chunk_side) std::fill_n(shares.begin(), (rows.height() + 3) * stride_of_shares, 0);
   it.grid.read_by_material(*it.shares, rows.grown_by(1), &shares[15], stride_of_shares);
   diffuse<true>(it, rows, &shares[16 + stride_of_shares], results);
 }

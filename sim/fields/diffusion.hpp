@@ -14,8 +14,6 @@ namespace loam {
 // One substep of one field.
 class Diffusion {
  public:
-  static constexpr int most_rows = 8;
-
   // The last substep of a tick also decays.
   Diffusion(const Settings& settings, std::size_t its_field, bool is_last, const GridView& its_grid,
             KernelChoice choice);
@@ -25,7 +23,7 @@ class Diffusion {
   // Beyond a cell itself.
   int reach() const { return rate > 0 ? 1 : 0; }
 
-  // Writes the new values of up to `most_rows` whole rows of a chunk, laid out as in a page.
+  // Writes the new values of whole rows of a chunk, laid out as in a page.
   void apply(const CellBox& rows, float* results) const { kernel_(*this, rows, results); }
   // The plain twin.
   float value_at(CellCoord cell) const;

@@ -49,19 +49,28 @@ float* FieldStore::draft(std::size_t field, ChunkCoord chunk) {
   return page->values.data();
 }
 
+bool FieldStore::draft_differs(std::size_t field, const CellBox& rows) const {
+  const CellCoord first{rows.left, rows.bottom};
+  const auto bytes_from = [&](const float& value) {
+    return std::as_bytes(std::span(&value, rows.height() * std::size_t{chunk_side}));
+  };
+  const auto drafted = bytes_from(slot(field, first.chunk()).draft->values[Page::index_of(first)]);
+  return std::memcmp(bytes_from(at(field, first)).data(), drafted.data(), drafted.size()) != 0;
+}
+
 CellBox FieldStore::review_draft(std::size_t field, ChunkCoord chunk, int rim) {
   const float* const before = values(field, chunk);
   const float* const after = slot(field, chunk).draft->values.data();
-  CellBox box = shape.box_of(chunk);
+  const CellBox whole = shape.box_of(chunk);
   const auto rows_are_equal = [&](int first, int count) {
-    const auto start = static_cast<std::size_t>(first) * chunk_side;
-    const auto bytes = std::as_bytes(std::span(before + start, static_cast<std::size_t>(count) * chunk_side));
-    return std::memcmp(bytes.data(), std::as_bytes(std::span(after + start, 1)).data(), bytes.size()) == 0;
+    return !draft_differs(field,
+                          {whole.left, whole.bottom + first, whole.right, whole.bottom + first + count});
   };
+  CellBox box = whole;
   const int rows = box.height();
   const int columns = box.width();
   const bool is_same = rows_are_equal(0, rows);
-  if (!is_same && std::min(rows, columns) > rim) {
+  if (!is_same && rim > 0 && std::min(rows, columns) > rim) {
     const auto columns_are_equal = [&](int first) {
       for (int at = first; at < rows * chunk_side; at += chunk_side) {
         if (!std::equal(before + at, before + at + rim, after + at)) return false;

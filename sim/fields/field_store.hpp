@@ -45,6 +45,8 @@ class FieldStore {
   float* values_to_change(std::size_t field, ChunkCoord chunk);
   // Its caller writes every cell that is in the world.
   float* draft(std::size_t field, ChunkCoord chunk);
+  // In whole rows of one chunk.
+  bool draft_differs(std::size_t field, const CellBox& rows) const;
   // Where the draft differs, to within a rim of this width. If that is nowhere, it is dropped.
   CellBox review_draft(std::size_t field, ChunkCoord chunk, int rim);
 

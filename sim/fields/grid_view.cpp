@@ -1,17 +1,21 @@
 #include "sim/fields/grid_view.hpp"
 
+#include <cstring>
+
 #include "core/bitmap.hpp"
 #include "sim/particles/terrain.hpp"
 
 namespace loam {
 namespace {
 
-// Calls fill(first cell, count, to) for each row of each part.
-void fill_rows(const GridShape& shape, const CellBox& box, float* to, std::size_t stride, auto fill) {
+// Calls copy(from, count, to) for each row of each part. A chunk's rows lie end to end from first_at(cell).
+void copy_rows(const GridShape& shape, const CellBox& box, float* to, std::size_t stride, auto first_at,
+               auto copy) {
   shape.for_each_part(box, [&](const CellBox& part, CellCoord first) {
+    const auto* from = first_at(first);
     float* row = to + (part.bottom - box.bottom) * stride + (part.left - box.left);
-    for (int y = first.y; y < first.y + part.height(); ++y, row += stride)
-      fill({first.x, y}, part.width(), row);
+    for (int y = part.bottom; y < part.top; ++y, from += chunk_side, row += stride)
+      copy(from, part.width(), row);
   });
 }
 
@@ -40,15 +44,12 @@ void GridView::read(std::uint32_t layer, const CellBox& box, float* to, std::siz
   if (layer == layers::material) {
     read_by_material(listed_, box, to, stride);
   } else if (layer >= layers::first_field) {
-    shape.for_each_part(box, [&](const CellBox& part, CellCoord first) {
-      const float* from = &fields->at(layer - layers::first_field, first);
-      float* row = to + (part.bottom - box.bottom) * stride + (part.left - box.left);
-      for (int y = part.bottom; y < part.top; ++y, from += chunk_side, row += stride) {
-        if (part.width() == 1) {
-          *row = *from;
-        } else {
-          std::copy_n(from, part.width(), row);
-        }
+    const auto first_at = [&](CellCoord cell) { return &fields->at(layer - layers::first_field, cell); };
+    copy_rows(shape, box, to, stride, first_at, [](const float* from, int count, float* row) {
+      if (count == 1) {
+        *row = *from;
+      } else {
+        std::copy_n(from, count, row);
       }
     });
   } else {
@@ -66,14 +67,20 @@ void GridView::read(std::uint32_t layer, const CellBox& box, float* to, std::siz
 
 void GridView::read_by_material(std::span<const float, 256> table, const CellBox& box, float* to,
                                 std::size_t stride) const {
-  fill_rows(shape, box, to, stride, [&](CellCoord first, int count, float* row) {
-    const Cell* const cells = &terrain->grid.cells.chunk(first.chunk())[first.row()][first.column()];
-    // Most rows hold one material.
-    if (count == chunk_side && std::equal(cells + 1, cells + chunk_side, cells)) {
-      std::fill_n(row, chunk_side, table[cells[0]]);
-    } else {
-      std::transform(cells, cells + count, row, [&](Cell it) { return table[it]; });
+  const auto first_at = [&](CellCoord cell) {
+    return &terrain->grid.cells.row(cell.chunk(), cell.row())[cell.column()];
+  };
+  copy_rows(shape, box, to, stride, first_at, [table](const Cell* cells, int count, float* row) {
+    // Materials mostly lie in long runs.
+    for (std::uint64_t eight = 0; count >= 8; count -= 8, cells += 8, row += 8) {
+      std::memcpy(&eight, cells, sizeof eight);
+      if (eight == std::rotl(eight, 8)) {
+        std::fill_n(row, 8, table[*cells]);
+      } else {
+        std::transform(cells, cells + 8, row, [&](Cell it) { return table[it]; });
+      }
     }
+    for (; count > 0; --count) *row++ = table[*cells++];
   });
 }
 

@@ -9,8 +9,6 @@ namespace loam {
 using language::only_layer;
 using language::Strip;
 
-static_assert(Strip::most_rows <= Diffusion::most_rows);
-
 void Pass::Shared::announce(language::LayerSet changed, const CellBox& box) const {
   for (Pass* it : listeners) {
     if ((it->layers_ & changed) == 0) continue;
@@ -85,8 +83,8 @@ void Pass::visit(std::size_t job, std::size_t worker) {
   });
   changed_[job] = changed;
   shared_.announce(language::LayerSet{changed} << layers::first_field, where);
-  if (outcome.is_restless) due_.mark(chunks_[job]);
-  if (is_among_blanks && changed == 0 && !outcome.is_restless)
+  if (outcome.is_due_again) due_.mark(chunks_[job]);
+  if (is_among_blanks && changed == 0 && !outcome.is_due_again)
     keeps_blanks_.store(true, std::memory_order_relaxed);
 }
 
@@ -102,8 +100,9 @@ Pass::Outcome Pass::compute(std::size_t job, ChunkCoord chunk, Shared::Worker& w
   Outcome outcome{spreading | assigned_};
   worker.diffused.resize(store.field_count * strip_size);
   CellRunner::Fresh fresh{};
-  for (int y = box.bottom; y < box.top && !outcome.has_failed; y += Strip::most_rows) {
-    const CellBox rows{box.left, y, box.right, std::min(y + Strip::most_rows, box.top)};
+  const int at_once = routine_ ? Strip::most_rows : chunk_side;
+  for (int y = box.bottom; y < box.top && !outcome.has_failed; y += at_once) {
+    const CellBox rows{box.left, y, box.right, std::min(y + at_once, box.top)};
     for (const Diffusion& it : diffusions_) {
       if ((spreading >> it.field & 1) == 0) continue;
       float* const results = (assigned_ >> it.field & 1) != 0
@@ -113,15 +112,17 @@ Pass::Outcome Pass::compute(std::size_t job, ChunkCoord chunk, Shared::Worker& w
       fresh[it.field] = results;
     }
     if (!routine_) continue;
-    outcome.has_failed = !apply_rules(job, rows, fresh, worker.runner);
-    outcome.is_restless = outcome.is_restless || worker.runner.is_restless();
+    outcome.has_failed = !worker.runner.run(*routine_, rows, fresh, !outcome.is_due_again) ||
+                         !store_outputs(job, rows, worker.runner);
+    if (outcome.is_due_again) continue;
+    outcome.is_due_again = worker.runner.is_restless();
+    for_each_bit(outcome.drafted,
+                 [&](int field) { outcome.is_due_again |= store.draft_differs(field, rows); });
   }
   return outcome;
 }
 
-bool Pass::apply_rules(std::size_t job, const CellBox& rows, const CellRunner::Fresh& fresh,
-                       CellRunner& runner) {
-  if (!runner.run(*routine_, rows, fresh)) return false;
+bool Pass::store_outputs(std::size_t job, const CellBox& rows, CellRunner& runner) {
   const CellCoord first{rows.left, rows.bottom};
   for (std::size_t output = 0; const std::uint32_t layer : routine_->program.assigned) {
     if (layer == layers::material) {

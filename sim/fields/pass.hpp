@@ -63,12 +63,12 @@ class Pass {
 
   struct Outcome {
     FieldSet drafted = 0;
-    bool is_restless = false;
+    bool is_due_again = false;  // It is restless, or is already known to have changed.
     bool has_failed = false;
   };
 
   Outcome compute(std::size_t job, ChunkCoord chunk, Shared::Worker& worker);
-  bool apply_rules(std::size_t job, const CellBox& rows, const CellRunner::Fresh& fresh, CellRunner& runner);
+  bool store_outputs(std::size_t job, const CellBox& rows, CellRunner& runner);
 
   Shared& shared_;
   std::vector<Diffusion> diffusions_;

@@ -41,6 +41,8 @@ struct Register {
 
   Bank bank = Bank::uniform;
   std::uint32_t index = 0;
+
+  friend bool operator==(Register, Register) = default;
 };
 
 struct Instruction {

@@ -12,8 +12,13 @@ namespace {
 HWY_FLATTEN void draw_for_cells(double key, const language::Strip& strip, float* results) {
   for (int row = 0; row < strip.rows; ++row, results += strip.stride) {
     const language::RowDraws draws(key, strip.first.y + row);
-    for (int column = 0, first = strip.first.x; column < chunk_side; ++column)
-      results[column] = draws.at(first + column);
+    const int first = strip.first.x;
+    int small_ones = 0;
+    for (int i = 0; i < chunk_side; ++i) {
+      results[i] = draws.rough(first + i);
+      small_ones += results[i] < language::RowDraws::small ? 1 : 0;
+    }
+    for (int i = 0; small_ones > 0 && i < chunk_side; ++i) results[i] = draws.at(first + i);
   }
 }
 
@@ -34,7 +39,13 @@ namespace language {
 CellCode::CellCode(const Program& program, bool is_at_edge)
     : code_(compile_for_cells(program, is_at_edge)),
       uniforms_(code_.registers[static_cast<std::size_t>(Register::Bank::uniform)]),
-      spread_(uniforms_.size()) {}
+      spread_(uniforms_.size()),
+      before_last_output_(code_.instructions.size()) {
+  const auto others = std::span(code_.outputs).first(code_.outputs.size() - 1);
+  while (before_last_output_ > uniforms_.size() &&
+         std::ranges::count(others, code_.instructions[before_last_output_ - 1].targets[0]) == 0)
+    --before_last_output_;
+}
 
 void CellCode::set_globals(std::span<const double> globals) {
   for (const Instruction& it : std::span(code_.instructions).first(uniforms_.size())) {
@@ -47,7 +58,8 @@ void CellCode::set_globals(std::span<const double> globals) {
 }
 
 std::span<const CellColumn> CellInterpreter::run(const CellCode& code, const Strip& strip,
-                                                 std::span<const float* const> inputs, GridAt grid_at) {
+                                                 std::span<const float* const> inputs, GridAt grid_at,
+                                                 bool with_last_output) {
   // An odd number of cache lines, so that registers share no cache sets.
   constexpr std::size_t stride = Strip::most_cells + 16;
   registers_.resize(code.bytecode().registers[static_cast<std::size_t>(Register::Bank::row)] * stride);
@@ -55,7 +67,7 @@ std::span<const CellColumn> CellInterpreter::run(const CellCode& code, const Str
     if (it.bank == Register::Bank::uniform) return {code.spread(it), 0};
     return {it.bank == Register::Bank::input ? inputs[it.index] : &registers_[it.index * stride], 1};
   };
-  for (const Instruction& it : code.instructions_of_rows()) {
+  for (const Instruction& it : code.instructions_of_rows(with_last_output)) {
     float* const results = &registers_[it.targets[0].index * stride];
     const CellColumn a = column(it.arguments[0]);
     const CellColumn b = column(it.arguments[1]);

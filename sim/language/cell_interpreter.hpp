@@ -24,8 +24,9 @@ class CellCode {
   void set_globals(std::span<const double> globals);
 
   const Bytecode& bytecode() const { return code_; }
-  std::span<const Instruction> instructions_of_rows() const {
-    return std::span(code_.instructions).subspan(uniforms_.size());
+  std::span<const Instruction> instructions_of_rows(bool with_last_output) const {
+    const std::size_t end = with_last_output ? code_.instructions.size() : before_last_output_;
+    return std::span(code_.instructions).first(end).subspan(uniforms_.size());
   }
   double uniform(Register it) const { return uniforms_[it.index]; }
   const float* spread(Register it) const { return spread_[it.index].lanes.data(); }
@@ -38,6 +39,7 @@ class CellCode {
   Bytecode code_;
   std::vector<double> uniforms_;  // The first instructions compute them, one each.
   std::vector<Spread> spread_;
+  std::size_t before_last_output_;  // The instructions from here on serve only that.
 };
 
 // Some rows of a chunk, as one column of numbers. What lies between two rows is computed too, and means
@@ -63,7 +65,8 @@ class CellInterpreter {
 
   // Each input is readable up to a multiple of 32. The outputs last until the next run.
   std::span<const CellColumn> run(const CellCode& code, const Strip& strip,
-                                  std::span<const float* const> inputs, GridAt grid_at);
+                                  std::span<const float* const> inputs, GridAt grid_at,
+                                  bool with_last_output);
 
   std::uint64_t held_bytes() const { return resident_bytes_of(registers_); }
 

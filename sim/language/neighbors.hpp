@@ -62,20 +62,23 @@ Value symmetric_sum(std::size_t count, Value total, auto term, auto add) {
   return total;
 }
 
-// The draws of one row of cells. A loop over x becomes vector code.
+// The draws of one row of cells.
 class RowDraws {
  public:
   RowDraws(double key, int y) : dice_(Dice(std::bit_cast<std::uint64_t>(key)).with(y)) {}
 
-  // In [0, 1). A second word goes into the small ones, or no chance could be below 2^-24.
-  float at(int x) const {
-    const auto digits = [&](std::uint32_t part) {
-      return static_cast<float>(static_cast<std::int32_t>(dice_.word(2 * x + part) >> 8)) * 0x1p-24F;
-    };
-    return std::min(digits(0) + digits(1) * 0x1p-24F, 1 - 0x1p-24F);
-  }
+  // In [0, 1). The small ones take a second word, or no chance could be below 2^-31.
+  float at(int x) const { return rough(x) < small ? rough(x) + digits(~x) * 0x1p-31F : rough(x); }
+
+  // The same, for all but those.
+  float rough(int x) const { return std::min(digits(x), 1 - 0x1p-24F); }
+  static constexpr float small = 0x1p-14F;
 
  private:
+  float digits(int index) const {
+    return static_cast<float>(static_cast<std::int32_t>(dice_.word(index) >> 1)) * 0x1p-31F;
+  }
+
   Dice dice_;
 };
 

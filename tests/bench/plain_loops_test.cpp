@@ -47,6 +47,12 @@ TEST_F(PlainLoops, ACrowdEatsAsIfTheLowestIdChoseFirst) {
   }
 }
 
+TEST_F(PlainLoops, GrayScottHasLoamsMean) {
+  const double mean =
+      json("loam run gray-scott --ticks 200 --set params.noise=0 --json")["measures"]["mean_v"];
+  EXPECT_NEAR(std::stod(output("plain_fields react 64 200")) / mean, 1, 1e-5);
+}
+
 TEST_F(PlainLoops, TheBirdsTurnAsLoamsDo) {
   std::string birds;
   for (const nlohmann::json& it : small_flock_at(0))

@@ -97,7 +97,7 @@ TEST(Models, BirdsAsRulesTurnAsTheBuiltInFlockDoes) {
 }
 
 TEST(Models, ComeToAllocateNothing) {
-  for (const char* name : {"epidemic", "termites", "vicsek"}) {
+  for (const char* name : {"epidemic", "termites", "vicsek", "gray-scott", "ants"}) {
     World world(load_scenario(name, {"seed=2"}), {.threads = 1});
     world.run(300);
     const std::uint64_t allocations = allocation_count();

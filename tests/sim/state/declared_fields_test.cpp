@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "sim/fields/grid_view.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/state/checkpoint.hpp"
@@ -17,7 +18,9 @@ std::vector<Origin> worlds_with_every_section() {
   std::vector<Origin> worlds;
   for (const Settings& settings : {load_scenario(LOAM_SOURCE_DIR "/tests/data/pond.toml"),
                                    load_scenario(LOAM_SOURCE_DIR "/tests/data/wildlife.toml"),
-                                   load_scenario(LOAM_SOURCE_DIR "/tests/data/colony.toml")}) {
+                                   load_scenario(LOAM_SOURCE_DIR "/tests/data/colony.toml"),
+                                   parse_scenario("world = { width = 192, height = 64 }\nfields = { a = {}, "
+                                                  "b = {} }\ncells.start = 'b = x < 100'")}) {
     World world(settings);
     world.run(50);
     worlds.push_back(Simulation::of(world).saved());
@@ -32,20 +35,25 @@ struct Revived {
     if (settings.terrain)
       terrain = std::make_unique<Terrain>(settings, clock, KernelChoice{Kernel::reference, Isa::named("")},
                                           true, executor);
+    if (has_fields(settings)) fields = std::make_unique<FieldStore>(settings);
+    grid.emplace(settings, terrain.get(), fields.get());
     if (settings.life)
-      life = std::make_unique<Life>(settings, rulebook, clock, executor, terrain.get(),
+      life = std::make_unique<Life>(settings, rulebook, clock, executor, terrain.get(), *grid,
                                     KernelChoice{Kernel::reference, Isa::named("")}, nullptr, 0);
     if (terrain) restore(*origin.state, *terrain);
+    if (fields) restore(*origin.state, *fields);
     if (life) restore(*origin.state, *life);
   }
 
-  Layers layers() const { return {settings, clock, life.get(), terrain.get()}; }
+  Layers layers() const { return {settings, clock, life.get(), terrain.get(), fields.get()}; }
 
   Settings settings;
   Rulebook rulebook{settings};
   jobs::Executor executor{{.threads = 1}};
   Clock clock;
   std::unique_ptr<Terrain> terrain;
+  std::unique_ptr<FieldStore> fields;
+  std::optional<GridView> grid;
   std::unique_ptr<Life> life;
 };
 
@@ -94,7 +102,9 @@ TEST(DeclaredFields, EachMovesTheHashAndThatOfItsOwnLayer) {
     };
     const bool counts = is_hashed(field.table) && field.section->is_hashed;
     EXPECT_EQ(moves(&StateHashes::whole), counts);
-    EXPECT_EQ(moves(&StateHashes::life), counts && !is_of_terrain(field.table));
+    EXPECT_EQ(moves(&StateHashes::life),
+              counts && !is_of_terrain(field.table) && field.section->name != "fields");
+    EXPECT_EQ(moves(&StateHashes::fields), field.section->name == "fields");
     EXPECT_EQ(moves(&StateHashes::terrain), counts && is_of_terrain(field.table));
   });
 }
@@ -114,6 +124,10 @@ TEST(DeclaredFields, EachIsNamedByDiff) {
     if (field.table == StateTable::events) {
       EXPECT_THAT(found[0].text(),
                   testing::StartsWith(fmt::format("the event log, entry {}", field.size() - 1)));
+    } else if (field.section->name == "fields") {
+      EXPECT_THAT(
+          found[0].text(),
+          testing::StartsWith(field.name == "number" ? "cell (127, 63), b: 0 against 1" : "cell (64, 0), "));
     } else {
       EXPECT_EQ(found[0].field, field.name == "id" ? "presence" : field.name);
     }
