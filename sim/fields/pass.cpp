@@ -114,7 +114,7 @@ Pass::Outcome Pass::compute(std::size_t job, ChunkCoord chunk, Shared::Worker& w
     if (!routine_) continue;
     outcome.has_failed = !worker.runner.run(*routine_, rows, fresh, !outcome.is_due_again) ||
                          !store_outputs(job, rows, worker.runner);
-    if (outcome.is_due_again) continue;
+    if (outcome.has_failed || outcome.is_due_again) continue;
     outcome.is_due_again = worker.runner.is_restless();
     for_each_bit(outcome.drafted,
                  [&](int field) { outcome.is_due_again |= store.draft_differs(field, rows); });

@@ -16,7 +16,7 @@ HWY_FLATTEN void draw_for_cells(double key, const language::Strip& strip, float*
     int small_ones = 0;
     for (int i = 0; i < chunk_side; ++i) {
       results[i] = draws.rough(first + i);
-      small_ones += results[i] < language::RowDraws::small ? 1 : 0;
+      small_ones += draws.is_small(first + i) ? 1 : 0;
     }
     for (int i = 0; small_ones > 0 && i < chunk_side; ++i) results[i] = draws.at(first + i);
   }

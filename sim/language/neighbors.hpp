@@ -68,15 +68,16 @@ class RowDraws {
   RowDraws(double key, int y) : dice_(Dice(std::bit_cast<std::uint64_t>(key)).with(y)) {}
 
   // In [0, 1). The small ones take a second word, or no chance could be below 2^-31.
-  float at(int x) const { return rough(x) < small ? rough(x) + digits(~x) * 0x1p-31F : rough(x); }
+  float at(int x) const { return is_small(x) ? rough(x) + rough(~x) * 0x1p-31F : rough(x); }
 
-  // The same, for all but those.
-  float rough(int x) const { return std::min(digits(x), 1 - 0x1p-24F); }
-  static constexpr float small = 0x1p-14F;
+  // A loop over these two becomes vector code.
+  bool is_small(int x) const { return digits(x) < 1 << 17; }
+  float rough(int x) const { return static_cast<float>(digits(x)) * 0x1p-31F; }
 
  private:
-  float digits(int index) const {
-    return static_cast<float>(static_cast<std::int32_t>(dice_.word(index) >> 1)) * 0x1p-31F;
+  // Any higher would round to 2^31.
+  std::int32_t digits(int x) const {
+    return std::min(static_cast<std::int32_t>(dice_.word(x) >> 1), 0x7fff'ff80);
   }
 
   Dice dice_;

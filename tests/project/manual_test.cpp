@@ -72,6 +72,7 @@ TEST_F(Manual, NamesEveryKeyAndBuiltIn) {
   Settings settings = load_scenario("terrarium");
   settings.life->species.push_back({.region = Region{}});
   settings.life->resources.patches.emplace_back();
+  settings.fields.emplace_back();
   for_each_table(settings, [&](const std::string& /*table*/, const Keys& keys) {
     for (const Key& key : keys)
       EXPECT_NE(text.find(fmt::format("{}`", key.name.substr(key.name.rfind('.') + 1))), std::string::npos)

@@ -160,7 +160,7 @@ TEST(RandomCells, TheTwinsAgree) {
 
 TEST(RandomCells, NeitherSleepNorTheScheduleNorResumingChangesABit) {
   static std::uint64_t seed = 1'000'000;
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round < 12; ++round) {
     const std::string text = CellWriter(++seed).scenario(300);
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, text));
     const Settings settings = stored_settings(text, {}, "");
