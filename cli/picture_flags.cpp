@@ -32,12 +32,19 @@ ColorRange parse_color_range(const std::string& text) {
   return checked_color_range(*parse_number(ends[0]), *parse_number(ends[1]));
 }
 
-ColorChoice choice_of_flag(const std::string& name, const Settings& settings) {
+// For a name that only the world can judge.
+auto looked_up_for(std::string_view flag, auto look_up) {
   try {
-    return color_choice_named(name, settings);
+    return look_up();
   } catch (const InputError& error) {
-    throw InputError(fmt::format("--color-by: {}", error.what()));
+    throw InputError(fmt::format("{}: {}", flag, error.what()));
   }
+}
+
+void check_field(const FieldStyle& style, const Settings& settings) {
+  if (looked_up_for("--show-field", [&] { return shown_field(style, settings); })) return;
+  if (style.range) warn("--field-range has no effect without a field to draw");
+  if (style.is_alone) warn("--field-alone has no effect without a field to draw");
 }
 
 // Nobody should find a PNG in a file called run.gif.
@@ -68,10 +75,20 @@ Flags PictureFlags::flags() {
        "Color organisms by a name of their state, or by species, founder, energy, age, generation, speed, "
        "sight, turn_rate or wander, with a legend",
        [this](const std::string& text) { color_by_ = text; }},
-      switch_flag("--show-awake", style_.show_awake, "Outline the chunks that are awake"),
+      {"--show-field", "NAME",
+       "Draw this field, with a legend, or none; a world without terrain draws its first by default",
+       [this](const std::string& text) {
+         if (text.empty()) throw InputError("must name a field");
+         style_.field.name = text;
+       }},
+      {"--field-range", "LOW,HIGH", "Fix the ends of the field's scale",
+       [this](const std::string& text) { style_.field.range = parse_color_range(text); }},
+      switch_flag("--field-alone", style_.field.is_alone,
+                  "Draw the field in full color, without the terrain"),
+      switch_flag("--show-awake", style_.show_awake, "Outline the chunks of terrain that are awake"),
   };
   const Flags scale{{"--color-range", "LOW,HIGH",
-                     "Fix the ends of that scale, so that pictures can be compared",
+                     "Fix the ends of the scale of --color-by, so that pictures can be compared",
                      [this](const std::string& text) { style_.color_range = parse_color_range(text); }}};
   const Flags pace{
       count_flag("--frame-every", frame_every_, "Take a frame every N ticks; the default gives about 200", 1),
@@ -89,9 +106,14 @@ void PictureFlags::add_recorders(Recorders& recorders, const Settings& settings,
                                  std::uint64_t start_tick) const {
   constexpr std::uint64_t usual_frames = 200;
   const Viewport viewport(settings, region_, size_);
-  if (style_.show_awake && !settings.terrain) warn("--show-awake has no effect without terrain");
+  check_field(style_.field, settings);
+  if (style_.show_awake && !settings.terrain) {
+    warn(fmt::format("--show-awake has no effect without terrain{}",
+                     settings.fields.empty() ? "" : ", since it does not outline the chunks of fields"));
+  }
   PictureStyle style = style_;
-  if (color_by_) style.color_by = choice_of_flag(*color_by_, settings);
+  if (color_by_)
+    style.color_by = looked_up_for("--color-by", [&] { return color_choice_named(*color_by_, settings); });
   if (style.color_by && !settings.life) warn("--color-by has no effect without organisms");
   if (style.color_range && style.color_by && !has_scale(style.color_by->by))
     warn(fmt::format("--color-range has no effect, since --color-by {} has no scale", style.color_by->name));

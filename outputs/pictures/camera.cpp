@@ -107,6 +107,13 @@ void draw_life(const Frame& frame, const Viewport& viewport, const Coloring& col
   }
 }
 
+Region holding_both(const Region& one, const Region& other) {
+  const double left = std::min(one.x, other.x);
+  const double bottom = std::min(one.y, other.y);
+  return {left, bottom, std::max(one.x + one.width, other.x + other.width) - left,
+          std::max(one.y + one.height, other.y + other.height) - bottom};
+}
+
 }  // namespace
 
 double drawn_radius(const Species& species, const Settings& settings) {
@@ -123,13 +130,17 @@ double drawn_radius(const Species& species, const Settings& settings) {
 Camera::Camera(const Settings& settings, const Viewport& viewport, const PictureStyle& style)
     : viewport_(viewport), show_awake_(style.show_awake) {
   if (settings.terrain) terrain_.emplace(settings, viewport);
+  if (const auto field = shown_field(style.field, settings))
+    field_.emplace(settings, viewport, *field, style.field);
   if (settings.life)
     coloring_.emplace(settings, style.color_by ? style.color_by : default_color_choice(settings),
                       style.color_range);
 }
 
 Frame Camera::frame_of(const World& world) const {
-  return terrain_ ? world.frame(terrain_->region(), terrain_->shown()) : world.frame();
+  if (!terrain_) return world.frame(field_ ? viewport_.region() : Region{0, 0, 0, 0});
+  const Region shaded = terrain_->region();
+  return world.frame(field_ ? holding_both(shaded, viewport_.region()) : shaded, terrain_->shown());
 }
 
 const Image& Camera::draw(const Frame& frame) {
@@ -139,12 +150,15 @@ const Image& Camera::draw(const Frame& frame) {
   } else {
     image_ = Image(viewport_.width(), viewport_.height(), palette::background);
   }
+  std::vector<Legend> legends;
+  if (field_) legends.push_back(field_->draw_over(image_, frame));
   if (coloring_) {
     coloring_->fit(frame);
     draw_life(frame, viewport_, *coloring_, image_);
+    if (coloring_->choice()) legends.push_back(legend_of(*coloring_));
   }
   if (terrain_ && show_awake_) terrain_->mark_awake(image_);
-  if (coloring_ && coloring_->choice()) draw_legend(*coloring_, image_);
+  draw_legends(legends, image_);
   return image_;
 }
 

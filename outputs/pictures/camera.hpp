@@ -4,6 +4,7 @@
 
 #include "loam/picture.hpp"
 #include "outputs/pictures/coloring.hpp"
+#include "outputs/pictures/field_picture.hpp"
 #include "outputs/pictures/terrain_picture.hpp"
 #include "outputs/pictures/viewport.hpp"
 
@@ -13,11 +14,13 @@ struct PictureStyle {
   std::optional<ColorChoice> color_by;  // It brings a legend. Without one, the default_color_choice().
   std::optional<ColorRange> color_range;
   bool show_awake = false;
+  FieldStyle field;
 };
 
 // Draws the frames of one world.
 class Camera {
  public:
+  // Throws InputError for a field that the world lacks.
   Camera(const Settings& settings, const Viewport& viewport, const PictureStyle& style);
 
   // The least frame that the next picture needs.
@@ -29,6 +32,7 @@ class Camera {
   Viewport viewport_;
   bool show_awake_;
   std::optional<TerrainPicture> terrain_;
+  std::optional<FieldPicture> field_;
   std::optional<Coloring> coloring_;
   Image image_;
 };

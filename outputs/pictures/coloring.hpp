@@ -141,8 +141,4 @@ class Coloring {
   std::vector<Family> families_;
 };
 
-// In the top left corner, unless it would hide over a third of the picture, or has nothing to explain. The
-// coloring must have a choice.
-void draw_legend(const Coloring& coloring, Image& image);
-
 }  // namespace loam

@@ -1,12 +1,14 @@
+#include "outputs/pictures/legend.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <string>
+#include <utility>
 
 #include "core/function_ref.hpp"
-#include "outputs/pictures/coloring.hpp"
 
 namespace loam {
 namespace {
@@ -15,7 +17,8 @@ namespace {
 constexpr int letter_height = 9;
 constexpr int advance = 6;
 constexpr std::size_t letters_per_band = 14;
-constexpr std::string_view alphabet = "abcdefghijklmnopqrstuvwxyz0123456789.-+_ ?ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+constexpr std::string_view alphabet =
+    "abcdefghijklmnopqrstuvwxyz0123456789.-+_ ?ABCDEFGHIJKLMNOPQRSTUVWXYZ<>";
 
 constexpr auto shapes = std::to_array<std::string_view>({
     "..... #.... ..... ....# ..... ..##. ..... #.... ..#.. ...#. #.... .##.. ..... .....",
@@ -58,15 +61,15 @@ constexpr auto shapes = std::to_array<std::string_view>({
     "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
     "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
 
-    ".###. ####. .###. ####. .#### ##### #...# #...# #...# #...# #...# #####",
-    "#...# #...# #...# #...# #.... ..#.. #...# #...# #...# #...# #...# ....#",
-    "#...# #...# #...# #...# #.... ..#.. #...# #...# #...# .#.#. .#.#. ...#.",
-    "#...# ####. #...# ####. .###. ..#.. #...# #...# #.#.# ..#.. ..#.. ..#..",
-    "#...# #.... #.#.# #.#.. ....# ..#.. #...# #...# #.#.# .#.#. ..#.. .#...",
-    "#...# #.... #..#. #..#. ....# ..#.. #...# .#.#. ##.## #...# ..#.. #....",
-    ".###. #.... .##.# #...# ####. ..#.. .###. ..#.. #...# #...# ..#.. #####",
-    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
-    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+    ".###. ####. .###. ####. .#### ##### #...# #...# #...# #...# #...# ##### ...#. .#...",
+    "#...# #...# #...# #...# #.... ..#.. #...# #...# #...# #...# #...# ....# ..#.. ..#..",
+    "#...# #...# #...# #...# #.... ..#.. #...# #...# #...# .#.#. .#.#. ...#. .#... ...#.",
+    "#...# ####. #...# ####. .###. ..#.. #...# #...# #.#.# ..#.. ..#.. ..#.. ..#.. ..#..",
+    "#...# #.... #.#.# #.#.. ....# ..#.. #...# #...# #.#.# .#.#. ..#.. .#... ...#. .#...",
+    "#...# #.... #..#. #..#. ....# ..#.. #...# .#.#. ##.## #...# ..#.. #.... ..... .....",
+    ".###. #.... .##.# #...# ####. ..#.. .###. ..#.. #...# #...# ..#.. ##### .###. .###.",
+    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+    "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
 });
 
 bool starts_a_letter(char byte) { return (byte & 0xc0) != 0x80; }
@@ -114,13 +117,8 @@ void fill_on(Image& sheet, int line, int width, FunctionRef<Rgb(int)> color_at) 
       [&](int x, int y) { sheet(padding + x, padding + line * line_height + y) = color_at(x); });
 }
 
-struct Swatch {
-  std::string label;
-  Rgb color;
-};
-
-std::vector<Swatch> swatches_of(const Coloring& coloring) {
-  std::vector<Swatch> all;
+std::vector<Legend::Swatch> swatches_of(const Coloring& coloring) {
+  std::vector<Legend::Swatch> all;
   const ColorChoice& choice = *coloring.choice();
   if (choice.by == ColorBy::state_boolean)
     all = {{choice.name, palette::boolean(true)}, {"not " + choice.name, palette::boolean(false)}};
@@ -137,60 +135,74 @@ std::vector<Swatch> swatches_of(const Coloring& coloring) {
   return all;
 }
 
-// A title, a ramp and the values of its ends and middle.
-struct Scale {
-  static constexpr int lines = 3;
+constexpr int ramp_lines = 3;
+constexpr int indent = swatch_side + 4;
 
-  Scale(const ColorChoice& choice, const ColorRange& range)
-      : title(unit_of(choice.by).empty() ? choice.name
-                                         : fmt::format("{} in {}", choice.name, unit_of(choice.by))),
-        low(fmt::format("{:.5g}", range.low)),
-        middle(
-            fmt::format("{:.{}g}", range.middle(), range.is_logarithmic() && range.middle() < 999 ? 3 : 5)),
-        high(fmt::format("{:.5g}", range.high)) {}
+int width_of(const Legend& legend) {
+  int width = 0;
+  for (const Legend::Swatch& it : legend.swatches) width = std::max(width, indent + width_of(it.label));
+  if (!legend.ramp) return width;
+  // The labels at the ends lie wholly inward of their marks, and the others around theirs.
+  const std::vector<std::string>& labels = legend.ramp->labels;
+  const std::size_t gaps = labels.size() - 1;
+  const auto halves_at = [&](std::size_t i) { return width_of(labels[i]) * (i == 0 || i == gaps ? 2 : 1); };
+  for (std::size_t i = 0; i < gaps; ++i)
+    width = std::max(width, static_cast<int>(gaps) * (halves_at(i) + halves_at(i + 1) + 16) / 2);
+  return std::max({width, 90, width_of(legend.ramp->title)});
+}
 
-  int least_width() const {
-    const int ends = std::max(width_of(low), width_of(high));
-    return std::max({90, width_of(title), 2 * (ends + 8) + width_of(middle)});
+void draw_on(Image& sheet, int line, int width, const Legend::Ramp& ramp) {
+  write_on(sheet, 0, line, ramp.title);
+  fill_on(sheet, line + 1, width, [&](int x) { return palette::along(ramp.colors, x / (width - 1.0)); });
+  const int gaps = static_cast<int>(ramp.labels.size()) - 1;
+  for (int i = 0; i <= gaps; ++i) {
+    const int length = width_of(ramp.labels[i]);
+    write_on(sheet, std::clamp((2 * width * i / gaps - length) / 2, 0, width - length), line + 2,
+             ramp.labels[i]);
   }
+}
 
-  void draw_on(Image& sheet, int width) const {
-    write_on(sheet, 0, 0, title);
-    fill_on(sheet, 1, width, [&](int x) { return palette::along(palette::scale, x / (width - 1.0)); });
-    write_on(sheet, 0, 2, low);
-    write_on(sheet, (width - width_of(middle)) / 2, 2, middle);
-    write_on(sheet, width - width_of(high), 2, high);
+// Empty if they have nothing to explain.
+Image sheet_of(std::span<const Legend> legends) {
+  int width = 0;
+  int lines = 0;
+  for (const Legend& it : legends) {
+    width = std::max(width, width_of(it));
+    lines += (it.ramp ? ramp_lines : 0) + static_cast<int>(it.swatches.size());
   }
-
-  std::string title;
-  std::string low;
-  std::string middle;
-  std::string high;
-};
-
-Image legend_of(const std::optional<Scale>& scale, const std::vector<Swatch>& swatches) {
-  constexpr int indent = swatch_side + 4;
-  int width = scale ? scale->least_width() : 0;
-  for (const Swatch& it : swatches) width = std::max(width, indent + width_of(it.label));
-  int line = scale ? Scale::lines : 0;
-  Image sheet = sheet_for(width, line + static_cast<int>(swatches.size()));
-  if (scale) scale->draw_on(sheet, width);
-  for (const Swatch& it : swatches) {
-    fill_on(sheet, line, swatch_side, [&](int /*x*/) { return it.color; });
-    write_on(sheet, indent, line++, it.label);
+  if (lines == 0) return {};
+  Image sheet = sheet_for(width, lines);
+  for (int line = 0; const auto& [ramp, swatches] : legends) {
+    if (ramp) draw_on(sheet, std::exchange(line, line + ramp_lines), width, *ramp);
+    for (const Legend::Swatch& it : swatches) {
+      fill_on(sheet, line, swatch_side, [&](int /*x*/) { return it.color; });
+      write_on(sheet, indent, line++, it.label);
+    }
   }
   return sheet;
 }
 
 }  // namespace
 
-void draw_legend(const Coloring& coloring, Image& image) {
+std::string label_of(double mark, bool is_geometric_mean) {
+  return fmt::format("{:.{}g}", mark, is_geometric_mean && mark < 999 ? 3 : 5);
+}
+
+Legend legend_of(const Coloring& coloring) {
   const ColorChoice& choice = *coloring.choice();
-  std::optional<Scale> scale;
-  if (has_scale(choice.by) && coloring.range()) scale.emplace(choice, *coloring.range());
-  const std::vector<Swatch> swatches = swatches_of(coloring);
-  if (!scale && swatches.empty()) return;
-  const Image sheet = legend_of(scale, swatches);
+  Legend legend{.swatches = swatches_of(coloring)};
+  if (const auto& range = coloring.range(); range && has_scale(choice.by)) {
+    const std::string_view unit = unit_of(choice.by);
+    legend.ramp = {
+        unit.empty() ? choice.name : fmt::format("{} in {}", choice.name, unit),
+        {palette::scale.begin(), palette::scale.end()},
+        {label_of(range->low), label_of(range->middle(), range->is_logarithmic()), label_of(range->high)}};
+  }
+  return legend;
+}
+
+void draw_legends(std::span<const Legend> legends, Image& image) {
+  const Image sheet = sheet_of(legends);
   for (int dot = 1 + std::max(image.width, image.height) / 700; dot > 0; --dot) {
     const PixelBox box{padding * dot, padding * dot, (padding + sheet.width) * dot,
                        (padding + sheet.height) * dot};

@@ -68,6 +68,45 @@ constexpr Rgb family(int index) {
   return mixed(along(hues, index * 618 % 1000 / 1000.0), Rgb::from_hex(0xffffff), 0.25 * (index % 3));
 }
 
+// A field glows over terrain, is a dim ground under organisms, or has the picture to itself.
+enum class FieldLook : std::uint8_t { glow, ground, alone };
+// Of the values on its scale.
+enum class Signs : std::uint8_t { positive, negative, both };
+
+// Odd, so that 0 has a step of its own between both signs.
+inline constexpr int field_steps = 255;
+
+// Warm for positive values and cold for negative ones. They begin at the background, and their lightness in
+// Oklab rises evenly.
+inline constexpr auto warm = std::to_array<std::uint32_t>(
+    {0x10131c, 0x331f48, 0x68245c, 0xa0285a, 0xcf3f47, 0xeb6d37, 0xf99e37, 0xfbcf69, 0xfdf6d4});
+inline constexpr auto cold = std::to_array<std::uint32_t>(
+    {0x10131c, 0x192a48, 0x1a4377, 0x13629a, 0x0e85b2, 0x1ba9c3, 0x43ccd0, 0x8de9dd, 0xddfdf6});
+inline constexpr auto warm_ground =
+    std::to_array<std::uint32_t>({0x10131c, 0x272139, 0x472d52, 0x6c3a5c, 0x8c4e58});
+inline constexpr auto cold_ground =
+    std::to_array<std::uint32_t>({0x10131c, 0x182639, 0x173d55, 0x145669, 0x286f76});
+
+// A strength runs from -1 to 1.
+constexpr Tint field_tint(FieldLook look, double strength) {
+  const double size = std::max(strength, -strength);
+  if (look == FieldLook::ground) return {along(strength < 0 ? cold_ground : warm_ground, size), 1};
+  const auto& stops = strength < 0 ? cold : warm;
+  if (look == FieldLook::alone) return {along(stops, size), 1};
+  // The dark stops would be a shadow, and the palest a fog. The opacity rises soon, and then levels off.
+  return {along(stops, 0.4 + 0.42 * size), 0.7 * size / (size + 0.25)};
+}
+
+// From the low end of a scale to the high.
+constexpr std::array<Tint, field_steps> field_tints(FieldLook look, Signs signs) {
+  const double first = signs == Signs::positive ? 0 : -1;
+  const double last = signs == Signs::negative ? 0 : 1;
+  std::array<Tint, field_steps> tints{};
+  for (int step = 0; step < field_steps; ++step)
+    tints[step] = field_tint(look, first + (last - first) * step / (field_steps - 1));
+  return tints;
+}
+
 // Cells are lit from above. A cell's *light* is the sum of its phase's terms below: above 0 it is that share
 // of the way from its material's color to the highlight, and below 0 to black.
 inline constexpr Rgb highlight = Rgb::from_hex(0xfff8ec);

@@ -32,10 +32,13 @@ Picture published(const Image& image) {
 
 Picture draw(const World& world, const PictureOptions& options) {
   const DefaultFloatMode mode;
-  PictureStyle style{.show_awake = options.show_awake};
+  PictureStyle style{.show_awake = options.show_awake,
+                     .field = {.name = options.show_field, .is_alone = options.field_alone}};
   if (!options.color_by.empty()) style.color_by = color_choice_named(options.color_by, world.settings());
   if (const auto& range = options.color_range)
     style.color_range = checked_color_range((*range)[0], (*range)[1]);
+  if (const auto& range = options.field_range)
+    style.field.range = checked_color_range((*range)[0], (*range)[1]);
   Camera camera(world.settings(), Viewport(world.settings(), options.region, checked_size(options.pixels)),
                 style);
   return published(camera.draw(camera.frame_of(world)));

@@ -17,6 +17,9 @@ struct PictureOptions {
   std::string color_by;  ///< With a name, the picture has a legend.
   std::optional<std::array<double, 2>> color_range;
   bool show_awake = false;
+  std::string show_field;  ///< If empty, a world without terrain shows its first field.
+  std::optional<std::array<double, 2>> field_range;
+  bool field_alone = false;
 };
 
 struct Picture {
