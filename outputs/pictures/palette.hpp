@@ -82,19 +82,23 @@ inline constexpr auto warm = std::to_array<std::uint32_t>(
     {0x10131c, 0x331f48, 0x68245c, 0xa0285a, 0xcf3f47, 0xeb6d37, 0xf99e37, 0xfbcf69, 0xfdf6d4});
 inline constexpr auto cold = std::to_array<std::uint32_t>(
     {0x10131c, 0x192a48, 0x1a4377, 0x13629a, 0x0e85b2, 0x1ba9c3, 0x43ccd0, 0x8de9dd, 0xddfdf6});
-inline constexpr auto warm_ground =
-    std::to_array<std::uint32_t>({0x10131c, 0x272139, 0x472d52, 0x6c3a5c, 0x8c4e58});
-inline constexpr auto cold_ground =
-    std::to_array<std::uint32_t>({0x10131c, 0x182639, 0x173d55, 0x145669, 0x286f76});
+// A glow is saturated, since what shows through it dulls it.
+inline constexpr auto warm_glow =
+    std::to_array<std::uint32_t>({0xc01a8c, 0xff1f4b, 0xff431c, 0xff7018, 0xffa028});
+inline constexpr auto cold_glow =
+    std::to_array<std::uint32_t>({0x3a3cff, 0x1f6bff, 0x14a0ff, 0x1ad2f0, 0x50f5dc});
+// A ground keeps clear of the reds and yellows that organisms mostly have.
+inline constexpr auto moss = std::to_array<std::uint32_t>({0x10131c, 0x15272b, 0x173d35, 0x285238, 0x426635});
+inline constexpr auto heather =
+    std::to_array<std::uint32_t>({0x10131c, 0x1e2237, 0x322f57, 0x4c3b75, 0x69498c});
 
 // A strength runs from -1 to 1.
 constexpr Tint field_tint(FieldLook look, double strength) {
   const double size = std::max(strength, -strength);
-  if (look == FieldLook::ground) return {along(strength < 0 ? cold_ground : warm_ground, size), 1};
-  const auto& stops = strength < 0 ? cold : warm;
-  if (look == FieldLook::alone) return {along(stops, size), 1};
-  // The dark stops would be a shadow, and the palest a fog. The opacity rises soon, and then levels off.
-  return {along(stops, 0.4 + 0.42 * size), 0.7 * size / (size + 0.25)};
+  if (look == FieldLook::alone) return {along(strength < 0 ? cold : warm, size), 1};
+  if (look == FieldLook::ground) return {along(strength < 0 ? heather : moss, size), 1};
+  // The opacity rises soon, and levels off at 0.6.
+  return {along(strength < 0 ? cold_glow : warm_glow, size), 0.75 * size / (size + 0.25)};
 }
 
 // From the low end of a scale to the high.

@@ -66,7 +66,7 @@ TEST(FieldPicture, LiesDimUnderOrganismsAndItsLegendStandsAboveTheirs) {
       R"(species.ant = { initial_count = 0, behavior = "rules", exclusive = true, color = "#00ff00" })");
   world.add_organisms(std::array{Newcomer{"ant", {0.5, 0.5}}});
   const Image image = image_of(world, {.color_by = color_choice_named("species", world.settings())});
-  const Rgb ground = palette::along(palette::warm_ground, 1);
+  const Rgb ground = palette::along(palette::moss, 1);
   EXPECT_EQ(image(50, 350), Rgb::from_hex(0x00ff00));
   EXPECT_EQ(image(150, 350), ground);
   EXPECT_EQ(image(97, 22), ground) << "the end of the field's ramp";
