@@ -62,6 +62,12 @@ HWY_INLINE Singles only_if(SinglesMask condition, Singles value) {
   return Singles(hn::IfThenElseZero(condition.all, value.all));
 }
 
+// Halves go to the even one, and no result is -0.
+HWY_INLINE Singles nearest_whole(Singles x) {
+  const Singles shift = choose(x < 0, -0x1p23, 0x1p23);
+  return choose(abs(x) < 0x1p23, (x + shift) - shift, x);
+}
+
 }  // namespace loam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

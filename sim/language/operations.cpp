@@ -181,14 +181,37 @@ HWY_NOINLINE void through_doubles(language::LoopOf<double>* loop, float* results
   }
 }
 
+// For `%` and `//`, if all are small whole numbers and every divisor is positive. A rounded quotient then has
+// the right floor.
+bool divide_whole_numbers(Op op, float* results, std::size_t count, OperandOf<float> a, OperandOf<float> b) {
+  const auto is_small_and_whole = [](Singles it)
+                                      HWY_ATTR { return (abs(it) < 0x1p22) & (nearest_whole(it) == it); };
+  for (std::size_t i = 0; i < count; i += Singles::count) {
+    const Singles divisor = Singles::at(b.first + i * b.step);
+    if (!all_of(is_small_and_whole(Singles::at(a.first + i * a.step)) & is_small_and_whole(divisor) &
+                (divisor > 0)))
+      return false;
+  }
+  for (std::size_t i = 0; i < count; i += Singles::count) {
+    const Singles dividend = Singles::at(a.first + i * a.step);
+    const Singles divisor = Singles::at(b.first + i * b.step);
+    const Singles quotient = choose(dividend == 0, dividend, whole_below(dividend / divisor));
+    (op == Op::modulo ? dividend - quotient * divisor : quotient).store(results + i);
+  }
+  return true;
+}
+
 // Where the processor's own result is the rounded one, it needs no doubles.
 template <Op Which>
 void single_loop(float* results, std::size_t count, const OperandOf<float>& a, const OperandOf<float>& b,
                  const OperandOf<float>& c) {
-  if constexpr (is_basic(Which) || Which == Op::clamp || Which == Op::root || Which == Op::chance ||
+  if constexpr (is_basic(Which) || (Which >= Op::clamp && Which <= Op::root) || Which == Op::chance ||
                 Which == Op::is_not_finite) {
     vector_loop<Which>(results, count, a, b, c);
   } else {
+    if ((Which == Op::modulo || Which == Op::floor_divide) &&
+        divide_whole_numbers(Which, results, count, a, b))
+      return;
     const std::array operands{a, b, c};
     through_doubles(&vector_loop<Which, double>, results, count, {operands.data(), facts_of(Which).arity});
   }

@@ -36,9 +36,10 @@ class ScopeBuilder {
     scope_.geometry = {settings_.width, settings_.height, settings_.wrap};
     scope_.has_terrain = settings_.terrain.has_value();
     add_built_ins();
-    if (has_cells(settings_)) add_layers();
+    if (has_cells(settings_)) add_names_of_cells();
     if (settings_.terrain) add_materials();
     if (settings_.life) add_species();
+    add_fields();
 
     scope_.globals = globals::first_parameter;
     for (const Parameter& it : settings_.params)
@@ -113,10 +114,13 @@ class ScopeBuilder {
     for (const std::string_view name : sense_names) variables(name, "a sense", own);
   }
 
-  void add_layers() {
+  void add_names_of_cells() {
     scope_.names["cells"] = {Name::Kind::cells, "the group of all cells"};
     if (settings_.terrain)
       scope_.names["material"] = {Name::Kind::layer, "a cell's material", language::layers::material};
+  }
+
+  void add_fields() {
     for (std::uint32_t layer = language::layers::first_field; const Field& it : settings_.fields) {
       const std::string key = field_table(scope_.fields.emplace_back(it.name));
       if (is_among(offsets_of_members, it.name)) refuse(key, "a value of each member of a group");

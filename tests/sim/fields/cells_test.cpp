@@ -41,6 +41,12 @@ TEST(Cells, ComputeInBinary32ButForWhatAllShare) {
   EXPECT_EQ(results_of("b = a * 1e-31")[0], 0);
 }
 
+TEST(Cells, DivideAsPythonDoes) {
+  EXPECT_THAT(results_of("b = (a - 4) // 2"), ElementsAre(-2, -1, -1, 0, 0, 1));
+  EXPECT_THAT(results_of("b = (a - 4) % 3"), ElementsAre(0, 1, 2, 0, 1, 2));
+  EXPECT_THAT(results_of("b = (a - 4.5) % -2"), ElementsAre(-1.5, -0.5, -1.5, -0.5, -1.5, -0.5));
+}
+
 TEST(Cells, ASymmetricPatternStaysSymmetric) {
   constexpr int side = 81;
   World world(cells(side, side, R"toml([cells]

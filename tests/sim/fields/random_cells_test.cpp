@@ -81,15 +81,37 @@ class CellWriter {
       return opening + " for o in " +
              (opening[0] == 'm' ? one_of({"beside()", "around(2)"}) : group(depth - 1)) + ")";
     }
-    return filled(
-        one_of(
-            {"($ + $)",        "($ - $)",         "($ * $)",      "(p + 0.2 + $ - p)", "($ / (1 + abs($)))",
-             "(-$)",           "($ % 3)",         "($ // 0.5)",   "($ < $ <= $)",      "($ == $)",
-             "($ and $)",      "($ or $)",        "(not $)",      "($ if $ else $)",   "min($, $)",
-             "max(p, 0.2, $)", "clamp($, -1, 1)", "floor($)",     "round($)",          "sqrt(abs($))",
-             "tanh($)",        "sin($)",          "atan2($, $)",  "exp(-abs($))",      "(abs($) ** 0.5)",
-             "chance($)",      "(random() < $)",  "uniform($, $)"}),
-        depth, has_member);
+    return filled(one_of({"($ + $)",
+                          "($ - $)",
+                          "($ * $)",
+                          "(p + 0.2 + $ - p)",
+                          "($ / (1 + abs($)))",
+                          "(-$)",
+                          "($ % 3)",
+                          "($ // 0.5)",
+                          "(-round(9 * $) // 4)",
+                          "(ceil(9 * $) % 4)",
+                          "($ < $ <= $)",
+                          "($ == $)",
+                          "($ and $)",
+                          "($ or $)",
+                          "(not $)",
+                          "($ if $ else $)",
+                          "min($, $)",
+                          "max(p, 0.2, $)",
+                          "clamp($, -1, 1)",
+                          "floor($)",
+                          "round($)",
+                          "sqrt(abs($))",
+                          "tanh($)",
+                          "sin($)",
+                          "atan2($, $)",
+                          "exp(-abs($))",
+                          "(abs($) ** 0.5)",
+                          "chance($)",
+                          "(random() < $)",
+                          "uniform($, $)"}),
+                  depth, has_member);
   }
 
   std::string group(int depth) {
