@@ -23,10 +23,16 @@ void draw(World& world, CellCoord corner, const Picture& picture) {
   int y = corner.y + static_cast<int>(picture.size());
   for (const std::string& row : picture) {
     --y;
-    for (int x = corner.x; const char glyph : row) {
+    // Each fill is checked, which costs far more than its cells, so a run of one glyph is one fill.
+    for (std::size_t start = 0, end = 0; start < row.size(); start = end) {
+      const char glyph = row[start];
+      end = std::min(row.find_first_not_of(glyph, start), row.size());
       const auto material = std::ranges::find(materials, std::string(1, glyph), &Material::glyph);
       ASSERT_NE(material, materials.end()) << glyph;
-      world.paint({.material = material->name, .x = x++, .y = y});
+      world.paint({.material = material->name,
+                   .x = corner.x + static_cast<int>(start),
+                   .y = y,
+                   .width = static_cast<int>(end - start)});
     }
   }
 }
