@@ -2,45 +2,66 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <regex.h>
 
-#include <regex>
+#include <memory>
 #include <sstream>
+#include <stdexcept>
 
 #include "tests/support/source_tree.hpp"
 
 namespace loam::project {
 namespace {
 
+// An extended expression of glibc's. Unoptimised, std::regex is too slow for every line of the simulation.
+class Pattern {
+ public:
+  explicit Pattern(const std::string& text) {
+    auto compiled = std::make_unique<regex_t>();
+    if (regcomp(compiled.get(), text.c_str(), REG_EXTENDED | REG_NOSUB) != 0)
+      throw std::invalid_argument(text);
+    compiled_.reset(compiled.release(), [](regex_t* it) {
+      regfree(it);
+      delete it;
+    });
+  }
+  bool is_in(const std::string& line) const {
+    return regexec(compiled_.get(), line.c_str(), 0, nullptr, 0) == 0;
+  }
+
+ private:
+  std::shared_ptr<regex_t> compiled_;
+};
+
 struct Ban {
-  std::regex pattern;
+  Pattern pattern;
   const char* replacement;
   const char* excuse = nullptr;  // A comment with these words, on the line or the one before, lifts the ban.
 };
 
 // A call of one of these functions from the standard library, as opposed to a member or Loam's own.
 std::string library_call(const std::string& names) {
-  return R"((std::|__builtin_|[^\w:.>]::|(return|[^\w\s:.>&*]|\s[*>])\s*)()" + names + R"()[fl]?\()";
+  return R"((std::|__builtin_|[^[:alnum:]_:.>]::|(return|[^[:alnum:]_[:space:]:.>&*]|\s[*>])\s*)()" + names +
+         R"()[fl]?\()";
 }
 
 const std::vector<Ban>& bans() {
   static const std::vector<Ban> all = {
-      {std::regex(library_call("a?(sin|cos|tan)h?|atan2|sincos|exp|exp2|expm1|log|log2|log10|log1p|pow|cbrt|"
-                               "hypot|erfc?|[lt]gamma") +
-                  "|hwy/contrib/math"),
+      {Pattern(library_call("a?(sin|cos|tan)h?|atan2|sincos|exp|exp2|expm1|log|log2|log10|log1p|pow|cbrt|"
+                            "hypot|erfc?|[lt]gamma") +
+               "|hwy/contrib/math"),
        "core's exact math, or + - * / and sqrt"},
-      {std::regex(library_call("fma|lerp") + R"(|\b(Neg)?Mul(Add|Sub)\(|\bApproximateReciprocal)"),
+      {Pattern(library_call("fma|lerp") + R"(|\b(Neg)?Mul(Add|Sub)\(|\bApproximateReciprocal)"),
        "a separate multiply and add, or a true division", "Exact either way"},
-      {std::regex(library_call("s?rand|drand48") +
-                  R"(|<random>|\w_distribution\b|random_device|::shuffle\()"),
+      {Pattern(library_call("s?rand|drand48") + R"(|<random>|\w_distribution\b|random_device|::shuffle\()"),
        "Dice or a named random stream"},
-      {std::regex(R"(std::time\(|<ctime>|\bchrono\b|clock_gettime|gettimeofday|\bStopwatch\b)"),
+      {Pattern(R"(std::time\(|<ctime>|\bchrono\b|clock_gettime|gettimeofday|\bStopwatch\b)"),
        "the world's Clock"},
-      {std::regex(R"(\bunordered_(multi)?(map|set)\b|std::hash\b)"),
-       "a sorted vector, std::map or hash_text"},
-      {std::regex(R"((std|ranges)::(sort|partial_sort|nth_element|partition|\w+_heap)\(|priority_queue)"),
+      {Pattern(R"(\bunordered_(multi)?(map|set)\b|std::hash\b)"), "a sorted vector, std::map or hash_text"},
+      {Pattern(R"((std|ranges)::(sort|partial_sort|nth_element|partition|\w+_heap)\(|priority_queue)"),
        "stable_sort, or a comment 'No ties' that says why there are none", "No ties"},
-      {std::regex(R"(std::(transform_)?reduce\()"), "a loop, which adds in a fixed order"},
-      {std::regex(R"(\blong double\b)"), "double"},
+      {Pattern(R"(std::(transform_)?reduce\()"), "a loop, which adds in a fixed order"},
+      {Pattern(R"(\blong double\b)"), "double"},
   };
   return all;
 }
@@ -60,7 +81,7 @@ std::vector<std::string> banned_calls(const SourceFile& file) {
     ++number;
     const std::string code = line.substr(0, line.find("//"));
     for (const Ban& ban : bans()) {
-      if (!std::regex_search(code, ban.pattern)) continue;
+      if (!ban.pattern.is_in(code)) continue;
       if (ban.excuse != nullptr && (previous + line).find(ban.excuse) != std::string::npos) continue;
       faults.push_back(fmt::format("{}:{}: use {}", file.path, number, ban.replacement));
     }
