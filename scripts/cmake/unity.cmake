@@ -2,6 +2,15 @@
 # CMake's own cannot hold Highway kernels, since each includes itself again for every instruction set.
 set(CMAKE_UNITY_BUILD OFF)
 
+# g++ collects its garbage from 256 MB on, which a unit soon passes. Where there is memory to spare, it waits
+# until it holds a quarter of a core's share, or 2 GB: twice this many kilobytes. The code is the same.
+cmake_host_system_information(RESULT loam_host QUERY TOTAL_PHYSICAL_MEMORY NUMBER_OF_LOGICAL_CORES)
+list(JOIN loam_host " * 1024 / 8 / " loam_compiler_heap)
+math(EXPR loam_compiler_heap "${loam_compiler_heap}")
+if(loam_compiler_heap GREATER 1048576)
+  set(loam_compiler_heap 1048576)
+endif()
+
 # loam_unite(TARGET NAME [LEVEL -O1] SOURCE...) adds the sources as one translation unit, within which file-local
 # names must differ. LEVEL replaces a release's -O3, for code in which little time is spent.
 function(loam_unite target name)
@@ -30,6 +39,9 @@ function(loam_unite target name)
     set(sources ${unit})
     # g++ takes the sources for headers, and objects to members of a type from an anonymous namespace.
     set(gnu_options -Wno-subobject-linkage)
+    if(loam_compiler_heap GREATER 131072)
+      list(APPEND gnu_options --param=ggc-min-heapsize=${loam_compiler_heap})
+    endif()
     if(NOT unit_LEVEL)
       # It also stops inlining once a large unit has grown by 40%, which no source alone would have met.
       list(APPEND gnu_options --param=inline-unit-growth=100)
