@@ -13,6 +13,7 @@ function(loam_add_executable name cluster)
   add_executable(${name} ${cluster}/cluster.cpp)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE loam_commands ${ARGN})
+  loam_link_engine_first(${name})
   loam_use_mimalloc(${name})
 endfunction()
 

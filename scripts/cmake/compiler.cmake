@@ -37,6 +37,13 @@ if(LOAM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+# Of an inline function's copies, the linker keeps the first. The engine must get its own, and not those of
+# code that is optimised less.
+function(loam_link_engine_first executable)
+  target_link_options(${executable} PRIVATE LINKER:--whole-archive $<TARGET_FILE:loam_core> $<TARGET_FILE:loam_jobs>
+                      $<TARGET_FILE:loam_sim> $<TARGET_FILE:loam_views> LINKER:--no-whole-archive)
+endfunction()
+
 # mimalloc replaces malloc for the whole process, so only executables take it, and never with a sanitizer.
 function(loam_use_mimalloc executable)
   if(NOT LOAM_SANITIZE)
