@@ -49,11 +49,13 @@ if(LOAM_PYTHON)
     message(WARNING "There is no chromium on the path, so the viewer's page goes untested.")
     list(FILTER python_tests EXCLUDE REGEX "/test_page[a-z_]*\\.py$")
   endif()
+  # pip compiles no module, so the tests share the bytecode of those that they import.
+  set(environment PYTHONPYCACHEPREFIX=set:${PROJECT_BINARY_DIR}/bytecode PYTHONDONTWRITEBYTECODE=unset:
+                  PYTHONPATH=set:${PROJECT_BINARY_DIR}/python PATH=path_list_prepend:${PROJECT_BINARY_DIR})
   foreach(file IN LISTS python_tests)
     cmake_path(GET file STEM name)
-    add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -B -m pytest --quiet ${file})
+    add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -m pytest --quiet ${file})
     # A cost starts these first. They are long, and at the end one would run alone.
-    set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600 COST 60 ENVIRONMENT_MODIFICATION
-      "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python;PATH=path_list_prepend:${PROJECT_BINARY_DIR}")
+    set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600 COST 60 ENVIRONMENT_MODIFICATION "${environment}")
   endforeach()
 endif()
