@@ -11,6 +11,7 @@ option(LOAM_BENCHMARKS "Build the Google Benchmark suite" OFF)
 option(LOAM_FUZZ "Build the checkpoint fuzzer, which needs clang" OFF)
 option(LOAM_WERROR "Treat warnings as errors" OFF)
 option(LOAM_UNITY "Compile each folder as one unit, which is quicker unless only one file changed" ON)
+option(LOAM_LARGE_TEST_UNITS "Compile the tests as two units, which is quicker unless only one folder changed" OFF)
 set(LOAM_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined or thread")
 
 include(GNUInstallDirs)
