@@ -53,7 +53,7 @@ target_link_libraries(planted_race PRIVATE loam_jobs)
 
 if(LOAM_PYTHON)
   file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py viewer/test_*.py)
-  find_program(LOAM_CHROMIUM chromium)
+  find_program(LOAM_CHROMIUM NAMES chromium-headless-shell chromium)
   if(NOT LOAM_CHROMIUM)
     message(WARNING "There is no chromium on the path, so the viewer's page goes untested.")
     list(FILTER python_tests EXCLUDE REGEX "/test_page[a-z_]*\\.py$")

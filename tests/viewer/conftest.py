@@ -105,7 +105,9 @@ def browser(pytestconfig, tmp_path_factory):
                 firefox_user_prefs={"browser.download.alwaysOpenPanel": False},  # It would take the focus.
             )
         else:
-            yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+            # The shell builds no browser's window around each page, which takes longer than most tests.
+            chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+            yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture
