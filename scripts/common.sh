@@ -88,5 +88,8 @@ configure() {
   cmake -S "$root" --log-level=WARNING --preset "$@" >/dev/null
 }
 
+# Compilers chase pointers through large heaps, which is quicker in huge pages.
+with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
+
 # build FOLDER [TARGET...]. Standard output is kept for results.
-build() { ninja -C "$1" -j "$(nproc)" "${@:2}" >&2; }
+build() { with_huge_pages ninja -C "$1" -j "$(nproc)" "${@:2}" >&2; }
