@@ -26,7 +26,8 @@ Flag output_flag(const std::string& name, const std::string& extension, std::fil
 
 Flags OutputFlags::flags() {
   return {
-      output_flag("--snapshot", ".json", snapshot_, "Write every organism, resource and cell at the end"),
+      output_flag("--snapshot", ".json", snapshot_,
+                  "Write every organism, resource, cell and field at the end"),
       output_flag(metrics_.flag, ".csv", metrics_.path, "Write a row of figures for each tick"),
       count_flag(metrics_.every_flag, metrics_.every, "Write that row only every N ticks", 1),
       output_flag(organisms_.flag, ".csv", organisms_.path, "Write a row for each living organism and tick"),

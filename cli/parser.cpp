@@ -89,8 +89,9 @@ std::string version_text() {
 }  // namespace
 
 Command* parse(std::span<const std::unique_ptr<Command>> commands, int argc, const char* const* argv) {
-  CLI::App app("Loam runs 2D worlds of organisms and falling sand, with the same bits on any machine.",
-               "loam");
+  CLI::App app(
+      "Loam runs 2D worlds of organisms, falling sand and fields, with the same bits on any machine.",
+      "loam");
   app.set_version_flag("--version", version_text());
   app.footer("Start with `loam show` and `loam view biosphere`. Each command has its own --help.");
   app.require_subcommand(0, 1)->allow_extras();

@@ -38,7 +38,7 @@ class Run : public Command {
         choice_flag("--kernel", options_.kernel, {"tuned", "reference"},
                     "tuned, or its plain twin: reference"),
         text_flag("--isa", "NAME", options_.isa, "Use this instruction set instead of the best one"),
-        switch_flag("--no-sleep", options_.sleep, "Visit settled chunks too", false),
+        switch_flag("--no-sleep", options_.sleep, "Visit settled chunks too, of matter and of fields", false),
         validate_flag(options_.validate_every),
     };
     const Flags edits{path_flag("--edits", "F.json", edits_path_, "Replay the edits that the viewer saved")};

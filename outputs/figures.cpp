@@ -34,6 +34,11 @@ Figures inherited_figures(const Census& census) {
   return figures;
 }
 
+void append_as_of(const std::string& owner, Figures& figures, Figures own) {
+  for (Figure& figure : own) figure.name += "_of_" + owner;
+  append(figures, std::move(own));
+}
+
 Figures figures_of_each_species(const World& world) {
   Figures figures;
   for (std::size_t index = 0; const SpeciesSummary& summary : world.species()) {
@@ -41,9 +46,15 @@ Figures figures_of_each_species(const World& world) {
     Figures own = species_figures(summary);
     own.push_back({"energy_consumed", summary.metrics.energy_consumed});
     if (can_breed(species)) append(own, inherited_figures(world.census_of(species.name)));
-    for (Figure& figure : own) figure.name += "_of_" + species.name;
-    append(figures, std::move(own));
+    append_as_of(species.name, figures, std::move(own));
   }
+  return figures;
+}
+
+Figures figures_of_each_field(const World& world) {
+  Figures figures;
+  for (std::size_t index = 0; const FieldSummary& it : world.fields())
+    append_as_of(world.settings().fields[index++].name, figures, field_figures(it));
   return figures;
 }
 
@@ -154,6 +165,10 @@ Figures species_figures(const SpeciesSummary& it) {
           {"deaths", deaths_in(it.metrics)}};
 }
 
+Figures field_figures(const FieldSummary& it) {
+  return {{"least", it.least}, {"mean", it.mean}, {"most", it.most}};
+}
+
 void drop_censuses_of_nobody(Figures& figures) {
   constexpr std::string_view population = "population";
   std::set<std::string> meaningless;
@@ -174,6 +189,7 @@ Figures all_figures(const World& world) {
   append(figures, census_figures(world));
   append(figures, figures_of_each_species(world));
   append(figures, terrain_figures(world));
+  append(figures, figures_of_each_field(world));
   return figures;
 }
 

@@ -32,6 +32,7 @@ Figures census_figures(const Census& census, const Settings& settings);
 // Of all its organisms. Empty where none of them can change.
 Figures census_figures(const World& world);
 Figures species_figures(const SpeciesSummary& it);
+Figures field_figures(const FieldSummary& it);
 
 // Traits mutate by factors, so where they drift apart their mean rises and their median does not. Of an even
 // count it is the lower of the middle two.

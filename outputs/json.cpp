@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "loam/version.hpp"
+#include "outputs/activity.hpp"
 #include "outputs/figures.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state/state_hash.hpp"
@@ -57,6 +58,14 @@ void add_terrain(Json& json, const World& world, const TerrainSummary& terrain) 
   own["settled_tick"] = terrain.settled_tick;
 }
 
+// A snapshot takes the key "fields" for their values.
+void add_fields(Json& json, const World& world) {
+  json["cell_updates"] = world.work().cell_updates;
+  json["awake_field_chunks"] = world.awake_field_chunks();
+  for (std::size_t index = 0; const FieldSummary& it : world.fields())
+    json["field_summaries"][world.settings().fields[index++].name] = json_of(field_figures(it));
+}
+
 }  // namespace
 
 Json json_of(const World& world, const Stretch& stretch) {
@@ -79,6 +88,7 @@ Json json_of(const World& world, const Stretch& stretch) {
   if (!world.settings().measures.empty()) json["measures"] = json_of(measure_figures(world));
   if (const auto life = world.life()) add_life(json, world, *life);
   if (const auto terrain = world.terrain()) add_terrain(json, world, *terrain);
+  if (updates_cells(world.settings())) add_fields(json, world);
   return json;
 }
 

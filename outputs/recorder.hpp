@@ -67,7 +67,8 @@ std::unique_ptr<Recorder> phylogeny_recorder(std::filesystem::path path);
 // no checkpoint is ever ahead of a file that a resumed run continues. Add it after those.
 std::unique_ptr<Recorder> checkpoint_recorder(std::filesystem::path path, std::uint64_t every,
                                               const Recorders& others);
-// At the end of a run, writes its result as JSON, with every organism, resource and cell added.
+// At the end of a run, writes its result as JSON, with every organism, resource, cell and field added. Its
+// watch() throws InputError if the disk has no room for the fields.
 std::unique_ptr<Recorder> snapshot_recorder(std::filesystem::path path);
 // Writes Chrome trace events: a track of ticks, and one of phases and jobs for each thread. The world's
 // graph must be timing its jobs.

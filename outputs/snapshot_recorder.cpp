@@ -1,11 +1,16 @@
 #include <fmt/format.h>
 
+#include <cmath>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/files.hpp"
+#include "core/text.hpp"
 #include "outputs/json.hpp"
 #include "outputs/output_file.hpp"
 #include "outputs/recorder.hpp"
+#include "sim/fields/field_store.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/simulation.hpp"
 
@@ -39,10 +44,43 @@ Json organism_json(const Population& population, RowRef ref, const World& world)
   return object;
 }
 
+// The shortest text that reads back as the same binary32, also by way of a double, as most readers go.
+void append_number(fmt::memory_buffer& text, float number) {
+  constexpr float rounded_twice = 7.038531e-26F;  // The only one that such a reader would get wrong.
+  if (number == 0) {
+    text.push_back('0');
+  } else if (std::abs(number) == rounded_twice) {
+    fmt::format_to(std::back_inserter(text), "{:.8g}", number);
+  } else {
+    fmt::format_to(std::back_inserter(text), "{}", number);
+  }
+}
+
+// Empty for a pipe or a device, or if the file system does not tell.
+std::optional<double> room_at(const std::filesystem::path& path) {
+  if (standard_stream_at(path) || (exists(path) && !is_regular_file(path))) return std::nullopt;
+  std::error_code unknown;
+  const std::filesystem::space_info disk = space(final_place(path).parent_path(), unknown);
+  if (unknown || disk.capacity == 0) return std::nullopt;
+  return static_cast<double>(disk.available + (exists(path) ? file_size(path) : 0));
+}
+
 // The long lists are written an item at a time. As one document they would outweigh the world many times.
 class SnapshotRecorder : public Recorder {
  public:
   explicit SnapshotRecorder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  // A vast field takes no memory where it is 0, but here each cell takes a digit and a comma.
+  void watch(const World& world) override {
+    const Settings& settings = world.settings();
+    const double bytes = 2 * settings.width * settings.height * static_cast<double>(settings.fields.size());
+    const std::optional<double> room = room_at(path_);
+    if (!room || bytes <= *room) return;
+    throw InputError(fmt::format(
+        "--snapshot {}: the fields take at least {} as text, and its disk has room for {}; a --checkpoint "
+        "leaves out where they are 0",
+        path_.string(), with_prefix(bytes, "B"), with_prefix(*room, "B")));
+  }
 
   void finish(const World& world, const Stretch& stretch) override {
     Json head = json_of(world, stretch);
@@ -63,6 +101,7 @@ class SnapshotRecorder : public Recorder {
       });
     }
     if (layers.terrain) write_terrain(file, terrain, world.settings(), world.cells());
+    if (has_fields(world.settings())) write_fields(file, world.settings(), *layers.fields);
     file.write("}\n");
     file.close();
   }
@@ -98,6 +137,25 @@ class SnapshotRecorder : public Recorder {
         add(Json(row));
       }
     });
+    file.write("}");
+  }
+
+  static void write_fields(OutputFile& file, const Settings& settings, const FieldStore& store) {
+    file.write(",\n\"fields\":{");
+    fmt::memory_buffer row;
+    for (std::size_t field = 0; field < store.field_count; ++field) {
+      file.write(fmt::format("{}\n{}:[", field == 0 ? "" : ",", Json(settings.fields[field].name).dump()));
+      for (int y = store.shape.height - 1; y >= 0; --y) {
+        row.clear();
+        for (int x = 0; x < store.shape.width; ++x) {
+          row.push_back(x == 0 ? '[' : ',');
+          append_number(row, store.at(field, {x, y}));
+        }
+        file.write("\n");
+        file.write({row.data(), row.size()});
+        file.write(y > 0 ? "]," : "]\n]");
+      }
+    }
     file.write("}");
   }
 

@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "loam/version.hpp"
+#include "outputs/activity.hpp"
 #include "outputs/figures.hpp"
 #include "sim/organisms/stores/event_kinds.hpp"
 #include "sim/settings/species.hpp"
@@ -101,6 +102,19 @@ std::string terrain_lines(const World& world, const TerrainSummary& terrain) {
          labelled("cells", commonest_matter(world.settings().terrain->matter.materials, terrain.counts));
 }
 
+std::string field_lines(const World& world) {
+  const std::uint64_t awake = world.awake_field_chunks();
+  std::string text =
+      labelled(has_fields(world.settings()) ? "fields" : "cell rules",
+               fmt::format("{}; {}", awake == 0 ? "at rest" : counted(awake, "chunk") + " awake",
+                           counted(world.work().cell_updates, "cell update")));
+  for (std::size_t index = 0; const auto& [least, mean, most] : world.fields()) {
+    text += labelled("", fmt::format("{}: least {:.6g}, mean {:.6g}, most {:.6g}",
+                                     world.settings().fields[index++].name, least, mean, most));
+  }
+  return text;
+}
+
 std::string measure_lines(const World& world) {
   std::string text;
   for (const Figure& it : measure_figures(world)) {
@@ -121,6 +135,8 @@ std::string speed(const World& world, const Stretch& stretch) {
   std::string text = rate(ticks) + " ticks/s";
   if (world.settings().life) text += fmt::format(", {} organism-ticks/s", rate(world.work().organism_ticks));
   if (world.settings().terrain) text += fmt::format(", {} moves/s", rate(world.work().cell_moves));
+  if (updates_cells(world.settings()))
+    text += fmt::format(", {} cell updates/s", rate(world.work().cell_updates));
   return text;
 }
 
@@ -142,6 +158,7 @@ std::string run_summary(std::string_view name, const World& world, const Stretch
         labelled("forked", fmt::format("at tick {}, from {}", with_commas(fork->tick), fork->parent_hash));
   if (const auto life = world.life()) text += organism_lines(world, *life) + food_line(settings, *life);
   if (const auto terrain = world.terrain()) text += terrain_lines(world, *terrain);
+  if (updates_cells(settings)) text += field_lines(world);
   return text + measure_lines(world) + labelled("speed", speed(world, stretch)) +
          labelled("used", machine(Simulation::of(world))) +
          labelled("rules", fmt::format("{}{}", terrain_rules,

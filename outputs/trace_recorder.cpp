@@ -27,6 +27,7 @@ class TraceRecorder : public Recorder {
 
   void record(const World& world) override {
     const auto phases = Simulation::of(world).graph.times();
+    if (phases.empty()) return;  // Fields alone may have nothing to do.
     const std::string tick = fmt::format(R"("tick":{})", world.tick());
     write_slice(tick_track, "tick", "tick", {0, phases.front().whole.start, phases.back().whole.end}, tick);
     for (const jobs::PhaseTime& phase : phases) {

@@ -59,9 +59,11 @@ class ScopeBuilder {
   }
 
   bool is_column_of_runs(std::string_view name) const {
+    if (name == "awake_field_chunks") return has_fields(settings_) || has_cell_code(settings_);
     const std::size_t of = name.find("_of_");
     if (of == std::string_view::npos) return is_among(columns_of_runs, name);
     const std::string_view figure = name.substr(0, of);
+    if (is_among("least mean most", figure)) return is_listed(scope_.fields, name.substr(of + 4));
     return scope_.names.contains(name.substr(of + 4)) &&
            (is_among(columns_of_runs, figure) || is_among("cells founders births deaths", figure));
   }

@@ -28,6 +28,16 @@ class FailingSystem : public Shell {
   }
 };
 
+TEST_F(FailingSystem, ASnapshotOfFieldsThatCannotFitIsRefusedBeforeAnyFileChanges) {
+  folder.write("m.csv", "kept");
+  const std::string run = "loam run life --ticks 1 --metrics m.csv --snapshot ";
+  const Outcome outcome = with("DISK_ROOM=500000", run + "s.json");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("the fields take at least 819 kB as text"));
+  EXPECT_EQ(folder.read("m.csv"), "kept");
+  EXPECT_EQ(with("DISK_ROOM=500000", run + "/dev/null").status, 0);
+}
+
 TEST_F(FailingSystem, NoOutputCountsUntilItIsClosed) {
   for (const char* words : {"--metrics out.csv", "--organisms out.csv", "--hashes out.csv",
                             "--lineage out.csv", "--events out.jsonl", "--snapshot out.json",

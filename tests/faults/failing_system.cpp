@@ -2,11 +2,13 @@
 //
 //   FAIL_CLOSE=TEXT    As under a quota, closing a written file with that in its path fails, and halves it.
 //   FAIL_READ=TEXT     Reading such a file fails.
+//   DISK_ROOM=BYTES    Every disk says that it has this much room.
 //   MPI_GRANTS=LEVEL   MPI grants that thread level.
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -63,6 +65,13 @@ ssize_t read(int descriptor, void* room, std::size_t size) {
     return real<ssize_t(int, void*, std::size_t)>("read")(descriptor, room, size);
   errno = EIO;
   return -1;
+}
+
+int statvfs(const char* path, struct statvfs* disk) noexcept {
+  const int result = real<int(const char*, struct statvfs*)>("statvfs")(path, disk);
+  const char* const room = setting("DISK_ROOM");
+  if (result == 0 && room != nullptr) disk->f_bavail = std::strtoul(room, nullptr, 10) / disk->f_frsize;
+  return result;
 }
 
 int MPI_Init_thread(int* count, char*** words, int wanted, int* granted) {
