@@ -1,9 +1,11 @@
 #include "bench/measurement.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <span>
 
 #include "jobs/timing.hpp"
+#include "outputs/activity.hpp"
 
 namespace loam::bench {
 namespace {
@@ -39,6 +41,10 @@ class Replayer {
 
 }  // namespace
 
+const PhaseCost& Measurement::phase_named(std::string_view name) const {
+  return *std::ranges::find(phases, name, &PhaseCost::name);
+}
+
 std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std::uint64_t warmup,
                                    jobs::Timing timing, FunctionRef<bool()> keep_going,
                                    const Forecast& forecast) {
@@ -68,9 +74,10 @@ std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std
   replayer.finish();
   const Work after = world.work();
   result.work = {after.organism_ticks - before.organism_ticks, after.cell_moves - before.cell_moves,
-                 after.awake_chunk_ticks - before.awake_chunk_ticks};
+                 after.awake_chunk_ticks - before.awake_chunk_ticks,
+                 after.cell_updates - before.cell_updates};
   result.threads_used = simulation.executor.threads_used();
-  result.ends_idle = world.life() ? world.is_extinct() : world.terrain()->awake_chunks == 0;
+  result.ends_idle = world.life() ? world.is_extinct() : is_at_rest(world);
   result.hash = world.state_hash();
   return result;
 }

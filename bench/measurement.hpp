@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bench/replay.hpp"
@@ -26,15 +27,19 @@ struct PhaseCost {
   double seconds = 0;
   double serial_seconds = 0;
   std::map<unsigned, double> predicted_seconds;  // By the cores of a forecast.
+  std::uint64_t turns = 1;                       // In each tick, if it stands for several of one name.
 };
 
 struct Measurement {
+  // The first of that name, which must be there.
+  const PhaseCost& phase_named(std::string_view name) const;
+
   double seconds = 0;
   Work work;
   unsigned threads_used = 0;
   std::string hash;
   std::vector<PhaseCost> phases;
-  bool ends_idle = false;  // Extinct, or with its terrain asleep.
+  bool ends_idle = false;  // Extinct, or without organisms and at rest.
 };
 
 // Creates the world, runs `warmup` ticks, and times the rest up to settings.ticks. Empty if `keep_going` says

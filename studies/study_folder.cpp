@@ -75,6 +75,7 @@ bool could_be_retuned(const Settings& stored, const Settings& first, std::set<st
     std::vector<std::string> names{it.terrain ? "terrain" : "", it.life ? "life" : ""};
     for (const Species& species : it.life ? it.life->species : std::vector<Species>{})
       names.push_back(species.name);
+    for (const Field& field : it.fields) names.push_back(field_table(field.name));
     return names;
   };
   fixed_keys.insert({"world.width", "world.height"});

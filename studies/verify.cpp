@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "core/text.hpp"
+#include "outputs/activity.hpp"
 #include "sim/settings/memory.hpp"
 #include "sim/settings/species.hpp"
 #include "sim/state/checkpoint.hpp"
@@ -65,7 +66,7 @@ std::vector<Way> ways_to_run(const Settings& settings, std::span<const unsigned>
   const std::vector<Isa> sets = Isa::available();
   for (const Isa isa : std::span(sets).subspan(1))
     ways.push_back({isa.name() + " kernels", {{.isa = isa.name()}}});
-  if (settings.terrain) ways.push_back({"no sleep", {{.sleep = false}}});
+  if (settings.terrain || updates_cells(settings)) ways.push_back({"no sleep", {{.sleep = false}}});
   ways.push_back({"save and resume", {}, true});
   return ways;
 }

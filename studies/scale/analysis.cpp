@@ -25,7 +25,8 @@ bool is_short_of_jobs(const ScaleRow& row, std::uint64_t ticks) {
   const auto heaviest = std::ranges::max(
       run.phases, {}, [](const bench::PhaseCost& phase) { return phase.jobs > 0 ? phase.seconds : 0; });
   return run.threads_used < row.threads ||
-         static_cast<double>(heaviest.jobs) < jobs_per_thread * row.threads * static_cast<double>(ticks);
+         static_cast<double>(heaviest.jobs) <
+             jobs_per_thread * row.threads * static_cast<double>(ticks * heaviest.turns);
 }
 
 bool has_unequal_work(const ScaleRow& row, const ScaleRow& base) {
@@ -34,7 +35,8 @@ bool has_unequal_work(const ScaleRow& row, const ScaleRow& base) {
     return std::abs(static_cast<double>(row.repeats.front().work.*kind) - expected) >
            work_tolerance * expected;
   };
-  return differs(&Work::organism_ticks) || differs(&Work::cell_moves) || differs(&Work::awake_chunk_ticks);
+  return differs(&Work::organism_ticks) || differs(&Work::cell_moves) || differs(&Work::awake_chunk_ticks) ||
+         differs(&Work::cell_updates);
 }
 
 double predicted_seconds(const bench::Measurement& profile, unsigned cores) {
@@ -45,9 +47,9 @@ double predicted_seconds(const bench::Measurement& profile, unsigned cores) {
 
 }  // namespace
 
-Gain gain_of(const ScaleRow& row, const ScaleResult& result, std::optional<std::size_t> phase) {
+Gain gain_of(const ScaleRow& row, const ScaleResult& result, std::string_view phase) {
   const auto seconds_of = [&](const bench::Measurement& run) {
-    return phase ? run.phases[*phase].seconds : run.seconds;
+    return phase.empty() ? run.seconds : run.phase_named(phase).seconds;
   };
   const double threads = row.threads;
   std::vector<double> times;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "studies/scale/scale.hpp"
 #include "studies/statistics.hpp"
@@ -15,8 +16,8 @@ struct Gain {
   std::optional<double> serial_fraction;  // Karp and Flatt's.
 };
 
-// Of the whole tick, or of one phase.
-Gain gain_of(const ScaleRow& row, const ScaleResult& result, std::optional<std::size_t> phase = {});
+// Of the whole tick, or of one phase. That goes by its name, since a larger world has more phases.
+Gain gain_of(const ScaleRow& row, const ScaleResult& result, std::string_view phase = {});
 
 // Reasons to distrust the row, with commas between them.
 std::string warnings_for(const ScaleRow& row, const ScaleResult& result, std::uint64_t ticks);

@@ -17,6 +17,26 @@ std::vector<unsigned> cores_to_predict(std::vector<unsigned> cores, jobs::Grain 
   return cores;
 }
 
+// One for each name, since the substeps of a diffusion are up to a thousand phases.
+std::vector<bench::PhaseCost> phases_to_report(const std::vector<bench::PhaseCost>& phases) {
+  if (phases.empty())
+    throw InputError("there is nothing to time: this world's fields have no diffusion, decay or rules");
+  std::vector<bench::PhaseCost> sums;
+  for (const bench::PhaseCost& it : phases) {
+    const auto sum = std::ranges::find(sums, it.name, &bench::PhaseCost::name);
+    if (sum == sums.end()) {
+      sums.push_back(it);
+      continue;
+    }
+    sum->turns += it.turns;
+    sum->jobs += it.jobs;
+    sum->seconds += it.seconds;
+    sum->serial_seconds += it.serial_seconds;
+    for (const auto& [cores, seconds] : it.predicted_seconds) sum->predicted_seconds[cores] += seconds;
+  }
+  return sums;
+}
+
 // A job that the system interrupts holds up every simulated core, so one profile says much about chance.
 bench::Measurement median_of(const std::vector<bench::Measurement>& profiles) {
   bench::Measurement typical = profiles.front();
@@ -71,6 +91,7 @@ std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::ui
         origin, {.options = {.threads = threads}, .cpus = cpus, .grain = grain}, plan.warmup, timing,
         [&] { return keep_going(done); }, forecast);
     if (!cpus.empty()) jobs::set_cpu_mask(mask);
+    if (measured) measured->phases = phases_to_report(measured->phases);
     ++done;
     return measured;
   };

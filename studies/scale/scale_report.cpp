@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
+#include "outputs/activity.hpp"
 #include "studies/machine.hpp"
 #include "studies/scale/analysis.hpp"
 
@@ -127,6 +128,10 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
                {"hash", "Hash"},
                {"model", ""},
                {"rules", ""}}};
+  const auto after_moves =
+      std::ranges::find(table.columns, "moves_per_second", &Column::key) - table.columns.begin() + 1;
+  if (updates_cells(settings))
+    table.columns.insert(table.columns.begin() + after_moves, {"cell_updates_per_second", "Cell updates/s"});
   for (const ScaleRow& row : result.rows) {
     const bench::Measurement& run = row.repeats.front();
     const auto [seconds, speedup, efficiency, serial_fraction] = gain_of(row, result);
@@ -153,6 +158,8 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
                           run.hash,
                           model_name(settings),
                           std::uint64_t{terrain_rules}});
+    std::vector<Value>& values = table.rows.back();
+    if (updates_cells(settings)) values.emplace(values.begin() + after_moves, rate(run.work.cell_updates));
   }
   return table;
 }
@@ -174,10 +181,10 @@ Table phase_table(const ScalePlan& plan, const ScaleResult& result) {
                {"karp_flatt", "Karp-Flatt"}},
               {},
               true};
-  for (std::size_t phase = 0; phase < result.profile.phases.size(); ++phase) {
+  for (const bench::PhaseCost& phase : result.profile.phases) {
     for (const ScaleRow& row : result.rows) {
-      const bench::PhaseCost& cost = row.repeats.front().phases[phase];
-      const auto [seconds, speedup, efficiency, serial_fraction] = gain_of(row, result, phase);
+      const bench::PhaseCost& cost = row.repeats.front().phase_named(phase.name);
+      const auto [seconds, speedup, efficiency, serial_fraction] = gain_of(row, result, phase.name);
       table.rows.push_back({mode_of(row), cost.name, cost.parallel, std::uint64_t{row.threads},
                             static_cast<double>(cost.jobs) / static_cast<double>(plan.timed_ticks()),
                             seconds.value, seconds.low, seconds.high,

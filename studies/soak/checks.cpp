@@ -7,6 +7,8 @@
 #include <optional>
 
 #include "core/text.hpp"
+#include "outputs/activity.hpp"
+#include "sim/simulation.hpp"
 
 namespace loam::studies {
 namespace {
@@ -58,14 +60,46 @@ bool may_be_woken(const World& world, std::uint64_t settled_tick) {
   });
 }
 
-std::optional<std::string> idleness_of(const World& world, bool is_awake) {
+// Whether it reads a measure that the clock or a draw can change, in a world that stays as it is.
+bool reads_restless_measure(const language::Program& program, const Rulebook& rulebook) {
+  const auto is_restless = [&](const language::Program& it) {
+    return it.draws || std::ranges::count(it.globals_read, language::globals::tick) > 0 ||
+           std::ranges::count(it.globals_read, language::globals::time) > 0 ||
+           reads_restless_measure(it, rulebook);
+  };
+  for (std::uint32_t global = rulebook.first_measure();
+       const language::MeasureProgram& it : rulebook.measures) {
+    if (std::ranges::count(program.globals_read, global++) == 0) continue;
+    if (is_restless(it.result) ||
+        std::ranges::any_of(it.aggregates, is_restless, &language::MeasureProgram::Aggregate::term))
+      return true;
+  }
+  return false;
+}
+
+// Cell rules sleep until a measure that they read changes.
+bool may_be_woken_by_a_measure(const Rulebook& rulebook) {
+  return std::ranges::any_of(rulebook.cell_stages, [&](const language::Program& it) {
+    return reads_restless_measure(it, rulebook);
+  });
+}
+
+std::optional<std::string> idleness_of(const World& world, std::span<const Sample> samples) {
   if (const auto life = world.life()) {
     if (life->extinction_tick) return "extinct since tick " + with_commas(*life->extinction_tick);
     return std::nullopt;
   }
-  const TerrainSummary terrain = *world.terrain();
-  if (is_awake || may_be_woken(world, terrain.settled_tick)) return std::nullopt;
-  return "wholly asleep since tick " + with_commas(terrain.settled_tick);
+  // A world that has just been loaded has every chunk awake, so the samples speak for it.
+  const auto is_awake = [](const Sample& it) { return it.awake_chunks + it.awake_field_chunks > 0; };
+  const std::optional<TerrainSummary> terrain = world.terrain();
+  if (samples.empty() || is_awake(samples.back()) ||
+      (terrain && may_be_woken(world, terrain->settled_tick)) ||
+      may_be_woken_by_a_measure(Simulation::of(world).rulebook))
+    return std::nullopt;
+  if (!updates_cells(world.settings()))
+    return "wholly asleep since tick " + with_commas(terrain->settled_tick);
+  const auto last_awake = std::ranges::find_if(samples.rbegin(), samples.rend(), is_awake);
+  return "wholly asleep by tick " + with_commas(last_awake.base()->tick);
 }
 
 std::string survivors_of(const World& world) {
@@ -141,10 +175,12 @@ Check check_speed(const SoakLog& log, const Thresholds& thresholds) {
 }
 
 Check check_activity(const World& world, std::span<const Sample> samples, const Thresholds& thresholds) {
-  // A world that has just been loaded has every chunk awake, so the last sample speaks for it.
-  const auto idleness = idleness_of(world, samples.empty() || samples.back().awake_chunks > 0);
-  if (!idleness)
-    return {"activity", Finding::passed, world.life() ? survivors_of(world) : "the terrain still moves"};
+  const auto idleness = idleness_of(world, samples);
+  if (!idleness && world.life()) return {"activity", Finding::passed, survivors_of(world)};
+  if (!idleness) {
+    return {"activity", Finding::passed,
+            updates_cells(world.settings()) ? "its cells are still active" : "the terrain still moves"};
+  }
   if (thresholds.allow_idle) return {"activity", Finding::passed, *idleness + ", which --allow-idle permits"};
   return {"activity", Finding::failed, *idleness + ", which soaks nothing; --allow-idle permits it"};
 }

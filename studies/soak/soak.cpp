@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "jobs/timing.hpp"
 #include "outputs/figures.hpp"
+#include "sim/fields/fields.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
@@ -25,6 +26,7 @@ constexpr std::uint64_t usual_checkpoints = 20;
 
 void widen(Bands& bands, const Simulation& simulation) {
   bands.awake_chunks.add(simulation.terrain ? simulation.terrain->awake_chunks() : 0);
+  bands.awake_field_chunks.add(simulation.fields ? simulation.fields->awake_chunks() : 0);
   bands.population.add(simulation.life ? simulation.life->population() : 0);
   if (!has_species(simulation.settings)) return;
   bands.species.resize(simulation.life->populations.size());
@@ -134,6 +136,7 @@ class Soak {
                             resident_bytes(), Simulation::of(world_).held_bytes(), life.population,
                             world_.terrain().value_or(TerrainSummary{}).awake_chunks, world_.state_hash()});
     log_.samples.back().bands = recent.bands;
+    log_.samples.back().awake_field_chunks = world_.awake_field_chunks();
     for (const SpeciesSummary& it : world_.species())
       log_.samples.back().populations.push_back(it.population);
     for (const Figure& it : measure_figures(world_)) log_.samples.back().measures.push_back(it.number());

@@ -7,6 +7,7 @@
 
 #include "core/files.hpp"
 #include "loam/scenario.hpp"
+#include "outputs/activity.hpp"
 #include "sim/state/checkpoint.hpp"
 
 namespace loam::studies {
@@ -22,7 +23,7 @@ std::string identity_of(const Origin& origin, const World& fresh) {
 std::vector<std::string> files_of(const Settings& settings) {
   std::vector<std::string> names{"log.json", "tick-time.svg", "unit-cost.svg", "memory.svg"};
   if (settings.life) names.emplace_back("population.svg");
-  if (settings.terrain) names.emplace_back("awake-chunks.svg");
+  if (settings.terrain || updates_cells(settings)) names.emplace_back("awake-chunks.svg");
   for (const Measure& it : settings.measures) names.push_back(fmt::format("measure-{}.svg", it.name));
   return names;
 }

@@ -13,10 +13,10 @@
 namespace loam::studies {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Band, low, high)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bands, population, awake_chunks, species)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bands, population, awake_chunks, species, awake_field_chunks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, tick, stretch, seconds, p50, p99, unit_cost, resident_bytes,
                                    held_bytes, population, awake_chunks, hash, rules, populations, bands,
-                                   measures)
+                                   measures, awake_field_chunks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DurationHistogram, counts, worst)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interval, last_tick, ticks, seconds, units, times, bands)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trend, parts)
@@ -80,6 +80,19 @@ nlohmann::json with_measures(nlohmann::json log) {
   return log;
 }
 
+// Nor had they fields.
+nlohmann::json with_fields(nlohmann::json log) {
+  const auto complete_bands = [](nlohmann::json& it) {
+    if (it.contains("bands")) it["bands"].emplace("awake_field_chunks", Band{0, 0});
+  };
+  for (auto& sample : log.at("samples")) {
+    sample.emplace("awake_field_chunks", 0);
+    complete_bands(sample);
+  }
+  if (log.contains("interval")) complete_bands(log["interval"]);
+  return log;
+}
+
 bool names_only_checkpoints(const SoakLog& log) {
   const auto is_checkpoint = [](const std::string& name) {
     return name.starts_with("checkpoint-") && name.find('/') == std::string::npos;
@@ -95,7 +108,7 @@ SoakLog SoakLog::read(const std::filesystem::path& path) {
   if (!exists(path)) return {};
   try {
     const nlohmann::json stored = from_second_release(
-        from_first_release(with_measures(nlohmann::json::parse(read_file(path, 1 << 28)))));
+        from_first_release(with_fields(with_measures(nlohmann::json::parse(read_file(path, 1 << 28))))));
     SoakLog log = stored;
     stored.at("samples").get_to(log.samples);
     const auto has_no_process = [&](const Sample& it) { return it.stretch - 1 >= log.processes.size(); };

@@ -28,6 +28,7 @@ struct Bands {
   Band population;
   Band awake_chunks;
   std::vector<Band> species;
+  Band awake_field_chunks;
 };
 
 // The world at the end of some ticks, and what those ticks cost.
@@ -47,6 +48,7 @@ struct Sample {
   std::vector<std::uint64_t> populations;  // Of each species.
   Bands bands;                             // Over those ticks.
   std::vector<double> measures;            // NaN for one without a value.
+  std::uint64_t awake_field_chunks = 0;
 };
 
 // The ticks since the last sample, whichever processes ran them.

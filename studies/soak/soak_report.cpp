@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
+#include "outputs/activity.hpp"
 #include "studies/machine.hpp"
 #include "studies/soak/soak.hpp"
 
@@ -101,6 +102,15 @@ std::vector<Series> population_series(const Settings& settings, const std::vecto
   return all;
 }
 
+std::vector<Series> awake_series(const Settings& settings, const std::vector<Sample>& samples) {
+  const bool has_both = settings.terrain && updates_cells(settings);
+  std::vector<Series> all;
+  if (settings.terrain) all.push_back(band_of(samples, has_both ? "Matter" : "", &Bands::awake_chunks));
+  if (updates_cells(settings))
+    all.push_back(band_of(samples, has_both ? "Fields and cell rules" : "", &Bands::awake_field_chunks));
+  return all;
+}
+
 void add_plots(Report& report, const Settings& settings, const std::vector<Sample>& samples) {
   const auto add = [&](const char* key, const char* title, const char* unit, std::vector<Series> series) {
     report.blocks.emplace_back(Plot{key, title, {"Tick"}, {unit, Scale::from_zero}, std::move(series)});
@@ -117,9 +127,8 @@ void add_plots(Report& report, const Settings& settings, const std::vector<Sampl
   add("memory", "Resident memory", "MB", {series_of(samples, "", &Sample::resident_bytes, 1e-6)});
   if (settings.life)
     add("population", "Population, lowest to highest", "Organisms", population_series(settings, samples));
-  if (settings.terrain)
-    add("awake-chunks", "Awake chunks, lowest to highest", "Chunks",
-        {band_of(samples, "", &Bands::awake_chunks)});
+  if (std::vector<Series> awake = awake_series(settings, samples); !awake.empty())
+    add("awake-chunks", "Awake chunks, lowest to highest", "Chunks", std::move(awake));
 }
 
 Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
@@ -139,6 +148,7 @@ Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
                {"population_high", ""}},
               {},
               true};
+  if (updates_cells(settings)) table.columns.push_back({"awake_field_chunks", "Awake field chunks"});
   for (const Species& it : species_of(settings))
     table.columns.push_back({"population_of_" + it.name, it.name});
   for (const Measure& it : settings.measures) table.columns.push_back({it.name, it.name});
@@ -146,6 +156,7 @@ Table trail_of(const Settings& settings, const std::vector<Sample>& samples) {
     table.rows.push_back({it.tick, it.stretch, it.p50 * 1e3, it.p99 * 1e3, it.unit_cost * 1e9,
                           it.resident_bytes, it.population, it.awake_chunks, it.hash, it.rules,
                           it.bands.population.low, it.bands.population.high});
+    if (updates_cells(settings)) table.rows.back().emplace_back(it.awake_field_chunks);
     for (std::size_t i = 0; i < species_of(settings).size(); ++i)
       table.rows.back().emplace_back(population_of(i, it));
     for (std::size_t i = 0; i < settings.measures.size(); ++i)

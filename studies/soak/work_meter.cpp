@@ -6,6 +6,7 @@
 #include "sim/organisms/life.hpp"
 #include "sim/settings/species.hpp"
 #include "sim/simulation.hpp"
+#include "studies/soak/cell_cost.hpp"
 
 namespace loam::studies {
 namespace {
@@ -16,6 +17,7 @@ constexpr double cell_move = 0.25;
 constexpr double search_for_organisms = 4;
 constexpr double kin_in_sight = 1.0 / 64;
 constexpr double member_of_a_group = 0.25;
+constexpr double operation_on_a_cell = 1.0 / 500;
 
 // Estimated from a few of them, and as if the world did not wrap.
 double pairs_in_sight(const OrganismStore& organisms) {
@@ -38,7 +40,8 @@ double pairs_in_sight(const OrganismStore& organisms) {
 
 }  // namespace
 
-WorkMeter::WorkMeter(const Settings& settings) {
+WorkMeter::WorkMeter(const Settings& settings)
+    : cell_update_(operation_on_a_cell * operations_of_a_cell_update(settings)) {
   if (!has_species(settings)) return;
   for (const Species& it : settings.life->species) {
     const bool watches_others = std::ranges::any_of(settings.life->species, [&](const Species& other) {
@@ -54,7 +57,8 @@ double WorkMeter::units_of_tick(const World& world) {
   const double total = static_cast<double>(work.organism_ticks) +
                        member_of_a_group * static_cast<double>(life ? life->members_found : 0) +
                        chunk_visit * static_cast<double>(work.awake_chunk_ticks) +
-                       cell_move * static_cast<double>(work.cell_moves);
+                       cell_move * static_cast<double>(work.cell_moves) +
+                       cell_update_ * static_cast<double>(work.cell_updates);
   double units = empty_tick + total - std::exchange(counted_, total);
   for (std::size_t i = 0; i < surcharges_.size(); ++i)
     units += surcharges_[i] * static_cast<double>(life->populations[i].organisms.size());

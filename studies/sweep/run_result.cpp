@@ -3,6 +3,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "outputs/activity.hpp"
 #include "sim/simulation.hpp"
 
 namespace loam::studies {
@@ -12,7 +13,7 @@ constexpr std::string_view line_opening = R"({"run":)";
 
 std::string outcome_of(const World& world) {
   if (world.life()) return world.is_extinct() ? "extinct" : "alive";
-  return world.terrain()->awake_chunks > 0 ? "moving" : "at rest";
+  return is_at_rest(world) ? "at rest" : "moving";
 }
 
 Figures figures_of(const World& world) {

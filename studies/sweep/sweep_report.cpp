@@ -44,6 +44,11 @@ std::vector<std::string> figure_names(const SweepPlan& plan, const Results& resu
   return names;
 }
 
+std::string main_figure_of(const Settings& settings) {
+  if (settings.life) return "population";
+  return settings.fields.empty() ? "settled_tick" : "mean_of_" + settings.fields.front().name;
+}
+
 // Every measure, and the most telling of the figures that differ between runs.
 std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& results) {
   constexpr std::size_t most = 6;
@@ -51,6 +56,8 @@ std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& 
   const std::vector<std::string> all = figure_names(plan, results);
   std::ranges::copy_if(all, std::inserter(names, names.begin()),
                        [](const std::string& name) { return name.starts_with("population_of_"); });
+  std::ranges::copy_if(all, std::back_inserter(names),
+                       [](const std::string& name) { return name.starts_with("mean_of_"); });
   std::ranges::copy_if(all, std::back_inserter(names), [](const std::string& name) {
     return name.starts_with("speed_median") || name.starts_with("sight_median");
   });
@@ -65,7 +72,7 @@ std::vector<std::string> outcomes_to_plot(const SweepPlan& plan, const Results& 
     });
     if (varies && chosen.size() < most) add_once(chosen, name);
   }
-  if (chosen.empty()) chosen.emplace_back(plan.variants().front().life ? "population" : "settled_tick");
+  if (chosen.empty()) chosen.push_back(main_figure_of(plan.variants().front()));
   return chosen;
 }
 

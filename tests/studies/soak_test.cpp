@@ -192,6 +192,19 @@ TEST(SoakWork, CountsTheKinThatAFlockHasInSight) {
   EXPECT_NEAR(units("width = 500, height = 500"), 10, 2);
 }
 
+TEST(SoakWork, CountsCellUpdatesByWhatTheirRulesTake) {
+  const auto units = [](const char* more) {
+    World world(parse_scenario(
+        fmt::format("timestep = 1\nworld = {{width = 50, height = 10}}\nfields.a.start = 1\n{}", more)));
+    world.step();
+    return WorkMeter(world.settings()).units_of_tick(world) - 10;
+  };
+  EXPECT_NEAR(units(""), 0, 1e-9);
+  EXPECT_NEAR(units("fields.a.diffusion = 0.6\ncells.start = 'a = x'"), 3 * 5, 1e-9);
+  EXPECT_NEAR(units("cells.rules = 'a = sum(o.a * a for o in around(2))'"), 5 + 2 * 24, 1e-9);
+  EXPECT_NEAR(units("cells.rules = 'a = sin(a) + sin(time)'"), 5 + 50 + 2, 1e-9);
+}
+
 TEST(SoakTrends, SpeedIsFollowedAcrossTheProcessesOfOneMachine) {
   const auto finding = [](FunctionRef<double(int)> cost, int per_stretch, int machines) {
     return check_speed(log_with(cost, per_stretch, machines), {}).finding;
