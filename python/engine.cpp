@@ -185,11 +185,23 @@ std::vector<std::string> names_of(const std::vector<Item>& items) {
 
 nb::tuple image(Engine& it, std::optional<std::array<int, 2>> pixels,
                 std::optional<std::array<double, 4>> region, const std::string& color_by,
-                std::optional<std::array<double, 2>> color_range, bool show_awake) {
-  PictureOptions options{pixels, std::nullopt, color_by, color_range, show_awake};
+                std::optional<std::array<double, 2>> color_range, bool show_awake,
+                const std::string& show_field, std::optional<std::array<double, 2>> field_range,
+                bool field_alone) {
+  PictureOptions options{pixels,     std::nullopt, color_by,    color_range,
+                         show_awake, show_field,   field_range, field_alone};
   if (region) options.region = Region{(*region)[0], (*region)[1], (*region)[2], (*region)[3]};
   const Picture picture = unlocked([&] { return draw(it.world, options); });
   return nb::make_tuple(byte_array(picture.rgb), picture.width, picture.height);
+}
+
+// The array takes the engine's copy over, since a field may fill much of the memory.
+nb::object field(Engine& it, const std::string& name) {
+  using Values = std::vector<float>;
+  auto values = std::make_unique<Values>(unlocked([&] { return it.world.field(name); }));
+  const nb::capsule owner(values.get(), [](void* own) noexcept { delete static_cast<Values*>(own); });
+  Values& owned = *values.release();
+  return nb::ndarray<nb::numpy, float>(owned.data(), {owned.size()}, owner).cast();
 }
 
 nb::bytes bytes_from(auto make) {
@@ -291,6 +303,25 @@ void bind_changes(nb::class_<Engine>& type) {
            }));
 }
 
+// The arrays that these take are the package's own copies, which no other thread can spoil.
+void bind_grids(nb::class_<Engine>& type) {
+  type.def("cells", visiting(+[](Engine& it) { return byte_array(it.world.cells()); }))
+      .def("set_cells", visiting(+[](Engine& it, const Array<std::uint8_t, 2>& cells) {
+             without_gil([&] { it.world.set_cells({cells.data(), cells.size()}); });
+           }))
+      .def("field", visiting(field))
+      .def("field_at", visiting(+[](Engine& it, const std::string& name, int x, int y) {
+             return it.world.field_at(name, x, y);
+           }))
+      .def("set_field", visiting(+[](Engine& it, const std::string& name, const Array<float, 2>& values) {
+             without_gil([&] { it.world.set_field(name, {values.data(), values.size()}); });
+           }))
+      .def("paint_field", visiting(+[](Engine& it, const std::string& name, int x, int y, int width,
+                                       int height, double value) {
+             without_gil([&] { it.world.paint_field({name, x, y, width, height, value}); });
+           }));
+}
+
 // Of the settings only `params` change, and only under the GIL, so any thread may read them.
 void bind_settings(nb::class_<Engine>& type) {
   type.def("scenario", [](Engine& it) { return scenario_text(it.world.settings()); })
@@ -318,6 +349,7 @@ void bind_settings(nb::class_<Engine>& type) {
              for (const auto& [name, value] : it.world.settings().params) values[name.c_str()] = value;
              return values;
            })
+      .def("field_names", [](Engine& it) { return names_of(it.world.settings().fields); })
       .def("materials", [](Engine& it) {
         const auto& terrain = it.world.settings().terrain;
         return names_of(terrain ? terrain->matter.materials : std::vector<Material>{});
@@ -342,11 +374,10 @@ void bind_questions(nb::class_<Engine>& type) {
            }))
       .def("measures", visiting(measures))
       .def("food", visiting(+[](Engine& it) { return food_columns(it.world); }))
-      .def("cells", visiting(+[](Engine& it) { return byte_array(it.world.cells()); }))
       .def("genes_of", visiting(+[](Engine& it, EntityId id) { return it.world.genes_of(id); }))
       .def("observe", visiting(observe), nb::arg(), nb::arg().none())
       .def("image", visiting(image), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none(),
-           nb::arg())
+           nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("png", visiting(+[](Engine& it) { return bytes_from([&] { return png_of(draw(it.world)); }); }));
 }
 
@@ -358,11 +389,13 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param): th
   nanobind::set_leak_warnings(false);  // A daemon thread may keep its world.
   wait_for_work_at_exit();
   module.attr("version") = std::string(loam::version);
+  module.attr("max_field_value") = loam::max_field_value;
   bind_errors(module);
   bind_scenario(module);
   nanobind::class_<Engine> engine(module, "Engine");
   bind_beginnings(engine);
   bind_changes(engine);
+  bind_grids(engine);
   bind_settings(engine);
   bind_questions(engine);
 }

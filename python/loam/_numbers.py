@@ -1,5 +1,7 @@
 """Checks arguments, with errors that name them."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -8,15 +10,20 @@ from loam._engine import InputError
 Floats = NDArray[np.float64]
 
 
-def floats(name: str, given: ArrayLike) -> Floats:
+def reals(name: str, given: ArrayLike) -> NDArray[Any]:
+    """In the type that they have."""
     try:
         array = np.asarray(given)
         # The first use of np.ma imports it, which takes as long as many ticks.
         if array.dtype.kind in "biuf" and not (hasattr(given, "mask") and np.ma.is_masked(given)):
-            return np.require(array, np.float64, "A")
+            return array
     except ValueError as ragged:
         raise InputError(f"{name} must be numbers: {ragged}") from None
     raise InputError(f"{name} must be real numbers, not {given!r:.80}")
+
+
+def floats(name: str, given: ArrayLike) -> Floats:
+    return np.require(reals(name, given), np.float64, "A")
 
 
 def finite(name: str, given: ArrayLike) -> Floats:

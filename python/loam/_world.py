@@ -1,4 +1,4 @@
-"""The one class of the package."""
+"""The main class of the package."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from loam import _numbers, _scenario
+from loam import _grids, _numbers, _scenario
 from loam._engine import Engine, InputError, Scenario
 from loam._progress import ProgressLine
 
@@ -43,6 +43,10 @@ def _name(what: str, given: str | None) -> str:
     if not isinstance(given, str | None):
         raise TypeError(f"{what} must be a name, not {given!r:.80}")
     return given or ""
+
+
+def _in_cells(**given: int) -> list[int]:
+    return [_numbers.whole(name, it, 10**6) for name, it in given.items()]
 
 
 def _refuse_unknown(what: str, given: Iterable[str], owner: str, known: Collection[str]) -> None:
@@ -211,10 +215,24 @@ class World:
         only: str | None = None,
     ) -> None:
         """Fills a rectangle of cells now, from its bottom left corner. The arguments are a fill's keys."""
-        box = {"x": x, "y": y, "width": width, "height": height}
-        x, y, width, height = (_numbers.whole(name, it, 10**6) for name, it in box.items())
+        x, y, width, height = _in_cells(x=x, y=y, width=width, height=height)
         share = _numbers.number("fraction", fraction)
         self._engine.paint(_name("material", material), x, y, width, height, share, _name("only", only))
+
+    def set_cells(self, cells: ArrayLike) -> None:
+        """Replaces all cells. It takes indices into `materials`, shaped as `cells` is, or one for all."""
+        _grids.set_cells(self._engine, cells)
+
+    def paint_field(
+        self, field: str, x: int, y: int, width: int = 1, height: int = 1, *, value: float
+    ) -> None:
+        """Gives a field one value in a rectangle of cells, from its bottom left corner."""
+        x, y, width, height = _in_cells(x=x, y=y, width=width, height=height)
+        self._engine.paint_field(_name("field", field), x, y, width, height, _numbers.number("value", value))
+
+    def set_field(self, field: str, values: ArrayLike) -> None:
+        """Replaces a field, as `fields[field] = values` does. It takes `values[y, x]`, or one for all."""
+        self.fields[field] = values
 
     def add_organisms(
         self,
@@ -349,7 +367,20 @@ class World:
     def cells(self) -> NDArray[np.uint8]:
         """`cells[y, x]` is an index into `materials`. Row 0 is the bottom. It is empty without terrain."""
         cells = self._engine.cells()
-        return cells.reshape((int(self.height), int(self.width)) if cells.size else (0, 0))
+        return cells.reshape(_grids.shape_of(self._engine) if cells.size else (0, 0))
+
+    @property
+    def fields(self) -> _grids.Fields:
+        """`fields[name][y, x]` is a float32, with row 0 at the bottom.
+
+        Each array is a read-only copy. To change a field, assign `fields[name]`.
+        """
+        return _grids.Fields(self._engine)
+
+    def field_at(self, field: str, x: int, y: int) -> float:
+        """The value in one cell, without a copy of the field."""
+        x, y = _in_cells(x=x, y=y)
+        return self._engine.field_at(_name("field", field), x, y)
 
     @property
     def materials(self) -> list[str]:
@@ -368,12 +399,12 @@ class World:
 
     @property
     def width(self) -> float:
-        """With terrain, in cells."""
+        """With terrain or fields, in cells."""
         return self._engine.outline()[2]
 
     @property
     def height(self) -> float:
-        """With terrain, in cells."""
+        """With terrain or fields, in cells."""
         return self._engine.outline()[3]
 
     @property
@@ -389,6 +420,9 @@ class World:
         color_by: str | None = None,
         color_range: tuple[float, float] | None = None,
         show_awake: bool = False,
+        show_field: str | None = None,
+        field_range: tuple[float, float] | None = None,
+        field_alone: bool = False,
     ) -> NDArray[np.uint8]:
         """The picture of `loam run --image`, as RGB of the shape (height, width, 3), top row first.
 
@@ -399,6 +433,9 @@ class World:
                 brings a legend.
             color_range: The ends of that scale, so that pictures can be compared.
             show_awake: Outlines the chunks that are awake.
+            show_field: The name of a field to draw. It brings a legend.
+            field_range: The ends of that scale.
+            field_alone: Draws the field and nothing else.
         """
         rgb, width, height = self._engine.image(
             None
@@ -408,6 +445,9 @@ class World:
             _name("color_by", color_by),
             None if color_range is None else _numbers.vector("color_range", color_range, 2),
             bool(show_awake),
+            _name("show_field", show_field),
+            None if field_range is None else _numbers.vector("field_range", field_range, 2),
+            bool(field_alone),
         )
         return rgb.reshape(height, width, 3)
 
