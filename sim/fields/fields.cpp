@@ -84,7 +84,7 @@ void Fields::create() {
   raise_failure(std::nullopt);
   start.commit();
   start.drop_drafts();
-  shared_.cell_updates = 0;
+  for (Pass::Shared::Worker& it : shared_.workers) it.cell_updates = 0;
   if (!start.assigns_material()) return;
   Transmutations& transmutations = shared_.transmutations;
   executor_.for_each(transmutations.job_count(),
@@ -171,6 +171,12 @@ std::uint64_t Fields::awake_chunks() const {
   std::uint64_t most = 0;
   for (const Pass& it : passes_) most = std::max(most, it.due_chunks());
   return most;
+}
+
+std::uint64_t Fields::cell_updates() const {
+  std::uint64_t sum = 0;
+  for (const Pass::Shared::Worker& it : shared_.workers) sum += it.cell_updates;
+  return sum;
 }
 
 std::uint64_t Fields::held_bytes() const {

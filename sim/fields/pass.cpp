@@ -60,14 +60,14 @@ std::size_t Pass::plan() {
   }
   changed_.resize(chunks_.size());
   if (assigns_material()) shared_.transmutations.prepare(chunks_.size());
-  shared_.cell_updates += std::min(chunks_.size() * Page::size, shape.cell_count());
   return chunks_.size();
 }
 
 void Pass::visit(std::size_t job, std::size_t worker) {
   const GridView& grid = shared_.grid;
   const ChunkCoord chunk = grid.shape.chunk_at(chunks_[job]);
-  const CellBox seen = grid.shape.box_of(chunk).grown_by(std::max(reach_, 1));
+  const CellBox own = grid.shape.box_of(chunk);
+  const CellBox seen = own.grown_by(std::max(reach_, 1));
   const bool is_among_blanks = shared_.may_sleep && grid.shape.holds(seen) && grid.is_blank(layers_, seen);
   changed_[job] = 0;
   if (is_among_blanks && keeps_blanks_.load(std::memory_order_relaxed)) return;
@@ -84,8 +84,11 @@ void Pass::visit(std::size_t job, std::size_t worker) {
   changed_[job] = changed;
   shared_.announce(language::LayerSet{changed} << layers::first_field, where);
   if (outcome.is_due_again) due_.mark(chunks_[job]);
-  if (is_among_blanks && changed == 0 && !outcome.is_due_again)
+  if (is_among_blanks && changed == 0 && !outcome.is_due_again) {
     keeps_blanks_.store(true, std::memory_order_relaxed);
+  } else {
+    shared_.workers[worker].cell_updates += static_cast<std::uint64_t>(own.width()) * own.height();
+  }
 }
 
 Pass::Outcome Pass::compute(std::size_t job, ChunkCoord chunk, Shared::Worker& worker) {

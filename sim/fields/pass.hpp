@@ -22,6 +22,7 @@ class Pass {
     struct Worker {
       CellRunner runner;
       PageVector<float> diffused;  // For each field that the rules go on with, a strip.
+      std::uint64_t cell_updates = 0;
     };
 
     const GridView& grid;
@@ -31,7 +32,6 @@ class Pass {
     Transmutations transmutations;
     std::vector<Pass*> listeners;
     int rim = 0;  // The longest reach of those.
-    std::uint64_t cell_updates = 0;
 
     // Makes chunks due wherever these layers are read. Jobs may do so at the same time.
     void announce(language::LayerSet changed, const CellBox& box) const;

@@ -30,8 +30,9 @@ enum : std::uint8_t { key_of_draws, tick, time };
 // A layer has a number in each cell, and is what a variable is to a cell. `inside` is 0 beyond the world's
 // edge.
 namespace layers {
-enum : std::uint8_t { inside, x = variables::x, y = variables::y, material, first_field };
-}
+enum : std::uint8_t { inside, x, y, material, first_field };
+static_assert(+x == +variables::x && +y == +variables::y);
+}  // namespace layers
 using LayerSet = std::uint64_t;  // A bit for each.
 
 constexpr LayerSet only_layer(std::uint32_t layer) { return LayerSet{1} << layer; }

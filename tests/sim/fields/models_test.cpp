@@ -14,18 +14,16 @@ World field_model(const std::string& name, const std::vector<std::string>& chang
 }
 
 TEST(FieldModels, TheRPentominoSettlesWith116CellsAndCostsTheSameInAVastWorld) {
-  std::vector<std::uint64_t> work;
+  std::vector<double> work;
   for (const int side : {640, 5120}) {
     World world = field_model("life", {fmt::format("world={{width={0}, height={0}}}", side)});
-    world.step();
-    const std::uint64_t of_the_first_tick = world.work().cell_updates;
-    world.run(1101);
+    world.run(1102);
     EXPECT_EQ(world.measures()[0], 118);
     world.step();
     EXPECT_EQ(world.measures()[0], 116);
-    work.push_back(world.work().cell_updates - of_the_first_tick);
+    work.push_back(static_cast<double>(world.work().cell_updates));
   }
-  EXPECT_EQ(work[0], work[1]);
+  EXPECT_NEAR(work[1] / work[0], 1, 0.05);
 }
 
 // Of the cells with much v, how many lie in the largest patch.

@@ -38,7 +38,8 @@ class CellWriter {
                           is_calm_ ? "if a or b:\n" : "", block(is_calm_ ? " " : "", 2));
     }
     text += "]\n";
-    if (below(3) != 0) return text;
+    if (below(3) != 0 || (has_terrain_ && width * height < 400))
+      return text;  // Stone might leave them no room.
     return text +
            "[species.ant]\nbehavior = 'rules'\ninitial_count = 3\nmax_speed = 7\n"
            "rules = 'heading += a - b(x + 2, y); emit(a, random())'\n";
