@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "sim/fields/fields.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/settings/memory.hpp"
@@ -33,6 +34,8 @@ Json status_of(const Player& player) {
     status["chunks"] = {{"awake", terrain->awake_chunks()},
                         {"all", cells.chunk_columns() * cells.chunk_rows()}};
   }
+  if (const auto& fields = simulation.fields)
+    status["fieldChunks"] = {{"awake", fields->awake_chunks()}, {"all", fields->store.shape.chunk_count()}};
   return status;
 }
 
@@ -43,14 +46,17 @@ Json details_of(const Run& run, std::uint64_t recent_ticks) {
           {"speed", run.timer.reading(Simulation::of(run.world).graph.times())}};
 }
 
-// The material there. Null outside the terrain.
+// The material and the fields there. Null where the world has no cell.
 Json cell_at(Point place, const World& world) {
   const Settings& settings = world.settings();
-  if (!settings.terrain || place.x < 0 || place.y < 0 || place.x >= settings.width ||
+  if (!has_cells(settings) || place.x < 0 || place.y < 0 || place.x >= settings.width ||
       place.y >= settings.height)
     return nullptr;
   const auto [x, y] = Habitat::cell_at(place);
-  return {{"at", {x, y}}, {"material", world.material_at(x, y).name}};
+  Json cell{{"at", {x, y}}};
+  if (settings.terrain) cell["material"] = world.material_at(x, y).name;
+  for (const Field& it : settings.fields) cell["fields"][it.name] = world.field_at(it.name, x, y);
+  return cell;
 }
 
 std::uint64_t count_or_zero(const JsonFields& request, const char* key) {
@@ -78,7 +84,9 @@ Window window_of(const JsonFields& request) {
   return {.region = {corner.x, corner.y, length("width"), length("height")},
           .pixel = length("pixel"),
           .color_by = request.has("colorBy") ? request.text("colorBy") : "",
-          .shows_awake = request.has("showsAwake") && request.flag("showsAwake")};
+          .shows_awake = request.has("showsAwake") && request.flag("showsAwake"),
+          .field = request.has("field") ? std::optional(request.text("field")) : std::nullopt,
+          .is_field_alone = request.has("isFieldAlone") && request.flag("isFieldAlone")};
 }
 
 // A page names a file by the hash that it was told, and another page may have played on since.

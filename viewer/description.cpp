@@ -15,8 +15,6 @@
 namespace loam::viewer {
 namespace {
 
-Json tint_json(palette::Tint tint) { return {{"color", tint.color.hex()}, {"opacity", tint.opacity}}; }
-
 Json steps_along(std::span<const std::uint32_t> stops) {
   Json colors;
   for (int step = 0; step < color_steps; ++step)
@@ -67,6 +65,7 @@ const Json& palette_json() {
                         {"families", family_colors()},
                         {"booleans", {palette::boolean(false).hex(), palette::boolean(true).hex()}},
                         {"neutral", palette::neutral.hex()},
+                        {"fieldBrush", palette::field_tint(palette::FieldLook::alone, 0.7).color.hex()},
                         {"highlight", palette::highlight.hex()},
                         {"shadings", shadings()},
                         {"texture", texture()}};
@@ -143,6 +142,12 @@ Json life_of(const Life& life, const Settings& settings) {
           {"firstColoring", first ? Json(first->name) : Json()}};
 }
 
+Json fields_of(const Settings& settings) {
+  Json list = Json::array();
+  for (const Field& it : settings.fields) list.push_back(it.name);
+  return list;
+}
+
 Json params_of(const Run& run) {
   Json list = Json::array();
   for (const Parameter& it : run.edits.first_params())
@@ -175,6 +180,7 @@ Json description_of(const Player& player) {
           {"mostThreads", player.most_threads()},
           {"materials", simulation.terrain ? materials_of(*simulation.terrain) : Json::array()},
           {"life", simulation.life ? life_of(*simulation.life, settings) : Json()},
+          {"fields", fields_of(settings)},
           {"params", params_of(run)},
           {"measures", measures_of(settings)},
           {"palette", palette_json()},

@@ -50,6 +50,8 @@ std::uint8_t& square_at(Scene::Spot spot, Raster& raster) {
 
 }  // namespace
 
+Json tint_json(palette::Tint tint) { return {{"color", tint.color.hex()}, {"opacity", tint.opacity}}; }
+
 void write_runs(const Raster& raster, const Raster& earlier, std::string& out) {
   constexpr std::uint8_t unchanged = 255;
   const bool is_comparable = earlier.grid == raster.grid;
@@ -95,17 +97,36 @@ Raster FrameWriter::specks_from(Scene& scene) const {
   return specks;
 }
 
+// It adds the legend to the status, and the tints of the steps unless the page has them.
+Raster FrameWriter::field_from(const Scene& scene, Json& status) {
+  if (!scene.field) return {};
+  const auto& [name, look, grid, peaks] = *scene.field;
+  if (std::exchange(field_name_, name) != name) field_scale_ = FieldScale();
+  const FieldRange& range = field_scale_.follow(peaks, scene.tick);
+  Json& legend = status["field"] = {{"name", name},
+                                    {"marks", range.marks()},
+                                    {"isOpenBelow", range.is_open_below},
+                                    {"isOpenAbove", range.is_open_above}};
+  if (const std::pair tints(look, range.signs()); std::exchange(tints_sent_, tints) != tints) {
+    for (const palette::Tint it : palette::field_tints(look, range.signs()))
+      legend["tints"].push_back(tint_json(it));
+  }
+  Raster raster;
+  raster.grid = grid;
+  raster.values = range.steps_of(peaks);
+  return raster;
+}
+
 std::string FrameWriter::write(Scene scene, Json status) {
   if (std::exchange(color_by_, scene.color_by) != color_by_) scale_ = {};
   range_ = color_by_ ? scale_.follow(scene.values, color_by_->by) : scene.values;
   Raster lattice(scene.lattice);
   mark(scene.exclusives, lattice);
   Raster specks = specks_from(scene);
-  status["grids"] = {{"cells", json_of(scene.cells.grid)},
-                     {"awake", json_of(scene.awake.grid)},
-                     {"lattice", json_of(lattice.grid)},
-                     {"specks", json_of(specks.grid)},
-                     {"life", json_of(scene.life)}};
+  Raster field = field_from(scene, status);
+  status["grids"] = {{"cells", json_of(scene.cells.grid)}, {"field", json_of(field.grid)},
+                     {"awake", json_of(scene.awake.grid)}, {"lattice", json_of(lattice.grid)},
+                     {"specks", json_of(specks.grid)},     {"life", json_of(scene.life)}};
   status["colors"] = name_of_colors();
   status["hasNeutrals"] = scene.has_neutrals;
   if (color_by_) status["colorBy"] = color_by_->name;
@@ -122,8 +143,9 @@ std::string FrameWriter::write(Scene scene, Json status) {
   const std::string json = text_of(status);
   write_varint(json.size(), out);
   out += json;
-  for (const auto& [raster, sent] : {std::pair(&scene.cells, &cells_), std::pair(&scene.awake, &awake_),
-                                     std::pair(&lattice, &lattice_), std::pair(&specks, &specks_)}) {
+  for (const auto& [raster, sent] :
+       {std::pair(&scene.cells, &cells_), std::pair(&field, &field_), std::pair(&scene.awake, &awake_),
+        std::pair(&lattice, &lattice_), std::pair(&specks, &specks_)}) {
     write_runs(*raster, *sent, out);
     *sent = std::move(*raster);
   }

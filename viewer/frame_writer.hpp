@@ -1,17 +1,18 @@
 // Turns a scene into the bytes of a frame, which page/frame.js reads. Numbers are varints.
 //
-//   | length | JSON | runs of cells | runs of awake chunks | runs of the lattice | runs of specks | food |
-//   sprites |
+//   | length | JSON | runs of cells, the field, awake chunks, the lattice and specks | food | sprites |
 //
 // Food and organisms come one by one while they are few, and else as specks in a raster, so the size of a
 // frame is bounded by that of the page. Exclusive organisms are always a raster, the lattice, with the values
-// of specks. Rasters are sent as changes to those of the page's last frame.
+// of specks. A field comes as the steps of its scale. Rasters are sent as changes to those of the page's last
+// frame.
 
 #pragma once
 
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "viewer/edits/json_fields.hpp"
 #include "viewer/scene.hpp"
@@ -23,6 +24,8 @@ namespace loam::viewer {
 inline constexpr int color_steps = 64;
 // Of one that lacks the chosen state.
 inline constexpr std::uint8_t neutral_color = color_steps;
+
+Json tint_json(palette::Tint tint);
 
 // Run-length encodes what turns `earlier` into the raster, as pairs of a length and a byte: so many squares
 // take that value, or with 255 stay as they were. No value may be 255. An earlier one on another grid is of
@@ -40,14 +43,19 @@ class FrameWriter {
   void mark(std::span<const Scene::Sprite> sprites, Raster& raster) const;
   Raster specks_from(Scene& scene) const;
   const char* name_of_colors() const;
+  Raster field_from(const Scene& scene, Json& status);
 
   Raster cells_;
+  Raster field_;
   Raster awake_;
   Raster lattice_;
   Raster specks_;
   std::optional<ColorChoice> color_by_;
   ColorScale scale_;
   std::optional<ColorRange> range_;  // Of that scale, in this frame.
+  std::string field_name_;
+  FieldScale field_scale_;
+  std::optional<std::pair<palette::FieldLook, palette::Signs>> tints_sent_;
 };
 
 }  // namespace loam::viewer

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "sim/fields/fields.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/particles/terrain.hpp"
 #include "sim/simulation.hpp"
@@ -56,12 +57,56 @@ Raster cells_on(const Grid& grid, const CellGrid& cells) {
 
 void look_at_terrain(const Terrain& terrain, const Settings& settings, const Window& window, Scene& scene) {
   const CellGrid& cells = terrain.grid.cells;
-  scene.cells = cells_on(
-      Grid::over(widened(window.region, palette::deepest), std::max(window.pixel, 1.0), settings), cells);
+  if (!scene.field || scene.field->look == palette::FieldLook::glow) {
+    scene.cells = cells_on(
+        Grid::over(widened(window.region, palette::deepest), std::max(window.pixel, 1.0), settings), cells);
+  }
   if (!window.shows_awake) return;
   scene.awake =
       sampled(Grid::over(window.region, std::max<double>(window.pixel, chunk_side), settings), cells,
               [&](CellCoord cell) -> std::uint8_t { return terrain.is_awake(cell.chunk()) ? 1 : 0; });
+}
+
+// A page may still name a field of the last world.
+std::optional<std::size_t> field_for(const Window& window, const Settings& settings) {
+  if (window.field == "") return std::nullopt;
+  const auto found = std::ranges::find(settings.fields, window.field, &Field::name);
+  return found == settings.fields.end() ? shown_field({}, settings) : found - settings.fields.begin();
+}
+
+// Views of those under the grid that are not all 0.
+std::vector<FieldChunk> chunks_under(const Grid& grid, const FieldStore& store, std::size_t field) {
+  const auto end_of = [&](double start, int squares, int side) {
+    return chunks_to_cover(static_cast<int>(std::min<double>(start + squares * grid.step, side)));
+  };
+  const ChunkCoord first = CellCoord{static_cast<int>(grid.left), static_cast<int>(grid.bottom)}.chunk();
+  const ChunkCoord end{end_of(grid.left, grid.columns, store.shape.width),
+                       end_of(grid.bottom, grid.rows, store.shape.height)};
+  std::vector<FieldChunk> chunks;
+  for (ChunkCoord it = first; it.y < end.y; ++it.y) {
+    for (it.x = first.x; it.x < end.x; ++it.x) {
+      if (store.is_blank(field, it)) continue;
+      const CellBox box = store.shape.box_of(it);
+      chunks.push_back(
+          {box.left, box.bottom, box.width(), box.height(), {store.values(field, it), Page::size}});
+    }
+  }
+  return chunks;
+}
+
+// A sparse field is read in full, so that no lone cell is lost. One that fills a vast view is sampled.
+Scene::ShownField look_at_field(const FieldStore& store, std::size_t field, const Settings& settings,
+                                const Window& window) {
+  constexpr std::size_t most_cells_read = 1 << 22;
+  const Grid grid = Grid::over(window.region, std::max(window.pixel, 1.0), settings);
+  const std::vector<FieldChunk> chunks = chunks_under(grid, store, field);
+  int stride = 1;
+  while (stride < std::min<double>(grid.step, chunk_side) &&
+         chunks.size() * Page::size / stride / stride > most_cells_read)
+    stride *= 2;
+  return {
+      settings.fields[field].name, field_look(window.is_field_alone, settings), grid,
+      peaks_of(chunks, {grid.left, grid.step, grid.columns}, {grid.bottom, grid.step, grid.rows}, stride)};
 }
 
 // How far from its place the page may draw something.
@@ -143,8 +188,10 @@ Grid Grid::over(const Region& region, double finest, const Settings& settings) {
   }
 }
 
-Scene::Scene(const World& world, const Window& window) {
+Scene::Scene(const World& world, const Window& window) : tick(world.tick()) {
   const Simulation& simulation = Simulation::of(world);
+  if (const auto index = field_for(window, world.settings()))
+    field = look_at_field(simulation.fields->store, *index, world.settings(), window);
   if (simulation.terrain) look_at_terrain(*simulation.terrain, world.settings(), window, *this);
   if (simulation.life) look_at_life(*simulation.life, world.settings(), window, *this);
 }

@@ -11,7 +11,7 @@
 
 #include "loam/settings.hpp"
 #include "loam/world.hpp"
-#include "outputs/pictures/coloring.hpp"
+#include "outputs/pictures/field_picture.hpp"
 
 namespace loam::viewer {
 
@@ -50,6 +50,8 @@ struct Window {
   double pixel = 1;      // Its side, in world units.
   std::string color_by;  // If the world lacks it, as a picture does without a choice.
   bool shows_awake = false;
+  std::optional<std::string> field;  // Empty for none. Without a name that the world has, as in a picture.
+  bool is_field_alone = false;
 };
 
 struct Scene {
@@ -65,12 +67,20 @@ struct Scene {
     float heading;
     std::uint8_t species;
   };
+  struct ShownField {
+    std::string name;
+    palette::FieldLook look;
+    Grid grid;
+    std::vector<float> peaks;  // Of its squares.
+  };
 
   // The world waits for this, so it only copies.
   Scene(const World& world, const Window& window);
 
+  std::uint64_t tick;
   Raster cells;  // Indices into the terrain's own table of materials. A square shows the cell at its center.
   Raster awake;  // 1 where that cell's chunk is. Empty unless it was asked for.
+  std::optional<ShownField> field;
   Grid life;
   Grid lattice;  // No finer than cells. Empty without an exclusive species.
   std::optional<ColorChoice> color_by;

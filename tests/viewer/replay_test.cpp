@@ -284,7 +284,7 @@ TEST_F(Edits, FaultsAreNamedBeforeTheRun) {
       {with(R"("tick": 4, "tool": "erase", "at": [1, 1], "radius": 1)"), "edits[1].tick is 4"},
       {with(R"("tick": 5, "tool": "paint", "name": "watr", "at": [1, 1], "radius": 1)"),
        "did you mean water?"},
-      {with(R"("tick": 5, "tool": "smudge")"), "must be paint, erase, food, organisms or parameter"},
+      {with(R"("tick": 5, "tool": "smudge")"), "must be paint, erase, food, organisms, parameter or field"},
       {with(R"("tick": 5, "tool": "parameter", "name": "a", "value": 1)"), "needs a world with [params]"},
       {with(R"("tick": 5, "tool": "food", "at": [1], "radius": 1)"), "edits[1].at must be [x, y]"},
       {with(R"("tick": 5, "tool": "food", "at": [1, 1], "radius": -1)"), "radius must be a number from 0"},

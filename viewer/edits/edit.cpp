@@ -12,6 +12,7 @@
 #include "core/dice.hpp"
 #include "core/exact_math.hpp"
 #include "core/text.hpp"
+#include "sim/fields/page_pool.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/simulation.hpp"
 
@@ -19,10 +20,10 @@ namespace loam::viewer {
 namespace {
 
 constexpr auto tool_names =
-    std::to_array<std::string_view>({"paint", "erase", "food", "organisms", "parameter"});
+    std::to_array<std::string_view>({"paint", "erase", "food", "organisms", "parameter", "field"});
 constexpr std::uint64_t most_in_a_drop = 1000;
 
-bool is_stroke(Tool tool) { return tool == Tool::paint || tool == Tool::erase; }
+bool is_stroke(Tool tool) { return tool == Tool::paint || tool == Tool::erase || tool == Tool::field; }
 bool is_drop(Tool tool) { return tool == Tool::food || tool == Tool::organisms; }
 
 // All that lies within the radius of a line.
@@ -69,20 +70,50 @@ Capsule stroke_of_cells(const Edit& edit) {
   return {cell_of(edit.from), cell_of(edit.at), std::max(edit.radius, thinnest)};
 }
 
-void paint_stroke(const Edit& edit, const std::string& material, World& world) {
+struct RowOfCells {
+  int x;
+  int y;
+  int width;
+};
+
+std::vector<RowOfCells> rows_under(const Edit& edit, const Settings& settings) {
   const Capsule stroke = stroke_of_cells(edit);
   const auto cells_between = [](double low, double high, double side) {
     return std::pair(static_cast<int>(std::clamp(std::ceil(low), 0.0, side)),
                      static_cast<int>(std::clamp(std::floor(high) + 1, 0.0, side)));
   };
   const auto [lowest, highest] = std::minmax(stroke.from.y, stroke.to.y);
-  const auto [bottom, top] =
-      cells_between(lowest - stroke.radius, highest + stroke.radius, world.settings().height);
+  const auto [bottom, top] = cells_between(lowest - stroke.radius, highest + stroke.radius, settings.height);
+  std::vector<RowOfCells> rows;
   for (int y = bottom; y < top; ++y) {
     const auto [left, right] = stroke.ends_at(y);
-    const auto [first, end] = cells_between(left, right, world.settings().width);
-    if (first < end) world.paint({.material = material, .x = first, .y = y, .width = end - first});
+    const auto [first, end] = cells_between(left, right, settings.width);
+    if (first < end) rows.push_back({first, y, end - first});
   }
+  return rows;
+}
+
+void paint_stroke(const Edit& edit, const std::string& material, World& world) {
+  for (const auto [x, y, width] : rows_under(edit, world.settings()))
+    world.paint({.material = material, .x = x, .y = y, .width = width});
+}
+
+// Gives each of these fields its `start`. Returns why it gave none any, since half a stroke would not replay.
+std::string paint_fields(const Edit& edit, std::span<const Field> fields, World& world) {
+  const std::vector<RowOfCells> rows = rows_under(edit, world.settings());
+  double pages = 0;
+  for (const RowOfCells& it : rows) pages += (chunks_to_cover(it.width) + 1.0) / chunk_side;
+  try {
+    PagePool::require_room_for(pages * static_cast<double>(std::ranges::count_if(
+                                           fields, [](const Field& it) { return it.start != 0; })));
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  for (const Field& it : fields) {
+    for (const auto [x, y, width] : rows)
+      world.paint_field({.field = it.name, .x = x, .y = y, .width = width, .value = it.start});
+  }
+  return "";
 }
 
 // An exclusive organism fills its cell, and so goes where that would.
@@ -192,6 +223,7 @@ Tool tool_for(const JsonFields& fields, const Settings& settings) {
   if (found == tool_names.end()) fields.refuse("tool", "must be " + one_of(tool_names));
   const auto tool = static_cast<Tool>(found - tool_names.begin());
   if (tool == Tool::paint && !settings.terrain) fields.refuse("tool", "needs a world with terrain");
+  if (tool == Tool::field && !has_fields(settings)) fields.refuse("tool", "needs a world with fields");
   if (is_drop(tool) && !settings.life) fields.refuse("tool", "needs a world with organisms");
   if (tool == Tool::parameter && settings.params.empty())
     fields.refuse("tool", "needs a world with [params]");
@@ -210,7 +242,8 @@ Edit read_parameter(const JsonFields& fields, const Settings& settings) {
 Edit read_edit(const JsonFields& fields, const Settings& settings) {
   const Tool tool = tool_for(fields, settings);
   if (tool == Tool::parameter) return read_parameter(fields, settings);
-  fields.allow_only({"tick", "tool", "name", "from", "at", "radius", "count"});
+  fields.allow_only(
+      {"tick", "tool", "name", "from", "at", "radius", tool == Tool::field ? "value" : "count"});
   Edit edit{
       .tool = tool, .at = fields.point("at"), .radius = fields.number("radius", 0, JsonFields::farthest)};
   edit.from = is_stroke(tool) && fields.has("from") ? fields.point("from") : edit.at;
@@ -218,6 +251,10 @@ Edit read_edit(const JsonFields& fields, const Settings& settings) {
     edit.count = static_cast<std::uint32_t>(fields.count("count", 1, most_in_a_drop));
   if (tool == Tool::paint)
     edit.name = name_among(settings.terrain->matter.materials, lower_case(fields.text("name")), fields);
+  if (tool == Tool::field) {
+    edit.name = name_among(settings.fields, fields.text("name"), fields);
+    edit.value = fields.number("value", -max_field_value, max_field_value) + 0.0;
+  }
   if (tool == Tool::organisms && has_species(settings))
     edit.name = name_among(settings.life->species, lower_case(fields.text("name")), fields);
   return edit;
@@ -226,7 +263,9 @@ Edit read_edit(const JsonFields& fields, const Settings& settings) {
 std::string json_members_of(const Edit& edit) {
   std::string text = fmt::format(R"("tool": "{}")", tool_names[static_cast<std::size_t>(edit.tool)]);
   if (!edit.name.empty()) text += R"(, "name": )" + text_of(edit.name);
-  if (edit.tool == Tool::parameter) return fmt::format(R"({}, "value": {})", text, edit.value);
+  if (edit.tool == Tool::parameter || edit.tool == Tool::field)
+    text += fmt::format(R"(, "value": {})", edit.value);
+  if (edit.tool == Tool::parameter) return text;
   if (edit.from != edit.at) text += fmt::format(R"(, "from": [{}, {}])", edit.from.x, edit.from.y);
   text += fmt::format(R"(, "at": [{}, {}], "radius": {})", edit.at.x, edit.at.y, edit.radius);
   return is_stroke(edit.tool) ? text : fmt::format(R"({}, "count": {})", text, edit.count);
@@ -247,12 +286,16 @@ std::string make_edit(const Edit& edit, World& world) {
   switch (edit.tool) {
     case Tool::paint: paint_stroke(edit, edit.name, world); break;
     case Tool::erase:
+      if (std::string why_not = paint_fields(edit, world.settings().fields, world); !why_not.empty())
+        return why_not;
       if (world.settings().terrain) paint_stroke(edit, "air", world);
       if (life) erase_life(edit, *life, world);
       break;
     case Tool::food: return drop_food(edit, *life, world);
     case Tool::organisms: return drop_organisms(edit, *life, world);
     case Tool::parameter: world.set_parameter(edit.name, edit.value); break;
+    case Tool::field:
+      return paint_fields(edit, std::array{Field{.name = edit.name, .start = edit.value}}, world);
   }
   return "";
 }

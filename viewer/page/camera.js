@@ -1,4 +1,5 @@
 /** @import {Point, World} from "./frame.js" */
+import { hasCells } from "./frame.js";
 
 /**
  * @param {number} value
@@ -33,7 +34,7 @@ export class Camera {
   /** @param {World} world It keeps its place only if the same world starts again. */
   enter(world) {
     const sizes = world.life?.species.map((it) => it.radius) ?? [];
-    if (world.materials.length > 0) sizes.push(1);
+    if (hasCells(world)) sizes.push(1);
     this.#smallestThing = Math.max(Math.min(...sizes), 1e-9 * Math.max(world.width, world.height));
     const isTheSame = world.words === this.#world.words && world.seed === this.#world.seed;
     this.#world = world;

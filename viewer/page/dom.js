@@ -84,6 +84,12 @@ export function entry(name, value, color) {
 /** @param {number} color As 0xRRGGBB. */
 export const cssColor = (color) => `#${color.toString(16).padStart(6, "0")}`;
 
+/** @param {{color: number, opacity: number}} tint */
+export const cssTint = ({ color, opacity }) =>
+  `${cssColor(color)}${Math.round(255 * opacity)
+    .toString(16)
+    .padStart(2, "0")}`;
+
 export const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
 const fourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
 export const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;

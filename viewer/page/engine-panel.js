@@ -31,10 +31,12 @@ export class EnginePanel {
     const now = performance.now();
     this.#arrivals = [...this.#arrivals.filter((it) => it > now - 2000), now];
     if (!status.details) return;
-    const { hash, chunks, threads, isPlaying } = status;
+    const { hash, chunks, fieldChunks, threads, isPlaying } = status;
     write("sharing", isPlaying && threads > 1 && !status.isShared ? "(using 1)" : "");
     byId("chunks").hidden = !chunks;
     if (chunks) write("awake", `${whole(chunks.awake)} of ${whole(chunks.all)}`);
+    byId("field-chunks").hidden = !fieldChunks;
+    if (fieldChunks) write("awake-fields", `${whole(fieldChunks.awake)} of ${whole(fieldChunks.all)}`);
     write("hash", hash.value);
     write(
       "hash-tick",

@@ -49,6 +49,7 @@
  * @property {number[]} families
  * @property {number[]} booleans
  * @property {number} neutral
+ * @property {number} fieldBrush
  * @property {number} highlight
  * @property {Record<Material["phase"], Shading>} shadings
  * @property {string} texture A square of letters, with "a" for 0.
@@ -68,6 +69,7 @@
  * @property {number} mostThreads
  * @property {Material[]} materials
  * @property {Life | null} life
+ * @property {string[]} fields
  * @property {{name: string, first: number}[]} params
  * @property {{name: string, expression: string}[]} measures
  * @property {Palette} palette
@@ -105,6 +107,15 @@
  */
 
 /**
+ * @typedef {object} ShownField
+ * @property {string} name
+ * @property {number[]} marks The values at even distances along its scale.
+ * @property {boolean} isOpenBelow Whether some lie beyond that end.
+ * @property {boolean} isOpenAbove
+ * @property {Tint[]} [tints] For each step of the scale, unless they are as before.
+ */
+
+/**
  * @typedef {object} Details
  * @property {History} populations Of each species, and the food.
  * @property {History} measures
@@ -123,7 +134,7 @@
  * @property {boolean} isShared
  * @property {number} edits
  * @property {{tick: number, value: string, isCurrent: boolean}} hash
- * @property {Record<"cells" | "awake" | "lattice" | "specks" | "life", Grid>} grids
+ * @property {Record<keyof Rasters | "life", Grid>} grids
  * @property {number[]} [params]
  * @property {string} [failure] Why the world cannot go on.
  * @property {"species" | "scale" | "energy" | "families" | "booleans"} colors
@@ -132,9 +143,11 @@
  * @property {Scale} [scale]
  * @property {Family[]} [families] The largest.
  * @property {{awake: number, all: number}} [chunks]
+ * @property {{awake: number, all: number}} [fieldChunks]
+ * @property {ShownField} [field]
  * @property {World} [world] In the first frame of a run.
  * @property {Details} [details]
- * @property {{at: Point, material: string} | null} [cell]
+ * @property {{at: Point, material?: string, fields?: Record<string, number>} | null} [cell]
  * @property {Followed} [followed]
  */
 
@@ -210,7 +223,7 @@ export class Raster {
   }
 }
 
-/** @typedef {Record<"cells" | "awake" | "lattice" | "specks", Raster>} Rasters */
+/** @typedef {Record<"cells" | "field" | "awake" | "lattice" | "specks", Raster>} Rasters */
 
 /**
  * @param {ArrayBuffer} buffer
@@ -223,6 +236,7 @@ export function readFrame(buffer, rasters) {
   const status = JSON.parse(reader.text());
   const { grids } = status;
   rasters.cells.read(grids.cells, reader);
+  rasters.field.read(grids.field, reader);
   rasters.awake.read(grids.awake, reader);
   rasters.lattice.read(grids.lattice, reader);
   rasters.specks.read(grids.specks, reader);
@@ -244,6 +258,9 @@ export function readFrame(buffer, rasters) {
  */
 export const colorsOf = (colors, { life, palette }) =>
   colors === "species" ? (life?.species ?? []).map((it) => it.color) : palette[colors];
+
+/** @param {World} world */
+export const hasCells = ({ materials, fields }) => materials.length + fields.length > 0;
 
 /** @param {World} world */
 export const hasLattice = ({ life }) => life?.species.some((it) => it.isExclusive) ?? false;

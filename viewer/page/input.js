@@ -5,7 +5,7 @@
 /** @import {Renderer} from "./renderer.js" */
 /** @import {Toolbox} from "./toolbox.js" */
 import { between, clamp, distance } from "./camera.js";
-import { byId, whole, write } from "./dom.js";
+import { byId, figure, whole, write } from "./dom.js";
 import { isSecondClick } from "./double-click.js";
 import { changes, noteChange } from "./api.js";
 import { Stroke } from "./stroke.js";
@@ -31,6 +31,8 @@ export class Input {
   /** @type {Stroke | undefined} */
   #stroke;
   #hasOutage = false;
+  /** @type {Pick<Status, "cell" | "field">} */
+  #told = {};
   #renderer;
   #toolbox;
   #card;
@@ -95,7 +97,8 @@ export class Input {
   }
 
   /** @param {Status} status */
-  show({ isPlaying, world }) {
+  show({ isPlaying, world, cell, field }) {
+    this.#told = { cell, field };
     this.#hasOutage = false;
     if (world) this.#stroke = undefined;
     if (!this.#stroke) this.#card.keepInView();
@@ -109,10 +112,25 @@ export class Input {
   }
 
   #nameCell() {
-    const [x, y] = this.hover?.map(Math.floor) ?? [];
-    const material = this.#aim && !this.#hasOutage && this.#renderer.materialAt([x, y]);
-    byId("place").hidden = !material;
-    if (material) write("place", `${material} at x ${whole(x)}, y ${whole(y)}`);
+    const { hover } = this;
+    const { content, at } = hover && !this.#hasOutage ? this.#cellAt(hover) : {};
+    byId("place").hidden = !content;
+    if (content && at) write("place", `${content} at x ${whole(at[0])}, y ${whole(at[1])}`);
+  }
+
+  /**
+   * Only the server knows a field's value, so with a field this is the last cell that it told of.
+   * @param {Point} place
+   * @returns {{content?: string, at?: Point}}
+   */
+  #cellAt([x, y]) {
+    const { cell, field } = this.#told;
+    /** @type {Point} */
+    const at = [Math.floor(x), Math.floor(y)];
+    if (!field) return { content: this.#renderer.materialAt(at), at };
+    if (!cell?.fields) return {};
+    const value = `${field.name} ${figure(cell.fields[field.name])}`;
+    return { content: cell.material ? `${cell.material}, ${value}` : value, at: cell.at };
   }
 
   /**

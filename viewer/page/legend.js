@@ -1,16 +1,26 @@
 // The choice of the organisms' colours, and what they mean.
 
-/** @import {Scale, Status, World} from "./frame.js" */
+/** @import {Status, World} from "./frame.js" */
 import { byId, cssColor, entry, make, whole, write } from "./dom.js";
 import { colorsOf } from "./frame.js";
 import { noteChange } from "./api.js";
 
 /** @param {number[]} marks The narrower a scale is, the more digits tell them apart. */
-function labelsOf(marks) {
+export function labelsOf(marks) {
   const size = Math.max(...marks.map(Math.abs));
-  const closeness = Math.max(Math.floor(Math.log10(size / (marks[2] - marks[0]))), 0);
+  const closeness = Math.max(Math.floor(Math.log10(size / (marks[marks.length - 1] - marks[0]))), 0);
   const notation = size >= 1e9 || size < 1e-5 ? "scientific" : "standard";
   return marks.map((it) => it.toLocaleString("en", { maximumSignificantDigits: 3 + closeness, notation }));
+}
+
+/**
+ * @param {string} id Of the element that holds its colours and its values.
+ * @param {string[]} colors
+ * @param {string[]} labels
+ */
+export function showScale(id, colors, labels) {
+  byId(`${id}-colors`).style.backgroundImage = `linear-gradient(90deg, ${colors.join()})`;
+  byId(`${id}-values`).replaceChildren(...labels.map((it) => make("span", {}, it)));
 }
 
 export class Legend {
@@ -39,7 +49,8 @@ export class Legend {
     if (!this.#world || this.#shown === (this.#shown = shown)) return;
     const { palette } = this.#world;
     byId("scale").hidden = !scale;
-    if (scale) this.#showScale(scale, colorsOf(colors, this.#world));
+    if (scale) showScale("scale", colorsOf(colors, this.#world).map(cssColor), labelsOf(scale.marks));
+    write("scale-unit", scale?.unit ?? "");
     const swatches = families.flatMap(({ founder, size, color }) =>
       entry(
         `founder ${founder === null ? "unknown" : `#${founder}`}`,
@@ -71,15 +82,5 @@ export class Legend {
           new Option(isState ? name : name.replace("_", " "), name, false, name === choice),
       ),
     );
-  }
-
-  /**
-   * @param {Scale} scale
-   * @param {number[]} colors
-   */
-  #showScale({ marks, unit }, colors) {
-    byId("scale-colors").style.background = `linear-gradient(90deg, ${colors.map(cssColor).join()})`;
-    byId("scale-values").replaceChildren(...labelsOf(marks).map((it) => make("span", {}, it)));
-    write("scale-unit", unit);
   }
 }

@@ -4,6 +4,7 @@ import { Populations } from "./populations.js";
 import { write } from "./dom.js";
 import { Downloads } from "./downloads.js";
 import { EnginePanel } from "./engine-panel.js";
+import { FieldPanel } from "./field-panel.js";
 import { FrameLoop } from "./frame-loop.js";
 import { Input } from "./input.js";
 import { Legend } from "./legend.js";
@@ -18,7 +19,8 @@ import { Worlds } from "./worlds.js";
 
 const renderer = new Renderer();
 const playback = new Playback();
-const toolbox = new Toolbox(renderer.camera);
+const fieldPanel = new FieldPanel();
+const toolbox = new Toolbox(renderer.camera, fieldPanel);
 const card = new OrganismCard(renderer);
 const input = new Input(renderer, toolbox, card);
 const legend = new Legend();
@@ -26,6 +28,7 @@ const populations = new Populations();
 const engine = new EnginePanel();
 const parts = [
   playback,
+  fieldPanel,
   toolbox,
   card,
   input,
@@ -47,6 +50,7 @@ listenFor({
 
 const request = () => ({
   ...renderer.camera.window,
+  ...fieldPanel.request,
   colorBy: legend.colorBy,
   recentTicks: populations.recentTicks,
   showsAwake: engine.showsAwake,

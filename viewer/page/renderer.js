@@ -2,7 +2,7 @@
 
 /** @import {Followed, Frame, Life, Palette, Point, Sprite, Tint, World} from "./frame.js" */
 import { Camera } from "./camera.js";
-import { byId, cssColor } from "./dom.js";
+import { byId, cssColor, cssTint } from "./dom.js";
 import { Raster, colorsOf, readFrame } from "./frame.js";
 import { Layer, flatPainter, pixelOf, terrainPainter } from "./layers.js";
 import { noteChange } from "./api.js";
@@ -16,12 +16,6 @@ const smallestSprite = 1.7; // In pixels.
 const senseColors = { meal: "#8fd86e", threat: "#ff5c7a", kin: "#6cc4ff", wall: "#c9cdd6", harm: "#f0b95a" };
 /** @param {string} name */
 export const colorOfSense = (name) => senseColors[name.split(" ")[0]];
-
-/** @param {Tint} tint */
-const cssTint = ({ color, opacity }) =>
-  `${cssColor(color)}${Math.round(255 * opacity)
-    .toString(16)
-    .padStart(2, "0")}`;
 
 // Of radius 1, with its head at the origin and its tail to the left.
 const drop = new Path2D("M-2.4 0L-.42-.91A1 1 0 1 1-.42.91z");
@@ -42,8 +36,15 @@ export class Renderer {
   canvas = byId("world", HTMLCanvasElement);
   camera = new Camera(() => this.#noteMove());
   #context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { alpha: false }));
-  #rasters = { cells: new Raster(), awake: new Raster(), lattice: new Raster(), specks: new Raster() };
+  #rasters = {
+    cells: new Raster(),
+    field: new Raster(),
+    awake: new Raster(),
+    lattice: new Raster(),
+    specks: new Raster(),
+  };
   #cells = new Layer(this.#rasters.cells);
+  #field = new Layer(this.#rasters.field);
   #awake = new Layer(this.#rasters.awake);
   #lattice = new Layer(this.#rasters.lattice);
   #specks = new Layer(this.#rasters.specks);
@@ -72,6 +73,7 @@ export class Renderer {
       this.#awake.painter = flatPainter([0, pixelOf(status.world.palette.awake)]);
       this.camera.enter(status.world);
     }
+    if (status.field?.tints) this.#field.painter = flatPainter(status.field.tints.map(pixelOf));
     if (this.#world && (status.world || status.colors !== before?.colors)) {
       const { palette } = this.#world;
       // The neutral one comes after the longest list.
@@ -164,6 +166,7 @@ export class Renderer {
       context.strokeStyle = edge;
       context.strokeRect(box[0] - 0.5, box[1] - 0.5, box[2] + 1, box[3] + 1);
       this.#drawLayer(this.#cells);
+      this.#drawLayer(this.#field);
       this.#drawLayer(this.#lattice);
       this.#inWorld(() => this.#outline(this.#rasters.lattice, { ...palette.outline, opacity: 0.3 }));
       this.#drawLayer(this.#specks);

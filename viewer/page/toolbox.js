@@ -1,12 +1,14 @@
 // The choice of a tool, and the edits that it sends.
 
 /** @import {Camera} from "./camera.js" */
+/** @import {FieldPanel} from "./field-panel.js" */
 /** @import {Status, Point, World} from "./frame.js" */
 import { brief, byId, cssColor, dot, make, makeSvg, sentence, tinted, whole, write } from "./dom.js";
-import { hasLattice, nameOf } from "./frame.js";
+import { FieldBrush } from "./field-brush.js";
+import { hasCells, hasLattice, nameOf } from "./frame.js";
 import { command, notify } from "./api.js";
 
-/** @typedef {{tool: "look" | "paint" | "erase" | "food" | "organisms", name?: string}} Tool */
+/** @typedef {{tool: "look" | "paint" | "erase" | "food" | "organisms" | "field", name?: string}} Tool */
 
 /** @param {string} path */
 function icon(path) {
@@ -14,6 +16,9 @@ function icon(path) {
   svg.append(makeSvg("path", { d: path }));
   return svg;
 }
+
+/** @param {number} color */
+const swatch = (color) => tinted(make("span", { className: "swatch" }), cssColor(color));
 
 /** @param {number} number So that a file of edits is short, and can be read. */
 const tidy = (number) => Number(number.toPrecision(8));
@@ -28,10 +33,16 @@ export class Toolbox {
   #isFoodEaten = false;
   /** @type {object[] | undefined} Of the request that waits for its turn. */
   #unsent;
+  #fieldBrush = new FieldBrush();
   #camera;
+  #fieldPanel;
 
-  /** @param {Camera} camera */
-  constructor(camera) {
+  /**
+   * @param {Camera} camera
+   * @param {FieldPanel} fieldPanel
+   */
+  constructor(camera, fieldPanel) {
+    this.#fieldPanel = fieldPanel;
     this.#camera = camera;
     this.#brush.addEventListener("input", () => this.#showSize());
   }
@@ -42,7 +53,7 @@ export class Toolbox {
 
   /** Whether it draws a line, as opposed to dropping things along one. */
   get strokes() {
-    return this.#chosen.tool === "paint" || this.#chosen.tool === "erase";
+    return ["paint", "erase", "field"].includes(this.#chosen.tool);
   }
 
   /** In pixels. */
@@ -62,9 +73,10 @@ export class Toolbox {
       this.#run = status.run;
       this.#unsent = undefined;
       this.#worldSize = [status.world.width, status.world.height];
-      this.#unit = status.world.materials.length > 0 || hasLattice(status.world) ? "cells" : "units";
+      this.#unit = hasCells(status.world) || hasLattice(status.world) ? "cells" : "units";
       this.#offerToolsOf(status.world);
     }
+    this.#fieldBrush.show(status);
     this.#showSize();
   }
 
@@ -79,9 +91,11 @@ export class Toolbox {
         Math.max(from[axis], at[axis]) < -radius || Math.min(from[axis], at[axis]) > side + radius,
     );
     if (isOutside) return;
+    const value = this.#chosen.tool === "field" ? this.#fieldBrush.take() : undefined;
+    if (Number.isNaN(value)) return notify("Type the number to paint under Value.");
     const perDrop = this.#chosen.tool === "food" ? 4 : 12;
     const more = this.strokes ? { from: from.map(tidy) } : { count: Math.ceil(this.radius / perDrop) };
-    void this.#send({ ...this.#chosen, at: at.map(tidy), radius, ...more });
+    void this.#send({ ...this.#chosen, value, at: at.map(tidy), radius, ...more });
   }
 
   /** @param {object} edit On a slow link, all that gather while one request is under way go with the next. */
@@ -109,7 +123,7 @@ export class Toolbox {
   }
 
   /** @param {World} world */
-  #offerToolsOf({ materials, life, palette }) {
+  #offerToolsOf({ materials, fields, life, palette }) {
     const earlier = JSON.stringify(this.#chosen);
     /**
      * @param {Tool} tool
@@ -133,10 +147,11 @@ export class Toolbox {
     if (materials.length > 0) parts.push(make("h2", {}, "Paint"));
     for (const phase of ["powder", "liquid", "gas", "solid", "empty"]) {
       for (const { name, color } of materials.filter((it) => it.phase === phase)) {
-        const swatch = tinted(make("span", { className: "swatch" }), cssColor(color));
-        parts.push(offer({ tool: "paint", name }, name, swatch, `${name} (${phase})`));
+        parts.push(offer({ tool: "paint", name }, name, swatch(color), `${name} (${phase})`));
       }
     }
+    if (fields.length > 0) parts.push(make("h2", {}, "Paint a field"));
+    for (const name of fields) parts.push(offer({ tool: "field", name }, name, swatch(palette.fieldBrush)));
     if (life) {
       this.#isFoodEaten = life.species.some((it) => it.eats.includes("food"));
       parts.push(
@@ -153,6 +168,9 @@ export class Toolbox {
   /** @param {Tool} tool */
   #choose(tool) {
     this.#chosen = tool;
+    const field = tool.tool === "field" ? tool.name : undefined;
+    this.#fieldBrush.choose(field);
+    if (field) this.#fieldPanel.choose(field);
     if (tool.tool === "food" && !this.#isFoodEaten) notify("No species in this world eats food.");
     byId("world").classList.toggle("looks", this.looks);
   }
