@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
-#include "loam/picture.hpp"
 #include "loam/scenario.hpp"
+#include "outputs/pictures/camera.hpp"
 #include "sim/settings/built_ins.hpp"
 
 namespace loam::viewer {
@@ -16,7 +16,8 @@ namespace {
 
 struct Featured {
   std::string_view name;
-  std::uint64_t tick;  // Of its preview.
+  std::uint64_t tick;  // Of its preview, as is the next.
+  const char* field = "";
 };
 
 constexpr auto featured = std::to_array<Featured>({{"biosphere", 500},
@@ -24,6 +25,10 @@ constexpr auto featured = std::to_array<Featured>({{"biosphere", 500},
                                                    {"wildfire", 600},
                                                    {"waterworks", 400},
                                                    {"cascade", 700},
+                                                   {"volcano", 60, "heat"},
+                                                   {"ants", 800, "trail"},
+                                                   {"gray-scott", 600},
+                                                   {"grid-wolves", 40},
                                                    {"wolf-sheep", 200},
                                                    {"vicsek", 200},
                                                    {"epidemic", 60},
@@ -72,7 +77,10 @@ std::string preview_of(const std::string& name) {
   if (entry == nullptr) throw InputError(fmt::format("{} has no preview", in_quotes(excerpt(name))));
   World world(built_in_source(name).origin.settings, {.threads = 1});
   world.run(entry->tick);
-  return png_of(draw(world, {.pixels = std::array{side, side}}));
+  // A card crops it, and would cut through a legend.
+  Camera camera(world.settings(), Viewport(world.settings(), {}, PixelSize{side, side}),
+                {.field = {.name = entry->field}, .has_legends = false});
+  return png_of(published(camera.draw(camera.frame_of(world))));
 }
 
 }  // namespace loam::viewer

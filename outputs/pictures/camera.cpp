@@ -128,7 +128,7 @@ double drawn_radius(const Species& species, const Settings& settings) {
 }
 
 Camera::Camera(const Settings& settings, const Viewport& viewport, const PictureStyle& style)
-    : viewport_(viewport), show_awake_(style.show_awake) {
+    : viewport_(viewport), show_awake_(style.show_awake), has_legends_(style.has_legends) {
   if (settings.terrain) terrain_.emplace(settings, viewport);
   if (const auto field = shown_field(style.field, settings))
     field_.emplace(settings, viewport, *field, style.field);
@@ -158,7 +158,7 @@ const Image& Camera::draw(const Frame& frame) {
     if (coloring_->choice()) legends.push_back(legend_of(*coloring_));
   }
   if (terrain_ && show_awake_) terrain_->mark_awake(image_);
-  draw_legends(legends, image_);
+  if (has_legends_) draw_legends(legends, image_);
   return image_;
 }
 

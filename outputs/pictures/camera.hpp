@@ -15,6 +15,7 @@ struct PictureStyle {
   std::optional<ColorRange> color_range;
   bool show_awake = false;
   FieldStyle field;
+  bool has_legends = true;
 };
 
 // Draws the frames of one world.
@@ -31,6 +32,7 @@ class Camera {
  private:
   Viewport viewport_;
   bool show_awake_;
+  bool has_legends_;
   std::optional<TerrainPicture> terrain_;
   std::optional<FieldPicture> field_;
   std::optional<Coloring> coloring_;

@@ -9,6 +9,8 @@ export class FieldBrush {
   #kept = new Map();
   /** @type {string | undefined} */
   #name;
+  /** @type {Status["field"]} */
+  #shown;
 
   constructor() {
     this.#box.oninput = () => this.#keep();
@@ -19,10 +21,17 @@ export class FieldBrush {
     this.#name = name;
     byId("field-brush").hidden = name === undefined;
     this.#box.value = this.#kept.get(name ?? "") ?? "1";
+    this.#suggest();
   }
 
   /** @param {Status} status */
   show({ field }) {
+    this.#shown = field;
+    this.#suggest();
+  }
+
+  #suggest() {
+    const field = this.#shown;
     if (!field || field.name !== this.#name || this.#kept.has(field.name)) return;
     const end = field.marks[field.marks.length - 1] || field.marks[0];
     if (document.activeElement !== this.#box) this.#box.value = String(Number(end.toPrecision(6)));
