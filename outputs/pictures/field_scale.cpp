@@ -61,9 +61,9 @@ class SizeHistogram {
   };
 
   double largest_without(std::uint32_t skipped) const {
-    for (auto it = bins_.rbegin(); it != bins_.rend(); ++it) {
-      if (it->count > skipped) return it->largest;
-      skipped -= it->count;
+    for (std::size_t i = bins_.size(); i-- > 0;) {
+      if (bins_[i].count > skipped) return bins_[i].largest;
+      skipped -= bins_[i].count;
     }
     return 0;
   }

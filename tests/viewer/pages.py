@@ -84,13 +84,6 @@ def pixels_on_screen(page):
     return numpy.asarray(Image.open(io.BytesIO(page.locator("#world").screenshot())).convert("RGB"), int)
 
 
-def drawn_both_ways(page, run, *words):
-    """The page's picture and that of `loam run`, at one size."""
-    shown = Image.open(download(page, "Picture")).convert("RGB")
-    run(*words, "--ticks", "0", "--image", "run.png", "--pixels", f"{shown.width}x{shown.height}")
-    return numpy.asarray(shown, int), numpy.asarray(Image.open("run.png"), int)
-
-
 def with_five_pixels_to_a_unit(page):
     page.locator("#world").evaluate("it => Object.assign(it.style, {width: '800px', height: '480px'})")
     expect(page.locator("#world")).to_have_attribute("width", "800")

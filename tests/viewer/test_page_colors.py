@@ -9,13 +9,14 @@ import pytest
 from pages import (
     HUNT,
     count_like,
-    drawn_both_ways,
+    download,
     pixel_of,
     pixels_on_screen,
     scenario,
     wait_for,
     with_five_pixels_to_a_unit,
 )
+from PIL import Image
 from playwright.sync_api import expect
 
 EVERY_PHASE = """
@@ -51,6 +52,13 @@ def test_colors_follow_the_choice_and_have_a_legend(view, visit):
     page.get_by_role("radio", name="Erase").check()
     page.mouse.click(*pixel_of(page, 60, 50))
     expect(page.locator("#scale")).to_be_hidden()
+
+
+def drawn_both_ways(page, run, *words):
+    """The page's picture and that of `loam run`, at one size."""
+    shown = Image.open(download(page, "Picture")).convert("RGB")
+    run(*words, "--ticks", "0", "--image", "run.png", "--pixels", f"{shown.width}x{shown.height}")
+    return numpy.asarray(shown, int), numpy.asarray(Image.open("run.png"), int)
 
 
 def test_it_shades_each_cell_and_marks_each_awake_chunk_as_a_picture_does(view, visit, run):

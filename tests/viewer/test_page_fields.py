@@ -1,13 +1,8 @@
 """Fields on the page: their colors, their legend and their brush."""
 
-from pages import (
-    button,
-    download,
-    drawn_both_ways,
-    pixel_of,
-    scenario,
-    with_five_pixels_to_a_unit,
-)
+import numpy
+from pages import button, download, pixel_of, pixels_on_screen, scenario, with_five_pixels_to_a_unit
+from PIL import Image
 from playwright.sync_api import expect
 
 WARM_ROCK = """
@@ -30,15 +25,19 @@ def test_it_draws_a_field_over_terrain_and_alone_as_a_picture_does(view, visit, 
     expect(page.locator("#field-scale-values span")).to_have_text(["-50", "0", "50"])
     page.mouse.move(*pixel_of(page, 70.5, 20.5, 160, 96))
     expect(page.locator("#place")).to_have_text("stone, heat -10 at x 70, y 20")
-    below_the_legend = slice(120, None)
-    shown, drawn = drawn_both_ways(page, run, "mine.toml", "--show-field", "heat")
-    assert abs(shown - drawn)[below_the_legend].max() <= 4
 
+    def difference_from_a_picture(*words):
+        size = ["--ticks", "0", "--pixels", "800"]
+        run("mine.toml", *size, "--image", "run.png", "--show-field", "heat", *words)
+        uncovered = numpy.s_[120:420, :750]  # By the legend and the page's panels.
+        drawn = numpy.asarray(Image.open("run.png"), int)
+        return abs(pixels_on_screen(page)[uncovered] - drawn[uncovered]).max()
+
+    assert difference_from_a_picture() <= 4
     glow = page.locator("#field-scale-colors").get_attribute("style")
     page.get_by_label("Alone").check()
     expect(page.locator("#field-scale-colors")).not_to_have_attribute("style", glow)
-    shown, drawn = drawn_both_ways(page, run, "mine.toml", "--show-field", "heat", "--field-alone")
-    assert (shown == drawn)[below_the_legend].all()
+    assert difference_from_a_picture("--field-alone") == 0
 
 
 def test_a_world_of_fields_is_painted_and_replays_to_its_hash(view, visit, run):
