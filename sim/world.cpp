@@ -90,7 +90,7 @@ Work World::work() const {
     work.cell_moves = terrain->cell_moves();
     work.awake_chunk_ticks = terrain->awake_chunk_ticks();
   }
-  if (const auto& fields = simulation_->fields) work.cell_updates = fields->cell_updates();
+  if (const auto& fields = simulation_->fields) work.cell_updates = fields->work().updates;
   return work;
 }
 

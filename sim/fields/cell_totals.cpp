@@ -52,36 +52,17 @@ Totals CellTotals::of_job(std::size_t job, CellRunner& runner) const {
   return all;
 }
 
-// Each column of the chunk has totals of its own, so that the loop becomes vector code.
 Totals CellTotals::of_chunk(const CellBox& box, CellRunner& runner) const {
-  constexpr float endless = std::numeric_limits<float>::infinity();
-  std::array<double, chunk_side> sums{};
-  std::array<float, chunk_side> counts{};
-  std::array<float, chunk_side> least;
-  std::array<float, chunk_side> most;
-  least.fill(endless);
-  most.fill(-endless);
+  ColumnTotals totals;
   for (int y = box.bottom; y < box.top; y += language::Strip::most_rows) {
     const CellBox rows{box.left, y, box.right, std::min(y + language::Strip::most_rows, box.top)};
     runner.failure.reset();
     if (!runner.run(routine_, rows, no_fresh_rows)) return {.has_failed = true};
-    for (int row = 0; row < rows.height(); ++row) {
-      const float* const are_members = runner.output(0, row);
-      const float* const terms = runner.output(1, row);
-      for (std::size_t x = 0; x < chunk_side; ++x) {
-        const float term = terms[x];
-        const bool is_member = are_members[x] != 0;
-        counts[x] += are_members[x];
-        sums[x] += is_member ? term : 0;
-        least[x] = std::min(least[x], is_member ? term : endless);
-        most[x] = std::max(most[x], is_member ? term : -endless);
-      }
-    }
+    for (int row = 0; row < rows.height(); ++row)
+      totals.add(runner.output(1, row),
+                 [are_members = runner.output(0, row)](std::size_t x) { return are_members[x] != 0; });
   }
-  Totals all;
-  for (int x = 0; x < box.width(); ++x)
-    all += {static_cast<std::uint64_t>(counts[x]), sums[x], least[x], most[x]};
-  return all;
+  return totals.of_first(box.width());
 }
 
 }  // namespace loam

@@ -1,24 +1,9 @@
 #pragma once
 
-#include <limits>
-
 #include "sim/fields/cell_runner.hpp"
+#include "sim/fields/totals.hpp"
 
 namespace loam {
-
-// Of the terms of a measure's aggregate, or some of them.
-struct Totals {
-  Totals& operator+=(const Totals& more) {
-    return *this = {count + more.count, sum + more.sum, std::min(least, more.least),
-                    std::max(most, more.most), has_failed || more.has_failed};
-  }
-
-  std::uint64_t count = 0;
-  double sum = 0;
-  double least = std::numeric_limits<double>::infinity();
-  double most = -std::numeric_limits<double>::infinity();
-  bool has_failed = false;
-};
 
 // Takes a measure's term over all cells. How that is cut into jobs follows from the world's size alone, and
 // each adds in a fixed order.

@@ -12,88 +12,76 @@ HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
 namespace {
 
-// A row of cells and what lies around it. `own` can be read one past each end.
-struct Stencil {
-  const float* below;
-  const float* own;
-  const float* above;
-  float west;
-  float east;
-};
-
 constexpr std::size_t lookahead = std::size_t{8} * chunk_side;
-constexpr std::size_t stride_of_shares = chunk_side + 16;
+constexpr std::ptrdiff_t stride_of_shares = chunk_side + 16;
 
-template <bool Conducts>
-HWY_INLINE void diffuse_row(const Stencil row, const float* shares, Singles rate, Singles survival,
-                            float* results) {
+// What a row gains from above, the next loses to below, so each of those flows is computed once.
+template <bool Conducts, bool IsNarrow>
+HWY_NOINLINE HWY_FLATTEN void diffuse(const Diffusion& it, const CellBox& rows, const float* shares,
+                                      float* results) {
   constexpr std::size_t lanes = Singles::count;
-#pragma GCC unroll 8
-  for (std::size_t x = 0; x < chunk_side; x += lanes) {
-    const Singles own = Singles::at(row.own + x);
-    Singles west = Singles::at(row.own + x - 1);
-    Singles east = Singles::at(row.own + x + 1);
-    if (x == 0) west = choose(SinglesMask::first(1), row.west, west);
-    if (x + lanes == chunk_side) east = choose(SinglesMask::first(lanes - 1), east, row.east);
-    const auto flow = [&](Singles other, std::ptrdiff_t offset) HWY_ATTR {
-      if constexpr (Conducts)
-        return (other - own) * min(Singles::at(shares + x), Singles::at(shares + x + offset));
-      return other - own;
-    };
-    constexpr auto up = static_cast<std::ptrdiff_t>(stride_of_shares);
-    const Singles inflow = (flow(west, -1) + flow(east, 1)) +
-                           (flow(Singles::at(row.below + x), -up) + flow(Singles::at(row.above + x), up));
-    const Singles value = (own + rate * inflow) * survival;
-    only_if(abs(value) >= least_field_value, value).store(results + x);
-  }
-}
-
-template <bool Conducts>
-HWY_INLINE void diffuse(const Diffusion& it, const CellBox& rows, const float* shares, float* results) {
   const auto first_at = [&](int x, int y) {
     return &it.grid.fields->at(it.field, it.grid.shape.resolved({x, y}));
   };
-  const float* own = first_at(rows.left, rows.bottom);
+  const auto flow = [&](std::size_t x, Singles difference, std::ptrdiff_t offset) HWY_ATTR {
+    if constexpr (Conducts)
+      return difference * min(Singles::at(shares + x), Singles::at(shares + x + offset));
+    return difference;
+  };
+  const float* row = first_at(rows.left, rows.bottom);
   const float* west = first_at(rows.left - 1, rows.bottom);
   const float* east = first_at(rows.right, rows.bottom);
-  const float* below = first_at(rows.left, rows.bottom - 1);
+  const float* const beneath = first_at(rows.left, rows.bottom - 1);
   const float* const beyond = first_at(rows.left, rows.top);
   const Singles rate = it.rate;
   const Singles survival = it.survival;
-  const int width = rows.width();
+
+  alignas(64) std::array<float, chunk_side> to_below;
+  for (std::size_t x = 0; x < chunk_side; x += lanes)
+    flow(x, Singles::at(row + x) - Singles::at(beneath + x), -stride_of_shares).store(&to_below[x]);
   for (int left = rows.height(); left > 0; --left) {
-    Stencil row{below, own, left == 1 ? beyond : own + chunk_side, *west, *east};
-    std::array<float, chunk_side + 2> narrow;
-    if (width < chunk_side) {
+    const float* const above = left == 1 ? beyond : row + chunk_side;
+    std::array<float, chunk_side + 2> narrow;  // The row, and then the cell to its east.
+    if constexpr (IsNarrow) {
       narrow.fill(*east);
-      std::copy_n(own, width, &narrow[1]);
-      row.own = &narrow[1];
+      std::copy_n(row, rows.width(), &narrow[1]);
     }
-    // The chunk to the east is likely the next job.
-    for (int x = 0; x < chunk_side; x += 16) {
-      prefetch_far(east + lookahead + x);
-      prefetch_line(own + lookahead + x);
-      prefetch_line(results + lookahead + x);
+    const float* const middle = IsNarrow ? &narrow[1] : row;
+#pragma GCC unroll 16
+    for (std::size_t x = 0; x < chunk_side; x += lanes) {
+      // The chunk to the east is likely the next job.
+      if (x % 16 == 0) prefetch_far(east + lookahead + x);
+      const Singles own = Singles::at(middle + x);
+      Singles before = Singles::at(middle + x - 1);
+      Singles after = Singles::at(middle + x + 1);
+      if (x == 0) before = choose(SinglesMask::first(1), *west, before);
+      if (x + lanes == chunk_side) after = choose(SinglesMask::first(lanes - 1), after, *east);
+      const Singles from_above = flow(x, Singles::at(above + x) - own, stride_of_shares);
+      const Singles inflow =
+          (flow(x, before - own, -1) + flow(x, after - own, 1)) + (from_above - Singles::at(&to_below[x]));
+      const Singles value = (own + rate * inflow) * survival;
+      from_above.store(&to_below[x]);
+      only_if(abs(value) >= least_field_value, value).store(results + x);
     }
-    diffuse_row<Conducts>(row, shares, rate, survival, results);
-    if (width < chunk_side) std::fill(results + width, results + chunk_side, 0);
-    below = std::exchange(own, own + chunk_side);
+    if constexpr (IsNarrow) std::fill(results + rows.width(), results + chunk_side, 0);
+    if constexpr (Conducts) shares += stride_of_shares;
+    row += chunk_side;
     west += chunk_side;
     east += chunk_side;
     results += chunk_side;
-    if constexpr (Conducts) shares += stride_of_shares;
   }
 }
 
-HWY_FLATTEN void diffuse_rows(const Diffusion& it, const CellBox& rows, float* results) {
+void diffuse_rows(const Diffusion& it, const CellBox& rows, float* results) {
+  const bool is_narrow = rows.width() < chunk_side;
   if (!it.shares) {
-    diffuse<false>(it, rows, nullptr, results);
+    (is_narrow ? diffuse<false, true> : diffuse<false, false>)(it, rows, nullptr, results);
     return;
   }
   alignas(64) std::array<float, (chunk_side + 3) * stride_of_shares> shares;
-  if (rows.width() < chunk_side) std::fill_n(shares.begin(), (rows.height() + 3) * stride_of_shares, 0);
+  if (is_narrow) std::fill_n(shares.begin(), (rows.height() + 3) * stride_of_shares, 0);
   it.grid.read_by_material(*it.shares, rows.grown_by(1), &shares[15], stride_of_shares);
-  diffuse<true>(it, rows, &shares[16 + stride_of_shares], results);
+  (is_narrow ? diffuse<true, true> : diffuse<true, false>)(it, rows, &shares[16 + stride_of_shares], results);
 }
 
 }  // namespace

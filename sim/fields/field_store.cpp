@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <limits>
 #include <utility>
+
+#include "sim/fields/totals.hpp"
 
 namespace loam {
 
@@ -112,22 +113,18 @@ std::vector<float> FieldStore::listed(std::size_t field) const {
 }
 
 std::vector<FieldSummary> FieldStore::summaries() const {
-  constexpr double endless = std::numeric_limits<double>::infinity();
-  std::vector<FieldSummary> all(field_count, {endless, 0, -endless});
-  std::vector<std::size_t> pages(field_count);
+  std::vector<Totals> of_pages(field_count);
   for_each_page([&](std::size_t field, ChunkCoord chunk, std::span<const float> page) {
     const CellBox box = shape.box_of(chunk);
-    FieldSummary own = {all[field].least, 0, all[field].most};
-    for (std::size_t row = 0; std::cmp_less(row, box.height()); ++row) {
-      for (const double it : page.subspan(row * chunk_side, box.width()))
-        own = {std::min(own.least, it), own.mean + it, std::max(own.most, it)};
-    }
-    all[field] = {own.least, all[field].mean + own.mean, own.most};
-    ++pages[field];
+    ColumnTotals totals;
+    for (int row = 0; row < box.height(); ++row)
+      totals.add(&page[Page::index_of({0, row})], [](std::size_t /*any*/) { return true; });
+    of_pages[field] += totals.of_first(box.width());
   });
-  for (std::size_t field = 0; FieldSummary & it : all) {
-    it.mean /= static_cast<double>(shape.cell_count());
-    if (pages[field++] < shape.chunk_count()) it = {std::min(it.least, 0.0), it.mean, std::max(it.most, 0.0)};
+  std::vector<FieldSummary> all;
+  for (Totals& it : of_pages) {
+    if (it.count < shape.cell_count()) it += {shape.cell_count() - it.count, 0, 0, 0};
+    all.push_back({it.least, it.sum / static_cast<double>(it.count), it.most});
   }
   return all;
 }

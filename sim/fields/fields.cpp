@@ -84,7 +84,7 @@ void Fields::create() {
   raise_failure(std::nullopt);
   start.commit();
   start.drop_drafts();
-  for (Pass::Shared::Worker& it : shared_.workers) it.cell_updates = 0;
+  for (Pass::Shared::Worker& it : shared_.workers) it.work = {};
   if (!start.assigns_material()) return;
   Transmutations& transmutations = shared_.transmutations;
   executor_.for_each(transmutations.job_count(),
@@ -173,9 +173,10 @@ std::uint64_t Fields::awake_chunks() const {
   return most;
 }
 
-std::uint64_t Fields::cell_updates() const {
-  std::uint64_t sum = 0;
-  for (const Pass::Shared::Worker& it : shared_.workers) sum += it.cell_updates;
+CellWork Fields::work() const {
+  CellWork sum;
+  for (const Pass::Shared::Worker& it : shared_.workers)
+    sum = {sum.updates + it.work.updates, sum.operations + it.work.operations};
   return sum;
 }
 

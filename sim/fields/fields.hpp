@@ -31,7 +31,7 @@ class Fields {
   }
 
   std::uint64_t awake_chunks() const;
-  std::uint64_t cell_updates() const;
+  CellWork work() const;
   std::uint64_t held_bytes() const;
 
   FieldStore store;

@@ -23,7 +23,10 @@ Pass::Pass(Shared& shared, std::vector<Diffusion> diffusions, std::optional<Cell
       diffusions_(std::move(diffusions)),
       routine_(std::move(routine)),
       due_(shared.grid.shape.chunk_count()) {
+  constexpr std::uint64_t cost_of_moving_a_layer = 5;
+  cost_ = cost_of_moving_a_layer * diffusions_.size();
   if (routine_) {
+    cost_ += cost_of_moving_a_layer + routine_->code(false).cost();
     layers_ = routine_->program.layers_read;
     reach_ = routine_->program.reach;
     for (const std::uint32_t layer : routine_->program.assigned)
@@ -87,7 +90,9 @@ void Pass::visit(std::size_t job, std::size_t worker) {
   if (is_among_blanks && changed == 0 && !outcome.is_due_again) {
     keeps_blanks_.store(true, std::memory_order_relaxed);
   } else {
-    shared_.workers[worker].cell_updates += static_cast<std::uint64_t>(own.width()) * own.height();
+    const std::uint64_t cells = static_cast<std::uint64_t>(own.width()) * own.height();
+    shared_.workers[worker].work.updates += cells;
+    shared_.workers[worker].work.operations += cells * cost_;
   }
 }
 

@@ -15,6 +15,11 @@
 
 namespace loam {
 
+struct CellWork {
+  std::uint64_t updates = 0;
+  std::uint64_t operations = 0;  // A rough measure of their cost, which rules make differ a hundredfold.
+};
+
 class Pass {
  public:
   // What the passes of a world share.
@@ -22,7 +27,7 @@ class Pass {
     struct Worker {
       CellRunner runner;
       PageVector<float> diffused;  // For each field that the rules go on with, a strip.
-      std::uint64_t cell_updates = 0;
+      CellWork work;
     };
 
     const GridView& grid;
@@ -76,6 +81,7 @@ class Pass {
   language::LayerSet layers_ = 0;  // Those that it reads or writes.
   FieldSet assigned_ = 0;
   int reach_ = 0;
+  std::uint64_t cost_ = 0;  // In operations for a cell.
 
   bool is_all_due_ = true;
   jobs::AtomicBitmap due_;

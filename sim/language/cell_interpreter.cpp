@@ -47,6 +47,16 @@ CellCode::CellCode(const Program& program, bool is_at_edge)
     --before_last_output_;
 }
 
+std::uint64_t CellCode::cost() const {
+  std::uint64_t sum = 0;
+  for (const Instruction& it : instructions_of_rows(true)) {
+    const bool is_slow =
+        it.code == Code::grid_at || it.op == Op::power || (it.op >= Op::exponential && it.op <= Op::gauss);
+    sum += is_slow ? 50 : it.code == Code::cell_draw ? 5 : 1;
+  }
+  return sum;
+}
+
 void CellCode::set_globals(std::span<const double> globals) {
   for (const Instruction& it : std::span(code_.instructions).first(uniforms_.size())) {
     double& result = uniforms_[it.targets[0].index];

@@ -23,6 +23,8 @@ class CellCode {
   // Computes those values, in binary64.
   void set_globals(std::span<const double> globals);
 
+  // Roughly, for one cell, in additions.
+  std::uint64_t cost() const;
   const Bytecode& bytecode() const { return code_; }
   std::span<const Instruction> instructions_of_rows(bool with_last_output) const {
     const std::size_t end = with_last_output ? code_.instructions.size() : before_last_output_;

@@ -15,7 +15,7 @@ class Checker {
   // A measure has no author.
   Checker(const Scope& scope, std::optional<Author> author) : scope_(scope), author_(author) {
     program_.geometry = scope.geometry;
-    program_.is_of_cells = is_cell();
+    program_.is_of_cells = author.value_or(Author{}).is_cell;
   }
 
   Program check_statements(const Syntax& text);
@@ -36,7 +36,7 @@ class Checker {
     Type member;
   };
 
-  bool is_cell() const { return author_ && author_->is_cell; }
+  bool is_cell() const { return program_.is_of_cells; }
 
   std::string_view how_to_keep() const { return is_cell() ? "make it a field" : "list it in `state`"; }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/fields/fields.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/settings/species.hpp"
 #include "sim/simulation.hpp"
-#include "studies/soak/cell_cost.hpp"
 
 namespace loam::studies {
 namespace {
@@ -40,8 +40,7 @@ double pairs_in_sight(const OrganismStore& organisms) {
 
 }  // namespace
 
-WorkMeter::WorkMeter(const Settings& settings)
-    : cell_update_(operation_on_a_cell * operations_of_a_cell_update(settings)) {
+WorkMeter::WorkMeter(const Settings& settings) {
   if (!has_species(settings)) return;
   for (const Species& it : settings.life->species) {
     const bool watches_others = std::ranges::any_of(settings.life->species, [&](const Species& other) {
@@ -54,11 +53,12 @@ WorkMeter::WorkMeter(const Settings& settings)
 double WorkMeter::units_of_tick(const World& world) {
   const Work work = world.work();
   const Life* life = Simulation::of(world).life.get();
+  const Fields* fields = Simulation::of(world).fields.get();
   const double total = static_cast<double>(work.organism_ticks) +
                        member_of_a_group * static_cast<double>(life ? life->members_found : 0) +
                        chunk_visit * static_cast<double>(work.awake_chunk_ticks) +
                        cell_move * static_cast<double>(work.cell_moves) +
-                       cell_update_ * static_cast<double>(work.cell_updates);
+                       operation_on_a_cell * static_cast<double>(fields ? fields->work().operations : 0);
   double units = empty_tick + total - std::exchange(counted_, total);
   for (std::size_t i = 0; i < surcharges_.size(); ++i)
     units += surcharges_[i] * static_cast<double>(life->populations[i].organisms.size());

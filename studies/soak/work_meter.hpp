@@ -18,7 +18,6 @@ class WorkMeter {
   static double units_of_crowds(const World& world);
 
  private:
-  double cell_update_;
   std::vector<double> surcharges_;  // For an organism of each species.
   double counted_ = 0;
 };

@@ -202,7 +202,7 @@ TEST(SoakWork, CountsCellUpdatesByWhatTheirRulesTake) {
   EXPECT_NEAR(units(""), 0, 1e-9);
   EXPECT_NEAR(units("fields.a.diffusion = 0.6\ncells.start = 'a = x'"), 3 * 5, 1e-9);
   EXPECT_NEAR(units("cells.rules = 'a = sum(o.a * a for o in around(2))'"), 5 + 2 * 24, 1e-9);
-  EXPECT_NEAR(units("cells.rules = 'a = sin(a) + sin(time)'"), 5 + 50 + 2, 1e-9);
+  EXPECT_NEAR(units("cells.rules = 'a = sin(a) + sin(time)'"), 5 + 50 + 1, 1e-9);
 }
 
 TEST(SoakTrends, SpeedIsFollowedAcrossTheProcessesOfOneMachine) {
