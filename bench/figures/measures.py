@@ -105,7 +105,10 @@ def plain_fields(programs: Programs, ticks: int, rounds: int = 5) -> Reading:
     measured = programs.run(scenario, ticks)["measures"]["mean_v"]
     require(math.isclose(measured, float(mean), rel_tol=1e-3), "The plain Gray-Scott and Loam's differ.")
     return ratio(
-        lambda: _plain_fields(programs, "react", ticks), lambda: _timing(programs.run(scenario, ticks)), rounds, alike=False
+        lambda: _plain_fields(programs, "react", ticks),
+        lambda: _timing(programs.run(scenario, ticks)),
+        rounds,
+        alike=False,
     )
 
 

@@ -17,10 +17,11 @@ void check_substeps(const Field& field, double timestep, Faults& faults) {
   if (substeps <= limits::substeps) return;
   faults.add_conflict(
       {full_name(field_table(field.name), "diffusion"), "timestep"},
-      fmt::format("a diffusion of {} at a timestep of {} takes {} substeps in each tick to stay stable, and "
-                  "the limit is {}; keep diffusion x timestep to {}",
-                  field.diffusion, timestep, substeps, with_commas(limits::substeps),
-                  limits::substeps * most_diffusion_in_a_substep));
+      fmt::format(
+          "a diffusion of {} at a timestep of {} takes {:g} substeps in each tick to stay stable, and "
+          "the limit is {}; keep diffusion x timestep to {}",
+          field.diffusion, timestep, substeps, with_commas(limits::substeps),
+          limits::substeps * most_diffusion_in_a_substep));
 }
 
 void check_conductances(const Material& material, const Words& fields, Faults& faults) {
