@@ -20,9 +20,9 @@ HWY_INLINE bool store_rows(language::CellColumn from, const language::Strip& str
        --left, from.first += from.step, to += chunk_side) {
 #pragma GCC unroll 8
     for (int x = 0; x < chunk_side; x += Singles::count) {
-      if (x % 16 == 0) prefetch_far(to + language::Strip::most_rows * chunk_side + x);
-      Singles value = Singles::at(from.first + x);
-      if constexpr (IsNarrow) value = only_if(SinglesMask::first(std::max(columns - x, 0)), value);
+      if (x % 16 == 0) prefetch_far(to + std::ptrdiff_t{language::Strip::most_rows} * chunk_side + x);
+      const Singles whole = Singles::at(from.first + x);
+      const Singles value = IsNarrow ? only_if(SinglesMask::first(std::max(columns - x, 0)), whole) : whole;
       fits = fits & (abs(value) <= max_field_value);
       only_if(abs(value) >= least_field_value, value).store(to + x);
     }

@@ -54,7 +54,7 @@ void GridView::read(std::uint32_t layer, const CellBox& box, float* to, std::siz
     });
   } else {
     // Each of the others is one number for the row, times one for the column.
-    std::array<float, 2 * chunk_side> columns;
+    std::array<float, std::size_t{2} * chunk_side> columns;
     for (int x = box.left; x < box.right; ++x)
       columns[x - box.left] = layer == layers::y ? 1 : at(layer, CellCoord{x, 0});
     for (int y = box.bottom; y < box.top; ++y, to += stride) {

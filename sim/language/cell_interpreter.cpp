@@ -52,7 +52,7 @@ std::uint64_t CellCode::cost() const {
   for (const Instruction& it : instructions_of_rows(true)) {
     const bool is_slow =
         it.code == Code::grid_at || it.op == Op::power || (it.op >= Op::exponential && it.op <= Op::gauss);
-    sum += is_slow ? 50 : it.code == Code::cell_draw ? 5 : 1;
+    sum += (is_slow ? 50 : 1) + (it.code == Code::cell_draw ? 4 : 0);
   }
   return sum;
 }

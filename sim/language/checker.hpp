@@ -75,7 +75,7 @@ class Checker {
   // grid.cpp
   Term own_layer(const Token& it, std::uint32_t layer);
   Term layer_at(const Syntax& call, std::uint32_t layer);
-  Term layer_of_organism(const Syntax& it, std::uint32_t layer, Term member, bool is_subject);
+  static Term layer_of_organism(const Syntax& it, std::uint32_t layer, Term member, bool is_subject);
   Term value_of_cell(const Syntax& it, Term member, bool is_subject);
   Term neighborhood(const Syntax& call);
   std::uint32_t field_named(const Syntax& it) const;

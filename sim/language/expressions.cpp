@@ -299,7 +299,7 @@ Term Checker::attribute(const Syntax& it) {
   if (member.type.is_none()) throw Fault(it.span, "None has no values");
 
   if (const auto offset = offsets.find(it.token.text);
-      offset != offsets.end() && !(member.type.is_of_cells && offset->second == Term::Kind::bearing)) {
+      offset != offsets.end() && (!member.type.is_of_cells || offset->second != Term::Kind::bearing)) {
     if (is_subject) throw Fault(it.token.span, "a measure has no place to measure from");
     return term_of(offset->second, {}, it.span, std::move(member));
   }

@@ -60,7 +60,8 @@ class Precision {
   }
 
   void count(Span span, std::size_t terms) {
-    if ((terms_ += terms) <= most_terms_of_cells) return;
+    terms_ += terms;
+    if (terms_ <= most_terms_of_cells) return;
     throw Fault(span,
                 fmt::format("with its groups written out, this stage has more terms than the limit of {}",
                             with_commas(most_terms_of_cells)));

@@ -48,6 +48,7 @@ std::uint64_t most_states(const LifeSettings& life) {
 }
 
 std::uint64_t most_pages(const Settings& settings) {
+  if (!has_fields(settings)) return 0;
   return settings.fields.size() * chunks_to_cover(static_cast<int>(settings.width)) *
          chunks_to_cover(static_cast<int>(settings.height));
 }
@@ -106,9 +107,9 @@ bool is_of_terrain(StateTable table) {
 }
 
 RowLimits row_limits(StateTable table, const Settings& settings) {
-  const bool is_of_fields = table == StateTable::pages || table == StateTable::page_values;
-  if (!(is_of_fields ? has_fields : is_of_terrain(table) ? has_terrain : has_organisms)(settings))
-    return {0, 0};
+  if (table == StateTable::pages) return {0, most_pages(settings)};
+  if (table == StateTable::page_values) return {0, most_pages(settings) * chunk_side * chunk_side};
+  if (is_of_terrain(table) ? !settings.terrain : !settings.life) return {0, 0};
   const auto exactly = [](auto rows) {
     return RowLimits{static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(rows)};
   };
@@ -116,8 +117,6 @@ RowLimits row_limits(StateTable table, const Settings& settings) {
     case StateTable::organisms: return {0, most_organisms(*settings.life)};
     case StateTable::genomes: return {0, most_genes(settings)};
     case StateTable::states: return {0, most_states(*settings.life)};
-    case StateTable::pages: return {0, most_pages(settings)};
-    case StateTable::page_values: return {0, most_pages(settings) * chunk_side * chunk_side};
     case StateTable::species: return exactly(settings.life->species.size());
     case StateTable::resources: return {0, settings.life->resources.max_count};
     case StateTable::events: return {0, settings.life->events.capacity};
@@ -125,6 +124,8 @@ RowLimits row_limits(StateTable table, const Settings& settings) {
     case StateTable::chunk_rows:
       return exactly(chunks_to_cover(static_cast<int>(settings.width)) * settings.height);
     case StateTable::materials: return exactly(settings.terrain->matter.materials.size());
+    case StateTable::pages:
+    case StateTable::page_values:
     case StateTable::totals:
     case StateTable::terrain: break;
   }

@@ -54,8 +54,13 @@ class CellWriter {
   // Each $ becomes a number, and each @ a group.
   std::string filled(const std::string& form, int depth, bool has_member) {
     std::string text;
-    for (const char it : form)
-      text += it == '$' ? number(depth - 1, has_member) : it == '@' ? group(depth - 1) : std::string(1, it);
+    for (const char it : form) {
+      switch (it) {
+        case '$': text += number(depth - 1, has_member); break;
+        case '@': text += group(depth - 1); break;
+        default: text += it;
+      }
+    }
     return text;
   }
 

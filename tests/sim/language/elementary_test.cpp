@@ -89,8 +89,8 @@ TEST(Operations, GiveTheSameBitsInEveryInstructionSet) {
   std::vector<double> results(a.size());
   for (const Isa isa : Isa::available()) {
     for (const Operation& it : operations) {
-      vector_loops(isa)[static_cast<std::size_t>(it.op)](results.data(), a.size(), {a.data(), 1},
-                                                         {b.data(), 1}, {c.data(), 1});
+      vector_loops(isa).doubles[static_cast<std::size_t>(it.op)](results.data(), a.size(), {a.data(), 1},
+                                                                 {b.data(), 1}, {c.data(), 1});
       for (std::size_t i = 0; i < a.size(); ++i) {
         const double plain = apply(it.op, a[i], b[i], c[i]);
         ASSERT_TRUE(std::isnan(plain)
@@ -98,6 +98,39 @@ TEST(Operations, GiveTheSameBitsInEveryInstructionSet) {
                         : std::bit_cast<std::uint64_t>(plain) == std::bit_cast<std::uint64_t>(results[i]))
             << isa.name() << ", operation " << static_cast<int>(it.op) << " of " << a[i] << ", " << b[i]
             << ", " << c[i];
+      }
+    }
+  }
+}
+
+TEST(Operations, InBinary32AreThoseInBinary64Rounded) {
+  const std::vector<float> wholes{0, -0.0F, 1, -1, 2, 3, -7, 4'194'303, -4'194'303};
+  const std::vector<float> others{0,        -0.0F, 0.5,      -2.5, 0.1F, 1e-40F, 8'388'607.5F,
+                                  -0x1p24F, 3e38F, INFINITY, NAN};
+  for (const bool are_whole : {true, false}) {
+    std::array<std::vector<float>, 3> in;
+    for (std::size_t i = 0; i < 1344; ++i) {
+      for (std::size_t rest = i; std::vector<float> & it : in) {
+        const auto values =
+            std::span(are_whole ? wholes : others).subspan(are_whole && &it == &in[1] ? 4 : 0);
+        const float value = values[std::exchange(rest, rest / values.size()) % values.size()];
+        it.push_back(are_whole && &it == &in[1] ? std::abs(value) : value);
+      }
+    }
+    for (const Isa isa : Isa::available()) {
+      for (const Operation& it : operations) {
+        if (it.op == Op::multiply_add || it.op == Op::draw || it.op == Op::gauss)
+          continue;  // Two roundings, or NaN as a key.
+        std::vector<float> out(in[0].size());
+        vector_loops(isa).singles[static_cast<std::size_t>(it.op)](out.data(), out.size(), {in[0].data(), 1},
+                                                                   {in[1].data(), 1}, {in[2].data(), 1});
+        for (std::size_t i = 0; i < out.size(); ++i) {
+          const auto wanted = static_cast<float>(apply(it.op, in[0][i], in[1][i], in[2][i]));
+          if (std::isnan(wanted) && std::isnan(out[i])) continue;
+          ASSERT_EQ(std::bit_cast<std::uint32_t>(out[i]), std::bit_cast<std::uint32_t>(wanted))
+              << isa.name() << ", operation " << static_cast<int>(it.op) << " of " << in[0][i] << ", "
+              << in[1][i];
+        }
       }
     }
   }
