@@ -33,7 +33,7 @@ TEST_F(FailingSystem, ASnapshotOfFieldsThatCannotFitIsRefusedBeforeAnyFileChange
   const std::string run = "loam run life --ticks 1 --metrics m.csv --snapshot ";
   const Outcome outcome = with("DISK_ROOM=500000", run + "s.json");
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("the fields take at least 819 kB as text"));
+  EXPECT_THAT(outcome.err, HasSubstr("the fields take at least 1.64 MB as text"));
   EXPECT_EQ(folder.read("m.csv"), "kept");
   EXPECT_EQ(with("DISK_ROOM=500000", run + "/dev/null").status, 0);
 }

@@ -99,7 +99,7 @@ TEST(Models, BirdsAsRulesTurnAsTheBuiltInFlockDoes) {
 TEST(Models, ComeToAllocateNothing) {
   for (const char* name : {"epidemic", "termites", "vicsek", "gray-scott", "ants"}) {
     World world(load_scenario(name, {"seed=2"}), {.threads = 1});
-    world.run(300);
+    world.run(std::string_view(name) == "ants" ? 1500 : 300);  // Until their scent has spread.
     const std::uint64_t allocations = allocation_count();
     world.run(50);
     EXPECT_EQ(allocation_count(), allocations) << name;
