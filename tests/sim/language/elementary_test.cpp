@@ -103,36 +103,35 @@ TEST(Operations, GiveTheSameBitsInEveryInstructionSet) {
   }
 }
 
+// For every triple of the values, in every instruction set.
+void expect_rounded_results(Op op, const std::vector<float>& outer, const std::vector<float>& middle) {
+  std::array<std::vector<float>, 3> in;
+  for (std::size_t i = 0; i < 1344; ++i) {
+    in[0].push_back(outer[i % outer.size()]);
+    in[1].push_back(middle[i / outer.size() % middle.size()]);
+    in[2].push_back(outer[i / outer.size() / middle.size() % outer.size()]);
+  }
+  std::vector<float> out(in[0].size());
+  for (const Isa isa : Isa::available()) {
+    vector_loops(isa).singles[static_cast<std::size_t>(op)](out.data(), out.size(), {in[0].data(), 1},
+                                                            {in[1].data(), 1}, {in[2].data(), 1});
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      const auto wanted = static_cast<float>(apply(op, in[0][i], in[1][i], in[2][i]));
+      if (std::isnan(wanted) && std::isnan(out[i])) continue;
+      ASSERT_EQ(std::bit_cast<std::uint32_t>(out[i]), std::bit_cast<std::uint32_t>(wanted))
+          << isa.name() << ", operation " << static_cast<int>(op) << " of " << in[0][i] << ", " << in[1][i];
+    }
+  }
+}
+
 TEST(Operations, InBinary32AreThoseInBinary64Rounded) {
-  const std::vector<float> wholes{0, -0.0F, 1, -1, 2, 3, -7, 4'194'303, -4'194'303};
   const std::vector<float> others{0,        -0.0F, 0.5,      -2.5, 0.1F, 1e-40F, 8'388'607.5F,
                                   -0x1p24F, 3e38F, INFINITY, NAN};
-  for (const bool are_whole : {true, false}) {
-    std::array<std::vector<float>, 3> in;
-    for (std::size_t i = 0; i < 1344; ++i) {
-      for (std::size_t rest = i; std::vector<float> & it : in) {
-        const auto values =
-            std::span(are_whole ? wholes : others).subspan(are_whole && &it == &in[1] ? 4 : 0);
-        const float value = values[std::exchange(rest, rest / values.size()) % values.size()];
-        it.push_back(are_whole && &it == &in[1] ? std::abs(value) : value);
-      }
-    }
-    for (const Isa isa : Isa::available()) {
-      for (const Operation& it : operations) {
-        if (it.op == Op::multiply_add || it.op == Op::draw || it.op == Op::gauss)
-          continue;  // Two roundings, or NaN as a key.
-        std::vector<float> out(in[0].size());
-        vector_loops(isa).singles[static_cast<std::size_t>(it.op)](out.data(), out.size(), {in[0].data(), 1},
-                                                                   {in[1].data(), 1}, {in[2].data(), 1});
-        for (std::size_t i = 0; i < out.size(); ++i) {
-          const auto wanted = static_cast<float>(apply(it.op, in[0][i], in[1][i], in[2][i]));
-          if (std::isnan(wanted) && std::isnan(out[i])) continue;
-          ASSERT_EQ(std::bit_cast<std::uint32_t>(out[i]), std::bit_cast<std::uint32_t>(wanted))
-              << isa.name() << ", operation " << static_cast<int>(it.op) << " of " << in[0][i] << ", "
-              << in[1][i];
-        }
-      }
-    }
+  for (const Operation& it : operations) {
+    // The first rounds twice, and the others would take a NaN for a key.
+    if (it.op == Op::multiply_add || it.op == Op::draw || it.op == Op::gauss) continue;
+    expect_rounded_results(it.op, {0, -0.0F, 1, -1, 2, 3, -7, 4'194'303, -4'194'303}, {2, 3, 7, 4'194'303});
+    expect_rounded_results(it.op, others, others);
   }
 }
 
