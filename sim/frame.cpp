@@ -60,11 +60,6 @@ struct Frame::Content {
     std::shared_ptr<const ChunkCells> cells;
   };
 
-  struct HeldPage {
-    CellBox box;
-    std::vector<float> values;
-  };
-
   // Null if it lies outside the region.
   const HeldChunk* find(ChunkCoord place) const {
     if (chunks.empty()) return nullptr;
@@ -100,15 +95,9 @@ struct Frame::Content {
   void copy_fields(const FieldStore& store, const Region& region) {
     const auto [left, right] = chunks_along(region.x, region.width, store.shape.width);
     const auto [bottom, top] = chunks_along(region.y, region.height, store.shape.height);
-    fields.resize(store.field_count);
-    for (std::size_t field = 0; field < fields.size(); ++field) {
-      for (int y = bottom; y < top; ++y) {
-        for (int x = left; x < right; ++x) {
-          const float* const values = store.values(field, {x, y});
-          if (!store.is_blank(field, ChunkCoord{x, y}))
-            fields[field].push_back({store.shape.box_of({x, y}), {values, values + Page::size}});
-        }
-      }
+    for (std::size_t field = 0; field < store.field_count; ++field) {
+      for (FieldChunk& it : fields.emplace_back(store.views(field, {left, bottom}, {right, top})))
+        it.values = pages.emplace_back(it.values.begin(), it.values.end());
     }
   }
 
@@ -131,8 +120,9 @@ struct Frame::Content {
   std::vector<StateColumn> state;
   std::vector<Resource> resources;
   std::vector<Material> palette;
-  std::vector<HeldChunk> chunks;  // A rectangle, row by row.
-  std::vector<std::vector<HeldPage>> fields;
+  std::vector<HeldChunk> chunks;                // A rectangle, row by row.
+  std::vector<std::vector<FieldChunk>> fields;  // Views of the next.
+  std::vector<std::vector<float>> pages;
 };
 
 Frame World::frame(std::optional<Region> region, const Frame* earlier) const {
@@ -185,10 +175,7 @@ std::vector<Chunk> Frame::awake_chunks() const& {
 }
 
 std::vector<FieldChunk> Frame::field_chunks(std::string_view name) const& {
-  std::vector<FieldChunk> views;
-  for (const auto& [box, values] : content_->fields[field_named(name, settings())])
-    views.push_back({box.left, box.bottom, box.width(), box.height(), values});
-  return views;
+  return content_->fields[field_named(name, settings())];
 }
 
 const Material& Frame::material_at(int x, int y) const& {

@@ -82,16 +82,7 @@ std::vector<FieldChunk> chunks_under(const Grid& grid, const FieldStore& store, 
   const ChunkCoord first = CellCoord{static_cast<int>(grid.left), static_cast<int>(grid.bottom)}.chunk();
   const ChunkCoord end{end_of(grid.left, grid.columns, store.shape.width),
                        end_of(grid.bottom, grid.rows, store.shape.height)};
-  std::vector<FieldChunk> chunks;
-  for (ChunkCoord it = first; it.y < end.y; ++it.y) {
-    for (it.x = first.x; it.x < end.x; ++it.x) {
-      if (store.is_blank(field, it)) continue;
-      const CellBox box = store.shape.box_of(it);
-      chunks.push_back(
-          {box.left, box.bottom, box.width(), box.height(), {store.values(field, it), Page::size}});
-    }
-  }
-  return chunks;
+  return store.views(field, first, end);
 }
 
 // A sparse field is read in full, so that no lone cell is lost. One that fills a vast view is sampled.

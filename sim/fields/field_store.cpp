@@ -6,13 +6,14 @@
 #include <utility>
 
 #include "sim/fields/totals.hpp"
+#include "sim/settings/memory.hpp"
 
 namespace loam {
 
 FieldStore::FieldStore(const Settings& settings)
     : shape(settings),
       field_count(settings.fields.size()),
-      pool_(2 * sizeof(Page) * static_cast<double>(shape.chunk_count() * field_count)),
+      pool_(bytes_of_full_fields(settings)),
       blank_(pool_.take()),
       slots_(shape.chunk_count() * field_count) {
   *blank_ = {};
@@ -100,6 +101,18 @@ void FieldStore::for_each_page(
     if (page != nullptr && !is_all_zero(page->values.data()))
       visit(i % field_count, shape.chunk_at(i / field_count), page->values);
   }
+}
+
+std::vector<FieldChunk> FieldStore::views(std::size_t field, ChunkCoord first, ChunkCoord end) const {
+  std::vector<FieldChunk> all;
+  for (ChunkCoord it = first; it.y < end.y; ++it.y) {
+    for (it.x = first.x; it.x < end.x; ++it.x) {
+      if (is_blank(field, it)) continue;
+      const CellBox box = shape.box_of(it);
+      all.push_back({box.left, box.bottom, box.width(), box.height(), {values(field, it), Page::size}});
+    }
+  }
+  return all;
 }
 
 std::vector<float> FieldStore::listed(std::size_t field) const {

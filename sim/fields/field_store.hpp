@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
-#include "loam/snapshot.hpp"
+#include "loam/frame.hpp"
 #include "sim/fields/grid_shape.hpp"
 #include "sim/fields/page_pool.hpp"
 
@@ -72,6 +72,8 @@ class FieldStore {
 
   // Those that are not all 0, by chunk and then by field.
   void for_each_page(FunctionRef<void(std::size_t field, ChunkCoord, std::span<const float>)> visit) const;
+  // The pages of a field among the chunks from `first` to before `end`, row by row.
+  std::vector<FieldChunk> views(std::size_t field, ChunkCoord first, ChunkCoord end) const;
   // values[y * width + x].
   std::vector<float> listed(std::size_t field) const;
   std::vector<FieldSummary> summaries() const;

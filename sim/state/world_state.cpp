@@ -7,6 +7,7 @@
 
 #include "core/chunk_coord.hpp"
 #include "core/text.hpp"
+#include "sim/fields/grid_shape.hpp"
 #include "sim/settings/limits.hpp"
 #include "sim/settings/species.hpp"
 
@@ -48,9 +49,7 @@ std::uint64_t most_states(const LifeSettings& life) {
 }
 
 std::uint64_t most_pages(const Settings& settings) {
-  if (!has_fields(settings)) return 0;
-  return settings.fields.size() * chunks_to_cover(static_cast<int>(settings.width)) *
-         chunks_to_cover(static_cast<int>(settings.height));
+  return has_fields(settings) ? settings.fields.size() * GridShape(settings).chunk_count() : 0;
 }
 
 bool fits(const SavedField& field, std::size_t rows, const Settings& settings) {
