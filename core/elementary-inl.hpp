@@ -183,8 +183,12 @@ HWY_INLINE double arctangent(double y, double x) {
   return exact::atan2(y, x);
 }
 
+// No number is common, in the lanes of a branch that they do not take.
 HWY_INLINE Wide arctangent(Wide y, Wide x) {
-  if (HWY_LIKELY(!any(choose(abs(x) + abs(y) < infinity, 0, 1) == 1))) return angle_of(x, y);
+  const Wide size = abs(x) + abs(y);
+  const WideMask is_finite = size < infinity;
+  if (HWY_LIKELY(!any(size == infinity)))
+    return choose(is_finite, angle_of(choose(is_finite, x, 1), choose(is_finite, y, 1)), not_a_number);
   return each_lane([](double up, double across) HWY_ATTR { return arctangent(up, across); }, y, x);
 }
 

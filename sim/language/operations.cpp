@@ -41,6 +41,23 @@ double floor_quotient(double a, double b) {
   return nearly - below > 0.5 ? below + 1 : below;
 }
 
+// Whether all are small whole numbers, and every divisor is positive. A rounded quotient then has the right
+// floor.
+HWY_INLINE bool divide_simply(Wide a, Wide b) {
+  const Wide fractions = choose(abs(a) + abs(b) < 0x1p51, (a - floor(a)) + (b - floor(b)), 1);
+  return !any((fractions > 0) | (b <= 0));
+}
+
+HWY_INLINE Wide floor_remainder(Wide a, Wide b) {
+  if (divide_simply(a, b)) return abs(a - floor(a / b) * b);
+  return each_lane([](double top, double bottom) HWY_ATTR { return floor_remainder(top, bottom); }, a, b);
+}
+
+HWY_INLINE Wide floor_quotient(Wide a, Wide b) {
+  if (divide_simply(a, b)) return choose(a == 0, a, floor(a / b));
+  return each_lane([](double top, double bottom) HWY_ATTR { return floor_quotient(top, bottom); }, a, b);
+}
+
 HWY_INLINE double keyed_draw(double key, double more) {
   return Dice(std::bit_cast<std::uint64_t>(key)).with(std::bit_cast<std::uint64_t>(more)).unit();
 }
@@ -135,6 +152,17 @@ constexpr bool is_basic(Op op) {
   return op <= Op::maximum && op != Op::floor_divide && op != Op::modulo && op != Op::power;
 }
 
+// Half of a draw's work goes to its key, which is mostly the same for all rows.
+HWY_INLINE void draw_with_fixed_keys(double* results, std::size_t count, const double* keys,
+                                     language::Operand more) {
+  const auto bits_of = [](double it) { return std::bit_cast<std::uint64_t>(it); };
+  for (std::size_t lane = 0; lane < lanes<Wide>; ++lane) {
+    const Dice dice(bits_of(keys[lane]));
+    for (std::size_t first = 0; first < count; first += lanes<Wide>)
+      results[first + lane] = dice.with(bits_of(more.first[first * more.step + lane])).unit();
+  }
+}
+
 template <Op Which, class Number>
 HWY_FLATTEN void vector_loop(Number* results, std::size_t count, const OperandOf<Number>& a,
                              const OperandOf<Number>& b, const OperandOf<Number>& c) {
@@ -157,6 +185,12 @@ HWY_FLATTEN void vector_loop(Number* results, std::size_t count, const OperandOf
       });
     });
   } else {
+    if constexpr (Which == Op::draw) {
+      if (a.step == 0) {
+        draw_with_fixed_keys(results, count, a.first, b);
+        return;
+      }
+    }
     const auto reader = [](OperandOf<Number> it) {
       return [it](std::size_t i) HWY_ATTR { return vector_at(it.first + i * it.step); };
     };
@@ -181,8 +215,7 @@ HWY_NOINLINE void through_doubles(language::LoopOf<double>* loop, float* results
   }
 }
 
-// For `%` and `//`, if all are small whole numbers and every divisor is positive. A rounded quotient then has
-// the right floor.
+// For `%` and `//`, in the case of divide_simply.
 bool divide_whole_numbers(Op op, float* results, std::size_t count, OperandOf<float> a, OperandOf<float> b) {
   const auto is_small_and_whole = [](Singles it)
                                       HWY_ATTR { return (abs(it) < 0x1p22) & (nearest_whole(it) == it); };

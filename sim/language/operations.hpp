@@ -22,8 +22,8 @@ namespace loam::language {
   OP(multiply,        "",           2, any,    never,     a * b)                                            \
   OP(multiply_add,    "",           3, any,    never,     a * b + c)                                        \
   OP(divide,          "",           2, any,    by_zero,   a / b)                                            \
-  OP(floor_divide,    "",           2, any,    by_zero,   each_lane(floor_quotient, a, b))                  \
-  OP(modulo,          "",           2, any,    by_zero,   each_lane(floor_remainder, a, b))                 \
+  OP(floor_divide,    "",           2, any,    by_zero,   floor_quotient(a, b))                             \
+  OP(modulo,          "",           2, any,    by_zero,   floor_remainder(a, b))                            \
   OP(power,           "",           2, any,    in_domain, raised(a, b))                                     \
   OP(square,          "",           1, any,    in_domain, a * a)                                            \
   OP(less,            "",           2, truth,  never,     only_if(a < b, 1))                                \

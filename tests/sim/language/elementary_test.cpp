@@ -85,6 +85,13 @@ TEST(Operations, GiveTheSameBitsInEveryInstructionSet) {
       it.push_back(dice.draw() < (i < 2048 ? 0.7 : 0) ? special[static_cast<std::size_t>(dice.draw() * 15)]
                                                       : around(dice, 1e-3, 1e3));
   }
+  // `%` and `//` have a path for vectors of whole numbers.
+  for (std::size_t i = 0; i < 1024; ++i) {
+    const double limit = std::ldexp(1, static_cast<int>(i / 16));
+    arguments[0].push_back(std::trunc(around(dice, 0.1, limit)));
+    arguments[1].push_back(std::ceil(std::abs(around(dice, 0.1, std::sqrt(limit)))));
+    arguments[2].push_back(0);
+  }
   const auto& [a, b, c] = arguments;
   std::vector<double> results(a.size());
   for (const Isa isa : Isa::available()) {
