@@ -123,9 +123,7 @@ class Run {
       const std::size_t rows = std::min(tile_rows, batch_.rows - first_row_);
       batch_.surroundings.find(opening.species, first_row_, {operand(opening.arguments[0]).first, rows},
                                tile_);
-      depth_ = *std::max_element(tile_.counts.begin(), tile_.counts.begin() + tile_rows);
-      full_depth_ = *std::min_element(tile_.counts.begin(), tile_.counts.begin() + tile_rows);
-      std::copy_n(tile_.counts.begin(), tile_rows, sizes_.begin());
+      measure_tile();
       lay_out(Register::Bank::pair, registers_.pairs, stride_for(depth_ * tile_rows));
       std::span<const Instruction> rest = body;
       // At an edge the offsets are read again, and the load may have been given their registers.
@@ -137,6 +135,19 @@ class Run {
     }
     moving_bank_ = Register::Bank::input;
     go_to(0);
+  }
+
+  HWY_INLINE void measure_tile() {
+    std::uint32_t most = 0;
+    std::uint32_t fewest = ~0U;
+    for (std::size_t row = 0; row < tile_rows; ++row) {
+      const std::uint32_t count = tile_.counts[row];
+      most = std::max(most, count);
+      fewest = std::min(fewest, count);
+      sizes_[row] = static_cast<std::int32_t>(count);
+    }
+    depth_ = most;
+    full_depth_ = fewest;
   }
 
   HWY_INLINE void execute(const Instruction& it, std::size_t count) {
@@ -255,6 +266,7 @@ class Run {
 
   HWY_INLINE Wide count_of(Operand truths) const {
     Wide count = 0;
+#pragma GCC unroll 4
     for (std::size_t k = 0; k < depth_; ++k) count = count + at(truths, k);
     return count;
   }

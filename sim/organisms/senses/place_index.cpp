@@ -10,6 +10,18 @@ void PlaceIndex::plan(double strip_height, std::size_t entries_per_band) {
   const std::size_t most_strips = std::min<std::size_t>(count / 2 + 1, 1 << 30);
   const auto strips = static_cast<std::size_t>(
       std::clamp(space_.height / strip_height, 1.0, static_cast<double>(most_strips)));
+  has_cells_ = false;
+  cut_into(strips, count, entries_per_band);
+}
+
+void PlaceIndex::plan_cells(std::size_t entries_per_band) {
+  has_cells_ = true;
+  cut_into(static_cast<std::size_t>(space_.height), static_cast<std::size_t>(space_.width * space_.height),
+           entries_per_band);
+}
+
+void PlaceIndex::cut_into(std::size_t strips, std::size_t buckets, std::size_t entries_per_band) {
+  const std::size_t count = population_.organisms.size();
   strips_per_unit_ = static_cast<double>(strips) / space_.height;
   last_strip_ = static_cast<double>(strips - 1);
 
@@ -18,7 +30,7 @@ void PlaceIndex::plan(double strip_height, std::size_t entries_per_band) {
   bands_in_use_ = ((strips - 1) >> band_shift_) + 1;
   partition_.prepare(population_.organisms.blocks().size(), bands_in_use_);
   strips_.resize(strips);
-  starts_.resize(count + strips);
+  starts_.resize(buckets + strips);
   entries_.resize(count);
   if (lattice_) marks_.resize(count + spare_marks);
 }
@@ -59,6 +71,8 @@ void PlaceIndex::measure_strips(std::span<const Member> members, std::uint32_t f
   for (Strip& strip : strips) {
     const std::uint32_t count = strip.end;
     strip.first = first_entry;
+    strip.first_bucket = first_entry + static_cast<std::uint32_t>(&strip - strips_.data());
+    strip.bucket_count = count;
     strip.end = first_entry += count;
     if (count == 0) continue;
     const double width = space_.padded((strip.right - strip.left) / count);
@@ -67,39 +81,65 @@ void PlaceIndex::measure_strips(std::span<const Member> members, std::uint32_t f
   }
 }
 
-// A counting sort. It fills each bucket from its end, which leaves the bucket's start behind.
 std::span<const IndexEntry> PlaceIndex::sort_band(std::size_t band, std::size_t worker) {
   const auto first_entry = static_cast<std::uint32_t>(partition_.count_before(band));
-  std::vector<Member>& members = workers_[worker].members;
+  const std::size_t first_strip = band << band_shift_;
+  const auto strips = std::span(strips_).subspan(
+      first_strip, std::min(std::size_t{1} << band_shift_, strips_.size() - first_strip));
+  if (has_cells_) {
+    sort_by_cell(band, first_entry, strips);
+  } else {
+    sort_by_bucket(band, first_entry, strips, workers_[worker].members);
+  }
+  return entries().subspan(first_entry, strips.back().end - first_entry);
+}
+
+// A counting sort. It fills each bucket from its end, which leaves the bucket's start behind.
+void PlaceIndex::sort_by_bucket(std::size_t band, std::uint32_t first_entry, std::span<Strip> strips,
+                                std::vector<Member>& members) {
   members.resize(partition_.count_before(band + 1) - first_entry);
   partition_.for_each_in(band, [next = members.begin()](std::size_t block, const Arrival& it) mutable {
     prefetch_far(&it);
     *next++ = {&it, static_cast<std::uint32_t>(block)};
   });
-  const std::size_t first_strip = band << band_shift_;
-  const std::size_t strip_count = std::min(std::size_t{1} << band_shift_, strips_.size() - first_strip);
-  measure_strips(members, first_entry, std::span(strips_).subspan(first_strip, strip_count));
+  measure_strips(members, first_entry, strips);
 
-  const auto starts = std::span(starts_).subspan(first_entry + first_strip, members.size() + strip_count);
+  const auto starts = std::span(starts_).subspan(strips.front().first_bucket, members.size() + strips.size());
   std::ranges::fill(starts, 0);
   starts[0] = first_entry;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Point at = members[i].arrival->at;
-    const std::size_t number = strip_count == 1 ? first_strip : strip_of(at.y);
-    const Strip& strip = strips_[number];
-    members[i].bucket = static_cast<std::uint32_t>(strip.first - first_entry + (number - first_strip) +
-                                                   bucket_of(strip, at.x));
-    ++starts[members[i].bucket];
+    const Strip& strip = strips.size() == 1 ? strips.front() : strips_[strip_of(at.y)];
+    ++starts_[members[i].bucket = strip.first_bucket + bucket_of(strip, at.x)];
     prefetch_far(&entries_[first_entry + i]);
     if (lattice_) prefetch_far(&marks_[first_entry + i]);
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   for (const auto [it, block, bucket] : members) {
-    const std::uint32_t entry = --starts[bucket];
+    const std::uint32_t entry = --starts_[bucket];
     entries_[entry] = {it->at, it->sight, block, it->lane, it->place};
     if (lattice_) marks_[entry] = lattice_->mark(it->at, it->ahead_x, it->ahead_y);
   }
-  return entries().subspan(first_entry, members.size());
+}
+
+// The same, where no cell holds two.
+void PlaceIndex::sort_by_cell(std::size_t band, std::uint32_t first_entry, std::span<Strip> strips) {
+  const auto width = static_cast<std::uint32_t>(space_.width);
+  const auto start_at = [all = starts_.data(), width](Point at) -> std::uint32_t& {
+    return all[static_cast<std::int64_t>(at.y) * (width + 1) + static_cast<std::int64_t>(at.x)];
+  };
+  auto bucket = static_cast<std::uint32_t>((band << band_shift_) * (width + 1));
+  const auto starts = std::span(starts_).subspan(bucket, strips.size() * (width + 1));
+  std::ranges::fill(starts, 0);
+  partition_.for_each_in(band, [&](std::size_t /*block*/, const Arrival& it) { start_at(it.at) = 1; });
+  for (std::uint32_t& it : starts) it = std::exchange(first_entry, first_entry + it);
+  partition_.for_each_in(band, [&, entries = entries_.data()](std::size_t block, const Arrival& it) {
+    entries[start_at(it.at)] = {it.at, it.sight, static_cast<std::uint32_t>(block), it.lane, it.place};
+  });
+  for (Strip& it : strips) {
+    it = {starts_[bucket], starts_[bucket + width], bucket, width, 0, space_.width, 1, 1};
+    bucket += width + 1;
+  }
 }
 
 std::size_t PlaceIndex::prefetch_above(std::size_t first, std::size_t end) const {

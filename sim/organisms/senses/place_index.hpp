@@ -7,6 +7,8 @@
 //   strip 2   | |o|o| |oo|o|
 //   strip 1       |o      |    o  |      o|
 //   strip 0                            |o|
+//
+// On a well filled lattice, a strip may be a row of cells instead, and a bucket a cell.
 
 #pragma once
 
@@ -38,6 +40,7 @@ class PlaceIndex {
  public:
   struct Strip {
     std::uint32_t first, end;  // Its entries.
+    std::uint32_t first_bucket, bucket_count;
     double left, right;
     double buckets_per_unit;
     double bucket_width;  // Or a little more. No entry lies further than this to the left of an earlier one.
@@ -51,6 +54,7 @@ class PlaceIndex {
 
   // The steps, in order. The plan is serial, and strips get about this height. The others may be repeated.
   void plan(double strip_height, std::size_t entries_per_band);
+  void plan_cells(std::size_t entries_per_band);
   // Only the sense of kin needs the headings.
   void add_block(std::size_t block, const Vectors* ahead);
   // What a block has added, by place. Each has its `lane`.
@@ -75,8 +79,10 @@ class PlaceIndex {
   // In a strip that is not empty: the first entry of the bucket that x falls in, or of the next.
   [[gnu::always_inline]] std::uint32_t bucket_start(int number, double x, int later = 0) const {
     const Strip& it = strips_[number];
-    return starts_[it.first + number + bucket_of(it, x) + later];
+    return starts_[it.first_bucket + bucket_of(it, x) + later];
   }
+  // If buckets are cells: row by row, the first entry of each, and then the row's end.
+  const std::uint32_t* cell_starts() const { return starts_.data(); }
 
   // Calls visit(strip, first, end) with runs of entries that hold all in this window.
   template <class Visit>
@@ -118,13 +124,18 @@ class PlaceIndex {
   static std::uint32_t bucket_of(const Strip& it, double x) {
     const auto bucket =
         static_cast<std::int64_t>((std::min(std::max(x, it.left), it.right) - it.left) * it.buckets_per_unit);
-    return static_cast<std::uint32_t>(std::min<std::int64_t>(bucket, it.end - it.first - 1));
+    return static_cast<std::uint32_t>(std::min<std::int64_t>(bucket, it.bucket_count - 1));
   }
+  void cut_into(std::size_t strips, std::size_t buckets, std::size_t entries_per_band);
   void measure_strips(std::span<const Member> members, std::uint32_t first_entry, std::span<Strip> strips);
+  void sort_by_bucket(std::size_t band, std::uint32_t first_entry, std::span<Strip> strips,
+                      std::vector<Member>& members);
+  void sort_by_cell(std::size_t band, std::uint32_t first_entry, std::span<Strip> strips);
 
   const Population& population_;
   Space space_;
   std::optional<Lattice> lattice_;
+  bool has_cells_ = false;
   double strips_per_unit_ = 0;
   double last_strip_ = 0;
   int band_shift_ = 0;  // A band has two to this power of strips.

@@ -1,5 +1,7 @@
 // Observers who stand side by side share one list of candidates. Each sifts it in binary32, with a margin for
 // the rounding, and only a close call or a wall needs the exact rule.
+//
+// On a well filled lattice nothing is sifted: a group is one run of places for each row of its stencil.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/organisms/stages/neighbor_search.cpp"
@@ -26,6 +28,15 @@ alignas(64) constexpr auto doubled_lanes = [] {
   }
   return table;
 }();
+
+HWY_INLINE void make_room(neighbor_search::Scratch& scratch, std::size_t candidates) {
+  const std::size_t size = candidates + Neighborhood::spare_places;
+  if (HWY_LIKELY(size <= scratch.x.size())) return;
+  scratch.x.resize(2 * size);
+  scratch.y.resize(2 * size);
+  scratch.starts.resize(2 * size / sieve_width);
+  for (std::vector<std::uint32_t>& it : std::span(scratch.members).first(lanes<Wide>)) it.resize(2 * size);
+}
 
 // How far some observers look along one axis.
 struct Stretch {
@@ -155,14 +166,7 @@ class Sieve {
 
   // Each run fills whole vectors.
   HWY_INLINE void add_run(std::uint32_t first, std::uint32_t count, Point origin) {
-    if (const std::size_t size = count_ + count + Neighborhood::spare_places;
-        HWY_UNLIKELY(size > scratch_.x.size())) {
-      scratch_.x.resize(2 * size);
-      scratch_.y.resize(2 * size);
-      scratch_.starts.resize(2 * size / sieve_width);
-      for (std::vector<std::uint32_t>& it : std::span(scratch_.members).first(lanes<Wide>))
-        it.resize(2 * size);
-    }
+    make_room(scratch_, count_ + count);
     const hn::Rebind<float, Doubles> narrow;
     const double* const positions = all_.planes()[0][first].data();
     float* const xs = &scratch_.x[count_];
@@ -211,15 +215,149 @@ HWY_INLINE Observers observers_from(std::size_t first, const language::Tile& til
   return it;
 }
 
+HWY_INLINE void drop_unseen(const Neighborhood& all, std::size_t row, double squared_reach,
+                            neighbor_search::Scratch& scratch, language::Tile& tile) {
+  const auto members = std::span(scratch.members[row]).first(tile.counts[row]);
+  const auto is_unseen = [&](std::uint32_t it) {
+    return !all.sees({tile.x[row], tile.y[row]}, all.position(it / 2), squared_reach);
+  };
+  tile.counts[row] -= static_cast<std::uint32_t>(std::ranges::remove_if(members, is_unseen).size());
+}
+
+HWY_INLINE void find_by_sifting(const Neighborhood& all, language::SpeciesSet species,
+                                std::uint32_t first_place, std::span<const double> squared_reach,
+                                neighbor_search::Scratch& scratch, language::Tile& tile) {
+  // Both run past the last row, where there is room.
+  std::array<double, lanes<Wide>> radii;
+  const Wide reach = load<Wide>(squared_reach, 0);
+  store(radii, 0,
+        choose(reach >= 0, least(sqrt(abs(reach)), 2 * (all.space().width + all.space().height)), -1));
+  for (std::size_t row = 0; row < squared_reach.size();) {
+    if (radii[row] < 0) {
+      ++row;
+      continue;
+    }
+    const Observers observers = observers_from(row, tile, std::span(radii).first(squared_reach.size()),
+                                               2 * all.sources().front().index.strip_height());
+    scratch.sum_of_radii += observers.radius;
+    ++scratch.searches;
+    Sieve sieve(all, first_place, observers, scratch);
+    sieve.gather(species);
+    tile.crosses_an_edge = tile.crosses_an_edge || sieve.crosses_an_edge();
+    const bool is_sure = sieve.sift(radii, tile) && !all.has_walls();
+    for (row = is_sure ? observers.end : row; row < observers.end; ++row)
+      drop_unseen(all, row, squared_reach[row], scratch, tile);
+  }
+}
+
+HWY_NOINLINE void shape_stencil(const Neighborhood& all, double squared_reach,
+                                neighbor_search::Scratch& scratch) {
+  neighbor_search::Stencil& it = scratch.stencil;
+  const auto span_at = [&](int up) {
+    return static_cast<int>(std::sqrt(std::floor(squared_reach) - up * up));
+  };
+  const auto add = [&, stride = static_cast<std::ptrdiff_t>(all.space().width) + 1](int up, int left,
+                                                                                    int end) {
+    for (int right = 0; left < end; left = right) {
+      right = std::min(left + static_cast<int>(sieve_width), end);
+      it.runs.push_back({up, left, right, up * stride + left, up * stride + right});
+    }
+  };
+  it.squared_reach = squared_reach;
+  it.radius = span_at(0);
+  it.runs.clear();
+  for (int up = -it.radius; up <= it.radius; ++up) {
+    if (up == 0) add(0, -it.radius, 0);
+    add(up, up == 0 ? 1 : -span_at(up), span_at(up) + 1);
+  }
+  make_room(scratch, all.sources().size() * it.runs.size() * sieve_width);
+}
+
+// Appends the members that one source has in a stencil.
+class StencilSearch {
+ public:
+  HWY_INLINE explicit StencilSearch(const Neighborhood::Source& source)
+      : starts_(source.index.cell_starts()),
+        first_place_(source.first_place),
+        width_(static_cast<int>(source.index.space().width)),
+        height_(static_cast<int>(source.index.space().height)),
+        wraps_(source.index.space().wraps) {}
+
+  HWY_INLINE bool is_inside(CellCoord own, int radius) const {
+    return std::min({own.x, own.y, width_ - 1 - own.x, height_ - 1 - own.y}) >= radius;
+  }
+
+  // These return the new end of the list.
+  HWY_INLINE std::uint32_t* inside(const neighbor_search::Stencil& stencil, CellCoord own,
+                                   std::uint32_t* members) const {
+    const std::uint32_t* const starts = row_at(own.y) + own.x;
+    for (const auto& it : stencil.runs) members = append(starts[it.start], starts[it.end], members);
+    return members;
+  }
+
+  HWY_NOINLINE std::uint32_t* at_an_edge(const neighbor_search::Stencil& stencil, CellCoord own,
+                                         std::uint32_t* members) const {
+    for (const auto& it : stencil.runs) {
+      const int y = wraps_ ? (own.y + it.up + height_) % height_ : own.y + it.up;
+      if (y < 0 || y >= height_) continue;
+      const auto append_from = [&](int x) HWY_ATTR {
+        const auto start_at = [&](int offset) { return row_at(y)[std::clamp(x + offset, 0, width_)]; };
+        members = append(start_at(it.left), start_at(it.right), members);
+      };
+      append_from(own.x);
+      if (wraps_) append_from(own.x + it.left < 0 ? own.x + width_ : own.x - width_);
+    }
+    return members;
+  }
+
+ private:
+  const std::uint32_t* row_at(std::ptrdiff_t y) const { return starts_ + y * (width_ + 1); }
+
+  HWY_INLINE std::uint32_t* append(std::uint32_t first, std::uint32_t end, std::uint32_t* members) const {
+    const auto places =
+        hn::Add(hn::Add(hn::Iota(indices, 0), hn::Set(indices, first_place_)), hn::Set(indices, first));
+    hn::StoreU(hn::Add(places, places), indices, members);
+    return members + (end - first);
+  }
+
+  const std::uint32_t* starts_;
+  std::uint32_t first_place_;
+  int width_, height_;
+  bool wraps_;
+};
+
+HWY_INLINE void find_by_cells(const Neighborhood& all, language::SpeciesSet species,
+                              std::span<const double> squared_reach, neighbor_search::Scratch& scratch,
+                              language::Tile& tile) {
+  const neighbor_search::Stencil& stencil = scratch.stencil;
+  for (const Neighborhood::Source& source : all.sources()) {
+    if ((species >> source.population.index & 1) == 0) continue;
+    const StencilSearch search(source);
+    for (std::size_t row = 0; row < squared_reach.size(); ++row) {
+      if (squared_reach[row] < 0) continue;
+      if (HWY_UNLIKELY(squared_reach[row] != stencil.squared_reach))
+        shape_stencil(all, squared_reach[row], scratch);
+      std::uint32_t* const members = scratch.members[row].data();
+      std::uint32_t* end = members + tile.counts[row];
+      const CellCoord own{static_cast<int>(tile.x[row]), static_cast<int>(tile.y[row])};
+      if (search.is_inside(own, stencil.radius)) {
+        end = search.inside(stencil, own, end);
+      } else {
+        end = StencilSearch(search).at_an_edge(stencil, own, end);
+        tile.crosses_an_edge = all.space().wraps;
+      }
+      tile.counts[row] = static_cast<std::uint32_t>(end - members);
+    }
+  }
+  for (std::size_t row = 0; all.has_walls() && row < squared_reach.size(); ++row)
+    drop_unseen(all, row, squared_reach[row], scratch, tile);
+  scratch.sum_of_radii += stencil.radius;
+  ++scratch.searches;
+}
+
 void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::uint32_t first_place,
                     std::span<const double> squared_reach, neighbor_search::Scratch& scratch,
                     language::Tile& tile) {
-  const Space& space = all.space();
-  const std::size_t rows = squared_reach.size();
-  // Both run past the last row, where there is room.
-  std::array<double, lanes<Wide>> all_radii;
-  const Wide reach = load<Wide>(squared_reach, 0);
-  store(all_radii, 0, choose(reach >= 0, least(sqrt(abs(reach)), 2 * (space.width + space.height)), -1));
   for (std::uint32_t row = 0; row < lanes<Wide>; row += half_width) {
     hn::Vec<Doubles> x;
     hn::Vec<Doubles> y;
@@ -227,32 +365,16 @@ void find_neighbors(const Neighborhood& all, language::SpeciesSet species, std::
     hn::StoreU(x, Doubles(), &tile.x[row]);
     hn::StoreU(y, Doubles(), &tile.y[row]);
   }
-  const auto radii = std::span(all_radii).first(rows);
   tile.counts = {};
   tile.crosses_an_edge = false;
 
-  for (std::size_t row = 0; row < rows;) {
-    if (radii[row] < 0) {
-      ++row;
-      continue;
-    }
-    const Observers observers =
-        observers_from(row, tile, radii, 2 * all.sources().front().index.strip_height());
-    scratch.sum_of_radii += observers.radius;
-    ++scratch.searches;
-    Sieve sieve(all, first_place, observers, scratch);
-    sieve.gather(species);
-    tile.crosses_an_edge = tile.crosses_an_edge || sieve.crosses_an_edge();
-    const bool is_sure = sieve.sift(all_radii, tile) && !all.has_walls();
-    for (row = is_sure ? observers.end : row; row < observers.end; ++row) {
-      const auto members = std::span(scratch.members[row]).first(tile.counts[row]);
-      const auto is_unseen = [&](std::uint32_t it) {
-        return !all.sees({tile.x[row], tile.y[row]}, all.position(it / 2), squared_reach[row]);
-      };
-      tile.counts[row] -= static_cast<std::uint32_t>(std::ranges::remove_if(members, is_unseen).size());
-    }
+  const double limit = all.stencil_limit();
+  if (std::ranges::all_of(squared_reach, [&](double it) { return it < limit; })) {
+    find_by_cells(all, species, squared_reach, scratch, tile);
+  } else {
+    find_by_sifting(all, species, first_place, squared_reach, scratch, tile);
   }
-  for (const std::uint32_t count : tile.counts) scratch.found += count;
+  for (std::size_t row = 0; row < lanes<Wide>; ++row) scratch.found += tile.counts[row];
   // A list goes on with earlier places, for which the planes keep their room.
   for (std::size_t row = 0; row < lanes<Wide>; ++row) tile.members[row] = scratch.members[row].data();
 }

@@ -8,12 +8,26 @@
 // The tuned twin of Neighborhood::members_near, for a tile of organisms whose places follow each other.
 namespace loam::neighbor_search {
 
+// The cells within a reach of one, but for itself.
+struct Stencil {
+  struct Run {
+    int up, left, right;        // `right` is the first beyond it. Its cells fit in one vector.
+    std::ptrdiff_t start, end;  // The same among the buckets, from the own one.
+  };
+
+  double squared_reach = -1;
+  int radius = 0;
+  List<Run, 32> runs;
+};
+
 // One for each worker and stage.
 struct Scratch {
   // The candidates of some observers, from a corner of their box.
   std::vector<float> x, y;
   std::vector<std::uint32_t> starts;  // For each vector of them, the first as a Tile names it.
   std::array<std::vector<std::uint32_t>, language::Tile::most_rows> members;
+
+  Stencil stencil;  // That of the last search on a lattice.
 
   // What suits the next index to the rules.
   double sum_of_radii = 0;

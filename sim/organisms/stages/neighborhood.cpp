@@ -1,11 +1,25 @@
 #include "sim/organisms/stages/neighborhood.hpp"
 
+#include <limits>
+
 namespace loam {
 
 Neighborhood::Source* Neighborhood::source_of(const Population& population) {
   const auto found =
       std::ranges::find(sources_, &population, [](const Source& it) { return &it.population; });
   return found == sources_.end() ? nullptr : &*found;
+}
+
+// Each source then pays for every cell.
+bool Neighborhood::is_a_full_lattice() const {
+  constexpr std::size_t cells_for_each = 16;
+  std::size_t count = 0;
+  for (const Source& it : sources_) {
+    if (!it.population.species.exclusive) return false;
+    count += it.population.organisms.size();
+  }
+  const double cells = (space_.width + 1) * space_.height * static_cast<double>(sources_.size());
+  return cells <= std::min(static_cast<double>(cells_for_each * count), 0x1p31);
 }
 
 void Neighborhood::plan(std::span<const SpeciesBlock> blocks, double usual_radius, bool cuts_finely) {
@@ -15,12 +29,23 @@ void Neighborhood::plan(std::span<const SpeciesBlock> blocks, double usual_radiu
   for (const SpeciesBlock& it : blocks) first_rows_.push_back(first_rows_.back() + it.organisms().count);
   records_.resize(first_rows_.back() * (planes_.size() - 1));
 
+  // On a torus, a stencil must not meet itself.
+  constexpr double widest_stencil = 9;
+  const double widest = std::min(
+      widest_stencil, space_.wraps ? std::floor(std::min(space_.width, space_.height) / 2) : widest_stencil);
+  const bool has_cells = usual_radius < widest && is_a_full_lattice();
+  stencil_limit_ = has_cells ? widest * widest : -std::numeric_limits<double>::infinity();
+  const std::size_t entries_per_band = cuts_finely ? 32 : 512;
   bands_.clear();
   std::size_t places = 0;
   for (Source& it : sources_) {
     const std::size_t count = it.population.organisms.size();
     const double gap = std::sqrt(space_.width * space_.height / static_cast<double>(count + 1));
-    it.index.plan(std::max(usual_radius, 2 * gap), cuts_finely ? 32 : 256);
+    if (has_cells) {
+      it.index.plan_cells(entries_per_band);
+    } else {
+      it.index.plan(std::max(usual_radius, 2 * gap), entries_per_band);
+    }
     it.first_place = static_cast<std::uint32_t>(std::exchange(places, places + count));
     it.first_job = std::ranges::find(blocks, &it.population, &SpeciesBlock::population) - blocks.begin();
     for (std::size_t band = 0; band < it.index.band_count(); ++band) bands_.push_back({&it, band});

@@ -46,6 +46,8 @@ class Neighborhood {
 
   const Space& space() const { return space_; }
   bool has_walls() const { return habitat_ != nullptr; }
+  // A squared reach below this suits a stencil. There is none unless the buckets of all indices are cells.
+  double stencil_limit() const { return stencil_limit_; }
   const std::deque<Source>& sources() const { return sources_; }
   std::span<const language::Plane> planes() const { return planes_; }
   Point position(std::uint32_t place) const { return {planes_[0][place][0], planes_[0][place][1]}; }
@@ -73,10 +75,13 @@ class Neighborhood {
     std::size_t number;
   };
 
+  bool is_a_full_lattice() const;
+
   Space space_;
   const Habitat* habitat_;
   std::size_t workers_;
   std::deque<Source> sources_;
+  double stencil_limit_ = 0;
   std::span<const SpeciesBlock> blocks_;
   List<std::size_t> first_rows_;
   List<Band> bands_;

@@ -1,6 +1,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/dice.hpp"
+#include "sim/organisms/stores/space.hpp"
 #include "sim/state/difference.hpp"
 #include "tests/sim/rules/rule_worlds.hpp"
 
@@ -60,6 +62,39 @@ TEST(Groups, LeaveOutThoseBehindAWall) {
            "start = 'x, y = 1.5 + 2 * id, 5'\nrules = 'a = len(near(ant, 9))'\n"
            "[terrain]\nfill = [{ material = 'stone', x = 4, y = 0, width = 1, height = 10 }]");
   EXPECT_THAT(state_in(after(1, settings), "a"), ElementsAre(1, 1, 0));
+}
+
+// Each has a radius of its own, so stencils change within a tile, and some are too wide for one.
+TEST(Groups, OnALatticeHoldThoseThatAWalkOverAllFinds) {
+  for (std::uint32_t seed = 0; seed < 60; ++seed) {
+    const Dice dice(seed);
+    const int width = dice.with(0).between(2, 40);
+    const int height = dice.with(1).between(2, 24);
+    const int count = std::max(1, width * height * dice.with(2).between(1, 10) / 20);
+    const bool wraps = seed % 2 == 0;
+    const std::string species = fmt::format(
+        "behavior = 'rules'\nexclusive = true\ninitial_count = {}\nstate = {{ a = 0, b = 0 }}\nstart = 'b = "
+        "randint(-1, {}) / 2'\n"
+        "rules = 'a = sum(1 + o.id * (o.dx * o.dx + o.dy * o.dy) for o in near((ant, bee), b))'\n",
+        count, dice.with(3).between(2, 20));
+    const World world =
+        after(2, parse_scenario(fmt::format("seed = {0}\nworld = {{ width = {1}, height = {2}, wrap = {3} "
+                                            "}}\n[species.ant]\n{4}[species.bee]\n{4}",
+                                            seed, width, height, wraps, species)));
+
+    const std::vector<Organism> all = world.snapshot().organisms;
+    const std::vector<double> radii = state_in(world, "b");
+    const Space space{static_cast<double>(width), static_cast<double>(height), wraps};
+    std::vector<double> expected(count);
+    for (int i = 0; i < count; ++i) {
+      for (const Organism& it : all) {
+        const double squared = squared_length(space.offset({all[i].x, all[i].y}, {it.x, it.y}));
+        if (squared > 0 && std::sqrt(squared) <= radii[i])
+          expected[i] += 1 + static_cast<double>(it.id) * squared;
+      }
+    }
+    EXPECT_EQ(state_in(world, "a"), expected) << "seed " << seed;
+  }
 }
 
 TEST(Groups, MayHoldThousands) {
