@@ -96,7 +96,7 @@ double memory_needed(const Settings& settings) {
   if (settings.life) bytes += life_bytes(*settings.life, settings.timestep, settings.terrain.has_value());
   // One that starts at 0 has memory only where it has spread, but needs some room to.
   for (const Field& it : settings.fields) bytes += bytes_of_a_full_field(settings) / (it.start == 0 ? 64 : 1);
-  if (has_lattice(settings)) bytes += settings.width * settings.height / 7;
+  if (has_lattice(settings)) bytes += settings.width * settings.height / 6;
   if (settings.terrain) {
     const std::size_t planes = settings.life ? bit_planes(*settings.life, settings.terrain->matter) : 0;
     const double per_chunk = (1.4 + static_cast<double>(planes) / 8) * chunk_side * chunk_side;

@@ -1,7 +1,8 @@
 // What organisms ask for in a stage, and what comes of it.
 //
-// Blocks list their requests, and partition those that compete by target into bands. Each band's job picks
-// its winners by keyed draws. Blocks then move, die and give birth, each on its own.
+// A block carries out at once what nobody can contest. It lists the rest as requests, and partitions those
+// that compete by target into bands. Each band's job picks its winners by keyed draws. Blocks then move, die
+// and give birth, each on its own.
 
 #pragma once
 
@@ -10,7 +11,7 @@
 #include <vector>
 
 #include "sim/organisms/journals.hpp"
-#include "sim/organisms/stages/runner.hpp"
+#include "sim/organisms/stages/calls.hpp"
 #include "sim/organisms/stores/occupancy.hpp"
 #include "sim/organisms/systems/reproduction.hpp"
 
@@ -33,8 +34,8 @@ class Actions {
   std::size_t stripe_count() const { return lattice_->stripe_count(); }
   void clear_cells(std::size_t stripe);
   void take_cells(std::size_t job);
-  // Every block asks, once its assignments are stored. One that does not act has no program.
-  void ask(std::size_t job, const language::Program* program, Runner::Outputs outputs);
+  // Every block asks, once its assignments are stored.
+  void ask(std::size_t job, const Calls& calls);
   std::size_t plan_contests();
   void settle(std::size_t band);
   std::size_t plan_counting_vacancies();
@@ -73,14 +74,17 @@ class Actions {
   };
 
   struct alignas(64) Requests {
-    const language::Program* program = nullptr;
-    List<Request> list;      // By lane, and then in the order of the text.
-    List<double> arguments;  // Of spawn.
-    List<Request*> contested;
-    List<std::uint8_t> bands;
-    List<EntityId> hunters;
+    List<Request, 16>
+        claims;  // With kills and puts. Each list is by lane, and then in the order of the text.
+    List<Request, 16> spawns;
+    List<Request, 16> moves;             // On the lattice.
+    List<double, 32> arguments;          // Of spawn.
+    List<std::uint8_t, 256> last_sites;  // Of each lane that acts, if the next stage reads `won`.
+    List<Request*, 32> contested;
+    List<std::uint8_t, 64> bands;
+    LaneSet dying, killed;
+    List<EntityId> hunters;   // Of the killed.
     std::size_t seekers = 0;  // Of a vacancy.
-    std::size_t children = 0;
     std::uint64_t first_seeker = 0;
     EntityId first_child_id = 0;
     RowRef first_child_row{};
@@ -92,9 +96,29 @@ class Actions {
     List<std::pair<Cell, Cell>> replaced;
   };
 
+  struct Jumps {
+    [[gnu::always_inline]] void make(std::size_t lane, Point place) const {
+      if (events != nullptr) record(lane, place);
+      block.x[lane] = place.x;
+      block.y[lane] = place.y;
+      if (seeks_food) block.targets.forget(lane, lane + 1);
+    }
+    void record(std::size_t lane, Point place) const;
+
+    OrganismBlock& block;
+    BlockEvents* events;  // If moves are recorded.
+    bool seeks_food;
+  };
+
   // requests.cpp
-  Request request_for(const SpeciesBlock& block, std::size_t lane, const language::Action& action,
-                      Runner::Outputs arguments) const;
+  Request request_for(std::size_t job, const Calls::Call& call) const;
+  void note_last_calls(std::size_t job, const Calls& calls);
+  void ask_for_claims(std::size_t job, const Calls& calls);
+  void ask_for_children(std::size_t job, const Calls& calls);
+  void ask_for_moves(std::size_t job, const Calls& calls);
+  void move_at_once(std::size_t job, const Calls& calls);
+  void send_contested(std::size_t job);
+  Target target_of_put(Point own, Point wanted) const;
   Target cell_at(Target::What what, Point point) const;
   void ask_for_room(Request& request, const SpeciesBlock& block, Point wanted) const;
   std::size_t band_of(const Target& target) const;
@@ -102,10 +126,13 @@ class Actions {
   void award(const Request& request, Band& band);
 
   // effects.cpp
+  Jumps jumps_of(std::size_t job);
   void move(std::size_t job);
   void record_deaths(std::size_t job);
   void find_children(std::size_t job);
   void bear(std::size_t job, const Request& request, RowRef row, EntityId id);
+  // The column of `won`, or null unless the next stage reads it.
+  double* outcomes_of(std::size_t job) const;
 
   Life& life_;
   std::size_t stage_;
@@ -117,7 +144,7 @@ class Actions {
   std::span<const SpeciesBlock> blocks_;
   Dice dice_{0};
   std::vector<Requests> requests_;
-  std::vector<reproduction::Candidates> children_;  // A candidate's lane is its place among the requests.
+  std::vector<reproduction::Candidates> children_;  // A candidate's lane is its place among the spawns.
   std::size_t band_count_ = 0;
   std::vector<Band> bands_;
   BandPartition<Request*> partition_;

@@ -28,7 +28,7 @@ std::size_t Actions::plan_moves() {
   crowded_ = 0;
   for (std::size_t job = 0; job < blocks_.size(); ++job) {
     const Population& population = *blocks_[job].population;
-    wanted[population.index] += requests_[job].children + blocks_[job].organisms().count;
+    wanted[population.index] += requests_[job].spawns.size() + blocks_[job].organisms().count;
     if (wanted[population.index] > *population.rules.organisms.max_count)
       crowded_ |= language::SpeciesSet{1} << population.index;
   }
@@ -41,43 +41,41 @@ void Actions::move_and_die(std::size_t job) {
   find_children(job);
 }
 
+Actions::Jumps Actions::jumps_of(std::size_t job) {
+  return {blocks_[job].organisms(), life_.rules.verbose() ? &journals_[job].events : nullptr,
+          blocks_[job].population->eats_food};
+}
+
+void Actions::Jumps::record(std::size_t lane, Point place) const {
+  events->record(EventGroup::moves, {.type = EventType::organism_moved,
+                                     .organism = block.id[lane],
+                                     .position = place,
+                                     .from = block.positions()[lane]});
+}
+
 // The seekers of a vacancy are dealt the free cells by a random permutation, which may leave some without.
 void Actions::move(std::size_t job) {
-  OrganismBlock& block = blocks_[job].organisms();
   std::uint64_t seeker = requests_[job].first_seeker;
   const Dice deal = dice_.with(Kind::move_to_vacancy, 0);
-  for (Request& it : requests_[job].list) {
+  const Jumps jumps = jumps_of(job);
+  for (Request& it : requests_[job].moves) {
     if (it.kind == Kind::move_to_vacancy) {
       const std::uint64_t rank = shuffled(seeker++, std::max(seekers_, vacancies_), deal);
       it.has_won = rank < vacancies_;
       if (it.has_won) it.place = lattice_->free_cell(rank);
     }
-    if (!it.has_won || (it.kind != Kind::move_to && it.kind != Kind::move_to_vacancy)) continue;
-    if (life_.rules.verbose()) {
-      journals_[job].events.record(EventGroup::moves, {.type = EventType::organism_moved,
-                                                       .organism = it.claimant,
-                                                       .position = it.place,
-                                                       .from = block.positions()[it.lane]});
-    }
-    block.x[it.lane] = it.place.x;
-    block.y[it.lane] = it.place.y;
-    block.targets.forget(it.lane, it.lane + 1);
+    if (it.has_won) jumps.make(it.lane, it.place);
   }
 }
 
 void Actions::record_deaths(std::size_t job) {
   const OrganismBlock& block = blocks_[job].organisms();
-  const std::span<const EntityId> hunters = requests_[job].hunters;
+  const Requests& own = requests_[job];
   Journal& journal = journals_[job];
-  journal.dying = {};
-  for (const Request& it : requests_[job].list) {
-    if (it.kind == Kind::die) journal.dying.insert(it.lane);
-  }
-  for (std::size_t lane = 0; lane < hunters.size(); ++lane) {
-    if (hunters[lane] != no_entity) journal.dying.insert(lane);
-  }
+  journal.dying = own.dying;
+  journal.dying.insert_all(own.killed);
   journal.dying.for_each([&](std::size_t lane) {
-    const EntityId hunter = hunters.empty() ? no_entity : hunters[lane];
+    const EntityId hunter = own.killed.contains(lane) ? own.hunters[lane] : no_entity;
     journal.events.record(EventGroup::deaths, {.type = EventType::organism_died,
                                                .cause = hunter == no_entity ? Cause::rule : Cause::predation,
                                                .organism = block.id[lane],
@@ -87,14 +85,13 @@ void Actions::record_deaths(std::size_t job) {
 }
 
 void Actions::find_children(std::size_t job) {
-  std::vector<Request>& requests = requests_[job].list;
+  std::vector<Request>& requests = requests_[job].spawns;
   std::vector<reproduction::Candidate>& children = children_[job].list;
   const bool is_crowded = (crowded_ >> blocks_[job].population->index & 1) != 0;
   children.clear();
   std::size_t handed_on = block_capacity;  // The last lane whose cell a child has got.
-  for (std::size_t i = 0; requests_[job].children > 0 && i < requests.size(); ++i) {
+  for (std::size_t i = 0; i < requests.size(); ++i) {
     Request& it = requests[i];
-    if (it.kind != Kind::spawn) continue;
     if (it.needs_parents_cell &&
         (journals_[job].dying.contains(it.lane) || blocks_[job].organisms().positions()[it.lane] != it.place))
       it.has_won = std::exchange(handed_on, it.lane) != it.lane;
@@ -129,18 +126,28 @@ std::size_t Actions::plan_births() {
 void Actions::give_birth(std::size_t job) {
   Requests& own = requests_[job];
   const SpeciesBlock& block = blocks_[job];
-  if (own.children > 0) {
+  if (!own.spawns.empty()) {
     const OrganismStore& nursery = life_.nursery_of(block.population->index)->organisms;
     for (std::size_t i = 0; const reproduction::Candidate& child : reproduction::parents(children_[job])) {
-      own.list[child.lane].has_won = true;
-      bear(job, own.list[child.lane], nursery.after(own.first_child_row, i), own.first_child_id + i);
+      own.spawns[child.lane].has_won = true;
+      bear(job, own.spawns[child.lane], nursery.after(own.first_child_row, i), own.first_child_id + i);
       ++i;
     }
   }
-  if (own.list.empty() || stage_ + 1 == block.population->code.stages.size()) return;
-  if (double* won = variables::column_of(block, variables::won)) {
-    for (const Request& it : own.list) won[it.lane] = it.has_won ? 1 : 0;
+  double* const won = outcomes_of(job);
+  if (won == nullptr) return;
+  for (const auto* list : {&own.claims, &own.spawns, &own.moves}) {
+    for (const Request& it : *list) {
+      if (own.last_sites[it.lane] == it.site) won[it.lane] = it.has_won ? 1 : 0;
+    }
   }
+}
+
+double* Actions::outcomes_of(std::size_t job) const {
+  const auto& stages = blocks_[job].population->code.stages;
+  const bool is_read =
+      stage_ + 1 < stages.size() && std::ranges::count(stages[stage_ + 1].variables_read, variables::won) > 0;
+  return is_read ? variables::column_of(blocks_[job], variables::won) : nullptr;
 }
 
 void Actions::bear(std::size_t job, const Request& request, RowRef row, EntityId id) {
@@ -157,7 +164,7 @@ void Actions::bear(std::size_t job, const Request& request, RowRef row, EntityId
   ++values.generation;
   cradle.organisms().set(row.lane, values);
 
-  const language::Action& spawn = requests_[job].program->actions[request.site];
+  const language::Action& spawn = parent.population.code.stages[stage_].actions[request.site];
   const auto arguments = std::span(requests_[job].arguments).subspan(request.first_argument, spawn.arguments);
   std::optional<heredity::Individual> mate;
   if (arguments.size() > spawn.named.size()) {

@@ -15,24 +15,19 @@ void Emissions::begin(std::size_t blocks) {
   partition_.prepare(blocks, band_count_);
 }
 
-void Emissions::ask(std::size_t job, Positions positions, const language::Program* program,
-                    Runner::Outputs outputs) {
+void Emissions::ask(std::size_t job, Positions positions, const Calls& calls) {
   const FieldStore& store = fields_.store;
   Sender& own = senders_[job];
   own.list.clear();
   own.bands.clear();
-  for (const language::Action& it :
-       program ? std::span(program->actions) : std::span<const language::Action>()) {
-    for (std::size_t lane = 0; it.kind == language::Action::Kind::emit && lane < positions.count; ++lane) {
-      if (outputs[it.first_output][lane] == 0) continue;
-      const CellCoord cell = store.shape.cell_at(positions[lane].x, positions[lane].y);
-      const std::uint64_t chunk = store.shape.index_of(cell.chunk());
-      const std::uint64_t page = chunk * max_fields + it.named[0] - layers::first_field;
-      own.list.push_back({page * Page::size + Page::index_of(cell), outputs[it.first_output + 1][lane]});
-      own.bands.push_back(
-          static_cast<std::uint8_t>(static_cast<std::uint32_t>(chunk * 0x9e3779b9) * band_count_ >> 32));
-    }
-  }
+  calls.for_each(is_one_of<Calls::Kind::emit>, [&](const Calls::Call& call) {
+    const CellCoord cell = store.shape.cell_at(positions[call.lane].x, positions[call.lane].y);
+    const std::uint64_t chunk = store.shape.index_of(cell.chunk());
+    const std::uint64_t page = chunk * max_fields + call.action.named[0] - layers::first_field;
+    own.list.push_back({page * Page::size + Page::index_of(cell), call[0]});
+    own.bands.push_back(
+        static_cast<std::uint8_t>(static_cast<std::uint32_t>(chunk * 0x9e3779b9) * band_count_ >> 32));
+  });
   partition_.send(job, own.bands,
                   [&](std::size_t i, std::uint16_t /*place*/, Emission& sent) { sent = own.list[i]; });
 }

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/clock.hpp"
-#include "sim/organisms/stages/runner.hpp"
+#include "sim/organisms/stages/calls.hpp"
 #include "sim/organisms/stores/band_partition.hpp"
 
 namespace loam {
@@ -16,10 +16,9 @@ class Emissions {
   Emissions(Fields& fields, const Settings& settings, const Clock& clock)
       : fields_(fields), settings_(settings), clock_(clock) {}
 
-  // The steps, in order. The first and the last are serial. Every block asks, and one that does not act has
-  // no program.
+  // The steps, in order. The first and the last are serial. Every block asks.
   void begin(std::size_t blocks);
-  void ask(std::size_t job, Positions positions, const language::Program* program, Runner::Outputs outputs);
+  void ask(std::size_t job, Positions positions, const Calls& calls);
   std::size_t band_count() const { return band_count_; }
   void add(std::size_t band);
   // Throws SimulationError if a cell got more than a field holds.

@@ -1,14 +1,13 @@
 // Actions, up to who wins.
 
 #include "sim/organisms/stages/actions.hpp"
+#include "sim/organisms/stores/variables.hpp"
 #include "sim/organisms/stores/winners.hpp"
 
 namespace loam {
 namespace {
 
-bool is_a_move(language::Action::Kind kind) {
-  return kind == Actions::Kind::move_to || kind == Actions::Kind::move_to_vacancy;
-}
+constexpr auto is_a_move = is_one_of<Calls::Kind::move_to, Calls::Kind::move_to_vacancy>;
 
 }  // namespace
 
@@ -45,7 +44,14 @@ void Actions::clear_cells(std::size_t stripe) {
 void Actions::take_cells(std::size_t job) {
   if (!lattice_ || !blocks_[job].population->species.exclusive) return;
   const Positions positions = blocks_[job].organisms().positions();
-  for (std::size_t lane = 0; lane < positions.count; ++lane) lattice_->take(positions[lane]);
+  const bool is_shared = life_.executor.can_share();
+  for (std::size_t lane = 0; lane < positions.count; ++lane) {
+    if (is_shared) {
+      lattice_->take_atomically(positions[lane]);
+    } else {
+      lattice_->take(positions[lane]);
+    }
+  }
 }
 
 Actions::Target Actions::cell_at(Target::What what, Point point) const {
@@ -67,92 +73,126 @@ void Actions::ask_for_room(Request& request, const SpeciesBlock& block, Point wa
   if (!lattice_->is_taken(center)) request.target = cell_at(Target::What::room, center);
 }
 
-Actions::Request Actions::request_for(const SpeciesBlock& block, std::size_t lane,
-                                      const language::Action& action, Runner::Outputs arguments) const {
-  const Point own = block.organisms().positions()[lane];
-  Request it{.claimant = block.organisms().id[lane],
-             .place = own,
-             .lane = static_cast<std::uint16_t>(lane),
-             .kind = action.kind};
-  const auto named_or = [&](std::uint32_t variable, double otherwise) {
-    const auto found = std::ranges::find(action.named, variable);
-    return found == action.named.end() ? otherwise : arguments[found - action.named.begin()][lane];
+Actions::Target Actions::target_of_put(Point own, Point wanted) const {
+  const auto touches = [](double one, double other) {
+    return std::abs(std::floor(one) - std::floor(other)) <= 1;
   };
-  switch (action.kind) {
-    case Kind::kill: {
-      const Neighborhood::Location victim = neighborhood_.locate(arguments[0][lane]);
-      it.target = {Target::What::victim, static_cast<std::int64_t>(victim.job),
-                   static_cast<std::int64_t>(victim.lane)};
-      break;
-    }
-    case Kind::claim: it.target = cell_at(Target::What::claim, own); break;
-    case Kind::put: {
-      const Point at = arguments.size() > 1 ? Point{arguments[1][lane], arguments[2][lane]} : own;
-      const auto touches = [](double one, double other) {
-        return std::abs(std::floor(one) - std::floor(other)) <= 1;
-      };
-      if (life_.contains(at) && touches(at.x, own.x) && touches(at.y, own.y))
-        it.target = cell_at(Target::What::matter, at);
-      it.material = life_.habitat()->materials().number_of(static_cast<std::uint8_t>(arguments[0][lane]));
-      break;
-    }
-    case Kind::move_to: ask_for_room(it, block, {arguments[0][lane], arguments[1][lane]}); break;
-    case Kind::spawn:
-      ask_for_room(it, block, {named_or(variables::x, own.x), named_or(variables::y, own.y)});
-      break;
-    case Kind::emit:
-    case Kind::die: it.has_won = true; break;
-    case Kind::move_to_vacancy:
-    case Kind::report: break;
-  }
-  return it;
+  const bool is_in_reach = life_.contains(wanted) && touches(wanted.x, own.x) && touches(wanted.y, own.y);
+  return is_in_reach ? cell_at(Target::What::matter, wanted) : Target{};
 }
 
-void Actions::ask(std::size_t job, const language::Program* program, Runner::Outputs outputs) {
+Actions::Request Actions::request_for(std::size_t job, const Calls::Call& call) const {
+  const OrganismBlock& block = blocks_[job].organisms();
+  return {.claimant = block.id[call.lane],
+          .place = block.positions()[call.lane],
+          .lane = static_cast<std::uint16_t>(call.lane),
+          .site = static_cast<std::uint8_t>(call.site),
+          .kind = call.action.kind};
+}
+
+// One that cannot fail has won, and the others may do so later.
+void Actions::note_last_calls(std::size_t job, const Calls& calls) {
+  double* const won = outcomes_of(job);
+  if (won == nullptr) return;
+  std::vector<std::uint8_t>& sites = requests_[job].last_sites;
+  sites.resize(blocks_[job].organisms().count);
+  calls.for_each_last([](Kind /*any*/) { return true; },
+                      [&](const Calls::Call& call) {
+                        sites[call.lane] = static_cast<std::uint8_t>(call.site);
+                        won[call.lane] = is_one_of<Kind::die, Kind::emit>(call.action.kind) ? 1 : 0;
+                      });
+}
+
+void Actions::ask_for_claims(std::size_t job, const Calls& calls) {
+  calls.for_each(is_one_of<Kind::claim, Kind::kill, Kind::put>, [&](const Calls::Call& call) {
+    Request& it = requests_[job].claims.emplace_back(request_for(job, call));
+    if (it.kind == Kind::claim) {
+      it.target = cell_at(Target::What::claim, it.place);
+    } else if (it.kind == Kind::kill) {
+      const Neighborhood::Location victim = neighborhood_.locate(call[0]);
+      it.target = {Target::What::victim, static_cast<std::int64_t>(victim.job),
+                   static_cast<std::int64_t>(victim.lane)};
+    } else {
+      it.target = target_of_put(it.place, call.action.arguments > 1 ? Point{call[1], call[2]} : it.place);
+      it.material = life_.habitat()->materials().number_of(static_cast<std::uint8_t>(call[0]));
+    }
+  });
+}
+
+void Actions::ask_for_children(std::size_t job, const Calls& calls) {
+  Requests& own = requests_[job];
+  calls.for_each(is_one_of<Kind::spawn>, [&](const Calls::Call& call) {
+    Request& it = own.spawns.emplace_back(request_for(job, call));
+    it.first_argument = static_cast<std::uint32_t>(own.arguments.size());
+    for (std::size_t i = 0; i < call.action.arguments; ++i) own.arguments.push_back(call[i]);
+    Point wanted = it.place;
+    for (std::size_t i = 0; i < call.action.named.size(); ++i) {
+      if (call.action.named[i] == variables::x) wanted.x = call[i];
+      if (call.action.named[i] == variables::y) wanted.y = call[i];
+    }
+    ask_for_room(it, blocks_[job], wanted);
+  });
+}
+
+void Actions::ask_for_moves(std::size_t job, const Calls& calls) {
+  Requests& own = requests_[job];
+  calls.for_each_last(is_a_move, [&](const Calls::Call& call) {
+    Request& it = own.moves.emplace_back(request_for(job, call));
+    if (it.kind == Kind::move_to) ask_for_room(it, blocks_[job], {call[0], call[1]});
+    if (it.kind == Kind::move_to_vacancy) ++own.seekers;
+  });
+}
+
+// The others see where each stood, so off the lattice nobody need wait.
+void Actions::move_at_once(std::size_t job, const Calls& calls) {
+  const Species& species = blocks_[job].population->species;
+  const Jumps jumps = jumps_of(job);
+  double* const won = outcomes_of(job);
+  calls.for_each_last(is_a_move, [&](const Calls::Call& call) {
+    const std::optional<Point> place = life_.landing_at({call[0], call[1]}, species);
+    if (!place) return;
+    jumps.make(call.lane, *place);
+    if (won != nullptr && requests_[job].last_sites[call.lane] == call.site) won[call.lane] = 1;
+  });
+}
+
+void Actions::ask(std::size_t job, const Calls& calls) {
   static_assert(language::most_actions * block_capacity <= 0xffff,
                 "a block counts its requests and events in 16 bits");
-  const SpeciesBlock& block = blocks_[job];
   Requests& own = requests_[job];
-  own.program = program;
-  own.list.clear();
+  for (auto* list : {&own.claims, &own.spawns, &own.moves}) list->clear();
   own.arguments.clear();
-  own.seekers = own.children = 0;
-  own.hunters.assign(has(Kind::kill) ? block.organisms().count : 0, no_entity);
-
-  const auto actions = program ? std::span(program->actions) : std::span<const language::Action>();
-  for (std::size_t lane = 0; !actions.empty() && lane < block.organisms().count; ++lane) {
-    const auto is_made = [&](const language::Action& it) { return outputs[it.first_output][lane] != 0; };
-    for (std::size_t site = 0; site < actions.size(); ++site) {
-      const language::Action& action = actions[site];
-      if (!is_made(action)) continue;
-      // Only its last move counts.
-      if (is_a_move(action.kind) && std::ranges::any_of(actions.subspan(site + 1), [&](const auto& it) {
-            return is_a_move(it.kind) && is_made(it);
-          }))
-        continue;
-      const Runner::Outputs arguments = outputs.subspan(action.first_output + 1, action.arguments);
-      Request& request = own.list.emplace_back(request_for(block, lane, action, arguments));
-      request.site = static_cast<std::uint8_t>(site);
-      own.seekers += action.kind == Kind::move_to_vacancy ? 1 : 0;
-      if (action.kind != Kind::spawn) continue;
-      ++own.children;
-      request.first_argument = static_cast<std::uint32_t>(own.arguments.size());
-      for (const double* column : arguments) own.arguments.push_back(column[lane]);
-    }
+  own.seekers = 0;
+  own.dying = calls.callers(is_one_of<Kind::die>);
+  own.killed = {};
+  if (has(Kind::kill)) own.hunters.resize(blocks_[job].organisms().count);
+  note_last_calls(job, calls);
+  ask_for_claims(job, calls);
+  ask_for_children(job, calls);
+  if (blocks_[job].population->species.exclusive) {
+    ask_for_moves(job, calls);
+  } else {
+    move_at_once(job, calls);
   }
+  send_contested(job);
+}
 
+void Actions::send_contested(std::size_t job) {
+  Requests& own = requests_[job];
   own.contested.clear();
   own.bands.clear();
-  for (Request& it : own.list) {
-    if (it.target.what == Target::What::nothing) continue;
-    own.contested.push_back(&it);
-    own.bands.push_back(static_cast<std::uint8_t>(band_of(it.target)));
+  for (auto* list : {&own.claims, &own.spawns, &own.moves}) {
+    for (Request& it : *list) {
+      if (it.target.what == Target::What::nothing) continue;
+      own.contested.push_back(&it);
+      own.bands.push_back(static_cast<std::uint8_t>(band_of(it.target)));
+    }
   }
   partition_.send(job, own.bands,
                   [&](std::size_t i, std::uint16_t /*place*/, Request*& sent) { sent = own.contested[i]; });
 }
 
-// One job has all cells of a chunk.
+// One job has all cells of a chunk, and one all victims in a block.
 std::size_t Actions::band_of(const Target& target) const {
   if (target.what == Target::What::matter)
     return static_cast<std::size_t>(target.major / chunk_side) * band_count_ /
@@ -187,7 +227,9 @@ void Actions::settle(std::size_t band) {
   mark_winners(
       own.requests, own.leaders,
       [](const Request& it) { return Dice(it.target.major).with(it.target.minor).bits(); },
-      [&](const Request& it, const Request& leader) { return priority_of(it) >= priority_of(leader); });
+      [&](const Request& it, const Request& leader) {
+        return std::pair(priority_of(it), it.site) > std::pair(priority_of(leader), leader.site);
+      });
   for (const Request* it : own.requests) {
     if (it->has_won) award(*it, own);
   }
@@ -195,8 +237,11 @@ void Actions::settle(std::size_t band) {
 
 void Actions::award(const Request& request, Band& band) {
   const auto [what, major, minor] = request.target;
-  if (what == Target::What::victim) requests_[major].hunters[minor] = request.claimant;
-  if (what == Target::What::room) lattice_->take(request.place);
+  if (what == Target::What::victim) {
+    requests_[major].killed.insert(minor);
+    requests_[major].hunters[minor] = request.claimant;
+  }
+  if (what == Target::What::room) lattice_->take_atomically(request.place);
   if (what != Target::What::matter) return;
   const CellCoord cell{static_cast<int>(minor), static_cast<int>(major)};
   Habitat& habitat = *life_.habitat();
@@ -209,7 +254,8 @@ std::uint64_t Actions::held_bytes() const {
   std::uint64_t bytes = partition_.held_bytes() + resident_bytes_of(requests_, children_, bands_) +
                         (lattice_ ? lattice_->held_bytes() : 0);
   for (const Requests& it : requests_)
-    bytes += resident_bytes_of(it.list, it.arguments, it.contested, it.bands, it.hunters);
+    bytes += resident_bytes_of(it.claims, it.spawns, it.moves, it.arguments, it.last_sites, it.contested,
+                               it.bands, it.hunters);
   for (const reproduction::Candidates& it : children_) bytes += resident_bytes_of(it.list);
   for (const Band& it : bands_) bytes += resident_bytes_of(it.requests, it.leaders, it.replaced);
   return bytes;

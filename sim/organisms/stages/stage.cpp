@@ -231,9 +231,9 @@ void Stage::apply(std::size_t job, Runner& runner) {
   }
   if (has_failed_ || runner.failure) return;
   if (routine) store(job, routine->program, outputs);
-  if (emissions_)
-    emissions_->ask(job, block.organisms().positions(), routine ? &routine->program : nullptr, outputs);
-  if (actions_.has_any()) actions_.ask(job, routine ? &routine->program : nullptr, outputs);
+  const Calls calls = routine ? Calls(routine->program, outputs, block.organisms().count) : Calls();
+  if (emissions_) emissions_->ask(job, block.organisms().positions(), calls);
+  if (actions_.has_any()) actions_.ask(job, calls);
 }
 
 void Stage::store(std::size_t job, const language::Program& program, Runner::Outputs outputs) {

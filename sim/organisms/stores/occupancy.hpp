@@ -17,19 +17,24 @@ class Occupancy {
   Occupancy(double width, double height)
       : width_(static_cast<std::uint64_t>(width)),
         cells_(width_ * static_cast<std::uint64_t>(height)),
-        words_((cells_ / cells_per_line + 1) * words_per_line) {}
+        words_(cells_ / 64 + 1) {}
 
   // Of the cell that holds a point of the world. The far edges count to the last cells.
   static Point center_at(Point point, const Space& space) {
-    return {std::min(std::floor(point.x), std::ceil(space.width) - 1) + 0.5,
-            std::min(std::floor(point.y), std::ceil(space.height) - 1) + 0.5};
+    const auto center = [](double place, double side) {
+      const auto whole = static_cast<double>(static_cast<std::int64_t>(place));
+      return whole < side ? whole + 0.5 : whole - 0.5;
+    };
+    return {center(point.x, space.width), center(point.y, space.height)};
   }
 
-  // These take a cell's center. Jobs may take cells at the same time.
+  // These take a cell's center.
   bool is_taken(Point center) const {
     return (words_[cell_of(center) / 64] >> cell_of(center) % 64 & 1) != 0;
   }
-  void take(Point center) {
+  void take(Point center) { words_[cell_of(center) / 64] |= std::uint64_t{1} << cell_of(center) % 64; }
+  // For jobs that may do so at the same time.
+  void take_atomically(Point center) {
     std::atomic_ref(words_[cell_of(center) / 64])
         .fetch_or(std::uint64_t{1} << cell_of(center) % 64, std::memory_order_relaxed);
   }
@@ -47,12 +52,10 @@ class Occupancy {
   Point free_cell(std::uint64_t rank) const;
 
   std::uint64_t held_bytes() const {
-    return resident_bytes_of(words_, free_before_line_, free_before_stripe_);
+    return resident_bytes_of(words_, free_before_word_, free_before_stripe_);
   }
 
  private:
-  static constexpr std::size_t words_per_line = 8;
-  static constexpr std::size_t cells_per_line = 64 * words_per_line;
   static constexpr std::size_t words_per_stripe = 1024;
 
   std::uint64_t cell_of(Point center) const {
@@ -69,7 +72,7 @@ class Occupancy {
   std::uint64_t width_;
   std::uint64_t cells_;
   PageVector<std::uint64_t> words_;
-  PageVector<std::uint32_t> free_before_line_;  // Within its stripe.
+  PageVector<std::uint16_t> free_before_word_;  // Within its stripe.
   std::vector<std::uint64_t> free_before_stripe_;
 };
 

@@ -99,6 +99,9 @@ TEST(Actions, WonIsOfTheLastActionOfTheStageBefore) {
   };
   EXPECT_EQ(won_after("'move_to(-1, 1); claim()'"), 2);
   EXPECT_EQ(won_after("'claim(); move_to(-1, 1)'"), 0);
+  EXPECT_EQ(won_after("'claim(); move_to(1, 1)'"), 2);
+  EXPECT_EQ(won_after("'move_to(1, 1); move_to(-1, 1)'"), 0);
+  EXPECT_EQ(won_after("'move_to(1, 1); spawn(x=-1)'"), 0);
   EXPECT_EQ(won_after("'claim()', 'pass'"), 0);
   EXPECT_EQ(state_in(after(2, ants(1, "rules = 'a += won; claim()'")), "a")[0], 0);
 }
