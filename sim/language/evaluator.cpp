@@ -51,7 +51,7 @@ class Evaluator {
   void check_fields() const {
     for (const std::uint32_t layer : program_.assigned) {
       if (const double it = own(layer); !(std::abs(it) <= max_field_value)) {
-        throw Fault(last_assignments_[layer],
+        throw Fault(*last_assignments_[layer],
                     std::isnan(it)
                         ? "this is not a number"
                         : fmt::format("this is {:g}, and a field holds up to {:.2g}", it, max_field_value));
@@ -78,7 +78,7 @@ class Evaluator {
         break;
       case Statement::Kind::set_variable:
         *assigned(it.index) = program_.is_of_cells ? value(it.terms[0]) : usable(it.terms[0]);
-        if (program_.is_of_cells) last_assignments_[it.index] = it.terms[0].span;
+        if (program_.is_of_cells) last_assignments_[it.index] = &it.terms[0].span;
         break;
       case Statement::Kind::branches: {
         const std::size_t taken =
@@ -306,7 +306,7 @@ class Evaluator {
   const Subject& subject_;
   std::span<double> outputs_;
   std::vector<Local> locals_;
-  std::array<Span, layers::first_field + max_fields> last_assignments_;
+  std::array<const Span*, layers::first_field + max_fields> last_assignments_;  // Set for those assigned.
   double member_ = 0;  // That which a generator is at.
 };
 

@@ -53,10 +53,11 @@ constexpr auto refused_symbols = std::to_array<Refusal>({
 
 // The first of the words that the text starts with, or is. Otherwise nothing.
 std::string_view find_among(std::string_view words, std::string_view text, bool is_whole) {
-  while (!words.empty()) {
-    const std::string_view word = words.substr(0, words.find(' '));
+  const std::string_view initial = text.substr(0, 1);
+  for (std::size_t at = words.find(initial); at < words.size(); at = words.find(initial, at + 1)) {
+    if (at > 0 && words[at - 1] != ' ') continue;
+    const std::string_view word = words.substr(at, words.find(' ', at) - at);
     if (is_whole ? text == word : text.starts_with(word)) return word;
-    words.remove_prefix(std::min(word.size() + 1, words.size()));
   }
   return {};
 }

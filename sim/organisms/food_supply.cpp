@@ -164,7 +164,7 @@ void FoodSupply::compact(std::size_t job) {
   Food& food = life_.food;
   if (job < blocks_.size()) {
     OrganismBlock& block = blocks_[job].organisms();
-    block.targets.renumber(block.count, food.store);
+    if (blocks_[job].population->eats_food) block.targets.renumber(block.count, food.store);
   } else if (const std::size_t part = job - blocks_.size(); part < food.store.part_count()) {
     food.store.compact_part(part);
   } else {

@@ -13,7 +13,7 @@ namespace {
 // An organism costs several times as much in terrain.
 BlockSizes block_sizes_for(const Settings& settings, const jobs::Executor& executor, std::size_t fixed) {
   if (fixed != 0) return {fixed, fixed};
-  if (!has_terrain(settings)) return {256, block_capacity, 64};
+  if (!has_terrain(settings)) return {256, block_capacity, executor.cuts_finely() ? 64U : 16U};
   return executor.cuts_finely() ? BlockSizes{64, block_capacity, 384} : BlockSizes{64, block_capacity, 12};
 }
 

@@ -19,8 +19,9 @@ OrganismColumns OrganismBlock::published() const {
           used(turn_rate), used(wander), used(generation), used(species)};
 }
 
-OrganismStore::OrganismStore(BlockSizes sizes, std::size_t genome_size, std::size_t state_size)
-    : sizes_(sizes), genome_size_(genome_size), state_size_(state_size) {
+OrganismStore::OrganismStore(BlockSizes sizes, std::size_t genome_size, std::size_t state_size,
+                             bool seeks_food)
+    : sizes_(sizes), genome_size_(genome_size), state_size_(state_size), seeks_food_(seeks_food) {
   fit(storage_, 0);
 }
 
@@ -142,7 +143,7 @@ void OrganismStore::for_each_column(std::size_t from, Storage& target, std::size
   OrganismBlock& target_block = target.blocks[to];
   OrganismBlock::for_each_field([&](FieldId /*id*/, auto&... columns) { visit_arrays(columns...); },
                                 source_block, target_block);
-  TargetCache::for_each_column(visit_arrays, source_block.targets, target_block.targets);
+  if (seeks_food_) TargetCache::for_each_column(visit_arrays, source_block.targets, target_block.targets);
   const WritesGenomes target_genomes{target.genomes.data() + genomes_before(target, to), target.stride};
   for (std::size_t i = 0; i < genome_size_; ++i) visit(genomes(from)[i], target_genomes[i]);
   for (std::size_t i = 0; i < state_size_; ++i) visit(states(from)[i], states_in(target, to)[i]);
@@ -168,9 +169,10 @@ void OrganismStore::copy_block(OrganismStore& other, std::size_t block, RowRef f
 void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
   OrganismBlock& it = blocks()[block];
   std::size_t kept = 0;
-  if (8 * lanes.size() > it.count) {  // The runs between them are too short to move one by one.
+  if (48 * lanes.size() > it.count) {  // The runs between them are too short to move one by one.
     const LaneList survivors(lanes.others(it.count));
     for_each_column(block, storage_, block, [&](const auto* source, auto* column) {
+#pragma GCC unroll 8
       for (const std::size_t lane : survivors) *column++ = source[lane];
     });
     kept = survivors.size();
@@ -184,7 +186,7 @@ void OrganismStore::remove(std::size_t block, const LaneSet& lanes) {
     lanes.for_each(keep_until);
     keep_until(it.count);
   }
-  it.targets.forget(kept, it.count);
+  if (seeks_food_) it.targets.forget(kept, it.count);
   it.count = kept;
 }
 

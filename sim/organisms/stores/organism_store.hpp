@@ -126,8 +126,10 @@ struct BlockSizes {
 
 class OrganismStore {
  public:
-  // Each organism has a genome of this size, and so many numbers for its rules.
-  explicit OrganismStore(BlockSizes sizes = {}, std::size_t genome_size = 0, std::size_t state_size = 0);
+  // Each organism has a genome of this size, and so many numbers for its rules. Where none seeks food, their
+  // targets mean nothing.
+  explicit OrganismStore(BlockSizes sizes = {}, std::size_t genome_size = 0, std::size_t state_size = 0,
+                         bool seeks_food = true);
 
   std::size_t size() const { return size_; }
   std::uint64_t held_bytes() const { return storage_.held_bytes() + spare_.held_bytes(); }
@@ -233,6 +235,7 @@ class OrganismStore {
   BlockSizes sizes_;
   std::size_t genome_size_;
   std::size_t state_size_;
+  bool seeks_food_;
   bool keeps_ancestry_ = false;
   Storage storage_;
   Storage spare_;             // To pack into.

@@ -28,7 +28,7 @@ Population::Population(const Settings& settings, const Species& own, const Speci
       index(static_cast<std::uint8_t>(place)),
       rules(settings, own),
       genome(own, has_terrain(settings)),
-      organisms(sizes, genome.size(), code.stored.size()),
+      organisms(sizes, genome.size(), code.stored.size(), eats_food),
       do_traits_matter_(!rules.is_neutral() &&
                         (code.assigns_traits || (own.reproduction.enabled && !own.fixed_traits))) {
   for_each_trait([](const char* /*name*/, double trait, Column<double>& column) { column.fill(trait); },

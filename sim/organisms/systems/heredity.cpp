@@ -47,6 +47,7 @@ double mutated(const Rules& rules, double trait, double founders, double change)
 }  // namespace
 
 void draw_genes(Population& population, RowRef newcomer) {
+  if (population.genome.size() == 0) return;
   const Dice dice = dice_for(population, newcomer);
   write_genome(population, newcomer,
                [&](std::size_t i, int one) { return dice.with(i).between(1 - one, one - 1); });

@@ -25,9 +25,11 @@ HWY_INLINE void set_velocities(const SpeciesBlock& block, Reads turn, Reads thru
   const TargetCache::StrideBound bound(rules.space(), dt);
   for (std::size_t lane = 0; lane < it.count; lane += lanes<Real>) {
     const Real speed = load<Real>(thrust, lane) * load<Real>(traits.speed, lane);
-    const auto [sin, cos] = direction_of(load<Real>(it.heading, lane));
-    store(it.vx, lane, cos * speed);
-    store(it.vy, lane, sin * speed);
+    // Whole species stand still. Adding 0 makes the sign of their velocity the same on either path.
+    const auto [sin, cos] =
+        any(abs(speed) > 0) ? direction_of(load<Real>(it.heading, lane)) : exact::SinCos<Real>{0, 0};
+    store(it.vx, lane, cos * speed + 0);
+    store(it.vy, lane, sin * speed + 0);
     store(it.targets.clearance, lane,
           load<Real>(it.targets.clearance, lane) - (speed * bound.dt + bound.rounding));
   }
