@@ -190,6 +190,10 @@ std::vector<Violation> Simulation::validate() const {
   return broken;
 }
 
+std::uint64_t Simulation::cell_operations() const {
+  return (fields ? fields->work().operations : 0) + (measures_ ? measures_->cell_operations() : 0);
+}
+
 std::uint64_t Simulation::held_bytes() const {
   const auto held_by = [](const auto&... parts) { return ((parts ? parts->held_bytes() : 0) + ...); };
   std::uint64_t bytes = held_by(terrain, fields, life, phases_, measures_);

@@ -61,6 +61,9 @@ class Simulation {
   // The resident memory of the stores and lists that grow with what the world holds and does.
   std::uint64_t held_bytes() const;
 
+  // What fields, cell rules and the measures that rules read have cost so far, in the measure of CellWork.
+  std::uint64_t cell_operations() const;
+
   Layers layers() const;
 
   const std::shared_ptr<const Settings> identity;  // No other world has this copy.

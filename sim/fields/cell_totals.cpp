@@ -6,6 +6,7 @@ namespace loam {
 namespace {
 
 constexpr CellRunner::Fresh no_fresh_rows{};
+constexpr std::uint64_t cost_of_adding_up = 5;
 
 class BlankCell final : public language::Subject {
   double own(std::uint32_t /*layer*/) const override { return 0; }
@@ -17,7 +18,8 @@ class BlankCell final : public language::Subject {
 CellTotals::CellTotals(const GridView& grid, const language::Program& term)
     : grid_(grid),
       routine_(term, {grid.shape.width, grid.shape.height}),
-      chunks_per_job_(grid.shape.chunk_count() / 512 + 1) {}
+      chunks_per_job_(grid.shape.chunk_count() / 512 + 1),
+      cost_(cost_of_adding_up + routine_.code(false).cost()) {}
 
 std::size_t CellTotals::plan(std::span<const double> globals) {
   const language::Program& term = routine_.program;
@@ -35,18 +37,20 @@ std::size_t CellTotals::plan(std::span<const double> globals) {
   return (grid_.shape.chunk_count() - 1) / chunks_per_job_ + 1;
 }
 
-Totals CellTotals::of_job(std::size_t job, CellRunner& runner) const {
+Totals CellTotals::of_job(std::size_t job, CellRunner& runner, std::uint64_t& operations) const {
   Totals all;
   const std::size_t end = std::min((job + 1) * chunks_per_job_, grid_.shape.chunk_count());
   for (std::size_t chunk = job * chunks_per_job_; chunk < end && !all.has_failed; ++chunk) {
     const CellBox box = grid_.shape.box_of(grid_.shape.chunk_at(chunk));
+    const std::uint64_t cells = static_cast<std::uint64_t>(box.width()) * box.height();
     if (of_a_blank_cell_ && grid_.is_blank(routine_.program.layers_read, box)) {
       Totals alike = *of_a_blank_cell_;
-      alike.count *= static_cast<std::uint64_t>(box.width()) * box.height();
+      alike.count *= cells;
       alike.sum *= static_cast<double>(alike.count);
       all += alike;
     } else {
       all += of_chunk(box, runner);
+      operations += cells * cost_;
     }
   }
   return all;

@@ -13,7 +13,8 @@ class CellTotals {
 
   // Serial. Returns how many jobs there are.
   std::size_t plan(std::span<const double> globals);
-  Totals of_job(std::size_t job, CellRunner& runner) const;
+  // Adds what it cost to `operations`, in the measure of CellWork.
+  Totals of_job(std::size_t job, CellRunner& runner, std::uint64_t& operations) const;
 
  private:
   Totals of_chunk(const CellBox& box, CellRunner& runner) const;
@@ -21,6 +22,7 @@ class CellTotals {
   const GridView& grid_;
   CellRoutine routine_;
   std::size_t chunks_per_job_;
+  std::uint64_t cost_;                     // In operations for a cell.
   std::optional<Totals> of_a_blank_cell_;  // If all of those are alike.
 };
 

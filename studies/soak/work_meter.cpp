@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/fields/fields.hpp"
 #include "sim/organisms/life.hpp"
 #include "sim/settings/species.hpp"
 #include "sim/simulation.hpp"
@@ -53,12 +52,11 @@ WorkMeter::WorkMeter(const Settings& settings) {
 double WorkMeter::units_of_tick(const World& world) {
   const Work work = world.work();
   const Life* life = Simulation::of(world).life.get();
-  const Fields* fields = Simulation::of(world).fields.get();
   const double total = static_cast<double>(work.organism_ticks) +
                        member_of_a_group * static_cast<double>(life ? life->members_found : 0) +
                        chunk_visit * static_cast<double>(work.awake_chunk_ticks) +
                        cell_move * static_cast<double>(work.cell_moves) +
-                       operation_on_a_cell * static_cast<double>(fields ? fields->work().operations : 0);
+                       operation_on_a_cell * static_cast<double>(Simulation::of(world).cell_operations());
   double units = empty_tick + total - std::exchange(counted_, total);
   for (std::size_t i = 0; i < surcharges_.size(); ++i)
     units += surcharges_[i] * static_cast<double>(life->populations[i].organisms.size());

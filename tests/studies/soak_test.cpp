@@ -203,6 +203,10 @@ TEST(SoakWork, CountsCellUpdatesByWhatTheirRulesTake) {
   EXPECT_NEAR(units("fields.a.diffusion = 0.6\ncells.start = 'a = x'"), 3 * 5, 1e-9);
   EXPECT_NEAR(units("cells.rules = 'a = sum(o.a * a for o in around(2))'"), 5 + 2 * 24, 1e-9);
   EXPECT_NEAR(units("cells.rules = 'a = sin(a) + sin(time)'"), 5 + 50 + 1, 1e-9);
+  const double with_a_number = units("cells.rules = 'a = a + 2'");
+  EXPECT_EQ(units("measures.m = 'mean(sin(o.a) for o in cells)'\ncells.rules = 'a = a + 2'"), with_a_number);
+  EXPECT_GE(units("measures.m = 'mean(sin(o.a) for o in cells)'\ncells.rules = 'a = a + m'"),
+            with_a_number + 50);
 }
 
 TEST(SoakTrends, SpeedIsFollowedAcrossTheProcessesOfOneMachine) {

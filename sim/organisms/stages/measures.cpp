@@ -102,7 +102,7 @@ std::size_t Measures::plan_terms(Round& round) {
 
 void Measures::find_terms(Job& job, std::size_t worker) {
   if (job.aggregate->cells) {
-    job.totals = job.aggregate->cells->of_job(job.first_term, cell_runners_[worker]);
+    job.totals = job.aggregate->cells->of_job(job.first_term, cell_runners_[worker], job.cell_operations);
     return;
   }
   Runner& runner = runners_[worker];
@@ -126,7 +126,10 @@ std::size_t Measures::plan_sums(Round& round) {
     for (Aggregate& it : measure.aggregates) {
       const auto jobs = std::span(jobs_).subspan(it.first_job, it.end_job - it.first_job);
       Totals& all = it.totals = {};
-      for (const Job& job : jobs) all += job.totals;
+      for (const Job& job : jobs) {
+        all += job.totals;
+        cell_operations_ += job.cell_operations;
+      }
       if (it.cells || all.has_failed || all.count == 0 ||
           (it.source.reduction != Reduction::sum && it.source.reduction != Reduction::mean))
         continue;

@@ -26,6 +26,9 @@ class Measures {
   // No number for one that has no value, or is not computed.
   const std::vector<double>& values() const { return values_; }
 
+  // What those over cells have cost so far, in the measure of CellWork.
+  std::uint64_t cell_operations() const { return cell_operations_; }
+
   std::uint64_t held_bytes() const;
 
  private:
@@ -44,6 +47,7 @@ class Measures {
     std::size_t first_term;  // For cells, the job's number among its aggregate's.
     Totals totals;
     std::optional<language::OrderFreeSum> sum;
+    std::uint64_t cell_operations = 0;
   };
 
   struct Measure {
@@ -73,6 +77,7 @@ class Measures {
   std::vector<double> values_;
   List<Job> jobs_;
   HugeVector<double> terms_;
+  std::uint64_t cell_operations_ = 0;
 };
 
 }  // namespace loam
