@@ -4,6 +4,7 @@
 #include <deque>
 #include <span>
 
+#include "bench/threads.hpp"
 #include "jobs/timing.hpp"
 #include "outputs/activity.hpp"
 
@@ -60,9 +61,13 @@ std::optional<Measurement> measure(const Origin& origin, const Setup& setup, std
   simulation.graph.set_timing(timing);
   while (world.tick() < origin.settings.ticks) {
     if (!keep_going()) return std::nullopt;
+    std::optional<CpuStopwatch> on_the_core;  // It costs a system call, which a tiny world's time would show.
+    if (!forecast.cores.empty()) on_the_core.emplace();
     const jobs::Stopwatch watch;
     world.step();
-    result.seconds += watch.seconds();
+    const double seconds = watch.seconds();
+    result.seconds += seconds;
+    if (on_the_core) result.interrupted_seconds += std::max(seconds - on_the_core->seconds(), 0.0);
     for (auto cost = result.phases.begin(); const jobs::PhaseTime& time : simulation.graph.times()) {
       cost->seconds += time.whole.seconds();
       cost->jobs += time.job_count;

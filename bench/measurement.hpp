@@ -39,7 +39,8 @@ struct Measurement {
   unsigned threads_used = 0;
   std::string hash;
   std::vector<PhaseCost> phases;
-  bool ends_idle = false;  // Extinct, or without organisms and at rest.
+  bool ends_idle = false;          // Extinct, or without organisms and at rest.
+  double interrupted_seconds = 0;  // With a forecast, those in which the thread was off its core.
 };
 
 // Creates the world, runs `warmup` ticks, and times the rest up to settings.ticks. Empty if `keep_going` says

@@ -1,7 +1,6 @@
 #include "bench/replay.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <functional>
 #include <queue>
@@ -9,10 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "jobs/cores.hpp"
-#include "jobs/executor.hpp"
 #include "jobs/timing.hpp"
-#include "jobs/work_queue.hpp"
 
 namespace loam::bench {
 namespace {
@@ -111,46 +107,7 @@ class Replay {
   double now_ = 0;
 };
 
-// The median seconds of a phase in which two jobs take so many turns. They give up on a thread that does not
-// come, so a machine that cannot run both gets a high figure.
-double seconds_for_turns(jobs::Executor& executor, std::size_t turns) {
-  constexpr double patience = 1e-3;
-  std::vector<double> times;
-  executor.enter([&] {
-    for (const jobs::Stopwatch whole; times.size() < 1000 && whole.seconds() < 0.1;) {
-      alignas(128) std::atomic<std::size_t> turn = 0;
-      const jobs::Stopwatch watch;
-      executor.for_each(2, [&](std::size_t job) {
-        jobs::Backoff backoff;
-        for (std::size_t own = job; own < turns; own += 2) {
-          while (turn.load(std::memory_order_acquire) != own) {
-            backoff.wait();
-            if (!backoff.is_spinning() && watch.seconds() > patience) return;
-          }
-          turn.store(own + 1, std::memory_order_release);
-          backoff = {};
-        }
-      });
-      times.push_back(watch.seconds());
-    }
-  });
-  std::ranges::sort(times);
-  return times[times.size() / 2];
-}
-
 }  // namespace
-
-// Three turns are the fewest that one thread cannot take alone.
-Overheads measure_overheads(const std::vector<int>& cpus) {
-  constexpr std::size_t many_turns = 100;
-  const std::vector<int> mask = jobs::cpus_in_mask();
-  jobs::Executor executor({.threads = 2, .cpus = cpus});
-  if (!cpus.empty()) jobs::set_cpu_mask(std::span(cpus).first(1));
-  const Overheads overheads{seconds_for_turns(executor, many_turns) / many_turns,
-                            seconds_for_turns(executor, 3)};
-  if (!cpus.empty()) jobs::set_cpu_mask(mask);
-  return overheads;
-}
 
 double replay(const jobs::PhaseTime& phase, unsigned cores, Overheads overheads) {
   double seconds = serial_seconds(phase);

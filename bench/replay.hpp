@@ -6,18 +6,10 @@
 
 #pragma once
 
+#include "bench/overheads.hpp"
 #include "jobs/timing.hpp"
 
 namespace loam::bench {
-
-// What it costs, in seconds, that two threads work together.
-struct Overheads {
-  double hand_over = 0;  // Until one sees what the other has written.
-  double barrier = 0;    // To start a phase on both, and to learn that both are done.
-};
-
-// On this machine, with the threads pinned to these CPUs if there are any.
-Overheads measure_overheads(const std::vector<int>& cpus);
 
 // The phase must have been timed on one thread, with its jobs. On several cores, each job costs a hand-over,
 // and each result that comes from another core one more. The phase costs a barrier for each doubling.

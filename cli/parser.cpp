@@ -13,6 +13,7 @@
 #include "core/text.hpp"
 #include "loam/error.hpp"
 #include "loam/version.hpp"
+#include "studies/machine.hpp"
 
 namespace loam::cli {
 namespace {
@@ -73,6 +74,7 @@ void warn_of_flags_without_effect(const CLI::App& app, Command& command) {
 std::string version_text() {
   std::string text = fmt::format("loam {}\ninstruction sets:", version);
   for (const Isa isa : Isa::available()) text += ' ' + isa.name();
+  if (const std::string commit = studies::commit(); !commit.empty()) text += "\ncommit: " + commit;
   return text;
 }
 

@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "jobs/cores.hpp"
 #include "sim/settings/memory.hpp"
+#include "studies/scale/prediction.hpp"
 #include "studies/study_folder.hpp"
 
 namespace loam::cli {
@@ -37,6 +38,8 @@ class Scale : public Command {
           count_flag("--warmup", plan_.warmup, "Leave the first N ticks untimed"),
           choice_flag("--pin", plan_.pinning, {"none", "compact", "spread"},
                       "Pin threads to cores: compact or spread"),
+          number_flag("--bandwidth", gigabytes_per_second_,
+                      "Predict for a machine with X GB/s of memory bandwidth, and not this one's"),
           json_flag(json_)}});
   }
 
@@ -55,6 +58,7 @@ class Scale : public Command {
     const studies::Table table = studies::scaling_table(plan_, *result);
     write_atomically(folder / "scaling.csv", to_csv(table));
     write_atomically(folder / "phases.csv", to_csv(studies::phase_table(plan_, *result)));
+    std::filesystem::remove(folder / "prediction.svg");  // An earlier study's, if this one makes none.
     write_report(report, folder_);
     fmt::print("{}", json_
                          ? to_json(report)
@@ -76,6 +80,7 @@ class Scale : public Command {
     plan_.name = world_.name;
     plan_.size = world_.size;
     plan_.strong = world_.origin_to_run();
+    if (gigabytes_per_second_ > 0) plan_.bandwidth = 1e9 * gigabytes_per_second_;
     plan_.runs_strong = mode_ != Mode::weak;
     if (plan_.strong.tick() + plan_.warmup >= plan_.strong.settings.ticks) {
       throw InputError(fmt::format("no tick is left to time: --ticks must be more than {}",
@@ -103,6 +108,7 @@ class Scale : public Command {
   WorldFlags world_;
   studies::ScalePlan plan_;
   Mode mode_ = Mode::both;
+  double gigabytes_per_second_ = 0;
   std::filesystem::path folder_;
   bool json_ = false;
 };

@@ -106,6 +106,7 @@ void TaskGraph::run_jobs(std::size_t count, const auto& job, bool shared) {
   const Phase& phase = phases_[index];
   if (timing_ != Timing::off) {
     run_timed(phase, shared, times_[index]);
+    if (observer_) observer_(index);
   } else if (phase.work) {
     phase.work();
   } else if (phase.chunks) {

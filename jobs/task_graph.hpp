@@ -54,6 +54,8 @@ class TaskGraph {
   void run(bool shared);
 
   void set_timing(Timing timing) { timing_ = timing; }
+  // While timing is on, it hears the number of each phase that has ended, on the thread that ran it.
+  void set_observer(std::function<void(std::size_t phase)> observer) { observer_ = std::move(observer); }
   // Every phase, with its times in the last run that was timed.
   std::span<const PhaseTime> times() const { return times_; }
 
@@ -74,6 +76,7 @@ class TaskGraph {
   Timing timing_ = Timing::off;
   std::vector<PhaseTime> times_;
   Stopwatch watch_;
+  std::function<void(std::size_t)> observer_;
 };
 
 }  // namespace loam::jobs

@@ -8,9 +8,12 @@
 
 namespace loam::studies {
 
-// The hardware and the build, for a report.
-Facts machine_facts();
+// The hardware, the system and the build, for a report. What the system does not tell is blank. Tests pass
+// another root.
+Facts machine_facts(const std::filesystem::path& root = "/");
 std::string cpu_name(const std::filesystem::path& cpuinfo = "/proc/cpuinfo");
+// That of this build, with "-dirty" if its files differed. Empty if unknown. The build writes this function.
+const char* commit();
 
 std::uint64_t resident_bytes();
 

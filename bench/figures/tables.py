@@ -1,34 +1,32 @@
 """The kinds of table: how each gathers its trials and sets them out."""
 
-import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median
 from typing import Concatenate, NamedTuple, ParamSpec
 
 from figures import markdown
 from figures.markdown import number, span
 from figures.measures import Reading
-from figures.programs import Json, Programs
+from figures.programs import Json, Programs, require
 
 Arguments = ParamSpec("Arguments")
 
 
 def machine_in(report: Json) -> str:
+    """A virtual CPU's name may not tell its generation. Arm has no family, nor has an older report."""
     facts = report["machine"]
+    cpu = facts["cpu"]
+    if facts.get("cpu_family"):
+        cpu += f" (family {facts['cpu_family']}, model {facts['cpu_model']})"
     cores = f"{facts['cores']} core{'' if facts['cores'] == 1 else 's'}"
-    return f"{facts['cpu']}, {cores}, {facts['isa']}, {facts['compiler'].replace('GNU', 'g++')}"
+    return f"{cpu}, {cores}, {facts['isa']}, {facts['compiler'].replace('GNU', 'g++')}"
 
 
 def this_machine(programs: Programs) -> str:
-    """Only a study's report names the compiler. A virtual CPU's name may not tell its generation."""
-    report = programs.study("sweep", "default", "--seeds", "1", "--ticks", 1)
-    generation = re.search(r"cpu family\s*: (\d+)\nmodel\s*: (\d+)", Path("/proc/cpuinfo").read_text())
-    if generation:
-        report["machine"]["cpu"] += f" (family {generation[1]}, model {generation[2]})"
-    return machine_in(report)
+    """Only a study's report names the compiler."""
+    return machine_in(programs.study("sweep", "default", "--seeds", "1", "--ticks", 1))
 
 
 def caption(programs: Programs, trials: int) -> str:
@@ -87,7 +85,8 @@ class Scaling:
     worlds: Sequence[str]  # The arguments of `loam scale`.
 
     def measure(self, programs: Programs, trials: int) -> str:
-        header = ["World", "Serial share", "Two threads", "Range", "Predicted for 2", "Predicted for 64"]
+        header = ["World", "Serial share", "Two threads", "Range", "Of the bandwidth"]
+        header += ["Predicted for 2", "Predicted for 64", "Without the ceiling"]
         rows = [self._cells(programs, world, trials) for world in self.worlds]
         return markdown.table(header, rows, caption(programs, trials))
 
@@ -96,13 +95,18 @@ class Scaling:
         say(f"loam scale {world}")
         flags = f"--mode strong --threads 1,2 --pin compact --repeats {trials}"
         report = programs.study("scale", *world.split(), *flags.split())  # It fails if hashes differ.
+        require(not report["prediction"]["withheld"], f"loam scale {world}: {report['prediction']['note']}")
         two = report["rows"][1]
-        predicted = {it["cores"]: it["speedup"] for it in report["predicted"]}
+        share = two["bandwidth_share"]
+        ceiling = report["prediction"]["ceiling_gb_per_second"]
+        predicted = {it["cores"]: it for it in report["predicted"]}
         return [
             f"`{world}`",
             f"{100 * report['prediction']['serial_share']:.2f}%",
             f"{number(two['speedup'])} x" + (f" ({two['warnings']})" if two["warnings"] else ""),
             span([two["speedup_low"], two["speedup_high"]]),
-            f"{number(predicted[2])} x",
-            f"{number(predicted[64])} x",
+            "in cache" if report["memory"]["fits_in_cache"] else "" if share is None else f"{share:.0%}",
+            f"{number(predicted[2]['speedup'])} x",
+            f"{number(predicted[64]['speedup'])} x" + (f" at {number(ceiling)} GB/s" if ceiling else ""),
+            f"{number(predicted[64]['speedup_without_ceiling'])} x",
         ]

@@ -49,6 +49,7 @@ std::string html_of(const Facts& group) {
 }
 
 std::string html_of(const Table& table) {
+  if (table.columns.empty()) return "";
   std::vector<std::string> rows(1 + table.rows.size());
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     if (table.columns[column].heading.empty()) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -9,6 +10,13 @@ namespace loam::studies {
 
 // std::monostate is a blank, or null.
 using Value = std::variant<std::monostate, bool, std::uint64_t, double, std::string>;
+
+// The number in such units, if there is one.
+inline Value unless_absent(std::optional<double> number, double unit = 1) {
+  return number ? Value(*number / unit) : Value();
+}
+
+inline Value unless_empty(const std::string& text) { return text.empty() ? Value() : text; }
 
 // For people: counts in groups of three, other numbers to three or four figures.
 std::string readable(const Value& value);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "jobs/cores.hpp"
 
@@ -37,12 +38,6 @@ bool has_unequal_work(const ScaleRow& row, const ScaleRow& base) {
   };
   return differs(&Work::organism_ticks) || differs(&Work::cell_moves) || differs(&Work::awake_chunk_ticks) ||
          differs(&Work::cell_updates);
-}
-
-double predicted_seconds(const bench::Measurement& profile, unsigned cores) {
-  double seconds = 0;
-  for (const bench::PhaseCost& phase : profile.phases) seconds += phase.predicted_seconds.at(cores);
-  return seconds;
 }
 
 }  // namespace
@@ -81,16 +76,26 @@ std::string warnings_for(const ScaleRow& row, const ScaleResult& result, std::ui
   return fmt::format("{}", fmt::join(warnings, ", "));
 }
 
-double predicted_speedup(const bench::Measurement& profile, unsigned cores) {
-  return predicted_seconds(profile, 1) / predicted_seconds(profile, cores);
+double fetchable_bytes(const ScaleResult& result, std::string_view phase) {
+  double bytes = std::numeric_limits<double>::infinity();
+  for (const ScaleRow& row : result.rows) {
+    const auto bandwidth = result.memory.measured_bandwidth(row.threads);
+    if (bandwidth && result.memory.spills(row.threads) && (!row.weak || row.threads == 1))
+      bytes = std::min(bytes, *bandwidth * gain_of(row, result, phase).seconds.value);
+  }
+  return bytes;
 }
 
-// The one that is furthest behind perfect sharing.
-const bench::PhaseCost& limiting_phase(const bench::Measurement& profile) {
-  return *std::ranges::max_element(profile.phases, {}, [](const bench::PhaseCost& phase) {
-    return phase.predicted_seconds.at(most_predicted_cores) -
-           phase.predicted_seconds.at(1) / most_predicted_cores;
-  });
+Series measured_series(const ScaleResult& result, bool weak, bool as_efficiency) {
+  Series series{weak ? "Weak" : "Strong"};
+  for (const ScaleRow& row : result.rows) {
+    if (row.weak != weak) continue;
+    const Estimate speedup = gain_of(row, result).speedup;
+    const double share = as_efficiency ? row.threads : 1;
+    series.points.push_back(
+        {static_cast<double>(row.threads), speedup.value / share, speedup.low / share, speedup.high / share});
+  }
+  return series;
 }
 
 }  // namespace loam::studies

@@ -22,4 +22,10 @@ Gain gain_of(const ScaleRow& row, const ScaleResult& result, std::string_view ph
 // Reasons to distrust the row, with commas between them.
 std::string warnings_for(const ScaleRow& row, const ScaleResult& result, std::uint64_t ticks);
 
+// The most that a tick, or one phase, can have fetched from memory in the times that were measured.
+double fetchable_bytes(const ScaleResult& result, std::string_view phase = {});
+
+// The speed-ups of one kind of row, with their intervals.
+Series measured_series(const ScaleResult& result, bool weak, bool as_efficiency);
+
 }  // namespace loam::studies

@@ -1,9 +1,13 @@
 #include "studies/scale/scale.hpp"
 
 #include <algorithm>
-#include <array>
+#include <set>
 
-#include "studies/statistics.hpp"
+#include "bench/bandwidth.hpp"
+#include "bench/caches.hpp"
+#include "bench/threads.hpp"
+#include "studies/scale/prediction.hpp"
+#include "studies/scale/profiles.hpp"
 
 namespace loam::studies {
 namespace {
@@ -37,37 +41,125 @@ std::vector<bench::PhaseCost> phases_to_report(const std::vector<bench::PhaseCos
   return sums;
 }
 
-// A job that the system interrupts holds up every simulated core, so one profile says much about chance.
-bench::Measurement median_of(const std::vector<bench::Measurement>& profiles) {
-  bench::Measurement typical = profiles.front();
-  for (std::size_t phase = 0; phase < typical.phases.size(); ++phase) {
-    const auto median_by = [&](auto figure_of) {
-      std::vector<double> figures;
-      figures.reserve(profiles.size());
-      for (const bench::Measurement& it : profiles) figures.push_back(figure_of(it.phases[phase]));
-      return median(figures);
-    };
-    typical.phases[phase].serial_seconds = median_by([](const auto& it) { return it.serial_seconds; });
-    for (auto& [cores, seconds] : typical.phases[phase].predicted_seconds)
-      seconds = median_by([count = cores](const auto& it) { return it.predicted_seconds.at(count); });
-  }
-  return typical;
+// The system tends to spread threads that are not pinned.
+std::vector<std::uint64_t> caches_by_threads(jobs::Pinning pinning) {
+  const std::vector<int> cpus =
+      jobs::pinning_order(jobs::topology_of(jobs::cpus_in_mask()),
+                          pinning == jobs::Pinning::none ? jobs::Pinning::spread : pinning);
+  const std::uint64_t all = bench::last_level_bytes(cpus);
+  std::vector<std::uint64_t> caches;
+  while (caches.empty() || caches.back() < all)
+    caches.push_back(bench::last_level_bytes(std::span(cpus).first(caches.size() + 1)));
+  return caches;
 }
 
-// A finer grain is never less work. Where it seems so, the machine ran faster meanwhile, and that would pass
-// for a speed-up of more than the cores.
-void add_fine_predictions(bench::Measurement& coarse, const bench::Measurement& fine) {
-  const auto on_one_core = [](const bench::Measurement& it) {
-    double seconds = 0;
-    for (const bench::PhaseCost& phase : it.phases) seconds += phase.predicted_seconds.at(1);
-    return seconds;
-  };
-  const double drift = on_one_core(coarse) > on_one_core(fine) ? on_one_core(coarse) / on_one_core(fine) : 1;
-  for (std::size_t phase = 0; phase < fine.phases.size(); ++phase) {
-    for (const auto& [cores, seconds] : fine.phases[phase].predicted_seconds)
-      coarse.phases[phase].predicted_seconds.emplace(cores, seconds * drift);
+class ScaleStudy {
+ public:
+  ScaleStudy(const ScalePlan& plan, FunctionRef<bool(std::uint64_t)> keep_going)
+      : plan_(plan), keep_going_(keep_going) {}
+
+  // The traffic comes first, before any world has left huge pages in the heap. The profiles warm the process
+  // up.
+  std::optional<ScaleResult> run() {
+    estimate_traffic();
+    return take_profiles() && time_rows() ? std::optional(std::move(result_)) : std::nullopt;
   }
-}
+
+ private:
+  void estimate_traffic() {
+    MemoryModel& memory = result_.memory;
+    memory = {.caches = caches_by_threads(plan_.pinning), .given_bandwidth = plan_.bandwidth};
+    memory.traffic = bench::measure_traffic(plan_.strong, plan_.warmup, memory.cache_of(1),
+                                            [&] { return keep_going_(done_); });
+    ++done_;
+  }
+
+  // Each round measures the machine anew, since a host may move the cores nearer together or further apart.
+  bool take_profiles() {
+    Profiles profiles;
+    for (std::uint64_t round = 0; round < plan_.profile_count(); ++round) {
+      if (round == 0 || !overheads_.empty()) add_overheads();
+      const auto coarse = profile(jobs::Grain::coarse);
+      const auto fine = profile(jobs::Grain::fine);
+      if (!coarse || !fine) return false;
+      profiles.coarse.push_back(*coarse);
+      profiles.fine.push_back(*fine);
+      result_.do_profiles_agree &= coarse->hash == fine->hash && fine->hash == profiles.fine.front().hash;
+      if (round == 0 || result_.memory.spills(1)) raise_bandwidths();
+    }
+    result_.profile = profiles.merged();
+    result_.doubt_about_profiles = profiles.doubt();
+    return true;
+  }
+
+  void add_overheads() {
+    const auto found = bench::measure_overheads(cpus_);
+    if (!found) return;
+    overheads_.push_back(*found);
+    result_.overheads = bench::median_of(overheads_);
+  }
+
+  // Also on all cores, which is the most that the machine gives.
+  void raise_bandwidths() {
+    std::set<unsigned> counts(plan_.threads.begin(), plan_.threads.end());
+    counts.insert(result_.usable_cores);
+    auto& best = result_.memory.bandwidths;
+    for (const unsigned count : counts) {
+      if (const auto found = bench::measure_bandwidth(count, cpus_))
+        best[count] = std::max(best[count], *found);
+    }
+  }
+
+  // Each count of cores replays the jobs that it would get.
+  std::optional<bench::Measurement> profile(jobs::Grain grain) {
+    return measure(plan_.strong, 1,
+                   {cores_to_predict(plan_.threads, grain),
+                    overheads_.empty() ? bench::Overheads{} : overheads_.back()});
+  }
+
+  bool time_rows() {
+    std::vector<ScaleRow>& rows = result_.rows;
+    std::vector<const Origin*> origins;
+    for (std::size_t i = 0; plan_.runs_strong && i < plan_.threads.size(); ++i) {
+      rows.push_back({false, plan_.threads[i]});
+      origins.push_back(&plan_.strong);
+    }
+    for (std::size_t i = 0; i < plan_.weak.size(); ++i) {
+      rows.push_back({true, plan_.threads[i]});
+      origins.push_back(&plan_.weak[i]);
+    }
+    for (std::uint64_t repeat = 0; repeat < plan_.repeats; ++repeat) {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        auto measured = measure(*origins[i], rows[i].threads);
+        if (!measured) return false;
+        rows[i].repeats.push_back(std::move(*measured));
+      }
+    }
+    return true;
+  }
+
+  std::optional<bench::Measurement> measure(const Origin& origin, unsigned threads,
+                                            const bench::Forecast& forecast = {}) {
+    const auto goes_on = [&] { return keep_going_(done_); };
+    if (!goes_on()) return std::nullopt;
+    const auto timing = forecast.cores.empty() ? jobs::Timing::phases : jobs::Timing::jobs;
+    const jobs::Grain grain = jobs::grain_for(forecast.cores.empty() ? threads : forecast.cores.front());
+    auto measured = bench::with_caller_pinned(cpus_, [&] {
+      return bench::measure(origin, {.options = {.threads = threads}, .cpus = cpus_, .grain = grain},
+                            plan_.warmup, timing, goes_on, forecast);
+    });
+    if (measured) measured->phases = phases_to_report(measured->phases);
+    ++done_;
+    return measured;
+  }
+
+  const ScalePlan& plan_;
+  FunctionRef<bool(std::uint64_t)> keep_going_;
+  std::vector<int> cpus_ = jobs::pinning_order(jobs::topology_of(jobs::cpus_in_mask()), plan_.pinning);
+  std::uint64_t done_ = 0;
+  std::vector<bench::Overheads> overheads_;  // Of each round.
+  ScaleResult result_;
+};
 
 }  // namespace
 
@@ -80,52 +172,7 @@ bool ScaleResult::hashes_agree() const {
 }
 
 std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::uint64_t)> keep_going) {
-  const std::vector<int> mask = jobs::cpus_in_mask();
-  const std::vector<int> cpus = jobs::pinning_order(jobs::topology_of(mask), plan.pinning);
-  std::uint64_t done = 0;
-  const auto run = [&](const Origin& origin, unsigned threads, const bench::Forecast& forecast = {}) {
-    const auto timing = forecast.cores.empty() ? jobs::Timing::phases : jobs::Timing::jobs;
-    const jobs::Grain grain = jobs::grain_for(forecast.cores.empty() ? threads : forecast.cores.front());
-    if (!cpus.empty()) jobs::set_cpu_mask(std::span(cpus).first(1));
-    auto measured = bench::measure(
-        origin, {.options = {.threads = threads}, .cpus = cpus, .grain = grain}, plan.warmup, timing,
-        [&] { return keep_going(done); }, forecast);
-    if (!cpus.empty()) jobs::set_cpu_mask(mask);
-    if (measured) measured->phases = phases_to_report(measured->phases);
-    ++done;
-    return measured;
-  };
-
-  // Coming first, they also warm the process up. Each count of cores replays the jobs that it would get.
-  ScaleResult result{.overheads = bench::measure_overheads(cpus)};
-  std::array<std::vector<bench::Measurement>, 2> profiles;
-  while (profiles.back().size() < plan.profile_count()) {
-    for (const jobs::Grain grain : {jobs::Grain::coarse, jobs::Grain::fine}) {
-      const auto profile = run(plan.strong, 1, {cores_to_predict(plan.threads, grain), result.overheads});
-      if (!profile) return std::nullopt;
-      profiles[static_cast<int>(grain)].push_back(*profile);
-      result.do_profiles_agree &= profile->hash == profiles.front().front().hash;
-    }
-  }
-  result.profile = median_of(profiles.front());
-  add_fine_predictions(result.profile, median_of(profiles.back()));
-  std::vector<const Origin*> origins;
-  for (std::size_t i = 0; plan.runs_strong && i < plan.threads.size(); ++i) {
-    result.rows.push_back({false, plan.threads[i]});
-    origins.push_back(&plan.strong);
-  }
-  for (std::size_t i = 0; i < plan.weak.size(); ++i) {
-    result.rows.push_back({true, plan.threads[i]});
-    origins.push_back(&plan.weak[i]);
-  }
-  for (std::uint64_t repeat = 0; repeat < plan.repeats; ++repeat) {
-    for (std::size_t i = 0; i < result.rows.size(); ++i) {
-      auto measured = run(*origins[i], result.rows[i].threads);
-      if (!measured) return std::nullopt;
-      result.rows[i].repeats.push_back(std::move(*measured));
-    }
-  }
-  return result;
+  return ScaleStudy(plan, keep_going).run();
 }
 
 }  // namespace loam::studies

@@ -8,10 +8,9 @@
 #include "bench/measurement.hpp"
 #include "jobs/cores.hpp"
 #include "studies/report/report.hpp"
+#include "studies/scale/memory_model.hpp"
 
 namespace loam::studies {
-
-inline constexpr unsigned most_predicted_cores = 64;
 
 struct ScalePlan {
   std::string name;
@@ -23,12 +22,13 @@ struct ScalePlan {
   std::uint64_t repeats = 5;
   std::uint64_t warmup = 0;
   jobs::Pinning pinning = jobs::Pinning::none;
+  std::optional<double> bandwidth;  // In bytes a second, of the machine to predict for.
 
   std::uint64_t timed_ticks() const { return strong.settings.ticks - strong.tick() - warmup; }
   // For each grain.
   std::uint64_t profile_count() const { return std::min<std::uint64_t>(repeats, 3); }
   std::uint64_t run_count() const {
-    return 2 * profile_count() + repeats * ((runs_strong ? threads.size() : 0) + weak.size());
+    return 1 + 2 * profile_count() + repeats * ((runs_strong ? threads.size() : 0) + weak.size());
   }
 };
 
@@ -41,8 +41,11 @@ struct ScaleRow {
 struct ScaleResult {
   std::vector<ScaleRow> rows;  // Strong, then weak, each by thread count.
   bench::Measurement profile;  // On one thread, with every job timed and replayed.
-  bench::Overheads overheads;
+  std::optional<bench::Overheads> overheads;
   bool do_profiles_agree = true;  // In their hashes, with either grain.
+  std::string doubt_about_profiles;
+  MemoryModel memory;
+  unsigned usable_cores = jobs::usable_cores();
 
   // Whether all runs of each problem ended in one state.
   bool hashes_agree() const;
@@ -54,10 +57,6 @@ std::optional<ScaleResult> scale(const ScalePlan& plan, FunctionRef<bool(std::ui
 
 Table scaling_table(const ScalePlan& plan, const ScaleResult& result);
 Table phase_table(const ScalePlan& plan, const ScaleResult& result);
-// The prediction and its check, in words.
-std::string prediction_text(const ScaleResult& result);
-double predicted_speedup(const bench::Measurement& profile, unsigned cores);
-const bench::PhaseCost& limiting_phase(const bench::Measurement& profile);
 Report scale_report(const ScalePlan& plan, const ScaleResult& result);
 
 }  // namespace loam::studies

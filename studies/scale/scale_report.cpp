@@ -8,33 +8,65 @@
 #include "outputs/activity.hpp"
 #include "studies/machine.hpp"
 #include "studies/scale/analysis.hpp"
+#include "studies/scale/prediction.hpp"
 
 namespace loam::studies {
 namespace {
 
 std::string mode_of(const ScaleRow& row) { return row.weak ? "weak" : "strong"; }
-Value unless_absent(std::optional<double> number) { return number ? Value(*number) : Value(); }
 
-double serial_share(const bench::Measurement& profile) {
-  double serial = 0;
-  double whole = 0;
-  for (const bench::PhaseCost& phase : profile.phases) {
-    serial += phase.serial_seconds;
-    whole += phase.predicted_seconds.at(1);
-  }
-  return serial / whole;
+// How fast a row's tick, or one phase of it, draws on the memory: in GB/s, and as a share of the bandwidth. A
+// weak row is taken to fetch as much for each thread.
+std::vector<Value> memory_use(const ScaleRow& row, const ScaleResult& result, const std::string& phase = "") {
+  const MemoryModel& memory = result.memory;
+  const double size = row.weak ? row.threads : 1;
+  if (!memory.spills(1) || !memory.spills(row.threads, size)) return {{}, {}};
+  // The triad really moves four bytes for three that it counts. Beyond that, the estimate must be wrong.
+  if (memory.bytes_of(phase) > 4.0 / 3 * fetchable_bytes(result, phase)) return {{}, {}};
+  const double rate = size * memory.bytes_of(phase) / gain_of(row, result, phase).seconds.value;
+  const auto bandwidth = memory.measured_bandwidth(row.threads);
+  return {rate / 1e9, bandwidth ? rate / *bandwidth : Value()};
 }
 
-Series measured_series(const ScaleResult& result, bool weak, bool as_efficiency) {
-  Series series{weak ? "Weak" : "Strong"};
+void append(std::vector<Value>& row, const std::vector<Value>& more) {
+  row.insert(row.end(), more.begin(), more.end());
+}
+
+std::string traffic_text(const MemoryModel& memory) {
+  if (!memory.traffic) return "The bytes that each phase fetches could not be estimated.";
+  if (!memory.spills(1))
+    return "A tick fits in the last-level cache, so no phase is set against the bandwidth.";
+  return "What each phase fetches is an estimate from the pages that it uses, which count whole and once. It "
+         "is left out where that is more than it had time to fetch.";
+}
+
+// For people. Programs find these in the rows.
+Table tick_traffic(const ScaleResult& result) {
+  if (!result.memory.spills(1)) return {};
+  Table table{"", "The whole tick", {{"", "Mode"}, {"", "Threads"}, {"", "GB/s"}, {"", "Of bandwidth"}}};
   for (const ScaleRow& row : result.rows) {
-    if (row.weak != weak) continue;
-    const Estimate speedup = gain_of(row, result).speedup;
-    const double share = as_efficiency ? row.threads : 1;
-    series.points.push_back(
-        {static_cast<double>(row.threads), speedup.value / share, speedup.low / share, speedup.high / share});
+    table.rows.push_back({mode_of(row), std::uint64_t{row.threads}});
+    append(table.rows.back(), memory_use(row, result));
   }
-  return series;
+  return table;
+}
+
+void add_memory(Report& report, const ScaleResult& result) {
+  const MemoryModel& memory = result.memory;
+  const Facts facts{"memory",
+                    "Memory",
+                    {{"tick_footprint_mb", "A tick uses, in MB",
+                      memory.traffic ? memory.traffic->footprint / 1e6 : Value()},
+                     {"fits_in_cache", "", memory.traffic ? Value(!memory.spills(1)) : Value()}}};
+  Table table{"bandwidth", "", {{"threads", "Threads"}, {"gb_per_second", "Bandwidth, in GB/s"}}};
+  for (const auto& [threads, bandwidth] : memory.bandwidths)
+    table.rows.push_back({std::uint64_t{threads}, bandwidth / 1e9});
+  report.blocks.insert(
+      report.blocks.end(),
+      {facts, table,
+       Paragraph{"The bandwidth is that of STREAM's triad, on each count of threads that had a core each. " +
+                 traffic_text(memory)},
+       tick_traffic(result)});
 }
 
 void add_measured_plots(Report& report, const ScalePlan& plan, const ScaleResult& result) {
@@ -55,51 +87,6 @@ void add_measured_plots(Report& report, const ScalePlan& plan, const ScaleResult
     efficiency.series.push_back(measured_series(result, weak, true));
   }
   report.blocks.insert(report.blocks.end(), {speedup, efficiency});
-}
-
-Table predicted_phases(const ScalePlan& plan, const bench::Measurement& profile) {
-  Table table{"predicted_phases",
-              "Each phase, predicted for 64 cores",
-              {{"phase", "Phase"},
-               {"one_core_microseconds", "Microseconds a tick on one"},
-               {"serial_microseconds", "Serial"},
-               {"predicted_microseconds", "On 64"}},
-              {},
-              true};
-  const double scale = 1e6 / static_cast<double>(plan.timed_ticks());
-  for (const bench::PhaseCost& it : profile.phases) {
-    table.rows.push_back({it.name, scale * it.predicted_seconds.at(1), scale * it.serial_seconds,
-                          scale * it.predicted_seconds.at(most_predicted_cores)});
-  }
-  return table;
-}
-
-void add_prediction(Report& report, const ScalePlan& plan, const ScaleResult& result) {
-  constexpr double most = most_predicted_cores;
-  const bench::Measurement& profile = result.profile;
-  Table table{
-      "predicted", "Predicted speed-up", {{"cores", "Cores"}, {"speedup", "Predicted speed-up"}}, {}, true};
-  Series predicted{"Predicted", {}, Stroke::predicted};
-  for (unsigned cores = 1; cores <= most_predicted_cores; cores *= 2) {
-    table.rows.push_back({std::uint64_t{cores}, predicted_speedup(profile, cores)});
-    predicted.points.push_back({static_cast<double>(cores), predicted_speedup(profile, cores)});
-  }
-  Plot plot{"prediction",
-            "Predicted strong speed-up",
-            {"Cores", Scale::log2},
-            {"Speed-up", Scale::log2},
-            {{"Ideal", {{1, 1}, {most, most}}, Stroke::guide}, predicted}};
-  if (const Series measured = measured_series(result, false, false); !measured.points.empty())
-    plot.series.push_back({"Measured", measured.points, Stroke::points});
-  const Facts facts{"prediction",
-                    "Prediction",
-                    {{"note", "", prediction_text(result)},
-                     {"serial_share", "Serial share", serial_share(profile)},
-                     {"limiting_phase", "Limiting phase", limiting_phase(profile).name},
-                     {"hand_over_nanoseconds", "A hand-over, in ns", 1e9 * result.overheads.hand_over},
-                     {"barrier_nanoseconds", "A barrier, in ns", 1e9 * result.overheads.barrier}}};
-  report.blocks.insert(report.blocks.end(), {facts, Paragraph{prediction_text(result)}, plot, table,
-                                             predicted_phases(plan, profile)});
 }
 
 }  // namespace
@@ -127,7 +114,9 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
                {"warnings", "Warnings"},
                {"hash", "Hash"},
                {"model", ""},
-               {"rules", ""}}};
+               {"rules", ""},
+               {"gb_per_second", ""},
+               {"bandwidth_share", ""}}};
   const auto after_moves =
       std::ranges::find(table.columns, "moves_per_second", &Column::key) - table.columns.begin() + 1;
   if (updates_cells(settings))
@@ -160,11 +149,13 @@ Table scaling_table(const ScalePlan& plan, const ScaleResult& result) {
                           std::uint64_t{terrain_rules}});
     std::vector<Value>& values = table.rows.back();
     if (updates_cells(settings)) values.emplace(values.begin() + after_moves, rate(run.work.cell_updates));
+    append(values, memory_use(row, result));
   }
   return table;
 }
 
 Table phase_table(const ScalePlan& plan, const ScaleResult& result) {
+  const bool spills = result.memory.spills(1);
   Table table{"phases",
               "Each phase",
               {{"mode", "Mode"},
@@ -178,7 +169,9 @@ Table phase_table(const ScalePlan& plan, const ScaleResult& result) {
                {"share", "Share"},
                {"speedup", "Speed-up"},
                {"efficiency", "Efficiency"},
-               {"karp_flatt", "Karp-Flatt"}},
+               {"karp_flatt", "Karp-Flatt"},
+               {"gb_per_second", spills ? "GB/s" : ""},
+               {"bandwidth_share", spills ? "Of bandwidth" : ""}},
               {},
               true};
   for (const bench::PhaseCost& phase : result.profile.phases) {
@@ -190,25 +183,10 @@ Table phase_table(const ScalePlan& plan, const ScaleResult& result) {
                             seconds.value, seconds.low, seconds.high,
                             seconds.value / gain_of(row, result).seconds.value, speedup.value, efficiency,
                             unless_absent(serial_fraction)});
+      append(table.rows.back(), memory_use(row, result, phase.name));
     }
   }
   return table;
-}
-
-std::string prediction_text(const ScaleResult& result) {
-  const bench::Measurement& profile = result.profile;
-  std::string text = fmt::format(
-      "A prediction from replaying the jobs of one-thread ticks, which ignores memory bandwidth and "
-      "caches: {:.1f} x on {} cores, "
-      "limited most by \"{}\". Serial work is {:.2f}% of a tick.",
-      predicted_speedup(profile, most_predicted_cores), most_predicted_cores, limiting_phase(profile).name,
-      100 * serial_share(profile));
-  for (const ScaleRow& row : result.rows) {
-    if (row.weak || row.threads == 1) continue;
-    text += fmt::format(" For {} threads it predicts {:.2f} x, and {:.2f} x was measured.", row.threads,
-                        predicted_speedup(profile, row.threads), gain_of(row, result).speedup.value);
-  }
-  return text;
 }
 
 Report scale_report(const ScalePlan& plan, const ScaleResult& result) {
@@ -239,10 +217,11 @@ Report scale_report(const ScalePlan& plan, const ScaleResult& result) {
                   100 * best.seconds.confidence)};
   report.blocks = {study, scaling_table(plan, result), method};
   add_measured_plots(report, plan, result);
+  add_memory(report, result);
+  report.blocks.emplace_back(phase_table(plan, result));
   add_prediction(report, plan, result);
-  report.blocks.insert(report.blocks.end(),
-                       {phase_table(plan, result), machine_facts(),
-                        Listing{"scenario", "Scenario", scenario_text(plan.strong.settings)}});
+  report.blocks.insert(report.blocks.end(), {machine_facts(), Listing{"scenario", "Scenario",
+                                                                      scenario_text(plan.strong.settings)}});
   return report;
 }
 

@@ -13,8 +13,6 @@
 namespace loam::studies {
 namespace {
 
-Value unless_empty(const std::string& text) { return text.empty() ? Value() : text; }
-
 std::string headline_of(const SoakPlan& plan, const SoakResult& result) {
   if (result.verdict == Verdict::unfinished) {
     return fmt::format("UNFINISHED at tick {} of {}. Repeat the command to go on.", with_commas(result.tick),

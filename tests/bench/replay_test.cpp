@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/dice.hpp"
-#include "jobs/cores.hpp"
 #include "jobs/task_graph.hpp"
 
 namespace loam::bench {
@@ -125,13 +124,6 @@ TEST(Replay, FollowsTheLinksThatAGraphOfChunksRecords) {
   };
   EXPECT_EQ(predicted_for(jobs::Stage::Order::any), 1);
   EXPECT_EQ(predicted_for(jobs::Stage::Order::upward), 10);
-}
-
-TEST(Overheads, AreMeasuredEvenOnABusyMachine) {
-  const jobs::ThreadAllowance allowance(2);
-  const auto [hand_over, barrier] = measure_overheads({});
-  EXPECT_GT(hand_over, 0);
-  EXPECT_GT(barrier, 0);
 }
 
 }  // namespace

@@ -104,10 +104,20 @@ TEST_F(Studies, EachRowOfAScalingStudyHasTheHashOfARun) {
     EXPECT_EQ(row["hash"], json(fmt::format("loam run cascade --ticks 40 --size {} --json",
                                             row["size"].get<int>()))["hash"]);
   EXPECT_EQ(report["rows"][3]["size"], 3);
-  EXPECT_THAT(report["prediction"]["note"].get<std::string>(), HasSubstr("ignores memory bandwidth"));
+  EXPECT_EQ(report["predicted"].size(), report["prediction"]["withheld"].is_null() ? 7U : 0U);
   EXPECT_THAT(report["machine"]["flags"].get<std::string>(), HasSubstr("-ffp-contract=off"));
   EXPECT_EQ(output("wc -l <study/scaling.csv; ls study/*.html study/speedup.svg"),
             "5\nstudy/report.html\nstudy/speedup.svg\n");
+}
+
+TEST_F(Studies, AScalingStudyOnOneCorePredictsNothingAndSaysWhy) {
+  const std::string scale =
+      fmt::format("taskset -c {} loam scale cascade --ticks 4 --repeats 1 --bandwidth 200 --out study",
+                  jobs::cpus_in_mask().front());
+  EXPECT_THAT(output(scale), HasSubstr("No prediction for more cores: only one core is usable"));
+  folder.write("study/prediction.svg", "of an earlier study");
+  EXPECT_EQ(json(scale + " --json")["predicted"], nlohmann::json::array());
+  EXPECT_FALSE(exists(folder / "study/prediction.svg"));
 }
 
 TEST_F(Studies, ASweepsRowsAreInOrderAndEqualLoneRuns) {

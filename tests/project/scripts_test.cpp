@@ -48,6 +48,30 @@ TEST_F(Scripts, RunFilmsTheBiosphereInUnderFiveMegabytes) {
               testing::AllOf(testing::Gt(500'000U), testing::Lt(5'000'000U)));
 }
 
+TEST_F(Scripts, TheBuildNamesTheCommitOfItsOwnTreeOrArchive) {
+  if (sh("command -v git").status != 0) GTEST_SKIP() << "git is not installed";
+  const auto named_in = [&](const std::string& tree) {
+    return output(
+        fmt::format("cmake -DSOURCE=$PWD/{0} -DOUTPUT=commit.cpp -P {0}/scripts/cmake/commit.cmake; cut -s "
+                    "-d'\"' -f2 commit.cpp",
+                    tree));
+  };
+  const std::string commit =
+      output("mkdir -p tree/scripts/cmake unpacked; cd tree; cp " LOAM_SOURCE_DIR
+             "/.gitattributes .; "
+             "sed 's/^set(commit \"[0-9a-f]*\")  #/set(commit \"$Format:%H$\")  #/' " LOAM_SOURCE_DIR
+             "/scripts/cmake/commit.cmake >scripts/cmake/commit.cmake; "
+             "export GIT_CONFIG_GLOBAL=/dev/null; git init -q; git add .; git -c user.name=a -c "
+             "user.email=a@b commit -qm first; "
+             "git archive HEAD | tar -xC ../unpacked; mkdir inner; cp -r scripts inner; git rev-parse HEAD")
+          .substr(0, 12);
+  EXPECT_EQ(named_in("tree"), commit + '\n');
+  EXPECT_EQ(named_in("unpacked"), commit + '\n');
+  EXPECT_EQ(named_in("tree/inner"), "\n");
+  output("echo >>tree/.gitattributes");
+  EXPECT_EQ(named_in("tree"), commit + "-dirty\n");
+}
+
 TEST_F(Scripts, APackageThatAptLacksIsNamedWithTheOtherWay) {
   folder.write("bin/dpkg-query", "#!/bin/bash\nexit 1");
   folder.write("bin/sudo", "#!/bin/bash\nexec \"$@\"");

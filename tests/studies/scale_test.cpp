@@ -1,5 +1,6 @@
 #include "jobs/cores.hpp"
 #include "studies/scale/analysis.hpp"
+#include "studies/scale/profiles.hpp"
 #include "tests/support/worlds.hpp"
 
 namespace loam::studies {
