@@ -38,6 +38,7 @@ std::unique_ptr<Command> view_command();
 std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> verify_command();
 std::unique_ptr<Command> diff_command();
+std::unique_ptr<Command> bench_command();
 std::unique_ptr<Command> soak_command();
 std::unique_ptr<Command> scale_command();
 std::unique_ptr<Command> sweep_command();

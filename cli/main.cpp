@@ -26,8 +26,8 @@ namespace {
 
 int dispatch(int argc, const char* const* argv) {
   const std::array commands{
-      run_command(),  view_command(), show_command(),  verify_command(),
-      diff_command(), soak_command(), scale_command(), sweep_command(),
+      run_command(),   view_command(), show_command(),  verify_command(), diff_command(),
+      bench_command(), soak_command(), scale_command(), sweep_command(),
   };
   Command* command = parse(commands, argc, argv);
   if (command && !command->shares_out_its_work() && is_one_of_several_tasks()) {

@@ -47,6 +47,7 @@ constexpr auto layers = std::to_array<std::string_view>({
     "bench",
     "studies/report",
     "studies",
+    "studies/bench",
     "studies/soak",
     "studies/scale",
     "studies/sweep",

@@ -84,7 +84,7 @@ TEST_F(Manual, NamesEveryKeyAndBuiltIn) {
 
 TEST_F(Manual, NamesEveryFlagOfEveryCommand) {
   const std::string text = page("docs/commands.md");
-  for (const char* command : {"run", "view", "show", "verify", "diff", "soak", "scale", "sweep"}) {
+  for (const char* command : {"run", "view", "show", "verify", "diff", "bench", "soak", "scale", "sweep"}) {
     const std::string help = output(fmt::format("loam {} --help", command));
     EXPECT_THAT(help, testing::HasSubstr(fmt::format("Examples:\n  loam {}", command)));
     const std::vector<std::string> flags = matches_in(help, R"(\n {2,10}(--[a-z-]+))");
