@@ -94,7 +94,8 @@ class Bench : public Command {
     plan_.seconds = is_quick_ ? 25 : 115;
     plan_.fewest_repeats = is_quick_ ? 2 : 3;
     plan_.suite = studies::standard_suite();
-    require_memory(plan_.suite.bytes_needed, "the benchmark");
+    const double overhead = plan_.kernel == Kernel::reference ? 2.5 : 1;
+    require_memory(overhead * plan_.suite.bytes_needed, "the benchmark");
   }
 
   std::optional<studies::BenchRows> repeat_rows() const {

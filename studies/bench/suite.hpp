@@ -29,7 +29,7 @@ struct SuiteWorld {
 
 struct Suite {
   std::uint64_t number = 0;
-  double bytes_needed = 0;
+  double bytes_needed = 0;  // With the tuned kernels.
   std::vector<SuiteWorld> worlds;
 };
 
