@@ -11,5 +11,6 @@ int main(int argc, char** argv) {
   loam::bench::add_tick_benchmarks();
   loam::bench::add_species_benchmarks();
   loam::bench::add_state_benchmarks();
+  loam::bench::add_comparison_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
 }

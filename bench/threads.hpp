@@ -2,8 +2,10 @@
 
 #pragma once
 
+#include <array>
 #include <ctime>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "jobs/cores.hpp"
@@ -24,6 +26,14 @@ class CpuStopwatch {
 
   double start_ = now();
 };
+
+inline std::string name_of(jobs::Pinning pinning) {
+  return std::array{"none", "compact", "spread"}[static_cast<std::size_t>(pinning)];
+}
+
+inline std::vector<int> cpus_to_pin(jobs::Pinning pinning) {
+  return jobs::pinning_order(jobs::topology_of(jobs::cpus_in_mask()), pinning);
+}
 
 // An executor pins only its workers. This keeps the caller on the first of the CPUs, if any, during `work`.
 auto with_caller_pinned(std::span<const int> cpus, auto work) {

@@ -64,7 +64,7 @@ class Bench : public Command {
       tell("stopped; a benchmark keeps nothing until it is whole");
       return stopped_status();
     }
-    const studies::Report report = studies::bench_report(plan_, *rows);
+    const studies::Report report = studies::bench_report(plan_, *rows, studies::measure_bandwidths(plan_));
     const bool has_score = studies::bench_score(*rows).has_value();
     if (!has_score) {
       // It has no plots, and those of an earlier run would pass for its own.

@@ -7,6 +7,8 @@
 #include <fstream>
 #include <numeric>
 
+#include "bench/bandwidth.hpp"
+#include "bench/threads.hpp"
 #include "jobs/timing.hpp"
 #include "sim/simulation.hpp"
 
@@ -85,8 +87,7 @@ std::optional<BenchRows> run_bench(const BenchPlan& plan, FunctionRef<bool(doubl
   }
   const std::vector<BenchRow*> round = one_round(rows);
   const unsigned cores = jobs::usable_cores();
-  const std::vector<int> mask = jobs::cpus_in_mask();
-  const std::vector<int> cpus = jobs::pinning_order(jobs::topology_of(mask), plan.pinning);
+  const std::vector<int> cpus = bench::cpus_to_pin(plan.pinning);
 
   const jobs::Stopwatch watch;
   const auto share_of_time = [&] { return plan.seconds > 0 ? watch.seconds() / plan.seconds : 1; };
@@ -100,15 +101,23 @@ std::optional<BenchRows> run_bench(const BenchPlan& plan, FunctionRef<bool(doubl
     const double done = std::min(share_of_time(), static_cast<double>(made) / static_cast<double>(needed));
     const Setup setup{.options = {.threads = row.threads, .kernel = plan.kernel, .isa = plan.isa},
                       .cpus = cpus};
-    if (!cpus.empty()) jobs::set_cpu_mask(std::span(cpus).first(1));
-    auto repeat = time_slices(*row.world, setup, cores, [&] { return keep_going(done); });
-    if (!cpus.empty()) jobs::set_cpu_mask(mask);
+    auto repeat = bench::with_caller_pinned(
+        cpus, [&] { return time_slices(*row.world, setup, cores, [&] { return keep_going(done); }); });
     if (!repeat) return std::nullopt;
     repeat->start = start;
     row.repeats.push_back(std::move(*repeat));
     if (is_needed) ++made;
   }
   return rows;
+}
+
+Bandwidths measure_bandwidths(const BenchPlan& plan) {
+  Bandwidths all;
+  for (const unsigned count : plan.threads) {
+    if (const auto found = bench::measure_bandwidth(count, bench::cpus_to_pin(plan.pinning)))
+      all[count] = *found;
+  }
+  return all;
 }
 
 Noisy best_seconds(const BenchRow& row) {

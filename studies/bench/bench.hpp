@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,6 +52,10 @@ using BenchRows = std::vector<BenchRow>;
 // that is done before each tick; if it says no, there is no result.
 std::optional<BenchRows> run_bench(const BenchPlan& plan, FunctionRef<bool(double)> keep_going);
 
+// In bytes a second, for each thread count on which it could be measured.
+using Bandwidths = std::map<unsigned, double>;
+Bandwidths measure_bandwidths(const BenchPlan& plan);
+
 // A figure that is uncertain by a factor either way.
 struct Noisy {
   double value = 0;
@@ -73,7 +78,7 @@ std::optional<Noisy> bench_score(const BenchRows& rows, std::optional<unsigned> 
 
 Table bench_table(const BenchRows& rows);
 Facts bench_options(const BenchPlan& plan);
-Report bench_report(const BenchPlan& plan, const BenchRows& rows);
+Report bench_report(const BenchPlan& plan, const BenchRows& rows, const Bandwidths& bandwidths = {});
 // As Google Benchmark writes it, with an entry for each row. An iteration is a tick.
 std::string google_benchmark_json(const BenchPlan& plan, const BenchRows& rows);
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "bench/threads.hpp"
 #include "core/isa.hpp"
 #include "core/text.hpp"
 #include "studies/bench/bench.hpp"
@@ -43,13 +44,18 @@ std::string bench_headline(const BenchPlan& plan, const BenchRows& rows) {
                      score->noise > noise_to_warn_of ? ", but the machine was noisy" : "");
 }
 
-Table score_table(const BenchPlan& plan, const BenchRows& rows) {
+Table score_table(const BenchPlan& plan, const BenchRows& rows, const Bandwidths& bandwidths) {
   Table table{"scores",
               "Scores",
-              {{"threads", "Threads"}, {"score", "Score"}, {"score_low", "From"}, {"score_high", "To"}}};
+              {{"threads", "Threads"},
+               {"score", "Score"},
+               {"score_low", "From"},
+               {"score_high", "To"},
+               {"bandwidth_gb_per_second", "Memory bandwidth, in GB/s"}}};
   for (const unsigned count : plan.threads) {
     const auto [score, low, high] = values_with_interval(bench_score(rows, count));
-    table.rows.push_back({std::uint64_t{count}, score, low, high});
+    table.rows.push_back({std::uint64_t{count}, score, low, high,
+                          bandwidths.contains(count) ? bandwidths.at(count) / 1e9 : Value()});
   }
   return table;
 }
@@ -166,18 +172,17 @@ Table bench_table(const BenchRows& rows) {
 }
 
 Facts bench_options(const BenchPlan& plan) {
-  constexpr std::array pinnings = {"none", "compact", "spread"};
   return {"options",
           "Options",
           {{"threads", "Threads", fmt::format("{}", fmt::join(plan.threads, ","))},
            {"usable_cores", "Usable cores", std::uint64_t{jobs::usable_cores()}},
-           {"pin", "Pinning", std::string(pinnings[static_cast<std::size_t>(plan.pinning)])},
+           {"pin", "Pinning", bench::name_of(plan.pinning)},
            {"isa", "Instruction set used", Isa::named(plan.isa).name()},
            {"kernel", "Kernels", std::string(plan.kernel == Kernel::tuned ? "tuned" : "reference")},
            {"seconds", "Seconds allowed", plan.seconds}}};
 }
 
-Report bench_report(const BenchPlan& plan, const BenchRows& rows) {
+Report bench_report(const BenchPlan& plan, const BenchRows& rows, const Bandwidths& bandwidths) {
   const auto score = bench_score(rows);
   Report report{fmt::format("Benchmark, suite {}", plan.suite.number), Tone::bad, bench_headline(plan, rows)};
   if (score) report.tone = score->noise > noise_to_warn_of ? Tone::undecided : Tone::good;
@@ -198,7 +203,7 @@ Report bench_report(const BenchPlan& plan, const BenchRows& rows) {
       "row's time is the sum of each slice's best. From and To lie as far from it, either way, as the third "
       "best does, or the lower quartile of many repeats, and further if it had to wait for a core. They "
       "cannot show a disturbance of the host that lasts for the whole run."};
-  report.blocks = {summary, meaning, score_table(plan, rows), bench_table(rows), method};
+  report.blocks = {summary, meaning, score_table(plan, rows, bandwidths), bench_table(rows), method};
   if (score) report.blocks.insert(report.blocks.end(), {throughput_plot(plan, rows), noise_plot(plan, rows)});
   report.blocks.insert(report.blocks.end(),
                        {bench_options(plan), machine_facts(), suite_table(plan.suite), repeat_table(rows)});

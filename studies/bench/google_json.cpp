@@ -6,12 +6,10 @@
 #include <unistd.h>
 
 #include <array>
-#include <bit>
 #include <cstdlib>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "core/text.hpp"
+#include "bench/caches.hpp"
 #include "studies/bench/bench.hpp"
 #include "studies/machine.hpp"
 
@@ -20,39 +18,18 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// Empty if the system has no such file.
-std::string word_about_cpu(const std::filesystem::path& file) {
-  std::string word;
-  std::ifstream("/sys/devices/system/cpu/cpu0" / file) >> word;
-  return word;
-}
-
 Json google_caches() {
+  const std::vector<int> cpus = jobs::cpus_in_mask();
   Json caches = Json::array();
-  for (;;) {
-    const std::filesystem::path folder = fmt::format("cache/index{}", caches.size());
-    const auto level = parse_number(word_about_cpu(folder / "level"));
-    const auto kibibytes = parse_number(split(word_about_cpu(folder / "size") + 'K', 'K').front());
-    if (!level || !kibibytes) return caches;
-    int sharing = 0;
-    for (const std::string& mask : split(word_about_cpu(folder / "shared_cpu_map"), ','))
-      sharing += std::popcount(std::strtoul(mask.c_str(), nullptr, 16));
-    caches.push_back({{"type", word_about_cpu(folder / "type")},
-                      {"level", static_cast<int>(*level)},
-                      {"size", 1024 * static_cast<std::int64_t>(*kibibytes)},
-                      {"num_sharing", sharing}});
-  }
+  for (const auto& [level, is_for_data, bytes, count] : bench::caches_of(cpus))
+    caches.push_back({{"type", is_for_data ? "Data" : "Unified"},
+                      {"level", level},
+                      {"size", bytes},
+                      {"num_sharing", cpus.size() / count}});
+  return caches;
 }
 
-std::optional<double> megahertz() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    if (line.starts_with("cpu MHz")) return parse_number(split(line, ':').back());
-  }
-  return std::nullopt;
-}
-
-// What the system does not tell is left out. Loam's own facts follow as text, like any custom context.
+// Loam's own facts follow as text, like any custom context.
 Json google_context(const BenchPlan& plan) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
@@ -61,9 +38,6 @@ Json google_context(const BenchPlan& plan) {
                {"host_name", host.data()},
                {"executable", std::filesystem::read_symlink("/proc/self/exe", unknown).string()},
                {"num_cpus", sysconf(_SC_NPROCESSORS_ONLN)}};
-  if (const auto speed = megahertz()) context["mhz_per_cpu"] = static_cast<int>(*speed);
-  const std::string governor = word_about_cpu("cpufreq/scaling_governor");
-  context["cpu_scaling_enabled"] = !governor.empty() && governor != "performance";
   context["caches"] = google_caches();
   if (std::array<double, 3> load{}; getloadavg(load.data(), load.size()) == 3) context["load_avg"] = load;
 #ifdef NDEBUG

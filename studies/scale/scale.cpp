@@ -44,8 +44,7 @@ std::vector<bench::PhaseCost> phases_to_report(const std::vector<bench::PhaseCos
 // The system tends to spread threads that are not pinned.
 std::vector<std::uint64_t> caches_by_threads(jobs::Pinning pinning) {
   const std::vector<int> cpus =
-      jobs::pinning_order(jobs::topology_of(jobs::cpus_in_mask()),
-                          pinning == jobs::Pinning::none ? jobs::Pinning::spread : pinning);
+      bench::cpus_to_pin(pinning == jobs::Pinning::none ? jobs::Pinning::spread : pinning);
   const std::uint64_t all = bench::last_level_bytes(cpus);
   std::vector<std::uint64_t> caches;
   while (caches.empty() || caches.back() < all)
@@ -155,7 +154,7 @@ class ScaleStudy {
 
   const ScalePlan& plan_;
   FunctionRef<bool(std::uint64_t)> keep_going_;
-  std::vector<int> cpus_ = jobs::pinning_order(jobs::topology_of(jobs::cpus_in_mask()), plan_.pinning);
+  std::vector<int> cpus_ = bench::cpus_to_pin(plan_.pinning);
   std::uint64_t done_ = 0;
   std::vector<bench::Overheads> overheads_;  // Of each round.
   ScaleResult result_;

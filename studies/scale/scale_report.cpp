@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
+#include "bench/threads.hpp"
 #include "core/text.hpp"
 #include "loam/scenario.hpp"
 #include "outputs/activity.hpp"
@@ -190,7 +190,6 @@ Table phase_table(const ScalePlan& plan, const ScaleResult& result) {
 }
 
 Report scale_report(const ScalePlan& plan, const ScaleResult& result) {
-  constexpr std::array pinnings = {"none", "compact", "spread"};
   const ScaleRow& widest = result.rows[plan.threads.size() - 1];
   const Gain best = gain_of(widest, result);
   const std::string warnings = warnings_for(widest, result, plan.timed_ticks());
@@ -210,7 +209,7 @@ Report scale_report(const ScalePlan& plan, const ScaleResult& result) {
                      {"ticks", "Last tick", plan.strong.settings.ticks},
                      {"warmup", "Warm-up ticks", plan.warmup},
                      {"repeats", "Repeats", plan.repeats},
-                     {"pin", "Pinning", std::string(pinnings[static_cast<std::size_t>(plan.pinning)])}}};
+                     {"pin", "Pinning", bench::name_of(plan.pinning)}}};
   const Paragraph method{
       fmt::format("Seconds are medians of interleaved repeats. From and To bound the true median with "
                   "{:.0f}% confidence, as do the bars in the plots.",
