@@ -35,6 +35,8 @@ HWY_INLINE void make_room(neighbor_search::Scratch& scratch, std::size_t candida
   scratch.x.resize(2 * size);
   scratch.y.resize(2 * size);
   scratch.starts.resize(2 * size / sieve_width);
+  for (std::vector<std::uint8_t>& it : std::span(scratch.marks).first(lanes<Wide>))
+    it.resize(2 * size / sieve_width);
   for (std::vector<std::uint32_t>& it : std::span(scratch.members).first(lanes<Wide>)) it.resize(2 * size);
 }
 
@@ -68,6 +70,43 @@ struct Observers {
   Box box;
   double radius;  // The largest.
 };
+
+// Sets the bit of each that lies within the reach. Returns the closest call: as integers, the least of some
+// floats is the negative one nearest to 0.
+HWY_INLINE hn::Vec<decltype(wholes)> mark_candidates(neighbor_search::Scratch& scratch, std::size_t vectors,
+                                                     float x, float y, float negated_reach, std::size_t row) {
+  const float* const xs = scratch.x.data();
+  const float* const ys = scratch.y.data();
+  std::uint8_t* const marks = scratch.marks[row].data();
+  auto closest_call = hn::Zero(wholes);
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < vectors; ++i) {
+    const auto dx = hn::Sub(hn::Set(floats, x), hn::LoadU(floats, xs + i * sieve_width));
+    const auto dy = hn::Sub(hn::Set(floats, y), hn::LoadU(floats, ys + i * sieve_width));
+    // Exact either way, by the slack.
+    const auto excess = hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, hn::Set(floats, negated_reach)));
+    closest_call = hn::Min(closest_call, hn::BitCast(wholes, excess));
+    hn::StoreMaskBits(floats, hn::Lt(excess, hn::Zero(floats)), marks + i);
+  }
+  return closest_call;
+}
+
+// Returns how many there are. In one loop with the marking, each store would wait for its comparison.
+HWY_INLINE std::uint32_t list_marked(neighbor_search::Scratch& scratch, std::size_t vectors,
+                                     std::size_t row) {
+  const std::uint8_t* const marks = scratch.marks[row].data();
+  const std::uint32_t* const starts = scratch.starts.data();
+  std::uint32_t* const members = scratch.members[row].data();
+  std::size_t count = 0;
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < vectors; ++i) {
+    const std::size_t bits = marks[i];
+    const auto kept = hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), doubled_lanes[bits].data());
+    hn::StoreU(hn::Add(hn::PromoteTo(indices, kept), hn::Set(indices, starts[i])), indices, members + count);
+    count += hwy::PopCount(bits);
+  }
+  return static_cast<std::uint32_t>(count);
+}
 
 class Sieve {
  public:
@@ -107,7 +146,7 @@ class Sieve {
   }
 
   // Lists the candidates that each may see. Returns whether it surely does.
-  HWY_INLINE bool sift(std::span<const double> radii, language::Tile& tile) const {
+  HWY_NOINLINE bool sift(std::span<const double> radii, language::Tile& tile) const {
     const auto squared = [&](double radius, double side) {
       const double it = radius + side * slack_;
       return static_cast<float>(it * std::abs(it) + side * std::numeric_limits<float>::min());
@@ -118,37 +157,17 @@ class Sieve {
       own[1][row] = static_cast<float>((tile.y[row] - up_.origin) * up_.scale);
       own[2][row] = -squared(radii[row], 1);
     }
-    float* const xs = scratch_.x.data();
-    const float* const ys = scratch_.y.data();
-    const std::uint32_t* const starts = scratch_.starts.data();
-    auto closest_call =
-        hn::Zero(wholes);  // As integers, the least of some floats is the negative one nearest to 0.
-    for (std::size_t row = rows_.first, end = rows_.end, candidates = count_; row < end; ++row) {
-      if (radii[row] < 0 || candidates == 0) continue;
-      const auto x = hn::Set(floats, own[0][row]);
-      const auto y = hn::Set(floats, own[1][row]);
-      const auto reach = hn::Set(floats, own[2][row]);
-      std::uint32_t* const members = scratch_.members[row].data();
-      float& itself = xs[std::min(own_candidates_[row], candidates)];
-      const float own_x = std::exchange(itself, std::numeric_limits<float>::infinity());
-      std::size_t count = 0;
-#pragma GCC unroll 2
-      for (std::size_t i = 0; i < candidates / sieve_width; ++i) {
-        const auto dx = hn::Sub(x, hn::LoadU(floats, xs + i * sieve_width));
-        const auto dy = hn::Sub(y, hn::LoadU(floats, ys + i * sieve_width));
-        // Exact either way, by the slack.
-        const auto excess = hn::MulAdd(dx, dx, hn::MulAdd(dy, dy, reach));
-        closest_call = hn::Min(closest_call, hn::BitCast(wholes, excess));
-        std::array<std::uint8_t, 8> bits{};
-        hn::StoreMaskBits(floats, hn::Lt(excess, hn::Zero(floats)), bits.data());
-        const auto kept =
-            hn::LoadU(hn::Rebind<std::uint8_t, decltype(indices)>(), doubled_lanes[bits[0]].data());
-        hn::StoreU(hn::Add(hn::PromoteTo(indices, kept), hn::Set(indices, starts[i])), indices,
-                   members + count);
-        count += hwy::PopCount(bits[0]);
-      }
-      itself = own_x;
-      tile.counts[row] = static_cast<std::uint32_t>(count);
+    auto closest_call = hn::Zero(wholes);
+    for (std::size_t row = rows_.first; row < rows_.end; ++row) {
+      if (radii[row] < 0 || count_ == 0) continue;
+      closest_call = hn::Min(closest_call, mark_candidates(scratch_, count_ / sieve_width, own[0][row],
+                                                           own[1][row], own[2][row], row));
+    }
+    for (std::size_t row = rows_.first; row < rows_.end; ++row) {
+      if (radii[row] < 0 || count_ == 0) continue;
+      if (const std::size_t itself = own_candidates_[row]; itself != none)
+        scratch_.marks[row][itself / sieve_width] &= static_cast<std::uint8_t>(~(1U << itself % sieve_width));
+      tile.counts[row] = list_marked(scratch_, count_ / sieve_width, row);
     }
     const auto margin =
         hn::BitCast(wholes, hn::Set(floats, 2 * (squared(rows_.radius, -1) - squared(rows_.radius, 1))));
@@ -224,9 +243,9 @@ HWY_INLINE void drop_unseen(const Neighborhood& all, std::size_t row, double squ
   tile.counts[row] -= static_cast<std::uint32_t>(std::ranges::remove_if(members, is_unseen).size());
 }
 
-HWY_INLINE void find_by_sifting(const Neighborhood& all, language::SpeciesSet species,
-                                std::uint32_t first_place, std::span<const double> squared_reach,
-                                neighbor_search::Scratch& scratch, language::Tile& tile) {
+HWY_NOINLINE void find_by_sifting(const Neighborhood& all, language::SpeciesSet species,
+                                  std::uint32_t first_place, std::span<const double> squared_reach,
+                                  neighbor_search::Scratch& scratch, language::Tile& tile) {
   // Both run past the last row, where there is room.
   std::array<double, lanes<Wide>> radii;
   const Wide reach = load<Wide>(squared_reach, 0);
@@ -326,9 +345,9 @@ class StencilSearch {
   bool wraps_;
 };
 
-HWY_INLINE void find_by_cells(const Neighborhood& all, language::SpeciesSet species,
-                              std::span<const double> squared_reach, neighbor_search::Scratch& scratch,
-                              language::Tile& tile) {
+HWY_NOINLINE void find_by_cells(const Neighborhood& all, language::SpeciesSet species,
+                                std::span<const double> squared_reach, neighbor_search::Scratch& scratch,
+                                language::Tile& tile) {
   const neighbor_search::Stencil& stencil = scratch.stencil;
   for (const Neighborhood::Source& source : all.sources()) {
     if ((species >> source.population.index & 1) == 0) continue;

@@ -25,6 +25,8 @@ struct Scratch {
   // The candidates of some observers, from a corner of their box.
   std::vector<float> x, y;
   std::vector<std::uint32_t> starts;  // For each vector of them, the first as a Tile names it.
+  std::array<std::vector<std::uint8_t>, language::Tile::most_rows>
+      marks;  // And a bit for each that a row may see.
   std::array<std::vector<std::uint32_t>, language::Tile::most_rows> members;
 
   Stencil stencil;  // That of the last search on a lattice.
@@ -37,6 +39,7 @@ struct Scratch {
   std::uint64_t held_bytes() const {
     std::uint64_t bytes = resident_bytes_of(x, y, starts);
     for (const auto& it : members) bytes += resident_bytes_of(it);
+    for (const auto& it : marks) bytes += resident_bytes_of(it);
     return bytes;
   }
 };

@@ -96,6 +96,18 @@ TEST(Models, BirdsAsRulesTurnAsTheBuiltInFlockDoes) {
   EXPECT_GT(same, 1790);  // The built-in rounds places, so a bird at the edge of sight may differ.
 }
 
+// Ark.jl 0.4.0's version, in which animals act one at a time, has 123 in a tick, in the mean of 101 seeds.
+TEST(Models, TheComparisonsWolvesAndSheepAreAsManyAsItsOwn) {
+  Settings settings = load_scenario(LOAM_SOURCE_DIR "/bench/models/comparison/wolf-sheep.toml");
+  std::uint64_t organism_ticks = 0;
+  for (settings.seed = 1; settings.seed <= 20; ++settings.seed) {
+    World world(settings, {.threads = 1});
+    world.run(100);
+    organism_ticks += world.work().organism_ticks;
+  }
+  EXPECT_NEAR(static_cast<double>(organism_ticks) / 2000, 123, 10);
+}
+
 TEST(Models, ComeToAllocateNothing) {
   for (const char* name : {"epidemic", "termites", "vicsek", "gray-scott", "ants"}) {
     World world(load_scenario(name, {"seed=2"}), {.threads = 1});
