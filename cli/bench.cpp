@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <stdexcept>
 
 #include "cli/command.hpp"
@@ -56,8 +57,8 @@ class Bench : public Command {
   int measure() {
     complete_plan();
     const jobs::ThreadAllowance allowance(plan_.threads.back());
-    const studies::StudyFolder folder(folder_, "bench", "",
-                                      {"benchmark.json", "throughput.svg", "noise.svg"});
+    const std::array plots{"throughput.svg", "noise.svg"};
+    const studies::StudyFolder folder(folder_, "bench", "", {"benchmark.json", plots[0], plots[1]});
     if (plan_.kernel == Kernel::reference) tell("the reference kernels are slow, so this takes some minutes");
     const auto rows = repeat_rows();
     if (!rows) {
@@ -68,7 +69,7 @@ class Bench : public Command {
     const bool has_score = studies::bench_score(*rows).has_value();
     if (!has_score) {
       // It has no plots, and those of an earlier run would pass for its own.
-      for (const char* plot : {"throughput.svg", "noise.svg"}) remove(folder / plot);
+      for (const char* plot : plots) remove(folder / plot);
     }
     write_atomically(folder / "benchmark.json", studies::google_benchmark_json(plan_, *rows));
     write_report(report, folder_);

@@ -183,7 +183,7 @@ HWY_INLINE double arctangent(double y, double x) {
   return exact::atan2(y, x);
 }
 
-// No number is common, in the lanes of a branch that they do not take.
+// Lanes that do not take a branch often hold NaN there, so that must be quick too.
 HWY_INLINE Wide arctangent(Wide y, Wide x) {
   const Wide size = abs(x) + abs(y);
   const WideMask is_finite = size < infinity;

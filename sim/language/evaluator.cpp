@@ -40,7 +40,11 @@ class Evaluator {
             std::span<double> outputs)
       : program_(program), globals_(globals), subject_(subject), outputs_(outputs), locals_(program.locals) {
     std::ranges::fill(outputs, 0);
-    for (const std::uint32_t variable : program.assigned) *assigned(variable) = subject.own(variable);
+    static constexpr Span nowhere{};
+    for (const std::uint32_t variable : program.assigned) {
+      *assigned(variable) = subject.own(variable);
+      if (program.is_of_cells) last_assignments_[variable] = &nowhere;
+    }
   }
 
   void run(const std::vector<Statement>& statements) {
@@ -306,7 +310,8 @@ class Evaluator {
   const Subject& subject_;
   std::span<double> outputs_;
   std::vector<Local> locals_;
-  std::array<const Span*, layers::first_field + max_fields> last_assignments_;  // Set for those assigned.
+  // Only those that the program may assign are set.
+  std::array<const Span*, layers::first_field + max_fields> last_assignments_;
   double member_ = 0;  // That which a generator is at.
 };
 

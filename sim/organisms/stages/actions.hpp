@@ -74,8 +74,8 @@ class Actions {
   };
 
   struct alignas(64) Requests {
-    List<Request, 16>
-        claims;  // With kills and puts. Each list is by lane, and then in the order of the text.
+    // Each list is by lane, and then in the order of the text.
+    List<Request, 16> claims;  // With kills and puts.
     List<Request, 16> spawns;
     List<Request, 16> moves;             // On the lattice.
     List<double, 32> arguments;          // Of spawn.
@@ -112,7 +112,7 @@ class Actions {
 
   // requests.cpp
   Request request_for(std::size_t job, const Calls::Call& call) const;
-  void note_last_calls(std::size_t job, const Calls& calls);
+  void presume_outcomes(std::size_t job, const Calls& calls);
   void ask_for_claims(std::size_t job, const Calls& calls);
   void ask_for_children(std::size_t job, const Calls& calls);
   void ask_for_moves(std::size_t job, const Calls& calls);

@@ -269,12 +269,10 @@ HWY_NOINLINE void find_by_sifting(const Neighborhood& all, language::SpeciesSet 
   }
 }
 
-HWY_NOINLINE void shape_stencil(const Neighborhood& all, double squared_reach,
+HWY_NOINLINE void shape_stencil(const Neighborhood& all, int squared_reach,
                                 neighbor_search::Scratch& scratch) {
   neighbor_search::Stencil& it = scratch.stencil;
-  const auto span_at = [&](int up) {
-    return static_cast<int>(std::sqrt(std::floor(squared_reach) - up * up));
-  };
+  const auto span_at = [&](int up) { return static_cast<int>(std::sqrt(squared_reach - up * up)); };
   const auto add = [&, stride = static_cast<std::ptrdiff_t>(all.space().width) + 1](int up, int left,
                                                                                     int end) {
     for (int right = 0; left < end; left = right) {
@@ -349,13 +347,15 @@ HWY_NOINLINE void find_by_cells(const Neighborhood& all, language::SpeciesSet sp
                                 std::span<const double> squared_reach, neighbor_search::Scratch& scratch,
                                 language::Tile& tile) {
   const neighbor_search::Stencil& stencil = scratch.stencil;
+  int widest = -1;
   for (const Neighborhood::Source& source : all.sources()) {
     if ((species >> source.population.index & 1) == 0) continue;
     const StencilSearch search(source);
     for (std::size_t row = 0; row < squared_reach.size(); ++row) {
       if (squared_reach[row] < 0) continue;
-      if (HWY_UNLIKELY(squared_reach[row] != stencil.squared_reach))
-        shape_stencil(all, squared_reach[row], scratch);
+      const auto whole_reach = static_cast<int>(squared_reach[row]);
+      if (HWY_UNLIKELY(whole_reach != stencil.squared_reach)) shape_stencil(all, whole_reach, scratch);
+      widest = std::max(widest, stencil.radius);
       std::uint32_t* const members = scratch.members[row].data();
       std::uint32_t* end = members + tile.counts[row];
       const CellCoord own{static_cast<int>(tile.x[row]), static_cast<int>(tile.y[row])};
@@ -370,7 +370,8 @@ HWY_NOINLINE void find_by_cells(const Neighborhood& all, language::SpeciesSet sp
   }
   for (std::size_t row = 0; all.has_walls() && row < squared_reach.size(); ++row)
     drop_unseen(all, row, squared_reach[row], scratch, tile);
-  scratch.sum_of_radii += stencil.radius;
+  if (widest < 0) return;
+  scratch.sum_of_radii += widest;
   ++scratch.searches;
 }
 

@@ -15,7 +15,7 @@ struct Stencil {
     std::ptrdiff_t start, end;  // The same among the buckets, from the own one.
   };
 
-  double squared_reach = -1;
+  int squared_reach = -1;
   int radius = 0;
   List<Run, 32> runs;
 };
@@ -25,8 +25,8 @@ struct Scratch {
   // The candidates of some observers, from a corner of their box.
   std::vector<float> x, y;
   std::vector<std::uint32_t> starts;  // For each vector of them, the first as a Tile names it.
-  std::array<std::vector<std::uint8_t>, language::Tile::most_rows>
-      marks;  // And a bit for each that a row may see.
+  // For each row, a bit for each candidate that it may see, and then their list.
+  std::array<std::vector<std::uint8_t>, language::Tile::most_rows> marks;
   std::array<std::vector<std::uint32_t>, language::Tile::most_rows> members;
 
   Stencil stencil;  // That of the last search on a lattice.

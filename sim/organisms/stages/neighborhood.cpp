@@ -10,8 +10,8 @@ Neighborhood::Source* Neighborhood::source_of(const Population& population) {
   return found == sources_.end() ? nullptr : &*found;
 }
 
-// Each source then pays for every cell.
-bool Neighborhood::is_a_full_lattice() const {
+// The index of each source pays for every cell, so those must not be mostly empty.
+bool Neighborhood::suits_an_index_of_cells() const {
   constexpr std::size_t cells_for_each = 16;
   std::size_t count = 0;
   for (const Source& it : sources_) {
@@ -33,7 +33,7 @@ void Neighborhood::plan(std::span<const SpeciesBlock> blocks, double usual_radiu
   constexpr double widest_stencil = 9;
   const double widest = std::min(
       widest_stencil, space_.wraps ? std::floor(std::min(space_.width, space_.height) / 2) : widest_stencil);
-  const bool has_cells = usual_radius < widest && is_a_full_lattice();
+  const bool has_cells = usual_radius < widest && suits_an_index_of_cells();
   stencil_limit_ = has_cells ? widest * widest : -std::numeric_limits<double>::infinity();
   const std::size_t entries_per_band = cuts_finely ? 32 : 512;
   bands_.clear();

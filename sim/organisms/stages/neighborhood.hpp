@@ -75,7 +75,7 @@ class Neighborhood {
     std::size_t number;
   };
 
-  bool is_a_full_lattice() const;
+  bool suits_an_index_of_cells() const;
 
   Space space_;
   const Habitat* habitat_;

@@ -90,8 +90,8 @@ Actions::Request Actions::request_for(std::size_t job, const Calls::Call& call) 
           .kind = call.action.kind};
 }
 
-// One that cannot fail has won, and the others may do so later.
-void Actions::note_last_calls(std::size_t job, const Calls& calls) {
+// `won` is of each lane's last call. One that cannot fail has won, and the others may do so later.
+void Actions::presume_outcomes(std::size_t job, const Calls& calls) {
   double* const won = outcomes_of(job);
   if (won == nullptr) return;
   std::vector<std::uint8_t>& sites = requests_[job].last_sites;
@@ -166,7 +166,7 @@ void Actions::ask(std::size_t job, const Calls& calls) {
   own.dying = calls.callers(is_one_of<Kind::die>);
   own.killed = {};
   if (has(Kind::kill)) own.hunters.resize(blocks_[job].organisms().count);
-  note_last_calls(job, calls);
+  presume_outcomes(job, calls);
   ask_for_claims(job, calls);
   ask_for_children(job, calls);
   if (blocks_[job].population->species.exclusive) {

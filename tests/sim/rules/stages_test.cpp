@@ -26,6 +26,12 @@ TEST(Blanks, StandStillPayNothingAndGetNoFood) {
   }
 }
 
+TEST(Blanks, ThatStandStillHaveNoDirection) {
+  EXPECT_THAT(
+      state_in(after(2, ants(40, "start = 'speed = id == 0'\nrules = 'if id: a = atan2(vy, vx)'")), "a"),
+      Each(0));
+}
+
 TEST(Blanks, MoveAlongTheirHeadingAtTheirSpeed) {
   const Organism it =
       after(4, ants(1, "start = 'x, y = 1, 2'\nrules = 'heading = 5 * pi / 2; speed = 3'", {"timestep=0.5"}))
