@@ -88,7 +88,8 @@ class Calls {
   std::size_t count_ = 0;
 };
 
-template <Calls::Kind... Kinds>
-inline constexpr auto is_one_of = [](Calls::Kind it) { return ((it == Kinds) || ...); };
+constexpr auto is_one_of(auto... kinds) {
+  return [=](Calls::Kind it) { return ((it == kinds) || ...); };
+}
 
 }  // namespace loam

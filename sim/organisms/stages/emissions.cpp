@@ -20,7 +20,7 @@ void Emissions::ask(std::size_t job, Positions positions, const Calls& calls) {
   Sender& own = senders_[job];
   own.list.clear();
   own.bands.clear();
-  calls.for_each(is_one_of<Calls::Kind::emit>, [&](const Calls::Call& call) {
+  calls.for_each(is_one_of(Calls::Kind::emit), [&](const Calls::Call& call) {
     const CellCoord cell = store.shape.cell_at(positions[call.lane].x, positions[call.lane].y);
     const std::uint64_t chunk = store.shape.index_of(cell.chunk());
     const std::uint64_t page = chunk * max_fields + call.action.named[0] - layers::first_field;

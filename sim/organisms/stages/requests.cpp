@@ -7,7 +7,7 @@
 namespace loam {
 namespace {
 
-constexpr auto is_a_move = is_one_of<Calls::Kind::move_to, Calls::Kind::move_to_vacancy>;
+constexpr auto is_a_move = is_one_of(Calls::Kind::move_to, Calls::Kind::move_to_vacancy);
 
 }  // namespace
 
@@ -99,12 +99,12 @@ void Actions::presume_outcomes(std::size_t job, const Calls& calls) {
   calls.for_each_last([](Kind /*any*/) { return true; },
                       [&](const Calls::Call& call) {
                         sites[call.lane] = static_cast<std::uint8_t>(call.site);
-                        won[call.lane] = is_one_of<Kind::die, Kind::emit>(call.action.kind) ? 1 : 0;
+                        won[call.lane] = is_one_of(Kind::die, Kind::emit)(call.action.kind) ? 1 : 0;
                       });
 }
 
 void Actions::ask_for_claims(std::size_t job, const Calls& calls) {
-  calls.for_each(is_one_of<Kind::claim, Kind::kill, Kind::put>, [&](const Calls::Call& call) {
+  calls.for_each(is_one_of(Kind::claim, Kind::kill, Kind::put), [&](const Calls::Call& call) {
     Request& it = requests_[job].claims.emplace_back(request_for(job, call));
     if (it.kind == Kind::claim) {
       it.target = cell_at(Target::What::claim, it.place);
@@ -121,7 +121,7 @@ void Actions::ask_for_claims(std::size_t job, const Calls& calls) {
 
 void Actions::ask_for_children(std::size_t job, const Calls& calls) {
   Requests& own = requests_[job];
-  calls.for_each(is_one_of<Kind::spawn>, [&](const Calls::Call& call) {
+  calls.for_each(is_one_of(Kind::spawn), [&](const Calls::Call& call) {
     Request& it = own.spawns.emplace_back(request_for(job, call));
     it.first_argument = static_cast<std::uint32_t>(own.arguments.size());
     for (std::size_t i = 0; i < call.action.arguments; ++i) own.arguments.push_back(call[i]);
@@ -163,7 +163,7 @@ void Actions::ask(std::size_t job, const Calls& calls) {
   for (auto* list : {&own.claims, &own.spawns, &own.moves}) list->clear();
   own.arguments.clear();
   own.seekers = 0;
-  own.dying = calls.callers(is_one_of<Kind::die>);
+  own.dying = calls.callers(is_one_of(Kind::die));
   own.killed = {};
   if (has(Kind::kill)) own.hunters.resize(blocks_[job].organisms().count);
   presume_outcomes(job, calls);
