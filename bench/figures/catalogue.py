@@ -27,7 +27,7 @@ from figures.measures import (
 )
 from figures.programs import ROOT
 from figures.scenes import EVO, FLOCK, MIX, PEGS, WALL, built_in, flock, meadow, model, rain, waterfall
-from figures.tables import Medians, Row, Scaling, row
+from figures.tables import Medians, Row, Scaling, Suite, row
 
 TICK = "Loam, ms a tick"
 
@@ -184,15 +184,17 @@ SCALING = [
     "biosphere --warmup 600 --ticks 900",
 ]
 
+# Each built-in that is meant to last. All birds of `flock` would take hours, since they crowd together.
 SOAKS = [
-    "biosphere --ticks 100_000",
-    "terrarium --ticks 100_000",
-    "waterworks --ticks 1_000_000",
+    *("biosphere", "terrarium", "waterworks", "cascade", "downpour", "pasture", "wolf-sheep", "brains"),
+    "flock --set species.bird.initial_count=5000 --set world.width=100 --set world.height=100",
+    *("vicsek", "termites", "swarm", "gray-scott", "grid-wolves", "ants", "volcano"),
     "default --set reproduction.enabled=true --set organisms.max_count=24 --set resources.spawn_rate=6"
     " --ticks 10_000_000",
 ]
 
-TABLES: dict[str, Medians | Scaling] = {
+TABLES: dict[str, Medians | Scaling | Suite] = {
+    "suite": Suite(),
     "matter": Medians(MATTER, TICK),
     "organisms": Medians(ORGANISMS, TICK),
     "release": Medians(RELEASE, TICK),

@@ -10,6 +10,8 @@ from figures import markdown
 from figures.programs import ROOT, Json, Programs, output_of, require
 from figures.tables import machine_in, say
 
+USUAL_TICKS = 100_000
+
 
 def run(programs: Programs, worlds: Sequence[str]) -> list[Path]:
     """Returns their folders. These stay, so that a second call resumes."""
@@ -59,7 +61,9 @@ def _arguments_of(programs: Programs, report: Json) -> str:
     shown = output_of(programs.path("loam"), "show", report["world"])
     with_inherited_keys = re.sub(r"^# (?=\S+ = )", "", shown, flags=re.MULTILINE)
     usual = dict(_settings_in(tomllib.loads(with_inherited_keys)))
-    words = [Path(report["world"]).name, f"--ticks {report['ticks']:_}"]
+    words = [Path(report["world"]).name]
+    if report["ticks"] != USUAL_TICKS:
+        words.append(f"--ticks {report['ticks']:_}")
     for key, value in _settings_in(tomllib.loads(report["scenario"])):
         if key != "ticks" and value != usual.get(key):
             require(not isinstance(value, list), f"The soak of {words[0]} differs from that world in {key}.")

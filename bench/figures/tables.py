@@ -9,7 +9,7 @@ from typing import Concatenate, NamedTuple, ParamSpec
 from figures import markdown
 from figures.markdown import number, span
 from figures.measures import Reading
-from figures.programs import Json, Programs, require
+from figures.programs import ISA, Json, Programs, require
 
 Arguments = ParamSpec("Arguments")
 
@@ -78,6 +78,26 @@ class Medians:
         if len(values) > 1:
             cells["Range"] = span(values)
         return cells
+
+
+class Suite:
+    """`loam bench` repeats its rows itself."""
+
+    @staticmethod
+    def measure(programs: Programs, _trials: int) -> str:
+        say("loam bench")
+        report = programs.study("bench", "--threads", "1,2", *ISA)  # It fails if a hash is wrong.
+
+        def cell(row: Json, key: str) -> str:
+            return f"{number(row[key])} ({span([row[f'{key}_low'], row[f'{key}_high']])})"
+
+        pairs = zip(report["rows"][::2], report["rows"][1::2], strict=True)
+        rows = [[f"`{one['world']}`", cell(one, "throughput"), cell(two, "throughput")] for one, two in pairs]
+        rows.append(["Score", *(cell(it, "score") for it in report["scores"])])
+        overall = f"Suite {report['suite']} scores {cell(report, 'score')} in all."
+        return markdown.table(
+            ["World", "One thread", "Two"], rows, f"{overall} Machine: {machine_in(report)}."
+        )
 
 
 @dataclass
