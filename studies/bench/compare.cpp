@@ -13,10 +13,10 @@ namespace {
 
 // No interval shows a disturbance that outlasts a run, so a figure gets as many thresholds as it is prone to
 // those. A neighbour takes memory bandwidth from a large world. And while a host keeps two virtual cores far
-// apart, a small world gains nothing from the second.
+// apart, the second adds little to any world.
 constexpr double thresholds_of_first_score = 1;
 constexpr double thresholds_of_small_row_alone = 1.5;
-constexpr double thresholds_of_small_row_shared = 10;
+constexpr double thresholds_of_row_shared = 10;
 constexpr double thresholds_of_the_rest = 3;
 
 using ThreadPair = std::pair<std::uint64_t, std::uint64_t>;
@@ -51,8 +51,8 @@ std::vector<ThreadPair> paired_threads(const SavedBench& a, const SavedBench& b)
 }
 
 double thresholds_of_row(const std::string& world, ThreadPair threads) {
-  if (!world.ends_with("/small")) return thresholds_of_the_rest;
-  return threads == ThreadPair(1, 1) ? thresholds_of_small_row_alone : thresholds_of_small_row_shared;
+  if (threads != ThreadPair(1, 1)) return thresholds_of_row_shared;
+  return world.ends_with("/small") ? thresholds_of_small_row_alone : thresholds_of_the_rest;
 }
 
 }  // namespace
