@@ -185,9 +185,13 @@ TEST_F(BenchVerdict, ABuildThatIsSlowerByAFifthFailsUnlessTheThresholdAllowsIt) 
 
 TEST_F(BenchVerdict, OneMuchSlowerRowFails) {
   const auto in_one_row = [](const BenchRow& row) {
-    return row.world->name() == "rules/large" && row.threads == 2 ? 2.0 : 1.0;
+    return row.world->name() == "rules/large" && row.threads == 2 ? 3.0 : 1.0;
   };
   EXPECT_EQ(failures_of_twenty(in_one_row), 20);
+  const auto on_one_thread = [](const BenchRow& row) {
+    return row.world->name() == "rules/large" && row.threads == 1 ? 2.0 : 1.0;
+  };
+  EXPECT_EQ(failures_of_twenty(on_one_thread), 20);
 }
 
 TEST_F(BenchVerdict, CoresThatAreFarApartForAWholeRunPass) {
@@ -195,6 +199,10 @@ TEST_F(BenchVerdict, CoresThatAreFarApartForAWholeRunPass) {
     return !row.world->is_large && row.threads > 1 ? 1.5 : 1.0;
   };
   EXPECT_EQ(failures_of_twenty(when_shared), 0);
+  const auto in_a_large_world = [](const BenchRow& row) {
+    return row.world->name() == "world/large" && row.threads > 1 ? 1.5 : 1.0;
+  };
+  EXPECT_EQ(failures_of_twenty(in_a_large_world), 0);
 }
 
 TEST_F(BenchVerdict, ASlowdownWithinTheNoisePassesAsUnsure) {
