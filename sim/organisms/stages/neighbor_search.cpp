@@ -1,7 +1,7 @@
 // Observers who stand side by side share one list of candidates. Each sifts it in binary32, with a margin for
 // the rounding, and only a close call or a wall needs the exact rule.
 //
-// On a well filled lattice nothing is sifted: a group is one run of places for each row of its stencil.
+// On a well filled lattice nothing is sifted, since a stencil lists the members.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/organisms/stages/neighbor_search.cpp"
@@ -9,6 +9,7 @@
 
 #include "core/wide-inl.hpp"
 #include "sim/organisms/stages/neighbor_search.hpp"
+#include "sim/organisms/stages/stencil-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loam::HWY_NAMESPACE {
@@ -269,80 +270,6 @@ HWY_NOINLINE void find_by_sifting(const Neighborhood& all, language::SpeciesSet 
   }
 }
 
-HWY_NOINLINE void shape_stencil(const Neighborhood& all, int squared_reach,
-                                neighbor_search::Scratch& scratch) {
-  neighbor_search::Stencil& it = scratch.stencil;
-  const auto span_at = [&](int up) { return static_cast<int>(std::sqrt(squared_reach - up * up)); };
-  const auto add = [&, stride = static_cast<std::ptrdiff_t>(all.space().width) + 1](int up, int left,
-                                                                                    int end) {
-    for (int right = 0; left < end; left = right) {
-      right = std::min(left + static_cast<int>(sieve_width), end);
-      it.runs.push_back({up, left, right, up * stride + left, up * stride + right});
-    }
-  };
-  it.squared_reach = squared_reach;
-  it.radius = span_at(0);
-  it.runs.clear();
-  for (int up = -it.radius; up <= it.radius; ++up) {
-    if (up == 0) add(0, -it.radius, 0);
-    add(up, up == 0 ? 1 : -span_at(up), span_at(up) + 1);
-  }
-  make_room(scratch, all.sources().size() * it.runs.size() * sieve_width);
-}
-
-// Appends the members that one source has in a stencil.
-class StencilSearch {
- public:
-  HWY_INLINE explicit StencilSearch(const Neighborhood::Source& source)
-      : starts_(source.index.cell_starts()),
-        first_place_(source.first_place),
-        width_(static_cast<int>(source.index.space().width)),
-        height_(static_cast<int>(source.index.space().height)),
-        wraps_(source.index.space().wraps) {}
-
-  HWY_INLINE bool is_inside(CellCoord own, int radius) const {
-    return std::min({own.x, own.y, width_ - 1 - own.x, height_ - 1 - own.y}) >= radius;
-  }
-
-  // These return the new end of the list.
-  HWY_INLINE std::uint32_t* inside(const neighbor_search::Stencil& stencil, CellCoord own,
-                                   std::uint32_t* members) const {
-    const std::uint32_t* const starts = row_at(own.y) + own.x;
-    for (const auto& it : stencil.runs) members = append(starts[it.start], starts[it.end], members);
-    return members;
-  }
-
-  HWY_NOINLINE std::uint32_t* at_an_edge(const neighbor_search::Stencil& stencil, CellCoord own,
-                                         std::uint32_t* members) const {
-    for (const auto& it : stencil.runs) {
-      const int y = wraps_ ? (own.y + it.up + height_) % height_ : own.y + it.up;
-      if (y < 0 || y >= height_) continue;
-      const auto append_from = [&](int x) HWY_ATTR {
-        const auto start_at = [&](int offset) { return row_at(y)[std::clamp(x + offset, 0, width_)]; };
-        members = append(start_at(it.left), start_at(it.right), members);
-      };
-      append_from(own.x);
-      if (wraps_) append_from(own.x + it.left < 0 ? own.x + width_ : own.x - width_);
-    }
-    return members;
-  }
-
- private:
-  const std::uint32_t* row_at(std::ptrdiff_t y) const { return starts_ + y * (width_ + 1); }
-
-  HWY_INLINE std::uint32_t* append(std::uint32_t first, std::uint32_t end, std::uint32_t* members) const {
-    const auto places =
-        hn::Add(hn::Add(hn::Iota(indices, 0), hn::Set(indices, first_place_)), hn::Set(indices, first));
-    hn::StoreU(hn::Add(places, places), indices, members);
-    return members + (end - first);
-  }
-
-  const std::uint32_t* starts_;
-  std::uint32_t first_place_;
-  int width_, height_;
-  bool wraps_;
-};
-
 HWY_NOINLINE void find_by_cells(const Neighborhood& all, language::SpeciesSet species,
                                 std::span<const double> squared_reach, neighbor_search::Scratch& scratch,
                                 language::Tile& tile) {
@@ -354,7 +281,10 @@ HWY_NOINLINE void find_by_cells(const Neighborhood& all, language::SpeciesSet sp
     for (std::size_t row = 0; row < squared_reach.size(); ++row) {
       if (squared_reach[row] < 0) continue;
       const auto whole_reach = static_cast<int>(squared_reach[row]);
-      if (HWY_UNLIKELY(whole_reach != stencil.squared_reach)) shape_stencil(all, whole_reach, scratch);
+      if (HWY_UNLIKELY(whole_reach != stencil.squared_reach)) {
+        shape_stencil(scratch.stencil, whole_reach, all.space());
+        make_room(scratch, all.sources().size() * stencil.runs.size() * longest_stencil_run);
+      }
       widest = std::max(widest, stencil.radius);
       std::uint32_t* const members = scratch.members[row].data();
       std::uint32_t* end = members + tile.counts[row];
