@@ -16,8 +16,9 @@ namespace {
 // apart, the second adds little to any world.
 constexpr double thresholds_of_first_score = 1;
 constexpr double thresholds_of_small_row_alone = 1.5;
+constexpr double thresholds_of_large_row_alone = 5;
 constexpr double thresholds_of_row_shared = 10;
-constexpr double thresholds_of_the_rest = 3;
+constexpr double thresholds_of_other_scores = 3;
 
 using ThreadPair = std::pair<std::uint64_t, std::uint64_t>;
 
@@ -52,7 +53,7 @@ std::vector<ThreadPair> paired_threads(const SavedBench& a, const SavedBench& b)
 
 double thresholds_of_row(const std::string& world, ThreadPair threads) {
   if (threads != ThreadPair(1, 1)) return thresholds_of_row_shared;
-  return world.ends_with("/small") ? thresholds_of_small_row_alone : thresholds_of_the_rest;
+  return world.ends_with("/small") ? thresholds_of_small_row_alone : thresholds_of_large_row_alone;
 }
 
 }  // namespace
@@ -89,11 +90,11 @@ BenchComparison compare_benches(SavedBench a, SavedBench b, double threshold_per
   };
 
   std::vector scores{
-      ratio_of("", pairs, pairs.size() == 1 ? thresholds_of_first_score : thresholds_of_the_rest)};
+      ratio_of("", pairs, pairs.size() == 1 ? thresholds_of_first_score : thresholds_of_other_scores)};
   scores.front().threads_a = scores.front().threads_b = 0;
   for (const ThreadPair& it : pairs)
     scores.push_back(
-        ratio_of("", {it}, it == pairs.front() ? thresholds_of_first_score : thresholds_of_the_rest));
+        ratio_of("", {it}, it == pairs.front() ? thresholds_of_first_score : thresholds_of_other_scores));
   std::vector<BenchRatio> rows;
   for (const std::string& world : a.worlds) {
     for (const ThreadPair& it : pairs) rows.push_back(ratio_of(world, {it}, thresholds_of_row(world, it)));

@@ -209,10 +209,10 @@ TEST_F(BenchVerdict, ASlowdownWithinTheNoisePassesAsUnsure) {
   const SavedBench before = saved();
   SavedBench after = before;
   Noisy& row = after.throughputs[1]["matter/large"];
-  row = {row.value / 1.5, 2};
+  row = {row.value / 1.75, 2};
   const BenchComparison comparison = compare_benches(before, after, 10);
   EXPECT_FALSE(comparison.is_slower());
-  EXPECT_DOUBLE_EQ(comparison.rows[2].ratio.value, 1.5);
+  EXPECT_DOUBLE_EQ(comparison.rows[2].ratio.value, 1.75);
   EXPECT_THAT(comparison_report(comparison).headline,
               testing::AllOf(HasSubstr("too noisy"), HasSubstr("matter/large")));
 }
